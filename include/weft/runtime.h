@@ -1,0 +1,48 @@
+/* The scheduler as a whole. It starts on first use; after fork(), only exec is supported. */
+#ifndef WEFT_RUNTIME_H
+#define WEFT_RUNTIME_H
+
+#include <weft/base.h>
+
+/** Zero means the default. */
+typedef struct weft_config {
+    size_t stack_size;  /**< Of a task that names none; rounded as in weft_task_options. Default 256 KiB. */
+    int procs;          /**< As weft_set_procs(). Default: WEFT_PROCS, or else what the container allows. */
+    int max_threads;    /**< Threads beyond one a processor, for blocked and preempted fibers. Default 2,048. */
+    int max_preempted;  /**< With this many fibers preempted, no new task starts until one ends. Default 256. */
+    int preempt_signal; /**< Default SIGURG. Signals that weft did not ask for go to the earlier handler. */
+    bool no_preemption; /**< A fiber then keeps its processor until it waits, yields or blocks. */
+    uint64_t reserved[12];
+} weft_config;
+
+/** Sets the configuration for the next start. Returns 0, -EINVAL, or -EBUSY if the runtime is running. */
+WEFT_API int weft_configure(const weft_config *config);
+
+/** How many fibers can run at the same moment. */
+WEFT_API int weft_procs(void);
+
+/** Sets that number, also under load; 0 returns to following the container. Never waits.
+ *  Returns 0, or -EINVAL unless 0 <= n <= 1024. */
+WEFT_API int weft_set_procs(int n);
+
+/** Waits until every task has ended, then joins the runtime's threads and frees its memory. No other thread may use
+ *  weft meanwhile; a later call starts it again. Exiting without it is fine.
+ *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a socket, a running timer, or a
+ *  context with a pending deadline or signals still exists. Free pools first, since idle workers count as tasks. */
+WEFT_API int weft_shutdown(weft_ctx *ctx);
+
+/** Announces a call that may block: the fiber's processor goes to other work at once, rather than when the runtime
+ *  notices. Never waits. Pairs nest, and the fiber keeps its thread until the outermost end. Both calls keep errno,
+ *  and do nothing on a plain thread. */
+WEFT_API void weft_blocking_begin(void);
+
+/** Ends that section, and waits for a processor. */
+WEFT_API void weft_blocking_end(void);
+
+/** Gives the calling fiber its thread to itself until weft_unpin() or the end of the task, for libraries that keep
+ *  thread-local state. Its waits then cost a thread switch. Never waits. Pairs nest, and do nothing on a plain
+ *  thread. */
+WEFT_API void weft_pin(void);
+WEFT_API void weft_unpin(void);
+
+#endif
