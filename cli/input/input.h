@@ -1,0 +1,73 @@
+/* Reads a list of URLs a row at a time, in constant memory: text, CSV, TSV or JSON Lines, gzipped or not.
+ * A reader belongs to one caller at a time. docs/lists.md has the rules. */
+#ifndef WEFT_CLI_INPUT_INPUT_H
+#define WEFT_CLI_INPUT_INPUT_H
+
+#include "url.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/** The longest line, and the longest CSV row, in bytes of UTF-8. */
+#define INPUT_MAX_ROW ((size_t)1024 * 1024)
+
+typedef struct input input;
+
+/** Called whenever a pipe or a terminal has nothing to read, so every complete row has been handed over. Returns true
+ *  once `fd` may be readable (early is harmless), or false to stop reading. */
+typedef bool input_wait(void *arg, int fd);
+
+/** Zero means the default. The strings must outlive the reader, which checks them. */
+typedef struct {
+    const char *format;       /* --input-format: text, csv, tsv or jsonl; by default the file's extension decides */
+    const char *encoding;     /* --encoding: a name that iconv knows; by default UTF-8, or UTF-16 with a BOM */
+    const char *column;       /* --column: the name of the URL column, or its number from 1 */
+    const char *url_template; /* --url: https://host/orders/{id} */
+    const char *delimiter;    /* --delimiter: one character, or "tab" */
+    size_t header_line;       /* --header-line: the line of a table that names its columns */
+    bool no_header;           /* --no-header: a table's first row is data */
+    input_wait *wait;         /* by default the thread blocks */
+    void *wait_arg;
+} input_options;
+
+/** Every string is valid UTF-8 that belongs to the reader, until its next call. */
+typedef struct {
+    int64_t line;        /* where the row starts, from 1 */
+    const char *given;   /* the URL as written (or as --url built it), without the spaces around it; never NULL */
+    const char *url;     /* clean_url.text; NULL if the row is invalid */
+    const char *host;    /* clean_url.host; NULL if the row is invalid */
+    const char *problem; /* why the row is invalid; otherwise NULL */
+    const char *columns; /* the other columns as a compact JSON object, "{}" if there are none; never NULL */
+} input_row;
+
+typedef enum {
+    INPUT_ROW,     /* a row, valid or not */
+    INPUT_END,     /* the whole list has been read */
+    INPUT_STOPPED, /* the wait callback returned false */
+    INPUT_FAILED,  /* the rest cannot be read: see input_error() */
+} input_status;
+
+/** Opens `path`, or standard input for "-". Never waits or reads. Never NULL: if the file is missing or an option is
+ *  wrong, input_error() says so at once. `options` may be NULL. Running out of memory ends the process. */
+input *input_open(const char *path, const input_options *options);
+
+/** Reads the next row, waiting for it if need be. Any status but INPUT_ROW is final. */
+input_status input_next(input *in, input_row *row);
+
+/** NULL, or a message for the user that names the file, the line where there is one, the cause and the remedy. */
+const char *input_error(const input *in);
+
+/** The keys of input_row.columns met so far, in order: distinct and not empty. The list only ever grows, and may do so
+ *  with any row, since rows of JSON Lines can differ and a row of a table can be longer than its header. */
+size_t input_column_count(const input *in);
+const char *input_column_name(const input *in, size_t index);
+
+/** For --dry-run: reads a newly opened list to its end, and prints how it was read, its first rows, its first invalid
+ *  rows and the totals. Returns the final status, and the number of invalid rows in `*invalid`. */
+input_status input_describe(input *in, FILE *out, int64_t *invalid);
+
+/** Closes the file (but not standard input) and frees the reader. Accepts NULL. */
+void input_close(input *in);
+
+#endif
