@@ -8,8 +8,11 @@
 #include <weft/fd.h>
 #include <weft/future.h>
 #include <weft/group.h>
+#include <weft/limiter.h>
 #include <weft/lock.h>
+#include <weft/parallel.h>
 #include <weft/pool.h>
+#include <weft/queue.h>
 #include <weft/runtime.h>
 #include <weft/select.h>
 #include <weft/sem.h>
