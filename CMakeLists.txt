@@ -1,16 +1,21 @@
 cmake_minimum_required(VERSION 3.18)
 project(weft VERSION 1.0.0 LANGUAGES C ASM)
 
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" WEFT_IS_TOP_LEVEL)
+
+option(WEFT_EXTRAS "Build weft-curl, the program, the examples and the benchmarks" ${WEFT_IS_TOP_LEVEL})
+option(WEFT_REQUIRE_ALL "Fail, rather than leave a part out, when a library that it needs is missing" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 set(WEFT_SANITIZE "" CACHE STRING "Build everything with these sanitizers: address,undefined or thread")
 
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+if(WEFT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
 endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
@@ -21,5 +26,22 @@ if(WEFT_SANITIZE)
 endif()
 
 find_package(Threads REQUIRED)
+include(GNUInstallDirs)
+include(cmake/Parts.cmake)
 
 add_subdirectory(src)
+
+if(WEFT_EXTRAS)
+    weft_add_part(curl MODULES libcurl)
+    weft_add_part(cli PARTS curl MODULES sqlite3 zlib jansson libidn2 HEADERS csv.h)
+    weft_add_part(examples)
+    weft_add_part(bench)
+endif()
+
+if(WEFT_IS_TOP_LEVEL)
+    option(BUILD_TESTING "Build the tests" ON)
+    if(BUILD_TESTING)
+        enable_testing()
+        weft_add_part(tests MODULES check PROGRAMS c++)
+    endif()
+endif()

@@ -1,0 +1,50 @@
+# A front for CMake. Each target first says which packages it lacks, and installs them on Debian and Ubuntu.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+
+MAKEFLAGS += --no-print-directory
+
+# $(call build,ON or OFF for the tests,arguments for the build)
+define build
+	@cmake -S . -B "$(BUILD)" --log-level=WARNING -DWEFT_REQUIRE_ALL=ON -DBUILD_TESTING=$(1) \
+		-DCMAKE_INSTALL_PREFIX="$(PREFIX)" $(CMAKE_FLAGS) >&2
+	@cmake --build "$(BUILD)" --parallel $(JOBS) $(2) >&2
+endef
+
+.PHONY: all run test bench lint format install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/need-packages build
+	$(call build,OFF)
+
+# Fetches the list URLS, or 50,000 URLs from the bundled server.
+run: all
+	@scripts/run "$(BUILD)" $(if $(URLS),"$(URLS)")
+
+test:
+	@scripts/need-packages build test
+	$(call build,ON)
+	@cd "$(BUILD)" && ctest --parallel $$((2 * $(JOBS))) --progress --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+bench: all
+	@scripts/need-packages bench
+	python3 bench/run.py
+
+lint:
+	@scripts/need-packages build test lint
+	@scripts/lint "$(BUILD)/lint"
+
+format:
+	@scripts/need-packages lint
+	@scripts/sources c h cpp | xargs clang-format -i
+
+install: all
+	cmake --install "$(BUILD)"
+
+clean:
+	rm -rf "$(BUILD)"

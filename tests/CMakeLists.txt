@@ -1,0 +1,51 @@
+enable_language(CXX)
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+if(WEFT_SANITIZE OR CMAKE_CROSSCOMPILING)
+    set(slowdown 10)
+else()
+    set(slowdown 1)
+endif()
+
+add_library(test_support STATIC support/child.c support/main.c support/support.c)
+target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(test_support PRIVATE SLOWDOWN=${slowdown})
+target_link_libraries(test_support PUBLIC PkgConfig::CHECK)
+
+# weft_add_test_file(<file> [STATIC] [SOURCES <file>...] [LIBRARIES <library>...])
+# Builds <name>.c as the program test_<name>, and makes CTest tests of the cases in it (see support/test.h), named
+# <name>.<case>.p<processors>. STATIC links the static library, whose internal functions can be called and wrapped.
+function(weft_add_test_file file)
+    cmake_parse_arguments(PARSE_ARGV 1 with "STATIC" "" "SOURCES;LIBRARIES")
+    get_filename_component(name "${file}" NAME_WE)
+    add_executable(test_${name} "${file}" ${with_SOURCES})
+    target_link_libraries(test_${name} PRIVATE test_support ${with_LIBRARIES}
+                          $<IF:$<BOOL:${with_STATIC}>,weft::weft_static,weft::weft>)
+
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+    file(STRINGS "${file}" declarations REGEX "^([A-Z]+_)?TEST\\(")
+    foreach(declaration IN LISTS declarations)
+        string(REGEX REPLACE "^[A-Z_]+\\(([A-Za-z0-9_]+).*" "\\1" case "${declaration}")
+        if(declaration MATCHES "^SINGLE_")
+            add_test(NAME ${name}.${case} COMMAND test_${name} ${case})
+            set_tests_properties(${name}.${case} PROPERTIES ENVIRONMENT WEFT_PROCS=2 TIMEOUT 150 SKIP_RETURN_CODE 77)
+            continue()
+        endif()
+        foreach(procs 1 2 8)
+            add_test(NAME ${name}.${case}.p${procs} COMMAND test_${name} ${case})
+            set_tests_properties(${name}.${case}.p${procs} PROPERTIES ENVIRONMENT WEFT_PROCS=${procs} TIMEOUT 150
+                                 SKIP_RETURN_CODE 77)
+        endforeach()
+    endforeach()
+endfunction()
+
+file(GLOB files CONFIGURE_DEPENDS lib/*.c lib/*.cpp)
+foreach(file IN LISTS files)
+    weft_add_test_file("${file}")
+endforeach()
+
+if(WEFT_EXTRAS)
+    weft_add_part(curl PARTS curl)
+    weft_add_part(cli PARTS cli PROGRAMS python3)
+    weft_add_part(examples PARTS examples)
+endif()

@@ -1,0 +1,121 @@
+/* Hands the cases of one test file to Check. */
+#include "support/test.h"
+
+#include <check.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_CASES = 256, TIMEOUT_SECONDS = 60, EXIT_SKIPPED = 77 };
+
+static struct test_case {
+    const char *name;
+    void (*body)(void);
+    bool also_on_fiber;
+} cases[MAX_CASES];
+static int case_count;
+
+/* Shared with the processes that run the cases, since Check has no notion of a skip. */
+static bool *skipped;
+
+void test_register(const char *name, void (*body)(void), bool also_on_fiber)
+{
+    if (case_count == MAX_CASES)
+        abort();
+    cases[case_count++] = (struct test_case){name, body, also_on_fiber};
+}
+
+void test_fail(const char *file, int line, const char *format, ...)
+{
+    /* Only the first failure is reported, and it ends the process. */
+    static atomic_flag failing = ATOMIC_FLAG_INIT;
+    static char message[4000];
+    while (atomic_flag_test_and_set(&failing))
+        pause();
+
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    _ck_assert_failed(file, line, "failed", "%s", message);
+    abort();
+}
+
+void skip_test(const char *reason)
+{
+    fprintf(stderr, "skipped: %s\n", reason);
+    *skipped = true;
+    _exit(EXIT_SUCCESS);
+}
+
+static void expect_nothing_left(void)
+{
+    EVENTUALLY(weft_fiber_count() == 0);
+    EXPECT_OK(weft_shutdown(NULL));
+}
+
+static int run_body(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    const struct test_case *test = arg;
+    test->body();
+    return 0;
+}
+
+START_TEST(on_a_thread)
+{
+    cases[_i].body();
+    expect_nothing_left();
+}
+END_TEST
+
+START_TEST(on_a_fiber)
+{
+    EXPECT_OK(weft_run(NULL, run_body, &cases[_i]));
+    expect_nothing_left();
+}
+END_TEST
+
+static void add_case(Suite *suite, int index)
+{
+    TCase *tcase = tcase_create(cases[index].name);
+    tcase_set_timeout(tcase, TIMEOUT_SECONDS);
+    tcase_add_loop_test(tcase, on_a_thread, index, index + 1);
+    if (cases[index].also_on_fiber)
+        tcase_add_loop_test(tcase, on_a_fiber, index, index + 1);
+    suite_add_tcase(suite, tcase);
+}
+
+static int find_case(const char *name)
+{
+    for (int i = 0; i < case_count; i++)
+        if (strcmp(cases[i].name, name) == 0)
+            return i;
+    fprintf(stderr, "there is no case named %s\n", name);
+    exit(EXIT_FAILURE);
+}
+
+int main(int argc, char **argv)
+{
+    skipped = mmap(NULL, sizeof *skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (skipped == MAP_FAILED)
+        abort();
+
+    Suite *suite = suite_create(program_invocation_short_name);
+    for (int i = 1; i < argc; i++)
+        add_case(suite, find_case(argv[i]));
+    for (int i = 0; argc == 1 && i < case_count; i++)
+        add_case(suite, i);
+
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failures = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    if (failures > 0)
+        return EXIT_FAILURE;
+    return *skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
+}

@@ -1,0 +1,26 @@
+#include "support/test.h"
+
+#include <string.h>
+
+int scaled(int count)
+{
+    return (count + SLOWDOWN - 1) / SLOWDOWN;
+}
+
+uint32_t random_below(uint64_t *seed, uint32_t bound)
+{
+    /* Knuth's linear congruential generator, of which only the high bits are good. */
+    *seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (uint32_t)((*seed >> 32) * bound >> 32);
+}
+
+void settle(void)
+{
+    EXPECT_OK(weft_sleep(NULL, 3 * WEFT_MS));
+}
+
+void test_compare_text(const char *file, int line, const char *text, const char *expected, bool whole)
+{
+    if (!text || (whole ? strcmp(text, expected) != 0 : !strstr(text, expected)))
+        test_fail(file, line, "expected \"%s\"%s \"%s\"", expected, whole ? ", but got" : " in", text ? text : "NULL");
+}

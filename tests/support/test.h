@@ -1,0 +1,103 @@
+/* What every test file includes. Cases run under Check, each in a new process with a time-out. After a case has
+ * returned, its tasks must end and weft_shutdown() must succeed, so that the sanitizers can see what was leaked.
+ *
+ *     WEFT_PROCS=2 build/tests/test_chan [CASE...]      CK_FORK=no keeps one case in the process, for a debugger */
+#ifndef TESTS_SUPPORT_TEST_H
+#define TESTS_SUPPORT_TEST_H
+
+#include <weft/weft.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Cases. The build finds them by these words at the start of a line, and runs each with 1, 2 and 8 processors. */
+
+/** Runs twice: on a plain thread, and on a fiber. */
+#define TEST(name) DECLARE_CASE(name, true)
+/** Runs on the main thread only, before the runtime has started. */
+#define THREAD_TEST(name) DECLARE_CASE(name, false)
+/** Like THREAD_TEST, but only with 2 processors: for a case that is slow, or that chooses the number itself. */
+#define SINGLE_TEST(name) DECLARE_CASE(name, false)
+/** Like THREAD_TEST, and must abort with `message` on standard error. */
+#define DEATH_TEST(name, message)           \
+    static void name##_body(void);          \
+    DECLARE_CASE(name, false)               \
+    {                                       \
+        expect_abort(name##_body, message); \
+    }                                       \
+    static void name##_body(void)
+
+/* Expectations work on any fiber or thread, evaluate their arguments once, and cost a comparison when they hold. */
+
+#define FAIL(...) test_fail(__FILE__, __LINE__, __VA_ARGS__)
+#define EXPECT(condition) ((condition) ? (void)0 : FAIL("expected %s", #condition))
+#define EXPECT_OK(result) EXPECT_EQ(result, 0)
+#define EXPECT_EQ(left, right) COMPARE(left, ==, right, #left, #right)
+#define EXPECT_NE(left, right) COMPARE(left, !=, right, #left, #right)
+#define EXPECT_LT(left, right) COMPARE(left, <, right, #left, #right)
+#define EXPECT_LE(left, right) COMPARE(left, <=, right, #left, #right)
+#define EXPECT_GT(left, right) COMPARE(left, >, right, #left, #right)
+#define EXPECT_GE(left, right) COMPARE(left, >=, right, #left, #right)
+#define EXPECT_STR(text, expected) test_compare_text(__FILE__, __LINE__, text, expected, true)
+#define EXPECT_CONTAINS(text, part) test_compare_text(__FILE__, __LINE__, text, part, false)
+
+/** Polls until `condition` holds, and fails after 30 seconds. */
+#define EVENTUALLY(condition)                                               \
+    for (weft_time give_up_ = weft_now() + 30 * WEFT_SECOND; !(condition);) \
+    weft_now() < give_up_ ? (void)weft_sleep(NULL, 200 * WEFT_US) : FAIL("never became true: %s", #condition)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/** Ends the case as skipped, when the machine lacks what it needs. */
+__attribute__((noreturn)) void skip_test(const char *reason);
+
+/** `count`, or a tenth of it under a sanitizer or an emulator. */
+int scaled(int count);
+
+/** The next number below `bound` in the sequence that `*seed` stands for. */
+uint32_t random_below(uint64_t *seed, uint32_t bound);
+
+/** Gives started tasks time to reach their wait. A case must also pass if they have not. */
+void settle(void);
+
+/** How a child process ended. */
+struct ending {
+    int signal; /**< That killed it, or 0. */
+    int status; /**< Its exit status otherwise. */
+    char errors[8192];
+};
+
+/** Runs `body` in a child process, and collects its standard error. The caller must not have started the runtime. */
+struct ending run_in_child(void (*body)(void));
+
+/** Expects that child to abort with `message`. */
+void expect_abort(void (*body)(void), const char *message);
+
+/* What the macros are made of. */
+
+#define DECLARE_CASE(name, also_on_fiber)                          \
+    static void case_##name(void);                                 \
+    __attribute__((constructor)) static void register_##name(void) \
+    {                                                              \
+        test_register(#name, case_##name, also_on_fiber);          \
+    }                                                              \
+    static void case_##name(void)
+
+#define COMPARE(left, op, right, left_text, right_text)                                                  \
+    __extension__({                                                                                      \
+        long long left_ = (long long)(left);                                                             \
+        long long right_ = (long long)(right);                                                           \
+        if (!(left_ op right_))                                                                          \
+            FAIL("expected %s %s %s, but got %lld and %lld", left_text, #op, right_text, left_, right_); \
+    })
+
+void test_register(const char *name, void (*body)(void), bool also_on_fiber);
+__attribute__((noreturn, format(printf, 3, 4))) void test_fail(const char *file, int line, const char *format, ...);
+void test_compare_text(const char *file, int line, const char *text, const char *expected, bool whole);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
