@@ -58,8 +58,8 @@ input_status input_next(input *in, input_row *row);
 /** NULL, or a message for the user that names the file, the line where there is one, the cause and the remedy. */
 const char *input_error(const input *in);
 
-/** The keys of input_row.columns met so far, in order: distinct and not empty. The list only ever grows, and may do so
- *  with any row, since rows of JSON Lines can differ and a row of a table can be longer than its header. */
+/** The keys of input_row.columns met so far, distinct and in order, up to 4,096. The list may grow with any row,
+ *  since rows of JSON Lines can differ, and a table's last columns can lack names. */
 size_t input_column_count(const input *in);
 const char *input_column_name(const input *in, size_t index);
 

@@ -1,0 +1,27 @@
+/* Turns a source's bytes into UTF-8, and turns away files that are not text. */
+#ifndef WEFT_CLI_INPUT_DECODER_H
+#define WEFT_CLI_INPUT_DECODER_H
+
+#include "source.h"
+
+#include <iconv.h>
+
+/** Stands in the output for bytes that are not valid in the encoding. UTF-8 never has it. */
+#define UNDECODABLE "\xFF"
+
+typedef struct {
+    list_source source;
+    const char *encoding;
+    iconv_t converter; /* NULL until the first bytes have been seen */
+    strbuf bytes;      /* not yet converted */
+} list_decoder;
+
+bool decoder_knows(const char *encoding);
+void decoder_open(list_decoder *decoder, const char *path, const input_options *options);
+
+/** Like source_read(), though a call that returns true may have appended nothing. */
+bool decoder_read(list_decoder *decoder, strbuf *out, bool may_wait);
+
+void decoder_close(list_decoder *decoder);
+
+#endif

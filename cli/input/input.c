@@ -1,0 +1,127 @@
+#include "reader.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool parse_delimiter(const char *text, char *delimiter)
+{
+    if (strview_is(strview_of(text), "tab") || strcmp(text, "\\t") == 0)
+        text = "\t";
+    *delimiter = text[0];
+    return strlen(text) == 1 && *text != '"' && (ispunct((unsigned char)*text) || isblank((unsigned char)*text));
+}
+
+static const char *apply_options(input *in)
+{
+    const input_options *options = &in->options;
+    if (options->format && !set_named_format(in, options->format))
+        return "--input-format must be text, csv, tsv or jsonl";
+    if (options->encoding && !decoder_knows(options->encoding))
+        return "--encoding names no known encoding; `iconv -l` lists them";
+    if (options->delimiter && !parse_delimiter(options->delimiter, &in->delimiter))
+        return "--delimiter must be one punctuation mark other than a quote, a space, or \"tab\"";
+    if (options->no_header && options->header_line)
+        return "give either --no-header or --header-line";
+    if (options->column && options->url_template)
+        return "give either --column or --url";
+    if (!options->url_template)
+        return NULL;
+    json_t *as_utf8 = json_string(options->url_template);
+    const char *problem = as_utf8 ? template_parse(&in->pattern, options->url_template) : "--url is not valid UTF-8";
+    json_decref(as_utf8);
+    return problem;
+}
+
+/* A format that gives up without a message of its own has run out of lines. */
+static input_status finish(input *in)
+{
+    const char *cause = strbuf_string(in->error.length ? &in->error : &in->lines.decoder.source.error);
+    in->status = *cause ? INPUT_FAILED : lines_status(&in->lines);
+    if (in->status == INPUT_FAILED) {
+        add_list_name(&in->message, in);
+        if (in->line > 0)
+            strbuf_printf(&in->message, ": after line %lld", (long long)in->line);
+        strbuf_printf(&in->message, ": %s", cause);
+    }
+    return in->status;
+}
+
+input *input_open(const char *path, const input_options *options)
+{
+    input *in = allocated(calloc(1, sizeof *in));
+    in->path = allocated(strdup(path));
+    if (options)
+        in->options = *options;
+    in->usual_delimiter = ',';
+    in->names = allocated(json_array());
+    in->name_set = allocated(json_object());
+    lines_open(&in->lines, path, &in->options);
+
+    const char *misuse = apply_options(in);
+    if (misuse) {
+        strbuf_add_string(&in->message, misuse);
+        in->status = INPUT_FAILED;
+    } else if (lines_status(&in->lines) == INPUT_FAILED) {
+        finish(in);
+    }
+    return in;
+}
+
+input_status input_next(input *in, input_row *row)
+{
+    if (in->status != INPUT_ROW)
+        return in->status;
+    if (!in->started && !(choose_format(in) && in->format->start(in)))
+        return finish(in);
+    in->started = true;
+
+    url_free(&in->url);
+    strbuf_resize(&in->given, 0);
+    strbuf_resize(&in->problem, 0);
+    strbuf_resize(&in->columns, 0);
+    if (!in->format->next(in))
+        return finish(in);
+    if (in->problem.length == 0)
+        url_clean(strbuf_string(&in->given), NULL, &in->url);
+    *row = (input_row){.line = in->line,
+                       .given = strbuf_string(&in->given),
+                       .url = in->url.text,
+                       .host = in->url.host,
+                       .problem = in->problem.length ? in->problem.data : in->url.problem,
+                       .columns = in->columns.length ? in->columns.data : "{}"};
+    return INPUT_ROW;
+}
+
+const char *input_error(const input *in)
+{
+    return in->message.data;
+}
+
+size_t input_column_count(const input *in)
+{
+    return json_array_size(in->names);
+}
+
+const char *input_column_name(const input *in, size_t index)
+{
+    return json_string_value(json_array_get(in->names, index));
+}
+
+void input_close(input *in)
+{
+    if (!in)
+        return;
+    if (in->state)
+        in->format->free_state(in->state);
+    lines_close(&in->lines);
+    template_free(&in->pattern);
+    url_free(&in->url);
+    json_decref(in->names);
+    json_decref(in->name_set);
+    strbuf *buffers[] = {&in->account, &in->given, &in->problem, &in->columns, &in->error, &in->message};
+    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+        strbuf_free(buffers[i]);
+    free(in->path);
+    free(in);
+}

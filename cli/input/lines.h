@@ -1,0 +1,52 @@
+/* Splits decoded text into lines, ended by LF, CRLF or CR, with a bounded look ahead and a way back. */
+#ifndef WEFT_CLI_INPUT_LINES_H
+#define WEFT_CLI_INPUT_LINES_H
+
+#include "decoder.h"
+
+/** A format studies at most this many rows to learn a list's layout. */
+#define SAMPLE_ROWS 1000
+
+typedef struct {
+    int64_t number;
+    const char *text;           /* valid UTF-8, whatever the problem; lasts until the next line is read */
+    size_t length;              /* of `text` */
+    const char *previous_break; /* what ended the line before */
+    const char *problem;        /* NULL, or why `text` is not what the file has */
+} list_line;
+
+typedef struct {
+    uint64_t offset;
+    int64_t lines_before;
+    bool after_cr;     /* an LF that comes next belongs to the last break */
+    bool in_long_line; /* the rest of a line that was refused is still to be skipped */
+} line_position;
+
+typedef struct {
+    list_decoder decoder;
+    strbuf window;
+    uint64_t window_offset;
+    line_position position;
+    const line_position *held; /* if set, the text from here on is kept, so `position` may be set back to it */
+    bool sampling;
+    strbuf text, undecodable;
+} line_reader;
+
+void lines_open(line_reader *lines, const char *path, const input_options *options);
+
+/** Returns false when there are no more lines; lines_status() says why. */
+bool lines_next(line_reader *lines, list_line *line);
+
+/** INPUT_ROW means that only a sample has ended. */
+input_status lines_status(const line_reader *lines);
+
+/** Reads a sample with lines_next(), and returns whether it has seen enough. With `last`, no larger one follows. */
+typedef bool lines_study(void *arg, bool last);
+
+/** Offers `study` the lines that can be had without waiting, then more as they arrive, and consumes none of them.
+ *  Returns false if the source stopped or failed first. */
+bool lines_sample(line_reader *lines, lines_study *study, void *arg);
+
+void lines_close(line_reader *lines);
+
+#endif

@@ -1,0 +1,69 @@
+#include "reader.h"
+
+#include <string.h>
+
+name_kind kind_of_wanted_name(const input *in, const char *name)
+{
+    const char *column = in->options.column;
+    for (size_t i = 0; i < in->pattern.count; i++)
+        if (column_number(in->pattern.fields[i].name) == NO_COLUMN && name_matches(name, in->pattern.fields[i].name))
+            return NAME_IS_URL;
+    if (column && column_number(column) == NO_COLUMN)
+        return name_matches(name, column) ? NAME_IS_URL : NAME_OTHER;
+    return in->pattern.count ? NAME_OTHER : kind_of_name(name);
+}
+
+bool bind_columns(input *in, const column_evidence *columns, size_t count, size_t *url_column)
+{
+    strbuf_resize(&in->error, 0);
+    *url_column = NO_COLUMN;
+    for (size_t i = 0; i < in->pattern.count && in->error.length == 0; i++)
+        in->pattern.fields[i].column = find_column(columns, count, in->pattern.fields[i].name, &in->error);
+    if (in->options.column)
+        *url_column = find_column(columns, count, in->options.column, &in->error);
+    if (in->error.length > 0)
+        strbuf_printf(&in->error, "; name one of them in %s", in->options.column ? "--column" : "--url");
+    else if (!in->options.column && in->pattern.count == 0)
+        *url_column = find_url_column(columns, count, &in->error);
+    return in->error.length == 0;
+}
+
+void add_list_name(strbuf *out, const input *in)
+{
+    strbuf_add_printable(out, strcmp(in->path, "-") == 0 ? "standard input" : in->path, SIZE_MAX);
+}
+
+void account_for_url_column(input *in, const char *name)
+{
+    strbuf_add_string(&in->account, "URL column: ");
+    strbuf_add_printable(&in->account, name, SIZE_MAX);
+    strbuf_add_string(&in->account, "\n");
+}
+
+void note_column(input *in, const char *name)
+{
+    if (json_array_size(in->names) == MAX_COLUMNS || json_object_get(in->name_set, name))
+        return;
+    json_object_set_new_nocheck(in->name_set, name, json_null());
+    json_array_append_new(in->names, allocated(json_string_nocheck(name)));
+}
+
+static int add_json(const char *data, size_t size, void *out)
+{
+    strbuf_add(out, data, size);
+    return 0;
+}
+
+void set_columns(input *in, const json_t *object, size_t flags)
+{
+    if (json_object_size(object) > 0 && json_dump_callback(object, add_json, &in->columns, JSON_COMPACT | flags) != 0) {
+        strbuf_resize(&in->columns, 0);
+        set_problem(in, "the other columns cannot be written as JSON");
+    }
+}
+
+void set_problem(input *in, const char *problem)
+{
+    if (problem && in->problem.length == 0)
+        strbuf_add_string(&in->problem, problem);
+}

@@ -1,0 +1,70 @@
+/* What the formats share: the reader's state, and the calls that each of them provides. */
+#ifndef WEFT_CLI_INPUT_READER_H
+#define WEFT_CLI_INPUT_READER_H
+
+#include "lines.h"
+#include "template.h"
+#include "url_column.h"
+
+#include <jansson.h>
+
+typedef struct {
+    /** Learns the layout, and may set `state`. Returns false with `error` set, or because the lines ended. */
+    bool (*start)(input *in);
+    /** Fills `line`, `given` and perhaps `problem` and `columns`, which start empty. Returns false as start() does. */
+    bool (*next)(input *in);
+    void (*free_state)(void *state);
+} list_format;
+
+extern const list_format text_format, table_format, jsonl_format;
+
+struct input {
+    char *path;
+    input_options options;
+    url_template pattern;
+    char delimiter;       /* from --delimiter, or 0 */
+    char usual_delimiter; /* of the format */
+    line_reader lines;
+
+    const list_format *format; /* NULL until it is known */
+    void *state;
+    bool started;
+    strbuf account; /* for --dry-run: lines on how the format reads the list */
+
+    json_t *names, *name_set; /* of the other columns, as an array and as an object's keys */
+
+    int64_t line;
+    strbuf given, problem, columns;
+    clean_url url;
+
+    input_status status;
+    strbuf error;   /* the bare cause */
+    strbuf message; /* the same, after the file's name */
+};
+
+/** Settles `format` from the options, the file's name and its first line. Returns false as start() does. */
+bool choose_format(input *in);
+
+/** Applies --input-format, and returns false if it names no format. */
+bool set_named_format(input *in, const char *name);
+
+/** `line` without its comment and the spaces around it. */
+strview without_comment(const char *line);
+
+/** How well `name` fits the column that the options ask for, or else a column of URLs. */
+name_kind kind_of_wanted_name(const input *in, const char *name);
+
+/** Finds the template's columns, or else the URL's, which goes in `*url_column`. Returns false with `error` set. */
+bool bind_columns(input *in, const column_evidence *columns, size_t count, size_t *url_column);
+
+void add_list_name(strbuf *out, const input *in);
+void account_for_url_column(input *in, const char *name);
+void note_column(input *in, const char *name);
+
+/** Sets the row's other columns. `flags` are jansson's. */
+void set_columns(input *in, const json_t *object, size_t flags);
+
+/** The first problem of a row is the one reported. Ignores NULL. */
+void set_problem(input *in, const char *problem);
+
+#endif

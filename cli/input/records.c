@@ -1,0 +1,173 @@
+#include "records.h"
+
+#include <string.h>
+
+void records_open(record_reader *reader, line_reader *lines, char delimiter)
+{
+    *reader = (record_reader){.lines = lines};
+    csv_init(&reader->parser, CSV_STRICT);
+    csv_set_delim(&reader->parser, (unsigned char)delimiter);
+    csv_set_blk_size(&reader->parser, INPUT_MAX_ROW / 16);
+}
+
+void records_close(record_reader *reader)
+{
+    csv_free(&reader->parser);
+}
+
+const char *record_cell(const table_record *record, size_t index)
+{
+    return index < record->count ? record->text.data + record->starts[index] : "";
+}
+
+void record_free(table_record *record)
+{
+    strbuf_free(&record->text);
+    free(record->starts);
+    *record = (table_record){0};
+}
+
+static void add_cell(table_record *record, strview cell)
+{
+    if (record->count == record->capacity) {
+        record->capacity = 2 * record->capacity + 8;
+        record->starts = allocated(reallocarray(record->starts, record->capacity, sizeof *record->starts));
+    }
+    record->starts[record->count++] = record->text.length;
+    strbuf_add(&record->text, cell.data, cell.length);
+    strbuf_add(&record->text, "", 1);
+    if (strview_trim(cell).length > 0) {
+        record->extent = record->count;
+        record->filled++;
+    }
+}
+
+static void on_cell(void *data, size_t size, void *arg)
+{
+    add_cell(((record_reader *)arg)->record, (strview){data, size});
+}
+
+static void on_row_end(int terminator, void *arg)
+{
+    (void)terminator;
+    ((record_reader *)arg)->complete = true;
+}
+
+static void restart(record_reader *reader)
+{
+    table_record *record = reader->record;
+    record->count = record->extent = record->filled = 0;
+    strbuf_resize(&record->text, 0);
+    csv_set_opts(&reader->parser, 0);
+    csv_fini(&reader->parser, NULL, NULL, NULL);
+    csv_set_opts(&reader->parser, CSV_STRICT);
+    reader->complete = false;
+}
+
+/* Strict about what follows a closing quote, which is how an unclosed one shows, but a quote in an unquoted cell
+ * (5" disk) is plain text. */
+static bool feed(record_reader *reader, strview text)
+{
+    struct csv_parser *parser = &reader->parser;
+    size_t done = 0;
+    while ((done += csv_parse(parser, text.data + done, text.length - done, on_cell, on_row_end, reader)) <
+           text.length) {
+        if (parser->quoted || csv_error(parser) != CSV_EPARSE)
+            return false;
+        csv_set_opts(parser, 0);
+        done += csv_parse(parser, text.data + done, 1, on_cell, on_row_end, reader);
+        csv_set_opts(parser, CSV_STRICT);
+    }
+    return true;
+}
+
+/* Whether a break was CR, LF or both is known only with the next line, so the parser is fed LF, and a break inside
+ * a cell is put right afterwards. */
+static bool feed_line(record_reader *reader, const list_line *line)
+{
+    if (line->problem)
+        reader->record->problem = line->problem;
+    return feed(reader, (strview){line->text, line->length}) && feed(reader, strview_of("\n"));
+}
+
+static bool restore_break(record_reader *reader, const char *line_break)
+{
+    reader->parser.entry_pos--;
+    return feed(reader, strview_of(line_break));
+}
+
+/* Reads on until the open quote closes, or goes back to the line after `first` and returns false. */
+static bool finish_quoted(record_reader *reader, const list_line *first)
+{
+    line_reader *lines = reader->lines;
+    if (first->number < reader->unclosed_until)
+        return false;
+    line_position second = lines->position;
+    lines->held = &second;
+    bool sound = true;
+    for (list_line line; sound && !reader->complete;)
+        sound = lines_next(lines, &line) && first->length + (lines->position.offset - second.offset) <= INPUT_MAX_ROW &&
+                restore_break(reader, line.previous_break) && feed_line(reader, &line);
+    lines->held = NULL;
+    if (!sound) {
+        reader->unclosed_until = lines->position.lines_before;
+        lines->position = second;
+    }
+    return sound;
+}
+
+/* Most programs that write tab-separated values quote nothing, so there a stray quote is plain text. */
+static void recover(record_reader *reader, const list_line *line, const char *problem)
+{
+    table_record *record = reader->record;
+    restart(reader);
+    record->problem = NULL;
+    if (csv_get_delim(&reader->parser) == '\t' && strchr(line->text, '\t')) {
+        csv_set_quote(&reader->parser, (unsigned char)NO_CHARACTER);
+        feed_line(reader, line);
+        csv_set_quote(&reader->parser, '"');
+    } else {
+        add_cell(record, (strview){line->text, line->length});
+        record->problem = line->problem ? line->problem : problem;
+        record->unsplit = true;
+    }
+}
+
+/* Returns false if the text was cut off in the middle of the row. */
+static bool read_record(record_reader *reader, list_line *line)
+{
+    if (!feed_line(reader, line)) {
+        recover(reader, line, "text follows a closing quote; write a quote inside a quoted cell as \"\"");
+        return true;
+    }
+    if (reader->complete)
+        return true;
+
+    line_reader *lines = reader->lines;
+    strbuf first = {0};
+    line->text = strbuf_set(&first, (strview){line->text, line->length});
+    bool closed = finish_quoted(reader, line);
+    bool cut_off = !closed && lines_status(lines) == INPUT_STOPPED;
+    if (!closed)
+        recover(reader, line, "a quote opens on this line, and does not close at the end of a cell within 1 MiB");
+    strbuf_free(&first);
+    return !cut_off;
+}
+
+bool records_next(record_reader *reader, table_record *record)
+{
+    reader->record = record;
+    for (list_line line; lines_next(reader->lines, &line);) {
+        if (strview_trim((strview){line.text, line.length}).length == 0 && !line.problem)
+            continue;
+        restart(reader);
+        record->line = line.number;
+        record->problem = NULL;
+        record->unsplit = false;
+        if (!read_record(reader, &line))
+            return false;
+        if (record->filled > 0 || record->problem)
+            return true;
+    }
+    return false;
+}

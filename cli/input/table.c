@@ -1,0 +1,248 @@
+/* CSV, TSV and their relatives. */
+#include "layout.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef struct {
+    input *in;
+    char delimiter; /* as an option or a "sep=" line gave it, or 0 */
+    table_layout layout;
+    json_t *names; /* of the columns, made distinct */
+    size_t url_column;
+    size_t named_width; /* a column past this one has no name in the header, and is left out where it is empty */
+    record_reader reader;
+    table_record record;
+    json_t *others;
+} table_state;
+
+static const char *column_name(const table_state *table, size_t index)
+{
+    return json_string_value(json_array_get(table->names, index));
+}
+
+static strview header_cell(const table_state *table, size_t index)
+{
+    return strview_trim(strview_of(table->layout.header ? record_cell(table->layout.header, index) : ""));
+}
+
+/* An empty or repeated name gets the column's number. */
+static void name_columns(table_state *table, size_t count)
+{
+    json_t *taken = allocated(json_object());
+    strbuf name = {0};
+    json_array_clear(table->names);
+    for (size_t i = 0; i < count; i++) {
+        strbuf_set(&name, header_cell(table, i));
+        if (name.length == 0)
+            strbuf_printf(&name, "column_%zu", i + 1);
+        while (json_object_get(taken, name.data))
+            strbuf_printf(&name, "_%zu", i + 1);
+        json_object_set_new_nocheck(taken, name.data, json_null());
+        json_array_append_new(table->names, allocated(json_string_nocheck(name.data)));
+    }
+    strbuf_free(&name);
+    json_decref(taken);
+}
+
+static void choose_columns(table_state *table)
+{
+    const table_layout *layout = &table->layout;
+    size_t count = layout->width < MAX_COLUMNS ? layout->width : MAX_COLUMNS;
+    name_columns(table, count);
+    column_evidence *columns = allocated(calloc(count + 1, sizeof *columns));
+    for (size_t c = 0; c < count; c++)
+        columns[c].name = column_name(table, c);
+    for (size_t i = layout->first_row; i < layout->sampled; i++)
+        for (size_t c = 0; c < count && c < layout->sample[i].extent && !layout->sample[i].unsplit; c++)
+            columns[c].values[kind_of_value(record_cell(&layout->sample[i], c))]++;
+    bind_columns(table->in, columns, count, &table->url_column);
+    free(columns);
+}
+
+/* A second column called "url" is only a doubt if its values differ. */
+static bool url_name_is_ambiguous(const table_state *table)
+{
+    const table_layout *layout = &table->layout;
+    if (!layout->header || table->url_column == NO_COLUMN || table->in->options.column)
+        return false;
+    const char *name = column_name(table, table->url_column);
+    for (size_t c = table->url_column + 1; c < layout->header->extent; c++)
+        for (size_t i = layout->first_row; i < layout->sampled && strview_is(header_cell(table, c), name); i++)
+            if (strcmp(record_cell(&layout->sample[i], c), record_cell(&layout->sample[i], table->url_column)) != 0)
+                return true;
+    return false;
+}
+
+/* Sets the reader's error if the layout cannot be used. */
+static void check_layout(table_state *table)
+{
+    const table_layout *layout = &table->layout;
+    const table_record *header = layout->header;
+    strbuf *error = &table->in->error;
+    if (table->in->options.header_line && (!header || header->line != (int64_t)table->in->options.header_line))
+        strbuf_printf(error, "no row starts on line %zu, which --header-line names", table->in->options.header_line);
+    else if (header && header->problem)
+        strbuf_printf(error, "line %lld: %s", (long long)header->line, header->problem);
+    else if (layout->width == 0)
+        strbuf_printf(error, "line %lld: %s", (long long)layout->sample[0].line, layout->sample[0].problem);
+    else if (layout->rival)
+        strbuf_printf(error, "the cells could be separated by '%c' or by '%c'; choose one with --delimiter",
+                      layout->delimiter, layout->rival);
+    else if ((header ? header->extent : layout->width) > MAX_COLUMNS)
+        strbuf_printf(error, "the table has more than %d columns", MAX_COLUMNS);
+    else
+        choose_columns(table);
+    if (error->length == 0 && url_name_is_ambiguous(table))
+        strbuf_printf(error, "several columns have the name of column %zu; choose one by its number with --column",
+                      table->url_column + 1);
+}
+
+static bool study(void *arg, bool last)
+{
+    table_state *table = arg;
+    table_layout *layout = &table->layout;
+    layout_free(layout);
+    layout_find(layout, table->in, table->delimiter);
+    if (layout->sampled == 0)
+        return last;
+    check_layout(table);
+    bool has_row = layout->first_row < layout->sampled && !layout->sample[layout->sampled - 1].unsplit;
+    if (last || layout->sampled == SAMPLE_ROWS || (has_row && table->in->error.length == 0))
+        return true;
+    strbuf_resize(&table->in->error, 0);
+    return false;
+}
+
+/* Excel's way to name the delimiter: "sep=;" as the first line. */
+static void read_sep_line(table_state *table)
+{
+    line_reader *lines = &table->in->lines;
+    line_position start = lines->position;
+    list_line line;
+    if (!lines_next(lines, &line))
+        return;
+    const char *text = line.text + (line.text[0] == '"');
+    if (!starts_with(text, "sep=") || !(ispunct((unsigned char)text[4]) || text[4] == '\t') || text[4] == '"')
+        lines->position = start; /* choose_format() left this line in the window */
+    else if (!table->delimiter)
+        table->delimiter = text[4];
+}
+
+static void write_account(const table_state *table)
+{
+    const table_layout *layout = &table->layout;
+    strbuf *account = &table->in->account;
+    if (layout->delimiter == NO_CHARACTER)
+        strbuf_add_string(account, "format: table of one column\n");
+    else if (layout->delimiter == '\t')
+        strbuf_add_string(account, "format: table, separated by tabs\n");
+    else
+        strbuf_printf(account, "format: table, separated by '%c'\n", layout->delimiter);
+    if (layout->header)
+        strbuf_printf(account, "header: line %lld\n", (long long)layout->header->line);
+    else
+        strbuf_add_string(account, "header: none\n");
+    size_t titles = layout->first_row - (layout->header != NULL);
+    if (titles > 0)
+        strbuf_printf(account, "title rows skipped: %zu\n", titles);
+    if (table->url_column != NO_COLUMN)
+        account_for_url_column(table->in, column_name(table, table->url_column));
+}
+
+static bool start(input *in)
+{
+    table_state *table = in->state = allocated(calloc(1, sizeof *table));
+    *table = (table_state){.in = in, .delimiter = in->delimiter, .url_column = NO_COLUMN};
+    table->names = allocated(json_array());
+    table->others = allocated(json_object());
+    read_sep_line(table);
+    if (!lines_sample(&in->lines, study, table) || in->error.length > 0)
+        return false;
+
+    const table_layout *layout = &table->layout;
+    write_account(table);
+    table->named_width = layout->header ? layout->header->extent : 0;
+    for (size_t c = 0; c < table->named_width; c++)
+        if (c != table->url_column)
+            note_column(in, column_name(table, c));
+    records_open(&table->reader, &in->lines, layout->delimiter);
+    for (size_t i = 0; i < layout->first_row; i++)
+        records_next(&table->reader, &table->record);
+    return true;
+}
+
+/* As where files were joined. In a single column of values, one may well equal the name. */
+static bool repeats_header(const table_state *table)
+{
+    const table_record *header = table->layout.header;
+    if (!header || table->record.extent != header->extent || (header->extent == 1 && table->in->pattern.count))
+        return false;
+    for (size_t c = 0; c < header->extent; c++)
+        if (!name_matches(record_cell(&table->record, c), record_cell(header, c)))
+            return false;
+    return true;
+}
+
+static const char *field_value(void *record, const template_field *field)
+{
+    return record_cell(record, field->column);
+}
+
+static void take_other_columns(table_state *table)
+{
+    const table_record *record = &table->record;
+    size_t count = record->extent > table->named_width ? record->extent : table->named_width;
+    if (count > json_array_size(table->names))
+        count = json_array_size(table->names);
+    json_object_clear(table->others);
+    for (size_t c = 0; c < count; c++) {
+        if (c == table->url_column)
+            continue;
+        if (c >= table->named_width)
+            note_column(table->in, column_name(table, c));
+        json_object_set_new_nocheck(table->others, column_name(table, c),
+                                    allocated(json_string_nocheck(record_cell(record, c))));
+    }
+    set_columns(table->in, table->others, 0);
+}
+
+static bool next(input *in)
+{
+    table_state *table = in->state;
+    table_record *record = &table->record;
+    do {
+        if (!records_next(&table->reader, record))
+            return false;
+    } while (repeats_header(table) || (in->pattern.count == 0 && is_comment(record)));
+
+    in->line = record->line;
+    set_problem(in, record->problem);
+    if (record->unsplit) {
+        strbuf_set(&in->given, strview_trim(strview_of(record_cell(record, 0))));
+        return true;
+    }
+    /* A delimiter that should have been quoted has cut a cell in two, perhaps the URL. */
+    if (!record->problem && record->extent > json_array_size(table->names))
+        strbuf_printf(&in->problem, "the row has %zu cells and the table %zu; quote any cell that holds the delimiter",
+                      record->extent, json_array_size(table->names));
+    if (in->pattern.count)
+        template_expand(&in->pattern, field_value, record, &in->given, &in->problem);
+    else
+        strbuf_set(&in->given, strview_trim(strview_of(record_cell(record, table->url_column))));
+    take_other_columns(table);
+    return true;
+}
+
+static void free_state(void *arg)
+{
+    table_state *table = arg;
+    layout_free(&table->layout);
+    records_close(&table->reader);
+    record_free(&table->record);
+    json_decref(table->names);
+    json_decref(table->others);
+    free(table);
+}
+
+const list_format table_format = {.start = start, .next = next, .free_state = free_state};

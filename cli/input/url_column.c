@@ -1,0 +1,157 @@
+#include "url_column.h"
+
+#include "url.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LISTED_COLUMNS 40
+#define SHOWN_OF_NAME 60
+
+static const char *const url_words[] = {"url", "uri", "urls", "href", NULL};
+
+/* In "Page URL", "page_url" and "pageUrl" alike. */
+static strview last_word(strview name)
+{
+    size_t start = name.length;
+    while (start > 0 && isalpha((unsigned char)name.data[start - 1])) {
+        start--;
+        if (start > 0 && isupper((unsigned char)name.data[start]) && islower((unsigned char)name.data[start - 1]))
+            break;
+    }
+    return (strview){name.data + start, name.length - start};
+}
+
+name_kind kind_of_name(const char *name)
+{
+    static const char *const hints[] = {"link",     "links",  "website", "site",    "page",     "homepage",
+                                        "endpoint", "domain", "host",    "address", "hostname", NULL};
+    strview trimmed = strview_trim(strview_of(name));
+    if (strview_is(trimmed, "url") || strview_is(trimmed, "uri"))
+        return NAME_IS_URL;
+    strview word = last_word(trimmed);
+    bool suggests = strview_is_one_of(word, url_words) || strview_is_one_of(word, hints);
+    return suggests && !strchr(name, '/') ? NAME_SUGGESTS_URL : NAME_OTHER;
+}
+
+value_kind kind_of_value(const char *value)
+{
+    strview trimmed = strview_trim(strview_of(value));
+    if (trimmed.length == 0)
+        return VALUE_BLANK;
+    if (starts_with(trimmed.data + strcspn(trimmed.data, " :/"), "://"))
+        return VALUE_FULL_URL;
+    if (!strpbrk(value, ".:") || (!strchr(value, '/') && strview_is_one_of(last_word(trimmed), url_words)))
+        return VALUE_OTHER; /* "page.url" is a name */
+    clean_url url;
+    bool usable = url_clean(value, NULL, &url);
+    url_free(&url);
+    return usable || starts_with(trimmed.data, "mailto:") ? VALUE_BARE_URL : VALUE_OTHER;
+}
+
+bool name_matches(const char *name, const char *wanted)
+{
+    strview a = strview_trim(strview_of(name));
+    strview b = strview_trim(strview_of(wanted));
+    return a.length == b.length && strncasecmp(a.data, b.data, a.length) == 0;
+}
+
+size_t column_number(const char *wanted)
+{
+    char *end = NULL;
+    unsigned long number = strtoul(wanted, &end, 10);
+    return isdigit((unsigned char)*wanted) && !*end && number >= 1 && number <= MAX_COLUMNS ? number - 1 : NO_COLUMN;
+}
+
+typedef bool column_test(const column_evidence *column);
+
+static void list_columns(const column_evidence *columns, size_t count, column_test *only, strbuf *out)
+{
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (only && !only(&columns[i]))
+            continue;
+        if (listed == LISTED_COLUMNS) {
+            strbuf_add_string(out, " and more");
+            return;
+        }
+        strbuf_add_string(out, listed++ ? ", \"" : "\"");
+        strbuf_add_printable(out, columns[i].name, SHOWN_OF_NAME);
+        strbuf_add_string(out, "\"");
+    }
+    strbuf_add_string(out, listed ? "" : "none");
+}
+
+size_t find_column(const column_evidence *columns, size_t count, const char *wanted, strbuf *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(columns[i].name, wanted) == 0)
+            return i;
+    for (size_t i = 0; i < count; i++)
+        if (name_matches(columns[i].name, wanted))
+            return i;
+    if (column_number(wanted) < count)
+        return column_number(wanted);
+    strbuf_add_string(error, "there is no column \"");
+    strbuf_add_printable(error, wanted, SHOWN_OF_NAME);
+    strbuf_add_string(error, "\"; the columns are ");
+    list_columns(columns, count, NULL, error);
+    return NO_COLUMN;
+}
+
+static bool is_named_url(const column_evidence *column)
+{
+    return kind_of_name(column->name) == NAME_IS_URL;
+}
+
+static bool is_named_like_urls(const column_evidence *column)
+{
+    return kind_of_name(column->name) != NAME_OTHER;
+}
+
+static bool has_full_url(const column_evidence *column)
+{
+    return column->values[VALUE_FULL_URL] > 0;
+}
+
+static bool is_mostly_urls(const column_evidence *column)
+{
+    size_t urls = column->values[VALUE_FULL_URL] + column->values[VALUE_BARE_URL];
+    return urls > 0 && urls >= column->values[VALUE_OTHER];
+}
+
+static bool is_clearly_urls(const column_evidence *column)
+{
+    if (is_named_like_urls(column))
+        return has_full_url(column) || is_mostly_urls(column);
+    return has_full_url(column) && is_mostly_urls(column);
+}
+
+size_t find_url_column(const column_evidence *columns, size_t count, strbuf *error)
+{
+    /* The first test that any column passes decides. */
+    static column_test *const tests[] = {is_named_url, is_clearly_urls, has_full_url, is_mostly_urls};
+    for (size_t t = 0; t < sizeof tests / sizeof *tests; t++) {
+        size_t passed = 0;
+        size_t found = NO_COLUMN;
+        for (size_t i = 0; i < count; i++) {
+            if (tests[t](&columns[i])) {
+                passed++;
+                found = i;
+            }
+        }
+        if (passed == 1)
+            return found;
+        if (passed > 1) {
+            strbuf_add_string(error, "several columns could hold the URLs: ");
+            list_columns(columns, count, tests[t], error);
+            strbuf_add_string(error, "; choose one with --column");
+            return NO_COLUMN;
+        }
+    }
+    strbuf_add_string(error, "no column seems to hold URLs; the columns are ");
+    list_columns(columns, count, NULL, error);
+    strbuf_add_string(error, "; choose one with --column, or build URLs from them with --url");
+    return NO_COLUMN;
+}

@@ -1,0 +1,44 @@
+/* Which column holds the URLs, going by the names and by a sample of the values. */
+#ifndef WEFT_CLI_INPUT_URL_COLUMN_H
+#define WEFT_CLI_INPUT_URL_COLUMN_H
+
+#include "strbuf.h"
+
+#include <stdint.h>
+
+#define MAX_COLUMNS 4096
+#define NO_COLUMN SIZE_MAX
+
+typedef enum {
+    VALUE_BLANK,
+    VALUE_OTHER,
+    VALUE_BARE_URL, /* example.com/a, but report.pdf too */
+    VALUE_FULL_URL, /* with a scheme, usable or not */
+    VALUE_KINDS,
+} value_kind;
+
+typedef enum {
+    NAME_OTHER,
+    NAME_SUGGESTS_URL, /* "Website", "image_url" */
+    NAME_IS_URL,
+} name_kind;
+
+typedef struct {
+    const char *name;
+    size_t values[VALUE_KINDS]; /* how many of each kind the sample has */
+} column_evidence;
+
+value_kind kind_of_value(const char *value);
+name_kind kind_of_name(const char *name);
+
+/** Whether `name` is the one that the user asked for, case and surrounding spaces aside. */
+bool name_matches(const char *name, const char *wanted);
+
+/** The index that "3" stands for, or NO_COLUMN if `wanted` is not a number from 1. */
+size_t column_number(const char *wanted);
+
+/** These return the index, or NO_COLUMN with a message in `error` that lists the columns. */
+size_t find_column(const column_evidence *columns, size_t count, const char *wanted, strbuf *error);
+size_t find_url_column(const column_evidence *columns, size_t count, strbuf *error);
+
+#endif
