@@ -7,7 +7,7 @@ else()
     set(slowdown 1)
 endif()
 
-add_library(test_support STATIC support/child.c support/main.c support/support.c)
+add_library(test_support STATIC support/actor.c support/child.c support/main.c support/support.c)
 target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/include")
 target_compile_definitions(test_support PRIVATE SLOWDOWN=${slowdown})
 target_link_libraries(test_support PUBLIC PkgConfig::CHECK)
@@ -43,6 +43,22 @@ file(GLOB files CONFIGURE_DEPENDS lib/*.c lib/*.cpp)
 foreach(file IN LISTS files)
     weft_add_test_file("${file}")
 endforeach()
+
+# The file's __wrap_<function> takes the place of each function listed, also inside the library.
+function(weft_add_fault_test_file file)
+    list(TRANSFORM ARGN PREPEND LINKER:--wrap= OUTPUT_VARIABLE wraps)
+    get_filename_component(name "${file}" NAME_WE)
+    weft_add_test_file("${file}" STATIC)
+    target_link_options(test_${name} PRIVATE ${wraps})
+endfunction()
+
+weft_add_fault_test_file(faults/nth_call.c malloc calloc realloc aligned_alloc mmap mprotect madvise pthread_create
+                         timer_create epoll_create1 epoll_ctl eventfd socket accept4)
+weft_add_fault_test_file(faults/poor_system.c madvise mprotect mmap pthread_create getaddrinfo)
+
+if(WEFT_INSTALL AND slowdown EQUAL 1)
+    weft_add_part(install PROGRAMS python3 nm)
+endif()
 
 if(WEFT_EXTRAS)
     weft_add_part(curl PARTS curl)

@@ -1,0 +1,208 @@
+/* Fails the first, second, third... call of a libc function under a workload that uses every part of the library.
+ * Each run must finish, with errors where there should be results, or abort with a message. A hang is a time-out.
+ * The linker's --wrap option sends the library's calls here. */
+#include "support/actor.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { EXIT_NOT_REACHED = 42 };
+
+static const char *victim = "";
+static int failing_call;
+static atomic_int calls;
+static atomic_bool armed;
+
+static bool should_fail(const char *name)
+{
+    return armed && strstr(victim, name) && ++calls == failing_call;
+}
+
+#define WRAP(type, name, failure, parameters, arguments)                 \
+    type __real_##name parameters;                                       \
+    type __wrap_##name parameters;                                       \
+    type __wrap_##name parameters                                        \
+    {                                                                    \
+        return should_fail(#name) ? (failure) : __real_##name arguments; \
+    }
+
+// clang-format off
+WRAP(void *, malloc, (errno = ENOMEM, NULL), (size_t size), (size))
+WRAP(void *, calloc, (errno = ENOMEM, NULL), (size_t count, size_t size), (count, size))
+WRAP(void *, realloc, (errno = ENOMEM, NULL), (void *old, size_t size), (old, size))
+WRAP(void *, aligned_alloc, (errno = ENOMEM, NULL), (size_t alignment, size_t size), (alignment, size))
+WRAP(void *, mmap, (errno = ENOMEM, MAP_FAILED), (void *at, size_t size, int access, int flags, int fd, off_t offset),
+     (at, size, access, flags, fd, offset))
+WRAP(int, mprotect, (errno = ENOMEM, -1), (void *at, size_t size, int access), (at, size, access))
+WRAP(int, madvise, (errno = ENOMEM, -1), (void *at, size_t size, int advice), (at, size, advice))
+WRAP(int, pthread_create, EAGAIN, (pthread_t *id, const pthread_attr_t *how, void *(*run)(void *), void *arg),
+     (id, how, run, arg))
+WRAP(int, timer_create, (errno = EAGAIN, -1), (clockid_t clock, struct sigevent *event, timer_t *id),
+     (clock, event, id))
+WRAP(int, epoll_create1, (errno = EMFILE, -1), (int flags), (flags))
+WRAP(int, epoll_ctl, (errno = ENOSPC, -1), (int epoll, int op, int fd, struct epoll_event *event),
+     (epoll, op, fd, event))
+WRAP(int, eventfd, (errno = EMFILE, -1), (unsigned count, int flags), (count, flags))
+WRAP(int, socket, (errno = EMFILE, -1), (int family, int type, int protocol), (family, type, protocol))
+WRAP(int, accept4, (errno = EMFILE, -1), (int fd, struct sockaddr *from, socklen_t *size, int flags),
+     (fd, from, size, flags))
+// clang-format on
+
+/* False for an error that the injected failure explains. */
+static bool worked(int err)
+{
+    if (err && calls < failing_call)
+        FAIL("%s, before any call had failed", weft_strerror(err));
+    EXPECT(err == 0 || err == -ENOMEM || err == -EMFILE || err == -ENOSPC || err == WEFT_ECANCELED);
+    return err == 0;
+}
+
+static bool made(const void *object)
+{
+    return worked(object ? 0 : -ENOMEM);
+}
+
+static atomic_int promised, kept;
+
+static void keep_promise(void *arg)
+{
+    (void)arg;
+    kept++;
+}
+
+TASK(keep_promises)
+{
+    static const weft_local local = {.destroy = keep_promise};
+    promised += worked(weft_defer(keep_promise, NULL));
+    promised += worked(weft_local_set(&local, &kept));
+    keep_promise(NULL);
+    return 0;
+}
+
+static void use_tasks(weft_ctx *ctx)
+{
+    promised += worked(weft_run_with(ctx, keep_promises, NULL, &(weft_task_options){.name = "named"}));
+    promised += worked(weft_go_with(ctx, keep_promises, NULL, &(weft_task_options){.stack_size = 1 << 20}));
+    weft_group *group = weft_group_new(ctx, 1);
+    if (made(group)) {
+        for (int i = 0; i < 2; i++)
+            promised += worked(weft_group_go(group, keep_promises, NULL));
+        worked(weft_group_wait(group));
+    }
+    weft_group_free(group);
+
+    weft_pool *pool = weft_pool_new(&(weft_pool_options){.workers = 2, .task_timeout = 1000 * WEFT_SECOND});
+    weft_future *future = NULL;
+    if (made(pool)) {
+        promised += worked(weft_pool_submit(ctx, pool, keep_promises, NULL));
+        promised += worked(weft_pool_submit_future(ctx, pool, keep_promises, NULL, &future));
+    }
+    if (future)
+        EXPECT_OK(weft_future_wait(NULL, future));
+    weft_future_free(future);
+    weft_pool_free(pool);
+}
+
+static void use_waits(weft_ctx *ctx)
+{
+    weft_sem *sem = weft_sem_new(1);
+    weft_chan *chan = weft_chan_new(1, 1);
+    weft_timer *timer = weft_timer_new(100 * WEFT_US);
+    if (made(sem) && made(chan) && made(timer)) {
+        weft_case cases[] = {weft_case_recv(weft_timer_chan(timer), NULL), weft_case_recv(chan, NULL)};
+        worked(weft_select(ctx, cases, 2));
+    }
+    weft_timer_free(timer);
+    weft_chan_free(chan);
+    weft_sem_free(sem);
+
+    weft_ctx *signals = weft_ctx_with_signals(ctx);
+    weft_hook *hook = weft_ctx_on_cancel(signals, keep_promise, NULL);
+    weft_ctx_free(signals);
+    promised += made(hook) && !weft_hook_free(hook);
+}
+
+static void use_descriptors(weft_ctx *ctx)
+{
+    int ends[2];
+    EXPECT_OK(pipe(ends));
+    weft_ctx *brief = weft_ctx_with_timeout(ctx, WEFT_MS);
+    int err = weft_fd_wait(brief, ends[0], WEFT_READABLE);
+    EXPECT(err == WEFT_EDEADLINE || !worked(err));
+    weft_ctx_free(brief);
+
+    weft_socket *listener = NULL, *client = NULL, *server = NULL;
+    char address[WEFT_ADDRESS_SIZE];
+    size_t count;
+    if (worked(weft_socket_listen(ctx, "127.0.0.1:0", &listener)) &&
+        worked(weft_socket_local_address(listener, address)) && worked(weft_socket_dial(ctx, address, &client)) &&
+        worked(weft_socket_accept(ctx, listener, &server)) && worked(weft_socket_write(ctx, client, "x", 1, NULL)))
+        worked(weft_socket_read(ctx, server, address, 1, &count));
+    weft_socket_free(server);
+    weft_socket_free(client);
+    weft_socket_free(listener);
+}
+
+TASK(use_everything)
+{
+    weft_ctx *own = weft_ctx_with_timeout(NULL, 1000 * WEFT_SECOND);
+    EXPECT(weft_ctx_cause(own) == 0 || weft_ctx_cause(own) == -ENOMEM);
+    use_tasks(own);
+    use_waits(own);
+    use_descriptors(own);
+    weft_ctx_free(own);
+    return 0;
+}
+
+static void run_the_workload(void)
+{
+    armed = true;
+    worked(weft_run(NULL, use_everything, NULL));
+    EXPECT_OK(weft_shutdown(NULL));
+    armed = false;
+    EXPECT_EQ(kept, promised);
+    if (calls < failing_call)
+        exit(EXIT_NOT_REACHED);
+}
+
+static void fail_each_call_of(const char *names)
+{
+    victim = names;
+    for (failing_call = 1;; failing_call++) {
+        struct ending ending = run_in_child(run_the_workload);
+        if (ending.status == EXIT_NOT_REACHED)
+            break;
+        bool explained = ending.signal == SIGABRT && strstr(ending.errors, "weft: ");
+        if (!explained && (ending.signal || ending.status))
+            FAIL("call %d: signal %d, status %d: %s", failing_call, ending.signal, ending.status, ending.errors);
+    }
+    EXPECT_GT(failing_call, 1);
+}
+
+SINGLE_TEST(allocation)
+{
+    fail_each_call_of("malloc calloc realloc aligned_alloc");
+}
+
+SINGLE_TEST(mapping)
+{
+    fail_each_call_of("mmap mprotect madvise");
+}
+
+SINGLE_TEST(thread)
+{
+    fail_each_call_of("pthread_create timer_create");
+}
+
+SINGLE_TEST(descriptor)
+{
+    fail_each_call_of("epoll_create1 epoll_ctl eventfd socket accept4");
+}

@@ -1,0 +1,275 @@
+#include "support/actor.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LARGE = 1 << 20 };
+
+typedef struct connection {
+    weft_socket *listener, *client, *server;
+    char address[WEFT_ADDRESS_SIZE];
+} connection;
+
+static connection listen_on(const char *address)
+{
+    connection made = {0};
+    EXPECT_OK(weft_socket_listen(NULL, address, &made.listener));
+    EXPECT_OK(weft_socket_local_address(made.listener, made.address));
+    return made;
+}
+
+/* Small buffers, so that a large write has to wait. */
+static connection connect_over(const char *address)
+{
+    connection made = listen_on(address);
+    int size = 32 << 10;
+    EXPECT_OK(weft_socket_set_option(made.listener, SOL_SOCKET, SO_RCVBUF, &size, sizeof size));
+    EXPECT_OK(weft_socket_dial(NULL, made.address, &made.client));
+    EXPECT_OK(weft_socket_accept(NULL, made.listener, &made.server));
+    EXPECT_OK(weft_socket_set_option(made.client, SOL_SOCKET, SO_SNDBUF, &size, sizeof size));
+    return made;
+}
+
+static void hang_up(connection *both)
+{
+    weft_socket_free(both->client);
+    weft_socket_free(both->server);
+    weft_socket_free(both->listener);
+}
+
+/* Returns how many bytes came before the end of the stream. */
+TASK(read_the_pattern)
+{
+    unsigned char block[5000];
+    for (size_t total = 0, count;; total += count) {
+        int err = weft_socket_read(ctx, arg, block, sizeof block, &count);
+        if (err || count == 0) {
+            EXPECT_EQ(count, 0);
+            return err ? err : (int)total;
+        }
+        EXPECT(block[0] == total % 251 && block[count - 1] == (total + count - 1) % 251);
+    }
+}
+
+static int write_pattern(weft_ctx *ctx, weft_socket *socket, size_t *written)
+{
+    unsigned char *data = malloc(LARGE);
+    EXPECT(data);
+    for (size_t i = 0; i < 251; i++)
+        data[i] = (unsigned char)i;
+    for (size_t done = 251; done < LARGE; done *= 2)
+        memcpy(data + done, data, done < LARGE - done ? done : LARGE - done);
+    int err = weft_socket_write(ctx, socket, data, LARGE, written);
+    free(data);
+    return err;
+}
+
+TASK(write_the_pattern)
+{
+    return write_pattern(ctx, arg, NULL);
+}
+
+TASK(accept_nobody)
+{
+    weft_socket *accepted = arg;
+    int err = weft_socket_accept(ctx, arg, &accepted);
+    EXPECT(!accepted);
+    return err;
+}
+
+static void transfer_over(const char *address)
+{
+    connection both = connect_over(address);
+    actor *reader = on_fiber(NULL, read_the_pattern, both.server);
+    size_t count;
+    EXPECT_OK(write_pattern(NULL, both.client, &count));
+    EXPECT_EQ(count, LARGE);
+    EXPECT_OK(weft_socket_close_write(both.client));
+    EXPECT_EQ(join(reader), LARGE);
+
+    char reply[8];
+    EXPECT_OK(weft_socket_read(NULL, both.client, reply, 0, &count));
+    EXPECT_EQ(count, 0);
+    EXPECT_OK(weft_socket_write(NULL, both.server, "ok", 3, NULL));
+    EXPECT_OK(weft_socket_read(NULL, both.client, reply, sizeof reply, &count));
+    EXPECT_STR(reply, "ok");
+
+    char peer[WEFT_ADDRESS_SIZE];
+    EXPECT_OK(weft_socket_peer_address(both.client, peer));
+    EXPECT_STR(peer, both.address);
+    hang_up(&both);
+}
+
+TEST(carries_a_stream_over_tcp)
+{
+    transfer_over("127.0.0.1:0");
+}
+
+SINGLE_TEST(carries_a_stream_over_ipv6)
+{
+    int probe = socket(AF_INET6, SOCK_STREAM, 0);
+    struct sockaddr_in6 loopback = {.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
+    if (probe < 0 || bind(probe, (struct sockaddr *)&loopback, sizeof loopback) != 0)
+        skip_test("there is no IPv6 loopback");
+    close(probe);
+    transfer_over("[::1]:0");
+}
+
+TEST(carries_a_stream_over_unix_sockets)
+{
+    char folder[] = "/tmp/weft-XXXXXX";
+    char address[WEFT_ADDRESS_SIZE];
+    EXPECT(mkdtemp(folder));
+    snprintf(address, sizeof address, "unix:@%s", folder);
+    transfer_over(address);
+    snprintf(address, sizeof address, "unix:%s/socket", folder);
+    transfer_over(address);
+    EXPECT_OK(unlink(address + strlen("unix:")));
+    weft_socket *socket;
+    EXPECT_EQ(weft_socket_dial(NULL, address, &socket), -ENOENT);
+    EXPECT_OK(rmdir(folder));
+}
+
+TEST(dials_a_name)
+{
+    connection both = listen_on("127.0.0.1:0");
+    char address[WEFT_ADDRESS_SIZE];
+    snprintf(address, sizeof address, "localhost%s", strrchr(both.address, ':'));
+    EXPECT_OK(weft_socket_dial(NULL, address, &both.client));
+    EXPECT_OK(weft_socket_accept(NULL, both.listener, &both.server));
+    hang_up(&both);
+}
+
+TEST(failed_dial_or_listen_gives_no_socket)
+{
+    connection both = connect_over("127.0.0.1:0");
+    static const char *const malformed[] = {
+        "",      "127.0.0.1", "127.0.0.1:", "127.0.0.1:65536", "127.0.0.1:-1", "127.0.0.1:1x", "[::1",
+        "[::1]", "::1:0",     "unix:"};
+    for (size_t i = 0; i < COUNT_OF(malformed); i++) {
+        weft_socket *socket = both.client;
+        if (weft_socket_listen(NULL, malformed[i], &socket) != -EINVAL || socket ||
+            weft_socket_dial(NULL, malformed[i], &socket) != -EINVAL)
+            FAIL("\"%s\" was not refused", malformed[i]);
+    }
+
+    weft_socket *socket = both.client;
+    EXPECT_EQ(weft_socket_listen(NULL, both.address, &socket), -EADDRINUSE);
+    weft_ctx *ctx = cancelled_ctx();
+    EXPECT_EQ(weft_socket_dial(ctx, both.address, &socket), WEFT_ECANCELED);
+    weft_ctx_free(ctx);
+    /* The client's own port is taken, and nothing listens on it. */
+    char unheard[WEFT_ADDRESS_SIZE];
+    EXPECT_OK(weft_socket_local_address(both.client, unheard));
+    EXPECT_EQ(weft_socket_dial(NULL, unheard, &socket), -ECONNREFUSED);
+    EXPECT(!socket);
+    hang_up(&both);
+}
+
+TEST(time_outs_report_what_was_done)
+{
+    connection both = connect_over("127.0.0.1:0");
+    weft_ctx *ctx = brief_ctx();
+    EXPECT_EQ(read_the_pattern(ctx, both.server), WEFT_EDEADLINE);
+    weft_ctx_free(ctx);
+    ctx = brief_ctx();
+    EXPECT_EQ(accept_nobody(ctx, both.listener), WEFT_EDEADLINE);
+    weft_ctx_free(ctx);
+
+    size_t written;
+    ctx = weft_ctx_with_timeout(NULL, 10 * WEFT_MS);
+    EXPECT_EQ(write_pattern(ctx, both.client, &written), WEFT_EDEADLINE);
+    EXPECT_OK(weft_socket_close_write(both.client));
+    EXPECT_EQ(read_the_pattern(ctx, both.server), WEFT_EDEADLINE);
+    EXPECT_EQ(read_the_pattern(NULL, both.server), written);
+    weft_ctx_free(ctx);
+    hang_up(&both);
+}
+
+TEST(close_wakes_every_waiter)
+{
+    for (int where = 0; where < 2; where++) {
+        connection both = connect_over("127.0.0.1:0");
+        actor *waiters[] = {on_either(where, NULL, read_the_pattern, both.client),
+                            on_either(where, NULL, read_the_pattern, both.client),
+                            on_either(where, NULL, write_the_pattern, both.client),
+                            on_either(where, NULL, accept_nobody, both.listener)};
+        settle();
+        EXPECT_OK(weft_socket_close(both.client));
+        EXPECT_OK(weft_socket_close(both.listener));
+        for (size_t i = 0; i < COUNT_OF(waiters); i++)
+            EXPECT_EQ(join(waiters[i]), WEFT_ECLOSED);
+        EXPECT_EQ(weft_socket_write(NULL, both.client, "x", 1, NULL), WEFT_ECLOSED);
+        EXPECT_EQ(weft_socket_close_write(both.client), WEFT_ECLOSED);
+        EXPECT_EQ(weft_socket_set_option(both.client, IPPROTO_TCP, TCP_NODELAY, &where, sizeof where), WEFT_ECLOSED);
+        hang_up(&both);
+    }
+}
+
+TASK(free_under_a_reader)
+{
+    connection both = connect_over("127.0.0.1:0");
+    actor *reader = on_fiber(NULL, read_the_pattern, both.client);
+    settle();
+    hang_up(&both);
+    EXPECT_EQ(join(reader), WEFT_ECLOSED);
+    return 0;
+}
+
+SINGLE_TEST(free_waits_for_the_calls_that_it_ends)
+{
+    run_alone(free_under_a_reader);
+}
+
+TEST(writing_to_a_closed_peer_raises_no_signal)
+{
+    connection both = connect_over("127.0.0.1:0");
+    EXPECT_OK(weft_socket_close(both.server));
+    int err = write_the_pattern(NULL, both.client);
+    EXPECT(err == -EPIPE || err == -ECONNRESET);
+    EXPECT_EQ(write_the_pattern(NULL, both.client), -EPIPE);
+    hang_up(&both);
+}
+
+/* The last bytes and the end of the stream can arrive as one event. */
+TASK(send_and_hang_up)
+{
+    for (int i = 0; i < scaled(20); i++) {
+        weft_socket *socket;
+        EXPECT_OK(weft_socket_dial(NULL, arg, &socket));
+        EXPECT_OK(weft_socket_write(NULL, socket, "\0\1", 2, NULL));
+        weft_yield();
+        EXPECT_OK(weft_socket_write(NULL, socket, "\2", 1, NULL));
+        EXPECT_OK(weft_socket_close_write(socket));
+        EXPECT_EQ(read_the_pattern(NULL, socket), 0);
+        weft_socket_free(socket);
+    }
+    return 0;
+}
+
+TASK(serve_until_closed)
+{
+    weft_socket *socket;
+    int served = 0;
+    for (; weft_socket_accept(NULL, arg, &socket) == 0; served++) {
+        EXPECT_EQ(read_the_pattern(NULL, socket), 3);
+        weft_socket_free(socket);
+    }
+    return served;
+}
+
+THREAD_TEST(many_short_connections)
+{
+    connection site = listen_on("127.0.0.1:0");
+    actor *servers[3];
+    for (int i = 0; i < 3; i++)
+        servers[i] = on_either(i, NULL, serve_until_closed, site.listener);
+    run_crowd(10, send_and_hang_up, site.address);
+    EXPECT_OK(weft_socket_close(site.listener));
+    EXPECT_EQ(join(servers[0]) + join(servers[1]) + join(servers[2]), 10 * scaled(20));
+    hang_up(&site);
+}
