@@ -1,0 +1,31 @@
+# What `cmake --install` puts in place. Every path in it is relative, so the prefix can be chosen late, or moved.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/weft")
+file(RELATIVE_PATH pkgconfig_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+
+function(weft_install_library name)
+    install(TARGETS ${ARGN} EXPORT ${name}-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+    install(EXPORT ${name}-targets NAMESPACE weft:: DESTINATION "${package_dir}")
+    configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
+    install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endfunction()
+
+weft_install_library(weft weft_shared weft_static)
+install(DIRECTORY include/weft TYPE INCLUDE PATTERN curl.h EXCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/weft-config.cmake "${PROJECT_BINARY_DIR}/weft-config-version.cmake" DESTINATION "${package_dir}")
+
+if(WEFT_HAS_curl)
+    set_target_properties(weft_curl_shared PROPERTIES INSTALL_RPATH "$ORIGIN")
+    weft_install_library(weft-curl weft_curl_shared weft_curl_static)
+    install(FILES include/weft/curl.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft")
+endif()
+
+if(TARGET weft_program)
+    set_target_properties(weft_program PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+    install(TARGETS weft_program)
+endif()

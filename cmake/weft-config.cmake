@@ -1,0 +1,20 @@
+# find_package(weft) gives weft::weft and weft::weft_static.
+# Where libcurl is found it also gives weft::curl and weft::curl_static; COMPONENTS curl insists on them.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
+
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/weft-curl-targets.cmake")
+    find_package(CURL QUIET)
+    if(CURL_FOUND)
+        include("${CMAKE_CURRENT_LIST_DIR}/weft-curl-targets.cmake")
+        set(weft_curl_FOUND TRUE)
+    endif()
+endif()
+
+foreach(weft_component IN LISTS weft_FIND_COMPONENTS)
+    if(weft_FIND_REQUIRED_${weft_component} AND NOT weft_${weft_component}_FOUND)
+        set(weft_FOUND FALSE)
+        set(weft_NOT_FOUND_MESSAGE "The component ${weft_component} is not installed, or a library it needs is missing.")
+    endif()
+endforeach()
