@@ -68,7 +68,7 @@ static bool start(list_decoder *decoder)
 /* Not inlined, for the same reason as read_once(). */
 __attribute__((noinline)) static void convert(list_decoder *decoder, strbuf *out)
 {
-    size_t unit = starts_with(decoder->encoding, "UTF-16") ? 2 : 1;
+    size_t unit = starts_with(decoder->encoding, "UTF") && strstr(decoder->encoding, "16") ? 2 : 1;
     char *from = decoder->bytes.data;
     size_t left = decoder->bytes.length;
     while (left > 0) {
@@ -88,11 +88,21 @@ __attribute__((noinline)) static void convert(list_decoder *decoder, strbuf *out
     strbuf_drop_front(&decoder->bytes, decoder->bytes.length - left);
 }
 
+/* Some converters hold a letter back in case an accent follows. */
+static void finish(list_decoder *decoder, strbuf *out)
+{
+    size_t room = 16;
+    char *to = strbuf_room(out, room);
+    iconv(decoder->converter, NULL, NULL, &to, &room);
+    strbuf_resize(out, (size_t)(to - out->data));
+    decoder->finished = true;
+}
+
 bool decoder_read(list_decoder *decoder, strbuf *out, bool may_wait)
 {
     strbuf *bytes = &decoder->bytes;
     bool more = source_read(&decoder->source, bytes, may_wait);
-    if (!more && (decoder->source.status != INPUT_END || bytes->length == 0))
+    if (!more && (decoder->source.status != INPUT_END || decoder->finished))
         return false;
     if (!decoder->converter) {
         if (more && bytes->length < SIGNATURE_SIZE && !memchr(bytes->data, '\n', bytes->length))
@@ -101,6 +111,8 @@ bool decoder_read(list_decoder *decoder, strbuf *out, bool may_wait)
             return false;
     }
     convert(decoder, out);
+    if (!more)
+        finish(decoder, out);
     return true;
 }
 

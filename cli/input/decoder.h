@@ -13,7 +13,8 @@ typedef struct {
     list_source source;
     const char *encoding;
     iconv_t converter; /* NULL until the first bytes have been seen */
-    strbuf bytes;      /* not yet converted */
+    bool finished;
+    strbuf bytes; /* not yet converted */
 } list_decoder;
 
 bool decoder_knows(const char *encoding);

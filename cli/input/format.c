@@ -111,8 +111,10 @@ static const char *infer_format(input *in, const char *line, bool named_txt)
 bool choose_format(input *in)
 {
     first_line first = {.lines = &in->lines};
-    if (!lines_sample(&in->lines, find_first_line, &first))
+    if (!lines_sample(&in->lines, find_first_line, &first)) {
+        strbuf_free(&first.text);
         return false;
+    }
     strbuf buffer = {0};
     const char *extension = extension_of(in->path, &buffer);
     if (!in->format)

@@ -12,6 +12,14 @@ static bool parse_delimiter(const char *text, char *delimiter)
     return strlen(text) == 1 && *text != '"' && (ispunct((unsigned char)*text) || isblank((unsigned char)*text));
 }
 
+static bool is_utf8(const char *option)
+{
+    json_t *string = json_string(option ? option : "");
+    bool valid = string != NULL;
+    json_decref(string);
+    return valid;
+}
+
 static const char *apply_options(input *in)
 {
     const input_options *options = &in->options;
@@ -25,12 +33,9 @@ static const char *apply_options(input *in)
         return "give either --no-header or --header-line";
     if (options->column && options->url_template)
         return "give either --column or --url";
-    if (!options->url_template)
-        return NULL;
-    json_t *as_utf8 = json_string(options->url_template);
-    const char *problem = as_utf8 ? template_parse(&in->pattern, options->url_template) : "--url is not valid UTF-8";
-    json_decref(as_utf8);
-    return problem;
+    if (!is_utf8(options->column) || !is_utf8(options->url_template))
+        return "--column and --url must be valid UTF-8";
+    return options->url_template ? template_parse(&in->pattern, options->url_template) : NULL;
 }
 
 /* A format that gives up without a message of its own has run out of lines. */

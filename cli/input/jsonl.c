@@ -19,12 +19,22 @@ typedef struct {
     size_t precision; /* the flag that writes the row's numbers as they were read */
 } jsonl_state;
 
+/* Returns the length of the digits and the point. Up to DBL_DIG digits survive a double; with more, all are needed. */
+static size_t survey_number(jsonl_state *state, const char *text)
+{
+    size_t length = strspn(text, "0123456789.");
+    bool has_point = memchr(text, '.', length) != NULL;
+    if (length - has_point > DBL_DIG && (has_point || tolower((unsigned char)text[length]) == 'e'))
+        state->precision = JSON_REAL_PRECISION(DBL_DECIMAL_DIG);
+    return length;
+}
+
 /* Returns the depth of nesting, and sets `precision`. */
 static size_t survey(jsonl_state *state, const char *text)
 {
     size_t depth = 0;
     size_t deepest = 0;
-    size_t digits = 0;
+
     state->precision = JSON_REAL_PRECISION(DBL_DIG);
     for (bool in_string = false; *text; text++) {
         if (*text == '"')
@@ -35,9 +45,8 @@ static size_t survey(jsonl_state *state, const char *text)
             deepest += ++depth > deepest;
         else if ((*text == ']' || *text == '}') && depth > 0)
             depth--;
-        else if (*text != '.' && (digits = isdigit((unsigned char)*text) ? digits + 1 : 0) > DBL_DIG &&
-                 memchr(text - digits, '.', digits))
-            state->precision = JSON_REAL_PRECISION(DBL_DECIMAL_DIG);
+        else if (isdigit((unsigned char)*text))
+            text += survey_number(state, text) - 1;
     }
     return deepest;
 }
@@ -53,7 +62,7 @@ static bool read_row(jsonl_state *state, list_line *line)
         if (!lines_next(&in->lines, line))
             return false;
         text = strview_trim((strview){line->text, line->length});
-    } while (text.length == 0 ? !line->problem : *text.data == '#' && without_comment(line->text).length == 0);
+    } while (text.length == 0 ? !line->problem : *text.data != '{' && without_comment(line->text).length == 0);
 
     strbuf_resize(&in->problem, 0);
     set_problem(in, line->problem);

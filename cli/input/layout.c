@@ -39,26 +39,43 @@ bool is_comment(const table_record *record)
     return record->filled == 1 && record->extent == 1 && without_comment(record_cell(record, 0)).length == 0;
 }
 
+static name_kind best_name(const table_reading *reading, const table_record *record, size_t *column)
+{
+    name_kind best = NAME_OTHER;
+    for (size_t c = 0; c < record->extent; c++) {
+        name_kind kind = kind_of_wanted_name(reading->in, record_cell(record, c));
+        if (kind > best) {
+            best = kind;
+            *column = c;
+        }
+    }
+    return best;
+}
+
+static bool has_url_at(const table_layout *layout, size_t index, size_t column)
+{
+    return index < layout->sampled && kind_of_value(record_cell(&layout->sample[index], column)) >= VALUE_BARE_URL;
+}
+
 /* Names such as "user.id" pass for bare URLs, so those count only in a column of full ones, if there is any. */
 static void find_urls(table_reading *reading)
 {
     const table_layout *layout = &reading->layout;
     bool has_full_url[MAX_COLUMNS] = {0};
     bool any_full_url = false;
-    for (value_kind wanted = VALUE_FULL_URL; wanted >= VALUE_BARE_URL; wanted--) {
-        for (size_t i = 0; i < layout->sampled; i++) {
-            const table_record *record = &layout->sample[i];
-            for (size_t c = 0; c < record->extent && c < MAX_COLUMNS; c++) {
-                const char *cell = record_cell(record, c);
-                bool counts = wanted == VALUE_FULL_URL ? strstr(cell, "://") != NULL
-                                                       : !reading->has_url[i] && (has_full_url[c] || !any_full_url);
-                if (!counts || kind_of_value(cell) != wanted || kind_of_wanted_name(reading->in, cell) == NAME_IS_URL)
-                    continue;
-                reading->has_url[i] = true;
-                has_full_url[c] |= wanted == VALUE_FULL_URL;
-                any_full_url |= wanted == VALUE_FULL_URL;
-            }
+    for (size_t i = 0; i < layout->sampled; i++) {
+        for (size_t c = 0; c < layout->sample[i].extent && c < MAX_COLUMNS; c++) {
+            const char *cell = record_cell(&layout->sample[i], c);
+            if (strstr(cell, "://") && kind_of_value(cell) == VALUE_FULL_URL)
+                reading->has_url[i] = has_full_url[c] = any_full_url = true;
         }
+    }
+    for (size_t i = 0; i < layout->sampled; i++) {
+        size_t named = 0;
+        if (reading->has_url[i] || best_name(reading, &layout->sample[i], &named) == NAME_IS_URL)
+            continue;
+        for (size_t c = 0; c < layout->sample[i].extent && c < MAX_COLUMNS && !reading->has_url[i]; c++)
+            reading->has_url[i] = (has_full_url[c] || !any_full_url) && has_url_at(layout, i, c);
     }
 }
 
@@ -85,78 +102,80 @@ static void find_usual_shape(table_reading *reading)
         reading->regular += layout->sample[i].count == reading->usual_count;
 }
 
-static name_kind best_name(const table_reading *reading, const table_record *record, size_t *column)
+static bool starts_with_number(const table_record *record)
 {
-    name_kind best = NAME_OTHER;
-    for (size_t c = 0; c < record->extent; c++) {
-        name_kind kind = kind_of_wanted_name(reading->in, record_cell(record, c));
-        if (kind > best) {
-            best = kind;
-            *column = c;
-        }
-    }
-    return best;
+    const char *cell = record_cell(record, 0);
+    return *cell && cell[strspn(cell, "0123456789")] == '\0';
 }
 
-/* 0 for what can only be a title. A title is narrower than the rows, or leaves most of its cells empty. */
-static int header_score(const table_reading *reading, const table_record *record)
+static bool is_title(const table_record *record)
 {
+    return record->filled == 1 && !record->unsplit && !starts_with_number(record);
+}
+
+typedef enum { FIT_NONE, FIT_SPARSE, FIT_SPARSE_NAMED, FIT_FULL, FIT_FULL_SUGGESTIVE, FIT_FULL_NAMED } header_fit;
+
+/* A title is narrower than the rows, or leaves most of its cells empty. */
+static header_fit fit_as_header(const table_reading *reading, size_t index)
+{
+    const table_record *record = &reading->layout.sample[index];
     size_t column = 0;
     name_kind name = best_name(reading, record, &column);
-    if (record->unsplit || is_comment(record))
-        return 0;
+    if (record->unsplit || is_comment(record) || (name != NAME_IS_URL && starts_with_number(record)))
+        return FIT_NONE;
     bool wide = record->count >= reading->usual_extent;
     bool full = (record->filled > 1 || reading->usual_extent == 1) && 2 * record->filled >= reading->usual_filled;
-    if (wide && full)
-        return name == NAME_OTHER ? 3 : 3 + (int)name;
+    if (name == NAME_IS_URL && !full)
+        return FIT_SPARSE_NAMED;
     if (name == NAME_IS_URL)
-        return full ? 4 : 2;
-    return (wide && record->extent > 1) || (full && name != NAME_OTHER);
+        return wide ? FIT_FULL_NAMED : FIT_FULL_SUGGESTIVE;
+    /* "Home page" is a name, and not a value, only if the URLs start right below it. */
+    bool suggestive = name == NAME_SUGGESTS_URL && has_url_at(&reading->layout, index + 1, column);
+    if (wide && full)
+        return suggestive ? FIT_FULL_SUGGESTIVE : FIT_FULL;
+    return (wide && record->extent > 1) || (full && suggestive) ? FIT_SPARSE : FIT_NONE;
 }
 
-/* Whether the records above `index` are titles although one has a URL: none is shaped like the rows below. */
+/* Whether the record at `index` is a header although one above it has a URL, as "Site,https://example.com" has. */
 static bool only_titles_above(const table_reading *reading, size_t index)
 {
-    const table_record *sample = reading->layout.sample;
+    const table_layout *layout = &reading->layout;
+    const table_record *record = &layout->sample[index];
     size_t column = 0;
-    if (best_name(reading, &sample[index], &column) == NAME_OTHER || index + 1 == reading->layout.sampled ||
-        kind_of_value(record_cell(&sample[index + 1], column)) < VALUE_BARE_URL)
+    if (best_name(reading, record, &column) == NAME_OTHER)
         return false;
-    bool set_apart = sample[index].line > sample[index - 1].line + 1;
-    for (size_t i = 0; i < index; i++)
-        if (kind_of_value(record_cell(&sample[i], column)) >= VALUE_BARE_URL &&
-            (column == 0 || (!set_apart && sample[i].extent >= sample[index].extent) || i > 3))
+    if (reading->in->pattern.count > 0)
+        return true;
+    bool set_apart = record->line > record[-1].line + 1;
+    size_t lookalikes = 0;
+    for (size_t i = 0; i < index; i++) {
+        if (!has_url_at(layout, i, column))
+            continue;
+        if (column == 0 || ++lookalikes > 1 || (!set_apart && layout->sample[i].extent >= record->extent))
             return false;
-    return true;
+    }
+    return has_url_at(layout, index + 1, column);
 }
 
-/* Of equals the first wins: a row mistaken for data is reported as invalid, but one mistaken for a title is lost. */
+/* Of equals the first wins: a title mistaken for data is reported as invalid, but data mistaken for a title is lost. */
 static void find_header(table_reading *reading)
 {
     table_layout *layout = &reading->layout;
-    size_t first_url = layout->sampled;
-    int best = 0;
-    for (size_t i = 0; i < layout->sampled && (i < first_url || i < MAX_TITLE_ROWS); i++) {
-        const table_record *record = &layout->sample[i];
-        size_t column = 0;
-        if (reading->has_url[i] && i < first_url)
-            first_url = i;
-        if (reading->has_url[i] || (i > first_url && !only_titles_above(reading, i)))
+    bool below_url = false;
+    header_fit best = FIT_NONE;
+    for (size_t i = 0; i < layout->sampled && (!below_url || i < MAX_TITLE_ROWS); i++) {
+        below_url |= reading->has_url[i];
+        if (reading->has_url[i] || (below_url && !only_titles_above(reading, i)))
             continue;
-        int score = header_score(reading, record);
-        /* Below a fair header, "home page" is more likely a value than a name, unless the URLs start right there. */
-        if (best >= 3 && best_name(reading, record, &column) == NAME_SUGGESTS_URL &&
-            (i + 1 == layout->sampled || kind_of_value(record_cell(&layout->sample[i + 1], column)) < VALUE_BARE_URL))
-            continue;
-        if (score > best) {
-            best = score;
-            layout->header = record;
+        header_fit fit = fit_as_header(reading, i);
+        if (fit > best) {
+            best = fit;
+            layout->header = &layout->sample[i];
             layout->first_row = i + 1;
         }
     }
-    while (!layout->header && layout->first_row < first_url && first_url < layout->sampled &&
-           layout->sample[layout->first_row].filled == 1 && !layout->sample[layout->first_row].problem)
-        layout->first_row++;
+    for (size_t i = 0; !layout->header && below_url && !reading->has_url[i] && is_title(&layout->sample[i]); i++)
+        layout->first_row = i + 1;
 }
 
 static void take_header_at(table_layout *layout, size_t line)
@@ -181,25 +200,34 @@ static void make_reading(table_reading *reading, input *in, char delimiter)
     layout->width = layout->header ? layout->header->count : reading->usual_count;
 }
 
-/* Above 0 if `a` looks more like a table than `b`. */
+enum { MERITS = 5 };
+
+/* What makes a reading look like a table, weightiest first. A single column has none. */
+static void list_merits(const table_reading *reading, size_t merits[MERITS])
+{
+    const table_layout *layout = &reading->layout;
+    size_t column = 0;
+    if (layout->width < 2)
+        return;
+    merits[0] = layout->header && best_name(reading, layout->header, &column) == NAME_IS_URL;
+    merits[1] = reading->usual_count > 1;
+    merits[2] = layout->header != NULL;
+    merits[3] = reading->regular;
+    merits[4] = layout->header ? layout->width : 1;
+    if (layout->delimiter == '\t') /* which no URL has in it */
+        merits[4] = SIZE_MAX;
+}
+
+/* Above 0 if `a` is the better. */
 static int compare_readings(const table_reading *a, const table_reading *b)
 {
-    size_t merits[2][5] = {0};
-    for (int side = 0; side < 2; side++) {
-        const table_reading *reading = side ? b : a;
-        const table_layout *layout = &reading->layout;
-        size_t column = 0;
-        if (layout->width < 2)
-            continue;
-        merits[side][0] = layout->header && best_name(reading, layout->header, &column) == NAME_IS_URL;
-        merits[side][1] = reading->usual_count > 1;
-        merits[side][2] = layout->header != NULL;
-        merits[side][3] = reading->regular;
-        merits[side][4] = layout->delimiter == '\t' ? SIZE_MAX : layout->header ? layout->width : 1;
-    }
-    for (size_t i = 0; i < sizeof merits[0] / sizeof merits[0][0]; i++)
-        if (merits[0][i] != merits[1][i])
-            return merits[0][i] > merits[1][i] ? 1 : -1;
+    size_t of_a[MERITS] = {0};
+    size_t of_b[MERITS] = {0};
+    list_merits(a, of_a);
+    list_merits(b, of_b);
+    for (size_t i = 0; i < MERITS; i++)
+        if (of_a[i] != of_b[i])
+            return of_a[i] > of_b[i] ? 1 : -1;
     return 0;
 }
 

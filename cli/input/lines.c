@@ -149,8 +149,8 @@ bool lines_next(line_reader *lines, list_line *line)
 bool lines_sample(line_reader *lines, lines_study *study, void *arg)
 {
     line_position start = lines->position;
-    for (;;) {
-        while (lines->window.length < USUAL_SAMPLE && extend_window(lines, false))
+    for (size_t wanted = USUAL_SAMPLE;; wanted = USUAL_SAMPLE + lines->window.length) {
+        while (lines->window.length < wanted && extend_window(lines, false))
             continue;
         bool last = lines_status(lines) == INPUT_END || lines->window.length >= LARGEST_SAMPLE;
         lines->sampling = true;

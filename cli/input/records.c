@@ -96,24 +96,36 @@ static bool restore_break(record_reader *reader, const char *line_break)
     return feed(reader, strview_of(line_break));
 }
 
-/* Reads on until the open quote closes, or goes back to the line after `first` and returns false. */
-static bool finish_quoted(record_reader *reader, const list_line *first)
+typedef enum { QUOTE_CLOSED, QUOTE_BROKEN, QUOTE_CUT_OFF } quote_ending;
+
+static quote_ending read_to_closing_quote(record_reader *reader, uint64_t last_offset)
+{
+    line_reader *lines = reader->lines;
+    for (list_line line; !reader->complete;) {
+        if (!lines_next(lines, &line))
+            return lines_status(lines) == INPUT_END ? QUOTE_BROKEN : QUOTE_CUT_OFF;
+        if (lines->position.offset > last_offset || !restore_break(reader, line.previous_break) ||
+            !feed_line(reader, &line))
+            return QUOTE_BROKEN;
+    }
+    return QUOTE_CLOSED;
+}
+
+/* If the quote is broken, goes back to the line after `first`. */
+static quote_ending finish_quoted(record_reader *reader, const list_line *first)
 {
     line_reader *lines = reader->lines;
     if (first->number < reader->unclosed_until)
-        return false;
+        return QUOTE_BROKEN;
     line_position second = lines->position;
     lines->held = &second;
-    bool sound = true;
-    for (list_line line; sound && !reader->complete;)
-        sound = lines_next(lines, &line) && first->length + (lines->position.offset - second.offset) <= INPUT_MAX_ROW &&
-                restore_break(reader, line.previous_break) && feed_line(reader, &line);
+    quote_ending ending = read_to_closing_quote(reader, second.offset + INPUT_MAX_ROW - first->length);
     lines->held = NULL;
-    if (!sound) {
+    if (ending == QUOTE_BROKEN) {
         reader->unclosed_until = lines->position.lines_before;
         lines->position = second;
     }
-    return sound;
+    return ending;
 }
 
 /* Most programs that write tab-separated values quote nothing, so there a stray quote is plain text. */
@@ -143,15 +155,13 @@ static bool read_record(record_reader *reader, list_line *line)
     if (reader->complete)
         return true;
 
-    line_reader *lines = reader->lines;
     strbuf first = {0};
     line->text = strbuf_set(&first, (strview){line->text, line->length});
-    bool closed = finish_quoted(reader, line);
-    bool cut_off = !closed && lines_status(lines) == INPUT_STOPPED;
-    if (!closed)
+    quote_ending ending = finish_quoted(reader, line);
+    if (ending == QUOTE_BROKEN)
         recover(reader, line, "a quote opens on this line, and does not close at the end of a cell within 1 MiB");
     strbuf_free(&first);
-    return !cut_off;
+    return ending != QUOTE_CUT_OFF;
 }
 
 bool records_next(record_reader *reader, table_record *record)

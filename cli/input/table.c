@@ -74,6 +74,15 @@ static bool url_name_is_ambiguous(const table_state *table)
     return false;
 }
 
+/* Then neither a name nor a URL tells a header from a row. */
+static bool template_is_numbered(const input *in)
+{
+    for (size_t i = 0; i < in->pattern.count; i++)
+        if (column_number(in->pattern.fields[i].name) == NO_COLUMN)
+            return false;
+    return in->pattern.count > 0;
+}
+
 /* Sets the reader's error if the layout cannot be used. */
 static void check_layout(table_state *table)
 {
@@ -86,6 +95,9 @@ static void check_layout(table_state *table)
         strbuf_printf(error, "line %lld: %s", (long long)header->line, header->problem);
     else if (layout->width == 0)
         strbuf_printf(error, "line %lld: %s", (long long)layout->sample[0].line, layout->sample[0].problem);
+    else if (!table->in->options.no_header && !table->in->options.header_line && template_is_numbered(table->in))
+        strbuf_add_string(error, "--url numbers its columns, so say whether there is a header: add --no-header, or "
+                                 "--header-line 1");
     else if (layout->rival)
         strbuf_printf(error, "the cells could be separated by '%c' or by '%c'; choose one with --delimiter",
                       layout->delimiter, layout->rival);
@@ -107,7 +119,7 @@ static bool study(void *arg, bool last)
     if (layout->sampled == 0)
         return last;
     check_layout(table);
-    bool has_row = layout->first_row < layout->sampled && !layout->sample[layout->sampled - 1].unsplit;
+    bool has_row = layout->first_row < layout->sampled;
     if (last || layout->sampled == SAMPLE_ROWS || (has_row && table->in->error.length == 0))
         return true;
     strbuf_resize(&table->in->error, 0);

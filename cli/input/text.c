@@ -7,6 +7,8 @@
 strview without_comment(const char *line)
 {
     strview text = strview_trim(strview_of(line));
+    if (starts_with(text.data, "```")) /* the fence around a list that was pasted from Markdown */
+        text.length = 0;
     const char *end = text.data + text.length;
     for (const char *mark = text.data; (mark = memchr(mark, '#', (size_t)(end - mark))) != NULL;) {
         const char *after = mark + strspn(mark, "#");
@@ -58,7 +60,7 @@ static bool next(input *in)
             continue;
         bool first = in->line == 0;
         in->line = line.number;
-        if (first && in->pattern.count && strview_is(text, in->pattern.fields[0].name))
+        if (first && kind_of_wanted_name(in, line.text) == NAME_IS_URL)
             continue; /* a header over the one column */
         set_problem(in, line.problem);
         if (memchr(text.data, '\t', text.length))

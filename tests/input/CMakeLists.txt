@@ -1,0 +1,8 @@
+pkg_check_modules(INPUT_TEST_LIBRARIES REQUIRED IMPORTED_TARGET jansson zlib)
+
+add_library(list_support STATIC support.c)
+target_link_libraries(list_support PUBLIC test_support weft_input PkgConfig::INPUT_TEST_LIBRARIES)
+
+foreach(file list_bytes.c list_csv_spectrum.c list_formats.c list_pipes.c list_tables.c url_clean.c)
+    weft_add_test_file(${file} LIBRARIES list_support)
+endforeach()
