@@ -55,6 +55,7 @@ static bool is_header(const input *in, const char *line)
 {
     if (!strpbrk(line, DELIMITERS) || strstr(line, "://"))
         return false;
+    bool like_prose = strstr(line, ", ") != NULL; /* "Broken links, home page" */
     bool named = false;
     bool has_url = false;
     strbuf cell = {0};
@@ -62,7 +63,7 @@ static bool is_header(const input *in, const char *line)
         size_t length = strcspn(line, DELIMITERS "\"");
         const char *text = strbuf_set(&cell, (strview){line, length});
         name_kind kind = kind_of_wanted_name(in, text);
-        named |= kind != NAME_OTHER;
+        named |= kind == NAME_IS_URL || (kind == NAME_SUGGESTS_URL && !like_prose);
         has_url |= kind != NAME_IS_URL && kind_of_value(text) >= VALUE_BARE_URL;
         line += length;
     }

@@ -108,9 +108,10 @@ static bool starts_with_number(const table_record *record)
     return *cell && cell[strspn(cell, "0123456789")] == '\0';
 }
 
+/* With no header to go by, "Ann," may be a row that lacks its URL. */
 static bool is_title(const table_record *record)
 {
-    return record->filled == 1 && !record->unsplit && !starts_with_number(record);
+    return record->count == 1 && !record->unsplit && !starts_with_number(record);
 }
 
 typedef enum { FIT_NONE, FIT_SPARSE, FIT_SPARSE_NAMED, FIT_FULL, FIT_FULL_SUGGESTIVE, FIT_FULL_NAMED } header_fit;

@@ -106,7 +106,7 @@ static bool starts_with_host(const char *text)
     size_t authority = strcspn(text, "/?#");
     size_t length = strcspn(text, ":/?#");
     if (text[0] == '[')
-        return true;
+        return text[1 + strspn(text + 1, DIGITS "abcdefABCDEF:.")] == ']' && length < authority;
     if (length == 0 || length > MAX_HOST_LENGTH || memchr(text, '@', authority) || memchr(text, ' ', authority))
         return false;
     char name[MAX_HOST_LENGTH + 1] = {0};

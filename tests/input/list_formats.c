@@ -7,6 +7,7 @@ SINGLE_TEST(text_has_comments_and_no_columns)
 {
     EXPECT_STR(read_list("a", "# mine\n\n  http://a.test/a,b;c  \nb.test/#x # note\n###\nword\nc.test/1,2\n", NULL),
                "3 http://a.test/a,b;c\n4 https://b.test/\n6 " NOT_A_URL "7 https://c.test/1,2\n");
+    EXPECT_STR(read_list("a", "Broken links, home page\na.test/1,2\n", NULL), "1 " NOT_A_URL "2 https://a.test/1,2\n");
     EXPECT_STR(read_list("a", "a.test/x,url\n", NULL), "1 https://a.test/x,url\n");
     EXPECT_STR(read_list("a", "```text\n[::1]:81\n```\n", NULL), "2 https://[::1]:81/\n");
     EXPECT_STR(read_list("a", "URL\na.test\nurl\n", NULL), "2 https://a.test/\n3 " NOT_A_URL);

@@ -49,6 +49,7 @@ SINGLE_TEST(bad_first_rows_are_reported_and_not_taken_for_a_header)
                "2 !the URL is empty {\"n\":\"home page\"}\n3 !not a URL: it has no scheme and does not start with a "
                "host name {\"n\":\"y\"}\n4 " A " {\"n\":\"z\"}\n");
     EXPECT_STR(read_csv("1,\n2," A), "1 !the URL is empty {\"column_1\":\"1\"}\n2 " A " {\"column_1\":\"2\"}\n");
+    EXPECT_CONTAINS(read_csv("Ann,\nBob," A), "1 !the URL is empty");
     EXPECT_STR(read_csv("ftp://a.test\n" A), "1 !the scheme is not http or https\n2 " A "\n");
     EXPECT_STR(read_csv(A "\nurl\n" B), "1 " A "\n2 " NOT_A_URL "3 " B "\n");
 }

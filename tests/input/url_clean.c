@@ -55,6 +55,7 @@ SINGLE_TEST(unusable_entries_say_why)
         {"hello", "not a URL"},
         {"see the list", "not a URL"},
         {"n/a", "not a URL"},
+        {"[home](https://a.test)", "not a URL"},
         {"12.50", "not a URL"},
         {"25.12.2026", "not a URL"},
         {"10:30", "not a URL"},
