@@ -25,7 +25,7 @@ WEFT_API weft_ctx *weft_ctx_with_value(weft_ctx *parent, const void *key, void *
 
 /** Like weft_ctx_new(), and also cancelled by SIGINT or SIGTERM, with the signal's number as the cause.
  *  The earlier handlers return with the first signal, so a second Ctrl-C ends the process, or when the last such
- *  context is freed. If the handlers cannot be set up, the result is cancelled with cause -errno. */
+ *  context is freed. */
 WEFT_API weft_ctx *weft_ctx_with_signals(weft_ctx *parent);
 
 /** Cancels `ctx` and all below it before it returns, unless it is cancelled already. Never waits.

@@ -1,0 +1,27 @@
+file(GLOB sources CONFIGURE_DEPENDS */*.c os/*.S)
+
+add_library(weft_objects OBJECT ${sources})
+target_include_directories(weft_objects PRIVATE . ../include)
+# The runtime's own fields live in the opaque words of public structs, hence no strict aliasing.
+# Without a PLT, no lazy symbol look-up runs on a small stack or in a signal handler.
+target_compile_options(weft_objects PRIVATE -fno-strict-aliasing -fno-plt -fno-semantic-interposition)
+set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
+add_library(weft_shared SHARED $<TARGET_OBJECTS:weft_objects>)
+add_library(weft_static STATIC $<TARGET_OBJECTS:weft_objects>)
+add_library(weft::weft ALIAS weft_shared)
+add_library(weft::weft_static ALIAS weft_static)
+
+foreach(library weft_shared weft_static)
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:include>)
+    target_link_libraries(${library} PUBLIC Threads::Threads)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME weft)
+endforeach()
+
+set_target_properties(weft_shared PROPERTIES EXPORT_NAME weft VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR}
+                                             LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# nodelete: the runtime's threads and signal handlers outlive a dlclose().
+target_link_options(weft_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                                        LINKER:-Bsymbolic-functions LINKER:-z,nodelete)

@@ -1,0 +1,35 @@
+/* The inside of a socket. Its descriptor is closed only when no call is using it, so a call never meets a number that
+ * has been reused. */
+#ifndef WEFT_NET_SOCKET_H
+#define WEFT_NET_SOCKET_H
+
+#include "net/descriptor.h"
+#include <weft/socket.h>
+#include <weft/waitgroup.h>
+
+struct weft_socket {
+    int fd;
+    bool tcp;
+    weft__descriptor *descriptor;
+    _Atomic unsigned users; /* twice the calls in progress, plus one while it is open */
+    weft_waitgroup has_fd;
+};
+
+/* Makes a socket of a non-blocking descriptor, or closes that and returns -errno. */
+int weft__socket_adopt(int fd, bool tcp, weft_socket **socket);
+
+/* Around each use of the descriptor. The first returns 0, the context's error or WEFT_ECLOSED, and the second its
+ * `result`. */
+int weft__socket_begin(weft_ctx *ctx, weft_socket *socket);
+int weft__socket_end(weft_socket *socket, int result);
+
+/* Read this before a system call, and pass it to weft__socket_retry() if that fails. */
+static inline unsigned weft__socket_edges(const weft_socket *socket, int event)
+{
+    return socket->descriptor->edges[event - 1];
+}
+
+/* After a failed system call: waits if it would have blocked, and returns 0 to try again, or the error. */
+int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int event, unsigned edges);
+
+#endif

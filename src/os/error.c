@@ -1,0 +1,39 @@
+#define WEFT_KEEP_ERRNO
+#include <string.h>
+#include <weft/error.h>
+
+/* The assembly keeps link-time optimisation from finding that the result is constant. */
+__attribute__((noinline)) int *weft_errno_location(void)
+{
+    __asm__ volatile("" : : : "memory");
+    return &errno;
+}
+
+const char *weft_strerror(int code)
+{
+    switch (code) {
+    case 0:
+        return "success";
+    case WEFT_ECANCELED:
+        return "cancelled";
+    case WEFT_EDEADLINE:
+        return "deadline exceeded";
+    case WEFT_ECLOSED:
+        return "closed";
+    case WEFT_EAGAIN:
+        return "would have to wait";
+    case WEFT_EFULL:
+        return "overloaded";
+    case WEFT_EPANIC:
+        return "task panicked";
+    case WEFT_EDEADLOCK:
+        return "deadlock";
+    case WEFT_ENOHOST:
+        return "no such host";
+    default:
+        if (code > 0)
+            return "error defined by the task";
+        /* Past the last number that libc knows, strerror() makes a text that does not last. */
+        return code >= -EHWPOISON ? strerror(-code) : "unknown error";
+    }
+}

@@ -1,0 +1,56 @@
+#include "os/flow.h"
+
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#else
+#define VALGRIND_STACK_REGISTER(low, high) 0
+#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
+#endif
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+void __asan_unpoison_memory_region(const volatile void *address, size_t size) __attribute__((weak));
+
+void weft__flow_create(weft__flow *flow, char *low, size_t size, void (*entry)(void *), void *arg)
+{
+    *flow = (weft__flow){.sp = weft__first_frame(low + size, entry, arg), .low = low, .size = size};
+    flow->valgrind_id = VALGRIND_STACK_REGISTER(low, low + size);
+#ifdef WEFT__TSAN
+    flow->tsan_fiber = __tsan_create_fiber(0);
+#endif
+}
+
+/* AddressSanitizer has no call for the two jobs below, but a switch that is announced and not made does both:
+ * it reports the bounds of the stack that it leaves, and frees that stack's shadow frames if given nowhere to save
+ * them. */
+static void pretend_to_visit(void *fake_stack, const void **own_low, size_t *own_size)
+{
+    void *own_fake_stack = NULL;
+    __sanitizer_start_switch_fiber(&own_fake_stack, NULL, 0);
+    __sanitizer_finish_switch_fiber(fake_stack, own_low, own_size);
+    __sanitizer_start_switch_fiber(NULL, *own_low, *own_size);
+    __sanitizer_finish_switch_fiber(own_fake_stack, NULL, NULL);
+}
+
+void weft__flow_adopt_thread(weft__flow *flow)
+{
+    *flow = (weft__flow){0};
+    if (__sanitizer_start_switch_fiber)
+        pretend_to_visit(NULL, (const void **)&flow->low, &flow->size);
+#ifdef WEFT__TSAN
+    flow->tsan_fiber = __tsan_get_current_fiber();
+#endif
+}
+
+void weft__flow_destroy(weft__flow *flow)
+{
+    VALGRIND_STACK_DEREGISTER(flow->valgrind_id);
+    if (__asan_unpoison_memory_region)
+        __asan_unpoison_memory_region(flow->sp, (size_t)(flow->low + flow->size - (char *)flow->sp));
+    if (flow->asan_fake_stack) {
+        weft__flow own;
+        pretend_to_visit(flow->asan_fake_stack, (const void **)&own.low, &own.size);
+    }
+#ifdef WEFT__TSAN
+    __tsan_destroy_fiber(flow->tsan_fiber);
+#endif
+}

@@ -1,0 +1,43 @@
+#include "os/futex.h"
+#include "os/clock.h"
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <weft/error.h>
+
+enum { SILENT, RUNG, SLEEPING };
+
+/* Returns 0 or the error number. */
+static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_time deadline)
+{
+    int saved = errno;
+    struct timespec until = weft__timespec(deadline);
+    long result = syscall(SYS_futex, word, operation | FUTEX_PRIVATE_FLAG, value,
+                          deadline == WEFT_FOREVER ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY);
+    int error = result < 0 ? errno : 0;
+    errno = saved;
+    return error;
+}
+
+void weft__bell_ring(weft__bell *bell)
+{
+    /* Release: pairs with the exchanges in weft__bell_wait(). Waking an address that is gone does no harm. */
+    if (atomic_exchange_explicit(&bell->state, RUNG, memory_order_release) == SLEEPING)
+        futex(&bell->state, FUTEX_WAKE, 1, WEFT_FOREVER);
+}
+
+bool weft__bell_wait(weft__bell *bell, weft_time deadline)
+{
+    uint32_t state = SILENT;
+    if (atomic_compare_exchange_strong(&bell->state, &state, SLEEPING))
+        while (futex(&bell->state, FUTEX_WAIT_BITSET, SLEEPING, deadline) != ETIMEDOUT)
+            if (atomic_load(&bell->state) == RUNG)
+                break;
+    return atomic_exchange(&bell->state, SILENT) == RUNG;
+}
+
+void weft__nap(weft_duration duration)
+{
+    weft__bell never = {0};
+    weft__bell_wait(&never, weft__clock() + duration);
+}

@@ -1,0 +1,11 @@
+/* Messages on standard error. They bypass stdio, whose lock a preempted fiber may hold. */
+#ifndef WEFT_OS_REPORT_H
+#define WEFT_OS_REPORT_H
+
+/* Writes "weft: ", the message and a line end. */
+void weft__warn(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
+
+/* The same, and aborts. */
+_Noreturn void weft__fatal(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
+
+#endif

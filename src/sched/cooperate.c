@@ -1,0 +1,59 @@
+/* What a fiber can tell the scheduler about itself. */
+#include "os/report.h"
+#include "sched/monitor.h"
+#include "sched/runtime.h"
+#include "sched/sched.h"
+#include <sched.h>
+#include <weft/task.h>
+
+void weft_yield(void)
+{
+    weft__thread *thread = weft__enter();
+    weft__fiber *fiber = thread ? weft__peek(&thread->fiber) : NULL;
+    if (weft__likely(fiber && !(fiber->blocking | fiber->pins)))
+        weft__yield_turn(thread);
+    else if (fiber && !fiber->blocking)
+        weft__wait_for_proc(thread, WEFT__RETURNING);
+    else
+        sched_yield();
+    weft__leave();
+}
+
+void weft_blocking_begin(void)
+{
+    weft__thread *thread = weft__enter();
+    if (thread && weft__peek(&thread->fiber)->blocking++ == 0)
+        weft__evict(thread->proc, thread);
+    weft__leave();
+}
+
+void weft_blocking_end(void)
+{
+    weft__thread *thread = weft__enter();
+    weft__fiber *fiber = thread ? weft__peek(&thread->fiber) : NULL;
+    if (fiber && !fiber->blocking)
+        weft__fatal("weft_blocking_end() without weft_blocking_begin()");
+    if (fiber && --fiber->blocking == 0)
+        weft__wait_for_proc(thread, WEFT__RETURNING);
+    weft__leave();
+}
+
+void weft_pin(void)
+{
+    weft__fiber *fiber = weft__current_fiber();
+    if (!fiber || fiber->pins++)
+        return;
+    /* Its thread no longer counts against the cap. */
+    weft__sched.pinned++;
+    if (weft__sched.thread_wanted)
+        weft__keeper_wake();
+}
+
+void weft_unpin(void)
+{
+    weft__fiber *fiber = weft__current_fiber();
+    if (fiber && !fiber->pins)
+        weft__fatal("weft_unpin() without weft_pin()");
+    if (fiber && --fiber->pins == 0)
+        weft__sched.pinned--;
+}

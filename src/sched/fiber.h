@@ -1,0 +1,56 @@
+/* A task is a small record until it first runs. A fiber is a stack that runs one task after another. */
+#ifndef WEFT_SCHED_FIBER_H
+#define WEFT_SCHED_FIBER_H
+
+#include "os/flow.h"
+#include "sched/stack.h"
+#include <weft/base.h>
+
+typedef struct weft__thread weft__thread;
+
+typedef struct weft__task {
+    void (*main)(const struct weft__task *task); /* the rest is its argument */
+    weft_task *function;
+    weft_ctx *ctx;
+    void *arg;
+    const void *site; /* the code that started it */
+    int stack_order;
+} weft__task;
+
+/* It lies at the top of its own stack. */
+typedef struct weft__fiber {
+    struct weft__fiber *next; /* in a run queue or a thread's cache */
+    _Atomic bool on_cpu;      /* A fiber can be woken while it is still switching away. It cannot run until it has. */
+    bool finished;            /* its task has ended, and it has no other */
+    unsigned tasks_ahead;     /* see run_queue.h */
+    unsigned blocking, pins;  /* depths of nesting */
+    weft__stack stack;
+    weft__flow flow;
+    const char *name;          /* of its task, or NULL */
+    struct weft__scope *scope; /* see sync/scope.h */
+    weft__task task;
+} weft__fiber;
+
+/* Queues a task, inside the runtime, which must have started. Returns 0 or -ENOMEM. */
+int weft__spawn(const weft__task *task);
+
+/* Queues a fiber that is suspended or about to be, inside the runtime. */
+void weft__resume(weft__fiber *fiber);
+
+/* Runs others until weft__resume() has been called for the running fiber, which may then be on another thread.
+ * The caller is inside the runtime exactly once. */
+void weft__suspend(weft__thread *thread);
+
+/* The same, with the running fiber put at the back of the queue. */
+void weft__yield_turn(weft__thread *thread);
+
+/* For a thread at home: runs `fiber`, and whichever follow it, until one of them comes home. */
+void weft__run_from_home(weft__thread *thread, weft__fiber *fiber);
+
+/* For a thread at home: a fiber that will run `task`, or NULL if there is no memory for its stack. */
+weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task);
+
+/* For a thread at home: gives back its cached fibers, but for `keep` of them. */
+void weft__trim_fiber_cache(weft__thread *thread, unsigned keep);
+
+#endif

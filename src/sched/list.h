@@ -1,0 +1,51 @@
+/* A doubly linked list whose links lie inside its members. Zeroed is empty. */
+#ifndef WEFT_SCHED_LIST_H
+#define WEFT_SCHED_LIST_H
+
+#include <stddef.h>
+
+typedef struct weft__link {
+    struct weft__link *next, *prev;
+} weft__link;
+
+typedef struct weft__list {
+    weft__link *first, *last;
+} weft__list;
+
+/* The struct of `type` whose `member` is at `pointer`. */
+#define WEFT__OWNER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+#define WEFT__EACH(link, list) for (weft__link * (link) = (list)->first; (link); (link) = (link)->next)
+
+static inline void weft__list_append(weft__list *list, weft__link *link)
+{
+    *link = (weft__link){.prev = list->last};
+    *(list->last ? &list->last->next : &list->first) = link;
+    list->last = link;
+}
+
+static inline void weft__list_prepend(weft__list *list, weft__link *link)
+{
+    *link = (weft__link){.next = list->first};
+    *(list->first ? &list->first->prev : &list->last) = link;
+    list->first = link;
+}
+
+static inline void weft__list_remove(weft__list *list, weft__link *link)
+{
+    *(link->prev ? &link->prev->next : &list->first) = link->next;
+    *(link->next ? &link->next->prev : &list->last) = link->prev;
+}
+
+/* Removes and returns the first link, or NULL. */
+static inline weft__link *weft__list_pop(weft__list *list)
+{
+    weft__link *link = list->first;
+    if (link) {
+        list->first = link->next;
+        *(link->next ? &link->next->prev : &list->last) = NULL;
+    }
+    return link;
+}
+
+#endif

@@ -1,0 +1,156 @@
+#include "sched/monitor.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "sched/poller.h"
+#include "sched/preempt.h"
+#include "sched/sched.h"
+#include <string.h>
+#include <sys/prctl.h>
+
+/* Blocking calls come in bursts, so the ticks are short after one. */
+#define SHORTEST_TICK (20 * WEFT_US)
+#define LONGEST_TICK WEFT_MS
+/* While only other preempted fibers wait, longer turns cost nobody any latency. */
+#define HELD_SLICE (20 * WEFT_MS)
+enum { IDLE_TICKS = 4 };
+
+/* What a processor's thread was doing at earlier ticks. */
+typedef struct sighting {
+    weft__thread *owner;
+    unsigned turn;
+    weft_time turn_began;
+    weft_time sampled_at; /* 0 without a sample */
+    weft_duration cpu_time;
+} sighting;
+
+static sighting sightings[WEFT__MAX_PROCS];
+static weft__bell bell;
+static _Atomic bool asleep;
+
+void weft__monitor_wake(void)
+{
+    if (asleep && atomic_exchange(&asleep, false))
+        weft__bell_ring(&bell);
+}
+
+/* Whether the kernel has the thread waiting for a CPU, as under a quota. Another thread would only wait beside it. */
+static bool is_runnable(pid_t id)
+{
+    char path[40] = "/proc/self/task/";
+    char *end = path + strlen(path);
+    for (pid_t rest = id; rest; rest /= 10)
+        end++;
+    memcpy(end, "/stat", sizeof "/stat");
+    for (pid_t rest = id; rest; rest /= 10)
+        *--end = (char)('0' + rest % 10);
+
+    char text[64];
+    weft__read_file(path, text, sizeof text);
+    const char *name_end = strrchr(text, ')');
+    return name_end && strncmp(name_end, ") R", 3) == 0;
+}
+
+/* Whether the thread spent most of the time since the last sample asleep in the user's code, and still is. */
+static bool is_blocked(sighting *seen, weft_time now)
+{
+    weft__thread *thread = seen->owner;
+    weft_duration cpu_time = weft__clock_read(thread->cpu_clock);
+    bool mostly_off_cpu = seen->sampled_at && cpu_time - seen->cpu_time < (now - seen->sampled_at) / 2;
+    seen->cpu_time = cpu_time;
+    seen->sampled_at = now;
+    return mostly_off_cpu && !weft__peek(&thread->inside) && !is_runnable(thread->id);
+}
+
+typedef struct demand {
+    bool shared; /* something waits that any processor should take up */
+    bool local;  /* something waits behind another processor's fiber */
+} demand;
+
+static demand survey(void)
+{
+    demand found = {.shared = weft__runnable(&weft__sched.global) || weft__sched.returning_count};
+    for (int i = 0, count = weft__sched.procs_used; i < count; i++)
+        if (weft__runnable(&weft__procs[i].queue))
+            *(weft__procs[i].owner ? &found.local : &found.shared) = true;
+    return found;
+}
+
+/* True if it took the processor from a blocked thread. */
+static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_time now)
+{
+    weft__thread *owner = proc->owner;
+    unsigned turn = owner ? weft__peek(&owner->turns) : 0;
+    if (owner != seen->owner)
+        *seen = (sighting){.owner = owner, .turn = turn, .turn_began = now};
+    if (!owner)
+        return false;
+    if (turn != seen->turn) {
+        seen->turn = turn;
+        seen->turn_began = now;
+    }
+    weft__poke(&proc->until_chores, 0);
+
+    bool has_held = weft__sched.held_count != 0;
+    if (!waiting.shared && !waiting.local && !has_held) {
+        seen->sampled_at = 0;
+        return false;
+    }
+    if (is_blocked(seen, now) && weft__evict(proc, owner)) {
+        weft__set_alarm(owner);
+        return true;
+    }
+    bool keeps_others_waiting = waiting.shared || weft__runnable(&proc->queue);
+    if ((keeps_others_waiting || has_held) &&
+        now - seen->turn_began >= (keeps_others_waiting ? WEFT__SLICE : HELD_SLICE)) {
+        owner->overdue_turn = turn;
+        weft__set_alarm(owner);
+    }
+    return false;
+}
+
+/* True if it found a blocked thread. */
+static bool tick(void)
+{
+    weft_time now = weft__clock();
+    if (weft__sched.held_count || weft__sched.returning_count)
+        weft__serve_line(now);
+    /* An idle processor takes up whatever waits, unless it is itself waiting for a thread. */
+    if (weft__sched.idle_procs && !weft__sched.thread_wanted)
+        return false;
+    weft__all_timers_fire(now);
+    weft__poll_if_stale(now, LONGEST_TICK / 2);
+    demand waiting = survey();
+    bool found_blocked = false;
+    for (int i = 0, count = weft__sched.procs; i < count; i++)
+        found_blocked |= check_proc(&weft__procs[i], &sightings[i], waiting, now);
+    return found_blocked;
+}
+
+static bool is_needed(void)
+{
+    return !weft__sched.idle_procs || weft__sched.thread_wanted || weft__sched.held_count ||
+           weft__sched.returning_count;
+}
+
+void *weft__monitor_main(void *unused)
+{
+    pthread_setname_np(pthread_self(), "weft-monitor");
+    prctl(PR_SET_TIMERSLACK, SHORTEST_TICK / 4);
+    weft_duration pause = LONGEST_TICK;
+    for (int idle_ticks = IDLE_TICKS; !weft__sched.stopping;) {
+        idle_ticks = is_needed() ? 0 : idle_ticks + 1;
+        if (idle_ticks > IDLE_TICKS) {
+            /* Sequentially consistent: either this sees the change, or weft__monitor_wake() after it sees the flag. */
+            asleep = true;
+            if (!is_needed() && !weft__sched.stopping)
+                weft__bell_wait(&bell, WEFT_FOREVER);
+            asleep = false;
+            idle_ticks = 0;
+            pause = LONGEST_TICK;
+        }
+        weft__nap(pause);
+        pause = tick() ? SHORTEST_TICK : weft__earlier_of(pause + pause / 4, LONGEST_TICK);
+    }
+    memset(sightings, 0, sizeof sightings);
+    return unused;
+}

@@ -1,0 +1,29 @@
+/* The two threads that run no fibers. Waking either is safe anywhere, also in a signal handler.
+ *
+ * The monitor acts while no processor is idle: it fires timers, polls, and takes processors from threads that block
+ * or spin. It is the way out of every jam, so it never calls malloc, stdio or pthread_create.
+ * The keeper does what needs those: it starts and joins threads, follows the CPU quota, and frees idle stacks. */
+#ifndef WEFT_SCHED_MONITOR_H
+#define WEFT_SCHED_MONITOR_H
+
+void *weft__monitor_main(void *unused);
+
+/* After the last idle processor was taken, or anything else that the monitor's sleep depends on has changed. */
+void weft__monitor_wake(void);
+
+void *weft__keeper_main(void *unused);
+void weft__keeper_wake(void);
+
+/* The keeper's rounds stop in an idle program, until this is called. */
+void weft__keeper_note_activity(void);
+
+/* Something for the keeper to call soon, once for any number of requests. Define it statically. */
+typedef struct weft__errand {
+    void (*function)(void);
+    _Atomic _Bool requested;
+    struct weft__errand *next;
+} weft__errand;
+
+void weft__keeper_request(weft__errand *errand);
+
+#endif

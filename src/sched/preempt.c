@@ -1,0 +1,102 @@
+#include "sched/preempt.h"
+#include "os/clock.h"
+#include "os/report.h"
+#include "os/signals.h"
+#include "sched/runtime.h"
+#include "sched/sched.h"
+#include <weft/error.h>
+
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
+/* Relative, and long enough not to have passed when the call returns: that would send the signal from outside. */
+#define ALARM_DELAY (100 * WEFT_US)
+
+static weft__shared_signal preemption;
+
+static void program_alarm(weft__thread *thread, weft_duration delay)
+{
+    int saved = errno;
+    /* It repeats, because the first signal may find the thread inside the runtime. */
+    struct itimerspec setting = {.it_value = weft__timespec(delay), .it_interval = weft__timespec(delay)};
+    timer_settime(thread->alarm, 0, &setting, NULL);
+    errno = saved;
+}
+
+void weft__set_alarm(weft__thread *thread)
+{
+    weft__spin_lock(&thread->alarm_lock);
+    if (thread->has_alarm && !thread->alarm_set)
+        program_alarm(thread, ALARM_DELAY);
+    thread->alarm_set = thread->has_alarm;
+    weft__spin_unlock(&thread->alarm_lock);
+}
+
+static void clear_alarm(weft__thread *thread)
+{
+    weft__spin_lock(&thread->alarm_lock);
+    program_alarm(thread, 0);
+    thread->alarm_set = false;
+    weft__spin_unlock(&thread->alarm_lock);
+}
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &preemption) {
+        weft__signal_pass_on(&preemption, info, context);
+        return;
+    }
+    weft__thread *thread = weft__self();
+    if (!thread || weft__peek(&thread->inside))
+        return;
+    weft__enter();
+    /* Clear first: whoever changes what is tested below sets the alarm afterwards. */
+    clear_alarm(thread);
+    if (weft__has_proc(thread)) {
+        if (weft__peek(&thread->turns) == thread->overdue_turn)
+            weft__wait_for_proc(thread, WEFT__HELD);
+    } else if (!weft__peek(&thread->fiber)->blocking) {
+        weft__wait_for_proc(thread, WEFT__RETURNING);
+    }
+    weft__leave();
+}
+
+void weft__alarm_create(weft__thread *thread)
+{
+    if (weft__config.no_preemption)
+        return;
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID,
+        .sigev_signo = weft__config.preempt_signal,
+        .sigev_value.sival_ptr = &preemption,
+    };
+    event.sigev_notify_thread_id = thread->id;
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->alarm) != 0)
+        weft__fatal("cannot make a thread's preemption timer: %s; raise ulimit -i, or set no_preemption",
+                    weft_strerror(-errno));
+    weft__spin_lock(&thread->alarm_lock);
+    thread->has_alarm = true;
+    weft__spin_unlock(&thread->alarm_lock);
+}
+
+void weft__alarm_destroy(weft__thread *thread)
+{
+    weft__spin_lock(&thread->alarm_lock);
+    if (thread->has_alarm)
+        timer_delete(thread->alarm);
+    thread->has_alarm = thread->alarm_set = false;
+    weft__spin_unlock(&thread->alarm_lock);
+}
+
+void weft__preemption_start(void)
+{
+    if (!weft__config.no_preemption)
+        weft__signal_install(&preemption, weft__config.preempt_signal, on_signal);
+}
+
+void weft__preemption_stop(void)
+{
+    weft__signal_restore(&preemption);
+}

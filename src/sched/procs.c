@@ -1,0 +1,210 @@
+/* Passing processors between threads.
+ *
+ * Besides queued work, two lines of threads wait with a fiber that cannot leave them: those returning from a blocking
+ * call, which take turns with queued work, and those held after a preemption, which come last but for a turn now and
+ * then. */
+#include "os/clock.h"
+#include "sched/monitor.h"
+#include "sched/preempt.h"
+#include "sched/runtime.h"
+#include "sched/sched.h"
+#include <weft/runtime.h>
+
+#define HELD_TURN_EVERY (3 * WEFT__SLICE)
+/* A held fiber may own a lock that everything else is stuck on. */
+#define LONGEST_STANDSTILL (100 * WEFT_MS)
+
+weft__scheduler weft__sched;
+weft__proc weft__procs[WEFT__MAX_PROCS];
+
+void weft__set_owner(weft__proc *proc, weft__thread *owner)
+{
+    weft__spin_lock(&proc->queue.lock);
+    proc->owner = owner;
+    weft__spin_unlock(&proc->queue.lock);
+}
+
+void weft__make_idle(weft__proc *proc)
+{
+    weft__set_owner(proc, NULL);
+    weft__list_prepend(&weft__sched.idle, &proc->idle_link);
+    weft__sched.idle_procs++;
+}
+
+weft__proc *weft__take_idle_proc(weft__thread *thread)
+{
+    weft__link *link = weft__list_pop(&weft__sched.idle);
+    if (!link)
+        return NULL;
+    weft__proc *proc = WEFT__OWNER(link, weft__proc, idle_link);
+    weft__set_owner(proc, thread);
+    if (--weft__sched.idle_procs == 0)
+        weft__monitor_wake();
+    weft__keeper_note_activity();
+    return proc;
+}
+
+static void count_held(int change)
+{
+    weft__sched.held_count += change;
+    weft__sched.held_full = weft__sched.held_count >= weft__config.max_preempted;
+}
+
+static weft__thread *pop_held(weft_time now)
+{
+    weft__sched.held_due = now + HELD_TURN_EVERY;
+    count_held(-1);
+    return WEFT__OWNER(weft__list_pop(&weft__sched.held), weft__thread, link);
+}
+
+/* Removes the waiting thread whose turn it is, or returns NULL if it is the turn of queued work. */
+static weft__thread *next_in_line(bool has_work, weft_time now)
+{
+    if (weft__sched.held.first && (now >= weft__sched.held_due || (!has_work && !weft__sched.returning.first)))
+        return pop_held(now);
+    if (!weft__sched.returning.first)
+        return NULL;
+    weft__sched.returning_goes_first = !weft__sched.returning_goes_first;
+    if (has_work && !weft__sched.returning_goes_first)
+        return NULL;
+    weft__sched.returning_count--;
+    return WEFT__OWNER(weft__list_pop(&weft__sched.returning), weft__thread, link);
+}
+
+static void hand_to(weft__thread *waiting, weft__proc *proc)
+{
+    if (proc)
+        weft__set_owner(proc, waiting);
+    waiting->handed = proc;
+    waiting->state = WEFT__AWAKE;
+}
+
+/* Passes a processor on or makes it idle, and unlocks the scheduler. */
+static void pass_on_and_unlock(weft__proc *proc)
+{
+    bool has_work = weft__runnable(&proc->queue) || weft__runnable(&weft__sched.global);
+    bool has_line = weft__sched.held.first || weft__sched.returning.first;
+    weft__thread *next = has_line ? next_in_line(has_work, weft__clock()) : NULL;
+    if (next)
+        hand_to(next, proc);
+    else
+        weft__make_idle(proc);
+    weft__spin_unlock(&weft__sched.lock);
+    if (next)
+        weft__bell_ring(&next->bell);
+    else
+        weft__attend();
+    /* The thread that should take an idle processor may never come, and then the line must not wait for it. */
+    if (has_line)
+        weft__monitor_wake();
+}
+
+bool weft__evict(weft__proc *proc, weft__thread *owner)
+{
+    weft__spin_lock(&weft__sched.lock);
+    if (proc->owner != owner) {
+        weft__spin_unlock(&weft__sched.lock);
+        return false;
+    }
+    weft__sched.handoffs++;
+    pass_on_and_unlock(proc);
+    return true;
+}
+
+bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
+{
+    if (!weft__peek(&weft__sched.returning_count) &&
+        (!weft__peek(&weft__sched.held_count) || (has_work && now < weft__peek(&weft__sched.held_due))))
+        return false;
+    weft__spin_lock(&weft__sched.lock);
+    weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, now) : NULL;
+    if (next)
+        hand_to(next, thread->proc);
+    weft__spin_unlock(&weft__sched.lock);
+    if (next)
+        weft__bell_ring(&next->bell);
+    return next != NULL;
+}
+
+static void join_line(weft__thread *thread, weft__thread_state as)
+{
+    thread->state = as;
+    if (as == WEFT__RETURNING) {
+        weft__list_append(&weft__sched.returning, &thread->link);
+        weft__sched.returning_count++;
+        return;
+    }
+    if (!weft__sched.held.first)
+        weft__sched.held_due = weft__clock() + HELD_TURN_EVERY;
+    weft__list_append(&weft__sched.held, &thread->link);
+    count_held(1);
+    weft__sched.preemptions++;
+}
+
+void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
+{
+    weft__spin_lock(&weft__sched.lock);
+    bool has_proc = weft__has_proc(thread);
+    weft__proc *proc = has_proc ? NULL : weft__take_idle_proc(thread);
+    if (!proc)
+        join_line(thread, as);
+    if (has_proc)
+        pass_on_and_unlock(thread->proc);
+    else
+        weft__spin_unlock(&weft__sched.lock);
+    if (!proc) {
+        weft__bell_wait(&thread->bell, WEFT_FOREVER);
+        proc = thread->handed;
+    }
+    if (proc)
+        thread->proc = proc;
+    else
+        weft__set_alarm(thread);
+    weft__bump(&thread->turns, 1);
+}
+
+void weft__serve_line(weft_time now)
+{
+    weft__spin_lock(&weft__sched.lock);
+    weft__thread *next = NULL;
+    if (weft__sched.idle.first && (weft__sched.returning.first || now >= weft__sched.held_due))
+        next = next_in_line(false, now);
+    else if (weft__sched.held.first && now >= weft__sched.held_due + LONGEST_STANDSTILL)
+        next = pop_held(now);
+    if (next) {
+        hand_to(next, NULL);
+        next->handed = weft__take_idle_proc(next);
+    }
+    weft__spin_unlock(&weft__sched.lock);
+    if (next)
+        weft__bell_ring(&next->bell);
+}
+
+/* A retired processor keeps its queue and timers; the others adopt them. */
+static void retire(weft__proc *proc)
+{
+    weft__thread *owner = proc->owner;
+    if (owner) {
+        weft__set_owner(proc, NULL);
+        weft__set_alarm(owner);
+    } else {
+        weft__list_remove(&weft__sched.idle, &proc->idle_link);
+        weft__sched.idle_procs--;
+    }
+}
+
+void weft__resize(int procs)
+{
+    weft__spin_lock(&weft__sched.lock);
+    if (weft__sched.procs_used < procs)
+        weft__sched.procs_used = procs;
+    for (int i = weft__sched.procs - 1; i >= procs; i--)
+        retire(&weft__procs[i]);
+    for (int i = procs - 1; i >= weft__sched.procs; i--)
+        weft__make_idle(&weft__procs[i]);
+    weft__sched.procs = procs;
+    weft__spin_unlock(&weft__sched.lock);
+    weft__attend();
+    weft__monitor_wake();
+    weft__keeper_wake();
+}

@@ -1,0 +1,104 @@
+/* What waits for a processor: woken fibers, first in, first out, and unstarted tasks, newest first.
+ *
+ * Newest first makes a tree of tasks run depth first, on few stacks; thieves and a rare guard take the oldest.
+ * The two kinds take turns: a woken fiber lets some tasks go first (`tasks_ahead`) if they were waiting before it and
+ * no earlier fiber has done so. `promised` is the sum of those.
+ *
+ * Every function but the hints needs `lock`. */
+#ifndef WEFT_SCHED_RUN_QUEUE_H
+#define WEFT_SCHED_RUN_QUEUE_H
+
+#include "sched/thread.h"
+
+enum { WEFT__MAX_TASKS_AHEAD = 32, WEFT__OLDEST_TASK_EVERY = 4096 };
+
+typedef struct weft__run_queue {
+    weft__lock lock;
+    unsigned until_oldest; /* starts until the guard takes the oldest task */
+    _Atomic size_t fiber_count, task_count;
+    weft__fiber *first, *last;
+    size_t promised;
+    weft__task *ring;
+    size_t capacity; /* 0 or a power of two */
+    size_t oldest;
+} weft__run_queue;
+
+/* Makes room for `more` tasks. False without memory. */
+bool weft__run_queue_reserve(weft__run_queue *queue, size_t more);
+
+/* Frees the memory of a queue that has no tasks, if it has room for more than `keep`. */
+void weft__run_queue_shrink(weft__run_queue *queue, size_t keep);
+
+/* Moves the oldest fibers and tasks, up to the given numbers; both queues are locked. Returns how many moved.
+ * With `in_order` the tasks will start oldest first. */
+size_t weft__run_queue_move(weft__run_queue *to, weft__run_queue *from, size_t fibers, size_t tasks, bool in_order);
+
+/* A hint. */
+static inline size_t weft__run_queue_length(const weft__run_queue *queue)
+{
+    return weft__peek(&queue->fiber_count) + weft__peek(&queue->task_count);
+}
+
+WEFT__INLINE weft__task *weft__run_queue_slot(weft__run_queue *queue, size_t age_rank)
+{
+    return &queue->ring[(queue->oldest + age_rank) & (queue->capacity - 1)];
+}
+
+/* False without memory. */
+WEFT__INLINE bool weft__run_queue_push_task(weft__run_queue *queue, const weft__task *task)
+{
+    size_t count = weft__peek(&queue->task_count);
+    if (weft__unlikely(count == queue->capacity) && !weft__run_queue_reserve(queue, 1))
+        return false;
+    *weft__run_queue_slot(queue, count) = *task;
+    weft__poke(&queue->task_count, count + 1);
+    return true;
+}
+
+WEFT__INLINE void weft__run_queue_push_fiber(weft__run_queue *queue, weft__fiber *fiber)
+{
+    size_t tasks = weft__peek(&queue->task_count);
+    size_t unpromised = tasks > queue->promised ? tasks - queue->promised : 0;
+    fiber->tasks_ahead = unpromised < WEFT__MAX_TASKS_AHEAD ? (unsigned)unpromised : WEFT__MAX_TASKS_AHEAD;
+    queue->promised += fiber->tasks_ahead;
+    fiber->next = NULL;
+    *(queue->first ? &queue->last->next : &queue->first) = fiber;
+    queue->last = fiber;
+    weft__bump(&queue->fiber_count, 1);
+}
+
+WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
+{
+    weft__fiber *fiber = queue->first;
+    if (fiber) {
+        queue->first = fiber->next;
+        queue->promised -= fiber->tasks_ahead;
+        weft__bump(&queue->fiber_count, -1);
+    }
+    return fiber;
+}
+
+WEFT__INLINE bool weft__run_queue_task_is_next(const weft__run_queue *queue)
+{
+    return weft__peek(&queue->task_count) && (!queue->first || queue->first->tasks_ahead);
+}
+
+/* Only if a task is next. */
+WEFT__INLINE void weft__run_queue_pop_task(weft__run_queue *queue, weft__task *task)
+{
+    size_t left = weft__peek(&queue->task_count) - 1;
+    if (weft__likely(queue->until_oldest--)) {
+        *task = *weft__run_queue_slot(queue, left);
+    } else {
+        *task = *weft__run_queue_slot(queue, 0);
+        queue->oldest++;
+        queue->until_oldest = WEFT__OLDEST_TASK_EVERY;
+    }
+    weft__poke(&queue->task_count, left);
+    if (queue->first) {
+        queue->first->tasks_ahead--;
+        queue->promised--;
+    }
+}
+
+#endif

@@ -1,0 +1,252 @@
+#include "sched/runtime.h"
+#include "os/cgroup.h"
+#include "os/clock.h"
+#include "os/report.h"
+#include "sched/monitor.h"
+#include "sched/overflow.h"
+#include "sched/poller.h"
+#include "sched/preempt.h"
+#include "sched/sched.h"
+#include <stdlib.h>
+#include <string.h>
+#include <weft/error.h>
+
+enum { DEFAULT_MAX_THREADS = 2048, MOST_THREADS = 1 << 22, DEFAULT_MAX_PREEMPTED = 256 };
+
+typedef enum { STOPPED, RUNNING, FORKED } runtime_state;
+
+weft_config weft__config;
+int weft__default_stack_order;
+sigset_t weft__signal_mask;
+_Atomic size_t weft__dependants;
+
+static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER; /* held to configure, start and stop */
+static _Atomic runtime_state state;
+static pthread_t monitor, keeper;
+
+static weft__lock sizing;
+static _Atomic int fixed_procs; /* 0 follows the container */
+static _Atomic weft_time container_read_at;
+
+static void after_fork_in_child(void)
+{
+    weft__this_thread = NULL;
+    if (state == RUNNING)
+        state = FORKED;
+}
+
+static void watch_for_forks(void)
+{
+    if (pthread_atfork(NULL, NULL, after_fork_in_child) != 0)
+        weft__fatal("cannot start: out of memory");
+}
+
+void weft__refuse_after_fork(void)
+{
+    if (state == FORKED)
+        weft__fatal("used after fork(): the child has none of the runtime's threads, and may only call exec");
+}
+
+static int container_procs(void)
+{
+    weft_cpu_stats limits;
+    weft__read_cpu_limits(&limits);
+    container_read_at = weft__clock();
+    return limits.allowed_procs < WEFT__MAX_PROCS ? limits.allowed_procs : WEFT__MAX_PROCS;
+}
+
+void weft__follow_container(void)
+{
+    if (fixed_procs)
+        return;
+    int procs = container_procs();
+    weft__acquire(&sizing);
+    if (!fixed_procs && procs != weft__sched.procs)
+        weft__resize(procs);
+    weft__release(&sizing);
+}
+
+static void fix_procs(int procs)
+{
+    weft__acquire(&sizing);
+    fixed_procs = procs;
+    if (procs)
+        weft__resize(procs);
+    weft__release(&sizing);
+    weft__follow_container();
+}
+
+bool weft__procs_are_fixed(void)
+{
+    return fixed_procs != 0;
+}
+
+static int procs_from_environment(void)
+{
+    const char *text = getenv("WEFT_PROCS");
+    if (!text || !text[0])
+        return 0;
+    char *end;
+    long procs = strtol(text, &end, 10);
+    if (end != text && !end[strspn(end, " \t\r\n")] && procs >= 0 && procs <= WEFT__MAX_PROCS)
+        return (int)procs;
+    weft__warn("ignoring WEFT_PROCS: it must be a whole number from 1 to %d, or 0 to follow the container",
+               WEFT__MAX_PROCS);
+    return 0;
+}
+
+static void fill_in_defaults(weft_config *config)
+{
+    if (!config->max_threads)
+        config->max_threads = DEFAULT_MAX_THREADS;
+    if (config->max_threads > MOST_THREADS)
+        config->max_threads = MOST_THREADS;
+    if (!config->max_preempted)
+        config->max_preempted = DEFAULT_MAX_PREEMPTED;
+    if (!config->preempt_signal)
+        config->preempt_signal = SIGURG;
+    weft__default_stack_order = config->stack_size ? weft__stack_order(config->stack_size) : WEFT__DEFAULT_STACK_ORDER;
+}
+
+/* They start with every signal blocked, and so do the threads that the keeper starts. */
+static void start_helpers(void)
+{
+    sigset_t all, own;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &own);
+    weft__signal_mask = own;
+    sigdelset(&weft__signal_mask, SIGSEGV);
+    if (!weft__config.no_preemption)
+        sigdelset(&weft__signal_mask, weft__config.preempt_signal);
+    int error = pthread_create(&monitor, NULL, weft__monitor_main, NULL);
+    if (!error)
+        error = pthread_create(&keeper, NULL, weft__keeper_main, NULL);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    if (error)
+        weft__fatal("cannot start a thread: %s", weft_strerror(-error));
+}
+
+static void start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
+    fill_in_defaults(&weft__config);
+    weft__poller_start();
+    weft__overflow_reports_start();
+    weft__preemption_start();
+    fix_procs(weft__config.procs ? weft__config.procs : procs_from_environment());
+    start_helpers();
+    state = RUNNING;
+}
+
+void weft__start_from_plain_thread(void)
+{
+    if (weft__likely(state == RUNNING))
+        return;
+    weft__refuse_after_fork();
+    int saved = errno;
+    pthread_mutex_lock(&lifecycle);
+    if (state == STOPPED)
+        start();
+    pthread_mutex_unlock(&lifecycle);
+    errno = saved;
+}
+
+/* A fiber that exists has a stack, and a task that exists is queued or with a thread that is awake. */
+static bool is_empty(void)
+{
+    weft__spin_lock(&weft__sched.lock);
+    size_t stacks, unguarded;
+    weft__stacks_count(&stacks, &unguarded);
+    bool empty = !stacks && !weft__run_queue_length(&weft__sched.global);
+    for (int i = 0; i < weft__sched.procs_used; i++)
+        empty &= !weft__procs[i].owner && !weft__run_queue_length(&weft__procs[i].queue);
+    for (weft__thread *thread = weft__threads(); thread; thread = thread->older)
+        empty &= thread->state != WEFT__AWAKE;
+    weft__spin_unlock(&weft__sched.lock);
+    return empty;
+}
+
+static void stop(void)
+{
+    weft__sched.stopping = true;
+    weft__monitor_wake();
+    weft__keeper_wake();
+    pthread_join(monitor, NULL);
+    pthread_join(keeper, NULL);
+    weft__dismiss_threads();
+    weft__threads_free();
+    while (weft__stacks_trim())
+        continue;
+    weft__preemption_stop();
+    weft__overflow_reports_stop();
+    weft__poller_stop();
+
+    weft__run_queue_shrink(&weft__sched.global, 0);
+    for (int i = 0; i < weft__sched.procs_used; i++)
+        weft__run_queue_shrink(&weft__procs[i].queue, 0);
+    memset(weft__procs, 0, (size_t)weft__sched.procs_used * sizeof weft__procs[0]);
+    memset(&weft__sched, 0, sizeof weft__sched);
+    state = STOPPED;
+}
+
+int weft__try_stop(void)
+{
+    weft__refuse_after_fork();
+    int result = 0;
+    pthread_mutex_lock(&lifecycle);
+    if (state == RUNNING) {
+        if (!is_empty())
+            result = WEFT_EAGAIN;
+        else if (weft__dependants || weft__all_timers_next() != WEFT_FOREVER)
+            result = -EBUSY;
+        else
+            stop();
+    }
+    pthread_mutex_unlock(&lifecycle);
+    return result;
+}
+
+static bool can_preempt_with(int number)
+{
+    struct sigaction unused;
+    return number != SIGKILL && number != SIGSTOP && number != SIGSEGV && sigaction(number, NULL, &unused) == 0;
+}
+
+int weft_configure(const weft_config *config)
+{
+    weft_config given = config ? *config : (weft_config){0};
+    if (given.procs < 0 || given.procs > WEFT__MAX_PROCS || given.max_threads < 0 || given.max_preempted < 0 ||
+        weft__stack_order(given.stack_size) < 0 || (given.preempt_signal && !can_preempt_with(given.preempt_signal)))
+        return -EINVAL;
+    weft__refuse_after_fork();
+    pthread_mutex_lock(&lifecycle);
+    int result = state == STOPPED ? 0 : -EBUSY;
+    if (!result)
+        weft__config = given;
+    pthread_mutex_unlock(&lifecycle);
+    return result;
+}
+
+int weft_procs(void)
+{
+    weft__start();
+    /* The keeper stops looking while the program is idle. */
+    if (!weft__self() && !fixed_procs && weft__clock() - container_read_at > WEFT_SECOND)
+        weft__follow_container();
+    return weft__sched.procs;
+}
+
+int weft_set_procs(int n)
+{
+    if (n < 0 || n > WEFT__MAX_PROCS)
+        return -EINVAL;
+    weft__start();
+    fix_procs(n);
+    return 0;
+}
+
+weft_time weft_now(void)
+{
+    return weft__clock();
+}

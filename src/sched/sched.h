@@ -1,0 +1,152 @@
+/* Processors, and which thread has which. Call these inside the runtime.
+ *
+ * A processor is the right to run fibers, with a run queue and timers. A thread can lose its processor at any moment,
+ * and finds out when it next locks that queue.
+ *
+ * No work is left unattended. While a processor is idle:
+ *  - queued work has a thread that searches, or one that watches (naps, and looks again);
+ *  - timers and descriptors have a thread that searches, or the sentinel.
+ * Whoever adds work checks this afterwards, and whoever stops searching or watching checks for work afterwards, both
+ * with sequentially consistent accesses, so at least one of the two sees the other. With no processor idle, the
+ * monitor stands in. */
+#ifndef WEFT_SCHED_SCHED_H
+#define WEFT_SCHED_SCHED_H
+
+#include "sched/run_queue.h"
+#include "sched/timers.h"
+
+enum {
+    WEFT__MAX_PROCS = 1024,
+    WEFT__LONG_QUEUE = 64, /* worth sharing, however fast it moves */
+    WEFT__CHORES_EVERY = 64,
+};
+
+/* How long a fiber may run while others wait. */
+#define WEFT__SLICE (4 * WEFT_MS)
+
+typedef struct weft__proc {
+    _Alignas(WEFT__CACHE_LINE) weft__run_queue queue;
+    _Atomic(weft__thread *) owner; /* changes under both the scheduler's lock and the queue's */
+    _Atomic int until_chores;      /* turns until its thread goes home to look at timers, I/O and the global queue */
+    _Atomic weft_time oldest_task_due;
+    _Atomic unsigned next_neighbour;
+    _Alignas(WEFT__CACHE_LINE) weft__timers timers;
+    weft__link idle_link;
+} weft__proc;
+
+typedef struct weft__scheduler {
+    /* Read on fast paths, and written rarely. */
+    _Alignas(WEFT__CACHE_LINE) _Atomic int procs; /* weft__procs[0 .. procs) may have an owner */
+    _Atomic int procs_used;                       /* and those up to here may still have work or timers */
+    _Atomic bool held_full;                       /* too many fibers are preempted to start tasks */
+    _Atomic bool stopping;
+
+    _Alignas(WEFT__CACHE_LINE) _Atomic int idle_procs;
+    _Atomic int searching;
+    _Atomic bool watching;
+    _Atomic bool thread_wanted; /* there is work and a processor for a thread that does not exist */
+    _Atomic bool thread_starting;
+    _Atomic weft_time sentinel_until; /* when it wakes by itself; 0 without one */
+
+    _Alignas(WEFT__CACHE_LINE) weft__lock lock;
+    weft__list idle, spare, returning, held;
+    weft__thread *sentinel;
+    _Atomic int threads, pinned, returning_count, held_count;
+    _Atomic weft_time held_due; /* when a held thread goes ahead of other work */
+    bool returning_goes_first;
+    _Atomic uint64_t steals, preemptions, handoffs;
+
+    _Alignas(WEFT__CACHE_LINE) weft__run_queue global; /* from threads that have no processor */
+} weft__scheduler;
+
+extern weft__scheduler weft__sched WEFT__HIDDEN;
+extern weft__proc weft__procs[WEFT__MAX_PROCS] WEFT__HIDDEN;
+
+WEFT__INLINE bool weft__has_proc(const weft__thread *thread)
+{
+    return weft__peek(&thread->proc->owner) == thread;
+}
+
+/* A hint: how much of the queue may run now. */
+static inline size_t weft__runnable(const weft__run_queue *queue)
+{
+    return weft__peek(&weft__sched.held_full) ? weft__peek(&queue->fiber_count) : weft__run_queue_length(queue);
+}
+
+/* Counts the end of a turn. False if the thread should go home for its chores first. */
+WEFT__INLINE bool weft__next_turn(weft__thread *thread)
+{
+    int left = weft__peek(&thread->proc->until_chores) - 1;
+    weft__poke(&thread->proc->until_chores, left);
+    weft__bump(&thread->turns, 1);
+    return left >= 0;
+}
+
+/* idle.c: sleeping threads, and waking them. */
+
+/* Sets a thread searching on an idle processor, unless there is none or one searches already. */
+void weft__wake_searcher(void);
+
+/* After work was added to `queue`. A watcher is enough for a short queue whose owner is likely to get to it first. */
+WEFT__INLINE void weft__announce(const weft__run_queue *queue)
+{
+    if (weft__sched.idle_procs && !weft__sched.searching &&
+        (!weft__sched.watching || queue == &weft__sched.global || weft__run_queue_length(queue) >= WEFT__LONG_QUEUE))
+        weft__wake_searcher();
+}
+
+/* After a timer was set for `when`, or with WEFT_FOREVER a descriptor was registered. */
+void weft__wake_by(weft_time when);
+
+/* After a processor became idle, or the last searcher stopped: wakes a thread if anything is unattended. */
+void weft__attend(void);
+
+void weft__start_searching(weft__thread *thread);
+void weft__stop_searching(weft__thread *thread);
+
+/* Gives up the thread's processor, and sleeps until it has one. With `watch` it looks again soon.
+ * False if the thread should exit. */
+bool weft__idle(weft__thread *thread, bool watch);
+
+/* Makes every sleeping thread exit, after `stopping` was set. */
+void weft__dismiss_threads(void);
+
+/* procs.c: ownership. These need the scheduler's lock. */
+
+void weft__set_owner(weft__proc *proc, weft__thread *owner);
+void weft__make_idle(weft__proc *proc);
+
+/* Gives the thread an idle processor, or returns NULL. */
+weft__proc *weft__take_idle_proc(weft__thread *thread);
+
+/* These take it themselves. */
+
+void weft__resize(int procs);
+
+/* Takes `proc` from `owner`, if it still has it, and passes it on. */
+bool weft__evict(weft__proc *proc, weft__thread *owner);
+
+/* For a thread at home: passes its processor to a thread that waits with a fiber, if that one's turn has come. */
+bool weft__make_way(weft__thread *thread, bool has_work, weft_time now);
+
+/* For a thread with a fiber: gives up its processor if it has one, and waits in line for another.
+ * `as` is WEFT__RETURNING or WEFT__HELD. */
+void weft__wait_for_proc(weft__thread *thread, weft__thread_state as);
+
+/* For the monitor: gives an idle processor to a waiting thread, or lets a held one that is long overdue run without. */
+void weft__serve_line(weft_time now);
+
+/* steal.c */
+
+/* Moves a share of the global queue, and of a processor that has no thread, to the thread's own queue. */
+bool weft__adopt_work(weft__thread *thread);
+
+/* Looks for work on other processors for a short while. `*busy` says whether they had some that it left. */
+bool weft__steal_work(weft__thread *thread, bool *busy);
+
+/* schedule.c */
+
+/* Runs fibers until the thread is to exit. */
+void weft__schedule(weft__thread *thread);
+
+#endif

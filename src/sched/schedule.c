@@ -1,0 +1,146 @@
+/* What a thread does at home: chores, looking for work, and whatever is too slow or too deep for a fiber's stack. */
+#include "os/clock.h"
+#include "os/report.h"
+#include "sched/poller.h"
+#include "sched/sched.h"
+
+#define POLL_EVERY (100 * WEFT_US)
+#define OLDEST_TASK_AT_LEAST_EVERY (10 * WEFT_MS)
+#define STACK_PATIENCE (10 * WEFT_SECOND)
+enum { KEPT_FIBERS = 32 };
+
+/* Takes the next fiber or task of the thread's queue. */
+static bool pick(weft__thread *thread)
+{
+    weft__run_queue *queue = &thread->proc->queue;
+    weft__spin_lock(&queue->lock);
+    if (weft__has_proc(thread)) {
+        if (weft__run_queue_task_is_next(queue) && !weft__peek(&weft__sched.held_full))
+            weft__run_queue_pop_task(queue, &thread->picked_task);
+        else
+            thread->picked = weft__run_queue_pop_fiber(queue);
+    }
+    weft__spin_unlock(&queue->lock);
+    return thread->picked || thread->picked_task.main;
+}
+
+/* The guard that counts starts is too rare when tasks are slow. */
+static void guard_oldest_task(weft__proc *proc, weft_time now)
+{
+    if (now < weft__peek(&proc->oldest_task_due))
+        return;
+    weft__spin_lock(&proc->queue.lock);
+    if (now < weft__peek(&proc->oldest_task_due) + OLDEST_TASK_AT_LEAST_EVERY * 10)
+        proc->queue.until_oldest = 0;
+    weft__spin_unlock(&proc->queue.lock);
+    weft__poke(&proc->oldest_task_due, now + OLDEST_TASK_AT_LEAST_EVERY);
+}
+
+static void do_chores(weft__thread *thread, weft_time now)
+{
+    weft__proc *proc = thread->proc;
+    weft__poke(&proc->until_chores, WEFT__CHORES_EVERY);
+    guard_oldest_task(proc, now);
+    weft__timers_fire(&proc->timers, now);
+    if (weft__adopt_work(thread) && !thread->searching)
+        weft__announce(&proc->queue);
+    if (weft__runnable(&proc->queue)) {
+        if (!weft__peek(&weft__sched.sentinel_until))
+            weft__poll_if_stale(now, POLL_EVERY);
+        if (!thread->searching)
+            return;
+    }
+    weft__all_timers_fire(now);
+    weft__poll_if_stale(now, 0);
+}
+
+/* More searchers than half the busy processors only get in each other's way. */
+static bool may_search(const weft__thread *thread)
+{
+    return thread->searching || 2 * weft__sched.searching < weft__sched.procs - weft__sched.idle_procs;
+}
+
+/* Picks something, or returns false. `*watch` then says whether other processors have work that it left to them. */
+static bool find_work(weft__thread *thread, bool *watch)
+{
+    weft_time now = weft__clock();
+    do_chores(thread, now);
+    if (weft__make_way(thread, weft__runnable(&thread->proc->queue) != 0, now))
+        return false;
+    if (!weft__runnable(&thread->proc->queue) && may_search(thread)) {
+        weft__start_searching(thread);
+        weft__steal_work(thread, watch);
+    }
+    if (weft__runnable(&thread->proc->queue)) {
+        weft__stop_searching(thread);
+        thread->idle_glances = 0;
+        return pick(thread);
+    }
+    thread->idle_glances = *watch ? thread->idle_glances + 1 : 0;
+    return false;
+}
+
+static size_t tasks_ended(void)
+{
+    size_t ended = 0;
+    for (weft__thread *thread = weft__threads(); thread; thread = thread->older)
+        ended += weft__peek(&thread->ended);
+    return ended;
+}
+
+/* Since when no stack could be had and no task has ended. */
+typedef struct shortage {
+    weft_time since;
+    size_t tasks_ended;
+} shortage;
+
+/* Puts the picked task back, in the hope that another fiber will finish. */
+static void wait_for_stack(weft__thread *thread, shortage *lack)
+{
+    weft_time now = weft__clock();
+    size_t ended = tasks_ended();
+    if (!lack->since || ended != lack->tasks_ended)
+        *lack = (shortage){now, ended};
+    weft__run_queue *queue = &thread->proc->queue;
+    weft__spin_lock(&queue->lock);
+    bool queued = weft__run_queue_push_task(queue, &thread->picked_task);
+    weft__spin_unlock(&queue->lock);
+    if (!queued || now - lack->since > STACK_PATIENCE) {
+        size_t in_use, unguarded;
+        weft__stacks_count(&in_use, &unguarded);
+        weft__fatal("out of memory: no stack of %zu KiB for a task, and none of the %zu in use has come free; "
+                    "run fewer tasks at once, give them smaller stacks, or raise ulimit -v or vm.max_map_count",
+                    ((size_t)1 << thread->picked_task.stack_order) >> 10, in_use);
+    }
+    weft__announce(queue);
+    weft__trim_fiber_cache(thread, 0);
+    if (!weft__peek(&queue->fiber_count))
+        weft__nap(WEFT_MS);
+}
+
+void weft__schedule(weft__thread *thread)
+{
+    shortage lack = {0};
+    for (;;) {
+        bool watch = false;
+        if (!thread->picked && !thread->picked_task.main && !(weft__has_proc(thread) && find_work(thread, &watch))) {
+            if (!weft__idle(thread, watch))
+                return;
+            continue;
+        }
+        weft__fiber *fiber = thread->picked;
+        if (!fiber) {
+            fiber = weft__fiber_for(thread, &thread->picked_task);
+            if (fiber)
+                lack.since = 0;
+            else
+                wait_for_stack(thread, &lack);
+        }
+        thread->picked = NULL;
+        thread->picked_task.main = NULL;
+        if (fiber)
+            weft__run_from_home(thread, fiber);
+        if (thread->cached > 2 * KEPT_FIBERS)
+            weft__trim_fiber_cache(thread, KEPT_FIBERS);
+    }
+}

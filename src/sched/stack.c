@@ -1,0 +1,212 @@
+/* A slab is one mapping: a header, then up to 64 slots of a guard and a stack each. Free slots are bits in the header,
+ * so a free stack's own pages can go back to the kernel; and when all are free, the page tables go too. */
+#include "sched/stack.h"
+#include "os/memory.h"
+#include "sched/list.h"
+#include "sched/thread.h"
+
+enum { MAX_SLOTS = 64, SLAB_ORDER = 24, HEADER_SIZE = WEFT__GUARD_SIZE, CANARY_SIZE = 4096 };
+
+typedef struct weft__slab {
+    weft__link link; /* in with_room[], while a slot is free */
+    struct weft__slab *next_to_trim;
+    int order;
+    uint64_t all, free;
+    uint64_t dirty; /* free, and holding pages */
+    uint64_t stale; /* dirty already at the last trim */
+    _Atomic uint64_t guarded, split;
+} slab;
+
+static struct {
+    weft__lock lock;
+    weft__list with_room[WEFT__MAX_STACK_ORDER + 1]; /* the latest freed first */
+    _Atomic size_t in_use, unguarded, splits, max_splits;
+} stacks;
+
+static int slots_in_slab(int order)
+{
+    int slots = order >= SLAB_ORDER ? 1 : 1 << (SLAB_ORDER - order);
+    return slots < MAX_SLOTS ? slots : MAX_SLOTS;
+}
+
+static size_t slot_size(int order)
+{
+    return WEFT__GUARD_SIZE + ((size_t)1 << order);
+}
+
+static size_t slab_size(int order)
+{
+    return HEADER_SIZE + (size_t)slots_in_slab(order) * slot_size(order);
+}
+
+static char *guard_of(slab *owner, int slot)
+{
+    return (char *)owner + HEADER_SIZE + (size_t)slot * slot_size(owner->order);
+}
+
+int weft__stack_order(size_t size)
+{
+    for (int order = WEFT__MIN_STACK_ORDER; order <= WEFT__MAX_STACK_ORDER; order++)
+        if (size <= (size_t)1 << order)
+            return order;
+    return -1;
+}
+
+static slab *map_slab(int order)
+{
+    slab *made = weft__map_sparse(slab_size(order));
+    if (made) {
+        made->order = order;
+        made->all = made->free = UINT64_MAX >> (MAX_SLOTS - slots_in_slab(order));
+    }
+    return made;
+}
+
+/* Guards that split a mapping may use three quarters of the process's allowance; the rest is the program's. */
+static bool may_split(void)
+{
+    if (!stacks.max_splits)
+        stacks.max_splits = weft__max_mappings() * 3 / 8;
+    return stacks.splits < stacks.max_splits;
+}
+
+static bool ensure_guard(slab *owner, int slot)
+{
+    uint64_t bit = UINT64_C(1) << slot;
+    if (owner->guarded & bit)
+        return true;
+    if (!weft__guard_in_place(guard_of(owner, slot), WEFT__GUARD_SIZE)) {
+        if (!may_split() || !weft__guard_by_splitting(guard_of(owner, slot), WEFT__GUARD_SIZE))
+            return false;
+        owner->split |= bit;
+        stacks.splits++;
+    }
+    owner->guarded |= bit;
+    return true;
+}
+
+bool weft__stack_take(weft__stack *stack, int order)
+{
+    weft__list *with_room = &stacks.with_room[order];
+    weft__spin_lock(&stacks.lock);
+    if (!with_room->first) {
+        weft__spin_unlock(&stacks.lock);
+        slab *made = map_slab(order);
+        if (!made)
+            return false;
+        weft__spin_lock(&stacks.lock);
+        weft__list_append(with_room, &made->link);
+    }
+    slab *owner = WEFT__OWNER(with_room->first, slab, link);
+    int slot = __builtin_ctzll(owner->dirty ? owner->dirty : owner->free);
+    owner->free &= ~(UINT64_C(1) << slot);
+    owner->dirty &= owner->free;
+    owner->stale &= owner->free;
+    if (!owner->free)
+        weft__list_remove(with_room, &owner->link);
+    weft__bump(&stacks.in_use, 1);
+    weft__spin_unlock(&stacks.lock);
+
+    *stack = (weft__stack){owner, guard_of(owner, slot) + WEFT__GUARD_SIZE, order, slot, ensure_guard(owner, slot)};
+    if (!stack->guarded)
+        stacks.unguarded++;
+    return true;
+}
+
+static void add_free_slots(slab *owner, uint64_t slots)
+{
+    weft__list *with_room = &stacks.with_room[owner->order];
+    if (owner->free)
+        weft__list_remove(with_room, &owner->link);
+    owner->free |= slots;
+    if (owner->dirty)
+        weft__list_prepend(with_room, &owner->link);
+    else
+        weft__list_append(with_room, &owner->link);
+}
+
+void weft__stack_give_back(weft__stack stack)
+{
+    if (!stack.guarded)
+        stacks.unguarded--;
+    weft__spin_lock(&stacks.lock);
+    stack.slab->dirty |= UINT64_C(1) << stack.slot;
+    add_free_slots(stack.slab, UINT64_C(1) << stack.slot);
+    weft__bump(&stacks.in_use, -1);
+    weft__spin_unlock(&stacks.lock);
+}
+
+/* The canary is the untouched page where the guard would be: it reads as zeros and takes no memory. */
+bool weft__stack_canary_died(const weft__stack *stack)
+{
+    const uint64_t *word = (const void *)(stack->low - CANARY_SIZE);
+    uint64_t written = 0;
+    for (size_t i = 0; i < CANARY_SIZE / sizeof *word; i++)
+        written |= word[i];
+    return written != 0;
+}
+
+/* Returns the pages of some free slots, or with all of them the whole slab.
+ * The lock is held at the start and the end, but not over the system calls. */
+static void trim_slab(slab *owner, uint64_t taken)
+{
+    owner->free &= ~taken;
+    owner->dirty &= ~taken;
+    owner->stale = 0;
+    if (!owner->free)
+        weft__list_remove(&stacks.with_room[owner->order], &owner->link);
+    weft__spin_unlock(&stacks.lock);
+
+    if (taken == owner->all) {
+        stacks.splits -= (size_t)__builtin_popcountll(owner->split);
+        weft__unmap(owner, slab_size(owner->order));
+        weft__spin_lock(&stacks.lock);
+        return;
+    }
+    for (uint64_t left = taken; left; left &= left - 1)
+        weft__discard(guard_of(owner, __builtin_ctzll(left)) + WEFT__GUARD_SIZE, (size_t)1 << owner->order);
+    weft__spin_lock(&stacks.lock);
+    add_free_slots(owner, taken);
+}
+
+static bool trim_list(weft__list *with_room)
+{
+    /* Only the trimmer unmaps, so the chain stays valid while the lock is dropped. */
+    slab *chain = NULL;
+    WEFT__EACH (link, with_room) {
+        slab *each = WEFT__OWNER(link, slab, link);
+        if (each->dirty || each->free == each->all) {
+            each->next_to_trim = chain;
+            chain = each;
+        }
+    }
+    bool more = false;
+    while (chain) {
+        slab *each = chain;
+        chain = each->next_to_trim;
+        bool goes = each->free == each->all && each->stale == each->dirty;
+        if (goes || each->stale)
+            trim_slab(each, goes ? each->all : each->stale);
+        if (!goes) {
+            each->stale = each->dirty;
+            more |= each->dirty != 0;
+        }
+    }
+    return more;
+}
+
+bool weft__stacks_trim(void)
+{
+    bool more = false;
+    weft__spin_lock(&stacks.lock);
+    for (int order = WEFT__MIN_STACK_ORDER; order <= WEFT__MAX_STACK_ORDER; order++)
+        more |= trim_list(&stacks.with_room[order]);
+    weft__spin_unlock(&stacks.lock);
+    return more;
+}
+
+void weft__stacks_count(size_t *in_use, size_t *unguarded)
+{
+    *in_use = stacks.in_use;
+    *unguarded = stacks.unguarded;
+}

@@ -1,0 +1,36 @@
+/* Fiber stacks, carved from large mappings. Call these inside the runtime. */
+#ifndef WEFT_SCHED_STACK_H
+#define WEFT_SCHED_STACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Sizes are powers of two, named by their exponent: the order. */
+enum { WEFT__MIN_STACK_ORDER = 14, WEFT__DEFAULT_STACK_ORDER = 18, WEFT__MAX_STACK_ORDER = 30 };
+
+/* Wide, so that a function with large arrays cannot step over it, and a whole page on every CPU. */
+enum { WEFT__GUARD_SIZE = 64 << 10 };
+
+typedef struct weft__stack {
+    struct weft__slab *slab;
+    char *low; /* the guard lies just below */
+    unsigned char order, slot;
+    bool guarded;
+} weft__stack;
+
+/* The order that holds `size` bytes, or -1 if that is too large. */
+int weft__stack_order(size_t size);
+
+/* False if the kernel has no memory for it. */
+bool weft__stack_take(weft__stack *stack, int order);
+void weft__stack_give_back(weft__stack stack);
+
+/* Whether an unguarded stack has written below its end. */
+bool weft__stack_canary_died(const weft__stack *stack);
+
+/* Gives the kernel the stacks that have been free since the previous call. True if others remain for the next. */
+bool weft__stacks_trim(void);
+
+void weft__stacks_count(size_t *in_use, size_t *unguarded);
+
+#endif

@@ -1,0 +1,118 @@
+/* Moving work between run queues.
+ *
+ * Fibers that talk to each other all the time run several times faster on one core than on two. So a thief watches
+ * its victim for a moment, and leaves a short queue alone if the victim is in and out of the runtime all the while.
+ * Now and then it steals anyway: fibers that do talk will pull each other back, since a fiber wakes where its waker
+ * runs, and independent ones stay spread out. */
+#include "os/clock.h"
+#include "sched/sched.h"
+
+#define GLANCE (3 * WEFT_US)
+#define CHATTY_BEAT 300 /* nanoseconds between entries into the runtime */
+enum {
+    GLANCES = 6,
+    PATIENCE = 12, /* searches that left work behind, before one takes it */
+    MAX_FIBERS = 64,
+    MAX_TASKS = 512,
+    MAX_WHILE_BUSY = 16,
+};
+
+static size_t at_most(size_t count, size_t limit)
+{
+    return count < limit ? count : limit;
+}
+
+/* Takes one in `share` of what `from` has, rounded up, and at most `limit` of each kind. */
+static bool take_from(weft__thread *thread, weft__run_queue *from, size_t share, size_t limit)
+{
+    weft__run_queue *to = &thread->proc->queue;
+    if (to == from)
+        return false;
+    weft__spin_lock(to < from ? &to->lock : &from->lock);
+    weft__spin_lock(to < from ? &from->lock : &to->lock);
+    size_t fibers = at_most((weft__peek(&from->fiber_count) + share - 1) / share, at_most(limit, MAX_FIBERS));
+    size_t tasks = at_most((weft__peek(&from->task_count) + share - 1) / share, limit);
+    if (weft__peek(&weft__sched.held_full))
+        tasks = 0;
+    bool moved = weft__has_proc(thread) && weft__run_queue_move(to, from, fibers, tasks, from == &weft__sched.global);
+    weft__spin_unlock(&from->lock);
+    weft__spin_unlock(&to->lock);
+    return moved;
+}
+
+bool weft__adopt_work(weft__thread *thread)
+{
+    weft__proc *own = thread->proc;
+    size_t limit = weft__runnable(&own->queue) ? MAX_WHILE_BUSY : MAX_TASKS;
+    bool moved = weft__runnable(&weft__sched.global) &&
+                 take_from(thread, &weft__sched.global, (size_t)weft__peek(&weft__sched.procs), limit);
+
+    weft__bump(&own->next_neighbour, 1);
+    weft__proc *other = &weft__procs[weft__peek(&own->next_neighbour) % (unsigned)weft__sched.procs_used];
+    if (other != own && !weft__peek(&other->owner) && weft__runnable(&other->queue))
+        moved |= take_from(thread, &other->queue, 1, limit);
+    return moved;
+}
+
+static void spin_until(weft_time until)
+{
+    while (weft__clock() < until)
+        weft__pause();
+}
+
+static bool steal_from(weft__thread *thread, weft__proc *victim)
+{
+    if (!take_from(thread, &victim->queue, 2, MAX_TASKS))
+        return false;
+    atomic_fetch_add_explicit(&weft__sched.steals, 1, memory_order_relaxed); /* a statistic */
+    return true;
+}
+
+/* Another processor that is running, if possible one with work queued; or one that has work and no thread. */
+static weft__proc *choose_victim(const weft__thread *thread)
+{
+    uint32_t count = (uint32_t)weft__sched.procs_used;
+    weft__proc *running = NULL;
+    for (uint32_t i = 0, start = weft__random_below(count); i < count; i++) {
+        weft__proc *proc = &weft__procs[(start + i) % count];
+        if (proc == thread->proc)
+            continue;
+        if (weft__runnable(&proc->queue))
+            return proc;
+        weft__thread *owner = proc->owner;
+        if (!running && owner && weft__peek(&owner->fiber))
+            running = proc;
+    }
+    return running;
+}
+
+bool weft__steal_work(weft__thread *thread, bool *busy)
+{
+    bool left_work = false;
+    for (int glance = 0; glance < GLANCES && !*busy && !weft__peek(&weft__sched.returning_count); glance++) {
+        if (weft__adopt_work(thread))
+            return true;
+        weft__proc *victim = choose_victim(thread);
+        if (!victim)
+            break;
+        weft__thread *owner = victim->owner;
+        size_t length = weft__runnable(&victim->queue);
+        bool impatient = length > 1 && thread->idle_glances >= PATIENCE;
+        if (!owner || length >= WEFT__LONG_QUEUE || impatient) {
+            if (steal_from(thread, victim))
+                return true;
+            continue;
+        }
+
+        unsigned beats = weft__peek(&owner->beats);
+        unsigned turns = weft__peek(&owner->turns);
+        spin_until(weft__clock() + GLANCE);
+        bool chatty = weft__peek(&owner->beats) - beats > GLANCE / CHATTY_BEAT;
+        if (!chatty && length && steal_from(thread, victim))
+            return true;
+        left_work = length || weft__runnable(&victim->queue);
+        *busy = chatty && (left_work || weft__peek(&owner->turns) != turns);
+    }
+    *busy |= left_work;
+    return false;
+}

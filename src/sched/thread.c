@@ -1,0 +1,147 @@
+/* A thread's life, from the keeper's pthread_create to its join. */
+#include "os/clock.h"
+#include "sched/monitor.h"
+#include "sched/preempt.h"
+#include "sched/runtime.h"
+#include "sched/sched.h"
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <weft/error.h>
+#include <weft/task.h>
+
+enum { SIGNAL_STACK_SIZE = 64 << 10 };
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+weft__exceptions *__cxa_get_globals(void) __attribute__((weak));
+
+/* "used": only assembly reads it. */
+_Thread_local weft__thread *weft__this_thread __attribute__((used));
+
+static _Atomic(weft__thread *) newest;
+static _Atomic size_t accepted_elsewhere, ended_elsewhere;
+
+weft__thread *weft__threads(void)
+{
+    return newest;
+}
+
+static void *thread_main(void *arg)
+{
+    weft__thread *thread = arg;
+    /* Signals get a stack of their own: a fiber's may be nearly full, or overflowing. */
+    char signal_stack[SIGNAL_STACK_SIZE];
+    stack_t earlier_stack;
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &earlier_stack);
+
+    clockid_t cpu_clock = 0;
+    pthread_getcpuclockid(pthread_self(), &cpu_clock);
+    pthread_setname_np(pthread_self(), "weft");
+    thread->cpu_clock = cpu_clock;
+    thread->id = gettid();
+    thread->errno_location = &errno;
+    thread->exceptions = __cxa_get_globals ? __cxa_get_globals() : NULL;
+    weft__flow_adopt_thread(&thread->home);
+    weft__alarm_create(thread);
+    weft__this_thread = thread;
+    pthread_sigmask(SIG_SETMASK, &weft__signal_mask, NULL);
+
+    /* From here on this thread is the answer to the wish: it searches next, or else no processor is idle. */
+    weft__sched.thread_wanted = false;
+    weft__sched.thread_starting = false;
+    weft__schedule(thread);
+
+    weft__trim_fiber_cache(thread, 0);
+    weft__alarm_destroy(thread);
+    weft__this_thread = NULL;
+    sigaltstack(&earlier_stack, NULL);
+    thread->state = WEFT__EXITED;
+    weft__keeper_wake();
+    return NULL;
+}
+
+static weft__thread *unused_record(void)
+{
+    for (weft__thread *thread = newest; thread; thread = thread->older)
+        if (thread->state == WEFT__ABSENT)
+            return thread;
+    weft__thread *thread = aligned_alloc(_Alignof(weft__thread), sizeof *thread);
+    if (!thread)
+        return NULL;
+    memset(thread, 0, sizeof *thread);
+    thread->inside = 1;
+    thread->proc = weft__procs;
+    thread->older = newest;
+    thread->index = thread->older ? thread->older->index + 1 : 0;
+    thread->random = (uint64_t)weft__clock();
+    newest = thread;
+    return thread;
+}
+
+int weft__thread_start(void)
+{
+    weft__thread *thread = unused_record();
+    if (!thread)
+        return ENOMEM;
+    thread->state = WEFT__AWAKE;
+    weft__sched.threads++;
+    weft__sched.thread_starting = true;
+    int error = pthread_create(&thread->handle, NULL, thread_main, thread);
+    if (error) {
+        thread->state = WEFT__ABSENT;
+        weft__sched.threads--;
+        weft__sched.thread_starting = false;
+    }
+    return error;
+}
+
+void weft__threads_join_exited(void)
+{
+    for (weft__thread *thread = newest; thread; thread = thread->older) {
+        if (thread->state == WEFT__EXITED) {
+            pthread_join(thread->handle, NULL);
+            thread->state = WEFT__ABSENT;
+        }
+    }
+}
+
+void weft__threads_free(void)
+{
+    for (weft__thread *thread = atomic_exchange(&newest, NULL), *older; thread; thread = older) {
+        older = thread->older;
+        if (thread->state != WEFT__ABSENT)
+            pthread_join(thread->handle, NULL);
+        free(thread);
+    }
+    accepted_elsewhere = ended_elsewhere = 0;
+}
+
+void weft__count_on_plain_thread(bool accepted)
+{
+    atomic_fetch_add(accepted ? &accepted_elsewhere : &ended_elsewhere, 1);
+}
+
+size_t weft_fiber_count(void)
+{
+    /* Ends first: each one seen has its acceptance seen too, so the difference is never negative. */
+    size_t ended = ended_elsewhere;
+    for (weft__thread *thread = newest; thread; thread = thread->older)
+        ended += thread->ended;
+    size_t accepted = accepted_elsewhere;
+    for (weft__thread *thread = newest; thread; thread = thread->older)
+        accepted += thread->accepted;
+    return accepted - ended;
+}
+
+/* A Weyl sequence, scrambled by one wide multiplication. */
+uint32_t weft__random_below(uint32_t bound)
+{
+    static _Atomic uint64_t shared;
+    const uint64_t step = UINT64_C(0x9e3779b97f4a7c15);
+    weft__thread *thread = weft__self();
+    uint64_t state = thread ? (thread->random += step) : (shared += step);
+    __extension__ unsigned __int128 product = (unsigned __int128)state * (state ^ UINT64_C(0xd1342543de82ef95));
+    uint32_t bits = (uint32_t)((uint64_t)(product >> 64) ^ (uint64_t)product);
+    return (uint32_t)(((uint64_t)bits * bound) >> 32);
+}

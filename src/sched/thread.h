@@ -1,0 +1,153 @@
+/* The threads that run fibers.
+ *
+ * A thread is "at home" while it runs the scheduler on its own stack. It is "inside the runtime" at home, and between
+ * weft__enter() and weft__leave(). There it is never preempted, so it may hold spin locks; and it never calls malloc,
+ * free or stdio, whose locks a preempted fiber may hold. */
+#ifndef WEFT_SCHED_THREAD_H
+#define WEFT_SCHED_THREAD_H
+
+#include "os/futex.h"
+#include "os/spin.h"
+#include "sched/fiber.h"
+#include "sched/list.h"
+#include <pthread.h>
+
+typedef enum weft__thread_state {
+    WEFT__ABSENT, /* the record has no thread */
+    WEFT__AWAKE,
+    WEFT__SPARE,     /* asleep on its bell */
+    WEFT__SENTINEL,  /* asleep in the poller, until the next timer */
+    WEFT__RETURNING, /* has a fiber, and waits for a processor */
+    WEFT__HELD,      /* the same after a preemption */
+    WEFT__EXITED,    /* to be joined */
+} weft__thread_state;
+
+/* What the C++ runtime keeps for each thread about exceptions in flight (the Itanium ABI's __cxa_eh_globals). */
+typedef struct weft__exceptions {
+    void *caught;
+    unsigned uncaught;
+} weft__exceptions;
+
+/* Records last until the shutdown, so a stale pointer to one can always be read. */
+struct weft__thread {
+    /* Written by the thread alone, and read by thieves and the monitor. */
+    _Alignas(WEFT__CACHE_LINE) _Atomic unsigned inside;
+    _Atomic unsigned beats;         /* entries into the runtime: how finely its fibers communicate */
+    _Atomic unsigned turns;         /* changes whenever a fiber's turn ends */
+    _Atomic(weft__fiber *) fiber;   /* NULL at home */
+    _Atomic size_t accepted, ended; /* its share of weft_fiber_count() */
+
+    /* The thread's own. */
+    struct weft__proc *proc; /* the processor that it had last; only that one's `owner` says if it still has */
+    weft__fiber *previous;   /* switched away from, and not yet released */
+    weft__fiber *picked;     /* what a fiber took from the queue and left for home to run... */
+    weft__task picked_task;  /* ...or, if its `main` is set, to start */
+    weft__fiber *cache;      /* finished fibers, the latest first */
+    unsigned cached;
+    unsigned index;
+    int *errno_location;
+    weft__exceptions *exceptions; /* NULL without C++ */
+    uint64_t random;
+    bool searching;        /* counted in weft__sched.searching */
+    unsigned idle_glances; /* looks in a row that found work and left it; see steal.c */
+    weft_time expected_timer;
+    weft__flow home;
+
+    /* Under weft__sched.lock. */
+    _Alignas(WEFT__CACHE_LINE) _Atomic weft__thread_state state;
+    weft__link link;
+    struct weft__proc *handed; /* given to it while it slept */
+    weft__bell bell;
+
+    /* For the monitor and the keeper. */
+    _Atomic unsigned overdue_turn; /* the value of `turns` that ran too long */
+    weft__lock alarm_lock;
+    bool has_alarm, alarm_set;
+    timer_t alarm;
+    _Atomic clockid_t cpu_clock;
+    _Atomic pid_t id;
+    pthread_t handle;
+    weft__thread *older; /* in the list of all records */
+};
+
+extern _Thread_local weft__thread *weft__this_thread WEFT__HIDDEN __attribute__((tls_model("initial-exec")));
+
+/* The calling thread, or NULL on a plain one. The result is stale after any wait. */
+WEFT__INLINE weft__thread *weft__self(void)
+{
+    weft__thread *thread;
+    WEFT__READ_TLS(weft__this_thread, thread);
+    return thread;
+}
+
+/* The calling fiber, or NULL. */
+WEFT__INLINE weft__fiber *weft__current_fiber(void)
+{
+    weft__thread *thread = weft__self();
+    return thread ? weft__peek(&thread->fiber) : NULL;
+}
+
+/* These nest. Their fences pair with the preemption signal, which reads `inside` on this thread. */
+WEFT__INLINE weft__thread *weft__enter(void)
+{
+    weft__thread *thread = weft__self();
+    if (weft__likely(thread)) {
+        weft__bump(&thread->inside, 1);
+        weft__bump(&thread->beats, 1);
+    }
+    atomic_signal_fence(memory_order_seq_cst);
+    return thread;
+}
+
+WEFT__INLINE void weft__leave(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    weft__thread *thread = weft__self();
+    if (weft__likely(thread))
+        weft__bump(&thread->inside, -1);
+}
+
+/* Locks and unlocks, entering and leaving the runtime. */
+WEFT__INLINE void weft__acquire(weft__lock *lock)
+{
+    weft__enter();
+    weft__spin_lock(lock);
+}
+
+WEFT__INLINE void weft__release(weft__lock *lock)
+{
+    weft__spin_unlock(lock);
+    weft__leave();
+}
+
+/* The newest of all records; follow `older`. */
+weft__thread *weft__threads(void);
+
+/* For the keeper: starts a thread. Returns 0 or an error number. */
+int weft__thread_start(void);
+
+/* For the keeper: joins the threads that have exited. */
+void weft__threads_join_exited(void);
+
+/* Frees the records, once all threads are joined. */
+void weft__threads_free(void);
+
+/* Counts one of the user's tasks as accepted or as ended. */
+void weft__count_on_plain_thread(bool accepted);
+
+WEFT__INLINE void weft__count_task(bool accepted)
+{
+    weft__thread *thread = weft__self();
+    if (weft__unlikely(!thread)) {
+        weft__count_on_plain_thread(accepted);
+        return;
+    }
+    _Atomic size_t *counter = accepted ? &thread->accepted : &thread->ended;
+    /* Release: whoever sees a task's end also sees its acceptance. Pairs with the loads in weft_fiber_count(). */
+    atomic_store_explicit(counter, weft__peek(counter) + 1, memory_order_release);
+}
+
+/* A number below `bound`, for the scheduler's and select's choices. */
+uint32_t weft__random_below(uint32_t bound);
+
+#endif

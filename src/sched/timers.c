@@ -1,0 +1,147 @@
+#include "sched/timers.h"
+#include "os/clock.h"
+#include "sched/sched.h"
+
+/* The state changes under the heap's lock. */
+enum { STOPPED, PENDING, FIRING, FIRING_LAST };
+
+static weft__timer *meld(weft__timer *a, weft__timer *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+    weft__timer *parent = b->when < a->when ? b : a;
+    weft__timer *child = parent == a ? b : a;
+    child->before = parent;
+    child->sibling = parent->child;
+    if (child->sibling)
+        child->sibling->before = child;
+    parent->child = child;
+    return parent;
+}
+
+/* Melds siblings in pairs from the left, and then the pairs from the right. */
+static weft__timer *meld_siblings(weft__timer *first)
+{
+    weft__timer *pairs = NULL;
+    while (first) {
+        weft__timer *second = first->sibling;
+        weft__timer *rest = second ? second->sibling : NULL;
+        weft__timer *pair = meld(first, second);
+        pair->sibling = pairs;
+        pairs = pair;
+        first = rest;
+    }
+    weft__timer *root = NULL;
+    while (pairs) {
+        weft__timer *rest = pairs->sibling;
+        root = meld(pairs, root);
+        pairs = rest;
+    }
+    return root;
+}
+
+/* True if the timer is now the earliest. */
+static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
+{
+    timer->when = when;
+    timer->child = NULL;
+    weft__poke(&timer->state, PENDING);
+    heap->root = meld(heap->root, timer);
+    if (heap->root != timer)
+        return false;
+    /* Sequentially consistent: either a thread that goes to sleep sees this, or weft__wake_by() sees that thread. */
+    atomic_store(&heap->slack, WEFT_FOREVER - when);
+    return true;
+}
+
+static void take_out(weft__timers *heap, weft__timer *timer)
+{
+    weft__timer *children = meld_siblings(timer->child);
+    if (timer == heap->root) {
+        heap->root = children;
+        weft__poke(&heap->slack, children ? WEFT_FOREVER - children->when : 0);
+        return;
+    }
+    *(timer->before->child == timer ? &timer->before->child : &timer->before->sibling) = timer->sibling;
+    if (timer->sibling)
+        timer->sibling->before = timer->before;
+    heap->root = meld(heap->root, children);
+}
+
+void weft__timer_start(weft__timer *timer, weft_time when)
+{
+    weft__thread *thread = weft__self();
+    weft__timers *heap = &(thread ? thread->proc : weft__procs)->timers;
+    timer->heap = heap;
+    weft__spin_lock(&heap->lock);
+    bool earliest = insert(heap, timer, when);
+    weft__spin_unlock(&heap->lock);
+    if (earliest)
+        weft__wake_by(when);
+}
+
+bool weft__timer_cancel(weft__timer *timer)
+{
+    /* Acquire: pairs with the release at the end of a firing. */
+    if (atomic_load_explicit(&timer->state, memory_order_acquire) == STOPPED)
+        return false;
+    weft__timers *heap = timer->heap;
+    weft__spin_lock(&heap->lock);
+    int state = weft__peek(&timer->state);
+    if (state == PENDING) {
+        take_out(heap, timer);
+        weft__poke(&timer->state, STOPPED);
+    } else if (state == FIRING) {
+        weft__poke(&timer->state, FIRING_LAST);
+    }
+    weft__spin_unlock(&heap->lock);
+    return state == PENDING;
+}
+
+bool weft__timer_stop(weft__timer *timer)
+{
+    bool was_pending = weft__timer_cancel(timer);
+    /* Acquire: pairs with the release at the end of a firing. */
+    for (unsigned attempt = 0; atomic_load_explicit(&timer->state, memory_order_acquire) != STOPPED;)
+        weft__back_off(&attempt);
+    return was_pending;
+}
+
+void weft__timers_fire(weft__timers *heap, weft_time now)
+{
+    if (weft__timers_next(heap) > now)
+        return;
+    weft_time restarted = WEFT_FOREVER;
+    weft__spin_lock(&heap->lock);
+    for (weft__timer *timer; (timer = heap->root) && timer->when <= now;) {
+        take_out(heap, timer);
+        weft__poke(&timer->state, FIRING);
+        weft__spin_unlock(&heap->lock);
+        weft_time again = timer->fire(timer, now);
+        weft__spin_lock(&heap->lock);
+        if (again != WEFT_FOREVER && weft__peek(&timer->state) == FIRING) {
+            insert(heap, timer, again);
+            restarted = weft__earlier_of(restarted, again);
+        } else {
+            /* Release, and the last access: the owner may free the timer. Pairs with weft__timer_stop(). */
+            atomic_store_explicit(&timer->state, STOPPED, memory_order_release);
+        }
+    }
+    weft__spin_unlock(&heap->lock);
+    if (restarted != WEFT_FOREVER)
+        weft__wake_by(restarted);
+}
+
+weft_time weft__all_timers_next(void)
+{
+    weft_time next = WEFT_FOREVER;
+    for (int i = 0, count = weft__sched.procs_used; i < count; i++)
+        next = weft__earlier_of(next, weft__timers_next(&weft__procs[i].timers));
+    return next;
+}
+
+void weft__all_timers_fire(weft_time now)
+{
+    for (int i = 0, count = weft__sched.procs_used; i < count; i++)
+        weft__timers_fire(&weft__procs[i].timers, now);
+}

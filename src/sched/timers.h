@@ -1,0 +1,46 @@
+/* Timers. Each processor has a heap of them, but any thread may fire or cancel any timer.
+ * Call these inside the runtime. One timer is started and stopped by one caller at a time. */
+#ifndef WEFT_SCHED_TIMERS_H
+#define WEFT_SCHED_TIMERS_H
+
+#include "sched/thread.h"
+
+/* Zeroed is stopped. */
+typedef struct weft__timer {
+    weft_time when;
+    /* Runs inside the runtime with no lock held. Returns when to fire again, or WEFT_FOREVER. */
+    weft_time (*fire)(struct weft__timer *timer, weft_time now);
+    struct weft__timers *heap;
+    struct weft__timer *child, *sibling;
+    struct weft__timer *before; /* the previous sibling, or else the parent */
+    _Atomic int state;
+} weft__timer;
+
+/* A pairing heap: it needs no memory of its own, so starting a timer cannot fail. Zeroed is empty. */
+typedef struct weft__timers {
+    weft__lock lock;
+    weft__timer *root;
+    _Atomic weft_time slack; /* WEFT_FOREVER minus the root's time, so that zero means no timer */
+} weft__timers;
+
+/* Starts a stopped timer whose `fire` is set. The runtime must have started. */
+void weft__timer_start(weft__timer *timer, weft_time when);
+
+/* Keeps the timer from firing again, but it may be firing now. True if it was still to fire. */
+bool weft__timer_cancel(weft__timer *timer);
+
+/* The same, and waits for a firing to end, so hold no lock that it takes. The timer is then stopped. */
+bool weft__timer_stop(weft__timer *timer);
+
+static inline weft_time weft__timers_next(const weft__timers *heap)
+{
+    return WEFT_FOREVER - atomic_load(&heap->slack);
+}
+
+void weft__timers_fire(weft__timers *heap, weft_time now);
+
+/* The same two over all processors. */
+weft_time weft__all_timers_next(void);
+void weft__all_timers_fire(weft_time now);
+
+#endif

@@ -1,0 +1,82 @@
+/* The inside of a channel.
+ *
+ * Under its lock: receivers wait only while the buffer is empty, senders only while it is full, and nobody once it is
+ * closed. Both kinds wait at once only as one select on a rendezvous channel. Whoever arrives does the whole transfer,
+ * so a woken caller has nothing left to do. A place's `data` points to its caller's item. */
+#ifndef WEFT_SYNC_CHAN_H
+#define WEFT_SYNC_CHAN_H
+
+#include "sync/wait.h"
+#include <string.h>
+#include <weft/chan.h>
+
+struct weft_chan {
+    weft__lock lock;
+    _Atomic bool closed;
+    _Atomic size_t count;
+    size_t capacity, item_size;
+    size_t oldest;
+    weft__waitq receivers, senders;
+    const void *site; /* the code that made it */
+    char buffer[];
+};
+
+WEFT__INLINE void weft__chan_copy(const weft_chan *chan, void *to, const void *from)
+{
+    if (!to)
+        return;
+    if (chan->item_size == sizeof(uint64_t))
+        memcpy(to, from, sizeof(uint64_t));
+    else if (chan->item_size == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else if (chan->item_size)
+        memcpy(to, from, chan->item_size);
+}
+
+WEFT__INLINE void *weft__chan_slot(weft_chan *chan, size_t age_rank)
+{
+    size_t index = chan->oldest + age_rank;
+    return chan->buffer + (index < chan->capacity ? index : index - chan->capacity) * chan->item_size;
+}
+
+/* These need the lock, and return 0, WEFT_ECLOSED or WEFT_EAGAIN. Wake `*partner`, if they set it, with 0. */
+
+WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place **partner)
+{
+    if (weft__unlikely(weft__peek(&chan->closed)))
+        return WEFT_ECLOSED;
+    *partner = weft__waitq_claim(&chan->receivers);
+    if (*partner) {
+        weft__chan_copy(chan, (*partner)->data, item);
+        return 0;
+    }
+    size_t count = weft__peek(&chan->count);
+    if (count == chan->capacity)
+        return WEFT_EAGAIN;
+    weft__chan_copy(chan, weft__chan_slot(chan, count), item);
+    weft__poke(&chan->count, count + 1);
+    return 0;
+}
+
+WEFT__INLINE int weft__chan_take(weft_chan *chan, void *item, weft__place **partner)
+{
+    size_t count = weft__peek(&chan->count);
+    *partner = weft__waitq_claim(&chan->senders);
+    if (!count) {
+        if (!*partner)
+            return weft__peek(&chan->closed) ? WEFT_ECLOSED : WEFT_EAGAIN;
+        weft__chan_copy(chan, item, (*partner)->data);
+        return 0;
+    }
+    void *slot = weft__chan_slot(chan, 0);
+    weft__chan_copy(chan, item, slot);
+    if (++chan->oldest == chan->capacity)
+        chan->oldest = 0;
+    if (*partner)
+        weft__chan_copy(chan, slot, (*partner)->data); /* the buffer was full, so that slot is now the newest */
+    else
+        weft__poke(&chan->count, count - 1);
+    return 0;
+}
+
+#endif

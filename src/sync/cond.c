@@ -1,0 +1,40 @@
+#include "sync/wait.h"
+#include <weft/lock.h>
+
+typedef struct cond_state {
+    weft__lock lock;
+    weft__waitq waiters;
+} cond_state;
+
+_Static_assert(sizeof(cond_state) < sizeof(weft_cond), "the public struct has room to spare");
+
+int weft_cond_wait(weft_ctx *ctx, weft_cond *cond, weft_mutex *mutex)
+{
+    cond_state *self = (cond_state *)cond;
+    int err = weft__ctx_err(ctx);
+    if (err)
+        return err;
+    /* Whoever gets the mutex and signals finds this caller queued, because it needs the inner lock too. */
+    weft__acquire(&self->lock);
+    weft_mutex_unlock(mutex);
+    err = weft__release_and_wait(
+        ctx, (weft__wait_request){"be signalled on a condition variable", cond, &self->lock, .queue = &self->waiters});
+    weft_mutex_lock(mutex);
+    return err;
+}
+
+void weft_cond_signal(weft_cond *cond)
+{
+    cond_state *self = (cond_state *)cond;
+    weft__acquire(&self->lock);
+    weft__release_and_wake(&self->lock, weft__waitq_claim(&self->waiters), 0);
+}
+
+void weft_cond_broadcast(weft_cond *cond)
+{
+    cond_state *self = (cond_state *)cond;
+    weft__list chosen = {0};
+    weft__acquire(&self->lock);
+    weft__waitq_claim_all(&self->waiters, &chosen);
+    weft__release_and_wake_all(&self->lock, &chosen, 0);
+}

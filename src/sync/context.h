@@ -1,0 +1,86 @@
+/* The inside of a context.
+ *
+ * Every request hangs off one root, so a context that gets busy spreads its listeners and its reference count over
+ * shards. A cancellation holds the lock of the first shard from start to end, and so whoever takes that lock after
+ * seeing `err` knows that all below is cancelled too. */
+#ifndef WEFT_SYNC_CONTEXT_H
+#define WEFT_SYNC_CONTEXT_H
+
+#include "sched/timers.h"
+#include <weft/context.h>
+#include <weft/error.h>
+
+enum { WEFT__CTX_SHARDS = 16 };
+
+typedef struct weft__ctx_shard {
+    weft__lock lock;
+    unsigned uses;
+    weft__list listeners;
+    _Atomic long holds; /* twice the holds less the releases; odd once the owner has moved that to `references` */
+} weft__ctx_shard;
+
+typedef struct weft__ctx_shards {
+    struct {
+        _Alignas(WEFT__CACHE_LINE) weft__ctx_shard shard;
+    } at[WEFT__CTX_SHARDS];
+} weft__ctx_shards;
+
+/* Something that a cancellation must reach. */
+typedef struct weft__listener {
+    weft__link link;
+    _Atomic(weft__ctx_shard *) shard; /* NULL once it is out of the list and notified */
+    /* Runs inside the runtime, with contexts locked. NULL for a child context. */
+    void (*notify)(struct weft__listener *listener, int err);
+} weft__listener;
+
+struct weft_ctx {
+    _Atomic int err;
+    int cause; /* set before `err` */
+    _Atomic(weft__ctx_shards *) more;
+    weft_ctx *parent; /* held */
+    weft_time deadline;
+    const void *key;
+    void *value;
+    void (*on_free)(weft_ctx *ctx);
+    _Atomic bool crowded; /* it should get more shards */
+    unsigned walked;      /* shards that the cancellation has finished */
+    _Atomic long references;
+    weft__listener in_parent;
+    weft__timer timer;
+    weft__ctx_shard first;
+};
+
+WEFT__INLINE int weft__ctx_err(const weft_ctx *ctx)
+{
+    /* Acquire: the cause, and what the canceller did before. Pairs with mark() in cancel.c. */
+    return ctx ? atomic_load_explicit(&ctx->err, memory_order_acquire) : 0;
+}
+
+/* The shard that the calling thread should use. */
+WEFT__INLINE weft__ctx_shard *weft__ctx_own_shard(weft_ctx *ctx)
+{
+    /* Acquire: pairs with weft__ctx_spread(). */
+    weft__ctx_shards *more = atomic_load_explicit(&ctx->more, memory_order_acquire);
+    weft__thread *thread = weft__self();
+    return more && thread ? &more->at[thread->index % WEFT__CTX_SHARDS].shard : &ctx->first;
+}
+
+/* Keep the memory of `ctx`, which is not NULL, alive. The caller of the first has a reference already.
+ * Call the second outside the runtime. */
+void weft__ctx_hold(weft_ctx *ctx);
+void weft__ctx_drop(weft_ctx *ctx);
+
+/* Outside the runtime, after a listener was added: gives a crowded context its shards. */
+void weft__ctx_spread(weft_ctx *ctx);
+
+/* The rest are for inside the runtime. */
+
+/* Returns 0, or the context's error if it is too late: the listener then hears nothing. */
+int weft__ctx_listen(weft_ctx *ctx, weft__listener *listener);
+
+/* Returns true if the listener has not been notified; otherwise that call is over. */
+bool weft__ctx_unlisten(weft__listener *listener);
+
+void weft__ctx_cancel(weft_ctx *ctx, int err, int cause);
+
+#endif

@@ -1,0 +1,101 @@
+/* An unlock frees the mutex for anyone and wakes one waiter to compete for it, so a running fiber keeps its pace.
+ * A waiter that has lost several times is handed the mutex instead.
+ *
+ * QUEUED and WOKEN change under the inner lock. That is only touched while the mutex is held or somebody waits for it,
+ * so the mutex may be freed as soon as its last user has unlocked it. */
+#include "os/report.h"
+#include "sched/sched.h"
+#include "sync/wait.h"
+#include <weft/lock.h>
+
+enum {
+    LOCKED = 1,
+    QUEUED = 2, /* there are waiters */
+    WOKEN = 4,  /* one is on its way to try again, so no other needs waking */
+};
+enum { SPINS = 4, MAX_LOSSES = 4 };
+enum { TRY_AGAIN, HANDED_OVER };
+
+typedef struct mutex_state {
+    _Atomic unsigned state;
+    weft__lock lock;
+    weft__waitq waiters; /* `data` points to the waiter's count of losses */
+} mutex_state;
+
+_Static_assert(sizeof(mutex_state) < sizeof(weft_mutex), "the public struct has room to spare");
+
+WEFT__INLINE bool try_lock(mutex_state *self)
+{
+    /* Acquire: pairs with the releases in the unlock. */
+    return !(atomic_fetch_or_explicit(&self->state, LOCKED, memory_order_acquire) & LOCKED);
+}
+
+/* Worth it only if the holder may be running, and nobody has found the wait long enough to queue. */
+static bool spin(mutex_state *self)
+{
+    for (unsigned attempt = 0; attempt < SPINS && !(weft__peek(&self->state) & QUEUED) &&
+                               weft__sched.procs - weft__sched.idle_procs > (weft__self() != NULL);) {
+        weft__back_off(&attempt);
+        if (!(weft__peek(&self->state) & LOCKED) && try_lock(self))
+            return true;
+    }
+    return false;
+}
+
+static __attribute__((noinline)) void lock_slowly(mutex_state *self)
+{
+    if (spin(self))
+        return;
+    for (unsigned losses = 0;; losses++) {
+        weft__acquire(&self->lock);
+        unsigned kept = losses ? ~(unsigned)WOKEN : ~0U;
+        unsigned state = self->state;
+        while (!atomic_compare_exchange_weak(&self->state, &state, (state & kept) | (state & LOCKED ? QUEUED : LOCKED)))
+            continue;
+        if (!(state & LOCKED)) {
+            weft__release(&self->lock);
+            return;
+        }
+        weft__wait_request request = {"lock a mutex", self, &self->lock, &self->waiters, &losses, .in_front = losses};
+        if (weft__release_and_wait(NULL, request) == HANDED_OVER)
+            return;
+    }
+}
+
+void weft_mutex_lock(weft_mutex *mutex)
+{
+    if (weft__unlikely(!try_lock((mutex_state *)mutex)))
+        lock_slowly((mutex_state *)mutex);
+}
+
+int weft_mutex_try_lock(weft_mutex *mutex)
+{
+    return try_lock((mutex_state *)mutex) ? 0 : WEFT_EAGAIN;
+}
+
+static __attribute__((noinline)) void unlock_and_wake(mutex_state *self)
+{
+    weft__acquire(&self->lock);
+    weft__place *next = weft__waitq_claim(&self->waiters);
+    bool starving = *(unsigned *)next->data >= MAX_LOSSES;
+    /* Release: pairs with try_lock(). Nobody else changes a state that is locked, without the inner lock. */
+    atomic_store_explicit(&self->state, (self->waiters.places.first ? QUEUED : 0) | (starving ? LOCKED : WOKEN),
+                          memory_order_release);
+    weft__release_and_wake(&self->lock, next, starving ? HANDED_OVER : TRY_AGAIN);
+}
+
+void weft_mutex_unlock(weft_mutex *mutex)
+{
+    mutex_state *self = (mutex_state *)mutex;
+    unsigned state = weft__peek(&self->state);
+    do {
+        if (weft__unlikely(!(state & LOCKED)))
+            weft__fatal("unlock of a mutex that is not locked");
+        if (weft__unlikely((state & (QUEUED | WOKEN)) == QUEUED)) {
+            unlock_and_wake(self);
+            return;
+        }
+        /* Release: pairs with try_lock(). */
+    } while (!atomic_compare_exchange_weak_explicit(&self->state, &state, state & ~(unsigned)LOCKED,
+                                                    memory_order_release, memory_order_relaxed));
+}

@@ -1,0 +1,69 @@
+/* A scope is what belongs to one run of one task: its clean-ups, its local values, and where its panic lands.
+ * Scopes nest when a task runs inline in another. */
+#ifndef WEFT_SYNC_SCOPE_H
+#define WEFT_SYNC_SCOPE_H
+
+#include "sched/thread.h"
+#include <setjmp.h>
+#include <weft/task.h>
+
+enum { WEFT__NAME_SIZE = 64, WEFT__PANIC_MESSAGE_SIZE = 256 };
+
+typedef struct weft__cleanup {
+    struct weft__cleanup *earlier;
+    void (*function)(void *arg);
+    void *arg;
+    const weft_local *local; /* if set, `arg` is its value */
+    bool allocated;
+} weft__cleanup;
+
+/* Each the latest first. */
+typedef struct weft__belongings {
+    weft__cleanup *cleanups, *locals;
+} weft__belongings;
+
+typedef struct weft__scope {
+    weft__belongings own;
+    const char *name;            /* or NULL */
+    struct weft__worker *worker; /* of the pool or group whose task this is, or NULL */
+    struct weft__landing *landing;
+    /* The fiber's state before. */
+    struct weft__scope *outer;
+    const char *outer_name;
+    unsigned outer_blocking, outer_pins;
+} weft__scope;
+
+/* Where a panic lands. */
+typedef struct weft__landing {
+    jmp_buf jump;
+    bool quiet; /* the catcher reports it */
+    bool panicked;
+    char message[WEFT__PANIC_MESSAGE_SIZE];
+} weft__landing;
+
+WEFT__INLINE void weft__scope_init(weft__scope *scope, const char *name, struct weft__worker *worker)
+{
+    scope->own = (weft__belongings){0};
+    scope->name = name;
+    scope->worker = worker;
+    scope->landing = NULL;
+}
+
+/* The scope of the calling task, or NULL. */
+WEFT__INLINE weft__scope *weft__current_scope(void)
+{
+    weft__fiber *fiber = weft__current_fiber();
+    return fiber ? fiber->scope : NULL;
+}
+
+/* On a fiber: runs the task in `scope`, then its clean-ups, and returns its result. A panic aborts. */
+int weft__scope_run(weft__scope *scope, weft_task *task, weft_ctx *ctx, void *arg);
+
+/* The same, but a panic gives WEFT_EPANIC. Set `landing->quiet` before. */
+int weft__scope_catch(weft__scope *scope, weft__landing *landing, weft_task *task, weft_ctx *ctx, void *arg);
+
+/* A clean-up on the caller's stack, for a panic only: remove it before returning. */
+void weft__cleanup_push(weft__cleanup *cleanup);
+void weft__cleanup_remove(weft__cleanup *cleanup);
+
+#endif

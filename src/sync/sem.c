@@ -1,0 +1,44 @@
+#include "os/report.h"
+#include "sync/slots.h"
+#include <stdlib.h>
+#include <weft/sem.h>
+
+struct weft_sem {
+    weft__slots slots;
+    size_t size;
+};
+
+weft_sem *weft_sem_new(size_t slots)
+{
+    weft_sem *sem = malloc(sizeof *sem);
+    if (sem)
+        *sem = (weft_sem){.size = slots};
+    return sem;
+}
+
+int weft_sem_acquire(weft_ctx *ctx, weft_sem *sem, size_t n)
+{
+    if (n > sem->size)
+        return -EINVAL;
+    int err = weft__ctx_err(ctx);
+    return err ? err : weft__slots_take(ctx, &sem->slots, sem->size, n, "acquire a semaphore");
+}
+
+int weft_sem_try_acquire(weft_sem *sem, size_t n)
+{
+    return n > sem->size ? -EINVAL : weft__slots_take(NULL, &sem->slots, sem->size, n, NULL);
+}
+
+void weft_sem_release(weft_sem *sem, size_t n)
+{
+    if (!weft__slots_give_back(&sem->slots, sem->size, n, SIZE_MAX))
+        weft__fatal("a semaphore was released more than it was acquired");
+}
+
+void weft_sem_free(weft_sem *sem)
+{
+    if (!sem)
+        return;
+    weft__waitq_drain(&sem->slots.waiters, &sem->slots.lock, "a semaphore");
+    free(sem);
+}

@@ -1,0 +1,85 @@
+/* Contexts that SIGINT and SIGTERM cancel. The handler can take no lock, so the keeper does the cancelling. */
+#include "os/signals.h"
+#include "sched/monitor.h"
+#include "sched/runtime.h"
+#include "sync/context.h"
+#include <stdlib.h>
+
+typedef struct subscriber {
+    weft__link link;
+    weft_ctx *ctx;
+} subscriber;
+
+static weft__lock lock;
+static weft__list subscribers; /* those not yet freed */
+static weft__shared_signal interrupt, terminate;
+static _Atomic int caught;
+
+static void restore_handlers(void)
+{
+    weft__signal_restore(&interrupt);
+    weft__signal_restore(&terminate);
+}
+
+static void cancel_subscribers(void)
+{
+    weft__acquire(&lock);
+    int number = atomic_exchange(&caught, 0);
+    if (number) {
+        restore_handlers();
+        WEFT__EACH (link, &subscribers)
+            weft__ctx_cancel(WEFT__OWNER(link, subscriber, link)->ctx, WEFT_ECANCELED, number);
+    }
+    weft__release(&lock);
+}
+
+static weft__errand errand = {.function = cancel_subscribers};
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)info;
+    (void)context;
+    int none = 0;
+    if (atomic_compare_exchange_strong(&caught, &none, number)) {
+        weft__keeper_request(&errand);
+        return;
+    }
+    /* A second signal before the first was dealt with is not ours either. It arrives again when this returns. */
+    restore_handlers();
+    (void)raise(number);
+}
+
+static void unsubscribe(weft_ctx *ctx)
+{
+    subscriber *leaving = ctx->value;
+    weft__acquire(&lock);
+    weft__list_remove(&subscribers, &leaving->link);
+    if (!subscribers.first) {
+        restore_handlers();
+        caught = 0;
+    }
+    weft__release(&lock);
+    weft__dependants--;
+    free(leaving);
+}
+
+weft_ctx *weft_ctx_with_signals(weft_ctx *parent)
+{
+    subscriber *joining = malloc(sizeof *joining);
+    weft_ctx *ctx = weft_ctx_with_value(parent, &subscribers, joining);
+    if (!joining || !ctx->value) {
+        free(joining);
+        weft_ctx_cancel(ctx, -ENOMEM);
+        return ctx;
+    }
+    joining->ctx = ctx;
+    ctx->on_free = unsubscribe;
+    weft__start();
+    weft__dependants++;
+    weft__acquire(&lock);
+    weft__list_append(&subscribers, &joining->link);
+    weft__signal_install(&interrupt, SIGINT, on_signal);
+    weft__signal_install(&terminate, SIGTERM, on_signal);
+    weft__release(&lock);
+    return ctx;
+}

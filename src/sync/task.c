@@ -1,0 +1,155 @@
+/* Starting tasks on fibers of their own. */
+#include "sched/runtime.h"
+#include "sync/scope.h"
+#include "sync/wait.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Stands in for `arg` when a detached task has a name. */
+typedef struct named {
+    void *arg;
+    char name[WEFT__NAME_SIZE];
+} named;
+
+/* And for a task whose caller waits. */
+typedef struct joined {
+    void *arg;
+    const char *name;
+    struct weft__worker *worker;
+    weft__waiter waiter;
+} joined;
+
+WEFT__INLINE void end(const weft__task *task)
+{
+    if (task->ctx)
+        weft__ctx_drop(task->ctx);
+    weft__count_task(false);
+}
+
+WEFT__INLINE void run_detached(const weft__task *task, const char *name, void *arg)
+{
+    weft__scope scope;
+    weft__scope_init(&scope, name, NULL);
+    weft__scope_run(&scope, task->function, task->ctx, arg);
+}
+
+static void detached_main(const weft__task *task)
+{
+    run_detached(task, NULL, task->arg);
+    end(task);
+}
+
+static void named_main(const weft__task *task)
+{
+    named *box = task->arg;
+    run_detached(task, box->name, box->arg);
+    free(box);
+    end(task);
+}
+
+static void joined_main(const weft__task *task)
+{
+    joined *caller = task->arg;
+    weft__scope scope;
+    weft__landing landing;
+    weft__scope_init(&scope, caller->name, caller->worker);
+    landing.quiet = false;
+    int result = weft__scope_catch(&scope, &landing, task->function, task->ctx, caller->arg);
+    end(task);
+    weft__enter();
+    weft__claim(&caller->waiter);
+    weft__wake(&caller->waiter, result);
+    weft__leave();
+}
+
+/* Checks what can refuse a task, and fills in its stack size. */
+WEFT__INLINE int prepare(weft__task *task, const weft_task_options *options)
+{
+    int err = weft__ctx_err(task->ctx);
+    if (err)
+        return err;
+    weft__start();
+    task->stack_order =
+        options && options->stack_size ? weft__stack_order(options->stack_size) : weft__default_stack_order;
+    return task->stack_order < 0 ? -EINVAL : 0;
+}
+
+/* On success the caller is left inside the runtime. */
+WEFT__INLINE int launch(const weft__task *task)
+{
+    if (task->ctx)
+        weft__ctx_hold(task->ctx);
+    weft__count_task(true);
+    weft__enter();
+    int err = weft__spawn(task);
+    if (weft__unlikely(err)) {
+        weft__leave();
+        end(task);
+    }
+    return err;
+}
+
+WEFT__INLINE int go(weft__task task, const weft_task_options *options)
+{
+    int err = prepare(&task, options);
+    if (err)
+        return err;
+    named *box = NULL;
+    if (options && options->name) {
+        box = malloc(sizeof *box);
+        if (!box)
+            return -ENOMEM;
+        box->arg = task.arg;
+        (void)snprintf(box->name, sizeof box->name, "%s", options->name);
+        task.main = named_main;
+        task.arg = box;
+    }
+    err = launch(&task);
+    if (err)
+        free(box);
+    else
+        weft__leave();
+    return err;
+}
+
+static int run(weft__task task, const weft_task_options *options)
+{
+    int err = prepare(&task, options);
+    if (err)
+        return err;
+    /* The caller stands still meanwhile, so to a pool the new task is the caller. */
+    weft__scope *scope = weft__current_scope();
+    joined caller = {.arg = task.arg, .worker = scope ? scope->worker : NULL};
+    char name[WEFT__NAME_SIZE];
+    if (options && options->name) {
+        (void)snprintf(name, sizeof name, "%s", options->name);
+        caller.name = name;
+    }
+    weft__waiter_init(&caller.waiter, "see the end of a task", NULL);
+    task.arg = &caller;
+    err = launch(&task);
+    return err ? err : weft__wait(NULL, &caller.waiter, WEFT_FOREVER);
+}
+
+/* A macro, so that the site is the caller of the public function. */
+#define TASK(main) ((weft__task){main, task, ctx, arg, .site = __builtin_return_address(0)})
+
+int weft_go(weft_ctx *ctx, weft_task *task, void *arg)
+{
+    return go(TASK(detached_main), NULL);
+}
+
+int weft_go_with(weft_ctx *ctx, weft_task *task, void *arg, const weft_task_options *options)
+{
+    return go(TASK(detached_main), options);
+}
+
+int weft_run(weft_ctx *ctx, weft_task *task, void *arg)
+{
+    return run(TASK(joined_main), NULL);
+}
+
+int weft_run_with(weft_ctx *ctx, weft_task *task, void *arg, const weft_task_options *options)
+{
+    return run(TASK(joined_main), options);
+}

@@ -1,0 +1,117 @@
+#include "sync/wait.h"
+#include "os/clock.h"
+#include "os/report.h"
+#include "sched/runtime.h"
+#include <weft/task.h>
+
+void weft__waitq_claim_all(weft__waitq *queue, weft__list *chosen)
+{
+    for (weft__place *place; (place = weft__waitq_claim(queue));)
+        weft__list_append(chosen, &place->link);
+}
+
+void weft__waitq_remove(weft__waitq *queue, weft__place *place)
+{
+    if (place->passed_over) {
+        queue->passed_over--;
+        return;
+    }
+    weft__list_remove(&queue->places, &place->link);
+    weft__bump(&queue->length, -1);
+}
+
+bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except)
+{
+    WEFT__EACH (link, &queue->places) {
+        const weft__waiter *waiter = WEFT__OWNER(link, weft__place, link)->waiter;
+        if (waiter != except && !weft__peek(&waiter->claimed))
+            return true;
+    }
+    return false;
+}
+
+void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what)
+{
+    for (int attempt = 0;; attempt++) {
+        weft__acquire(lock);
+        bool empty = !queue->places.first && !queue->passed_over;
+        bool waited_on = !empty && weft__waitq_has_waiter(queue, NULL);
+        weft__release(lock);
+        if (empty)
+            return;
+        if (waited_on)
+            weft__fatal("%s was freed while a call was waiting on it", what);
+        if (attempt < 3)
+            weft_yield();
+        else
+            weft_sleep(NULL, 50 * WEFT_US);
+    }
+}
+
+void weft__release_and_wake_all(weft__lock *lock, weft__list *chosen, int result)
+{
+    weft__spin_unlock(lock);
+    for (weft__link *link; (link = weft__list_pop(chosen));)
+        weft__wake(WEFT__OWNER(link, weft__place, link)->waiter, result);
+    weft__leave();
+}
+
+typedef struct wait_listener {
+    weft__listener listener;
+    weft__waiter *waiter;
+} wait_listener;
+
+static void end_wait(weft__listener *listener, int err)
+{
+    weft__waiter *waiter = WEFT__OWNER(listener, wait_listener, listener)->waiter;
+    if (weft__claim(waiter))
+        weft__wake(waiter, err);
+}
+
+int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadline)
+{
+    /* Held, so that the owner may free the context as soon as it has cancelled it. */
+    weft__ctx_hold(ctx);
+    wait_listener own = {.listener.notify = end_wait, .waiter = waiter};
+    int result = weft__ctx_listen(ctx, &own.listener);
+    if (!result || !weft__claim(waiter))
+        result = weft__park(waiter, deadline);
+    weft__ctx_unlisten(&own.listener);
+    weft__leave();
+    weft__ctx_spread(ctx);
+    weft__ctx_drop(ctx);
+    return result;
+}
+
+static int wait_alone(weft_ctx *ctx, weft_time deadline, const char *reason, const void *object)
+{
+    weft__waiter waiter;
+    weft__waiter_init(&waiter, reason, object);
+    weft__enter();
+    return weft__wait(ctx, &waiter, deadline);
+}
+
+int weft_ctx_wait(weft_ctx *ctx)
+{
+    return wait_alone(ctx, WEFT_FOREVER, "be cancelled", ctx);
+}
+
+int weft_sleep(weft_ctx *ctx, weft_duration duration)
+{
+    int err = weft__ctx_err(ctx);
+    if (err || duration <= 0)
+        return err;
+    err = wait_alone(ctx, weft__later(weft_now(), duration), "finish a sleep", NULL);
+    return err == WEFT__TIMED_OUT ? 0 : err;
+}
+
+int weft_shutdown(weft_ctx *ctx)
+{
+    if (weft__self())
+        return WEFT_EDEADLOCK;
+    int result = weft__ctx_err(ctx);
+    /* Polling keeps a count of all tasks off the fast paths. */
+    while (!result && (result = weft__try_stop()) == WEFT_EAGAIN)
+        result = weft_sleep(ctx, 200 * WEFT_US);
+    return result;
+}

@@ -1,0 +1,109 @@
+/* A crew is the engine of a pool or a group: a queue of accepted jobs, and the workers that drain it.
+ *
+ * A worker is a fiber that runs one job after another, and there are never more than `limit`. Under the lock: while a
+ * job is queued and the limit allows, some worker is `coming`, and will call the next when it takes a job. So short
+ * jobs run back to back on one fiber, and jobs that wait or last get as many as they need. */
+#ifndef WEFT_WORK_CREW_H
+#define WEFT_WORK_CREW_H
+
+#include "sync/scope.h"
+#include "sync/wait.h"
+#include "work/job_ring.h"
+#include <weft/pool.h>
+
+enum { WEFT__MAX_LINEAGE = 8 };
+
+typedef struct weft__crew {
+    weft__lock lock;
+    unsigned coming;     /* workers that were started or woken, and have not looked at the queue yet */
+    weft__job_ring jobs; /* with room for the job of each blocked submitter */
+    size_t running;
+    size_t limit;
+    size_t workers;
+    size_t leaving; /* of those, the ones that are destroying their state */
+    uint64_t completed;
+    weft__waitq submitters; /* `data` points to the job */
+    weft__waitq idle;       /* the latest first, so that the others expire */
+    weft__waitq watchers;   /* wait until no job is left */
+    weft__waitq buriers;    /* wait until no worker is left */
+    bool closed;
+    uint64_t refused; /* with the blocked submitters */
+    uint64_t failed, panicked;
+
+    /* Constant. */
+    weft_pool_options options;
+    char name[WEFT__NAME_SIZE];
+    const void *site;
+    bool holds_contexts;
+    void (*on_failure)(struct weft__crew *crew, int result); /* before the job's slot is free */
+    /* Its own identity, then those of the crews whose tasks it works for, whose limits it must not wait on. */
+    uint64_t lineage[WEFT__MAX_LINEAGE];
+} weft__crew;
+
+typedef struct weft__worker {
+    weft__crew *crew;
+    void *state;
+    bool has_state;
+} weft__worker;
+
+struct weft_pool {
+    weft__crew crew;
+};
+
+/* `options->workers` is set, and its stack size is valid. */
+void weft__crew_init(weft__crew *crew, const weft_pool_options *options, const void *site);
+
+/* Makes a new crew part of the calling task's. */
+void weft__crew_inherit(weft__crew *crew);
+
+/* As weft_pool_submit(), or without `waits` weft_pool_try_submit(). */
+int weft__crew_submit(weft__crew *crew, weft__job *job, bool waits);
+
+/* As weft_pool_wait(). */
+int weft__crew_wait(weft_ctx *ctx, weft__crew *crew);
+
+void weft__crew_close(weft__crew *crew);
+
+/* Closes the crew and waits for its workers; its memory can then go. `what` names it in a complaint. */
+void weft__crew_destroy(weft__crew *crew, const char *what);
+
+/* The worker of `crew` that the caller runs on, or NULL. */
+WEFT__INLINE weft__worker *weft__own_worker(const weft__crew *crew)
+{
+    weft__scope *scope = weft__current_scope();
+    return scope && scope->worker && scope->worker->crew == crew ? scope->worker : NULL;
+}
+
+/* Outside the lock: runs a job on the calling worker, and returns its result. */
+int weft__worker_perform(weft__worker *worker, const weft__job *job);
+
+/* The rest need the lock. */
+
+/* Has up to `most` workers coming for the queued jobs. Returns 0 or -ENOMEM. */
+int weft__crew_recruit(weft__crew *crew, unsigned most);
+
+/* Calls up to `most` idle workers, and returns how many. */
+size_t weft__crew_wake_idle(weft__crew *crew, size_t most);
+
+/* Accepts the jobs of blocked submitters while there is room. */
+void weft__crew_admit(weft__crew *crew);
+
+/* Counts a job's result. */
+WEFT__INLINE void weft__crew_count(weft__crew *crew, int result)
+{
+    crew->completed++;
+    if (weft__unlikely(result)) {
+        crew->failed++;
+        crew->panicked += result == WEFT_EPANIC;
+    }
+}
+
+/* Wakes every waiter of one of its queues. */
+void weft__crew_wake_all(weft__waitq *queue, int result);
+
+/* For futures. The first is called under the lock, as the job enters the queue. */
+void weft__future_queued(struct weft_future *future, size_t position);
+void weft__future_started(struct weft_future *future, weft__worker *worker);
+void weft__future_ended(struct weft_future *future, int result);
+
+#endif

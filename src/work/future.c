@@ -1,0 +1,115 @@
+#include "work/crew.h"
+#include <stdlib.h>
+#include <weft/future.h>
+
+struct weft_future {
+    uint64_t crew_identity; /* not its address: the pool may be gone */
+    size_t position;        /* under the crew's lock */
+    _Atomic(weft__worker *) worker;
+    _Atomic int references; /* the caller's and the job's */
+    weft__lock lock;
+    _Atomic bool done;
+    int result;
+    weft__waitq waiters;
+};
+
+static void drop(weft_future *future)
+{
+    if (--future->references == 0)
+        free(future);
+}
+
+int weft_pool_submit_future(weft_ctx *ctx, weft_pool *pool, weft_task *task, void *arg, weft_future **future)
+{
+    *future = NULL;
+    weft_future *made = malloc(sizeof *made);
+    if (!made)
+        return -ENOMEM;
+    *made = (weft_future){.crew_identity = pool->crew.lineage[0], .references = 2};
+    /* Before the task can run, since it may look there. */
+    *future = made;
+    int err = weft__crew_submit(&pool->crew, &(weft__job){task, ctx, arg, made}, true);
+    if (err) {
+        *future = NULL;
+        free(made);
+    }
+    return err;
+}
+
+void weft__future_queued(weft_future *future, size_t position)
+{
+    future->position = position;
+}
+
+void weft__future_started(weft_future *future, weft__worker *worker)
+{
+    future->worker = worker;
+}
+
+void weft__future_ended(weft_future *future, int result)
+{
+    weft__list chosen = {0};
+    weft__acquire(&future->lock);
+    future->result = result;
+    future->done = true;
+    weft__waitq_claim_all(&future->waiters, &chosen);
+    weft__release_and_wake_all(&future->lock, &chosen, result);
+    drop(future);
+}
+
+/* Runs the future's job on the caller's worker, if it is still queued. */
+static void run_inline(weft_future *future, weft__worker *worker)
+{
+    weft__crew *crew = worker->crew;
+    weft__job_ring *jobs = &crew->jobs;
+    weft__acquire(&crew->lock);
+    size_t position = future->position;
+    if (position - jobs->head >= jobs->tail - jobs->head || weft__job_at(jobs, position)->future != future) {
+        weft__release(&crew->lock);
+        return;
+    }
+    weft__job job = weft__job_ring_take(jobs, position);
+    weft__crew_admit(crew);
+    weft__crew_recruit(crew, 1);
+    weft__release(&crew->lock);
+
+    int result = weft__worker_perform(worker, &job);
+
+    weft__acquire(&crew->lock);
+    weft__crew_count(crew, result);
+    weft__release(&crew->lock);
+}
+
+int weft_future_wait(weft_ctx *ctx, weft_future *future)
+{
+    int err = weft__ctx_err(ctx);
+    if (err)
+        return err;
+    weft__scope *scope = weft__current_scope();
+    weft__worker *worker = scope ? scope->worker : NULL;
+    if (worker && worker->crew->lineage[0] == future->crew_identity && !future->done) {
+        if (future->worker == worker)
+            return WEFT_EDEADLOCK;
+        run_inline(future, worker);
+    }
+    weft__acquire(&future->lock);
+    if (!future->done)
+        return weft__release_and_wait(
+            ctx, (weft__wait_request){"get a future's result", future, &future->lock, .queue = &future->waiters});
+    int result = future->result;
+    weft__release(&future->lock);
+    return result;
+}
+
+bool weft_future_done(const weft_future *future)
+{
+    return future->done;
+}
+
+void weft_future_free(weft_future *future)
+{
+    if (!future)
+        return;
+    weft__waitq_drain(&future->waiters, &future->lock, "a future");
+    drop(future);
+}

@@ -1,0 +1,188 @@
+/* A crew's workers. */
+#include "os/clock.h"
+#include "sched/runtime.h"
+#include "sched/sched.h"
+#include "work/crew.h"
+#include <stdlib.h>
+
+#define DEFAULT_IDLE_TIMEOUT (10 * WEFT_SECOND)
+enum { KEPT_JOB_SLOTS = 4096 };
+
+static void worker_main(const weft__task *task);
+
+size_t weft__crew_wake_idle(weft__crew *crew, size_t most)
+{
+    size_t woken = 0;
+    for (weft__place *idle; woken < most && (idle = weft__waitq_claim(&crew->idle)); woken++) {
+        crew->coming++;
+        weft__wake(idle->waiter, 0);
+    }
+    return woken;
+}
+
+int weft__crew_recruit(weft__crew *crew, unsigned most)
+{
+    while (crew->coming < most && crew->coming < crew->jobs.count) {
+        if (weft__crew_wake_idle(crew, 1))
+            continue;
+        if (crew->workers >= crew->limit)
+            break;
+        size_t stack_size = crew->options.stack_size;
+        weft__task task = {.main = worker_main, .arg = crew, .site = crew->site};
+        task.stack_order = stack_size ? weft__stack_order(stack_size) : weft__default_stack_order;
+        if (weft__spawn(&task) != 0)
+            return -ENOMEM;
+        crew->workers++;
+        crew->coming++;
+    }
+    return 0;
+}
+
+int weft__worker_perform(weft__worker *worker, const weft__job *job)
+{
+    weft__crew *crew = worker->crew;
+    const weft_pool_options *options = &crew->options;
+    if (weft__unlikely(options->worker_init && !worker->has_state)) {
+        worker->state = options->worker_init(options->user);
+        worker->has_state = true;
+    }
+    if (job->future)
+        weft__future_started(job->future, worker);
+    weft_ctx *timed = options->task_timeout > 0 ? weft_ctx_with_timeout(job->ctx, options->task_timeout) : NULL;
+
+    weft__scope scope;
+    weft__landing landing;
+    weft__scope_init(&scope, options->name, worker);
+    landing.quiet = options->on_panic != NULL;
+    int result = weft__scope_catch(&scope, &landing, job->task, timed ? timed : job->ctx, job->arg);
+
+    if (weft__unlikely(landing.panicked) && options->on_panic)
+        options->on_panic(landing.message, job->arg, options->user);
+    if (timed)
+        weft_ctx_free(timed);
+    if (weft__unlikely(result) && crew->on_failure)
+        crew->on_failure(crew, result);
+    if (job->ctx && crew->holds_contexts)
+        weft__ctx_drop(job->ctx);
+    weft__count_task(false);
+    if (job->future)
+        weft__future_ended(job->future, result);
+    return result;
+}
+
+/* The lock is held at the start and the end of each function below. */
+
+static void do_next_job(weft__worker *worker, bool just_came)
+{
+    weft__crew *crew = worker->crew;
+    weft__job job = weft__job_ring_take(&crew->jobs, crew->jobs.head);
+    /* Arriving while others are busy means that the jobs wait or last, so the crew grows by doubling. */
+    unsigned wanted = just_came && crew->running ? crew->coming + 2 : 1;
+    if (crew->coming < wanted)
+        weft__crew_recruit(crew, wanted);
+    crew->running++;
+    weft__release(&crew->lock);
+
+    int result = weft__worker_perform(worker, &job);
+
+    weft__acquire(&crew->lock);
+    crew->running--;
+    weft__crew_count(crew, result);
+    if (crew->submitters.places.first)
+        weft__crew_admit(crew);
+    if (!crew->running && !crew->jobs.count)
+        weft__crew_wake_all(&crew->watchers, 0);
+    /* Each job is a turn, so a long queue keeps nothing else waiting. */
+    if (!weft__next_turn(weft__self()) && crew->jobs.count) {
+        weft__crew_recruit(crew, 1);
+        weft__release(&crew->lock);
+        weft_yield();
+        weft__acquire(&crew->lock);
+    }
+}
+
+/* Only a worker with state is worth keeping. False if it should leave. */
+static bool wait_for_job(weft__worker *worker)
+{
+    weft__crew *crew = worker->crew;
+    if (!worker->has_state || crew->closed)
+        return false;
+    weft_duration timeout = crew->options.idle_timeout > 0 ? crew->options.idle_timeout : DEFAULT_IDLE_TIMEOUT;
+    weft__wait_request request = {"get a task from its pool",
+                                  crew,
+                                  &crew->lock,
+                                  &crew->idle,
+                                  .deadline = weft__later(weft_now(), timeout),
+                                  .in_front = true};
+    bool called = weft__release_and_wait(NULL, request) == 0;
+    weft__acquire(&crew->lock);
+    crew->coming -= called;
+    return called || crew->jobs.count;
+}
+
+static bool is_surplus(const weft__crew *crew)
+{
+    return crew->workers - crew->leaving > crew->limit;
+}
+
+static void destroy_state(weft__worker *worker)
+{
+    weft__crew *crew = worker->crew;
+    if (!worker->has_state || !crew->options.worker_destroy)
+        return;
+    worker->has_state = false;
+    crew->leaving++;
+    weft__crew_recruit(crew, 1);
+    weft__release(&crew->lock);
+    crew->options.worker_destroy(worker->state, crew->options.user);
+    weft__acquire(&crew->lock);
+    crew->leaving--;
+}
+
+static void work(weft__worker *worker)
+{
+    weft__crew *crew = worker->crew;
+    do {
+        for (bool just_came = true; !is_surplus(crew);) {
+            bool has_job = crew->jobs.count != 0;
+            if (has_job)
+                do_next_job(worker, just_came);
+            else if (!wait_for_job(worker))
+                break;
+            just_came = !has_job;
+        }
+        destroy_state(worker);
+        /* It kept its place meanwhile, so nobody else may have been called for what has arrived. */
+    } while (crew->jobs.count && !is_surplus(crew));
+}
+
+/* The scope is for the callbacks, which may defer and pin. */
+static int serve(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    weft__worker *worker = arg;
+    weft__crew *crew = worker->crew;
+    weft__acquire(&crew->lock);
+    crew->coming--;
+    work(worker);
+    crew->workers--;
+    weft__crew_recruit(crew, 1);
+    weft__job *unused = NULL;
+    if (!crew->workers) {
+        if (crew->jobs.capacity > KEPT_JOB_SLOTS && !crew->submitters.places.first)
+            unused = weft__job_ring_move(&crew->jobs, NULL, 0);
+        weft__crew_wake_all(&crew->buriers, 0);
+    }
+    weft__release(&crew->lock);
+    if (unused)
+        free(unused);
+    return 0;
+}
+
+static void worker_main(const weft__task *task)
+{
+    weft__worker worker = {.crew = task->arg};
+    weft__scope scope;
+    weft__scope_init(&scope, NULL, &worker);
+    weft__scope_run(&scope, serve, NULL, &worker);
+}
