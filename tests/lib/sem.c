@@ -121,7 +121,7 @@ TASK(take_and_give_impatiently)
         if (err == WEFT_EDEADLINE)
             continue;
         EXPECT_OK(err);
-        EXPECT_LE(taken += n, 5);
+        EXPECT_LE(atomic_fetch_add(&taken, n) + n, 5);
         weft_yield();
         taken -= n;
         weft_sem_release(sem, n);
