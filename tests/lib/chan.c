@@ -311,7 +311,7 @@ TASK(free_under_a_receiver)
     return 0;
 }
 
-DEATH_TEST(free_with_a_waiter_aborts, "weft_chan_free")
+DEATH_TEST(free_with_a_waiter_aborts, "freed while a call was waiting")
 {
     run_alone(free_under_a_receiver);
 }

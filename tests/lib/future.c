@@ -154,7 +154,7 @@ TASK(free_under_a_waiter)
     return 0;
 }
 
-DEATH_TEST(free_with_a_waiter_aborts, "weft_future_free")
+DEATH_TEST(free_with_a_waiter_aborts, "freed while a call was waiting")
 {
     run_alone(free_under_a_waiter);
 }

@@ -235,7 +235,7 @@ TASK(free_own_group)
     return 0;
 }
 
-DEATH_TEST(freeing_ones_own_group_aborts, "weft_group_free")
+DEATH_TEST(freeing_ones_own_group_aborts, "freed by one of its own tasks")
 {
     group = weft_group_new(NULL, 0);
     EXPECT_OK(weft_group_go(group, free_own_group, NULL));

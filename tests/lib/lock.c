@@ -249,18 +249,18 @@ THREAD_TEST(panic_ends_a_once)
     run_crowd(2, call_once, NULL);
 }
 
-DEATH_TEST(unlocking_a_free_mutex_aborts, "weft_mutex_unlock")
+DEATH_TEST(unlocking_a_free_mutex_aborts, "mutex that is not locked")
 {
     weft_mutex_unlock(&mutex);
 }
 
-DEATH_TEST(read_unlock_of_a_write_lock_aborts, "weft_rwlock_read_unlock")
+DEATH_TEST(read_unlock_of_a_write_lock_aborts, "not locked for reading")
 {
     weft_rwlock_write_lock(&rwlock);
     weft_rwlock_read_unlock(&rwlock);
 }
 
-DEATH_TEST(write_unlock_of_a_read_lock_aborts, "weft_rwlock_write_unlock")
+DEATH_TEST(write_unlock_of_a_read_lock_aborts, "not locked for writing")
 {
     weft_rwlock_read_lock(&rwlock);
     weft_rwlock_write_unlock(&rwlock);

@@ -273,7 +273,7 @@ TASK(free_own_pool)
     return 0;
 }
 
-DEATH_TEST(freeing_ones_own_pool_aborts, "weft_pool_free")
+DEATH_TEST(freeing_ones_own_pool_aborts, "freed by one of its own tasks")
 {
     pool = weft_pool_new(NULL);
     EXPECT_OK(weft_pool_submit(NULL, pool, free_own_pool, NULL));

@@ -137,12 +137,12 @@ THREAD_TEST(time_outs_racing_releases_lose_no_slot)
     weft_sem_free(sem);
 }
 
-DEATH_TEST(releasing_too_much_aborts, "weft_sem_release")
+DEATH_TEST(releasing_too_much_aborts, "released more than")
 {
     weft_sem_release(weft_sem_new(1), 1);
 }
 
-DEATH_TEST(free_with_a_waiter_aborts, "weft_sem_free")
+DEATH_TEST(free_with_a_waiter_aborts, "freed while a call was waiting")
 {
     sem = weft_sem_new(2);
     EXPECT_OK(weft_sem_acquire(NULL, sem, 1));

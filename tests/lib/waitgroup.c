@@ -58,7 +58,7 @@ TEST(wait_ends_with_its_context)
     weft_ctx_free(ctx);
 }
 
-DEATH_TEST(negative_count_aborts, "weft_waitgroup")
+DEATH_TEST(negative_count_aborts, "became negative")
 {
     weft_waitgroup wg = {0};
     weft_waitgroup_done(&wg);
