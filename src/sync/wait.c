@@ -30,7 +30,7 @@ bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except
     return false;
 }
 
-void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what)
+void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *caller)
 {
     for (int attempt = 0;; attempt++) {
         weft__acquire(lock);
@@ -40,7 +40,7 @@ void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what)
         if (empty)
             return;
         if (waited_on)
-            weft__fatal("%s was freed while a call was waiting on it", what);
+            weft__fatal("%s() while a call still waits on the object", caller);
         if (attempt < 3)
             weft_yield();
         else
