@@ -16,8 +16,8 @@ void weft_chan_free(weft_chan *chan)
 {
     if (!chan)
         return;
-    weft__waitq_drain(&chan->receivers, &chan->lock, "weft_chan_free");
-    weft__waitq_drain(&chan->senders, &chan->lock, "weft_chan_free");
+    weft__waitq_drain(&chan->receivers, &chan->lock, "a channel");
+    weft__waitq_drain(&chan->senders, &chan->lock, "a channel");
     free(chan);
 }
 

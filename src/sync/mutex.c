@@ -90,7 +90,7 @@ void weft_mutex_unlock(weft_mutex *mutex)
     unsigned state = weft__peek(&self->state);
     do {
         if (weft__unlikely(!(state & LOCKED)))
-            weft__fatal("weft_mutex_unlock() of a mutex that is not locked");
+            weft__fatal("unlock of a mutex that is not locked");
         if (weft__unlikely((state & (QUEUED | WOKEN)) == QUEUED)) {
             unlock_and_wake(self);
             return;

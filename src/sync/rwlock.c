@@ -29,11 +29,11 @@ int weft_rwlock_try_write_lock(weft_rwlock *lock)
 void weft_rwlock_read_unlock(weft_rwlock *lock)
 {
     if (!weft__slots_give_back((weft__slots *)lock, EVERYTHING, 1, EVERYTHING - 1))
-        weft__fatal("weft_rwlock_read_unlock() of a lock that is not locked for reading");
+        weft__fatal("read-unlock of a read-write lock that is not locked for reading");
 }
 
 void weft_rwlock_write_unlock(weft_rwlock *lock)
 {
     if (!weft__slots_give_back((weft__slots *)lock, EVERYTHING, EVERYTHING, EVERYTHING))
-        weft__fatal("weft_rwlock_write_unlock() of a lock that is not locked for writing");
+        weft__fatal("write-unlock of a read-write lock that is not locked for writing");
 }

@@ -32,13 +32,13 @@ int weft_sem_try_acquire(weft_sem *sem, size_t n)
 void weft_sem_release(weft_sem *sem, size_t n)
 {
     if (!weft__slots_give_back(&sem->slots, sem->size, n, SIZE_MAX))
-        weft__fatal("weft_sem_release() of more slots than were acquired");
+        weft__fatal("a semaphore was released more than it was acquired");
 }
 
 void weft_sem_free(weft_sem *sem)
 {
     if (!sem)
         return;
-    weft__waitq_drain(&sem->slots.waiters, &sem->slots.lock, "weft_sem_free");
+    weft__waitq_drain(&sem->slots.waiters, &sem->slots.lock, "a semaphore");
     free(sem);
 }

@@ -30,7 +30,7 @@ bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except
     return false;
 }
 
-void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *caller)
+void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what)
 {
     for (int attempt = 0;; attempt++) {
         weft__acquire(lock);
@@ -40,7 +40,7 @@ void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *caller)
         if (empty)
             return;
         if (waited_on)
-            weft__fatal("%s() while a call still waits on the object", caller);
+            weft__fatal("%s was freed while a call was waiting on it", what);
         if (attempt < 3)
             weft_yield();
         else

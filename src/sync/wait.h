@@ -71,9 +71,8 @@ void weft__waitq_remove(weft__waitq *queue, weft__place *place);
 /* Whether anyone but `except` still waits. */
 bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except);
 
-/* For the function `caller`, which frees the object, without the lock: aborts if anyone still waits, and lets those who
- * have stopped leave. */
-void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *caller);
+/* Before `what` is freed, without its lock: aborts if anyone still waits, and lets those who have stopped leave. */
+void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what);
 
 /* These undo weft__acquire(), and wake `chosen`, if any. */
 WEFT__INLINE void weft__release_and_wake(weft__lock *lock, weft__place *chosen, int result)

@@ -19,7 +19,7 @@ static int64_t changed(int64_t state, int n)
 {
     int64_t next = state + (int64_t)n * ONE;
     if (next < 0)
-        weft__fatal("a weft_waitgroup's count became negative");
+        weft__fatal("a wait group's count became negative");
     return next;
 }
 

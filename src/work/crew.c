@@ -168,10 +168,10 @@ void weft__crew_close(weft__crew *crew)
     weft__release(&crew->lock);
 }
 
-void weft__crew_destroy(weft__crew *crew, const char *caller)
+void weft__crew_destroy(weft__crew *crew, const char *what)
 {
     if (weft__own_worker(crew))
-        weft__fatal("%s() by a task that it would have to wait for", caller);
+        weft__fatal("%s was freed by one of its own tasks", what);
     weft__crew_close(crew);
     weft__acquire(&crew->lock);
     if (crew->workers)
@@ -179,7 +179,7 @@ void weft__crew_destroy(weft__crew *crew, const char *caller)
                                                           &crew->lock, .queue = &crew->buriers});
     else
         weft__release(&crew->lock);
-    weft__waitq_drain(&crew->submitters, &crew->lock, caller);
-    weft__waitq_drain(&crew->watchers, &crew->lock, caller);
+    weft__waitq_drain(&crew->submitters, &crew->lock, what);
+    weft__waitq_drain(&crew->watchers, &crew->lock, what);
     free(crew->jobs.slots);
 }

@@ -64,8 +64,8 @@ int weft__crew_wait(weft_ctx *ctx, weft__crew *crew);
 
 void weft__crew_close(weft__crew *crew);
 
-/* Closes the crew and waits for its workers; its memory can then go. `caller` is named in a complaint. */
-void weft__crew_destroy(weft__crew *crew, const char *caller);
+/* Closes the crew and waits for its workers; its memory can then go. `what` names it in a complaint. */
+void weft__crew_destroy(weft__crew *crew, const char *what);
 
 /* The worker of `crew` that the caller runs on, or NULL. */
 WEFT__INLINE weft__worker *weft__own_worker(const weft__crew *crew)

@@ -110,6 +110,6 @@ void weft_future_free(weft_future *future)
 {
     if (!future)
         return;
-    weft__waitq_drain(&future->waiters, &future->lock, "weft_future_free");
+    weft__waitq_drain(&future->waiters, &future->lock, "a future");
     drop(future);
 }

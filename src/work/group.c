@@ -77,7 +77,7 @@ void weft_group_free(weft_group *group)
     if (!group)
         return;
     weft_ctx_cancel(group->ctx, 0);
-    weft__crew_destroy(&group->crew, "weft_group_free");
+    weft__crew_destroy(&group->crew, "a group");
     weft_ctx_free(group->ctx);
     free(group);
 }

@@ -61,7 +61,7 @@ void weft_pool_free(weft_pool *pool)
 {
     if (!pool)
         return;
-    weft__crew_destroy(&pool->crew, "weft_pool_free");
+    weft__crew_destroy(&pool->crew, "a pool");
     free(pool);
 }
 
