@@ -74,7 +74,8 @@ typedef struct weft_key_state {
 WEFT_API weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options);
 
 /** Adds an item behind the others of `key`, waiting while the queue is at its capacity. `ctx` bounds only that wait.
- *  The queue's own callbacks never wait here, and may also add to a closed queue.
+ *  The queue's own callbacks never wait here, and may also add to a closed queue; so may their helper tasks, by
+ *  passing the handler's context or one below it.
  *  Returns 0, or a refusal (`arg` stays the caller's): the error of either context, WEFT_ECLOSED or -ENOMEM. */
 WEFT_API int weft_queue_add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg);
 

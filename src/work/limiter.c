@@ -1,0 +1,130 @@
+/* A caller that finds too few tokens lines up at a semaphore of one slot, whose holder sleeps until it has its own. */
+#include "os/report.h"
+#include <stdlib.h>
+#include <weft/weft.h>
+
+/* A sleeper may wake late. This much of its lateness may overfill the bucket, or the rate would fall short. */
+#define CATCH_UP (10 * WEFT_MS)
+
+struct weft_limiter {
+    size_t burst;
+    weft_sem *line;
+    weft_mutex mutex; /* guards the rest */
+    weft_cond rate_changed;
+    double rate;
+    double tokens;
+    weft_time refilled;
+    size_t waiters;
+};
+
+weft_limiter *weft_limiter_new(double rate, size_t burst)
+{
+    weft_limiter *limiter = rate > 0 ? malloc(sizeof *limiter) : NULL;
+    if (!limiter)
+        return NULL;
+    burst = burst ? burst : 1;
+    *limiter = (weft_limiter){
+        .burst = burst, .line = weft_sem_new(1), .rate = rate, .tokens = (double)burst, .refilled = weft_now()};
+    if (!limiter->line) {
+        free(limiter);
+        return NULL;
+    }
+    return limiter;
+}
+
+static void refill(weft_limiter *limiter)
+{
+    weft_time now = weft_now();
+    double most = (double)limiter->burst + (limiter->waiters ? limiter->rate * CATCH_UP / WEFT_SECOND : 0);
+    if (now > limiter->refilled && limiter->tokens < most) {
+        double tokens = limiter->tokens + limiter->rate * (double)(now - limiter->refilled) / WEFT_SECOND;
+        limiter->tokens = tokens < most ? tokens : most;
+    }
+    limiter->refilled = now;
+}
+
+static bool take(weft_limiter *limiter, size_t n)
+{
+    refill(limiter);
+    if (limiter->tokens < (double)n)
+        return false;
+    limiter->tokens -= (double)n;
+    return true;
+}
+
+/* For the first in line. */
+static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
+{
+    int err = 0;
+    while (!err && !take(limiter, n)) {
+        double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
+        weft_ctx *timed =
+            weft_ctx_with_timeout(ctx, delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER);
+        weft_cond_wait(timed, &limiter->rate_changed, &limiter->mutex);
+        weft_ctx_free(timed);
+        err = weft_ctx_err(ctx);
+    }
+    return err;
+}
+
+/* Entered and left with the mutex locked. */
+static int wait_in_line(weft_ctx *ctx, weft_limiter *limiter, size_t n)
+{
+    limiter->waiters++;
+    weft_mutex_unlock(&limiter->mutex);
+    int err = weft_sem_acquire(ctx, limiter->line, 1);
+    weft_mutex_lock(&limiter->mutex);
+    if (!err) {
+        err = sleep_and_take(ctx, limiter, n);
+        weft_sem_release(limiter->line, 1);
+    }
+    limiter->waiters--;
+    return err;
+}
+
+static int acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n, bool may_wait)
+{
+    if (n > limiter->burst)
+        return -EINVAL;
+    int err = 0;
+    weft_mutex_lock(&limiter->mutex);
+    if (limiter->waiters || !take(limiter, n))
+        err = may_wait ? wait_in_line(ctx, limiter, n) : WEFT_EAGAIN;
+    weft_mutex_unlock(&limiter->mutex);
+    return err;
+}
+
+int weft_limiter_acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n)
+{
+    int err = weft_ctx_err(ctx);
+    return err ? err : acquire(ctx, limiter, n, true);
+}
+
+int weft_limiter_try_acquire(weft_limiter *limiter, size_t n)
+{
+    return acquire(NULL, limiter, n, false);
+}
+
+int weft_limiter_set_rate(weft_limiter *limiter, double rate)
+{
+    if (!(rate > 0))
+        return -EINVAL;
+    weft_mutex_lock(&limiter->mutex);
+    refill(limiter);
+    limiter->rate = rate;
+    weft_cond_signal(&limiter->rate_changed);
+    weft_mutex_unlock(&limiter->mutex);
+    return 0;
+}
+
+void weft_limiter_free(weft_limiter *limiter)
+{
+    if (!limiter)
+        return;
+    weft_mutex_lock(&limiter->mutex);
+    if (limiter->waiters)
+        weft__fatal("a limiter was freed while a call was waiting on it");
+    weft_mutex_unlock(&limiter->mutex);
+    weft_sem_free(limiter->line);
+    free(limiter);
+}

@@ -1,0 +1,209 @@
+/* The calls that a work queue gets from its users. */
+#include "work/queue.h"
+
+#include "os/report.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <weft/context.h>
+#include <weft/error.h>
+
+weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options)
+{
+    weft_queue *queue = options && options->handle ? calloc(1, sizeof *queue) : NULL;
+    if (!queue)
+        return NULL;
+    (void)snprintf(queue->name, sizeof queue->name, "%s", options->name ? options->name : "queue");
+    queue->fiber_options = (weft_task_options){.name = queue->name, .stack_size = options->stack_size};
+    queue->ctx = weft_ctx_with_value(parent, queue, queue);
+    bool lacks_memory = weft_ctx_cause(queue->ctx) == -ENOMEM && !weft_ctx_err(parent);
+    if (lacks_memory || weft__plan_init(&queue->plan, options, (uint64_t)weft_now()) != 0 ||
+        weft__queue_start(queue) != 0) {
+        weft_ctx_free(queue->ctx);
+        free(queue);
+        return NULL;
+    }
+    return queue;
+}
+
+static int wait_for(weft_ctx *ctx, weft_queue *queue, weft_cond *cond)
+{
+    queue->waiters++;
+    int err = weft_cond_wait(ctx, cond, &queue->mutex);
+    queue->waiters--;
+    return err;
+}
+
+/* 0 if an item may be added now. */
+static int refusal(const weft_queue *queue, bool from_inside)
+{
+    int err = weft_ctx_err(queue->ctx);
+    /* A handler's context may outlive it, and must not revive a queue that has ended. */
+    if (err || (from_inside && weft__plan_unfinished(&queue->plan)))
+        return err;
+    if (queue->closed)
+        return WEFT_ECLOSED;
+    return weft__plan_unfinished(&queue->plan) < queue->plan.options.capacity ? 0 : WEFT_EAGAIN;
+}
+
+static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, bool may_wait)
+{
+    bool from_inside = weft__queue_is_caller(queue) || weft_ctx_value(ctx, queue);
+    weft_mutex_lock(&queue->mutex);
+    int err = refusal(queue, from_inside);
+    while (err == WEFT_EAGAIN && may_wait) {
+        err = wait_for(ctx, queue, &queue->room);
+        if (!err)
+            err = refusal(queue, from_inside);
+    }
+    if (!err)
+        err = weft__plan_add(&queue->plan, key, arg, weft_now());
+    if (err == -ENOMEM)
+        weft_cond_signal(&queue->room); /* the place is still free */
+    weft__queue_unlock(queue);
+    return err;
+}
+
+int weft_queue_add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg)
+{
+    int err = weft_ctx_err(ctx);
+    return err ? err : add(ctx, queue, key, arg, true);
+}
+
+int weft_queue_try_add(weft_queue *queue, const char *key, void *arg)
+{
+    return add(NULL, queue, key, arg, false);
+}
+
+void weft_queue_close(weft_queue *queue)
+{
+    weft_mutex_lock(&queue->mutex);
+    queue->closed = true;
+    weft_cond_broadcast(&queue->room);
+    weft_cond_signal(&queue->due);
+    weft_mutex_unlock(&queue->mutex);
+}
+
+int weft_queue_wait(weft_ctx *ctx, weft_queue *queue)
+{
+    if (weft__queue_is_caller(queue))
+        return WEFT_EDEADLOCK;
+    int err = weft_ctx_err(ctx);
+    if (err)
+        return err;
+    weft_mutex_lock(&queue->mutex);
+    while (!err && weft__plan_unfinished(&queue->plan))
+        err = wait_for(ctx, queue, &queue->empty);
+    if (!weft__plan_unfinished(&queue->plan))
+        err = weft_ctx_err(queue->ctx);
+    weft_mutex_unlock(&queue->mutex);
+    return err;
+}
+
+void weft_queue_free(weft_queue *queue)
+{
+    if (!queue)
+        return;
+    if (weft__queue_is_caller(queue))
+        weft__fatal("weft_queue_free() was called by one of the queue's callbacks");
+    weft_ctx_cancel(queue->ctx, 0);
+    weft_waitgroup_wait(NULL, &queue->fibers);
+
+    /* The queue's end has woken every waiter, but some may not have left yet. */
+    weft_mutex_lock(&queue->mutex);
+    while (queue->waiters) {
+        weft_mutex_unlock(&queue->mutex);
+        weft_sleep(NULL, 50 * WEFT_US);
+        weft_mutex_lock(&queue->mutex);
+    }
+    weft__keys_clear(&queue->plan);
+    weft_mutex_unlock(&queue->mutex);
+    weft_ctx_free(queue->ctx);
+    free(queue);
+}
+
+void weft_queue_drop_key(weft_queue *queue, const char *key, int error)
+{
+    weft_mutex_lock(&queue->mutex);
+    weft__key *found = weft__key_find(&queue->plan, key);
+    if (found)
+        weft__plan_drop(&queue->plan, found, error, weft_now());
+    weft__queue_unlock(queue);
+}
+
+int weft_queue_pause_key(weft_queue *queue, const char *key, weft_duration pause)
+{
+    weft_mutex_lock(&queue->mutex);
+    weft__key *found = weft__key_get(&queue->plan, key);
+    if (found) {
+        weft_time now = weft_now();
+        weft__key_pause(found, pause, now);
+        weft__key_place(&queue->plan, found, now);
+    }
+    weft__queue_unlock(queue);
+    return found ? 0 : -ENOMEM;
+}
+
+int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate)
+{
+    if (!(rate >= 0))
+        return -EINVAL;
+    weft_mutex_lock(&queue->mutex);
+    weft__key *found = weft__key_get(&queue->plan, key);
+    if (found) {
+        found->own_rate = rate > 0;
+        found->pace.min_interval = rate > 0 ? weft__interval_of(rate) : queue->plan.key_interval;
+        weft__key_place(&queue->plan, found, weft_now());
+    }
+    weft__queue_unlock(queue);
+    return found ? 0 : -ENOMEM;
+}
+
+/* A queue at its limit of concurrency does not watch the clock, so those who look at it bring it up to date. */
+static weft_time lock_and_advance(weft_queue *queue)
+{
+    weft_mutex_lock(&queue->mutex);
+    weft_time now = weft_now();
+    weft__plan_advance(&queue->plan, now);
+    return now;
+}
+
+void weft_queue_get_counters(weft_queue *queue, weft_queue_counters *counters)
+{
+    lock_and_advance(queue);
+    *counters = queue->plan.counters;
+    counters->pending = weft__plan_unfinished(&queue->plan) - counters->delayed - counters->running;
+    counters->keys = queue->plan.keys.count;
+    weft__queue_unlock(queue);
+}
+
+static weft_key_state state_of(const weft__key *key, weft_time now)
+{
+    weft_duration interval = weft__pace_interval(&key->pace);
+    return (weft_key_state){.waiting = key->queued,
+                            .running = key->running,
+                            .concurrency = key->pace.concurrency,
+                            .rate = interval ? WEFT_SECOND / (double)interval : 0,
+                            .pause = key->paused_until > now ? key->paused_until - now : 0};
+}
+
+void weft_queue_get_key(weft_queue *queue, const char *key, weft_key_state *state)
+{
+    weft_time now = lock_and_advance(queue);
+    const weft__key *found = weft__key_find(&queue->plan, key);
+    weft__key fresh = {.pace = weft__pace_new(queue->plan.options.key_concurrency, queue->plan.key_interval)};
+    *state = state_of(found ? found : &fresh, now);
+    weft__queue_unlock(queue);
+}
+
+void weft_queue_each_throttled(weft_queue *queue,
+                               bool (*visit)(const char *key, const weft_key_state *state, void *arg), void *arg)
+{
+    weft_time now = lock_and_advance(queue);
+    WEFT__EACH (link, &queue->plan.throttled) {
+        const weft__key *key = WEFT__OWNER(link, weft__key, throttled_link);
+        weft_key_state state = state_of(key, now);
+        if (!visit(key->name, &state, arg))
+            break;
+    }
+    weft__queue_unlock(queue);
+}

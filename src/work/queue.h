@@ -1,0 +1,35 @@
+/* A work queue is a plan behind a mutex. Whoever leaves the plan with a turn to take starts a worker, which takes
+ * turns while there are any and then ends. A dispatcher fiber does the same for what time or a cancellation brings. */
+#ifndef WEFT_WORK_QUEUE_H
+#define WEFT_WORK_QUEUE_H
+
+#include "work/queue_plan.h"
+#include <weft/lock.h>
+#include <weft/task.h>
+#include <weft/waitgroup.h>
+
+struct weft_queue {
+    weft_ctx *ctx;
+    weft_task_options fiber_options;
+    char name[64];
+    weft_waitgroup fibers;
+
+    weft_mutex mutex; /* guards the rest */
+    weft__plan plan;
+    bool closed;
+    bool starting;              /* a worker is on its way, and will start the next if need be */
+    weft_time dispatcher_wakes; /* when it will look at the plan unasked; 0 if it is about to */
+    weft_cond due, room, empty;
+    size_t waiters; /* on the last two */
+};
+
+/* Unlocks after a change to the plan, and sees to it that what is due gets done. */
+void weft__queue_unlock(weft_queue *queue);
+
+/* Starts the dispatcher. Returns 0, -ENOMEM or -EINVAL. */
+int weft__queue_start(weft_queue *queue);
+
+/* Whether the caller is one of the queue's callbacks. */
+bool weft__queue_is_caller(const weft_queue *queue);
+
+#endif

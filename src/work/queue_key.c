@@ -1,0 +1,126 @@
+#include "os/clock.h"
+#include "work/queue_plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How long a key without entries keeps the limits that it has learnt. */
+#define MEMORY (60 * WEFT_SECOND)
+
+weft_duration weft__interval_of(double rate)
+{
+    if (rate == 0)
+        return 0;
+    double interval = WEFT_SECOND / rate;
+    if (interval >= (double)WEFT_FOREVER)
+        return WEFT_FOREVER;
+    weft_duration whole = (weft_duration)interval;
+    return whole + ((double)whole < interval);
+}
+
+weft_time weft__next_start(weft_time last, weft_duration interval)
+{
+    return last && interval ? weft__later(last, interval) : 0;
+}
+
+weft__key *weft__key_find(const weft__plan *plan, const char *name)
+{
+    weft__named *named = weft__table_find(&plan->keys, name ? name : "");
+    return named ? WEFT__OWNER(named, weft__key, named) : NULL;
+}
+
+weft__key *weft__key_get(weft__plan *plan, const char *name)
+{
+    weft__key *key = weft__key_find(plan, name);
+    if (key)
+        return key;
+    size_t length = name ? strlen(name) : 0;
+    key = calloc(1, sizeof *key + length + 1);
+    if (!key)
+        return NULL;
+    if (name)
+        memcpy(key->name, name, length + 1);
+    key->named.name = key->name;
+    key->pace = weft__pace_new(plan->options.key_concurrency, plan->key_interval);
+    key->stalled_since = WEFT_FOREVER;
+    if (weft__table_add(&plan->keys, &key->named) != 0) {
+        free(key);
+        return NULL;
+    }
+    return key;
+}
+
+static void set_ready(weft__plan *plan, weft__key *key, bool ready)
+{
+    if (key->ready != ready)
+        (ready ? weft__list_append : weft__list_remove)(&plan->ready, &key->ready_link);
+    key->ready = ready;
+}
+
+static void set_throttled(weft__plan *plan, weft__key *key, bool throttled)
+{
+    if (key->throttled == throttled)
+        return;
+    key->throttled = throttled;
+    if (throttled) {
+        weft__list_append(&plan->throttled, &key->throttled_link);
+        plan->counters.throttled_keys++;
+    } else {
+        weft__list_remove(&plan->throttled, &key->throttled_link);
+        plan->counters.throttled_keys--;
+    }
+}
+
+static weft_time later_of(weft_time a, weft_time b)
+{
+    return a > b ? a : b;
+}
+
+void weft__key_place(weft__plan *plan, weft__key *key, weft_time now)
+{
+    bool slowed = weft__pace_slowed(&key->pace);
+    bool paused = key->paused_until > now;
+    bool has_work = key->waiting.first && key->running < key->pace.concurrency;
+    bool idle = !key->entries && !key->own_rate;
+    weft_time opens = later_of(key->paused_until, weft__next_start(key->last_start, weft__pace_interval(&key->pace)));
+    weft_time expires = slowed ? weft__later(later_of(opens, key->last_verdict), MEMORY) : opens;
+    bool expired = idle && expires <= now;
+
+    weft_time alarm = WEFT_FOREVER;
+    if (paused)
+        alarm = key->paused_until;
+    else if (has_work && opens > now)
+        alarm = opens;
+    else if (idle && !expired)
+        alarm = expires;
+    weft__alarm_set(&plan->key_alarms, &key->alarm, alarm);
+    set_ready(plan, key, has_work && opens <= now);
+    set_throttled(plan, key, (paused || slowed) && !expired);
+
+    if (expired) {
+        weft__table_remove(&plan->keys, &key->named);
+        free(key);
+    }
+}
+
+void weft__key_end_turn(weft__plan *plan, weft__key *key)
+{
+    set_ready(plan, key, false);
+}
+
+void weft__key_pause(weft__key *key, weft_duration pause, weft_time now)
+{
+    if (pause > 0)
+        key->paused_until = later_of(key->paused_until, weft__later(now, pause));
+}
+
+void weft__keys_clear(weft__plan *plan)
+{
+    for (weft__named *named = weft__table_take_all(&plan->keys), *next; named; named = next) {
+        next = named->next;
+        free(WEFT__OWNER(named, weft__key, named));
+    }
+    plan->key_alarms = (weft__alarms){0};
+    plan->throttled = (weft__list){0};
+    plan->counters.throttled_keys = 0;
+}

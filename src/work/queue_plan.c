@@ -1,0 +1,160 @@
+#include "work/queue_plan.h"
+
+#include "os/clock.h"
+#include <stdlib.h>
+#include <weft/error.h>
+
+/* A start that is at most this late does not put off the next, or the timers' lateness would lower every rate. */
+#define CATCH_UP (10 * WEFT_MS)
+
+#define OR_DEFAULT(option, value) ((option) = (option) ? (option) : (value))
+
+int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_t seed)
+{
+    if (!(options->rate >= 0 && options->key_rate >= 0) || options->backoff < 0 || options->max_backoff < 0 ||
+        options->patience < 0)
+        return -EINVAL;
+    *plan = (weft__plan){.options = *options,
+                         .interval = weft__interval_of(options->rate),
+                         .key_interval = weft__interval_of(options->key_rate),
+                         .random = seed,
+                         .keys.seed = seed};
+    weft_queue_options *own = &plan->options;
+    OR_DEFAULT(own->concurrency, 64);
+    if (!own->key_concurrency || own->key_concurrency > own->concurrency)
+        own->key_concurrency = own->concurrency;
+    OR_DEFAULT(own->capacity, SIZE_MAX);
+    OR_DEFAULT(own->attempts, 4);
+    OR_DEFAULT(own->backoff, 500 * WEFT_MS);
+    OR_DEFAULT(own->max_backoff, own->backoff > 30 * WEFT_SECOND ? own->backoff : 30 * WEFT_SECOND);
+    OR_DEFAULT(own->patience, 600 * WEFT_SECOND);
+    return 0;
+}
+
+static weft__entry *entry_of(weft__link *link)
+{
+    return WEFT__OWNER(link, weft__entry, link);
+}
+
+int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now)
+{
+    weft__entry *entry = malloc(sizeof *entry);
+    weft__key *key = entry ? weft__key_get(plan, name) : NULL;
+    if (!key) {
+        free(entry);
+        return -ENOMEM;
+    }
+    *entry = (weft__entry){.key = key, .arg = arg};
+    weft__list_append(&key->waiting, &entry->link);
+    key->entries++;
+    key->queued++;
+    plan->counters.accepted++;
+    weft__key_place(plan, key, now);
+    return 0;
+}
+
+static void end_delay(weft__plan *plan, weft__entry *entry)
+{
+    weft__alarm_set(&plan->entry_alarms, &entry->alarm, WEFT_FOREVER);
+    weft__list_remove(&entry->key->delayed, &entry->link);
+    weft__list_prepend(&entry->key->waiting, &entry->link);
+    plan->counters.delayed--;
+}
+
+void weft__plan_advance(weft__plan *plan, weft_time now)
+{
+    while (weft__alarms_next(&plan->entry_alarms) <= now) {
+        weft__entry *entry = WEFT__OWNER(plan->entry_alarms.first, weft__entry, alarm);
+        end_delay(plan, entry);
+        weft__key_place(plan, entry->key, now);
+    }
+    while (weft__alarms_next(&plan->key_alarms) <= now)
+        weft__key_place(plan, WEFT__OWNER(plan->key_alarms.first, weft__key, alarm), now);
+}
+
+/* The time from which to count the interval after a start at `now`. */
+static weft_time count_from(weft_time last, weft_duration interval, weft_time now)
+{
+    weft_time planned = weft__next_start(last, interval);
+    if (planned && now - planned <= CATCH_UP)
+        return planned;
+    return now ? now : 1; /* 0 stands for no start yet */
+}
+
+static void start(weft__plan *plan, weft__key *key, weft__turn *turn, weft_time now)
+{
+    key->queued--;
+    key->running++;
+    *turn = (weft__turn){.entry = entry_of(weft__list_pop(&key->waiting)),
+                         .ticket = {.start = now, .crowd = key->running, .cuts = key->pace.cuts},
+                         .number = ++key->starts,
+                         .drops = key->drops};
+    plan->last_start = count_from(plan->last_start, plan->interval, now);
+    key->last_start = count_from(key->last_start, weft__pace_interval(&key->pace), now);
+    weft__key_end_turn(plan, key);
+    weft__key_place(plan, key, now);
+}
+
+bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now)
+{
+    weft__plan_advance(plan, now);
+    if (plan->counters.running == plan->options.concurrency)
+        return false;
+    if (plan->ended.first)
+        *turn = (weft__turn){.entry = entry_of(weft__list_pop(&plan->ended)), .ended = true};
+    else if (plan->ready.first && weft__next_start(plan->last_start, plan->interval) <= now)
+        start(plan, WEFT__OWNER(plan->ready.first, weft__key, ready_link), turn, now);
+    else
+        return false;
+    plan->counters.running++;
+    return true;
+}
+
+weft_time weft__plan_due(const weft__plan *plan)
+{
+    if (plan->counters.running == plan->options.concurrency)
+        return WEFT_FOREVER;
+    if (plan->ended.first)
+        return 0;
+    weft_time due = weft__earlier_of(weft__alarms_next(&plan->entry_alarms), weft__alarms_next(&plan->key_alarms));
+    return plan->ready.first ? weft__earlier_of(due, weft__next_start(plan->last_start, plan->interval)) : due;
+}
+
+void weft__plan_drop(weft__plan *plan, weft__key *key, int error, weft_time now)
+{
+    while (key->delayed.first)
+        end_delay(plan, entry_of(key->delayed.first));
+    for (weft__link *link; (link = weft__list_pop(&key->waiting));) {
+        entry_of(link)->result = error;
+        weft__list_append(&plan->ended, link);
+    }
+    key->queued = 0;
+    key->drops++;
+    key->drop_error = error;
+    weft__key_place(plan, key, now);
+}
+
+void weft__plan_cancel(weft__plan *plan, int error, weft_time now)
+{
+    plan->cancelled = error;
+    /* A key with entries is not freed, so the table keeps its shape. */
+    for (size_t i = 0; i < plan->keys.size; i++) {
+        for (weft__named *named = plan->keys.buckets[i]; named; named = named->next) {
+            weft__key *key = WEFT__OWNER(named, weft__key, named);
+            if (key->entries)
+                weft__plan_drop(plan, key, error, now);
+        }
+    }
+}
+
+void weft__plan_retire(weft__plan *plan, weft__turn *turn, weft_time now)
+{
+    weft__key *key = turn->entry->key;
+    plan->counters.running--;
+    plan->counters.completed++;
+    plan->counters.failed += turn->entry->result != 0;
+    key->suspects -= turn->entry->passed_over;
+    free(turn->entry);
+    if (--key->entries == 0)
+        weft__key_place(plan, key, now);
+}

@@ -1,0 +1,147 @@
+/* Which of a queue's items runs next, and what a verdict does to it. No locks, no clock and no fibers: the caller
+ * passes the time in.
+ *
+ * An entry is in one place: its key's `waiting` or `delayed`, the plan's `ended`, or a turn. A key is in `ready` while
+ * it may start an entry, and has an alarm while time alone can change its state. So the next entry is found without a
+ * search. A key outlives its entries. */
+#ifndef WEFT_WORK_QUEUE_PLAN_H
+#define WEFT_WORK_QUEUE_PLAN_H
+
+#include "sched/list.h"
+#include "work/queue_heap.h"
+#include "work/queue_pace.h"
+#include "work/queue_table.h"
+#include <weft/queue.h>
+
+typedef struct weft__key {
+    weft__named named;
+    weft__link ready_link, throttled_link;
+    bool ready, throttled; /* whether those links are in use */
+    bool own_rate;         /* set from outside, so it cannot be forgotten */
+    weft__alarm alarm;
+
+    weft__list waiting, delayed;
+    size_t queued;  /* entries in those two */
+    size_t running; /* entries that are being handled */
+    size_t entries; /* all that point here */
+
+    weft__pace pace;
+    weft_time last_start; /* 0 before the first */
+    weft_time last_verdict;
+    weft_time paused_until;
+
+    uint64_t starts;
+    uint64_t served;
+    uint64_t latest_served;  /* the highest start number among those */
+    weft_time stalled_since; /* the first refusal since an entry was served, or WEFT_FOREVER */
+    size_t newly_refused;    /* entries that have had their first refusal since */
+    size_t suspects;         /* entries that it has passed over */
+
+    unsigned drops;
+    int drop_error;
+    char name[];
+} weft__key;
+
+typedef struct weft__entry {
+    weft__link link;
+    weft__alarm alarm; /* while delayed */
+    weft__key *key;
+    void *arg;
+    uint64_t refused_at; /* its key's `starts` at its latest refusal */
+    unsigned refusals;
+    unsigned attempts;
+    bool passed_over; /* between two of its refusals, its key served another */
+    int result;
+} weft__entry;
+
+typedef enum weft__verdict { WEFT__END, WEFT__RETRY, WEFT__THROTTLED, WEFT__MOVE } weft__verdict;
+
+/* An entry that is out for a callback. */
+typedef struct weft__turn {
+    weft__entry *entry;
+    bool ended; /* only its final callback is left */
+    weft__ticket ticket;
+    uint64_t number; /* among its key's starts */
+    unsigned drops;  /* of its key, before it started */
+
+    weft__verdict verdict;
+    int result;
+    weft_duration pause;
+    char *next_key;
+} weft__turn;
+
+typedef struct weft__plan {
+    weft_queue_options options; /* with the defaults filled in */
+    weft_duration interval, key_interval;
+    weft_time last_start;
+    uint64_t random;
+    int cancelled; /* the error with which every entry ends, or 0 */
+
+    weft__table keys;
+    weft__list ready, throttled; /* keys */
+    weft__list ended;            /* entries */
+    weft__alarms key_alarms, entry_alarms;
+    weft_queue_counters counters; /* but for `pending` and `keys` */
+} weft__plan;
+
+static inline size_t weft__plan_unfinished(const weft__plan *plan)
+{
+    return (size_t)(plan->counters.accepted - plan->counters.completed);
+}
+
+/* queue_plan.c: the way of an entry. */
+
+/* Returns 0 or -EINVAL. */
+int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_t seed);
+
+/* Returns 0 or -ENOMEM. */
+int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now);
+
+/* Does whatever time has made due. */
+void weft__plan_advance(weft__plan *plan, weft_time now);
+
+/* Fills `*turn` and returns true if an entry may start. */
+bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now);
+
+/* When weft__plan_take() next has something to do, unless another call comes first. */
+weft_time weft__plan_due(const weft__plan *plan);
+
+/* Ends a turn after its final callback, and frees the entry. */
+void weft__plan_retire(weft__plan *plan, weft__turn *turn, weft_time now);
+
+void weft__plan_drop(weft__plan *plan, weft__key *key, int error, weft_time now);
+
+/* Drops every key, now and from now on. */
+void weft__plan_cancel(weft__plan *plan, int error, weft_time now);
+
+/* queue_verdict.c */
+
+/* Acts on the verdict in `*turn`. That either sets `ended`, or takes the entry back and so ends the turn. */
+void weft__plan_judge(weft__plan *plan, weft__turn *turn, weft_time now);
+
+/* queue_key.c: the life of a key. */
+
+/* The time between starts for a rate, which is not negative; 0 for 0. */
+weft_duration weft__interval_of(double rate);
+
+/* When a start may follow the one at `last`. */
+weft_time weft__next_start(weft_time last, weft_duration interval);
+
+weft__key *weft__key_find(const weft__plan *plan, const char *name);
+
+/* Finds or makes the key; NULL without memory. Follow it with weft__key_place(). */
+weft__key *weft__key_get(weft__plan *plan, const char *name);
+
+/* After any change: puts the key where its state says, or frees it if nothing about it is worth keeping. */
+void weft__key_place(weft__plan *plan, weft__key *key, weft_time now);
+
+/* Sends a ready key behind the others, at the next weft__key_place(). */
+void weft__key_end_turn(weft__plan *plan, weft__key *key);
+
+/* Starts nothing for `pause`, unless it is paused for longer. */
+void weft__key_pause(weft__key *key, weft_duration pause, weft_time now);
+
+/* Frees every key. No entry may be left. */
+void weft__keys_clear(weft__plan *plan);
+
+#endif

@@ -1,0 +1,217 @@
+/* The fibers of a work queue, and the callbacks that they make. */
+#include "work/queue.h"
+
+#include "sync/scope.h"
+#include <stdlib.h>
+#include <string.h>
+#include <weft/context.h>
+#include <weft/error.h>
+
+#define MEMORY_RETRY WEFT_MS /* after a worker could not be started */
+
+typedef struct worker {
+    weft_item item;
+    weft__turn turn;
+} worker;
+
+static const weft_local current_queue;
+
+bool weft__queue_is_caller(const weft_queue *queue)
+{
+    return weft_local_get(&current_queue) == queue;
+}
+
+static int give_verdict(weft_item *item, weft__verdict verdict, int result, weft_duration pause)
+{
+    weft__turn *turn = &WEFT__OWNER(item, worker, item)->turn;
+    turn->verdict = verdict;
+    turn->result = result;
+    turn->pause = pause;
+    return result;
+}
+
+int weft_item_retry(weft_item *item, int error)
+{
+    return give_verdict(item, WEFT__RETRY, error, 0);
+}
+
+int weft_item_throttled(weft_item *item, int error, weft_duration pause)
+{
+    return give_verdict(item, WEFT__THROTTLED, error, pause);
+}
+
+int weft_item_move(weft_item *item, const char *key)
+{
+    weft__turn *turn = &WEFT__OWNER(item, worker, item)->turn;
+    char *copy = strdup(key ? key : "");
+    if (!copy)
+        return -ENOMEM;
+    free(turn->next_key);
+    turn->next_key = copy;
+    return give_verdict(item, WEFT__MOVE, 0, 0);
+}
+
+static int call_handle(weft_ctx *ctx, void *arg)
+{
+    worker *self = arg;
+    const weft_queue_options *options = &self->item.queue->plan.options;
+    return options->handle(ctx, &self->item, options->user);
+}
+
+static int call_finish(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    const worker *self = arg;
+    const weft_queue_options *options = &self->item.queue->plan.options;
+    options->finish(&self->item, self->turn.entry->result, options->user);
+    return 0;
+}
+
+static int call(weft_queue *queue, worker *self, weft_task *callback)
+{
+    const weft__entry *entry = self->turn.entry;
+    self->item = (weft_item){
+        .queue = queue, .key = entry->key->name, .arg = entry->arg, .attempts = entry->attempts + !self->turn.ended};
+    weft__scope scope;
+    weft__scope_init(&scope, queue->name, NULL);
+    weft__cleanup mark = {.local = &current_queue, .arg = queue};
+    scope.own.locals = &mark;
+    weft__landing landing;
+    landing.quiet = false;
+    return weft__scope_catch(&scope, &landing, callback, queue->ctx, self);
+}
+
+static void notice_cancellation(weft_queue *queue, weft_time now)
+{
+    int err = weft_ctx_err(queue->ctx);
+    if (err && !queue->plan.cancelled) {
+        weft__plan_cancel(&queue->plan, err, now);
+        weft_cond_broadcast(&queue->room);
+    }
+}
+
+static bool take(weft_queue *queue, weft__turn *turn)
+{
+    weft_time now = weft_now();
+    notice_cancellation(queue, now);
+    return weft__plan_take(&queue->plan, turn, now);
+}
+
+static bool has_ended(const weft_queue *queue)
+{
+    return (queue->closed || queue->plan.cancelled) && !weft__plan_unfinished(&queue->plan);
+}
+
+static int start_fiber(weft_queue *queue, weft_task *task)
+{
+    weft_waitgroup_add(&queue->fibers, 1);
+    int err = weft_go_with(NULL, task, queue, &queue->fiber_options);
+    if (err)
+        weft_waitgroup_done(&queue->fibers);
+    return err;
+}
+
+static weft_task work;
+
+/* Starts a worker if there is a turn for one. Returns when the dispatcher must look again. */
+static weft_time staff(weft_queue *queue)
+{
+    if (queue->starting || has_ended(queue))
+        return WEFT_FOREVER;
+    weft_time due = weft__plan_due(&queue->plan);
+    if (due == WEFT_FOREVER || (due && due > weft_now()))
+        return due;
+    queue->starting = start_fiber(queue, work) == 0;
+    return queue->starting ? WEFT_FOREVER : weft_now() + MEMORY_RETRY;
+}
+
+void weft__queue_unlock(weft_queue *queue)
+{
+    if (staff(queue) < queue->dispatcher_wakes || has_ended(queue)) {
+        queue->dispatcher_wakes = 0;
+        weft_cond_signal(&queue->due);
+    }
+    weft_mutex_unlock(&queue->mutex);
+}
+
+/* This and the next are entered and left with the mutex locked. */
+static void handle(weft_queue *queue, worker *self)
+{
+    weft__turn *turn = &self->turn;
+    weft__queue_unlock(queue);
+    int result = call(queue, self, call_handle);
+    if (turn->verdict == WEFT__END || result == WEFT_EPANIC)
+        give_verdict(&self->item, WEFT__END, result, 0);
+
+    weft_mutex_lock(&queue->mutex);
+    weft_time now = weft_now();
+    notice_cancellation(queue, now);
+    weft__plan_judge(&queue->plan, turn, now);
+    free(turn->next_key);
+}
+
+static void finish(weft_queue *queue, worker *self)
+{
+    if (queue->plan.options.finish) {
+        weft__queue_unlock(queue);
+        call(queue, self, call_finish);
+        weft_mutex_lock(&queue->mutex);
+    }
+    weft__plan_retire(&queue->plan, &self->turn, weft_now());
+    if (weft__plan_unfinished(&queue->plan) < queue->plan.options.capacity)
+        weft_cond_signal(&queue->room);
+    if (has_ended(queue))
+        weft__keys_clear(&queue->plan);
+    if (!weft__plan_unfinished(&queue->plan))
+        weft_cond_broadcast(&queue->empty);
+}
+
+/* A worker takes its first turn itself, so that an item's start is timed when it really starts. */
+static int work(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    weft_queue *queue = arg;
+    worker self;
+    weft_mutex_lock(&queue->mutex);
+    queue->starting = false;
+    while (take(queue, &self.turn)) {
+        if (!self.turn.ended)
+            handle(queue, &self);
+        if (self.turn.ended)
+            finish(queue, &self);
+    }
+    weft__queue_unlock(queue);
+    weft_waitgroup_done(&queue->fibers);
+    return 0;
+}
+
+static void sleep_until(weft_queue *queue, weft_time wakes)
+{
+    weft_ctx *parent = queue->plan.cancelled ? NULL : queue->ctx;
+    weft_ctx *timed = wakes == WEFT_FOREVER ? NULL : weft_ctx_with_deadline(parent, wakes);
+    queue->dispatcher_wakes = wakes;
+    weft_cond_wait(timed ? timed : parent, &queue->due, &queue->mutex);
+    weft_ctx_free(timed);
+}
+
+static int dispatch(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    weft_queue *queue = arg;
+    weft_mutex_lock(&queue->mutex);
+    for (;;) {
+        notice_cancellation(queue, weft_now());
+        if (has_ended(queue))
+            break;
+        sleep_until(queue, staff(queue));
+    }
+    weft__keys_clear(&queue->plan);
+    weft_mutex_unlock(&queue->mutex);
+    weft_waitgroup_done(&queue->fibers);
+    return 0;
+}
+
+int weft__queue_start(weft_queue *queue)
+{
+    return start_fiber(queue, dispatch);
+}
