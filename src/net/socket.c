@@ -40,7 +40,7 @@ int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
 
 int weft__socket_end(weft_socket *socket, int result)
 {
-    if ((socket->users -= USER) == 0) {
+    if (atomic_fetch_sub(&socket->users, USER) == USER) {
         weft__descriptor_unwatch(socket->fd, socket->descriptor);
         close(socket->fd);
         weft_waitgroup_done(&socket->has_fd);

@@ -1,5 +1,6 @@
 #include "os/futex.h"
 #include "os/clock.h"
+#include "os/flow.h"
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,8 +13,13 @@ static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_tim
 {
     int saved = errno;
     struct timespec until = weft__timespec(deadline);
-    long result = syscall(SYS_futex, word, operation | FUTEX_PRIVATE_FLAG, value,
-                          deadline == WEFT_FOREVER ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY);
+    bool timed = deadline != WEFT_FOREVER;
+#ifdef WEFT__TSAN
+    /* ThreadSanitizer runs a signal's handler only after the call returns, and an untimed wait would be restarted. */
+    timed = true;
+#endif
+    long result = syscall(SYS_futex, word, operation | FUTEX_PRIVATE_FLAG, value, timed ? &until : NULL, NULL,
+                          FUTEX_BITSET_MATCH_ANY);
     int error = result < 0 ? errno : 0;
     errno = saved;
     return error;

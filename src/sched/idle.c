@@ -182,6 +182,10 @@ static bool doze(weft__thread *thread, bool watch)
     else if (as == WEFT__SPARE)
         until = weft__clock() + RETIRE_AFTER;
 
+    /* A watcher keeps its stacks, but may find no processor after its nap and come back here for a long sleep. */
+    if (!watches && !stay_up)
+        weft__trim_fiber_cache(thread, 0);
+
     bool heard = false;
     if (!stay_up && as == WEFT__SENTINEL)
         sleep_as_sentinel(thread, until);

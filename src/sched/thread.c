@@ -108,10 +108,12 @@ void weft__threads_join_exited(void)
 
 void weft__threads_free(void)
 {
-    for (weft__thread *thread = atomic_exchange(&newest, NULL), *older; thread; thread = older) {
-        older = thread->older;
+    /* Until its end, a thread may read any other's record. */
+    for (weft__thread *thread = newest; thread; thread = thread->older)
         if (thread->state != WEFT__ABSENT)
             pthread_join(thread->handle, NULL);
+    for (weft__thread *thread = atomic_exchange(&newest, NULL), *older; thread; thread = older) {
+        older = thread->older;
         free(thread);
     }
     accepted_elsewhere = ended_elsewhere = 0;
@@ -140,7 +142,7 @@ uint32_t weft__random_below(uint32_t bound)
     static _Atomic uint64_t shared;
     const uint64_t step = UINT64_C(0x9e3779b97f4a7c15);
     weft__thread *thread = weft__self();
-    uint64_t state = thread ? (thread->random += step) : (shared += step);
+    uint64_t state = thread ? (thread->random += step) : atomic_fetch_add(&shared, step);
     __extension__ unsigned __int128 product = (unsigned __int128)state * (state ^ UINT64_C(0xd1342543de82ef95));
     uint32_t bits = (uint32_t)((uint64_t)(product >> 64) ^ (uint64_t)product);
     return (uint32_t)(((uint64_t)bits * bound) >> 32);

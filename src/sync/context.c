@@ -65,7 +65,7 @@ void weft_ctx_free(weft_ctx *ctx)
     long holds = close_tally(&ctx->first);
     for (int i = 0; more && i < WEFT__CTX_SHARDS; i++)
         holds += close_tally(&more->at[i].shard);
-    if ((ctx->references += holds - OWNED) == 0)
+    if (atomic_fetch_add(&ctx->references, holds - OWNED) == OWNED - holds)
         destroy(ctx);
 }
 
