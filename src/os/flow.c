@@ -1,11 +1,5 @@
 #include "os/flow.h"
-
-#if __has_include(<valgrind/valgrind.h>)
-#include <valgrind/valgrind.h>
-#else
-#define VALGRIND_STACK_REGISTER(low, high) 0
-#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
-#endif
+#include "os/valgrind.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 void __asan_unpoison_memory_region(const volatile void *address, size_t size) __attribute__((weak));

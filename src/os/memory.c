@@ -1,5 +1,6 @@
 #include "os/memory.h"
 #include "os/file.h"
+#include "os/valgrind.h"
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -67,7 +68,8 @@ static bool faults(const void *address)
 bool weft__guard_in_place(void *address, size_t size)
 {
     static _Atomic bool proven;
-    if (!advise(address, size, MADV_GUARD_INSTALL))
+    /* Valgrind takes such a guard for readable memory, and crashes on it. */
+    if (RUNNING_ON_VALGRIND || !advise(address, size, MADV_GUARD_INSTALL))
         return false;
     if (!proven)
         proven = faults(address);
