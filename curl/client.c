@@ -1,0 +1,269 @@
+/* libcurl's sockets and its time-out are gathered in one epoll descriptor, which a driver fiber waits on.
+ *
+ * Invariants, under `lock`:
+ *  - an easy handle is in `multi` exactly while its transfer is in `transfers`;
+ *  - while there is a transfer, there is a driver; an idle client has no fiber;
+ *  - whenever the lock is free, `timer` fires no later than `due`. Firing early is harmless, and saves system calls. */
+#include <weft/curl.h>
+#include <weft/weft.h>
+
+#include <limits.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+enum { DEFAULT_CONNECTIONS = 256, EVENTS_AT_ONCE = 64 };
+
+struct weft_curl {
+    weft_mutex lock;
+    CURLM *multi;
+    void *transfers; /* a tsearch() tree by easy handle, which leaves CURLOPT_PRIVATE to the user */
+    int epoll, timer;
+    weft_time due, armed;
+    bool driven;
+    weft_waitgroup drivers;
+};
+
+/* Lives on its caller's stack. */
+typedef struct {
+    CURL *easy;
+    CURLcode result;
+    bool ended;
+    weft_waitgroup running;
+} transfer;
+
+static int compare_transfers(const void *left, const void *right)
+{
+    uintptr_t a = (uintptr_t)((const transfer *)left)->easy;
+    uintptr_t b = (uintptr_t)((const transfer *)right)->easy;
+    return (a > b) - (a < b);
+}
+
+static int on_socket(CURL *easy, curl_socket_t fd, int what, void *arg, void *watched)
+{
+    (void)easy;
+    weft_curl *client = arg;
+    if (what == CURL_POLL_REMOVE) {
+        epoll_ctl(client->epoll, EPOLL_CTL_DEL, fd, NULL);
+        return 0;
+    }
+    struct epoll_event event = {.events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0),
+                                .data.fd = fd};
+    if (watched && epoll_ctl(client->epoll, EPOLL_CTL_MOD, fd, &event) == 0)
+        return 0;
+    /* Also after a failed change: libcurl may have closed the socket and got its number again. */
+    curl_multi_assign(client->multi, fd, client);
+    return epoll_ctl(client->epoll, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EEXIST || errno == EBADF ? 0 : -1;
+}
+
+static int on_timeout_change(CURLM *multi, long milliseconds, void *arg)
+{
+    (void)multi;
+    weft_curl *client = arg;
+    client->due = milliseconds < 0 ? WEFT_FOREVER : weft_now() + milliseconds * WEFT_MS;
+    return 0;
+}
+
+static void wake_driver_by(weft_curl *client, weft_time when)
+{
+    if (when >= client->armed)
+        return;
+    client->armed = when;
+    weft_duration left = when - weft_now();
+    left = left > 0 ? left : 1;
+    struct itimerspec setting = {.it_value = {left / WEFT_SECOND, left % WEFT_SECOND}};
+    timerfd_settime(client->timer, 0, &setting, NULL);
+}
+
+static void end_transfer(weft_curl *client, transfer *ended, CURLcode result)
+{
+    curl_multi_remove_handle(client->multi, ended->easy);
+    tdelete(ended, &client->transfers, compare_transfers);
+    ended->result = result;
+    ended->ended = true;
+    weft_waitgroup_done(&ended->running);
+}
+
+static void end_finished_transfers(weft_curl *client)
+{
+    int left;
+    for (CURLMsg *message; (message = curl_multi_info_read(client->multi, &left));) {
+        transfer key = {.easy = message->easy_handle};
+        transfer **found = tfind(&key, &client->transfers, compare_transfers);
+        if (found && message->msg == CURLMSG_DONE)
+            end_transfer(client, *found, message->data.result);
+    }
+}
+
+static void act(weft_curl *client, curl_socket_t fd, int events)
+{
+    int running;
+    CURLMcode code = curl_multi_socket_action(client->multi, fd, events, &running);
+    end_finished_transfers(client);
+    /* Only a lack of memory, ours or the kernel's, fails a multi handle. It recovers once it is empty. */
+    while (code != CURLM_OK && client->transfers)
+        end_transfer(client, *(transfer **)client->transfers, CURLE_OUT_OF_MEMORY);
+}
+
+static void on_timer(weft_curl *client)
+{
+    uint64_t firings;
+    if (read(client->timer, &firings, sizeof firings) < 0)
+        return; /* it was set again meanwhile */
+    client->armed = WEFT_FOREVER;
+    if (client->due > weft_now())
+        return;
+    /* libcurl rounds its time-outs, and does not repeat one that it finds has not quite come. */
+    client->due = weft_now() + WEFT_MS;
+    act(client, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static int handle_events(weft_curl *client)
+{
+    struct epoll_event events[EVENTS_AT_ONCE];
+    int count = epoll_wait(client->epoll, events, EVENTS_AT_ONCE, 0);
+    for (int i = 0; i < count; i++) {
+        uint32_t ready = events[i].events;
+        if (events[i].data.fd == client->timer)
+            on_timer(client);
+        else
+            act(client, events[i].data.fd,
+                (ready & (EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) |
+                    (ready & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+    }
+    wake_driver_by(client, client->due);
+    return count;
+}
+
+static int drive(weft_ctx *ctx, void *arg)
+{
+    weft_curl *client = arg;
+    for (;;) {
+        weft_mutex_lock(&client->lock);
+        int handled = handle_events(client);
+        /* Going on after the last transfer has ended lets its caller start another without a new driver. */
+        bool driven = client->driven = client->transfers || handled > 0;
+        weft_mutex_unlock(&client->lock);
+        if (!driven)
+            break;
+        if (handled > 0)
+            weft_yield();
+        else if (weft_fd_wait(ctx, client->epoll, WEFT_READABLE) != 0)
+            weft_sleep(ctx, WEFT_MS);
+    }
+    weft_waitgroup_done(&client->drivers);
+    return 0;
+}
+
+static bool ensure_driver(weft_curl *client)
+{
+    static const weft_task_options options = {.name = "weft-curl", .stack_size = (size_t)256 * 1024};
+    if (client->driven)
+        return true;
+    weft_waitgroup_add(&client->drivers, 1);
+    client->driven = weft_go_with(NULL, drive, client, &options) == 0;
+    if (!client->driven)
+        weft_waitgroup_done(&client->drivers);
+    return client->driven;
+}
+
+static CURLcode start_transfer(weft_curl *client, transfer *started)
+{
+    transfer **entry = tsearch(started, &client->transfers, compare_transfers);
+    if (!entry)
+        return CURLE_OUT_OF_MEMORY;
+    if (*entry != started)
+        return CURLE_FAILED_INIT;
+    CURLMcode code = curl_multi_add_handle(client->multi, started->easy);
+    if (code != CURLM_OK) {
+        tdelete(started, &client->transfers, compare_transfers);
+        return code == CURLM_OUT_OF_MEMORY ? CURLE_OUT_OF_MEMORY : CURLE_FAILED_INIT;
+    }
+    weft_waitgroup_add(&started->running, 1);
+    curl_easy_setopt(started->easy, CURLOPT_NOSIGNAL, 1L);
+    /* On an open connection the request leaves here and now, with no trip through the driver. */
+    act(client, CURL_SOCKET_TIMEOUT, 0);
+    if (!started->ended && !ensure_driver(client))
+        end_transfer(client, started, CURLE_OUT_OF_MEMORY);
+    return CURLE_OK;
+}
+
+/* Ends a caller's turn. A driver that has nothing left to wait for is woken, so that it ends. */
+static void unlock_for_driver(weft_curl *client)
+{
+    wake_driver_by(client, client->transfers ? client->due : 0);
+    weft_mutex_unlock(&client->lock);
+}
+
+int weft_curl_perform(weft_ctx *ctx, weft_curl *client, CURL *easy)
+{
+    int err = weft_ctx_err(ctx);
+    if (err)
+        return err;
+    if (!easy)
+        return CURLE_BAD_FUNCTION_ARGUMENT;
+
+    transfer mine = {.easy = easy};
+    weft_mutex_lock(&client->lock);
+    CURLcode refusal = start_transfer(client, &mine);
+    unlock_for_driver(client);
+    if (refusal)
+        return (int)refusal;
+
+    err = weft_waitgroup_wait(ctx, &mine.running);
+    if (!err)
+        return (int)mine.result;
+    weft_mutex_lock(&client->lock);
+    if (mine.ended)
+        err = (int)mine.result;
+    else
+        end_transfer(client, &mine, CURLE_ABORTED_BY_CALLBACK);
+    unlock_for_driver(client);
+    return err;
+}
+
+weft_curl *weft_curl_new(const weft_curl_options *options)
+{
+    weft_curl *client = calloc(1, sizeof *client);
+    if (!client)
+        return NULL;
+    client->due = client->armed = WEFT_FOREVER;
+    client->epoll = epoll_create1(EPOLL_CLOEXEC);
+    client->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    client->multi = curl_multi_init();
+    struct epoll_event event = {.events = EPOLLIN, .data.fd = client->timer};
+    if (!client->multi || epoll_ctl(client->epoll, EPOLL_CTL_ADD, client->timer, &event) != 0) {
+        weft_curl_free(client);
+        return NULL;
+    }
+    size_t connections = options && options->connections ? options->connections : DEFAULT_CONNECTIONS;
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, (long)(connections < INT_MAX ? connections : INT_MAX));
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, on_timeout_change);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
+    return client;
+}
+
+void weft_curl_free(weft_curl *client)
+{
+    if (!client)
+        return;
+    weft_mutex_lock(&client->lock);
+    bool in_use = client->transfers != NULL;
+    weft_mutex_unlock(&client->lock);
+    if (in_use) {
+        fputs("weft: a curl client was freed while a transfer is running\n", stderr);
+        abort();
+    }
+    weft_waitgroup_wait(NULL, &client->drivers);
+    curl_multi_cleanup(client->multi);
+    if (client->timer >= 0)
+        close(client->timer);
+    if (client->epoll >= 0)
+        close(client->epoll);
+    free(client);
+}

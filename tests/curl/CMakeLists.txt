@@ -1,0 +1,1 @@
+weft_add_test_file(curl.c LIBRARIES weft::curl)
