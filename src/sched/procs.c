@@ -50,18 +50,18 @@ static void count_held(int change)
     weft__sched.held_full = weft__sched.held_count >= weft__config.max_preempted;
 }
 
-static weft__thread *pop_held(weft_time now)
+static weft__thread *pop_held(void)
 {
-    weft__sched.held_due = now + HELD_TURN_EVERY;
+    weft__sched.held_due = weft__clock() + HELD_TURN_EVERY;
     count_held(-1);
     return WEFT__OWNER(weft__list_pop(&weft__sched.held), weft__thread, link);
 }
 
 /* Removes the waiting thread whose turn it is, or returns NULL if it is the turn of queued work. */
-static weft__thread *next_in_line(bool has_work, weft_time now)
+static weft__thread *next_in_line(bool has_work, bool held_is_due)
 {
-    if (weft__sched.held.first && (now >= weft__sched.held_due || (!has_work && !weft__sched.returning.first)))
-        return pop_held(now);
+    if (weft__sched.held.first && (held_is_due || (!has_work && !weft__sched.returning.first)))
+        return pop_held();
     if (!weft__sched.returning.first)
         return NULL;
     weft__sched.returning_goes_first = !weft__sched.returning_goes_first;
@@ -79,12 +79,12 @@ static void hand_to(weft__thread *waiting, weft__proc *proc)
     waiting->state = WEFT__AWAKE;
 }
 
-/* Passes a processor on or makes it idle, and unlocks the scheduler. */
-static void pass_on_and_unlock(weft__proc *proc)
+/* Passes a processor on or makes it idle, and unlocks the scheduler. After a preemption it goes to what that was for. */
+static void pass_on_and_unlock(weft__proc *proc, bool preempted)
 {
     bool has_work = weft__runnable(&proc->queue) || weft__runnable(&weft__sched.global);
     bool has_line = weft__sched.held.first || weft__sched.returning.first;
-    weft__thread *next = has_line ? next_in_line(has_work, weft__clock()) : NULL;
+    weft__thread *next = has_line ? next_in_line(has_work, !preempted && weft__clock() >= weft__sched.held_due) : NULL;
     if (next)
         hand_to(next, proc);
     else
@@ -107,17 +107,18 @@ bool weft__evict(weft__proc *proc, weft__thread *owner)
         return false;
     }
     weft__sched.handoffs++;
-    pass_on_and_unlock(proc);
+    pass_on_and_unlock(proc, false);
     return true;
 }
 
 bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
 {
-    if (!weft__peek(&weft__sched.returning_count) &&
-        (!weft__peek(&weft__sched.held_count) || (has_work && now < weft__peek(&weft__sched.held_due))))
+    /* A thread that was woken for some work gets to start it. */
+    bool held_is_due = !thread->searching && now >= weft__peek(&weft__sched.held_due);
+    if (!weft__peek(&weft__sched.returning_count) && (!weft__peek(&weft__sched.held_count) || (has_work && !held_is_due)))
         return false;
     weft__spin_lock(&weft__sched.lock);
-    weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, now) : NULL;
+    weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, held_is_due) : NULL;
     if (next)
         hand_to(next, thread->proc);
     weft__spin_unlock(&weft__sched.lock);
@@ -149,7 +150,7 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
     if (!proc)
         join_line(thread, as);
     if (has_proc)
-        pass_on_and_unlock(thread->proc);
+        pass_on_and_unlock(thread->proc, as == WEFT__HELD);
     else
         weft__spin_unlock(&weft__sched.lock);
     if (!proc) {
@@ -168,9 +169,9 @@ void weft__serve_line(weft_time now)
     weft__spin_lock(&weft__sched.lock);
     weft__thread *next = NULL;
     if (weft__sched.idle.first && (weft__sched.returning.first || now >= weft__sched.held_due))
-        next = next_in_line(false, now);
+        next = next_in_line(false, now >= weft__sched.held_due);
     else if (weft__sched.held.first && now >= weft__sched.held_due + LONGEST_STANDSTILL)
-        next = pop_held(now);
+        next = pop_held();
     if (next) {
         hand_to(next, NULL);
         next->handed = weft__take_idle_proc(next);

@@ -88,8 +88,10 @@ static weft__proc *choose_victim(const weft__thread *thread)
 
 bool weft__steal_work(weft__thread *thread, bool *busy)
 {
-    bool left_work = false;
-    for (int glance = 0; glance < GLANCES && !*busy && !weft__peek(&weft__sched.returning_count); glance++) {
+    /* A watcher that has been told no before takes the first no for an answer. */
+    for (int glance = 0; glance < GLANCES && !(*busy && thread->idle_glances); glance++) {
+        if (weft__peek(&weft__sched.returning_count))
+            break;
         if (weft__adopt_work(thread))
             return true;
         weft__proc *victim = choose_victim(thread);
@@ -110,9 +112,7 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
         bool chatty = weft__peek(&owner->beats) - beats > GLANCE / CHATTY_BEAT;
         if (!chatty && length && steal_from(thread, victim))
             return true;
-        left_work = length || weft__runnable(&victim->queue);
-        *busy = chatty && (left_work || weft__peek(&owner->turns) != turns);
+        *busy |= chatty && (length || weft__peek(&owner->turns) != turns);
     }
-    *busy |= left_work;
     return false;
 }

@@ -44,6 +44,7 @@ typedef struct weft__worker {
     weft__crew *crew;
     void *state;
     bool has_state;
+    bool woke_submitter; /* since it last yielded */
 } weft__worker;
 
 struct weft_pool {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define DEFAULT_IDLE_TIMEOUT (10 * WEFT_SECOND)
-enum { KEPT_JOB_SLOTS = 4096 };
+enum { KEPT_JOB_SLOTS = 4096, LOW_WATER = 4 /* jobs for each busy worker */ };
 
 static void worker_main(const weft__task *task);
 
@@ -88,12 +88,17 @@ static void do_next_job(weft__worker *worker, bool just_came)
     weft__acquire(&crew->lock);
     crew->running--;
     weft__crew_count(crew, result);
-    if (crew->submitters.places.first)
+    if (crew->submitters.places.first) {
         weft__crew_admit(crew);
+        worker->woke_submitter = true;
+    }
     if (!crew->running && !crew->jobs.count)
         weft__crew_wake_all(&crew->watchers, 0);
-    /* Each job is a turn, so a long queue keeps nothing else waiting. */
-    if (!weft__next_turn(weft__self()) && crew->jobs.count) {
+    /* Each job is a turn, so a long queue keeps nothing else waiting. And the submitter, which waits behind this
+     * worker, should refill the queue before the other workers run dry. */
+    bool runs_low = worker->woke_submitter && crew->jobs.count <= LOW_WATER * crew->running;
+    if ((!weft__next_turn(weft__self()) || runs_low) && crew->jobs.count) {
+        worker->woke_submitter = false;
         weft__crew_recruit(crew, 1);
         weft__release(&crew->lock);
         weft_yield();
