@@ -1,0 +1,13 @@
+add_subdirectory(input)
+
+pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET jansson libcares libcrypto libcurl>=7.80 sqlite3)
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c http/*.c job/*.c options/*.c report/*.c store/*.c)
+add_executable(weft_program ${sources})
+target_link_libraries(weft_program PRIVATE weft_input weft::curl_static PkgConfig::PROGRAM_LIBRARIES)
+set_target_properties(weft_program PROPERTIES OUTPUT_NAME weft)
+
+add_executable(weft_test_server demo/server.c)
+target_link_libraries(weft_test_server PRIVATE weft::weft_static)
+set_target_properties(weft_test_server PROPERTIES OUTPUT_NAME weft-test-server)
+
+set_target_properties(weft_program weft_test_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,22 @@
+/* Messages for people, on standard error, above a status line that stays at the bottom. Safe on any fiber. */
+#ifndef WEFT_CLI_BASE_CONSOLE_H
+#define WEFT_CLI_BASE_CONSOLE_H
+
+#include <stdbool.h>
+
+/** The program's exit statuses. */
+enum { EXIT_ALL_OK = 0, EXIT_FATAL = 1, EXIT_SOME_NOT_OK = 2, EXIT_WORK_LEFT = 3 };
+
+/** Prints one line after "weft: ", without control characters. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** Draws the status line, cut to the terminal's width. "" removes it. */
+void console_status(const char *line);
+
+/** Whether `fd` is a terminal that can move its cursor. */
+bool console_is_live(int fd);
+
+/** Whether it is also one whose user has not set NO_COLOR. */
+bool console_has_color(int fd);
+
+#endif

@@ -1,0 +1,143 @@
+#include "base/file.h"
+
+#include "base/memory.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <weft/weft.h>
+
+static void forget(whole_file *file)
+{
+    free(file->path);
+    free(file->draft);
+    *file = (whole_file){0};
+}
+
+int whole_file_open(whole_file *file, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    char *directory = formatted("%.*s.", (int)(name - path), path);
+    file->path = copy_of(path);
+    file->draft = formatted("%s%.200s.part", directory, name);
+    file->fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    file->unnamed = file->fd >= 0;
+    if (!file->unnamed) /* not every file system has O_TMPFILE */
+        file->fd = open(file->draft, O_CREAT | O_TRUNC | O_WRONLY | O_NOFOLLOW | O_CLOEXEC, 0666);
+    int err = file->fd < 0 ? -errno : 0;
+    free(directory);
+    if (err)
+        forget(file);
+    return err;
+}
+
+static int link_as(const whole_file *file, const char *path)
+{
+    char handle[32];
+    snprintf(handle, sizeof handle, "/proc/self/fd/%d", file->fd);
+    return linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : -errno;
+}
+
+int whole_file_publish(whole_file *file)
+{
+    int err = file->unnamed ? link_as(file, file->path) : 0;
+    if (err == -EEXIST) { /* only rename() replaces a file in one step */
+        unlink(file->draft);
+        err = link_as(file, file->draft);
+        file->unnamed = false;
+    }
+    if (close(file->fd) != 0 && !err)
+        err = -errno;
+    if (!file->unnamed && !err && rename(file->draft, file->path) != 0)
+        err = -errno;
+    if (!file->unnamed && err)
+        unlink(file->draft);
+    forget(file);
+    return err;
+}
+
+void whole_file_discard(whole_file *file)
+{
+    if (!file->path)
+        return;
+    close(file->fd);
+    if (!file->unnamed)
+        unlink(file->draft);
+    forget(file);
+}
+
+int read_file(strbuf *to, const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return -errno;
+    for (size_t count = BUFSIZ; count == BUFSIZ;) {
+        count = fread(strbuf_room(to, BUFSIZ), 1, BUFSIZ, file);
+        strbuf_resize(to, to->length + count);
+    }
+    int err = ferror(file) ? -errno : 0;
+    fclose(file);
+    return err;
+}
+
+int write_all(int fd, const char *data, size_t size)
+{
+    while (size > 0) {
+        ssize_t count = write(fd, data, size);
+        if (count < 0 && errno != EINTR)
+            return -errno;
+        data += count > 0 ? count : 0;
+        size -= count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+int write_lines(weft_ctx *ctx, int fd, const char *data, size_t size)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return -errno;
+    if (!S_ISFIFO(status.st_mode) && !S_ISSOCK(status.st_mode) && !isatty(fd))
+        return write_all(fd, data, size);
+
+    while (size > 0) {
+        /* A pipe that is ready takes PIPE_BUF bytes without blocking. */
+        size_t piece = size < PIPE_BUF ? size : PIPE_BUF;
+        const char *line_end = memrchr(data, '\n', piece);
+        piece = line_end ? (size_t)(line_end + 1 - data) : piece;
+        int err = weft_fd_wait(ctx, fd, WEFT_WRITABLE);
+        if (err)
+            return err;
+        ssize_t count = write(fd, data, piece);
+        if (count < 0 && errno != EINTR && errno != EAGAIN)
+            return -errno;
+        data += count > 0 ? count : 0;
+        size -= count > 0 ? (size_t)count : 0;
+    }
+    return 0;
+}
+
+int make_directories(const char *path)
+{
+    char *partial = formatted("%s/", path);
+    int err = 0;
+    for (char *slash = strchr(partial + 1, '/'); slash && !err; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        err = mkdir(partial, 0777) == 0 || errno == EEXIST ? 0 : -errno;
+        *slash = '/';
+    }
+    free(partial);
+    return err;
+}
+
+bool same_file(const char *left, const char *right)
+{
+    struct stat a;
+    struct stat b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}

@@ -1,0 +1,40 @@
+/* Files, written so that nobody sees half of one. Calls return 0 or -errno, and may block their thread. */
+#ifndef WEFT_CLI_BASE_FILE_H
+#define WEFT_CLI_BASE_FILE_H
+
+#include "input/strbuf.h"
+
+#include <weft/base.h>
+
+/** A file that takes its name only when it is complete. Zeroed is closed. */
+typedef struct {
+    int fd;
+    char *path;
+    char *draft;  /**< A hidden name beside `path`. */
+    bool unnamed; /**< It does not even have that name yet, so a crash leaves nothing behind. */
+} whole_file;
+
+int whole_file_open(whole_file *file, const char *path);
+
+/** Gives the file its name, in place of any older file, and closes it whatever the result. */
+int whole_file_publish(whole_file *file);
+
+/** Closes and removes the file, if it is open. */
+void whole_file_discard(whole_file *file);
+
+/** Adds the contents of a file. */
+int read_file(strbuf *to, const char *path);
+
+int write_all(int fd, const char *data, size_t size);
+
+/** The same for a descriptor that may be a pipe that nobody reads: it waits as a fiber, and may return the context's
+ *  error. A pipe gets whole lines where they fit its atomic size. */
+int write_lines(weft_ctx *ctx, int fd, const char *data, size_t size);
+
+/** Makes a directory and its parents, unless they exist. */
+int make_directories(const char *path);
+
+/** Whether both paths lead to one existing file. */
+bool same_file(const char *left, const char *right);
+
+#endif

@@ -1,0 +1,21 @@
+/* Allocation that ends the program when memory runs out. The job's database makes that safe at any moment. */
+#ifndef WEFT_CLI_BASE_MEMORY_H
+#define WEFT_CLI_BASE_MEMORY_H
+
+#include "input/strbuf.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/** Zeroed memory. */
+void *allocate(size_t size) __attribute__((returns_nonnull));
+
+/** A copy of `text`, or NULL for NULL. */
+char *copy_of(const char *text);
+
+/** A new string, as printf() would write it. */
+char *formatted(const char *format, ...) __attribute__((returns_nonnull, format(printf, 1, 2)));
+
+/** Frees `*slot`, and puts `text` there. */
+void replace(char **slot, char *text);
+
+#endif

@@ -1,0 +1,191 @@
+#include "http/transfer.h"
+
+#include "base/console.h"
+#include "base/hash.h"
+#include "base/json.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <weft/weft.h>
+
+#define DEFAULT_TIMEOUT (30 * WEFT_SECOND)
+#define DEFAULT_MAX_SIZE ((int64_t)100 << 20)
+#define MAX_KEPT_BODY ((int64_t)512 << 20) /* a value in SQLite holds less than 1 GiB */
+#define DESCRIPTOR_PATIENCE (30 * WEFT_SECOND)
+
+static bool check_certificates(const char *path)
+{
+    strbuf contents = {0};
+    int err = read_file(&contents, path);
+    bool usable = !err && strstr(contents.data, "CERTIFICATE-----");
+    if (!usable)
+        say("--cacert %s: %s", path, err ? weft_strerror(err) : "it holds no certificate in PEM form");
+    strbuf_free(&contents);
+    return usable;
+}
+
+static bool prepare_directory(const char *path)
+{
+    saved_body trial = {0};
+    int err = is_utf8(strview_of(path)) ? make_directories(path) : -EILSEQ;
+    if (!err)
+        err = saved_body_open(&trial, path, "/");
+    saved_body_discard(&trial);
+    if (err)
+        say("--save: cannot write in %s: %s", path, weft_strerror(err));
+    return !err;
+}
+
+static void choose_limits(http_client *client, const settings *chosen)
+{
+    bool only_stalls = chosen->save && chosen->timeout == NOT_GIVEN;
+    weft_duration timeout = chosen->timeout == NOT_GIVEN ? DEFAULT_TIMEOUT : chosen->timeout;
+    client->attempt_limit = only_stalls ? WEFT_FOREVER : timeout;
+    client->stall_limit = only_stalls ? timeout : WEFT_FOREVER;
+
+    int64_t usual_size = chosen->save ? INT64_MAX : DEFAULT_MAX_SIZE;
+    client->max_size = chosen->max_size == NOT_GIVEN ? usual_size : chosen->max_size;
+    if (chosen->keep_body && client->max_size > MAX_KEPT_BODY)
+        client->max_size = MAX_KEPT_BODY;
+}
+
+http_client *http_client_new(const settings *chosen)
+{
+    if ((chosen->cacert && !check_certificates(chosen->cacert)) || (chosen->save && !prepare_directory(chosen->save)))
+        return NULL;
+    resolver *dns = resolver_new(chosen->dns_servers);
+    if (!dns) {
+        say("--dns-servers needs addresses such as 192.0.2.1,192.0.2.2:5353, not '%s'", chosen->dns_servers);
+        return NULL;
+    }
+    http_client *client = allocate(sizeof *client);
+    client->settings = chosen;
+    client->dns = dns;
+    choose_limits(client, chosen);
+    if (make_lanes(client))
+        return client;
+    http_client_free(client);
+    return NULL;
+}
+
+size_t http_client_concurrency(const http_client *client)
+{
+    return client->concurrency;
+}
+
+void http_client_free(http_client *client)
+{
+    for (size_t i = 0; i < client->lane_count; i++)
+        weft_curl_free(client->lanes[i]);
+    while (client->spare) {
+        transfer *spare = client->spare;
+        client->spare = spare->next_spare;
+        curl_easy_cleanup(spare->easy);
+        free(spare);
+    }
+    resolver_free(client->dns);
+    free(client);
+}
+
+const char *hop_method(const http_client *client, const hop *step)
+{
+    return step->turned_to_get ? "GET" : settings_method(client->settings);
+}
+
+bool hop_is_repeatable(const http_client *client, const hop *step)
+{
+    static const char *const idempotent[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", NULL};
+    return client->settings->retry_post || strview_is_one_of(strview_of(hop_method(client, step)), idempotent);
+}
+
+static transfer *take_transfer(http_client *client)
+{
+    weft_mutex_lock(&client->spare_lock);
+    transfer *taken = client->spare;
+    if (taken)
+        client->spare = taken->next_spare;
+    weft_mutex_unlock(&client->spare_lock);
+    if (taken)
+        return taken;
+    taken = allocate(sizeof *taken);
+    taken->client = client;
+    taken->easy = allocated(curl_easy_init());
+    transfer_configure(taken);
+    return taken;
+}
+
+static void give_back(http_client *client, transfer *done)
+{
+    saved_body_discard(&done->now.saved);
+    strbuf_free(&done->now.location);
+    strbuf_free(&done->now.body);
+    weft_mutex_lock(&client->spare_lock);
+    done->next_spare = client->spare;
+    client->spare = done;
+    weft_mutex_unlock(&client->spare_lock);
+}
+
+static void set_method(CURL *easy, const char *method, strview data)
+{
+    static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
+    curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
+    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, method);
+    if (strcmp(method, "HEAD") == 0) {
+        curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
+    } else if (data.data || strview_is_one_of(strview_of(method), with_body)) {
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)data.length);
+        curl_easy_setopt(easy, CURLOPT_POSTFIELDS, data.data ? data.data : "");
+    }
+}
+
+static int send_hop(weft_ctx *ctx, transfer *with, const hop *step)
+{
+    http_client *client = with->client;
+    const settings *chosen = client->settings;
+    char *entry;
+    int err = route_find(ctx, step->route, client->dns, chosen, step->url, step->host, &entry);
+    if (err)
+        return err;
+
+    struct curl_slist addresses = {.data = entry};
+    struct curl_slist *headers = step->left_origin ? NULL : headers_for(chosen, step->host);
+    curl_easy_setopt(with->easy, CURLOPT_URL, step->url);
+    curl_easy_setopt(with->easy, CURLOPT_RESOLVE, entry ? &addresses : NULL);
+    curl_easy_setopt(with->easy, CURLOPT_HTTPHEADER, headers);
+    if (chosen->method || chosen->data.data)
+        set_method(with->easy, hop_method(client, step), step->turned_to_get ? (strview){0} : chosen->data);
+
+    /* The low bits of this hash are poorly mixed. */
+    size_t lane = (hash_text(HASH_START, step->host) * HASH_START >> 32) % client->lane_count;
+    int code = weft_curl_perform(ctx, client->lanes[lane], with->easy);
+    curl_slist_free_all(headers);
+    free(entry);
+    return code == CURLE_COULDNT_CONNECT && with->now.socket_error ? with->now.socket_error : code;
+}
+
+static int send_in_time(weft_ctx *ctx, transfer *with, const hop *step)
+{
+    weft_duration limit = with->client->attempt_limit;
+    with->now = (struct hop_progress){.step = step};
+    with->detail[0] = '\0';
+    if (limit == WEFT_FOREVER)
+        return send_hop(ctx, with, step);
+    weft_ctx *bounded = weft_ctx_with_timeout(ctx, limit - step->spent);
+    int code = send_hop(bounded, with, step);
+    weft_ctx_free(bounded);
+    return code;
+}
+
+reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
+{
+    transfer *with = take_transfer(client);
+    int code = send_in_time(ctx, with, step);
+    /* Nothing was sent, and other requests will soon give descriptors back. */
+    const weft_duration pause = 50 * WEFT_MS;
+    for (weft_duration waited = 0; code == -EMFILE && waited < DESCRIPTOR_PATIENCE; waited += pause)
+        code = weft_sleep(ctx, pause) ? WEFT_ECANCELED : send_in_time(ctx, with, step);
+    reply judged = judge_hop(with, code);
+    give_back(client, with);
+    return judged;
+}

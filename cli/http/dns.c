@@ -1,0 +1,162 @@
+/* Each look-up has a c-ares channel of its own: nothing is shared, and ending one disturbs no other. */
+#include "http/dns.h"
+
+#include "base/memory.h"
+
+#include <sys/select.h> /* which ares.h needs */
+
+#include <ares.h>
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+#include <weft/weft.h>
+
+enum { LOOK_UPS_AT_ONCE = 256, FIRST_TRY_MS = 2000, TRIES = 2, MAX_ADDRESSES = 16 };
+
+struct resolver {
+    const char *servers;
+    weft_sem *slots;
+};
+
+typedef struct {
+    int epoll;
+    bool ended;
+    int status;
+    strbuf addresses;
+} look_up;
+
+static void on_socket(void *arg, ares_socket_t fd, int readable, int writable)
+{
+    const look_up *search = arg;
+    struct epoll_event event = {.events = (readable ? EPOLLIN : 0) | (writable ? EPOLLOUT : 0), .data.fd = fd};
+    epoll_ctl(search->epoll, EPOLL_CTL_DEL, fd, NULL);
+    if (event.events)
+        epoll_ctl(search->epoll, EPOLL_CTL_ADD, fd, &event);
+}
+
+static void add_addresses(strbuf *list, const struct ares_addrinfo_node *node, int family)
+{
+    for (int count = 0; node && count < MAX_ADDRESSES; node = node->ai_next) {
+        if (node->ai_family != family)
+            continue;
+        char text[INET6_ADDRSTRLEN];
+        const void *address = family == AF_INET
+                                  ? (const void *)&((const struct sockaddr_in *)node->ai_addr)->sin_addr
+                                  : (const void *)&((const struct sockaddr_in6 *)node->ai_addr)->sin6_addr;
+        inet_ntop(family, address, text, sizeof text);
+        strbuf_printf(list, family == AF_INET ? "%s%s" : "%s[%s]", list->length ? "," : "", text);
+        count++;
+    }
+}
+
+static void on_answer(void *arg, int status, int timeouts, struct ares_addrinfo *answer)
+{
+    (void)timeouts;
+    look_up *search = arg;
+    search->ended = true;
+    search->status = status;
+    if (!answer)
+        return;
+    add_addresses(&search->addresses, answer->nodes, AF_INET);
+    add_addresses(&search->addresses, answer->nodes, AF_INET6);
+    ares_freeaddrinfo(answer);
+}
+
+static int open_channel(const resolver *dns, look_up *search, ares_channel *channel)
+{
+    struct ares_options options = {
+        .timeout = FIRST_TRY_MS, .tries = TRIES, .sock_state_cb = on_socket, .sock_state_cb_data = search};
+    /* The system's search domains mean nothing to other servers. */
+    int chosen = ARES_OPT_TIMEOUTMS | ARES_OPT_TRIES | ARES_OPT_SOCK_STATE_CB | (dns->servers ? ARES_OPT_DOMAINS : 0);
+    int status = ares_init_options(channel, &options, chosen);
+    if (status != ARES_SUCCESS || !dns->servers)
+        return status;
+    status = ares_set_servers_ports_csv(*channel, dns->servers);
+    if (status != ARES_SUCCESS)
+        ares_destroy(*channel);
+    return status;
+}
+
+static void wait_and_process(weft_ctx *ctx, ares_channel channel, const look_up *search)
+{
+    struct timeval longest = {.tv_sec = 1};
+    struct timeval room;
+    const struct timeval *left = ares_timeout(channel, &longest, &room);
+    weft_ctx *bounded = weft_ctx_with_timeout(ctx, left->tv_sec * WEFT_SECOND + left->tv_usec * WEFT_US);
+    weft_fd_wait(bounded, search->epoll, WEFT_READABLE);
+    weft_ctx_free(bounded);
+
+    struct epoll_event event = {0};
+    epoll_wait(search->epoll, &event, 1, 0);
+    ares_process_fd(channel, event.events & ~EPOLLOUT ? event.data.fd : ARES_SOCKET_BAD,
+                    event.events & EPOLLOUT ? event.data.fd : ARES_SOCKET_BAD);
+}
+
+static int ask(weft_ctx *ctx, const resolver *dns, const char *name, look_up *search)
+{
+    ares_channel channel;
+    if (open_channel(dns, search, &channel) != ARES_SUCCESS)
+        return -EAGAIN;
+    struct ares_addrinfo_hints hints = {.ai_family = AF_UNSPEC, .ai_socktype = SOCK_STREAM, .ai_flags = ARES_AI_NOSORT};
+    ares_getaddrinfo(channel, name, NULL, &hints, on_answer, search);
+    while (!search->ended && !weft_ctx_err(ctx))
+        wait_and_process(ctx, channel, search);
+    int err = search->ended ? 0 : weft_ctx_err(ctx);
+    ares_destroy(channel);
+    if (err || search->addresses.length)
+        return err;
+    bool definite = search->status == ARES_SUCCESS || search->status == ARES_ENOTFOUND ||
+                    search->status == ARES_ENODATA || search->status == ARES_EBADNAME;
+    return definite ? WEFT_ENOHOST : -EAGAIN;
+}
+
+/* c-ares reports a socket that it could not open as a server that did not answer. */
+static bool lacks_descriptors(int any)
+{
+    int spare = dup(any);
+    if (spare >= 0)
+        close(spare);
+    return spare < 0;
+}
+
+int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, char **addresses)
+{
+    *addresses = NULL;
+    int err = weft_sem_acquire(ctx, dns->slots, 1);
+    if (err)
+        return err;
+    look_up search = {.epoll = epoll_create1(EPOLL_CLOEXEC)};
+    err = search.epoll < 0 ? -EMFILE : ask(ctx, dns, name, &search);
+    if (err == -EAGAIN && lacks_descriptors(search.epoll))
+        err = -EMFILE;
+    if (search.epoll >= 0)
+        close(search.epoll);
+    weft_sem_release(dns->slots, 1);
+    if (err)
+        strbuf_free(&search.addresses);
+    *addresses = search.addresses.data;
+    return err;
+}
+
+resolver *resolver_new(const char *servers)
+{
+    resolver *dns = allocate(sizeof *dns);
+    *dns = (resolver){servers, allocated(weft_sem_new(LOOK_UPS_AT_ONCE))};
+    ares_library_init(ARES_LIB_INIT_ALL);
+    ares_channel trial;
+    if (servers && open_channel(dns, NULL, &trial) != ARES_SUCCESS) {
+        resolver_free(dns);
+        return NULL;
+    }
+    if (servers)
+        ares_destroy(trial);
+    return dns;
+}
+
+void resolver_free(resolver *dns)
+{
+    ares_library_cleanup();
+    weft_sem_free(dns->slots);
+    free(dns);
+}

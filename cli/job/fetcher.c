@@ -1,0 +1,241 @@
+#include "job/fetcher.h"
+
+#include "base/console.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_REDIRECTS = 20, MAX_HOSTS_NAMED = 20, FEW_REQUESTS = 3 };
+
+/* How an item ends. After any other code its request has no result. */
+enum { HAS_RESULT = 0, LAST_FAILURE_STANDS = 1, HOST_WAS_GIVEN_UP = 2, RECALLED = 3 };
+
+/* How long to wait out a host that shows no sign of ever serving what it refuses. */
+#define SHORT_PATIENCE (20 * WEFT_SECOND)
+
+static void aim(request *moving, host *at, const char *url)
+{
+    moving->host = at;
+    moving->step.url = url;
+    moving->step.host = at->name;
+    moving->step.route = &at->route;
+}
+
+request *request_new(fetcher *self, host *first, int64_t id, const char *url)
+{
+    size_t size = strlen(url) + 1;
+    request *made = allocate(sizeof *made + size);
+    made->id = id;
+    made->step.first_url = memcpy(made->url, url, size);
+    aim(made, host_retain(self->hosts, first), made->url);
+    return made;
+}
+
+void request_free(fetcher *self, request *old)
+{
+    host_release(self->hosts, old->host);
+    result_clear(&old->result);
+    free(old->redirected_to);
+    free(old);
+}
+
+void fetcher_recall(fetcher *self, host *whose)
+{
+    weft_queue_drop_key(self->queue, whose->name, RECALLED);
+}
+
+void fetcher_set_aside(fetcher *self, host *whose, const char *why)
+{
+    if (!health_set_aside(whose))
+        return;
+    if (self->hosts_set_aside++ < MAX_HOSTS_NAMED)
+        say("%s %s; its rows stay pending", whose->name, why);
+    fetcher_recall(self, whose);
+}
+
+static int end_as_broken(request *ended, const char *cause, const char *detail)
+{
+    ended->result.outcome = OUTCOME_BROKEN;
+    replace(&ended->result.cause, copy_of(cause));
+    replace(&ended->result.error, formatted("%s: %s", cause, detail));
+    return HAS_RESULT;
+}
+
+static int follow(fetcher *self, weft_item *item, const char *location)
+{
+    request *moving = item->arg;
+    hop *step = &moving->step;
+    clean_url target;
+    if (++moving->redirects > MAX_REDIRECTS)
+        return end_as_broken(moving, "redirect loop", "still redirected after 20 hops");
+    if (!url_clean(location, step->url, &target))
+        return end_as_broken(moving, "bad redirect", target.problem);
+
+    int status = moving->result.status;
+    const char *method = hop_method(self->http, step);
+    step->turned_to_get |= status == 303 ? strcmp(method, "HEAD") != 0 : status < 303 && strcmp(method, "POST") == 0;
+    step->left_origin |=
+        strcmp(target.host, step->host) != 0 || starts_with(target.text, "https") != starts_with(step->url, "https");
+    step->spent += moving->answered - moving->sent;
+
+    host *previous = moving->host;
+    replace(&moving->redirected_to, target.text);
+    aim(moving, host_acquire(self->hosts, target.host), target.text);
+    host_release(self->hosts, previous);
+    free(target.host);
+    return weft_item_move(item, step->host);
+}
+
+static int try_again(weft_item *item)
+{
+    ((request *)item->arg)->step.spent = 0;
+    return weft_item_retry(item, LAST_FAILURE_STANDS);
+}
+
+static int give_up_host(fetcher *self, request *refused)
+{
+    health_give_up(refused->host, &refused->result);
+    weft_queue_drop_key(self->queue, refused->host->name, HOST_WAS_GIVEN_UP);
+    return HAS_RESULT;
+}
+
+static int stop_waiting(fetcher *self, request *refused, weft_duration pause)
+{
+    if (self->settings->keep_going)
+        return give_up_host(self, refused);
+    double cap = (double)self->settings->max_wait / WEFT_SECOND;
+    char *why =
+        pause > self->settings->max_wait
+            ? formatted("asks for a wait of %.0f s (%s with Retry-After), past the --max-wait of %g s",
+                        (double)pause / WEFT_SECOND, refused->result.cause, cap)
+            : formatted("keeps answering %s for longer than the --max-wait of %g s", refused->result.cause, cap);
+    fetcher_set_aside(self, refused->host, why);
+    free(why);
+    return RECALLED;
+}
+
+/* `refusing` is how long the host has served nothing, and `pause` what it asks for now. */
+static int wait_for_host(fetcher *self, weft_item *item, weft_duration refusing, weft_duration pause)
+{
+    request *refused = item->arg;
+    weft_duration max_wait = self->settings->max_wait;
+    if (refusing > SHORT_PATIENCE || refusing > max_wait) {
+        if (!pause && !health_has_served(refused->host))
+            return give_up_host(self, refused);
+        /* With only a few URLs left, it is more likely they that are refused than the host's quota that is spent. */
+        weft_key_state state;
+        weft_queue_get_key(self->queue, item->key, &state);
+        if (!pause && state.waiting + state.running <= FEW_REQUESTS)
+            return try_again(item);
+    }
+    if (refusing > max_wait - pause)
+        return stop_waiting(self, refused, pause);
+    refused->step.spent = 0;
+    return weft_item_throttled(item, LAST_FAILURE_STANDS, pause);
+}
+
+static int decide(fetcher *self, weft_item *item, const reply *seen)
+{
+    request *current = item->arg;
+    weft_duration refusing = health_observe(current->host, seen, self->settings->retries);
+    weft_duration pause = seen->retry_after;
+    if (pause > self->settings->max_wait)
+        return stop_waiting(self, current, pause);
+
+    bool repeatable = hop_is_repeatable(self->http, &current->step);
+    if (seen->ending == HOP_THROTTLED && repeatable)
+        return wait_for_host(self, item, refusing, pause);
+    /* This request is not sent again, but the host's others still owe it a rest. */
+    if (pause || seen->ending == HOP_THROTTLED)
+        weft_queue_pause_key(self->queue, item->key, pause ? pause : WEFT_SECOND);
+
+    if (seen->ending == HOP_REDIRECT)
+        return follow(self, item, seen->location);
+    if (seen->ending == HOP_UNREACHABLE || (seen->ending == HOP_FAILED && repeatable))
+        return try_again(item);
+    return HAS_RESULT;
+}
+
+static int handle(weft_ctx *ctx, weft_item *item, void *user)
+{
+    (void)ctx; /* a request in flight gets a little longer than the queue */
+    fetcher *self = user;
+    request *current = item->arg;
+    host_standing standing = health_standing(current->host);
+    if (standing == HOST_SET_ASIDE)
+        return RECALLED;
+    /* Requests that have begun use all their attempts, and so find out if the host comes back. */
+    if (standing == HOST_GIVEN_UP && item->attempts == 1)
+        return HOST_WAS_GIVEN_UP;
+
+    current->sent = weft_now();
+    reply seen = http_hop(self->stop->transfers, self->http, &current->step);
+    current->answered = weft_now();
+    result_clear(&current->result);
+    current->result = seen.result;
+    current->result.attempts = item->attempts;
+    current->result.elapsed_ms = (current->step.spent + current->answered - current->sent) / WEFT_MS;
+    if (seen.ending == HOP_LOCAL_FAULT)
+        stop_because(self->stop, seen.result.error);
+    int verdict = seen.ending == HOP_LOCAL_FAULT || seen.ending == HOP_ABANDONED ? RECALLED : decide(self, item, &seen);
+    free(seen.location);
+    return verdict;
+}
+
+static void conclude(request *ended, int code)
+{
+    bool tried_here = ended->result.outcome != OUTCOME_PENDING && ended->result.status / 100 != 3;
+    if (code == HOST_WAS_GIVEN_UP && !tried_here)
+        health_last_words(ended->host, &ended->result);
+    if (code == HAS_RESULT || code == LAST_FAILURE_STANDS || code == HOST_WAS_GIVEN_UP)
+        ended->result.final_url = copy_of(ended->step.url);
+    else
+        result_clear(&ended->result);
+}
+
+static void finish(const weft_item *item, int code, void *user)
+{
+    fetcher *self = user;
+    request *ended = item->arg;
+    if (code == -ENOMEM || code == WEFT_EPANIC)
+        stop_because(self->stop, weft_strerror(code));
+    conclude(ended, code);
+    weft_chan_send(NULL, self->returns, &ended);
+}
+
+bool fetcher_start(fetcher *self, request *wanted)
+{
+    host_standing standing = health_standing(wanted->host);
+    int err = standing == HOST_USABLE ? weft_queue_add(NULL, self->queue, wanted->host->name, wanted) : RECALLED;
+    if (err == -ENOMEM)
+        stop_because(self->stop, weft_strerror(err));
+    if (err)
+        conclude(wanted, standing == HOST_GIVEN_UP ? HOST_WAS_GIVEN_UP : err);
+    return !err;
+}
+
+void fetcher_init(fetcher *self, const settings *chosen, http_client *http, stopper *stop)
+{
+    *self = (fetcher){.settings = chosen, .http = http, .stop = stop, .hosts = host_table_new()};
+    /* The buffer rides out a slow commit. Bodies are too large to pile up in it. */
+    self->returns = allocated(weft_chan_new(sizeof(request *), chosen->keep_body ? 16 : 4096));
+    weft_queue_options options = {.handle = handle,
+                                  .finish = finish,
+                                  .user = self,
+                                  .concurrency = http_client_concurrency(http),
+                                  .key_concurrency = chosen->per_host,
+                                  .rate = chosen->rate,
+                                  .key_rate = chosen->rate_per_host,
+                                  .attempts = (unsigned)chosen->retries + 1,
+                                  .patience = WEFT_FOREVER, /* wait_for_host() sets the limit */
+                                  .name = "fetch"};
+    self->queue = allocated(weft_queue_new(stop->work, &options));
+}
+
+void fetcher_destroy(fetcher *self)
+{
+    weft_queue_free(self->queue);
+    weft_chan_free(self->returns);
+    host_table_free(self->hosts);
+}

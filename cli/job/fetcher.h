@@ -1,0 +1,52 @@
+/* Takes requests through the work queue, hop by hop and attempt by attempt, and hands each one back on a channel. */
+#ifndef WEFT_CLI_JOB_FETCHER_H
+#define WEFT_CLI_JOB_FETCHER_H
+
+#include "job/health.h"
+#include "job/stop.h"
+
+#include <weft/queue.h>
+
+typedef struct request {
+    int64_t id;
+    result result;            /**< Once it is back: pending if it has none, and may be started again. */
+    weft_time sent, answered; /**< Of its last hop. */
+    struct window *window;    /**< This and the link are the caller's. */
+    STAILQ_ENTRY(request) link;
+
+    host *host; /**< Of its next hop. */
+    hop step;
+    char *redirected_to;
+    unsigned redirects;
+    char url[];
+} request;
+
+typedef struct {
+    const settings *settings;
+    http_client *http;
+    stopper *stop;
+    host_table *hosts;
+    weft_queue *queue;
+    weft_chan *returns; /**< Of request pointers. */
+    atomic_size_t hosts_set_aside;
+} fetcher;
+
+/** Borrows its arguments. */
+void fetcher_init(fetcher *self, const settings *chosen, http_client *http, stopper *stop);
+
+/** Every request must be back. */
+void fetcher_destroy(fetcher *self);
+
+request *request_new(fetcher *self, host *first, int64_t id, const char *url);
+void request_free(fetcher *self, request *old);
+
+/** Never waits. Returns true if the request will come back on the channel, and false if it is back already. */
+bool fetcher_start(fetcher *self, request *wanted);
+
+/** Has the waiting requests of a host come back soon, without results. */
+void fetcher_recall(fetcher *self, host *whose);
+
+/** Does that for the rest of the run, and tells the user `why`. */
+void fetcher_set_aside(fetcher *self, host *whose, const char *why);
+
+#endif

@@ -1,0 +1,83 @@
+#include "commands.h"
+
+#include "base/console.h"
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+#include <weft/weft.h>
+
+static int run_command(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    command_line *line = arg;
+    if (line->settings.help) {
+        print_help(stdout, line->command);
+        return EXIT_ALL_OK;
+    }
+    if (line->command == COMMAND_PROCS)
+        return show_procs();
+    return line->command & (COMMAND_STATUS | COMMAND_EXPORT) ? inspect_job(line) : run_job(line);
+}
+
+static int run_without_command(int argc, char **argv)
+{
+    static const char *const ways_to_ask[] = {"--help", "-h", "help", NULL};
+    if (argc > 1 && strview_is_one_of(strview_of(argv[1]), ways_to_ask)) {
+        print_help(stdout, argc > 2 ? command_named(argv[2]) : 0);
+        return EXIT_ALL_OK;
+    }
+    if (argc > 1 && strcmp(argv[1], "--version") == 0) {
+        printf("weft %d.%d.%d\n", WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH);
+        return EXIT_ALL_OK;
+    }
+    if (argc > 1)
+        say("unknown command '%s'", argv[1]);
+    print_help(stderr, 0);
+    return EXIT_FATAL;
+}
+
+static int run(int argc, char **argv)
+{
+    command which = argc > 1 ? command_named(argv[1]) : 0;
+    if (!which)
+        return run_without_command(argc, argv);
+    command_line line;
+    int status = command_line_parse(&line, which, argc - 1, argv + 1) ? weft_run(NULL, run_command, &line) : EXIT_FATAL;
+    command_line_free(&line);
+    if (status < 0)
+        say("%s", weft_strerror(status));
+    return status < 0 ? EXIT_FATAL : status;
+}
+
+/* If one were closed, the database or a socket would take its number and get our output. */
+static void occupy_standard_descriptors(void)
+{
+    int fd = 0;
+    while (fd >= 0 && fd <= STDERR_FILENO)
+        fd = open("/dev/null", O_RDONLY);
+    if (fd >= 0)
+        close(fd);
+}
+
+int main(int argc, char **argv)
+{
+    occupy_standard_descriptors();
+    /* A closed pipe or a file at its size limit is an error to report, after saving the work. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+        say("libcurl cannot start");
+        return EXIT_FATAL;
+    }
+    int status = run(argc, argv);
+    if (fflush(stdout) != 0) {
+        say("cannot write to standard output: %s", strerror(errno));
+        status = EXIT_FATAL;
+    }
+    weft_shutdown(NULL);
+    curl_global_cleanup();
+    return status;
+}

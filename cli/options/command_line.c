@@ -1,0 +1,187 @@
+#include "options/command_line.h"
+
+#include "base/console.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <weft/error.h>
+
+enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256 };
+
+void choice_add(choice_list *list, const option_spec *spec, const char *value, size_t size)
+{
+    list->items = allocated(reallocarray(list->items, list->count + 1, sizeof *list->items));
+    choice *added = &list->items[list->count++];
+    *added = (choice){.spec = spec};
+    strbuf_add(&added->value, value, size);
+}
+
+static bool add_file(choice_list *list, const option_spec *spec, const char *path)
+{
+    strbuf contents = {0};
+    int err = read_file(&contents, path);
+    if (err) {
+        say("--%s: cannot read %s: %s", spec->name, path, weft_strerror(err));
+    } else if (spec->traits & OPTION_SECRET) {
+        char *rest = contents.data + (strncmp(contents.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        for (char *text; (text = strsep(&rest, "\r\n"));)
+            if (text[strspn(text, " \t")])
+                choice_add(list, spec, text, strlen(text));
+    } else {
+        choice_add(list, spec, contents.data, contents.length);
+    }
+    strbuf_free(&contents);
+    return !err;
+}
+
+static bool add_typed(command_line *line, const option_spec *spec, const char *value)
+{
+    if (!(spec->commands & line->command)) {
+        say("--%s is not an option of weft %s", spec->name, line->name);
+        return false;
+    }
+    choice_add(&line->typed, spec, value, strlen(value));
+    if (spec->traits & OPTION_AT_FILE && value[0] == '@')
+        return add_file(&line->given, spec, value + 1);
+
+    char *directory = spec->traits & OPTION_PATH && value[0] && value[0] != '/' ? get_current_dir_name() : NULL;
+    char *full = directory ? formatted("%s/%s", directory, value) : copy_of(value);
+    choice_add(&line->given, spec, full, strlen(full));
+    free(full);
+    free(directory);
+    return true;
+}
+
+static const option_spec *option_with_code(int code)
+{
+    for (const option_spec *spec = option_table; spec->name; spec++)
+        if (code == FIRST_LONG_CODE + (spec - option_table) || (code && code == spec->letter))
+            return spec;
+    return NULL;
+}
+
+static void explain_bad_option(const command_line *line, int code, const char *argument)
+{
+    const option_spec *spec = option_with_code(optopt);
+    if (spec)
+        say("--%s %s", spec->name, code == ':' ? "needs a value" : "takes no value");
+    else if (optopt)
+        say("unknown option -%c; see weft %s --help", optopt, line->name);
+    else /* what follows "=" may be a secret */
+        say("unknown option %.*s; see weft %s --help", (int)strcspn(argument, "="), argument, line->name);
+}
+
+static bool read_arguments(command_line *line, int argc, char **argv)
+{
+    struct option names[MAX_OPTIONS] = {0};
+    char letters[2 * MAX_OPTIONS] = "-:";
+    char *letter = letters + strlen(letters);
+    for (int i = 0; option_table[i].name; i++) {
+        const option_spec *spec = &option_table[i];
+        names[i] =
+            (struct option){spec->name, spec->value ? required_argument : no_argument, NULL, FIRST_LONG_CODE + i};
+        if (spec->letter)
+            *letter++ = spec->letter;
+        if (spec->letter && spec->value)
+            *letter++ = ':';
+    }
+
+    for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
+        const option_spec *spec = option_with_code(code);
+        if (code == 1) {
+            text_list_add(&line->settings.sources, optarg);
+        } else if (!spec) {
+            explain_bad_option(line, code, argv[optind - 1]);
+            return false;
+        } else if (!add_typed(line, spec, spec->value ? optarg : "")) {
+            return false;
+        }
+    }
+    while (optind < argc)
+        text_list_add(&line->settings.sources, argv[optind++]);
+    return true;
+}
+
+static bool apply(settings *chosen, const option_spec *spec, strview value)
+{
+    const char *expected = spec->parse((char *)chosen + spec->field, value);
+    if (expected && spec->traits & OPTION_SECRET)
+        say("--%s needs %s", spec->name, expected);
+    else if (expected)
+        say("--%s needs %s, not '%s'", spec->name, expected, value.data);
+    return !expected;
+}
+
+static bool apply_all(settings *chosen, const choice_list *list, unsigned except)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const choice *made = &list->items[i];
+        if (!(made->spec->traits & except) &&
+            !apply(chosen, made->spec, (strview){made->value.data, made->value.length}))
+            return false;
+    }
+    return true;
+}
+
+static const char *contradiction(const command_line *line)
+{
+    const settings *chosen = &line->settings;
+    if (chosen->sources.count && line->command != COMMAND_FETCH)
+        return "only weft fetch takes lists and URLs; name a job with --db";
+    if (!chosen->db && line->command != COMMAND_FETCH && line->command != COMMAND_PROCS)
+        return "name the job with --db";
+    if (chosen->skip_body && (chosen->keep_body || chosen->save))
+        return "--skip-body cannot go with --body or --save";
+    if (chosen->data.data && chosen->method && strcmp(chosen->method, "HEAD") == 0)
+        return "--data cannot go with -X HEAD";
+    return NULL;
+}
+
+static void forget_lists(settings *old)
+{
+    free(old->headers.items);
+    free(old->host_headers.items);
+    free(old->resolve.items);
+}
+
+bool command_line_apply(command_line *line)
+{
+    settings *chosen = &line->settings;
+    forget_lists(chosen);
+    *chosen = (settings){.sources = chosen->sources, .timeout = NOT_GIVEN, .max_size = NOT_GIVEN};
+    for (const option_spec *spec = option_table; spec->name; spec++)
+        if (spec->preset)
+            apply(chosen, spec, (strview){spec->preset, strlen(spec->preset)});
+    if (!apply_all(chosen, &line->stored, OPTION_SECRET) || !apply_all(chosen, &line->given, 0))
+        return false;
+    const char *problem = chosen->help ? NULL : contradiction(line);
+    if (problem)
+        say("%s", problem);
+    return !problem;
+}
+
+bool command_line_parse(command_line *line, command which, int argc, char **argv)
+{
+    *line = (command_line){.command = which, .name = argv[0]};
+    return read_arguments(line, argc, argv) && command_line_apply(line);
+}
+
+static void free_choices(choice_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        strbuf_free(&list->items[i].value);
+    free(list->items);
+}
+
+void command_line_free(command_line *line)
+{
+    forget_lists(&line->settings);
+    free(line->settings.sources.items);
+    free_choices(&line->typed);
+    free_choices(&line->given);
+    free_choices(&line->stored);
+}

@@ -1,0 +1,59 @@
+/* What the user asked for. Every string is borrowed from the command line that made the settings. */
+#ifndef WEFT_CLI_OPTIONS_SETTINGS_H
+#define WEFT_CLI_OPTIONS_SETTINGS_H
+
+#include "input/input.h"
+#include "input/strbuf.h"
+
+#include <weft/time.h>
+
+/** Of a duration or a size that the user did not give. */
+#define NOT_GIVEN (-1)
+
+typedef struct {
+    bool has[1000];
+} status_set;
+
+static inline bool status_set_has(const status_set *set, long status)
+{
+    return status >= 0 && status < 1000 && set->has[status];
+}
+
+typedef struct {
+    const char **items;
+    size_t count;
+} text_list;
+
+typedef enum { FORMAT_DEFAULT, FORMAT_JSONL, FORMAT_CSV } output_format;
+
+typedef struct {
+    const char *db;
+    text_list sources;
+    input_options input;
+    bool dry_run, help;
+
+    size_t concurrency, per_host, retries;
+    double rate, rate_per_host;
+    weft_duration timeout, max_wait;
+    int64_t max_size;
+    status_set accept, retry_on;
+    bool retry_post, keep_going;
+
+    const char *method, *user_agent, *cacert, *proxy, *dns_servers;
+    strview data;
+    text_list headers, host_headers, resolve;
+    bool insecure;
+
+    const char *save, *output;
+    bool keep_body, skip_body;
+    output_format format;
+} settings;
+
+static inline const char *settings_method(const settings *chosen)
+{
+    if (chosen->method)
+        return chosen->method;
+    return chosen->data.data ? "POST" : "GET";
+}
+
+#endif

@@ -1,0 +1,171 @@
+#include "options/table.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+#define AT(field) offsetof(settings, field)
+
+enum {
+    FETCH = COMMAND_FETCH,
+    RUNS = COMMAND_FETCH | COMMAND_WORK | COMMAND_RETRY,
+    WRITES = RUNS | COMMAND_EXPORT,
+    JOBS = WRITES | COMMAND_STATUS,
+    STORED = OPTION_STORED,
+    SECRET = OPTION_SECRET,
+};
+
+/* clang-format off */
+const option_spec option_table[] = {
+    {"db", 0, "JOB", parse_text, AT(db), JOBS, 0, NULL,
+     "Job", "the SQLite file that holds the job; the same command again resumes"},
+    {"output", 'o', "FILE", parse_text, AT(output), WRITES, 0, NULL,
+     "Job", "write the whole job in input order, as .csv or .jsonl"},
+    {"format", 0, "jsonl|csv", parse_format, AT(format), WRITES, 0, NULL,
+     "Job", "of standard output, and of an -o whose name does not say"},
+    {"help", 'h', NULL, parse_flag, AT(help), JOBS | COMMAND_PROCS, 0, NULL,
+     "Job", "show this help"},
+
+    {"column", 0, "NAME", parse_text, AT(input.column), FETCH, 0, NULL,
+     "Lists", "the column that holds the URLs, by name or number"},
+    {"url", 0, "TEMPLATE", parse_text, AT(input.url_template), FETCH, 0, NULL,
+     "Lists", "build URLs from columns: 'https://host/orders/{id}'"},
+    {"input-format", 0, "FORMAT", parse_text, AT(input.format), FETCH, 0, NULL,
+     "Lists", "text, csv, tsv or jsonl, where the file's name does not say"},
+    {"encoding", 0, "NAME", parse_text, AT(input.encoding), FETCH, 0, NULL,
+     "Lists", "such as windows-1252; by default UTF-8, or UTF-16 with a BOM"},
+    {"delimiter", 0, "CHAR", parse_text, AT(input.delimiter), FETCH, 0, NULL,
+     "Lists", "between the columns of a table: one character, or tab"},
+    {"header-line", 0, "N", parse_positive, AT(input.header_line), FETCH, 0, NULL,
+     "Lists", "the line of a table that names its columns"},
+    {"no-header", 0, NULL, parse_flag, AT(input.no_header), FETCH, 0, NULL,
+     "Lists", "the first row of a table is data"},
+    {"dry-run", 0, NULL, parse_flag, AT(dry_run), FETCH, 0, NULL,
+     "Lists", "show how the lists are read, and fetch nothing"},
+
+    {"concurrency", 0, "N", parse_positive, AT(concurrency), RUNS, STORED, "256",
+     "Limits", "requests at once"},
+    {"per-host", 0, "N", parse_positive, AT(per_host), RUNS, STORED, "8",
+     "Limits", "requests at once to one host and port"},
+    {"rate", 0, "N/s", parse_rate, AT(rate), RUNS, STORED, NULL,
+     "Limits", "requests a second (/s), minute (/m) or hour (/h), retries included"},
+    {"rate-per-host", 0, "N/s", parse_rate, AT(rate_per_host), RUNS, STORED, NULL,
+     "Limits", "the same for each host"},
+    {"timeout", 0, "TIME", parse_duration, AT(timeout), RUNS, STORED, NULL,
+     "Limits", "for a whole attempt; 0 is none [30s; with --save, of a stall]"},
+    {"max-size", 0, "SIZE", parse_size, AT(max_size), RUNS, STORED, NULL,
+     "Limits", "of a decompressed body; 0 is none [100M; with --save, none]"},
+
+    {"retries", 0, "N", parse_count, AT(retries), RUNS, STORED, "3",
+     "Failures", "further attempts after a failure that may pass"},
+    {"retry-on", 0, "STATUSES", parse_statuses, AT(retry_on), RUNS, STORED, "408,429,5xx",
+     "Failures", "the statuses to retry"},
+    {"accept", 0, "STATUSES", parse_statuses, AT(accept), RUNS, STORED, NULL,
+     "Failures", "statuses that are ok besides 2xx, such as 403,999"},
+    {"retry-post", 0, NULL, parse_flag, AT(retry_post), RUNS, STORED, NULL,
+     "Failures", "also retry POST and PATCH, which may then take effect twice"},
+    {"max-wait", 0, "TIME", parse_duration, AT(max_wait), RUNS, STORED, "5m",
+     "Failures", "how long to wait for a host that throttles"},
+    {"keep-going", 0, NULL, parse_flag, AT(keep_going), RUNS, STORED, NULL,
+     "Failures", "after a run of 401s or a longer wait, leave no rows pending"},
+
+    {"request", 'X', "METHOD", parse_method, AT(method), FETCH, STORED, NULL,
+     "Requests", "the method [GET; with --data, POST]"},
+    {"data", 'd', "TEXT|@FILE", parse_bytes, AT(data), FETCH, STORED | OPTION_AT_FILE, NULL,
+     "Requests", "the body of every request"},
+    {"header", 'H', "'NAME: VALUE'", parse_header, AT(headers), RUNS, SECRET | OPTION_AT_FILE, NULL,
+     "Requests", "a header for every host of the list; @FILE has one a line"},
+    {"host-header", 0, "'HOST=NAME: VALUE'", parse_host_header, AT(host_headers), RUNS, SECRET | OPTION_AT_FILE, NULL,
+     "Requests", "a header for one host only"},
+    {"user-agent", 'A', "TEXT", parse_line, AT(user_agent), RUNS, STORED, NULL,
+     "Requests", "in place of weft/VERSION"},
+    {"insecure", 'k', NULL, parse_flag, AT(insecure), RUNS, STORED, NULL,
+     "Requests", "do not verify certificates"},
+    {"cacert", 0, "FILE", parse_text, AT(cacert), RUNS, STORED | OPTION_PATH, NULL,
+     "Requests", "trust the certificates in this PEM file, and no others"},
+    {"proxy", 0, "URL", parse_proxy, AT(proxy), RUNS, SECRET, NULL,
+     "Requests", "an HTTP or SOCKS proxy [from https_proxy and its kin]"},
+    {"resolve", 0, "HOST:PORT:ADDRESS", parse_resolve, AT(resolve), RUNS, STORED, NULL,
+     "Requests", "use this address for that host"},
+    {"dns-servers", 0, "ADDRESS[:PORT],...", parse_text, AT(dns_servers), RUNS, STORED, NULL,
+     "Requests", "ask these in place of the system's"},
+
+    {"save", 0, "DIR", parse_text, AT(save), RUNS, STORED | OPTION_PATH, NULL,
+     "Bodies", "save each ok body as a file, and record its path and SHA-256"},
+    {"body", 0, NULL, parse_flag, AT(keep_body), RUNS, STORED, NULL,
+     "Bodies", "keep each body in the database and in its record"},
+    {"skip-body", 0, NULL, parse_flag, AT(skip_body), RUNS, STORED, NULL,
+     "Bodies", "for link audits: send GET, and hang up after the headers"},
+    {0},
+};
+
+static const struct {
+    command which;
+    const char *name, *operands, *purpose;
+} commands[] = {
+    {COMMAND_FETCH, "fetch", "[FILE | URL | -]...", "fetch every URL of a list: text, CSV, TSV or JSON Lines"},
+    {COMMAND_WORK, "work", "--db JOB", "resume a stored job"},
+    {COMMAND_RETRY, "retry", "--db JOB", "run a job's failures again"},
+    {COMMAND_STATUS, "status", "--db JOB", "show a job's progress, by host and by error"},
+    {COMMAND_EXPORT, "export", "--db JOB", "print every row of a job, in input order"},
+    {COMMAND_PROCS, "procs", "", "show the CPU quota, and whether it is throttling"},
+};
+/* clang-format on */
+
+static const char examples[] =
+    "\nExamples:\n"
+    "  weft fetch urls.txt --db job.db > results.jsonl\n"
+    "  weft fetch links.csv --skip-body -o report.csv\n"
+    "  weft fetch images.txt --db job.db --save images/\n"
+    "  weft fetch ids.csv --url 'https://api.example.com/orders/{id}' --body \\\n"
+    "      -H \"Authorization: Bearer $TOKEN\" --rate-per-host 600/m --db job.db\n"
+    "  weft retry --db job.db --timeout 2m\n"
+    "\nExit status: 0 all ok; 1 bad usage or a fatal error; 2 finished, some not ok; 3 stopped with work left.\n";
+
+const option_spec *option_named(const char *name)
+{
+    for (const option_spec *spec = option_table; spec->name; spec++)
+        if (strcmp(spec->name, name) == 0)
+            return spec;
+    return NULL;
+}
+
+command command_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return commands[i].which;
+    return 0;
+}
+
+static void print_options(FILE *out, command which)
+{
+    const char *heading = "";
+    for (const option_spec *spec = option_table; spec->name; spec++) {
+        if (!(spec->commands & which))
+            continue;
+        if (strcmp(heading, spec->heading) != 0)
+            fprintf(out, "\n%s:\n", spec->heading);
+        heading = spec->heading;
+        char letter[] = {'-', spec->letter, ',', ' ', '\0'};
+        char usage[64];
+        snprintf(usage, sizeof usage, "%s--%s %s", spec->letter ? letter : "", spec->name,
+                 spec->value ? spec->value : "");
+        fprintf(out, "  %-33s%s", usage, spec->help);
+        fprintf(out, spec->preset ? " [%s]\n" : "\n", spec->preset);
+    }
+}
+
+void print_help(FILE *out, command which)
+{
+    fputs("Usage:\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (!which || commands[i].which == which)
+            fprintf(out, "  weft %-6s %-21s %s\n", commands[i].name, commands[i].operands, commands[i].purpose);
+    if (which)
+        print_options(out, which);
+    else
+        fputs("\nweft COMMAND --help lists a command's options, and weft --version names this release.\n", out);
+    if (!which || which == COMMAND_FETCH)
+        fputs(examples, out);
+}

@@ -1,0 +1,47 @@
+/* Every command and option, once: the parser, the help and the stored job all follow these tables. */
+#ifndef WEFT_CLI_OPTIONS_TABLE_H
+#define WEFT_CLI_OPTIONS_TABLE_H
+
+#include "options/values.h"
+
+typedef enum {
+    COMMAND_FETCH = 1 << 0,
+    COMMAND_WORK = 1 << 1,
+    COMMAND_RETRY = 1 << 2,
+    COMMAND_STATUS = 1 << 3,
+    COMMAND_EXPORT = 1 << 4,
+    COMMAND_PROCS = 1 << 5,
+} command;
+
+typedef enum {
+    OPTION_STORED = 1 << 0,  /**< Kept with the job, for work and retry. */
+    OPTION_SECRET = 1 << 1,  /**< Never stored or printed; the job only remembers that it is needed. */
+    OPTION_PATH = 1 << 2,    /**< Made absolute, so that the job can go on from another directory. */
+    OPTION_AT_FILE = 1 << 3, /**< @FILE stands for the file's contents; for a secret, one value a line. */
+} option_trait;
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /**< What the help calls it; NULL for a flag. */
+    value_parser *parse;
+    size_t field;      /**< Its offset in the settings. */
+    unsigned commands; /**< That take it. */
+    unsigned traits;
+    const char *preset; /**< The default, as the user would write it. */
+    const char *heading, *help;
+} option_spec;
+
+/** Ends with an option that has no name. */
+extern const option_spec option_table[];
+
+/** NULL if there is none. */
+const option_spec *option_named(const char *name);
+
+/** 0 if there is none. */
+command command_named(const char *name);
+
+/** Prints the help of one command, or with 0 of the program. */
+void print_help(FILE *out, command which);
+
+#endif

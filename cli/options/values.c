@@ -1,0 +1,230 @@
+#include "options/values.h"
+
+#include "base/memory.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define TOKEN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "!#$%&'*+-.^_`|~"
+
+typedef struct {
+    const char *name;
+    double factor;
+} unit;
+
+/* Reads a decimal number and one of `units`, whose last has no name. Returns their product, or -1. */
+static double quantity(const char *text, const unit *units)
+{
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || end != text + strspn(text, DIGITS "."))
+        return -1;
+    for (end += strspn(end, " "); units->name; units++)
+        if (strcasecmp(end, units->name) == 0)
+            return number * units->factor;
+    return -1;
+}
+
+void text_list_add(text_list *list, const char *text)
+{
+    list->items = allocated(reallocarray(list->items, list->count + 1, sizeof *list->items));
+    list->items[list->count++] = text;
+}
+
+const char *parse_flag(void *field, strview value)
+{
+    (void)value;
+    *(bool *)field = true;
+    return NULL;
+}
+
+const char *parse_text(void *field, strview value)
+{
+    *(const char **)field = value.data;
+    return value.length ? NULL : "a value that is not empty";
+}
+
+static bool is_one_line(strview value)
+{
+    return strcspn(value.data, "\r\n") == value.length;
+}
+
+const char *parse_line(void *field, strview value)
+{
+    return is_one_line(value) ? parse_text(field, value) : "one line of text";
+}
+
+const char *parse_method(void *field, strview value)
+{
+    static const char *const usual[] = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"};
+    *(const char **)field = value.data;
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (strcasecmp(value.data, usual[i]) == 0)
+            *(const char **)field = usual[i];
+    return value.length && strspn(value.data, TOKEN) == value.length ? NULL : "a method such as POST";
+}
+
+const char *parse_proxy(void *field, strview value)
+{
+    CURLU *url = allocated(curl_url());
+    CURLUcode code = curl_url_set(url, CURLUPART_URL, value.data, CURLU_NON_SUPPORT_SCHEME | CURLU_GUESS_SCHEME);
+    curl_url_cleanup(url);
+    *(const char **)field = value.data;
+    return code == CURLUE_OK || !value.length ? NULL : "a URL such as http://proxy:3128 or socks5h://proxy:1080";
+}
+
+const char *parse_bytes(void *field, strview value)
+{
+    *(strview *)field = value;
+    return NULL;
+}
+
+static bool parse_whole(size_t *field, strview value, size_t least)
+{
+    *field = strtoul(value.data, NULL, 10);
+    return value.length && strspn(value.data, DIGITS) == value.length && *field >= least && *field <= 1000000;
+}
+
+const char *parse_count(void *field, strview value)
+{
+    return parse_whole(field, value, 0) ? NULL : "a whole number from 0 to 1000000";
+}
+
+const char *parse_positive(void *field, strview value)
+{
+    return parse_whole(field, value, 1) ? NULL : "a whole number from 1 to 1000000";
+}
+
+const char *parse_rate(void *field, strview value)
+{
+    static const unit units[] = {{"", 1},
+                                 {"/s", 1},
+                                 {"/sec", 1},
+                                 {"/second", 1},
+                                 {"/m", 1.0 / 60},
+                                 {"/min", 1.0 / 60},
+                                 {"/minute", 1.0 / 60},
+                                 {"/h", 1.0 / 3600},
+                                 {"/hour", 1.0 / 3600},
+                                 {"/d", 1.0 / 86400},
+                                 {"/day", 1.0 / 86400},
+                                 {NULL, 0}};
+    double rate = *(double *)field = quantity(value.data, units);
+    return rate >= 1e-6 && rate <= 1e9 ? NULL : "a rate above zero, such as 10/s, 600/m or 5000/h";
+}
+
+/* Zero stands for no limit. */
+static bool parse_limit(int64_t *field, strview value, const unit *units)
+{
+    double amount = quantity(value.data, units);
+    if (amount != 0 && (amount < 1 || amount > 1e18))
+        return false;
+    *field = amount == 0 ? INT64_MAX : (int64_t)amount;
+    return true;
+}
+
+const char *parse_duration(void *field, strview value)
+{
+    static const unit units[] = {{"", 1e9},     {"ms", 1e6},   {"s", 1e9}, {"m", 60e9},
+                                 {"min", 60e9}, {"h", 3600e9}, {NULL, 0}};
+    return parse_limit(field, value, units) ? NULL : "a time such as 500ms, 30s, 5m or 1h";
+}
+
+const char *parse_size(void *field, strview value)
+{
+    static const unit units[] = {{"", 1},         {"B", 1},       {"K", 0x1p10},   {"KB", 0x1p10},
+                                 {"KiB", 0x1p10}, {"M", 0x1p20},  {"MB", 0x1p20},  {"MiB", 0x1p20},
+                                 {"G", 0x1p30},   {"GB", 0x1p30}, {"GiB", 0x1p30}, {NULL, 0}};
+    return parse_limit(field, value, units) ? NULL : "a size such as 500K, 100M or 2G";
+}
+
+/* Reads "404", "500-504" or "5xx", and returns what follows; or NULL. */
+static const char *read_status_range(const char *text, long *first, long *last)
+{
+    char *end;
+    *first = *last = strtol(text, &end, 10);
+    if (*first < 10 && strncasecmp(end, "xx", 2) == 0) {
+        *first *= 100;
+        *last = *first + 99;
+        end += 2;
+    } else if (*end == '-') {
+        *last = strtol(end + 1, &end, 10);
+    }
+    return *first >= 100 && *first <= *last && *last <= 999 && (*end == ',' || !*end) ? end : NULL;
+}
+
+const char *parse_statuses(void *field, strview value)
+{
+    status_set *set = field;
+    *set = (status_set){0};
+    if (strcmp(value.data, "none") == 0)
+        return NULL;
+    for (const char *at = value.data;; at++) {
+        long first;
+        long last;
+        at = read_status_range(at, &first, &last);
+        if (!at)
+            return "statuses such as 403,500-504,3xx, or none";
+        while (first <= last)
+            set->has[first++] = true;
+        if (!*at)
+            return NULL;
+    }
+}
+
+const char *parse_format(void *field, strview value)
+{
+    bool csv = strcasecmp(value.data, "csv") == 0;
+    *(output_format *)field = csv ? FORMAT_CSV : FORMAT_JSONL;
+    return csv || strcasecmp(value.data, "jsonl") == 0 ? NULL : "jsonl or csv";
+}
+
+static bool is_header(const char *text)
+{
+    size_t name = strspn(text, TOKEN);
+    return name > 0 && text[name] == ':';
+}
+
+const char *parse_header(void *field, strview value)
+{
+    text_list_add(field, value.data);
+    return is_one_line(value) && is_header(value.data) ? NULL : "one line of the form 'Name: value'";
+}
+
+const char *parse_host_header(void *field, strview value)
+{
+    text_list_add(field, value.data);
+    size_t host = strcspn(value.data, "=/ ");
+    bool valid = is_one_line(value) && host > 0 && value.data[host] == '=' && is_header(value.data + host + 1);
+    return valid ? NULL : "one line of the form 'host=Name: value' or 'host:port=Name: value'";
+}
+
+static bool is_address(const char *text, size_t length)
+{
+    int bracketed = length > 2 && text[0] == '[' && text[length - 1] == ']';
+    char *bare = formatted("%.*s", (int)length - 2 * bracketed, text + bracketed);
+    struct in6_addr address;
+    bool valid = inet_pton(strchr(bare, ':') ? AF_INET6 : AF_INET, bare, &address) == 1;
+    free(bare);
+    return valid;
+}
+
+const char *parse_resolve(void *field, strview value)
+{
+    static const char expected[] = "HOST:PORT:ADDRESS, such as example.com:443:192.0.2.1";
+    text_list_add(field, value.data);
+    const char *port = strchr(value.data, ':');
+    const char *at = port ? port + 1 + strspn(port + 1, DIGITS) : NULL;
+    if (!port || port == value.data || at == port + 1 || *at != ':')
+        return expected;
+    for (size_t length; *at; at += 1 + length) {
+        length = strcspn(at + 1, ",");
+        if (!is_address(at + 1, length))
+            return expected;
+    }
+    return NULL;
+}

@@ -1,0 +1,164 @@
+#include "report/csv_table.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "report/format.h"
+
+#include <float.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const own_columns[] = {"url",   "line",     "outcome", "status",       "final_url",
+                                          "error", "attempts", "bytes",   "content_type", "elapsed_ms",
+                                          "path",  "sha256",   "body",    "body_base64",  NULL};
+enum { ALWAYS_PRESENT = 10 };
+
+struct csv_table {
+    json_t *inputs; /* an object, as an ordered set of the lists' columns */
+    bool has_files, has_bodies, has_binary_bodies;
+};
+
+csv_table *csv_table_new(void)
+{
+    csv_table *table = allocate(sizeof *table);
+    table->inputs = allocated(json_object());
+    return table;
+}
+
+void csv_table_free(csv_table *table)
+{
+    json_decref(table->inputs);
+    free(table);
+}
+
+static json_t *input_of(const record *row)
+{
+    return strcmp(row->input, "{}") == 0 ? NULL : json_loads(row->input, JSON_ALLOW_NUL, NULL);
+}
+
+static bool has_binary_body(const result *ending)
+{
+    strview body = {ending->body, ending->body_size};
+    return body.data && (memchr(body.data, '\0', body.length) || !is_utf8(body));
+}
+
+bool csv_table_survey(void *arg, const record *row)
+{
+    csv_table *table = arg;
+    json_t *columns = input_of(row);
+    if (columns)
+        json_object_update_missing(table->inputs, columns);
+    json_decref(columns);
+    table->has_files |= row->result->path != NULL;
+    table->has_bodies |= row->result->body != NULL;
+    table->has_binary_bodies = table->has_binary_bodies || has_binary_body(row->result);
+    return true;
+}
+
+/* A spreadsheet runs such a cell as a formula, quoted or not. A signed number is only a number. */
+static bool would_run(const char *text)
+{
+    const char *first = text + strspn(text, " \t\r\n");
+    if (*text == '\t' || *text == '\r')
+        return true;
+    if (*first == '+' || *first == '-')
+        return first[1 + strspn(first + 1, "0123456789.")] != '\0';
+    return *first == '=' || *first == '@';
+}
+
+/* Adds the cell and a comma. */
+static void add_cell(strbuf *to, const char *text)
+{
+    text = text ? text : "";
+    const char *quote = text[strcspn(text, ",;\"\t\r\n")] ? "\"" : "";
+    strbuf_add_string(to, quote);
+    strbuf_add_string(to, would_run(text) ? "'" : "");
+    for (const char *mark; (mark = strchr(text, '"')); text = mark + 1) {
+        strbuf_add(to, text, (size_t)(mark + 1 - text));
+        strbuf_add_string(to, "\"");
+    }
+    strbuf_add_string(to, text);
+    strbuf_add_string(to, quote);
+    strbuf_add_string(to, ",");
+}
+
+static void end_row(strbuf *to)
+{
+    strbuf_resize(to, to->length - 1);
+    strbuf_add_string(to, "\r\n");
+}
+
+/* A list's column that has the name of one of ours gets a prefix, as often as it takes. */
+static void add_input_name(const csv_table *table, strbuf *to, const char *key)
+{
+    char *name = copy_of(key);
+    if (strview_is_one_of(strview_of(key), own_columns))
+        while (json_object_get(table->inputs, name))
+            replace(&name, formatted("input_%s", name));
+    add_cell(to, name);
+    free(name);
+}
+
+void csv_table_header(const csv_table *table, strbuf *to)
+{
+    strbuf_add_string(to, "\xef\xbb\xbf"); /* without it, Excel does not take the file for UTF-8 */
+    for (size_t i = 0; i < ALWAYS_PRESENT; i++)
+        add_cell(to, own_columns[i]);
+    for (void *at = json_object_iter(table->inputs); at; at = json_object_iter_next(table->inputs, at))
+        add_input_name(table, to, json_object_iter_key(at));
+    strbuf_add_string(to, table->has_files ? "path,sha256," : "");
+    strbuf_add_string(to, table->has_bodies ? "body," : "");
+    strbuf_add_string(to, table->has_binary_bodies ? "body_base64," : "");
+    end_row(to);
+}
+
+static void add_value(strbuf *to, const json_t *value)
+{
+    if (!value || json_is_string(value) || json_is_null(value)) {
+        add_cell(to, json_string_value(value));
+        return;
+    }
+    char *text = allocated(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(DBL_DIG)));
+    if (json_is_real(value) && strtod(text, NULL) != json_real_value(value))
+        replace(&text, allocated(json_dumps(value, JSON_ENCODE_ANY)));
+    add_cell(to, text);
+    free(text);
+}
+
+static void add_bodies(const csv_table *table, strbuf *to, const result *ending)
+{
+    bool binary = table->has_binary_bodies && has_binary_body(ending);
+    add_cell(to, binary ? NULL : ending->body);
+    if (!table->has_binary_bodies)
+        return;
+    strbuf encoded = {0};
+    if (binary)
+        format_base64(&encoded, ending);
+    add_cell(to, encoded.data);
+    strbuf_free(&encoded);
+}
+
+void csv_table_row(const csv_table *table, strbuf *to, const record *row)
+{
+    const result *ending = row->result;
+    add_cell(to, row->url);
+    strbuf_printf(to, "%lld,%s,%.0d,", (long long)row->line, outcome_name(ending->outcome), ending->status);
+    add_cell(to, ending->final_url);
+    add_cell(to, ending->error);
+    strbuf_printf(to, "%u,%lld,", ending->attempts, (long long)ending->bytes);
+    add_cell(to, ending->content_type);
+    strbuf_printf(to, "%lld,", (long long)ending->elapsed_ms);
+
+    json_t *columns = input_of(row);
+    for (void *at = json_object_iter(table->inputs); at; at = json_object_iter_next(table->inputs, at))
+        add_value(to, json_object_get(columns, json_object_iter_key(at)));
+    json_decref(columns);
+    if (table->has_files) {
+        add_cell(to, ending->path);
+        add_cell(to, ending->sha256);
+    }
+    if (table->has_bodies)
+        add_bodies(table, to, ending);
+    end_row(to);
+}

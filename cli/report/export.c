@@ -1,0 +1,155 @@
+#include "report/export.h"
+
+#include "base/console.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "report/csv_table.h"
+#include "report/format.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <weft/weft.h>
+
+enum { WRITE_SIZE = 256 * 1024 };
+
+typedef struct {
+    weft_ctx *ctx;
+    int fd, err;
+    csv_table *table; /* NULL for JSON Lines */
+    strbuf unwritten;
+} writer;
+
+static bool is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+static strview extension_of(const char *path)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return strview_of(dot ? dot : "");
+}
+
+static bool is_csv(const settings *chosen)
+{
+    static const char *const json_lines[] = {".jsonl", ".ndjson", NULL};
+    strview extension = extension_of(chosen->output);
+    return strview_is(extension, ".csv") || (chosen->format == FORMAT_CSV && !strview_is_one_of(extension, json_lines));
+}
+
+bool export_takes_stdout(const settings *chosen)
+{
+    return chosen->output ? is_stdout(chosen->output) : chosen->format == FORMAT_CSV;
+}
+
+/* A device or a named pipe is written to, where a file is replaced. */
+static bool is_special(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+static int open_replacement(whole_file *file, const char *path)
+{
+    struct stat old;
+    char *target = realpath(path, NULL); /* a symbolic link stays */
+    int err = whole_file_open(file, target ? target : path);
+    if (!err && stat(path, &old) == 0)
+        fchmod(file->fd, old.st_mode & 0777);
+    free(target);
+    return err;
+}
+
+static const char *objection(const settings *chosen)
+{
+    static const char *const other_formats[] = {".xlsx", ".xls", ".ods", ".tsv", ".gz", ".zip", ".parquet", NULL};
+    const char *path = chosen->output;
+    if (chosen->db && (strcmp(path, chosen->db) == 0 || same_file(path, chosen->db)))
+        return "it is the job's database";
+    for (size_t i = 0; i < chosen->sources.count; i++) {
+        const char *source = chosen->sources.items[i];
+        if (!is_special(path) && same_file(path, strcmp(source, "-") == 0 ? "/dev/stdin" : source))
+            return "it is a list that is being read";
+    }
+    if (chosen->format == FORMAT_DEFAULT && strview_is_one_of(extension_of(path), other_formats))
+        return "weft writes .csv and .jsonl";
+
+    struct stat status;
+    whole_file trial = {0};
+    int err = is_special(path) ? 0 : open_replacement(&trial, path);
+    whole_file_discard(&trial);
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        err = -EISDIR;
+    return err ? weft_strerror(err) : NULL;
+}
+
+bool export_check(const settings *chosen)
+{
+    const char *problem = is_stdout(chosen->output) ? NULL : objection(chosen);
+    if (problem)
+        say("cannot write %s: %s", chosen->output, problem);
+    return !problem;
+}
+
+static bool flush(writer *out)
+{
+    out->err = write_lines(out->ctx, out->fd, out->unwritten.data, out->unwritten.length);
+    strbuf_resize(&out->unwritten, 0);
+    return !out->err;
+}
+
+static bool write_record(void *arg, const record *row)
+{
+    writer *out = arg;
+    if (out->table)
+        csv_table_row(out->table, &out->unwritten, row);
+    else
+        format_json(&out->unwritten, row);
+    return out->unwritten.length < WRITE_SIZE || flush(out);
+}
+
+static int write_job(weft_ctx *ctx, store *job, int fd, bool as_csv)
+{
+    writer out = {.ctx = ctx, .fd = fd, .table = as_csv ? csv_table_new() : NULL};
+    bool whole = !as_csv || store_each_record(ctx, job, (record_sink){csv_table_survey, out.table});
+    if (as_csv)
+        csv_table_header(out.table, &out.unwritten);
+    whole = whole && store_each_record(ctx, job, (record_sink){write_record, &out}) && flush(&out);
+    if (as_csv)
+        csv_table_free(out.table);
+    strbuf_free(&out.unwritten);
+    return whole || out.err ? out.err : WEFT_ECANCELED;
+}
+
+static int write_to_path(weft_ctx *ctx, store *job, const char *path, bool as_csv)
+{
+    if (is_special(path)) {
+        int fd = open(path, O_WRONLY | O_CLOEXEC);
+        if (fd < 0)
+            return -errno;
+        int err = write_job(ctx, job, fd, as_csv);
+        close(fd);
+        return err;
+    }
+    whole_file file = {0};
+    int err = open_replacement(&file, path);
+    err = err ? err : write_job(ctx, job, file.fd, as_csv);
+    err = err ? err : whole_file_publish(&file);
+    whole_file_discard(&file);
+    return err;
+}
+
+bool export_job(weft_ctx *ctx, store *job, const settings *chosen)
+{
+    bool to_stdout = is_stdout(chosen->output);
+    int err = to_stdout ? write_job(ctx, job, STDOUT_FILENO, is_csv(chosen))
+                        : write_to_path(ctx, job, chosen->output, is_csv(chosen));
+    const char *reason = err == WEFT_ECANCELED ? "stopped before its end" : weft_strerror(err);
+    if (err)
+        say("cannot write %s: %s", to_stdout ? "to standard output" : chosen->output,
+            store_error(job) ? store_error(job) : reason);
+    return !err;
+}

@@ -1,0 +1,103 @@
+#include "report/format.h"
+
+#include "base/console.h"
+#include "base/json.h"
+#include "report/export.h"
+
+#include <openssl/evp.h>
+#include <unistd.h>
+
+enum { MAX_SHOWN = 300 };
+
+/* `key` comes with its punctuation. */
+static void add_text(strbuf *to, const char *key, const char *text)
+{
+    strbuf_add_string(to, key);
+    if (!text || !add_json_string(to, strview_of(text)))
+        strbuf_add_string(to, "null");
+}
+
+static void add_number(strbuf *to, const char *key, int64_t number)
+{
+    char digits[20];
+    size_t start = sizeof digits;
+    do {
+        digits[--start] = (char)('0' + (uint64_t)number % 10);
+        number = (int64_t)((uint64_t)number / 10);
+    } while (number);
+    strbuf_add_string(to, key);
+    strbuf_add(to, digits + start, sizeof digits - start);
+}
+
+void format_base64(strbuf *to, const result *ending)
+{
+    unsigned char *room = (unsigned char *)strbuf_room(to, (ending->body_size + 2) / 3 * 4);
+    int length = EVP_EncodeBlock(room, (const unsigned char *)ending->body, (int)ending->body_size);
+    strbuf_resize(to, to->length + (size_t)length);
+}
+
+static void add_body(strbuf *to, const result *ending)
+{
+    strbuf_add_string(to, ",\"body\":");
+    if (add_json_string(to, (strview){ending->body, ending->body_size}))
+        return;
+    strbuf_add_string(to, "null,\"body_base64\":\"");
+    format_base64(to, ending);
+    strbuf_add_string(to, "\"");
+}
+
+void format_json(strbuf *to, const record *row)
+{
+    const result *ending = row->result;
+    add_text(to, "{\"url\":", row->url);
+    add_number(to, ",\"line\":", row->line);
+    add_text(to, ",\"outcome\":", outcome_name(ending->outcome));
+    if (ending->status)
+        add_number(to, ",\"status\":", ending->status);
+    else
+        add_text(to, ",\"status\":", NULL);
+    add_text(to, ",\"final_url\":", ending->final_url);
+    add_text(to, ",\"error\":", ending->error);
+    add_number(to, ",\"attempts\":", ending->attempts);
+    add_number(to, ",\"bytes\":", ending->bytes);
+    add_text(to, ",\"content_type\":", ending->content_type);
+    add_number(to, ",\"elapsed_ms\":", ending->elapsed_ms);
+    strbuf_add_string(to, ",\"input\":");
+    strbuf_add_string(to, row->input);
+    if (ending->path) {
+        add_text(to, ",\"path\":", ending->path);
+        add_text(to, ",\"sha256\":", ending->sha256);
+    }
+    if (ending->body)
+        add_body(to, ending);
+    strbuf_add_string(to, "}\n");
+}
+
+static void format_failure(strbuf *to, const record *row, bool in_color)
+{
+    outcome which = row->result->outcome;
+    const char *color = which == OUTCOME_UNVERIFIED ? "\033[33m" : "\033[31m";
+    strbuf_printf(to, "%s%-10s%s line %lld: ", in_color ? color : "", outcome_name(which), in_color ? "\033[0m" : "",
+                  (long long)row->line);
+    strbuf_add_printable(to, row->url, MAX_SHOWN);
+    strbuf_add_string(to, "  ");
+    strbuf_add_printable(to, row->result->error ? row->result->error : "", MAX_SHOWN);
+    strbuf_add_string(to, "\n");
+}
+
+stream_style stream_style_for(const settings *chosen)
+{
+    if (export_takes_stdout(chosen))
+        return STREAM_NOTHING;
+    if (chosen->format == FORMAT_JSONL || !isatty(STDOUT_FILENO))
+        return STREAM_JSON;
+    return console_has_color(STDOUT_FILENO) ? STREAM_FAILURES_IN_COLOR : STREAM_FAILURES;
+}
+
+void format_for_stream(strbuf *to, stream_style style, const record *row)
+{
+    if (style == STREAM_JSON)
+        format_json(to, row);
+    else if (style != STREAM_NOTHING && outcome_is_failure(row->result->outcome))
+        format_failure(to, row, style == STREAM_FAILURES_IN_COLOR);
+}

@@ -1,0 +1,25 @@
+/* Records as text. docs/fetch.md lists the fields. */
+#ifndef WEFT_CLI_REPORT_FORMAT_H
+#define WEFT_CLI_REPORT_FORMAT_H
+
+#include "options/settings.h"
+#include "store/record.h"
+
+/** Adds one line of JSON. */
+void format_json(strbuf *to, const record *row);
+
+/** Adds the body of `ending` in Base64, for one that is not text. */
+void format_base64(strbuf *to, const result *ending);
+
+/** What standard output shows of results as they come. */
+typedef enum {
+    STREAM_JSON,
+    STREAM_FAILURES,
+    STREAM_FAILURES_IN_COLOR,
+    STREAM_NOTHING, /**< It gets the whole job at the end. */
+} stream_style;
+
+stream_style stream_style_for(const settings *chosen);
+void format_for_stream(strbuf *to, stream_style style, const record *row);
+
+#endif

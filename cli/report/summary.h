@@ -1,0 +1,17 @@
+/* A job's state, for people. */
+#ifndef WEFT_CLI_REPORT_SUMMARY_H
+#define WEFT_CLI_REPORT_SUMMARY_H
+
+#include "input/strbuf.h"
+#include "store/store.h"
+
+/** Adds "90 ok, 10 broken". */
+void describe_outcomes(strbuf *to, const totals *rows);
+
+/** Prints a line for each cause of failure. */
+void print_causes(FILE *out, store *job);
+
+/** Prints what `weft status` shows. */
+void print_status(FILE *out, store *job);
+
+#endif

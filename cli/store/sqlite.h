@@ -1,0 +1,81 @@
+/* What the files of the SQLite store share. */
+#ifndef WEFT_CLI_STORE_SQLITE_H
+#define WEFT_CLI_STORE_SQLITE_H
+
+#include "store/store.h"
+
+#include <sqlite3.h>
+
+enum { MAX_STATEMENTS = 48 };
+
+/* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
+enum { HOST_IDLE = 0, HOST_READY = 1, HOST_LEASED = 2, HOST_SET_ASIDE = 3 };
+
+/* A row of the table `tally`, which spares the progress bar and the summary a scan of the job. */
+typedef struct {
+    outcome outcome;
+    char *cause;
+    int64_t rows, unsaved;
+} tally;
+
+struct store {
+    sqlite3 *db;
+    char *path, *error;
+    int lock; /* stays open until SQLite has closed the file, whose locks would go with it */
+    struct {
+        const char *sql;
+        sqlite3_stmt *prepared;
+    } statements[MAX_STATEMENTS];
+    int64_t pass;
+    bool pass_is_open;
+    char *ready_name; /* the host of the latest new request, known not to be idle; lists come in runs of one host */
+    int64_t ready_id;
+    tally *tallies;
+    size_t tally_count;
+};
+
+/* Statements. After a failure sql_query() returns NULL, which the others accept. */
+
+/** Keeps the first failure. `message` becomes the store's. */
+void sql_fail(store *job, char *message);
+
+/** Runs several statements without parameters. */
+void sql_script(store *job, const char *sql);
+
+/** Prepares `sql`, a literal, once; opens the batch; and binds one argument for each letter of `types`: i an int64_t,
+ *  t a string, b a pointer and a size_t. Strings are borrowed until the last step. */
+sqlite3_stmt *sql_query(store *job, const char *sql, const char *types, ...);
+
+/** Moves to the next row. At the end the statement is reset. */
+bool sql_next(store *job, sqlite3_stmt *statement);
+
+/** Runs the statement, and returns the first column of its first row, or 0. */
+int64_t sql_run(store *job, sqlite3_stmt *statement);
+
+/** Runs an INSERT, and returns the new row's id, or 0 if it added none. */
+int64_t sql_insert(store *job, sqlite3_stmt *statement);
+
+static inline char *sql_text(sqlite3_stmt *statement, int column)
+{
+    return (char *)sqlite3_column_text(statement, column);
+}
+
+/* Results. */
+
+#define RESULT_COLUMNS \
+    "outcome, status, attempts, bytes, elapsed_ms, final_url, content_type, cause, error, path, sha256, body"
+
+/** Gives `sink` the record of `row` with the stored result of `request`, which may be pending, or with `problem`.
+ *  Returns what the sink does. */
+bool sql_emit(store *job, record row, int64_t request, const char *problem, record_sink sink);
+
+/* The tally. */
+
+#define INVALID_CAUSE "not a usable URL"
+
+void tally_load(store *job);
+void tally_add(store *job, outcome which, const char *cause, int64_t rows);
+void tally_save(store *job);
+void tally_free(store *job);
+
+#endif

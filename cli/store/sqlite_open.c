@@ -1,0 +1,207 @@
+/* The file, its schema, and the job's settings. */
+#include "store/sqlite.h"
+
+#include "base/memory.h"
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <weft/weft.h>
+
+#define APPLICATION_ID 1464157780 /* "WEFT" */
+#define SCHEMA_VERSION 1
+#define SPELLED(number) #number
+#define AS_SQL(number) SPELLED(number)
+
+static const char schema[] =
+    "BEGIN;"
+    "CREATE TABLE job (pass INTEGER NOT NULL, pass_is_open INTEGER NOT NULL);"
+    "INSERT INTO job VALUES (0, 1);"
+    "CREATE TABLE settings (name TEXT NOT NULL, value BLOB NOT NULL);"
+    "CREATE TABLE lists (id INTEGER PRIMARY KEY, name TEXT UNIQUE);"
+    "CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, state INTEGER NOT NULL,"
+    " answered INTEGER NOT NULL DEFAULT 0);"
+    "CREATE INDEX hosts_by_state ON hosts (state) WHERE state > 0;"
+    "CREATE TABLE requests (id INTEGER PRIMARY KEY, host INTEGER NOT NULL, url TEXT NOT NULL UNIQUE);"
+    "CREATE TABLE pending (host INTEGER, request INTEGER, PRIMARY KEY (host, request)) WITHOUT ROWID;"
+    "CREATE TABLE answers (request INTEGER PRIMARY KEY, outcome TEXT NOT NULL, status INTEGER,"
+    " attempts INTEGER NOT NULL, bytes INTEGER NOT NULL, elapsed_ms INTEGER NOT NULL, final_url TEXT,"
+    " content_type TEXT, cause TEXT, error TEXT, path TEXT, sha256 TEXT, body BLOB);"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, list INTEGER NOT NULL, line INTEGER NOT NULL, url TEXT NOT NULL,"
+    " input TEXT NOT NULL, request INTEGER NOT NULL, problem TEXT, digest INTEGER NOT NULL, pass INTEGER NOT NULL);"
+    "CREATE INDEX entries_by_content ON entries (request, digest, pass);"
+    "CREATE TABLE tally (outcome TEXT, cause TEXT, count INTEGER NOT NULL, PRIMARY KEY (outcome, cause))"
+    " WITHOUT ROWID;"
+    "CREATE VIEW results AS SELECT lists.name AS list, line, entries.url AS url, hosts.name AS host,"
+    " CASE WHEN problem IS NULL THEN coalesce(outcome, 'pending') ELSE 'invalid' END AS outcome, status, final_url,"
+    " CASE WHEN problem IS NULL THEN cause ELSE '" INVALID_CAUSE "' END AS cause, coalesce(problem, error) AS error,"
+    " coalesce(attempts, 0) AS attempts, bytes, content_type, elapsed_ms, input, path, sha256, body"
+    " FROM entries JOIN lists ON lists.id = entries.list LEFT JOIN requests ON requests.id = entries.request"
+    " LEFT JOIN hosts ON hosts.id = requests.host LEFT JOIN answers ON answers.request = entries.request;"
+    "PRAGMA application_id = " AS_SQL(APPLICATION_ID) ";"
+                                                      "PRAGMA user_version = " AS_SQL(SCHEMA_VERSION) ";"
+                                                                                                      "COMMIT;";
+
+static void check_version(store *job, int64_t version)
+{
+    if (version > SCHEMA_VERSION)
+        sql_fail(job, formatted("%s was made by a newer release of weft (format %lld; this one knows %d)", job->path,
+                                (long long)version, SCHEMA_VERSION));
+}
+
+/* Reads the header itself, because merely opening a database lets SQLite change it or the files beside it. */
+static void check_header(store *job, int fd)
+{
+    enum { USER_VERSION_AT = 60 / 4, APPLICATION_ID_AT = 68 / 4 };
+    uint32_t header[25] = {0};
+    ssize_t size = pread(fd, header, sizeof header, 0);
+    if (size < 0)
+        sql_fail(job, formatted("cannot read the database %s: %s", job->path, strerror(errno)));
+    else if (size > 0 && ntohl(header[APPLICATION_ID_AT]) != APPLICATION_ID)
+        sql_fail(job, formatted("%s is not a weft job, and was left as it is; choose another --db", job->path));
+    else
+        check_version(job, ntohl(header[USER_VERSION_AT]));
+}
+
+static void open_file(store *job, store_mode mode)
+{
+    int flags = mode == STORE_READ ? O_RDONLY : mode == STORE_WRITE ? O_RDWR : O_RDWR | O_CREAT;
+    int fd = open(job->path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
+    if (fd < 0) {
+        sql_fail(job, formatted("cannot open the database %s: %s", job->path, strerror(errno)));
+        return;
+    }
+    if (mode != STORE_READ && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        sql_fail(job, formatted("another weft process is already running the job %s; a SQLite job has one writer at a "
+                                "time (status and export work meanwhile)",
+                                job->path));
+    check_header(job, fd);
+    if (mode == STORE_READ)
+        close(fd);
+    else
+        job->lock = fd;
+}
+
+static void connect_to_file(store *job, store_mode mode)
+{
+    /* A bare name could be taken for a URI or for ":memory:". */
+    char *path = formatted("%s%s", job->path[0] == '/' ? "" : "./", job->path);
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    int code = sqlite3_open_v2(path, &job->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    free(path);
+    if (code != SQLITE_OK) {
+        sql_fail(job, formatted("cannot open the database %s: %s", job->path, sqlite3_errstr(code)));
+        return;
+    }
+    sqlite3_busy_timeout(job->db, 10000);
+    sql_script(job, mode == STORE_SCRATCH ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = NORMAL");
+    sql_script(job, "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 8192; PRAGMA secure_delete = FAST;"
+                    "PRAGMA journal_size_limit = 67108864; PRAGMA trusted_schema = OFF");
+
+    int64_t version = sql_run(job, sql_query(job, "PRAGMA user_version", ""));
+    sql_script(job, "ROLLBACK");
+    check_version(job, version);
+    sqlite3_db_config(job->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, job->error != NULL, NULL);
+    if (version == 0 && mode < STORE_CREATE)
+        sql_fail(job, formatted("%s holds no job yet; start one with weft fetch", job->path));
+    /* The schema comes before the log is switched on, so that the header in the file itself names its owner. */
+    if (version == 0)
+        sql_script(job, schema);
+    if (mode != STORE_READ)
+        sql_script(job, "PRAGMA journal_mode = WAL");
+}
+
+static void load(store *job, store_mode mode)
+{
+    if (mode != STORE_READ) /* the file's lock says that no earlier holder is alive */
+        sql_run(job, sql_query(job, "UPDATE hosts SET state = 1 WHERE state > 0 AND state > 1", ""));
+    job->pass = sql_run(job, sql_query(job, "SELECT pass FROM job", ""));
+    job->pass_is_open = sql_run(job, sql_query(job, "SELECT pass_is_open FROM job", ""));
+    tally_load(job);
+}
+
+store *store_open(const char *location, store_mode mode)
+{
+    store *job = allocate(sizeof *job);
+    job->path = copy_of(location);
+    job->lock = -1;
+    weft_blocking_begin();
+    if (strstr(location, "://")) /* not repeated: it may hold a password */
+        sql_fail(job, copy_of("--db takes the path of a SQLite file; database URLs are not supported"));
+    else
+        open_file(job, mode);
+    if (!job->error)
+        connect_to_file(job, mode);
+    load(job, mode);
+    weft_blocking_end();
+    return job;
+}
+
+const char *store_error(const store *job)
+{
+    return job->error;
+}
+
+bool store_commit(store *job)
+{
+    tally_save(job);
+    if (!job->error && !sqlite3_get_autocommit(job->db)) {
+        weft_blocking_begin();
+        sql_script(job, "COMMIT");
+        weft_blocking_end();
+    }
+    return !job->error;
+}
+
+static void remove_files(const char *path)
+{
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char *name = formatted("%s%s", path, endings[i]);
+        unlink(name);
+        free(name);
+    }
+}
+
+void store_close(store *job, bool destroy)
+{
+    weft_blocking_begin();
+    for (size_t slot = 0; job->statements[slot].sql; slot++)
+        sqlite3_finalize(job->statements[slot].prepared);
+    if (destroy && job->db)
+        sqlite3_db_config(job->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_close(job->db);
+    if (destroy)
+        remove_files(job->path);
+    if (job->lock >= 0)
+        close(job->lock);
+    weft_blocking_end();
+    tally_free(job);
+    free(job->ready_name);
+    free(job->error);
+    free(job->path);
+    free(job);
+}
+
+void store_clear_settings(store *job)
+{
+    sql_run(job, sql_query(job, "DELETE FROM settings", ""));
+}
+
+void store_add_setting(store *job, const char *name, const char *value, size_t size)
+{
+    sql_run(job, sql_query(job, "INSERT INTO settings VALUES (?, ?)", "tb", name, value, size));
+}
+
+void store_each_setting(store *job, void (*visit)(void *arg, const char *name, const char *value, size_t size),
+                        void *arg)
+{
+    sqlite3_stmt *settings = sql_query(job, "SELECT name, value FROM settings ORDER BY rowid", "");
+    while (sql_next(job, settings)) {
+        const char *value = sql_text(settings, 1);
+        visit(arg, sql_text(settings, 0), value ? value : "", (size_t)sqlite3_column_bytes(settings, 1));
+    }
+}

@@ -1,0 +1,110 @@
+/* Adding the rows of lists. A row that is invalid has request 0. */
+#include "store/sqlite.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+static void set_pass(store *job, int64_t pass, bool is_open)
+{
+    job->pass = pass;
+    job->pass_is_open = is_open;
+    sql_run(job, sql_query(job, "UPDATE job SET pass = ?, pass_is_open = ?", "ii", pass, (int64_t)is_open));
+}
+
+void store_begin_pass(store *job)
+{
+    set_pass(job, job->pass + 1, true);
+}
+
+void store_end_pass(store *job)
+{
+    set_pass(job, job->pass, false);
+}
+
+bool store_pass_is_open(const store *job)
+{
+    return job->pass_is_open;
+}
+
+int64_t store_list(store *job, const char *name)
+{
+    int64_t id = sql_run(job, sql_query(job, "SELECT id FROM lists WHERE name = ?", "t", name));
+    return id ? id : sql_insert(job, sql_query(job, "INSERT INTO lists (name) VALUES (?)", "t", name));
+}
+
+/* The id of a host that may be about to gain a request. A lease on it ends at once if it gains none. */
+static int64_t ready_host(store *job, const char *name)
+{
+    if (job->ready_name && strcmp(job->ready_name, name) == 0)
+        return job->ready_id;
+    int64_t id;
+    sqlite3_stmt *known = sql_query(job, "SELECT id, state FROM hosts WHERE name = ?", "t", name);
+    if (sql_next(job, known)) {
+        id = sqlite3_column_int64(known, 0);
+        bool idle = sqlite3_column_int(known, 1) == HOST_IDLE;
+        sqlite3_reset(known);
+        if (idle)
+            sql_run(job, sql_query(job, "UPDATE hosts SET state = 1 WHERE id = ?", "i", id));
+    } else {
+        id = sql_insert(job, sql_query(job, "INSERT INTO hosts (name, state) VALUES (?, 1)", "t", name));
+    }
+    replace(&job->ready_name, copy_of(name));
+    job->ready_id = id;
+    return id;
+}
+
+/* Finds a row with this content that the pass has not met yet, and marks it as met. */
+static bool recognise(store *job, int64_t list, const input_row *row, int64_t request, int64_t digest)
+{
+    int64_t id = sql_run(job, sql_query(job,
+                                        "SELECT id FROM entries WHERE request = ? AND digest = ? AND pass < ?"
+                                        " AND url = ? AND input = ? LIMIT 1",
+                                        "iiitt", request, digest, job->pass, row->given, row->columns));
+    if (id)
+        sql_run(job, sql_query(job, "UPDATE entries SET pass = ?, line = iif(list = ?, ?, line) WHERE id = ?", "iiii",
+                               job->pass, list, row->line, id));
+    return id != 0;
+}
+
+typedef struct {
+    store *job;
+    record_sink sink;
+} counting_sink;
+
+static bool count_and_pass_on(void *arg, const record *row)
+{
+    counting_sink *counting = arg;
+    tally_add(counting->job, row->result->outcome, row->result->cause, 1);
+    return row->result->outcome == OUTCOME_PENDING || counting->sink.take(counting->sink.arg, row);
+}
+
+int64_t store_add(store *job, int64_t list, const input_row *row, record_sink sink)
+{
+    int64_t host = 0;
+    int64_t request = 0;
+    int64_t new_request = 0;
+    if (row->url) {
+        host = ready_host(job, row->host);
+        new_request = sql_insert(
+            job, sql_query(job, "INSERT OR IGNORE INTO requests (host, url) VALUES (?, ?)", "it", host, row->url));
+        request = new_request ? new_request
+                              : sql_run(job, sql_query(job, "SELECT id FROM requests WHERE url = ?", "t", row->url));
+    }
+    int64_t digest = (int64_t)(hash_text(hash_text(HASH_START, row->given), row->columns) >> 17);
+    if (!new_request && recognise(job, list, row, request, digest))
+        return 0;
+
+    sql_run(job, sql_query(job, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "iittitii", list,
+                           row->line, row->given, row->columns, request, row->problem, digest, job->pass));
+    if (new_request) {
+        sql_run(job, sql_query(job, "INSERT INTO pending VALUES (?, ?)", "ii", host, request));
+        tally_add(job, OUTCOME_PENDING, NULL, 1);
+        return host;
+    }
+    counting_sink counting = {job, sink};
+    sql_emit(job, (record){.url = row->given, .line = row->line, .input = row->columns}, request, row->problem,
+             (record_sink){count_and_pass_on, &counting});
+    return 0;
+}
