@@ -56,6 +56,8 @@ weft_add_fault_test_file(faults/nth_call.c malloc calloc realloc aligned_alloc m
                          timer_create epoll_create1 epoll_ctl eventfd socket accept4)
 weft_add_fault_test_file(faults/poor_system.c madvise mprotect mmap pthread_create getaddrinfo)
 
+add_subdirectory(queue)
+
 if(WEFT_INSTALL AND slowdown EQUAL 1)
     weft_add_part(install PROGRAMS python3 nm)
 endif()

@@ -1,0 +1,78 @@
+#include "support/actor.h"
+
+#define HOURLY (1.0 / 3600)
+
+TEST(a_full_bucket_gives_its_burst_and_no_more)
+{
+    EXPECT(!weft_limiter_new(0, 1));
+    weft_limiter *limiter = weft_limiter_new(HOURLY, 3);
+    EXPECT_EQ(weft_limiter_acquire(NULL, limiter, 4), -EINVAL);
+    EXPECT_EQ(weft_limiter_set_rate(limiter, -1), -EINVAL);
+    weft_ctx *cancelled = cancelled_ctx();
+    EXPECT_EQ(weft_limiter_acquire(cancelled, limiter, 1), WEFT_ECANCELED);
+    EXPECT_OK(weft_limiter_acquire(NULL, limiter, 2));
+    weft_ctx *brief = brief_ctx();
+    EXPECT_EQ(weft_limiter_acquire(brief, limiter, 2), WEFT_EDEADLINE);
+    EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
+    EXPECT_EQ(weft_limiter_try_acquire(limiter, 1), WEFT_EAGAIN);
+    weft_ctx_free(brief);
+    weft_ctx_free(cancelled);
+    weft_limiter_free(limiter);
+}
+
+TASK(take_five)
+{
+    return weft_limiter_acquire(ctx, arg, 5);
+}
+
+TEST(a_crowd_is_held_to_the_rate)
+{
+    weft_time start = weft_now();
+    weft_limiter *limiter = weft_limiter_new(2000, 5);
+    run_crowd(21, take_five, limiter);
+    EXPECT_GE(weft_now() - start, 50 * WEFT_MS);
+    weft_limiter_free(limiter);
+}
+
+TEST(a_large_request_is_not_overtaken_and_a_new_rate_reaches_it)
+{
+    weft_limiter *limiter = weft_limiter_new(HOURLY, 5);
+    EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
+    actor *large = on_fiber(NULL, take_five, limiter);
+    EVENTUALLY(weft_limiter_try_acquire(limiter, 0) == WEFT_EAGAIN);
+    EXPECT_EQ(weft_limiter_try_acquire(limiter, 1), WEFT_EAGAIN);
+    EXPECT_OK(weft_limiter_set_rate(limiter, 1000));
+    EXPECT_OK(join(large));
+    weft_limiter_free(limiter);
+}
+
+TASK(take_four)
+{
+    return weft_limiter_acquire(ctx, arg, 4);
+}
+
+TEST(cancelling_the_first_waiter_serves_the_next)
+{
+    weft_limiter *limiter = weft_limiter_new(HOURLY, 5);
+    EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    actor *first = on_fiber(ctx, take_five, limiter);
+    EVENTUALLY(weft_limiter_try_acquire(limiter, 0) == WEFT_EAGAIN);
+    actor *second = on_thread(NULL, take_four, limiter);
+    settle();
+    EXPECT(!has_ended(second));
+    weft_ctx_cancel(ctx, 0);
+    EXPECT_EQ(join(first), WEFT_ECANCELED);
+    EXPECT_OK(join(second));
+    weft_ctx_free(ctx);
+    weft_limiter_free(limiter);
+}
+
+DEATH_TEST(freeing_with_a_waiter_aborts, "limiter was freed")
+{
+    weft_limiter *limiter = weft_limiter_new(HOURLY, 5);
+    EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
+    weft_go(NULL, take_five, limiter);
+    EVENTUALLY(weft_limiter_try_acquire(limiter, 0) == WEFT_EAGAIN);
+    weft_limiter_free(limiter);
+}

@@ -1,0 +1,147 @@
+/* How the limits of a key adapt. Time is virtual, so upper bounds on it are exact. */
+#include "support/test.h"
+#include "web_model.h"
+
+#define LATENCY (20 * WEFT_MS)
+#define EACH_SEED(seed) for (uint64_t seed = 1; (seed) <= (uint64_t)scaled(10); (seed)++)
+
+static const weft_queue_options fetcher = {.concurrency = 256, .key_concurrency = 8};
+
+static double seconds_for(struct host *host, uint64_t seed)
+{
+    return (double)fetch_all(host, 1, fetcher, seed) / WEFT_SECOND;
+}
+
+/* 100 hosts, of which 30 ration requests, refuse a third connection, are slow, or fail now and then. */
+static void expect_rough_web_near_its_floor(int pages, double quota, uint64_t seed)
+{
+    const struct host kinds[] = {
+        {.latency = LATENCY, .quota = quota, .burst = quota, .retry_after = WEFT_SECOND},
+        {.latency = LATENCY, .quota = quota, .burst = quota},
+        {.latency = 5 * LATENCY},
+        {.latency = LATENCY, .width = 2},
+        {.latency = LATENCY, .flaky = 10},
+        {.latency = LATENCY, .flaky = 10},
+    };
+    struct host hosts[100];
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        hosts[i] = i / 5 < COUNT_OF(kinds) ? kinds[i / 5] : (struct host){.latency = LATENCY};
+        hosts[i].pages = pages;
+    }
+    weft_duration took = fetch_all(hosts, COUNT_OF(hosts), fetcher, seed);
+
+    int refused = 0;
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        EXPECT_EQ(hosts[i].served, pages);
+        refused += hosts[i].refused;
+    }
+    double rationed = (pages / quota - 1) * WEFT_SECOND;
+    double slow = pages * 5.0 * LATENCY / 8;
+    EXPECT_LE(took, 1.25 * (rationed > slow ? rationed : slow));
+    EXPECT_LE(refused, 500);
+}
+
+SINGLE_TEST(a_rough_web_is_fetched_near_its_floor)
+{
+    EACH_SEED(seed)
+    {
+        expect_rough_web_near_its_floor(500, 50, seed);
+        expect_rough_web_near_its_floor(100, 10, seed);
+        expect_rough_web_near_its_floor(300, 25, seed);
+    }
+    expect_rough_web_near_its_floor(3000, 50, 1);
+}
+
+SINGLE_TEST(any_quota_is_nearly_used_up_with_few_refusals)
+{
+    const double quotas[] = {5, 10, 50, 100, 200};
+    EACH_SEED(seed)
+    {
+        for (size_t i = 0; i < 2 * COUNT_OF(quotas); i++) {
+            double quota = quotas[i / 2];
+            struct host host = {.pages = (int)quota * 31,
+                                .latency = LATENCY,
+                                .quota = quota,
+                                .burst = quota,
+                                .retry_after = i % 2 ? WEFT_SECOND : 0};
+            EXPECT(seconds_for(&host, seed) < 30 * 1.25);
+            EXPECT_EQ(host.served, host.pages);
+            EXPECT_LE(host.refused, 40);
+        }
+    }
+}
+
+SINGLE_TEST(a_quota_that_allows_no_burst_is_found)
+{
+    EACH_SEED(seed)
+    {
+        struct host host = {.pages = 1000, .latency = seed % 2 ? WEFT_MS : 5 * LATENCY, .quota = 50, .burst = 2};
+        EXPECT(seconds_for(&host, seed) < 20 * 1.25);
+        EXPECT_LE(host.refused, 40);
+    }
+}
+
+SINGLE_TEST(a_limit_on_requests_at_once_is_found)
+{
+    EACH_SEED(seed)
+    {
+        int width = 1 + (int)seed % 5;
+        struct host host = {.pages = 2000 * width, .latency = LATENCY, .width = width};
+        EXPECT(seconds_for(&host, seed) < 2000 * 0.022 * 1.25);
+        EXPECT_LE(host.refused, host.pages / 50);
+    }
+}
+
+SINGLE_TEST(the_limits_recover_when_a_quota_is_lifted)
+{
+    EACH_SEED(seed)
+    {
+        struct host host = {.pages = 3000, .latency = LATENCY, .quota = 20, .burst = 20, .quota_ends = 3 * WEFT_SECOND};
+        EXPECT(seconds_for(&host, seed) < 20); /* 150 within the quota, and 8 without one */
+    }
+}
+
+SINGLE_TEST(an_outage_costs_no_item)
+{
+    weft_queue_options one_attempt = fetcher;
+    one_attempt.attempts = 1;
+    EACH_SEED(seed)
+    {
+        struct host host = {
+            .pages = 1000, .latency = LATENCY, .down_from = WEFT_SECOND, .down_till = 300 * WEFT_SECOND};
+        EXPECT_LT(fetch_all(&host, 1, one_attempt, seed), 320 * WEFT_SECOND);
+        EXPECT_EQ(host.served, host.pages);
+        EXPECT_LE(host.refused, 100);
+    }
+}
+
+SINGLE_TEST(a_key_that_never_serves_is_given_up_after_the_patience)
+{
+    struct host host = {.pages = 10000, .latency = LATENCY, .down_till = WEFT_FOREVER};
+    double took = seconds_for(&host, 1);
+    EXPECT(took > 600 && took < 610);
+    EXPECT_EQ(host.failed, host.pages);
+}
+
+SINGLE_TEST(items_that_are_always_refused_fail_alone_and_soon)
+{
+    const int pages_and_share[][2] = {{500, 251}, {500, 10}, {5, 5}};
+    EACH_SEED(seed)
+    {
+        for (size_t i = 0; i < COUNT_OF(pages_and_share); i++) {
+            struct host host = {.pages = pages_and_share[i][0], .latency = LATENCY, .poisoned = pages_and_share[i][1]};
+            EXPECT(seconds_for(&host, seed) < 30);
+            EXPECT_EQ(host.failed, host.pages / host.poisoned);
+        }
+    }
+}
+
+SINGLE_TEST(random_refusals_do_not_bring_a_key_to_a_halt)
+{
+    EACH_SEED(seed)
+    {
+        struct host host = {.pages = 5000, .latency = LATENCY, .moody = seed % 2 ? 2 : 10};
+        EXPECT(seconds_for(&host, seed) < 70); /* 14 at full speed */
+        EXPECT_EQ(host.served, host.pages);
+    }
+}

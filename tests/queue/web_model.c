@@ -1,0 +1,145 @@
+#include "web_model.h"
+
+#include "support/test.h"
+#include "work/queue_plan.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+struct page {
+    struct host *host;
+    int number;
+    bool stumbled;
+};
+
+struct request {
+    weft__alarm alarm;
+    weft__turn turn;
+    enum { SENT, SERVING, ANSWERED } stage;
+};
+
+struct web {
+    weft__plan plan;
+    weft__alarms requests;
+    weft_time now;
+    uint64_t seed;
+};
+
+static bool refuses(struct web *web, const struct page *page)
+{
+    struct host *host = page->host;
+    if ((web->now >= host->down_from && web->now < host->down_till) || (host->width && host->active >= host->width) ||
+        (host->poisoned && (page->number + 1) % host->poisoned == 0) ||
+        (int)random_below(&web->seed, 100) < host->moody)
+        return true;
+    if (host->quota == 0 || (host->quota_ends && web->now >= host->quota_ends))
+        return false;
+    host->tokens += host->quota * (double)(web->now - host->refilled) / WEFT_SECOND;
+    host->tokens = host->tokens < host->burst ? host->tokens : host->burst;
+    host->refilled = web->now;
+    if (host->tokens < 1)
+        return true;
+    host->tokens--;
+    return false;
+}
+
+static void travel(struct web *web, struct request *request)
+{
+    weft__alarm_set(&web->requests, &request->alarm, web->now + (100 + random_below(&web->seed, 2000)) * WEFT_US);
+}
+
+static void arrive(struct web *web, struct request *request, struct page *page)
+{
+    struct host *host = page->host;
+    if (refuses(web, page)) {
+        host->refused++;
+        request->turn.verdict = WEFT__THROTTLED;
+        request->turn.result = 429;
+        request->turn.pause = host->retry_after;
+        request->stage = ANSWERED;
+        travel(web, request);
+        return;
+    }
+    if (host->flaky && page->number % host->flaky == 0 && !page->stumbled) {
+        page->stumbled = true;
+        request->turn.verdict = WEFT__RETRY;
+        request->turn.result = 500;
+    }
+    host->active++;
+    request->stage = SERVING;
+    weft__alarm_set(&web->requests, &request->alarm, web->now + host->latency);
+}
+
+static void retire(struct web *web, weft__turn *turn)
+{
+    struct host *host = ((struct page *)turn->entry->arg)->host;
+    ++*(turn->entry->result ? &host->failed : &host->served);
+    host->finished = web->now;
+    weft__plan_retire(&web->plan, turn, web->now);
+}
+
+static void step(struct web *web, struct request *request)
+{
+    struct page *page = request->turn.entry->arg;
+    if (request->stage == SENT) {
+        arrive(web, request, page);
+    } else if (request->stage == SERVING) {
+        page->host->active--;
+        request->stage = ANSWERED;
+        travel(web, request);
+    } else {
+        weft__alarm_set(&web->requests, &request->alarm, WEFT_FOREVER);
+        weft__plan_judge(&web->plan, &request->turn, web->now);
+        if (request->turn.ended)
+            retire(web, &request->turn);
+        free(request);
+    }
+}
+
+static void send_what_is_due(struct web *web)
+{
+    for (weft__turn turn; weft__plan_take(&web->plan, &turn, web->now);) {
+        if (turn.ended) {
+            retire(web, &turn);
+            continue;
+        }
+        struct request *request = calloc(1, sizeof *request);
+        EXPECT(request);
+        request->turn = turn;
+        travel(web, request);
+    }
+}
+
+weft_duration fetch_all(struct host *hosts, int count, weft_queue_options options, uint64_t seed)
+{
+    struct web web = {.seed = seed};
+    EXPECT_OK(weft__plan_init(&web.plan, &options, seed));
+    size_t total = 0;
+    for (int i = 0; i < count; i++)
+        total += (size_t)hosts[i].pages;
+    EXPECT(total > 0);
+    struct page *pages = calloc(total, sizeof *pages);
+    EXPECT(pages);
+
+    struct page *page = pages;
+    for (int i = 0; i < count; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "%d", i);
+        hosts[i].tokens = hosts[i].burst;
+        for (int number = 0; number < hosts[i].pages; number++, page++) {
+            *page = (struct page){.host = &hosts[i], .number = number};
+            EXPECT_OK(weft__plan_add(&web.plan, name, page, 0));
+        }
+    }
+
+    for (send_what_is_due(&web); weft__plan_unfinished(&web.plan); send_what_is_due(&web)) {
+        weft_time due = weft__plan_due(&web.plan);
+        weft_time event = weft__alarms_next(&web.requests);
+        web.now = due < event ? due : event;
+        EXPECT_LT(web.now, WEFT_FOREVER);
+        if (event == web.now)
+            step(&web, WEFT__OWNER(web.requests.first, struct request, alarm));
+    }
+    weft__keys_clear(&web.plan);
+    free(pages);
+    return web.now;
+}
