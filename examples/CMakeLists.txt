@@ -1,0 +1,22 @@
+# weft_add_example(<name> [<library>...]) builds <name>.c as examples/<name>.
+function(weft_add_example name)
+    add_executable(example_${name} ${name}.c)
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(example_${name} PRIVATE weft::weft ${ARGN})
+endfunction()
+
+weft_add_example(worker_pool)
+weft_add_example(semaphore)
+weft_add_example(group)
+weft_add_example(pool)
+weft_add_example(server)
+
+if(WEFT_HAS_curl)
+    pkg_check_modules(EXAMPLE_SQLITE QUIET IMPORTED_TARGET sqlite3)
+endif()
+if(WEFT_HAS_curl AND EXAMPLE_SQLITE_FOUND)
+    add_library(example_pages STATIC pages.c)
+    target_link_libraries(example_pages PRIVATE weft::weft weft::curl PkgConfig::EXAMPLE_SQLITE)
+    weft_add_example(crawler_by_hand example_pages)
+    weft_add_example(crawler_on_queue example_pages)
+endif()

@@ -1,0 +1,112 @@
+"""Runs one example and checks what it does. Usage: test_examples.py NAME COMMAND..."""
+
+import collections
+import contextlib
+import http.server
+import os
+import re
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+import unittest
+
+NAME, *COMMAND = sys.argv[1:]
+
+
+class Site(http.server.BaseHTTPRequestHandler):
+    """/KIND/N has N words. Its kind gives the statuses of its first requests, and the last of them stays."""
+
+    STATUSES = {"good": [200], "flaky": [500, 502, 200], "busy": [429, 200], "gone": [404], "dead": [500]}
+
+    def do_GET(self):
+        _, kind, words = self.path.split("/")
+        statuses = self.STATUSES[kind]
+        self.server.requests[self.path] += 1
+        self.send_response(statuses[min(self.server.requests[self.path], len(statuses)) - 1])
+        self.end_headers()
+        self.wfile.write(b"word \n" * int(words))
+
+    def log_message(self, *_):
+        pass
+
+
+class Examples(unittest.TestCase):
+    @contextlib.contextmanager
+    def started(self, *arguments):
+        environment = {**os.environ, "no_proxy": "*"}
+        with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, text=True, env=environment) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def lines_of(self, process, status=0):
+        lines = process.stdout.read().splitlines()
+        self.assertEqual(process.wait(), status)
+        return lines
+
+    def output(self, *arguments):
+        with self.started(*arguments) as process:
+            return self.lines_of(process)
+
+    def test_worker_pool(self):
+        self.assertEqual(self.output(), [f"100 results, sum {sum(n * n for n in range(101))}"])
+
+    def test_semaphore(self):
+        [line] = self.output()
+        self.assertIn(int(re.fullmatch(r"started (\d+), then: .*cancel.*", line)[1]), range(20, 23))
+
+    def test_pool(self):
+        self.assertEqual(self.output(), ["offered 6, shed 2", "offered 4, shed 0", "panic: cannot parse request 9",
+                                         "completed 9, panicked 1"])
+
+    def test_group(self):
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            address = f"127.0.0.1:{listener.getsockname()[1]}"
+            with self.started(*[address] * 10) as process:
+                first, second, third = (listener.accept()[0] for _ in range(3))
+                with second, third:
+                    first.close()
+                    *requests, result = self.lines_of(process, status=1)
+        self.assertEqual(result, "failed: no greeting")
+        self.assertEqual(len(requests), 3)
+        self.assertEqual(sum("cancel" in line for line in requests), 2)
+
+    def test_server(self):
+        with self.started() as process:
+            port = int(process.stdout.readline().rsplit(":", 1)[1])
+            with socket.create_connection(("127.0.0.1", port)) as client:
+                client.sendall(b"a")
+                self.assertEqual(client.recv(1), b"a")
+                process.send_signal(signal.SIGINT)
+                self.assertEqual(process.stdout.readline(), "draining\n")
+                self.assertRaises(ConnectionRefusedError, socket.create_connection, ("127.0.0.1", port))
+                client.sendall(b"b")
+                self.assertEqual(client.recv(1), b"b")
+            self.assertEqual(self.lines_of(process), ["all clients finished"])
+
+    def test_crawler_by_hand(self):
+        # The flaky pages outnumber the workers, which therefore all fail at once.
+        good = [f"/{kind}/{n}" for kind, count in (("good", 5), ("flaky", 10), ("busy", 1)) for n in range(count)]
+        with http.server.HTTPServer(("127.0.0.1", 0), Site) as server, tempfile.TemporaryDirectory() as folder:
+            server.requests = collections.Counter()
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            site = f"http://127.0.0.1:{server.server_port}"
+            lines = self.output(f"{folder}/pages.db", *(site + path for path in [*good, "/gone/1", "/dead/1"]))
+            server.shutdown()
+            with contextlib.closing(sqlite3.connect(f"{folder}/pages.db")) as db:
+                saved = dict(db.execute("SELECT url, words FROM pages"))
+        self.assertEqual(saved, {site + path: int(path.rsplit("/", 1)[1]) for path in good})
+        self.assertCountEqual(lines, [f"gave up on {site}/gone/1 at attempt 1",
+                                      f"gave up on {site}/dead/1 at attempt 4"])
+        self.assertEqual(sum(server.requests.values()), 5 + 10 * 3 + 2 + 1 + 4)
+
+    test_crawler_on_queue = test_crawler_by_hand
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], f"Examples.test_{NAME}"])
