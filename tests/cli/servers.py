@@ -1,0 +1,164 @@
+"""Servers on loopback for the program's tests: scripted HTTP, DNS, and nginx."""
+
+import shutil
+import socket
+import socketserver
+import struct
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+# Whole, or in pieces as they are to be sent. HANG_UP, also as a piece, closes the connection.
+Answer = bytes | Iterable[bytes]
+HANG_UP = b""
+
+
+def reply(status: int = 200, body: bytes = b"fine", **headers: object) -> bytes:
+    lines = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
+    return f"HTTP/1.1 {status} -\r\nContent-Length: {len(body)}\r\n{lines}\r\n".encode("latin-1") + body
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    headers: dict[str, str]
+    body: bytes
+    time: float
+    number: int  # among the site's requests, from 1
+    repeat: int  # among those for this path, from 1
+
+
+class Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 1024
+
+
+class Site:
+    """One host, whose answers come from a function. It keeps every request."""
+
+    def __init__(self, answer: Callable[[Request], Answer], port: int = 0) -> None:
+        self.answer = answer
+        self.requests: list[Request] = []
+        self.counts: dict[str, int] = {}
+        self.active = self.peak = 0
+        self.lock = threading.Lock()
+        site = self
+
+        class Connection(socketserver.StreamRequestHandler):
+            disable_nagle_algorithm = True
+
+            def handle(self) -> None:
+                try:
+                    while site.serve(self):
+                        pass
+                except OSError:
+                    pass
+
+        self.server = Server(("127.0.0.1", port), Connection)
+        self.port = self.server.server_address[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def serve(self, connection: socketserver.StreamRequestHandler) -> bool:
+        lines = []
+        while line := connection.rfile.readline().decode("latin-1").strip():
+            lines.append(line)
+        if not lines:
+            return False
+        method, path, _ = lines[0].split(" ")
+        headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines[1:])}
+        body = connection.rfile.read(int(headers.get("content-length", 0)))
+        with self.lock:
+            self.counts[path] = self.counts.get(path, 0) + 1
+            request = Request(method, path, headers, body, time.monotonic(), len(self.requests) + 1, self.counts[path])
+            self.requests.append(request)
+            self.active += 1
+            self.peak = max(self.peak, self.active)
+        try:
+            answer = self.answer(request)
+        finally:
+            with self.lock:
+                self.active -= 1
+        for piece in [answer] if isinstance(answer, bytes) else answer:
+            if piece == HANG_UP:
+                return False
+            connection.wfile.write(piece)
+        return True
+
+    def urls(self, count: int) -> list[str]:
+        return [f"{self.url}/{n}" for n in range(count)]
+
+    def close(self) -> None:
+        self.server.shutdown()
+        self.server.server_close()
+
+
+class NameServer:
+    """Answers good.test with 127.0.0.1, flaky.test likewise once `mended`, and everything else with NXDOMAIN."""
+
+    def __init__(self) -> None:
+        self.questions: list[str] = []
+        self.mended = False
+        self.socket = socket.socket(type=socket.SOCK_DGRAM)
+        self.socket.bind(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self.socket.getsockname()[1]}"
+        threading.Thread(target=self.serve, daemon=True).start()
+
+    def serve(self) -> None:
+        while True:
+            query, peer = self.socket.recvfrom(512)
+            labels, at = [], 12
+            while query[at]:
+                labels.append(query[at + 1:at + 1 + query[at]].decode().lower())
+                at += 1 + query[at]
+            name, wants_ipv4 = ".".join(labels), query[at + 1:at + 3] == b"\0\1"
+            if wants_ipv4:
+                self.questions.append(name)
+            if name == "silent.test":
+                continue
+            code = {"good.test": 0, "xn--bcher-kva.test": 0, "flaky.test": 0 if self.mended else 2}.get(name, 3)
+            found = code == 0 and wants_ipv4
+            record = struct.pack("!HHHIH4B", 0xC00C, 1, 1, 60, 4, 127, 0, 0, 1) if found else b""
+            header = query[:2] + struct.pack("!5H", 0x8180 | code, 1, found, 0, 0)
+            self.socket.sendto(header + query[12:at + 5] + record, peer)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+class Nginx:
+    """Serves `locations` over TLS and HTTP/2 as site.test, and logs "protocol status path" for each request."""
+
+    def __init__(self, folder: Path, locations: str) -> None:
+        self.certificate, self.log, self.port = folder / "site.pem", folder / "access.log", free_port()
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                        "-subj", "/CN=site.test", "-addext", "subjectAltName=DNS:site.test", "-keyout", "site.key",
+                        "-out", "site.pem"], cwd=folder, check=True, capture_output=True)
+        spools = "".join(f"{kind}_temp_path {folder};" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
+        (folder / "nginx.conf").write_text(f"""
+            daemon off; master_process off; pid nginx.pid; events {{}}
+            http {{
+                {spools} log_format brief '$server_protocol $status $uri'; access_log {self.log} brief;
+                limit_req_zone all zone=ration:1m rate=50r/s; limit_req_status 429; root {folder};
+                server {{
+                    listen 127.0.0.1:{self.port} ssl http2; ssl_certificate site.pem; ssl_certificate_key site.key;
+                    {locations}
+                }}
+            }}""")
+        program = shutil.which("nginx") or "/usr/sbin/nginx"
+        self.process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"])
+        while not (folder / "nginx.pid").exists():
+            if self.process.poll() is not None:
+                raise RuntimeError("nginx did not start")
+            time.sleep(0.02)
+
+    def close(self) -> None:
+        self.process.terminate()
+        self.process.wait()

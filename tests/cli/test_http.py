@@ -1,0 +1,178 @@
+"""Redirects, secrets, bodies, names, and a real nginx."""
+
+import base64
+import gzip
+import hashlib
+import time
+from pathlib import Path
+
+from harness import Case
+from servers import HANG_UP, NameServer, Nginx, reply
+
+ENDLESS = b"HTTP/1.1 200 -\r\nTransfer-Encoding: chunked\r\n\r\n"
+
+
+class Redirects(Case):
+    def test_loops_and_other_schemes_are_broken(self):
+        site = self.site(lambda request: reply(302, Location="/loop" if request.path == "/loop" else "file:///nowhere"))
+        run = self.fetch([site.url + "/loop", site.url + "/file"], expect=2)
+        self.assertEqual(run.column("outcome"), ["broken"] * 2)
+        self.assertIn("redirect loop", run.records[0]["error"])
+        self.assertEqual(site.counts, {"/loop": 21, "/file": 1})
+
+    def test_headers_stay_with_their_origin_and_out_of_the_job(self):
+        other = self.site(lambda request: reply(302, Location=home.url + "/back"))
+        moves = {"/a": "b c", "/b%20c": other.url}
+        home = self.site(lambda request: reply(302, Location=moves[request.path]) if request.path in moves else reply())
+        run = self.fetch([home.url + "/a"], "-H", "X-Api-Key: hush", "--host-header", "127.0.0.1=Cookie: hush")
+        sent = [(each.headers.get("x-api-key"), each.headers.get("cookie")) for each in home.requests + other.requests]
+        self.assertEqual(sent, [("hush", "hush")] * 2 + [(None, None)] * 2)
+        self.assertEqual((run.column("final_url"), run.column("attempts")), ([home.url + "/back"], [1]))
+        self.assertNotIn(b"hush", self.stored_bytes() + run.out.encode() + run.err.encode())
+        self.assertNotIn("warning", run.err)
+
+    def test_a_credential_can_be_kept_to_one_host(self):
+        one, two = self.site(), self.site()
+        run = self.weft("fetch", one.url, two.url, "--host-header", f"127.0.0.1:{one.port}=Authorization: a")
+        self.assertEqual([site.requests[0].headers.get("authorization") for site in [one, two]], ["a", None])
+        self.assertNotIn("warning", run.err)
+        run = self.weft("fetch", one.url, two.url, "-H", "@" + self.write(["Authorization: hush\r"], "headers"))
+        self.assertEqual(two.requests[1].headers["authorization"], "hush")
+        self.assertIn("Authorization goes to several hosts", run.err)
+
+    def test_only_307_and_308_keep_a_post(self):
+        site = self.site(lambda request: reply() if request.path.endswith("/to") else
+                         reply(int(request.path[1:]), Location=request.path + "/to"))
+        self.fetch([f"{site.url}/{status}" for status in [301, 303, 307]], "-d", "@" + self.write(["x"], "data"))
+        self.assertEqual({each.path: (each.method, each.body) for each in site.requests if each.path.endswith("/to")},
+                         {"/301/to": ("GET", b""), "/303/to": ("GET", b""), "/307/to": ("POST", b"x\n")})
+
+    def test_a_proxy_gets_the_request_and_its_password_goes_nowhere_else(self):
+        proxy = self.site(lambda request: reply(407 if request.method == "CONNECT" else 200))
+        run = self.fetch(["http://localhost:1/page", "https://localhost:1/"], "--retries", "0",
+                         "--proxy", f"http://me:hush@127.0.0.1:{proxy.port}", expect=2)
+        self.assertEqual(run.column("outcome"), ["ok", "unverified"])
+        self.assertEqual(proxy.requests[0].headers["proxy-authorization"], "Basic bWU6aHVzaA==")
+        said = run.out + run.err
+        said += self.fetch([proxy.url], "--proxy", "http://me:hush@127.0.0.1:port", expect=1).err
+        said += self.fetch([proxy.url], "--proxy", "odd://me:hush@127.0.0.1:1", "--retries", "0", expect=2).out
+        said += self.fetch([proxy.url], "--db", "postgresql://me:hush@127.0.0.1:1/job", expect=1).err
+        self.assertNotIn(b"hush", self.stored_bytes() + said.encode())
+
+
+class Bodies(Case):
+    def trickle(self, request):
+        yield ENDLESS
+        while not self.gate.wait(0.02):
+            yield b"1\r\nx\r\n"
+
+    def test_the_time_out_covers_the_body(self):
+        run = self.fetch([self.site(self.trickle).url], "--timeout", "200ms", "--retries", "1", expect=2)
+        self.assertEqual((run.column("outcome"), run.column("attempts")), (["unverified"], [2]))
+        self.assertIn("timeout", run.records[0]["error"])
+
+    def test_the_time_out_covers_all_hops(self):
+        site = self.site(lambda request: time.sleep(0.1) or reply(302, Location="/again"))
+        self.assertIn("timeout", self.fetch([site.url], "--timeout", "0.5", "--retries", "0", expect=2).out)
+
+    def test_the_size_counts_decompressed_bytes(self):
+        site = self.site(lambda request: reply(body=gzip.compress(bytes(int(request.path[1:]))),
+                                               Content_Encoding="gzip"))
+        run = self.fetch([site.url + "/102400", site.url + "/102401"], "--max-size", "100K", expect=2)
+        self.assertEqual((run.column("outcome"), run.column("attempts")), (["ok", "unverified"], [1, 1]))
+        self.assertEqual(run.records[0]["bytes"], 102400)
+
+    def test_bodies_are_kept_exactly(self):
+        bodies = ['{"é":\0\n}'.encode(), b"\xff\xfe", b""]
+        run = self.fetch(self.site(lambda request: reply(body=bodies[int(request.path[1:])])).urls(3), "--body")
+        self.assertEqual(run.column("body"), [bodies[0].decode(), None, ""])
+        self.assertEqual(base64.b64decode(run.records[1]["body_base64"]), bodies[1])
+        self.assertEqual(run.records, self.export().records)
+
+    def test_saved_files_have_safe_unique_and_stable_names(self):
+        site = self.site(lambda request: reply(404 if request.path == "/gone" else 200, request.path.encode()))
+        paths = ["/", "/a/cat.jpg", "/b/cat.jpg", "/a/cat.jpg?2", "/..%2F..%2Fup", "/" + "long" * 200, "/-x.tar.gz"]
+        urls = [site.url + path for path in paths + ["/gone"]]
+        records = self.fetch(urls, "--save", "deep/bodies", expect=2).records[:-1]
+        files = [Path(record["path"]) for record in records]
+        self.assertEqual(sorted(files), sorted((self.folder.resolve() / "deep/bodies").iterdir()))
+        self.assertEqual([file.read_text() for file in files], paths)
+        self.assertEqual([record["sha256"] for record in records],
+                         [hashlib.sha256(path.encode()).hexdigest() for path in paths])
+        self.assertRegex(files[1].name + " " + files[6].name, r"^cat-\w+\.jpg x-\w+\.tar\.gz$")
+        self.assertEqual(self.weft("fetch", urls[1], "--save", "deep/bodies").column("path"), [str(files[1])])
+
+    def test_only_whole_files_show(self):
+        short, endless = self.site(lambda request: [reply()[:-1], HANG_UP]), self.site(self.trickle)
+        process = self.start("fetch", short.url, endless.url, "--save", "bodies", "--retries", "0")
+        self.assertIn(b"cut short", process.stdout.readline())
+        self.wait_until(lambda: endless.requests)
+        process.kill()
+        process.wait()
+        self.assertEqual(list((self.folder / "bodies").glob("[!.]*")), [])
+
+    def test_a_link_audit_sends_get_and_reads_no_body(self):
+        site = self.site(self.trickle)
+        self.assertEqual(self.fetch([site.url], "--skip-body").column("bytes"), [0])
+        self.assertEqual(site.requests[0].method, "GET")
+
+
+class Names(Case):
+    def setUp(self):
+        super().setUp()
+        self.dns = NameServer()
+        self.port = self.site().port
+
+    def test_names_are_looked_up_once(self):
+        names = ["good.test"] * 30 + ["bücher.test"] + ["gone.test"] * 3000
+        run = self.fetch([f"http://{name}:{self.port}/{n}" for n, name in enumerate(names)],
+                         "--dns-servers", self.dns.address, expect=2)
+        self.assertEqual(run.column("outcome"), ["ok"] * 31 + ["broken"] * 3000)
+        self.assertEqual(sorted(self.dns.questions), ["gone.test", "good.test", "xn--bcher-kva.test"])
+
+    def test_a_temporary_failure_is_retried(self):
+        process = self.start("fetch", f"http://flaky.test:{self.port}/", "--dns-servers", self.dns.address,
+                             "--retries", "9")
+        self.wait_until(lambda: len(self.dns.questions) > 2)
+        self.dns.mended = True
+        self.assertGreater(self.finish(process, 0).records[0]["attempts"], 1)
+
+    def test_the_time_out_covers_the_look_up(self):
+        run = self.fetch(["http://silent.test/"], "--dns-servers", self.dns.address, "--timeout", "200ms",
+                         "--retries", "0", expect=2)
+        self.assertIn("timeout", run.records[0]["error"])
+
+    def test_resolve_needs_no_look_up(self):
+        self.fetch([f"http://given.test:{self.port}/", f"http://given.test.:{self.port}/dot"],
+                   "--resolve", f"Given.test:{self.port}:127.0.0.1", "--dns-servers", self.dns.address)
+        self.assertEqual(self.dns.questions, [])
+
+
+class RealServer(Case):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "page").write_text("woven " * 1000)
+        self.nginx = Nginx(self.folder, """
+            gzip on; gzip_types *;
+            location / { try_files /page =404; }
+            location /rationed/ { limit_req zone=ration burst=10 nodelay; try_files /page =404; }""")
+        self.addCleanup(self.nginx.close)
+        self.url = f"https://site.test:{self.nginx.port}"
+        self.resolve = ["--resolve", f"*:{self.nginx.port}:127.0.0.1"]
+
+    def test_certificates_are_verified(self):
+        wrong_name = self.url.replace("site", "other")
+        for options, outcomes in [([], ["broken", "broken"]), (["--cacert", "site.pem"], ["ok", "broken"])]:
+            run = self.weft("fetch", self.url, wrong_name, *self.resolve, *options, expect=2)
+            self.assertEqual(run.column("outcome"), outcomes)
+            self.assertIn("bad certificate", run.records[1]["error"])
+        self.weft("fetch", wrong_name, *self.resolve, "-k")
+
+    def test_http2_with_compression(self):
+        run = self.fetch([f"{self.url}/{n}" for n in range(200)], *self.resolve, "--cacert", "site.pem")
+        self.assertEqual(run.column("bytes"), [6000] * 200)
+        self.wait_until(lambda: self.nginx.log.read_text().count("HTTP/2.0 200") == 200)
+
+    def test_a_rationed_host_is_served_in_full(self):
+        self.fetch([f"{self.url}/rationed/{n}" for n in range(120)], *self.resolve, "-k")
+        self.assertLess(self.nginx.log.read_text().count(" 429 "), 120)

@@ -1,0 +1,57 @@
+"""What people see: terminals and spreadsheets."""
+
+import csv
+import io
+import os
+import pty
+
+from harness import Case
+from servers import reply
+
+
+class Spreadsheets(Case):
+    def test_text_is_intact_and_no_cell_runs(self):
+        site = self.site(lambda request: reply(Content_Type="=1+1"))
+        notes = ["Zoë 東京", '=SUM("A1")', "+cmd", "@x", "-2+3", "-5", "a,b\nc"]
+        with open(self.folder / "list.csv", "w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([["url", "=note", "status"], *([site.url, note, "mine"] for note in notes)])
+        self.weft("fetch", "list.csv", "-o", "OUT.CSV")
+        saved = (self.folder / "OUT.CSV").read_bytes()
+        self.assertTrue(saved.startswith(b"\xef\xbb\xbfurl,line,outcome,"))
+        rows = list(csv.DictReader(io.StringIO(saved.decode("utf-8-sig"), newline="")))
+        self.assertEqual([row["'=note"] for row in rows],
+                         ["Zoë 東京", '\'=SUM("A1")', "'+cmd", "'@x", "'-2+3", "-5", "a,b\nc"])
+        self.assertEqual({(row["status"], row["input_status"], row["content_type"]) for row in rows},
+                         {("200", "mine", "'=1+1")})
+
+    def test_rows_of_json_lines_may_differ(self):
+        a, b = self.site().urls(2)
+        name = self.write([f'{{"url": "{a}", "n": 0.1}}', f'{{"url": "{b}", "tags": [1, "x"]}}'], "list.jsonl")
+        rows = csv.DictReader(io.StringIO(self.weft("fetch", name, "--format", "csv").out))
+        self.assertEqual([(row["n"], row["tags"]) for row in rows], [("0.1", ""), ("", '[1,"x"]')])
+
+
+class Terminals(Case):
+    def show(self, urls, expect):
+        ours, theirs = pty.openpty()
+        process = self.start("fetch", self.write(urls), stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        shown = b""
+        with open(ours, "rb", buffering=0) as terminal, self.assertRaises(OSError):
+            while True:
+                shown += terminal.read(4096)
+        self.finish(process, expect)
+        return shown.decode()
+
+    def test_progress_names_hosts_that_throttle(self):
+        site = self.site(lambda request: reply(429, Retry_After=2) if request.number == 3 else reply())
+        self.assertRegex(self.show(site.urls(50), 0),
+                         rf"\d+/50 [\d.]+/s ETA .* \d+ ok \| throttled: 127.0.0.1:{site.port}")
+
+    def test_failures_are_readable_lines(self):
+        site = self.site(lambda request: reply(404 if request.path == "/1" else 200))
+        shown = self.show(site.urls(2) + ["bad\x1b]0;title"], 2)
+        self.assertRegex(shown, rf"\x1b\[31mbroken *\x1b\[0m line 2: {site.url}/1  HTTP 404")
+        self.assertNotRegex(shown, r"\{|\x1b\]|/0")
+        self.env["NO_COLOR"] = "1"
+        self.assertNotRegex(self.show(site.urls(2), 2), r"\x1b\[\d*m")

@@ -1,0 +1,170 @@
+"""Nothing is lost: kills, signals, full disks, changed lists and other people's files."""
+
+import json
+import random
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+
+from harness import Case
+from servers import reply
+
+
+class Kills(Case):
+    def test_kills_at_random_moments(self):
+        sites = [self.site() for _ in range(4)]
+        urls = [url for site in sites for url in site.urls(500)] * 10 + ["not a url"] * 3
+        moments = random.Random(5)
+        moments.shuffle(urls)
+        command = ["fetch", self.write(urls), "--db", "job.db"]
+        with open(self.folder / "printed", "ab") as printed:
+            for _ in range(12):
+                process = self.start(*command, "--rate", "1000/s", stdout=printed)
+                time.sleep(moments.random() ** 2 * 0.4)
+                process.kill()
+                process.wait()
+                printed.write(b"\n")
+                printed.flush()
+            self.weft(*command, stdout=printed, expect=2)
+        job = self.export()
+        self.assertEqual(job.column("url"), urls)
+        self.assertEqual(job.column("outcome"), ["invalid" if url == "not a url" else "ok" for url in urls])
+        whole = [line for line in (self.folder / "printed").read_text().split("\n") if line.endswith("{}}")]
+        lines = [json.loads(line)["line"] for line in whole]
+        self.assertEqual(len(lines), len(set(lines)))
+        self.assertIn("20003 rows: 20000 ok, 3 invalid", self.weft("status", "--db", "job.db").out)
+
+    def test_work_knows_that_a_list_was_not_read_to_its_end(self):
+        process = self.start("fetch", "--db", "job.db", stdin=subprocess.PIPE, bufsize=0)
+        process.stdin.write(self.site().url.encode() + b"\n")
+        process.stdout.readline()
+        process.kill()
+        process.wait()
+        self.assertIn("never read to its end", self.weft("work", "--db", "job.db", expect=3).err)
+
+
+class Stops(Case):
+    def test_a_signal_stops_cleanly_and_says_how_to_resume(self):
+        site = self.site(lambda request: reply() if int(request.path[1:]) < 10 else self.after_gate(request))
+        for number in [signal.SIGINT, signal.SIGTERM]:
+            process = self.start("fetch", self.write(site.urls(100)), "--db", "job.db",
+                                 "-H", "X-Key: hush", "-o", "a.csv")
+            self.wait_until(lambda: site.active == (8 if number == signal.SIGINT else 16))
+            process.send_signal(number)
+            self.assertIn("weft work --db job.db -H 'X-Key: ...' -o a.csv", self.finish(process, 3).err)
+        self.assertEqual(self.export().column("outcome"), ["ok"] * 10 + ["pending"] * 90)
+        self.gate.set()
+        self.assertIn("X-Key", self.weft("work", "--db", "job.db", expect=1).err)
+        self.assertEqual(len(self.weft("work", "--db", "job.db", "-H", "x-key: new", "-o", "a.csv").records), 90)
+        self.assertEqual((self.folder / "a.csv").read_text().count(",ok,"), 100)
+
+    def test_a_second_signal_stops_at_once(self):
+        site = self.site(self.after_gate)
+        process = self.start("fetch", site.url)
+        self.wait_until(lambda: site.active)
+        process.send_signal(signal.SIGINT)
+        self.assertIn(b"stopping", process.stderr.readline())
+        process.send_signal(signal.SIGINT)
+        self.finish(process, -signal.SIGINT)
+
+    def test_a_signal_ends_a_wait_for_input_and_for_output(self):
+        site = self.site()
+        process = self.start("fetch", "--db", "job.db", stdin=subprocess.PIPE, bufsize=0)
+        process.stdin.write(f"{site.url}\n".encode() * 2000)
+        process.stdout.read(1)
+        process.terminate()
+        self.assertEqual(process.wait(60), 3)
+        self.assertIn(b"weft fetch - --db job.db", process.stderr.read())
+
+    def check_resumes(self, urls, *options):
+        self.fetch(urls, *options)
+        self.assertEqual(self.export().column("outcome"), ["ok"] * len(urls))
+
+    def test_a_closed_pipe(self):
+        urls = self.site().urls(1000)
+        process = self.start("fetch", self.write(urls), "--db", "job.db")
+        process.stdout.close()
+        self.assertEqual(process.wait(60), 3)
+        self.assertIn(b"Broken pipe", process.stderr.read())
+        self.check_resumes(urls)
+
+    def test_a_full_disk_under_the_output(self):
+        urls = self.site().urls(100)
+        with open("/dev/full", "wb") as full:
+            self.assertIn("No space", self.fetch(urls, stdout=full, expect=3).err)
+        self.check_resumes(urls)
+
+    def test_a_database_that_cannot_grow(self):
+        urls = self.site(lambda request: reply(body=b"x" * 10000)).urls(300)
+        run = self.fetch(urls, "--body", limit="-f 1000", expect=3)
+        self.assertIn("to resume", run.err)
+        stored = [record for record in self.export().records if record["outcome"] != "pending"]
+        self.assertEqual(run.records, stored)
+        self.check_resumes(urls, "--body")
+
+    def test_a_body_that_cannot_be_saved(self):
+        urls = self.site(lambda request: reply(body=b"x" * 2000000)).urls(2)
+        run = self.fetch(urls, "--save", "bodies", limit="-f 1000", expect=3)
+        self.assertIn("cannot save", run.err)
+        self.assertEqual((run.records, list((self.folder / "bodies").iterdir())), ([], []))
+        self.check_resumes(urls, "--save", "bodies")
+
+
+class SameJobAgain(Case):
+    def test_a_finished_job_fetches_nothing(self):
+        site = self.site()
+        self.fetch(site.urls(5))
+        run = self.fetch(site.urls(5), "-o", "all.jsonl")
+        self.assertIn("already finished", run.err)
+        self.assertEqual((run.out, len(site.requests)), ("", 5))
+        self.assertEqual((self.folder / "all.jsonl").read_text(), self.export().out)
+
+    def test_a_changed_or_further_list_adds_its_new_rows(self):
+        site = self.site()
+        a, b, c, d = site.urls(4)
+        self.fetch([a, b, a])
+        self.assertEqual(self.fetch([c, b, a, a, a]).column("line"), [1, 5])
+        self.assertEqual(self.weft("fetch", self.write([d, b], "more.txt"), "--db", "job.db").column("url"), [d])
+        self.assertEqual([json.loads(line)["url"] for line in self.export().out.splitlines()], [c, b, a, a, a, d])
+        self.assertEqual(len(site.requests), 4)
+
+    def test_retry_runs_only_the_failures_with_the_stored_settings(self):
+        site = self.site(lambda request: reply(404 if request.path == "/1" and request.repeat == 1 else 200))
+        self.fetch(site.urls(3), "--body", "-X", "put", expect=2)
+        self.assertEqual(self.weft("retry", "--db", "job.db").column("body"), ["fine"])
+        self.assertEqual([request.method for request in site.requests], ["PUT"] * 4)
+        self.assertIn("3 rows: 3 ok", self.weft("status", "--db", "job.db").out)
+        self.assertIn("another method", self.fetch(site.urls(3), expect=1).err)
+
+    def test_a_running_job_can_be_read_but_not_written(self):
+        held, missing = self.site(self.after_gate), self.site(lambda request: reply(404))
+        process = self.start("fetch", self.write([held.url, missing.url]), "--db", "job.db")
+        process.stdout.readline()
+        self.assertEqual(self.export().column("outcome"), ["pending", "broken"])
+        self.assertRegex(self.weft("status", "--db", "job.db").out, f"(?s)HTTP 404.*:{held.port}: 0 ok, 1 pending")
+        self.assertIn("another weft process", self.weft("work", "--db", "job.db", expect=1).err)
+        self.gate.set()
+        self.finish(process, 2)
+
+    def check_refused_untouched(self, message):
+        before = self.stored_bytes()
+        for command in [["fetch", self.site().url], ["work"], ["retry"], ["status"], ["export"]]:
+            self.assertIn(message, self.weft(*command, "--db", "job.db", expect=1).err)
+        self.assertEqual(self.stored_bytes(), before)
+
+    def test_someone_elses_database(self):
+        with closing(sqlite3.connect(self.folder / "job.db")) as db:
+            db.execute("CREATE TABLE results (precious)")
+        self.check_refused_untouched("not a weft job")
+
+    def test_a_file_that_is_no_database(self):
+        self.write(["notes"], "job.db")
+        self.check_refused_untouched("not a weft job")
+
+    def test_a_database_of_a_newer_release(self):
+        self.fetch([self.site().url])
+        with closing(sqlite3.connect(self.folder / "job.db")) as db:
+            db.execute("PRAGMA user_version = 2")
+        self.check_refused_untouched("newer release")
