@@ -10,8 +10,11 @@
 /* Blocking calls come in bursts, so the ticks are short after one. */
 #define SHORTEST_TICK (20 * WEFT_US)
 #define LONGEST_TICK WEFT_MS
-/* While only other preempted fibers wait, longer turns cost nobody any latency. */
-#define HELD_SLICE (20 * WEFT_MS)
+/* How long a fiber may run while others wait; the kernel's next tick comes on top. One that has been preempted before
+ * makes way at once for a fiber that was woken and for work from outside, and otherwise gets longer turns. */
+#define FIRST_SLICE (5 * WEFT_MS)
+#define HURRIED_SLICE WEFT_MS
+#define LONG_SLICE (10 * WEFT_MS)
 enum { IDLE_TICKS = 4 };
 
 /* What a processor's thread was doing at earlier ticks. */
@@ -99,9 +102,9 @@ static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_ti
         weft__set_alarm(owner);
         return true;
     }
-    bool keeps_others_waiting = waiting.shared || weft__runnable(&proc->queue);
-    if ((keeps_others_waiting || has_held) &&
-        now - seen->turn_began >= (keeps_others_waiting ? WEFT__SLICE : HELD_SLICE)) {
+    bool urgent = waiting.shared || weft__peek(&proc->queue.fiber_count);
+    weft_duration slice = turn != owner->resumed_turn ? FIRST_SLICE : urgent ? HURRIED_SLICE : LONG_SLICE;
+    if ((urgent || has_held || weft__runnable(&proc->queue)) && now - seen->turn_began >= slice) {
         owner->overdue_turn = turn;
         weft__set_alarm(owner);
     }

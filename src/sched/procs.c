@@ -10,7 +10,7 @@
 #include "sched/sched.h"
 #include <weft/runtime.h>
 
-#define HELD_TURN_EVERY (3 * WEFT__SLICE)
+#define HELD_TURN_EVERY (16 * WEFT_MS) /* for each processor */
 /* A held fiber may own a lock that everything else is stuck on. */
 #define LONGEST_STANDSTILL (100 * WEFT_MS)
 
@@ -50,9 +50,14 @@ static void count_held(int change)
     weft__sched.held_full = weft__sched.held_count >= weft__config.max_preempted;
 }
 
+static void put_off_held(void)
+{
+    weft__sched.held_due = weft__clock() + HELD_TURN_EVERY / weft__sched.procs;
+}
+
 static weft__thread *pop_held(void)
 {
-    weft__sched.held_due = weft__clock() + HELD_TURN_EVERY;
+    put_off_held();
     count_held(-1);
     return WEFT__OWNER(weft__list_pop(&weft__sched.held), weft__thread, link);
 }
@@ -79,7 +84,8 @@ static void hand_to(weft__thread *waiting, weft__proc *proc)
     waiting->state = WEFT__AWAKE;
 }
 
-/* Passes a processor on or makes it idle, and unlocks the scheduler. After a preemption it goes to what that was for. */
+/* Passes a processor on or makes it idle, and unlocks the scheduler. After a preemption it goes to what that was for.
+ */
 static void pass_on_and_unlock(weft__proc *proc, bool preempted)
 {
     bool has_work = weft__runnable(&proc->queue) || weft__runnable(&weft__sched.global);
@@ -115,7 +121,8 @@ bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
 {
     /* A thread that was woken for some work gets to start it. */
     bool held_is_due = !thread->searching && now >= weft__peek(&weft__sched.held_due);
-    if (!weft__peek(&weft__sched.returning_count) && (!weft__peek(&weft__sched.held_count) || (has_work && !held_is_due)))
+    if (!weft__peek(&weft__sched.returning_count) &&
+        (!weft__peek(&weft__sched.held_count) || (has_work && !held_is_due)))
         return false;
     weft__spin_lock(&weft__sched.lock);
     weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, held_is_due) : NULL;
@@ -136,7 +143,7 @@ static void join_line(weft__thread *thread, weft__thread_state as)
         return;
     }
     if (!weft__sched.held.first)
-        weft__sched.held_due = weft__clock() + HELD_TURN_EVERY;
+        put_off_held();
     weft__list_append(&weft__sched.held, &thread->link);
     count_held(1);
     weft__sched.preemptions++;
@@ -162,6 +169,8 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
     else
         weft__set_alarm(thread);
     weft__bump(&thread->turns, 1);
+    if (as == WEFT__HELD)
+        thread->resumed_turn = weft__peek(&thread->turns);
 }
 
 void weft__serve_line(weft_time now)

@@ -18,6 +18,7 @@ typedef struct weft__run_queue {
     _Atomic size_t fiber_count, task_count;
     weft__fiber *first, *last;
     size_t promised;
+    size_t overdue; /* this many fibers have waited long enough, and let no task go first */
     weft__task *ring;
     size_t capacity; /* 0 or a power of two */
     size_t oldest;
@@ -73,6 +74,7 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
     if (fiber) {
         queue->first = fiber->next;
         queue->promised -= fiber->tasks_ahead;
+        queue->overdue -= queue->overdue != 0;
         weft__bump(&queue->fiber_count, -1);
     }
     return fiber;
@@ -80,7 +82,7 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
 
 WEFT__INLINE bool weft__run_queue_task_is_next(const weft__run_queue *queue)
 {
-    return weft__peek(&queue->task_count) && (!queue->first || queue->first->tasks_ahead);
+    return weft__peek(&queue->task_count) && (!queue->first || (queue->first->tasks_ahead && !queue->overdue));
 }
 
 /* Only if a task is next. */

@@ -21,14 +21,11 @@ enum {
     WEFT__CHORES_EVERY = 64,
 };
 
-/* How long a fiber may run while others wait. */
-#define WEFT__SLICE (4 * WEFT_MS)
-
 typedef struct weft__proc {
     _Alignas(WEFT__CACHE_LINE) weft__run_queue queue;
     _Atomic(weft__thread *) owner; /* changes under both the scheduler's lock and the queue's */
     _Atomic int until_chores;      /* turns until its thread goes home to look at timers, I/O and the global queue */
-    _Atomic weft_time oldest_task_due;
+    weft_time oldest_task_due, fibers_due; /* under the queue's lock; see keep_fair() */
     _Atomic unsigned next_neighbour;
     _Alignas(WEFT__CACHE_LINE) weft__timers timers;
     weft__link idle_link;

@@ -5,7 +5,8 @@
 #include "sched/sched.h"
 
 #define POLL_EVERY (100 * WEFT_US)
-#define OLDEST_TASK_AT_LEAST_EVERY (10 * WEFT_MS)
+#define OLDEST_TASK_EVERY (10 * WEFT_MS)
+#define TASKS_AHEAD_FOR WEFT_MS
 #define STACK_PATIENCE (10 * WEFT_SECOND)
 enum { KEPT_FIBERS = 32 };
 
@@ -24,23 +25,29 @@ static bool pick(weft__thread *thread)
     return thread->picked || thread->picked_task.main;
 }
 
-/* The guard that counts starts is too rare when tasks are slow. */
-static void guard_oldest_task(weft__proc *proc, weft_time now)
+/* The queue shares out turns by counting them. When they are slow, it has to be done by the clock. */
+static void keep_fair(weft__proc *proc, weft_time now)
 {
-    if (now < weft__peek(&proc->oldest_task_due))
+    weft__run_queue *queue = &proc->queue;
+    if (!weft__peek(&queue->task_count))
         return;
-    weft__spin_lock(&proc->queue.lock);
-    if (now < weft__peek(&proc->oldest_task_due) + OLDEST_TASK_AT_LEAST_EVERY * 10)
-        proc->queue.until_oldest = 0;
-    weft__spin_unlock(&proc->queue.lock);
-    weft__poke(&proc->oldest_task_due, now + OLDEST_TASK_AT_LEAST_EVERY);
+    weft__spin_lock(&queue->lock);
+    if (now >= proc->oldest_task_due) {
+        queue->until_oldest = 0;
+        proc->oldest_task_due = now + OLDEST_TASK_EVERY;
+    }
+    if (queue->overdue || now >= proc->fibers_due) {
+        if (!queue->overdue)
+            queue->overdue = weft__peek(&queue->fiber_count);
+        proc->fibers_due = now + TASKS_AHEAD_FOR;
+    }
+    weft__spin_unlock(&queue->lock);
 }
 
 static void do_chores(weft__thread *thread, weft_time now)
 {
     weft__proc *proc = thread->proc;
     weft__poke(&proc->until_chores, WEFT__CHORES_EVERY);
-    guard_oldest_task(proc, now);
     weft__timers_fire(&proc->timers, now);
     if (weft__adopt_work(thread) && !thread->searching)
         weft__announce(&proc->queue);
@@ -74,6 +81,7 @@ static bool find_work(weft__thread *thread, bool *watch)
     if (weft__runnable(&thread->proc->queue)) {
         weft__stop_searching(thread);
         thread->idle_glances = 0;
+        keep_fair(thread->proc, now);
         return pick(thread);
     }
     thread->idle_glances = *watch ? thread->idle_glances + 1 : 0;

@@ -61,6 +61,7 @@ struct weft__thread {
 
     /* For the monitor and the keeper. */
     _Atomic unsigned overdue_turn; /* the value of `turns` that ran too long */
+    _Atomic unsigned resumed_turn; /* and the one that began with the end of a hold */
     weft__lock alarm_lock;
     bool has_alarm, alarm_set;
     timer_t alarm;
