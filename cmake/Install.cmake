@@ -25,7 +25,7 @@ if(WEFT_HAS_curl)
     install(FILES include/weft/curl.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft")
 endif()
 
-if(TARGET weft_program)
+if(WEFT_HAS_cli)
     set_target_properties(weft_program PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
     install(TARGETS weft_program)
 endif()

@@ -36,6 +36,9 @@ static void overcome_hogs(weft_task *hog, uint64_t preemptions)
     for (int i = 0; i < count; i++)
         EXPECT_OK(weft_go(NULL, hog, NULL));
     EVENTUALLY(started == count && stats_now().preemptions >= preemptions);
+    /* The surplus is held still, and does not merely run on without a processor. */
+    if (hog == spin)
+        EVENTUALLY(stats_now().held_threads == 3);
     EXPECT_OK(weft_run(NULL, sleep_and_stop, NULL));
 }
 
