@@ -1,3 +1,8 @@
 # Linked as pkg-config would link them: against the shared library.
 add_executable(yardstick runtime/yardstick.c runtime/tasks.c runtime/messages.c)
 target_link_libraries(yardstick PRIVATE weft::weft)
+
+add_executable(limit_sweep sweep/sweep.c)
+target_link_libraries(limit_sweep PRIVATE weft::weft)
+add_executable(queue_keys sweep/keys.c)
+target_link_libraries(queue_keys PRIVATE weft::weft)

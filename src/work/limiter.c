@@ -1,5 +1,7 @@
 /* A caller that finds too few tokens lines up at a semaphore of one slot, whose holder sleeps until it has its own. */
+#include "os/clock.h"
 #include "os/report.h"
+#include "work/nap.h"
 #include <stdlib.h>
 #include <weft/weft.h>
 
@@ -58,10 +60,8 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     int err = 0;
     while (!err && !take(limiter, n)) {
         double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
-        weft_ctx *timed =
-            weft_ctx_with_timeout(ctx, delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER);
-        weft_cond_wait(timed, &limiter->rate_changed, &limiter->mutex);
-        weft_ctx_free(timed);
+        weft_duration wait = delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER;
+        weft__nap(ctx, &limiter->rate_changed, &limiter->mutex, weft__later(limiter->refilled, wait));
         err = weft_ctx_err(ctx);
     }
     return err;

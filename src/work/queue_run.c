@@ -2,6 +2,7 @@
 #include "work/queue.h"
 
 #include "sync/scope.h"
+#include "work/nap.h"
 #include <stdlib.h>
 #include <string.h>
 #include <weft/context.h>
@@ -185,15 +186,6 @@ static int work(weft_ctx *ctx, void *arg)
     return 0;
 }
 
-static void sleep_until(weft_queue *queue, weft_time wakes)
-{
-    weft_ctx *parent = queue->plan.cancelled ? NULL : queue->ctx;
-    weft_ctx *timed = wakes == WEFT_FOREVER ? NULL : weft_ctx_with_deadline(parent, wakes);
-    queue->dispatcher_wakes = wakes;
-    weft_cond_wait(timed ? timed : parent, &queue->due, &queue->mutex);
-    weft_ctx_free(timed);
-}
-
 static int dispatch(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
@@ -203,7 +195,8 @@ static int dispatch(weft_ctx *ctx, void *arg)
         notice_cancellation(queue, weft_now());
         if (has_ended(queue))
             break;
-        sleep_until(queue, staff(queue));
+        queue->dispatcher_wakes = staff(queue);
+        weft__nap(queue->plan.cancelled ? NULL : queue->ctx, &queue->due, &queue->mutex, queue->dispatcher_wakes);
     }
     weft__keys_clear(&queue->plan);
     weft_mutex_unlock(&queue->mutex);
