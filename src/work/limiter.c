@@ -1,7 +1,7 @@
 /* A caller that finds too few tokens lines up at a semaphore of one slot, whose holder sleeps until it has its own. */
 #include "os/clock.h"
 #include "os/report.h"
-#include "work/nap.h"
+#include "work/timed_wait.h"
 #include <stdlib.h>
 #include <weft/weft.h>
 
@@ -61,7 +61,7 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     while (!err && !take(limiter, n)) {
         double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
         weft_duration wait = delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER;
-        weft__nap(ctx, &limiter->rate_changed, &limiter->mutex, weft__later(limiter->refilled, wait));
+        weft__cond_wait_until(ctx, &limiter->rate_changed, &limiter->mutex, weft__later(limiter->refilled, wait));
         err = weft_ctx_err(ctx);
     }
     return err;

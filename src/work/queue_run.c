@@ -2,7 +2,7 @@
 #include "work/queue.h"
 
 #include "sync/scope.h"
-#include "work/nap.h"
+#include "work/timed_wait.h"
 #include <stdlib.h>
 #include <string.h>
 #include <weft/context.h>
@@ -196,7 +196,8 @@ static int dispatch(weft_ctx *ctx, void *arg)
         if (has_ended(queue))
             break;
         queue->dispatcher_wakes = staff(queue);
-        weft__nap(queue->plan.cancelled ? NULL : queue->ctx, &queue->due, &queue->mutex, queue->dispatcher_wakes);
+        weft__cond_wait_until(queue->plan.cancelled ? NULL : queue->ctx, &queue->due, &queue->mutex,
+                              queue->dispatcher_wakes);
     }
     weft__keys_clear(&queue->plan);
     weft_mutex_unlock(&queue->mutex);

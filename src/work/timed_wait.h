@@ -1,13 +1,13 @@
 /* A wait on a condition variable that also ends at a given time. */
-#ifndef WEFT_WORK_NAP_H
-#define WEFT_WORK_NAP_H
+#ifndef WEFT_WORK_TIMED_WAIT_H
+#define WEFT_WORK_TIMED_WAIT_H
 
 #include <weft/context.h>
 #include <weft/error.h>
 #include <weft/lock.h>
 
 /* It may return early, so callers look again. Without memory for the deadline, it lets a millisecond pass. */
-static inline void weft__nap(weft_ctx *ctx, weft_cond *cond, weft_mutex *mutex, weft_time until)
+static inline void weft__cond_wait_until(weft_ctx *ctx, weft_cond *cond, weft_mutex *mutex, weft_time until)
 {
     weft_ctx *timed = until == WEFT_FOREVER ? NULL : weft_ctx_with_deadline(ctx, until);
     if (weft_ctx_cause(timed) == -ENOMEM) {
