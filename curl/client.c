@@ -11,16 +11,24 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 enum { DEFAULT_CONNECTIONS = 256, EVENTS_AT_ONCE = 64 };
 
+typedef struct {
+    uint8_t wanted; /* EPOLLIN and EPOLLOUT */
+    bool armed;
+} socket_state;
+
 struct weft_curl {
     weft_mutex lock;
     CURLM *multi;
-    void *transfers; /* a tsearch() tree by easy handle, which leaves CURLOPT_PRIVATE to the user */
+    void *transfers;       /* a tsearch() tree by easy handle, which leaves CURLOPT_PRIVATE to the user */
+    socket_state *sockets; /* by descriptor */
+    size_t socket_room;
     int epoll, timer;
     weft_time due, armed;
     bool driven;
@@ -42,21 +50,39 @@ static int compare_transfers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static int on_socket(CURL *easy, curl_socket_t fd, int what, void *arg, void *watched)
+static bool make_room_for(weft_curl *client, size_t fd)
 {
-    (void)easy;
+    if (fd < client->socket_room)
+        return true;
+    size_t room = 2 * fd + 64;
+    socket_state *grown = realloc(client->sockets, room * sizeof *grown);
+    if (!grown)
+        return false;
+    memset(grown + client->socket_room, 0, (room - client->socket_room) * sizeof *grown);
+    client->sockets = grown;
+    client->socket_room = room;
+    return true;
+}
+
+static bool arm(weft_curl *client, int fd)
+{
+    socket_state *state = &client->sockets[fd];
+    struct epoll_event event = {.events = state->wanted | EPOLLONESHOT, .data.fd = fd};
+    state->armed = true;
+    return epoll_ctl(client->epoll, EPOLL_CTL_MOD, fd, &event) == 0 ||
+           epoll_ctl(client->epoll, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EBADF;
+}
+
+/* A socket stays in the epoll set until it is closed, and each event disarms it. A request on an open connection
+ * then costs one cheap epoll_ctl(), and a socket that libcurl no longer cares about fires once at most. */
+static int on_socket(CURL *easy, curl_socket_t fd, int what, void *arg, void *unused)
+{
+    (void)easy, (void)unused;
     weft_curl *client = arg;
-    if (what == CURL_POLL_REMOVE) {
-        epoll_ctl(client->epoll, EPOLL_CTL_DEL, fd, NULL);
-        return 0;
-    }
-    struct epoll_event event = {.events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0),
-                                .data.fd = fd};
-    if (watched && epoll_ctl(client->epoll, EPOLL_CTL_MOD, fd, &event) == 0)
-        return 0;
-    /* Also after a failed change: libcurl may have closed the socket and got its number again. */
-    curl_multi_assign(client->multi, fd, client);
-    return epoll_ctl(client->epoll, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EEXIST || errno == EBADF ? 0 : -1;
+    if (!make_room_for(client, (size_t)fd))
+        return -1;
+    client->sockets[fd].wanted = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0);
+    return !client->sockets[fd].wanted || arm(client, fd) ? 0 : -1;
 }
 
 static int on_timeout_change(CURLM *multi, long milliseconds, void *arg)
@@ -121,18 +147,26 @@ static void on_timer(weft_curl *client)
     act(client, CURL_SOCKET_TIMEOUT, 0);
 }
 
+static void on_ready(weft_curl *client, int fd, uint32_t events)
+{
+    client->sockets[fd].armed = false;
+    if (client->sockets[fd].wanted)
+        act(client, fd,
+            (events & (EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) |
+                (events & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+    if (client->sockets[fd].wanted && !client->sockets[fd].armed)
+        arm(client, fd);
+}
+
 static int handle_events(weft_curl *client)
 {
     struct epoll_event events[EVENTS_AT_ONCE];
     int count = epoll_wait(client->epoll, events, EVENTS_AT_ONCE, 0);
     for (int i = 0; i < count; i++) {
-        uint32_t ready = events[i].events;
         if (events[i].data.fd == client->timer)
             on_timer(client);
         else
-            act(client, events[i].data.fd,
-                (ready & (EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) |
-                    (ready & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+            on_ready(client, events[i].data.fd, events[i].events);
     }
     wake_driver_by(client, client->due);
     return count;
@@ -265,5 +299,6 @@ void weft_curl_free(weft_curl *client)
         close(client->timer);
     if (client->epoll >= 0)
         close(client->epoll);
+    free(client->sockets);
     free(client);
 }

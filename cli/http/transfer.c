@@ -116,7 +116,9 @@ void transfer_configure(transfer *made)
     curl_easy_setopt(easy, CURLOPT_USERAGENT, chosen->user_agent ? chosen->user_agent : agent);
     free(agent);
     curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
-    curl_easy_setopt(easy, CURLOPT_PROXY, chosen->proxy);
+    /* An empty name spares libcurl a search of the environment for every request. */
+    bool direct = !may_use_proxy(chosen, "http") && !may_use_proxy(chosen, "https");
+    curl_easy_setopt(easy, CURLOPT_PROXY, direct ? "" : chosen->proxy);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, (long)DNS_ENTRY_SECONDS);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, made->detail);

@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_REDIRECTS = 20, MAX_HOSTS_NAMED = 20, FEW_REQUESTS = 3 };
+enum { MAX_REDIRECTS = 20, MAX_HOSTS_NAMED = 20, FEW_REQUESTS = 8 };
 
 /* How an item ends. After any other code its request has no result. */
 enum { HAS_RESULT = 0, LAST_FAILURE_STANDS = 1, HOST_WAS_GIVEN_UP = 2, RECALLED = 3 };
 
-/* How long to wait out a host that shows no sign of ever serving what it refuses. */
+/* How long to wait out a host that shows no sign of ever serving what it refuses: this, and a few of its pauses. */
 #define SHORT_PATIENCE (20 * WEFT_SECOND)
+#define PAUSES_BELIEVED 5
 
 static void aim(request *moving, host *at, const char *url)
 {
@@ -120,16 +121,19 @@ static int wait_for_host(fetcher *self, weft_item *item, weft_duration refusing,
 {
     request *refused = item->arg;
     weft_duration max_wait = self->settings->max_wait;
-    if (refusing > SHORT_PATIENCE || refusing > max_wait) {
-        if (!pause && !health_has_served(refused->host))
+    bool out_of_time = refusing > max_wait - pause;
+    if (out_of_time || (refusing - SHORT_PATIENCE) / PAUSES_BELIEVED > pause) {
+        if (!health_has_served(refused->host))
             return give_up_host(self, refused);
         /* With only a few URLs left, it is more likely they that are refused than the host's quota that is spent. */
         weft_key_state state;
         weft_queue_get_key(self->queue, item->key, &state);
-        if (!pause && state.waiting + state.running <= FEW_REQUESTS)
+        if (state.waiting + state.running <= FEW_REQUESTS) {
+            weft_queue_pause_key(self->queue, item->key, pause);
             return try_again(item);
+        }
     }
-    if (refusing > max_wait - pause)
+    if (out_of_time)
         return stop_waiting(self, refused, pause);
     refused->step.spent = 0;
     return weft_item_throttled(item, LAST_FAILURE_STANDS, pause);
@@ -220,6 +224,8 @@ void fetcher_init(fetcher *self, const settings *chosen, http_client *http, stop
     *self = (fetcher){.settings = chosen, .http = http, .stop = stop, .hosts = host_table_new()};
     /* The buffer rides out a slow commit. Bodies are too large to pile up in it. */
     self->returns = allocated(weft_chan_new(sizeof(request *), chosen->keep_body ? 16 : 4096));
+    /* wait_for_host() acts first. The queue's default is long enough for a --max-wait of up to half of it. */
+    weft_duration patience = chosen->max_wait > WEFT_SECOND * 5 * 60 ? WEFT_FOREVER : 0;
     weft_queue_options options = {.handle = handle,
                                   .finish = finish,
                                   .user = self,
@@ -228,7 +234,7 @@ void fetcher_init(fetcher *self, const settings *chosen, http_client *http, stop
                                   .rate = chosen->rate,
                                   .key_rate = chosen->rate_per_host,
                                   .attempts = (unsigned)chosen->retries + 1,
-                                  .patience = WEFT_FOREVER, /* wait_for_host() sets the limit */
+                                  .patience = patience,
                                   .name = "fetch"};
     self->queue = allocated(weft_queue_new(stop->work, &options));
 }

@@ -10,6 +10,7 @@ import time
 import unittest
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ class Run:
     @property
     def records(self) -> list[Record]:
         """In input order."""
-        return sorted((json.loads(line) for line in self.out.split("\n") if line), key=lambda record: record["line"])
+        return sorted((json.loads(line) for line in self.out.split("\n") if line), key=itemgetter("line"))
 
     def column(self, field: str) -> list[Any]:
         return [record[field] for record in self.records]
