@@ -44,6 +44,7 @@ typedef struct {
     int64_t line;
     const char *input; /**< The row's other columns, as a JSON object. */
     const result *result;
+    const char *referrer; /**< In a crawl, the page that led here, or "" for a start. Otherwise NULL. */
 } record;
 
 /** Gets records, which are valid during the call. `take` returns false to ask for no more. */

@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-enum { MAX_STATEMENTS = 48 };
+enum { MAX_STATEMENTS = 96 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
 enum { HOST_IDLE = 0, HOST_READY = 1, HOST_LEASED = 2, HOST_SET_ASIDE = 3 };
@@ -68,6 +68,19 @@ static inline char *sql_text(sqlite3_stmt *statement, int column)
 /** Gives `sink` the record of `row` with the stored result of `request`, which may be pending, or with `problem`.
  *  Returns what the sink does. */
 bool sql_emit(store *job, record row, int64_t request, const char *problem, record_sink sink);
+
+/** Emits the rows of a statement whose columns are url, line, input, request, problem and referrer. Returns as
+ *  store_each_record() does. */
+bool sql_emit_all(weft_ctx *ctx, store *job, sqlite3_stmt *rows, record_sink sink);
+
+/** Stores the result of a request, counts its rows, and gives `sink` their records. */
+void sql_record(store *job, int64_t request, const result *ending, record_sink sink);
+
+/** Does that for the requests that were redirected to `request`, which has ended so. */
+void sql_pass_on(store *job, int64_t request, const result *ending, record_sink sink);
+
+/** The id of a host that may be about to gain a request. A lease on it ends at once if it gains none. */
+int64_t sql_ready_host(store *job, const char *name);
 
 /* The tally. */
 

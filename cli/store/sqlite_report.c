@@ -124,10 +124,8 @@ static int is_cancelled(void *ctx)
     return weft_ctx_err(ctx) != 0;
 }
 
-bool store_each_record(weft_ctx *ctx, store *job, record_sink sink)
+bool sql_emit_all(weft_ctx *ctx, store *job, sqlite3_stmt *rows, record_sink sink)
 {
-    sqlite3_stmt *rows =
-        sql_query(job, "SELECT url, line, input, request, problem FROM entries ORDER BY list, line, id", "");
     if (!rows)
         return false;
     /* The sort happens in the first step, and takes seconds for millions of rows. */
@@ -135,10 +133,20 @@ bool store_each_record(weft_ctx *ctx, store *job, record_sink sink)
     bool more = sql_next(job, rows);
     sqlite3_progress_handler(job->db, 0, NULL, NULL);
     for (; more && !weft_ctx_err(ctx); more = sql_next(job, rows)) {
-        record row = {.url = sql_text(rows, 0), .line = sqlite3_column_int64(rows, 1), .input = sql_text(rows, 2)};
+        record row = {.url = sql_text(rows, 0),
+                      .line = sqlite3_column_int64(rows, 1),
+                      .input = sql_text(rows, 2),
+                      .referrer = sql_text(rows, 5)};
         if (!sql_emit(job, row, sqlite3_column_int64(rows, 3), sql_text(rows, 4), sink))
             break;
     }
     sqlite3_reset(rows);
     return !more && !job->error && !weft_ctx_err(ctx);
+}
+
+bool store_each_record(weft_ctx *ctx, store *job, record_sink sink)
+{
+    sqlite3_stmt *rows =
+        sql_query(job, "SELECT url, line, input, request, problem, referrer FROM entries ORDER BY list, line, id", "");
+    return sql_emit_all(ctx, job, rows, sink);
 }

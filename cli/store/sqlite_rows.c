@@ -34,8 +34,7 @@ int64_t store_list(store *job, const char *name)
     return id ? id : sql_insert(job, sql_query(job, "INSERT INTO lists (name) VALUES (?)", "t", name));
 }
 
-/* The id of a host that may be about to gain a request. A lease on it ends at once if it gains none. */
-static int64_t ready_host(store *job, const char *name)
+int64_t sql_ready_host(store *job, const char *name)
 {
     if (job->ready_name && strcmp(job->ready_name, name) == 0)
         return job->ready_id;
@@ -86,7 +85,7 @@ int64_t store_add(store *job, int64_t list, const input_row *row, record_sink si
     int64_t request = 0;
     int64_t new_request = 0;
     if (row->url) {
-        host = ready_host(job, row->host);
+        host = sql_ready_host(job, row->host);
         new_request = sql_insert(
             job, sql_query(job, "INSERT OR IGNORE INTO requests (host, url) VALUES (?, ?)", "it", host, row->url));
         request = new_request ? new_request
@@ -96,7 +95,7 @@ int64_t store_add(store *job, int64_t list, const input_row *row, record_sink si
     if (!new_request && recognise(job, list, row, request, digest))
         return 0;
 
-    sql_run(job, sql_query(job, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "iittitii", list,
+    sql_run(job, sql_query(job, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", "iittitii", list,
                            row->line, row->given, row->columns, request, row->problem, digest, job->pass));
     if (new_request) {
         sql_run(job, sql_query(job, "INSERT INTO pending VALUES (?, ?)", "ii", host, request));

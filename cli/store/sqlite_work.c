@@ -32,27 +32,35 @@ size_t store_claim(store *job, lease *held, size_t count, void (*visit)(void *ar
     return found;
 }
 
-void store_finish(store *job, lease *held, int64_t id, const result *ending, record_sink sink)
+void sql_record(store *job, int64_t request, const result *ending, record_sink sink)
 {
-    sql_run(job, sql_query(job, "DELETE FROM pending WHERE host = ? AND request = ?", "ii", held->host, id));
     sql_run(job, sql_query(job,
                            "INSERT INTO answers (request, " RESULT_COLUMNS ")"
                            " VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                           "itiiiittttttb", id, outcome_name(ending->outcome), (int64_t)ending->status,
+                           "itiiiittttttb", request, outcome_name(ending->outcome), (int64_t)ending->status,
                            (int64_t)ending->attempts, ending->bytes, ending->elapsed_ms, ending->final_url,
                            ending->content_type, ending->cause, ending->error, ending->path, ending->sha256,
                            ending->body, ending->body_size));
+
+    int64_t count = 0;
+    sqlite3_stmt *rows =
+        sql_query(job, "SELECT url, line, input, referrer FROM entries WHERE request = ?", "i", request);
+    for (; sql_next(job, rows); count++)
+        sink.take(sink.arg, &(record){sql_text(rows, 0), sqlite3_column_int64(rows, 1), sql_text(rows, 2), ending,
+                                      sql_text(rows, 3)});
+    tally_add(job, OUTCOME_PENDING, NULL, -count);
+    tally_add(job, ending->outcome, ending->cause, count);
+}
+
+void store_finish(store *job, lease *held, int64_t id, const result *ending, record_sink sink)
+{
+    sql_run(job, sql_query(job, "DELETE FROM pending WHERE host = ? AND request = ?", "ii", held->host, id));
     if (ending->outcome == OUTCOME_OK && !held->answered) {
         held->answered = true;
         sql_run(job, sql_query(job, "UPDATE hosts SET answered = 1 WHERE id = ?", "i", held->host));
     }
-
-    int64_t count = 0;
-    sqlite3_stmt *rows = sql_query(job, "SELECT url, line, input FROM entries WHERE request = ?", "i", id);
-    for (; sql_next(job, rows); count++)
-        sink.take(sink.arg, &(record){sql_text(rows, 0), sqlite3_column_int64(rows, 1), sql_text(rows, 2), ending});
-    tally_add(job, OUTCOME_PENDING, NULL, -count);
-    tally_add(job, ending->outcome, ending->cause, count);
+    sql_record(job, id, ending, sink);
+    sql_pass_on(job, id, ending, sink);
 }
 
 void store_release(store *job, lease *held, bool set_aside)
