@@ -130,6 +130,30 @@ static void use_waits(weft_ctx *ctx)
     promised += made(hook) && !weft_hook_free(hook);
 }
 
+static int move_then_retry(weft_ctx *ctx, weft_item *item, void *user)
+{
+    (void)ctx, (void)user;
+    return item->key[0] == 'a' ? weft_item_move(item, "b") : weft_item_retry(item, 1);
+}
+
+static void finish_item(const weft_item *item, int result, void *user)
+{
+    EXPECT(result == 1 || !worked(result));
+    (void)item;
+    keep_promise(user);
+}
+
+static void use_queue(weft_ctx *ctx)
+{
+    weft_queue_options options = {.handle = move_then_retry, .finish = finish_item, .attempts = 2, .backoff = WEFT_MS};
+    weft_queue *queue = weft_queue_new(ctx, &options);
+    if (made(queue)) {
+        promised += worked(weft_queue_add(ctx, queue, "a", NULL));
+        worked(weft_queue_wait(NULL, queue));
+    }
+    weft_queue_free(queue);
+}
+
 static void use_descriptors(weft_ctx *ctx)
 {
     int ends[2];
@@ -157,6 +181,7 @@ TASK(use_everything)
     EXPECT(weft_ctx_cause(own) == 0 || weft_ctx_cause(own) == -ENOMEM);
     use_tasks(own);
     use_waits(own);
+    use_queue(own);
     use_descriptors(own);
     weft_ctx_free(own);
     return 0;
