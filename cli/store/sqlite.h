@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_STORE_SQLITE_H
 #define WEFT_CLI_STORE_SQLITE_H
 
-#include "store/store.h"
+#include "store/backend.h"
 
 #include <sqlite3.h>
 
@@ -18,7 +18,7 @@ typedef struct {
     int64_t rows, unsaved;
 } tally;
 
-struct store {
+struct sqlite_store {
     sqlite3 *db;
     char *path, *error;
     int lock; /* stays open until SQLite has closed the file, whose locks would go with it */
@@ -37,23 +37,23 @@ struct store {
 /* Statements. After a failure sql_query() returns NULL, which the others accept. */
 
 /** Keeps the first failure. `message` becomes the store's. */
-void sql_fail(store *job, char *message);
+void sql_fail(sqlite_store *job, char *message);
 
 /** Runs several statements without parameters. */
-void sql_script(store *job, const char *sql);
+void sql_script(sqlite_store *job, const char *sql);
 
 /** Prepares `sql`, a literal, once; opens the batch; and binds one argument for each letter of `types`: i an int64_t,
  *  t a string, b a pointer and a size_t. Strings are borrowed until the last step. */
-sqlite3_stmt *sql_query(store *job, const char *sql, const char *types, ...);
+sqlite3_stmt *sql_query(sqlite_store *job, const char *sql, const char *types, ...);
 
 /** Moves to the next row. At the end the statement is reset. */
-bool sql_next(store *job, sqlite3_stmt *statement);
+bool sql_next(sqlite_store *job, sqlite3_stmt *statement);
 
 /** Runs the statement, and returns the first column of its first row, or 0. */
-int64_t sql_run(store *job, sqlite3_stmt *statement);
+int64_t sql_run(sqlite_store *job, sqlite3_stmt *statement);
 
 /** Runs an INSERT, and returns the new row's id, or 0 if it added none. */
-int64_t sql_insert(store *job, sqlite3_stmt *statement);
+int64_t sql_insert(sqlite_store *job, sqlite3_stmt *statement);
 
 static inline char *sql_text(sqlite3_stmt *statement, int column)
 {
@@ -67,28 +67,26 @@ static inline char *sql_text(sqlite3_stmt *statement, int column)
 
 /** Gives `sink` the record of `row` with the stored result of `request`, which may be pending, or with `problem`.
  *  Returns what the sink does. */
-bool sql_emit(store *job, record row, int64_t request, const char *problem, record_sink sink);
+bool sql_emit(sqlite_store *job, record row, int64_t request, const char *problem, record_sink sink);
 
 /** Emits the rows of a statement whose columns are url, line, input, request, problem and referrer. Returns as
  *  store_each_record() does. */
-bool sql_emit_all(weft_ctx *ctx, store *job, sqlite3_stmt *rows, record_sink sink);
+bool sql_emit_all(weft_ctx *ctx, sqlite_store *job, sqlite3_stmt *rows, record_sink sink);
 
 /** Stores the result of a request, counts its rows, and gives `sink` their records. */
-void sql_record(store *job, int64_t request, const result *ending, record_sink sink);
+void sql_record(sqlite_store *job, int64_t request, const result *ending, record_sink sink);
 
 /** Does that for the requests that were redirected to `request`, which has ended so. */
-void sql_pass_on(store *job, int64_t request, const result *ending, record_sink sink);
+void sql_pass_on(sqlite_store *job, int64_t request, const result *ending, record_sink sink);
 
 /** The id of a host that may be about to gain a request. A lease on it ends at once if it gains none. */
-int64_t sql_ready_host(store *job, const char *name);
+int64_t sql_ready_host(sqlite_store *job, const char *name);
 
 /* The tally. */
 
-#define INVALID_CAUSE "not a usable URL"
-
-void tally_load(store *job);
-void tally_add(store *job, outcome which, const char *cause, int64_t rows);
-void tally_save(store *job);
-void tally_free(store *job);
+void tally_load(sqlite_store *job);
+void tally_add(sqlite_store *job, outcome which, const char *cause, int64_t rows);
+void tally_save(sqlite_store *job);
+void tally_free(sqlite_store *job);
 
 #endif

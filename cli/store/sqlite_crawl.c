@@ -1,5 +1,4 @@
 /* The pages of a crawl, the links between them, and the redirects that wait for their targets. */
-#include "store/crawl.h"
 #include "store/sqlite.h"
 
 #include "base/memory.h"
@@ -25,14 +24,14 @@ static void add_id(id_list *list, int64_t id)
     list->ids[list->count++] = id;
 }
 
-static void add_ids(store *job, id_list *list, sqlite3_stmt *rows)
+static void add_ids(sqlite_store *job, id_list *list, sqlite3_stmt *rows)
 {
     while (sql_next(job, rows))
         add_id(list, sqlite3_column_int64(rows, 0));
 }
 
 /* Zeroed if the statement finds none. */
-static page page_in(store *job, sqlite3_stmt *row)
+static page page_in(sqlite_store *job, sqlite3_stmt *row)
 {
     if (!sql_next(job, row))
         return (page){0};
@@ -41,17 +40,17 @@ static page page_in(store *job, sqlite3_stmt *row)
     return found;
 }
 
-static page page_of_request(store *job, int64_t id)
+static page page_of_request(sqlite_store *job, int64_t id)
 {
     return page_in(job, sql_query(job, "SELECT id, depth, hops FROM pages WHERE request = ?", "i", id));
 }
 
-static page page_at(store *job, const char *url)
+static page page_at(sqlite_store *job, const char *url)
 {
     return page_in(job, sql_query(job, "SELECT id, depth, hops FROM pages WHERE url = ?", "t", url));
 }
 
-static void bring_nearer(store *job, int64_t id, int64_t depth)
+static void bring_nearer(sqlite_store *job, int64_t id, int64_t depth)
 {
     id_list moved = {0};
     sql_run(job, sql_query(job, "UPDATE pages SET depth = ? WHERE id = ?", "ii", depth, id));
@@ -67,7 +66,7 @@ static void bring_nearer(store *job, int64_t id, int64_t depth)
 }
 
 /* A link is one step, and a redirect or a start none. Returns the target's page. */
-static int64_t add_link(store *job, page source, const link_target *target, int64_t steps)
+static int64_t add_link(sqlite_store *job, page source, const link_target *target, int64_t steps)
 {
     int64_t depth = source.depth + steps;
     page known = page_at(job, target->url);
@@ -82,7 +81,7 @@ static int64_t add_link(store *job, page source, const link_target *target, int6
     return known.id;
 }
 
-void store_add_links(store *job, int64_t id, const link_target *targets, size_t count)
+void sqlite_add_links(sqlite_store *job, int64_t id, const link_target *targets, size_t count)
 {
     page source = page_of_request(job, id);
     for (size_t i = 0; i < count; i++)
@@ -90,7 +89,7 @@ void store_add_links(store *job, int64_t id, const link_target *targets, size_t 
 }
 
 /* Returns the id of the host that has gained a pending request, or 0. */
-static int64_t admit(store *job, int64_t id, record_sink sink)
+static int64_t admit(sqlite_store *job, int64_t id, record_sink sink)
 {
     sqlite3_stmt *row = sql_query(job,
                                   "SELECT url, host, verdict, cause,"
@@ -116,8 +115,8 @@ static int64_t admit(store *job, int64_t id, record_sink sink)
     return known.outcome == OUTCOME_PENDING ? host : 0;
 }
 
-void store_admit(store *job, crawl_limits limits, record_sink sink, void (*announce)(void *arg, int64_t host),
-                 void *arg)
+void sqlite_admit(sqlite_store *job, crawl_limits limits, record_sink sink, void (*announce)(void *arg, int64_t host),
+                  void *arg)
 {
     int64_t before = sql_run(job, sql_query(job, "SELECT pages FROM job", ""));
     int64_t pages = before;
@@ -136,12 +135,12 @@ void store_admit(store *job, crawl_limits limits, record_sink sink, void (*annou
         sql_run(job, sql_query(job, "UPDATE job SET pages = ?", "i", pages));
 }
 
-int64_t store_count_unadmitted(store *job)
+int64_t sqlite_count_unadmitted(sqlite_store *job)
 {
     return sql_run(job, sql_query(job, "SELECT count(*) FROM pages WHERE request IS NULL", ""));
 }
 
-void sql_pass_on(store *job, int64_t request, const result *ending, record_sink sink)
+void sql_pass_on(sqlite_store *job, int64_t request, const result *ending, record_sink sink)
 {
     id_list ended = {0};
     add_id(&ended, request);
@@ -159,7 +158,7 @@ void sql_pass_on(store *job, int64_t request, const result *ending, record_sink 
     free(ended.ids);
 }
 
-static bool waits_for(store *job, int64_t waiting, int64_t request)
+static bool waits_for(sqlite_store *job, int64_t waiting, int64_t request)
 {
     while (waiting && waiting != request)
         waiting = sql_run(job, sql_query(job, "SELECT target FROM redirects WHERE request = ?", "i", waiting));
@@ -167,7 +166,7 @@ static bool waits_for(store *job, int64_t waiting, int64_t request)
 }
 
 typedef struct {
-    store *job;
+    sqlite_store *job;
     int64_t request;
     record_sink sink;
 } awaited;
@@ -180,7 +179,7 @@ static bool pass_on_if_ended(void *arg, const record *row)
     return true;
 }
 
-int64_t store_redirect(store *job, lease *held, int64_t id, const link_target *target, record_sink sink)
+int64_t sqlite_redirect(sqlite_store *job, lease *held, int64_t id, const link_target *target, record_sink sink)
 {
     page source = page_of_request(job, id);
     int64_t host = 0;
@@ -196,7 +195,7 @@ int64_t store_redirect(store *job, lease *held, int64_t id, const link_target *t
                        .final_url = target->url,
                        .cause = LOOP_CAUSE,
                        .error = LOOP_ERROR};
-        store_finish(job, held, id, &loop, sink);
+        sqlite_finish(job, held, id, &loop, sink);
         return host;
     }
     sql_run(job, sql_query(job, "DELETE FROM pending WHERE host = ? AND request = ?", "ii", held->host, id));
@@ -205,7 +204,7 @@ int64_t store_redirect(store *job, lease *held, int64_t id, const link_target *t
     return host;
 }
 
-bool store_each_broken_link(weft_ctx *ctx, store *job, record_sink sink)
+bool sqlite_each_broken_link(weft_ctx *ctx, sqlite_store *job, record_sink sink)
 {
     sqlite3_stmt *rows = sql_query(job,
                                    "SELECT dead.url, dead.request, '{}', dead.request, NULL, coalesce(page.url, '')"
@@ -218,13 +217,13 @@ bool store_each_broken_link(weft_ctx *ctx, store *job, record_sink sink)
     return sql_emit_all(ctx, job, rows, sink);
 }
 
-void store_save_robots(store *job, const char *origin, strview text)
+void sqlite_save_robots(sqlite_store *job, const char *origin, strview text)
 {
     sql_run(job, sql_query(job, "REPLACE INTO robots VALUES (?, unixepoch(), ?)", "tb", origin,
                            text.data ? text.data : "", text.length));
 }
 
-bool store_load_robots(store *job, const char *origin, strbuf *into)
+bool sqlite_load_robots(sqlite_store *job, const char *origin, strbuf *into)
 {
     sqlite3_stmt *saved = sql_query(job, "SELECT text FROM robots WHERE origin = ? AND saved >= unixepoch() - ?", "ti",
                                     origin, (int64_t)ROBOTS_LIFE_SECONDS);

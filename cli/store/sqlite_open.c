@@ -56,7 +56,7 @@ static const char schema[] =
                                                       "PRAGMA user_version = " AS_SQL(SCHEMA_VERSION) ";"
                                                                                                       "COMMIT;";
 
-static void check_version(store *job, int64_t version)
+static void check_version(sqlite_store *job, int64_t version)
 {
     if (version > SCHEMA_VERSION)
         sql_fail(job, formatted("%s was made by a newer release of weft (format %lld; this one knows %d)", job->path,
@@ -64,7 +64,7 @@ static void check_version(store *job, int64_t version)
 }
 
 /* Reads the header itself, because merely opening a database lets SQLite change it or the files beside it. */
-static void check_header(store *job, int fd)
+static void check_header(sqlite_store *job, int fd)
 {
     enum { USER_VERSION_AT = 60 / 4, APPLICATION_ID_AT = 68 / 4 };
     uint32_t header[25] = {0};
@@ -77,7 +77,7 @@ static void check_header(store *job, int fd)
         check_version(job, ntohl(header[USER_VERSION_AT]));
 }
 
-static void open_file(store *job, store_mode mode)
+static void open_file(sqlite_store *job, store_mode mode)
 {
     int flags = mode == STORE_READ ? O_RDONLY : mode == STORE_WRITE ? O_RDWR : O_RDWR | O_CREAT;
     int fd = open(job->path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
@@ -96,7 +96,7 @@ static void open_file(store *job, store_mode mode)
         job->lock = fd;
 }
 
-static void connect_to_file(store *job, store_mode mode)
+static void connect_to_file(sqlite_store *job, store_mode mode)
 {
     /* A bare name could be taken for a URI or for ":memory:". */
     char *path = formatted("%s%s", job->path[0] == '/' ? "" : "./", job->path);
@@ -125,7 +125,7 @@ static void connect_to_file(store *job, store_mode mode)
         sql_script(job, "PRAGMA journal_mode = WAL");
 }
 
-static void load(store *job, store_mode mode)
+static void load(sqlite_store *job, store_mode mode)
 {
     if (mode != STORE_READ) /* the file's lock says that no earlier holder is alive */
         sql_run(job, sql_query(job, "UPDATE hosts SET state = 1 WHERE state > 0 AND state > 1", ""));
@@ -134,9 +134,9 @@ static void load(store *job, store_mode mode)
     tally_load(job);
 }
 
-store *store_open(const char *location, store_mode mode)
+sqlite_store *sqlite_open(const char *location, store_mode mode)
 {
-    store *job = allocate(sizeof *job);
+    sqlite_store *job = allocate(sizeof *job);
     job->path = copy_of(location);
     job->lock = -1;
     weft_blocking_begin();
@@ -151,12 +151,12 @@ store *store_open(const char *location, store_mode mode)
     return job;
 }
 
-const char *store_error(const store *job)
+const char *sqlite_error(const sqlite_store *job)
 {
     return job->error;
 }
 
-bool store_commit(store *job)
+bool sqlite_commit(sqlite_store *job)
 {
     tally_save(job);
     if (!job->error && !sqlite3_get_autocommit(job->db)) {
@@ -177,7 +177,7 @@ static void remove_files(const char *path)
     }
 }
 
-void store_close(store *job, bool destroy)
+void sqlite_close(sqlite_store *job, bool destroy)
 {
     weft_blocking_begin();
     for (size_t slot = 0; job->statements[slot].sql; slot++)
@@ -197,18 +197,18 @@ void store_close(store *job, bool destroy)
     free(job);
 }
 
-void store_clear_settings(store *job)
+void sqlite_clear_settings(sqlite_store *job)
 {
     sql_run(job, sql_query(job, "DELETE FROM settings", ""));
 }
 
-void store_add_setting(store *job, const char *name, const char *value, size_t size)
+void sqlite_add_setting(sqlite_store *job, const char *name, const char *value, size_t size)
 {
     sql_run(job, sql_query(job, "INSERT INTO settings VALUES (?, ?)", "tb", name, value, size));
 }
 
-void store_each_setting(store *job, void (*visit)(void *arg, const char *name, const char *value, size_t size),
-                        void *arg)
+void sqlite_each_setting(sqlite_store *job, void (*visit)(void *arg, const char *name, const char *value, size_t size),
+                         void *arg)
 {
     sqlite3_stmt *settings = sql_query(job, "SELECT name, value FROM settings ORDER BY rowid", "");
     while (sql_next(job, settings)) {

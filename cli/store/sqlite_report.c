@@ -7,7 +7,7 @@
 #include <string.h>
 #include <weft/context.h>
 
-static tally *tally_of(store *job, outcome which, const char *cause)
+static tally *tally_of(sqlite_store *job, outcome which, const char *cause)
 {
     for (size_t i = 0; i < job->tally_count; i++)
         if (job->tallies[i].outcome == which && strcmp(job->tallies[i].cause, cause) == 0)
@@ -17,21 +17,21 @@ static tally *tally_of(store *job, outcome which, const char *cause)
     return &job->tallies[job->tally_count++];
 }
 
-void tally_load(store *job)
+void tally_load(sqlite_store *job)
 {
     sqlite3_stmt *saved = sql_query(job, "SELECT outcome, cause, count FROM tally", "");
     while (sql_next(job, saved))
         tally_of(job, outcome_named(sql_text(saved, 0)), sql_text(saved, 1))->rows = sqlite3_column_int64(saved, 2);
 }
 
-void tally_add(store *job, outcome which, const char *cause, int64_t rows)
+void tally_add(sqlite_store *job, outcome which, const char *cause, int64_t rows)
 {
     tally *counted = tally_of(job, which, cause ? cause : "");
     counted->rows += rows;
     counted->unsaved += rows;
 }
 
-void tally_save(store *job)
+void tally_save(sqlite_store *job)
 {
     for (size_t i = 0; i < job->tally_count; i++) {
         tally *counted = &job->tallies[i];
@@ -42,14 +42,14 @@ void tally_save(store *job)
     }
 }
 
-void tally_free(store *job)
+void tally_free(sqlite_store *job)
 {
     for (size_t i = 0; i < job->tally_count; i++)
         free(job->tallies[i].cause);
     free(job->tallies);
 }
 
-totals store_totals(const store *job)
+totals sqlite_totals(const sqlite_store *job)
 {
     totals sum = {0};
     for (size_t i = 0; i < job->tally_count; i++) {
@@ -59,7 +59,8 @@ totals store_totals(const store *job)
     return sum;
 }
 
-void store_each_cause(store *job, void (*visit)(void *arg, outcome which, const char *cause, int64_t rows), void *arg)
+void sqlite_each_cause(sqlite_store *job, void (*visit)(void *arg, outcome which, const char *cause, int64_t rows),
+                       void *arg)
 {
     sqlite3_stmt *causes = sql_query(
         job, "SELECT outcome, cause, count FROM tally WHERE cause <> '' AND count > 0 ORDER BY 3 DESC, 2", "");
@@ -67,8 +68,8 @@ void store_each_cause(store *job, void (*visit)(void *arg, outcome which, const 
         visit(arg, outcome_named(sql_text(causes, 0)), sql_text(causes, 1), sqlite3_column_int64(causes, 2));
 }
 
-int64_t store_each_host(store *job, int count, void (*visit)(void *arg, const char *name, const totals *rows),
-                        void *arg)
+int64_t sqlite_each_host(sqlite_store *job, int count, void (*visit)(void *arg, const char *name, const totals *rows),
+                         void *arg)
 {
     /* After the name and the total, the columns follow the order of the outcomes. */
     sqlite3_stmt *hosts =
@@ -105,7 +106,7 @@ static result result_in(sqlite3_stmt *answer)
     return stored;
 }
 
-bool sql_emit(store *job, record row, int64_t request, const char *problem, record_sink sink)
+bool sql_emit(sqlite_store *job, record row, int64_t request, const char *problem, record_sink sink)
 {
     result known = {.outcome = OUTCOME_PENDING};
     sqlite3_stmt *answer = sql_query(job, "SELECT " RESULT_COLUMNS " FROM answers WHERE request = ?", "i", request);
@@ -124,7 +125,7 @@ static int is_cancelled(void *ctx)
     return weft_ctx_err(ctx) != 0;
 }
 
-bool sql_emit_all(weft_ctx *ctx, store *job, sqlite3_stmt *rows, record_sink sink)
+bool sql_emit_all(weft_ctx *ctx, sqlite_store *job, sqlite3_stmt *rows, record_sink sink)
 {
     if (!rows)
         return false;
@@ -144,7 +145,7 @@ bool sql_emit_all(weft_ctx *ctx, store *job, sqlite3_stmt *rows, record_sink sin
     return !more && !job->error && !weft_ctx_err(ctx);
 }
 
-bool store_each_record(weft_ctx *ctx, store *job, record_sink sink)
+bool sqlite_each_record(weft_ctx *ctx, sqlite_store *job, record_sink sink)
 {
     sqlite3_stmt *rows =
         sql_query(job, "SELECT url, line, input, request, problem, referrer FROM entries ORDER BY list, line, id", "");

@@ -6,35 +6,35 @@
 
 #include <string.h>
 
-static void set_pass(store *job, int64_t pass, bool is_open)
+static void set_pass(sqlite_store *job, int64_t pass, bool is_open)
 {
     job->pass = pass;
     job->pass_is_open = is_open;
     sql_run(job, sql_query(job, "UPDATE job SET pass = ?, pass_is_open = ?", "ii", pass, (int64_t)is_open));
 }
 
-void store_begin_pass(store *job)
+void sqlite_begin_pass(sqlite_store *job)
 {
     set_pass(job, job->pass + 1, true);
 }
 
-void store_end_pass(store *job)
+void sqlite_end_pass(sqlite_store *job)
 {
     set_pass(job, job->pass, false);
 }
 
-bool store_pass_is_open(const store *job)
+bool sqlite_pass_is_open(const sqlite_store *job)
 {
     return job->pass_is_open;
 }
 
-int64_t store_list(store *job, const char *name)
+int64_t sqlite_list(sqlite_store *job, const char *name)
 {
     int64_t id = sql_run(job, sql_query(job, "SELECT id FROM lists WHERE name = ?", "t", name));
     return id ? id : sql_insert(job, sql_query(job, "INSERT INTO lists (name) VALUES (?)", "t", name));
 }
 
-int64_t sql_ready_host(store *job, const char *name)
+int64_t sql_ready_host(sqlite_store *job, const char *name)
 {
     if (job->ready_name && strcmp(job->ready_name, name) == 0)
         return job->ready_id;
@@ -55,7 +55,7 @@ int64_t sql_ready_host(store *job, const char *name)
 }
 
 /* Finds a row with this content that the pass has not met yet, and marks it as met. */
-static bool recognise(store *job, int64_t list, const input_row *row, int64_t request, int64_t digest)
+static bool recognise(sqlite_store *job, int64_t list, const input_row *row, int64_t request, int64_t digest)
 {
     int64_t id = sql_run(job, sql_query(job,
                                         "SELECT id FROM entries WHERE request = ? AND digest = ? AND pass < ?"
@@ -68,7 +68,7 @@ static bool recognise(store *job, int64_t list, const input_row *row, int64_t re
 }
 
 typedef struct {
-    store *job;
+    sqlite_store *job;
     record_sink sink;
 } counting_sink;
 
@@ -79,7 +79,7 @@ static bool count_and_pass_on(void *arg, const record *row)
     return row->result->outcome == OUTCOME_PENDING || counting->sink.take(counting->sink.arg, row);
 }
 
-int64_t store_add(store *job, int64_t list, const input_row *row, record_sink sink)
+int64_t sqlite_add(sqlite_store *job, int64_t list, const input_row *row, record_sink sink)
 {
     int64_t host = 0;
     int64_t request = 0;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void sql_fail(store *job, char *message)
+void sql_fail(sqlite_store *job, char *message)
 {
     if (job->error)
         free(message);
@@ -15,7 +15,7 @@ void sql_fail(store *job, char *message)
         job->error = message;
 }
 
-static void fail_as_sqlite(store *job)
+static void fail_as_sqlite(sqlite_store *job)
 {
     int code = sqlite3_errcode(job->db);
     int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(job->db) : 0;
@@ -23,13 +23,13 @@ static void fail_as_sqlite(store *job)
                             cause ? strerror(cause) : ""));
 }
 
-void sql_script(store *job, const char *sql)
+void sql_script(sqlite_store *job, const char *sql)
 {
     if (!job->error && sqlite3_exec(job->db, sql, NULL, NULL, NULL) != SQLITE_OK)
         fail_as_sqlite(job);
 }
 
-static sqlite3_stmt *prepared(store *job, const char *sql)
+static sqlite3_stmt *prepared(sqlite_store *job, const char *sql)
 {
     size_t slot = 0;
     while (job->statements[slot].sql && job->statements[slot].sql != sql)
@@ -42,7 +42,7 @@ static sqlite3_stmt *prepared(store *job, const char *sql)
     return *statement;
 }
 
-sqlite3_stmt *sql_query(store *job, const char *sql, const char *types, ...)
+sqlite3_stmt *sql_query(sqlite_store *job, const char *sql, const char *types, ...)
 {
     if (!job->error && sqlite3_get_autocommit(job->db))
         sql_script(job, job->lock >= 0 ? "BEGIN IMMEDIATE" : "BEGIN");
@@ -70,7 +70,7 @@ sqlite3_stmt *sql_query(store *job, const char *sql, const char *types, ...)
     return NULL;
 }
 
-bool sql_next(store *job, sqlite3_stmt *statement)
+bool sql_next(sqlite_store *job, sqlite3_stmt *statement)
 {
     int code = statement && !job->error ? sqlite3_step(statement) : SQLITE_DONE;
     if (code == SQLITE_ROW)
@@ -81,7 +81,7 @@ bool sql_next(store *job, sqlite3_stmt *statement)
     return false;
 }
 
-int64_t sql_run(store *job, sqlite3_stmt *statement)
+int64_t sql_run(sqlite_store *job, sqlite3_stmt *statement)
 {
     if (!sql_next(job, statement))
         return 0;
@@ -90,7 +90,7 @@ int64_t sql_run(store *job, sqlite3_stmt *statement)
     return value;
 }
 
-int64_t sql_insert(store *job, sqlite3_stmt *statement)
+int64_t sql_insert(sqlite_store *job, sqlite3_stmt *statement)
 {
     sql_run(job, statement);
     return !job->error && sqlite3_changes(job->db) ? sqlite3_last_insert_rowid(job->db) : 0;

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-bool store_lease(store *job, lease *taken)
+bool sqlite_lease(sqlite_store *job, lease *taken)
 {
     sqlite3_stmt *ready =
         sql_query(job, "SELECT id, name, answered FROM hosts WHERE state > 0 AND state = 1 LIMIT 1", "");
@@ -17,8 +17,8 @@ bool store_lease(store *job, lease *taken)
     return true;
 }
 
-size_t store_claim(store *job, lease *held, size_t count, void (*visit)(void *arg, int64_t id, const char *url),
-                   void *arg)
+size_t sqlite_claim(sqlite_store *job, lease *held, size_t count, void (*visit)(void *arg, int64_t id, const char *url),
+                    void *arg)
 {
     sqlite3_stmt *next = sql_query(job,
                                    "SELECT request, url FROM pending JOIN requests ON id = request"
@@ -32,7 +32,7 @@ size_t store_claim(store *job, lease *held, size_t count, void (*visit)(void *ar
     return found;
 }
 
-void sql_record(store *job, int64_t request, const result *ending, record_sink sink)
+void sql_record(sqlite_store *job, int64_t request, const result *ending, record_sink sink)
 {
     sql_run(job, sql_query(job,
                            "INSERT INTO answers (request, " RESULT_COLUMNS ")"
@@ -52,7 +52,7 @@ void sql_record(store *job, int64_t request, const result *ending, record_sink s
     tally_add(job, ending->outcome, ending->cause, count);
 }
 
-void store_finish(store *job, lease *held, int64_t id, const result *ending, record_sink sink)
+void sqlite_finish(sqlite_store *job, lease *held, int64_t id, const result *ending, record_sink sink)
 {
     sql_run(job, sql_query(job, "DELETE FROM pending WHERE host = ? AND request = ?", "ii", held->host, id));
     if (ending->outcome == OUTCOME_OK && !held->answered) {
@@ -63,7 +63,7 @@ void store_finish(store *job, lease *held, int64_t id, const result *ending, rec
     sql_pass_on(job, id, ending, sink);
 }
 
-void store_release(store *job, lease *held, bool set_aside)
+void sqlite_release(sqlite_store *job, lease *held, bool set_aside)
 {
     sql_run(job, sql_query(job,
                            "UPDATE hosts SET state = iif(EXISTS (SELECT 1 FROM pending WHERE host = ?1), ?2, 0)"
@@ -76,7 +76,7 @@ void store_release(store *job, lease *held, bool set_aside)
 
 #define FAILED "outcome IN ('broken', 'unverified')"
 
-void store_retry(store *job)
+void sqlite_retry(sqlite_store *job)
 {
     sql_run(job,
             sql_query(job,
