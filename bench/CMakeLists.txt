@@ -6,3 +6,6 @@ add_executable(limit_sweep sweep/sweep.c)
 target_link_libraries(limit_sweep PRIVATE weft::weft)
 add_executable(queue_keys sweep/keys.c)
 target_link_libraries(queue_keys PRIVATE weft::weft)
+
+add_executable(hashers container/hashers.c)
+target_link_libraries(hashers PRIVATE weft::weft)

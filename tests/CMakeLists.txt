@@ -56,6 +56,10 @@ weft_add_fault_test_file(faults/nth_call.c malloc calloc realloc aligned_alloc m
                          timer_create epoll_create1 epoll_ctl eventfd socket accept4)
 weft_add_fault_test_file(faults/poor_system.c madvise mprotect mmap pthread_create getaddrinfo)
 
+weft_add_test_file(container/real_cgroup.c)
+weft_add_test_file(container/cgroup_files.c STATIC)
+target_include_directories(test_cgroup_files PRIVATE "${PROJECT_SOURCE_DIR}/src")
+
 add_subdirectory(queue)
 
 if(WEFT_INSTALL AND slowdown EQUAL 1)

@@ -73,7 +73,11 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
     weft__fiber *fiber = queue->first;
     if (fiber) {
         queue->first = fiber->next;
-        queue->promised -= fiber->tasks_ahead;
+        /* Turns that it did not grant pass to the next fiber. */
+        if (weft__unlikely(fiber->tasks_ahead) && fiber->next)
+            fiber->next->tasks_ahead += fiber->tasks_ahead;
+        else
+            queue->promised -= fiber->tasks_ahead;
         queue->overdue -= queue->overdue != 0;
         weft__bump(&queue->fiber_count, -1);
     }
