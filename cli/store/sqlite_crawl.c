@@ -103,7 +103,7 @@ static int64_t admit(sqlite_store *job, int64_t id, record_sink sink)
     int64_t host = sql_ready_host(job, sql_text(row, 1));
     int64_t request =
         sql_insert(job, sql_query(job, "INSERT INTO requests (host, url) VALUES (?, ?)", "it", host, url));
-    sql_run(job, sql_query(job, "INSERT INTO entries VALUES (NULL, 0, ?1, ?2, '{}', ?1, NULL, 0, 0, ?3)", "itt",
+    sql_run(job, sql_query(job, "INSERT INTO entries VALUES (NULL, 0, ?1, ?2, '{}', ?1, NULL, 0, 0, ?3, 1, 1)", "itt",
                            request, url, sql_text(row, 4)));
     tally_add(job, OUTCOME_PENDING, NULL, 1);
     if (known.outcome == OUTCOME_PENDING)

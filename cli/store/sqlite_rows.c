@@ -54,17 +54,38 @@ int64_t sql_ready_host(sqlite_store *job, const char *name)
     return id;
 }
 
-/* Finds a row with this content that the pass has not met yet, and marks it as met. */
-static bool recognise(sqlite_store *job, int64_t list, const input_row *row, int64_t request, int64_t digest)
+#define SAME_CONTENT "request = ?1 AND digest = ?2 AND url = ?3 AND input = ?4"
+
+/* Which occurrence of its content a row is in this pass. The first occurrence keeps the count. */
+static int64_t count_occurrence(sqlite_store *job, const input_row *row, int64_t request, int64_t digest)
 {
-    int64_t id = sql_run(job, sql_query(job,
-                                        "SELECT id FROM entries WHERE request = ? AND digest = ? AND pass < ?"
-                                        " AND url = ? AND input = ? LIMIT 1",
-                                        "iiitt", request, digest, job->pass, row->given, row->columns));
-    if (id)
-        sql_run(job, sql_query(job, "UPDATE entries SET pass = ?, line = iif(list = ?, ?, line) WHERE id = ?", "iiii",
-                               job->pass, list, row->line, id));
-    return id != 0;
+    sqlite3_stmt *first =
+        sql_query(job, "SELECT id, iif(pass = ?5, met, 0) FROM entries WHERE " SAME_CONTENT " AND occurrence = 1",
+                  "iitti", request, digest, row->given, row->columns, job->pass);
+    if (!sql_next(job, first))
+        return 1;
+    int64_t id = sqlite3_column_int64(first, 0);
+    int64_t met = sqlite3_column_int64(first, 1) + 1;
+    sqlite3_reset(first);
+    sql_run(job, sql_query(job, "UPDATE entries SET pass = ?, met = ? WHERE id = ?", "iii", job->pass, met, id));
+    return met;
+}
+
+/* Whether the job has the row. If it has moved within its list, its line follows. */
+static bool recognise(sqlite_store *job, int64_t list, const input_row *row, int64_t request, int64_t digest,
+                      int64_t occurrence)
+{
+    sqlite3_stmt *known =
+        sql_query(job, "SELECT id, list, line FROM entries WHERE " SAME_CONTENT " AND occurrence = ?5", "iitti",
+                  request, digest, row->given, row->columns, occurrence);
+    if (!sql_next(job, known))
+        return false;
+    int64_t id = sqlite3_column_int64(known, 0);
+    bool moved = sqlite3_column_int64(known, 1) == list && sqlite3_column_int64(known, 2) != row->line;
+    sqlite3_reset(known);
+    if (moved)
+        sql_run(job, sql_query(job, "UPDATE entries SET line = ? WHERE id = ?", "ii", row->line, id));
+    return true;
 }
 
 typedef struct {
@@ -92,11 +113,13 @@ int64_t sqlite_add(sqlite_store *job, int64_t list, const input_row *row, record
                               : sql_run(job, sql_query(job, "SELECT id FROM requests WHERE url = ?", "t", row->url));
     }
     int64_t digest = (int64_t)(hash_text(hash_text(HASH_START, row->given), row->columns) >> 17);
-    if (!new_request && recognise(job, list, row, request, digest))
+    int64_t occurrence = new_request ? 1 : count_occurrence(job, row, request, digest);
+    if (!new_request && recognise(job, list, row, request, digest, occurrence))
         return 0;
 
-    sql_run(job, sql_query(job, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", "iittitii", list,
-                           row->line, row->given, row->columns, request, row->problem, digest, job->pass));
+    sql_run(job,
+            sql_query(job, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, 1)", "iittitiii", list,
+                      row->line, row->given, row->columns, request, row->problem, digest, job->pass, occurrence));
     if (new_request) {
         sql_run(job, sql_query(job, "INSERT INTO pending VALUES (?, ?)", "ii", host, request));
         tally_add(job, OUTCOME_PENDING, NULL, 1);

@@ -130,6 +130,12 @@ class SameJobAgain(Case):
         self.assertEqual([json.loads(line)["url"] for line in self.export().out.splitlines()], [c, b, a, a, a, d])
         self.assertEqual(len(site.requests), 4)
 
+    def test_equal_rows_keep_their_lines_after_a_reading_that_was_cut_short(self):
+        url = self.site().url
+        for count in [3, 1, 1, 2]:
+            self.fetch([url] * count)
+            self.assertEqual(self.export().column("line"), [1, 2, 3])
+
     def test_retry_runs_only_the_failures_with_the_stored_settings(self):
         site = self.site(lambda request: reply(404 if request.path == "/1" and request.repeat == 1 else 200))
         self.fetch(site.urls(3), "--body", "-X", "put", expect=2)
