@@ -123,6 +123,10 @@ WEFT_API int weft_queue_pause_key(weft_queue *queue, const char *key, weft_durat
  *  0 undoes this. Returns 0, -ENOMEM, or -EINVAL for a negative rate. */
 WEFT_API int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate);
 
+/** Changes the queue's `rate`; 0 lifts it. What is left of the present interval shrinks or grows in proportion, so
+ *  changing it often gains no start. Never waits. Returns 0, or -EINVAL for a negative rate. */
+WEFT_API int weft_queue_set_rate(weft_queue *queue, double rate);
+
 /* Looking on. None of these waits. */
 
 /** Fills `*counters`. */

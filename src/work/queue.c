@@ -158,6 +158,16 @@ int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate)
     return found ? 0 : -ENOMEM;
 }
 
+int weft_queue_set_rate(weft_queue *queue, double rate)
+{
+    if (!(rate >= 0))
+        return -EINVAL;
+    weft_mutex_lock(&queue->mutex);
+    weft__plan_set_rate(&queue->plan, rate, weft_now());
+    weft__queue_unlock(queue);
+    return 0;
+}
+
 /* A queue at its limit of concurrency does not watch the clock, so those who look at it bring it up to date. */
 static weft_time lock_and_advance(weft_queue *queue)
 {

@@ -31,6 +31,16 @@ int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_
     return 0;
 }
 
+void weft__plan_set_rate(weft__plan *plan, double rate, weft_time now)
+{
+    weft_duration interval = weft__interval_of(rate);
+    if (plan->next_start > now) {
+        double left = (double)(plan->next_start - now) / (double)plan->interval * (double)interval;
+        plan->next_start = weft__later(now, left < (double)interval ? (weft_duration)left : interval);
+    }
+    plan->interval = interval;
+}
+
 static weft__entry *entry_of(weft__link *link)
 {
     return WEFT__OWNER(link, weft__entry, link);
@@ -73,9 +83,8 @@ void weft__plan_advance(weft__plan *plan, weft_time now)
 }
 
 /* The time from which to count the interval after a start at `now`. */
-static weft_time count_from(weft_time last, weft_duration interval, weft_time now)
+static weft_time count_from(weft_time planned, weft_time now)
 {
-    weft_time planned = weft__next_start(last, interval);
     if (planned && now - planned <= CATCH_UP)
         return planned;
     return now ? now : 1; /* 0 stands for no start yet */
@@ -89,8 +98,8 @@ static void start(weft__plan *plan, weft__key *key, weft__turn *turn, weft_time 
                          .ticket = {.start = now, .crowd = key->running, .cuts = key->pace.cuts},
                          .number = ++key->starts,
                          .drops = key->drops};
-    plan->last_start = count_from(plan->last_start, plan->interval, now);
-    key->last_start = count_from(key->last_start, weft__pace_interval(&key->pace), now);
+    plan->next_start = weft__next_start(count_from(plan->next_start, now), plan->interval);
+    key->last_start = count_from(weft__next_start(key->last_start, weft__pace_interval(&key->pace)), now);
     weft__key_end_turn(plan, key);
     weft__key_place(plan, key, now);
 }
@@ -102,7 +111,7 @@ bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now)
         return false;
     if (plan->ended.first)
         *turn = (weft__turn){.entry = entry_of(weft__list_pop(&plan->ended)), .ended = true};
-    else if (plan->ready.first && weft__next_start(plan->last_start, plan->interval) <= now)
+    else if (plan->ready.first && plan->next_start <= now)
         start(plan, WEFT__OWNER(plan->ready.first, weft__key, ready_link), turn, now);
     else
         return false;
@@ -117,7 +126,7 @@ weft_time weft__plan_due(const weft__plan *plan)
     if (plan->ended.first)
         return 0;
     weft_time due = weft__earlier_of(weft__alarms_next(&plan->entry_alarms), weft__alarms_next(&plan->key_alarms));
-    return plan->ready.first ? weft__earlier_of(due, weft__next_start(plan->last_start, plan->interval)) : due;
+    return plan->ready.first ? weft__earlier_of(due, plan->next_start) : due;
 }
 
 void weft__plan_drop(weft__plan *plan, weft__key *key, int error, weft_time now)

@@ -73,7 +73,7 @@ typedef struct weft__turn {
 typedef struct weft__plan {
     weft_queue_options options; /* with the defaults filled in */
     weft_duration interval, key_interval;
-    weft_time last_start;
+    weft_time next_start;
     uint64_t random;
     int cancelled; /* the error with which every entry ends, or 0 */
 
@@ -93,6 +93,9 @@ static inline size_t weft__plan_unfinished(const weft__plan *plan)
 
 /* Returns 0 or -EINVAL. */
 int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_t seed);
+
+/* Keeps the fraction of the present interval that has passed. */
+void weft__plan_set_rate(weft__plan *plan, double rate, weft_time now);
 
 /* Returns 0 or -ENOMEM. */
 int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now);

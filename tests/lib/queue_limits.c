@@ -69,6 +69,24 @@ TEST(both_rates_count_retries)
     }
 }
 
+TEST(a_new_rate_scales_what_is_left_of_the_interval)
+{
+    struct job jobs[3] = {0};
+    weft_queue *queue = new_queue(NULL, (weft_queue_options){.handle = succeed, .rate = 1.0 / 3600});
+    add_all(queue, jobs, 1, 1);
+    EXPECT_OK(weft_queue_wait(NULL, queue));
+    add_all(queue, jobs + 1, 2, 2);
+    EXPECT_EQ(weft_queue_set_rate(queue, -1), -EINVAL);
+    EXPECT_OK(weft_queue_set_rate(queue, 1.0 / 7200));
+    settle();
+    EXPECT_EQ(jobs[1].runs, 0);
+
+    weft_time start = weft_now();
+    EXPECT_OK(weft_queue_set_rate(queue, 50));
+    run_to_end(queue);
+    EXPECT_GE(weft_now() - start, 35 * WEFT_MS);
+}
+
 TEST(a_key_keeps_its_debt_while_it_is_empty_but_does_not_delay_the_end)
 {
     struct job jobs[2] = {0};
