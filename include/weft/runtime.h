@@ -27,7 +27,7 @@ WEFT_API int weft_set_procs(int n);
 
 /** Waits until every task has ended, then joins the runtime's threads and frees its memory. No other thread may use
  *  weft meanwhile; a later call starts it again. Exiting without it is fine.
- *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a socket, a running timer, or a
+ *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a socket, a hook, a running timer, or a
  *  context with a pending deadline or signals still exists. Free pools first, since idle workers count as tasks. */
 WEFT_API int weft_shutdown(weft_ctx *ctx);
 

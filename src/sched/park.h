@@ -10,6 +10,9 @@
 /* The result of a wait that reached its own deadline, as opposed to its context's. Never shown to the user. */
 #define WEFT__TIMED_OUT (-8192)
 
+/* A claim on a waiter that is still PREPARING is nobody's to act on: it only makes the owner start again. */
+enum { WEFT__UNCLAIMED, WEFT__CLAIMED, WEFT__PREPARING };
+
 typedef struct weft__waiter {
     _Atomic int claimed;
     int result;
@@ -29,8 +32,8 @@ WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, const char *reason, co
 
 WEFT__INLINE bool weft__claim(weft__waiter *waiter)
 {
-    /* Relaxed: it only decides who wakes. The waiter's fields came with a lock, and the result goes with the wake. */
-    return !atomic_exchange_explicit(&waiter->claimed, 1, memory_order_relaxed);
+    /* Acquire: pairs with the end of a select's preparation. The result goes with the wake. */
+    return atomic_exchange_explicit(&waiter->claimed, WEFT__CLAIMED, memory_order_acquire) == WEFT__UNCLAIMED;
 }
 
 /* For the winner of the claim, inside the runtime. The waiter may be gone when this returns. */

@@ -67,11 +67,9 @@ static weft__thread *next_in_line(bool has_work, bool held_is_due)
 {
     if (weft__sched.held.first && (held_is_due || (!has_work && !weft__sched.returning.first)))
         return pop_held();
-    if (!weft__sched.returning.first)
+    if (!weft__sched.returning.first || (has_work && !weft__sched.returning_goes_first))
         return NULL;
-    weft__sched.returning_goes_first = !weft__sched.returning_goes_first;
-    if (has_work && !weft__sched.returning_goes_first)
-        return NULL;
+    weft__sched.returning_goes_first = false;
     weft__sched.returning_count--;
     return WEFT__OWNER(weft__list_pop(&weft__sched.returning), weft__thread, link);
 }
@@ -84,8 +82,8 @@ static void hand_to(weft__thread *waiting, weft__proc *proc)
     waiting->state = WEFT__AWAKE;
 }
 
-/* Passes a processor on or makes it idle, and unlocks the scheduler. After a preemption it goes to what that was for.
- */
+/* Passes a processor on or makes it idle, and unlocks the scheduler.
+ * After a preemption it goes to the work that this was for. */
 static void pass_on_and_unlock(weft__proc *proc, bool preempted)
 {
     bool has_work = weft__runnable(&proc->queue) || weft__runnable(&weft__sched.global);
@@ -128,6 +126,8 @@ bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
     weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, held_is_due) : NULL;
     if (next)
         hand_to(next, thread->proc);
+    else if (weft__has_proc(thread))
+        weft__sched.returning_goes_first = true; /* only here does queued work really get its turn */
     weft__spin_unlock(&weft__sched.lock);
     if (next)
         weft__bell_ring(&next->bell);
@@ -186,11 +186,24 @@ void weft__serve_line(weft_time now)
         next->handed = weft__take_idle_proc(next);
     }
     weft__spin_unlock(&weft__sched.lock);
-    if (next)
+    if (next) {
         weft__bell_ring(&next->bell);
+        weft__attend(); /* with one fewer held, tasks may start again */
+    }
 }
 
-/* A retired processor keeps its queue and timers; the others adopt them. */
+/* Without memory for the move, tasks stay until a thread at home adopts them. */
+static void move_work_to_global(weft__run_queue *queue)
+{
+    weft__run_queue *global = &weft__sched.global;
+    weft__spin_lock(queue < global ? &queue->lock : &global->lock);
+    weft__spin_lock(queue < global ? &global->lock : &queue->lock);
+    weft__run_queue_move(global, queue, SIZE_MAX, SIZE_MAX, false);
+    weft__spin_unlock(&queue->lock);
+    weft__spin_unlock(&global->lock);
+}
+
+/* A retired processor keeps its timers, which the others fire. */
 static void retire(weft__proc *proc)
 {
     weft__thread *owner = proc->owner;
@@ -201,6 +214,7 @@ static void retire(weft__proc *proc)
         weft__list_remove(&weft__sched.idle, &proc->idle_link);
         weft__sched.idle_procs--;
     }
+    move_work_to_global(&proc->queue);
 }
 
 void weft__resize(int procs)

@@ -99,8 +99,7 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
             break;
         weft__thread *owner = victim->owner;
         size_t length = weft__runnable(&victim->queue);
-        bool impatient = length > 1 && thread->idle_glances >= PATIENCE;
-        if (!owner || length >= WEFT__LONG_QUEUE || impatient) {
+        if (!owner || length >= WEFT__LONG_QUEUE) {
             if (steal_from(thread, victim))
                 return true;
             continue;
@@ -110,9 +109,11 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
         unsigned turns = weft__peek(&owner->turns);
         spin_until(weft__clock() + GLANCE);
         bool chatty = weft__peek(&owner->beats) - beats > GLANCE / CHATTY_BEAT;
-        if (!chatty && length && steal_from(thread, victim))
+        bool moves = weft__peek(&owner->turns) != turns;
+        bool impatient = thread->idle_glances >= PATIENCE && (length > 1 || !moves);
+        if ((!chatty || impatient) && length && steal_from(thread, victim))
             return true;
-        *busy |= chatty && (length || weft__peek(&owner->turns) != turns);
+        *busy |= chatty && (length || moves);
     }
     return false;
 }

@@ -1,12 +1,6 @@
-/* An unlock frees the mutex for anyone and wakes one waiter to compete for it, so a running fiber keeps its pace.
- * A waiter that has lost several times is handed the mutex instead.
- *
- * QUEUED and WOKEN change under the inner lock. That is only touched while the mutex is held or somebody waits for it,
- * so the mutex may be freed as soon as its last user has unlocked it. */
+#include "sync/mutex.h"
 #include "os/report.h"
 #include "sched/sched.h"
-#include "sync/wait.h"
-#include <weft/lock.h>
 
 enum {
     LOCKED = 1,
@@ -16,22 +10,14 @@ enum {
 enum { SPINS = 4, MAX_LOSSES = 4 };
 enum { TRY_AGAIN, HANDED_OVER };
 
-typedef struct mutex_state {
-    _Atomic unsigned state;
-    weft__lock lock;
-    weft__waitq waiters; /* `data` points to the waiter's count of losses */
-} mutex_state;
-
-_Static_assert(sizeof(mutex_state) < sizeof(weft_mutex), "the public struct has room to spare");
-
-WEFT__INLINE bool try_lock(mutex_state *self)
+WEFT__INLINE bool try_lock(weft__mutex *self)
 {
     /* Acquire: pairs with the releases in the unlock. */
     return !(atomic_fetch_or_explicit(&self->state, LOCKED, memory_order_acquire) & LOCKED);
 }
 
 /* Worth it only if the holder may be running, and nobody has found the wait long enough to queue. */
-static bool spin(mutex_state *self)
+static bool spin(weft__mutex *self)
 {
     for (unsigned attempt = 0; attempt < SPINS && !(weft__peek(&self->state) & QUEUED) &&
                                weft__sched.procs - weft__sched.idle_procs > (weft__self() != NULL);) {
@@ -42,7 +28,7 @@ static bool spin(mutex_state *self)
     return false;
 }
 
-static __attribute__((noinline)) void lock_slowly(mutex_state *self)
+static __attribute__((noinline)) void lock_slowly(weft__mutex *self)
 {
     if (spin(self))
         return;
@@ -64,16 +50,16 @@ static __attribute__((noinline)) void lock_slowly(mutex_state *self)
 
 void weft_mutex_lock(weft_mutex *mutex)
 {
-    if (weft__unlikely(!try_lock((mutex_state *)mutex)))
-        lock_slowly((mutex_state *)mutex);
+    if (weft__unlikely(!try_lock((weft__mutex *)mutex)))
+        lock_slowly((weft__mutex *)mutex);
 }
 
 int weft_mutex_try_lock(weft_mutex *mutex)
 {
-    return try_lock((mutex_state *)mutex) ? 0 : WEFT_EAGAIN;
+    return try_lock((weft__mutex *)mutex) ? 0 : WEFT_EAGAIN;
 }
 
-static __attribute__((noinline)) void unlock_and_wake(mutex_state *self)
+static __attribute__((noinline)) void unlock_and_wake(weft__mutex *self)
 {
     weft__acquire(&self->lock);
     weft__place *next = weft__waitq_claim(&self->waiters);
@@ -86,7 +72,7 @@ static __attribute__((noinline)) void unlock_and_wake(mutex_state *self)
 
 void weft_mutex_unlock(weft_mutex *mutex)
 {
-    mutex_state *self = (mutex_state *)mutex;
+    weft__mutex *self = (weft__mutex *)mutex;
     unsigned state = weft__peek(&self->state);
     do {
         if (weft__unlikely(!(state & LOCKED)))

@@ -1,5 +1,5 @@
+#include "sync/mutex.h"
 #include "sync/scope.h"
-#include <weft/lock.h>
 
 typedef struct once_state {
     weft_mutex mutex;
@@ -18,7 +18,8 @@ static void finish(void *arg)
 void weft_once_call(weft_once *once, void (*init)(void *arg), void *arg)
 {
     once_state *self = (once_state *)once;
-    if (self->done)
+    /* Not before the first caller has let go, since this one may free it. */
+    if (self->done && !((weft__mutex *)&self->mutex)->state)
         return;
     weft_mutex_lock(&self->mutex);
     if (!self->done) {

@@ -30,6 +30,7 @@ int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, c
     weft__waiter_init(&waiter, reason, slots);
     weft__place place = {.waiter = &waiter, .data = &n};
     weft__waitq_add(&slots->waiters, &place, false);
+    weft__hold_for_wait(ctx);
     weft__spin_unlock(&slots->lock);
     int err = weft__wait(ctx, &waiter, WEFT_FOREVER);
     if (err) {

@@ -24,7 +24,7 @@ bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except
 {
     WEFT__EACH (link, &queue->places) {
         const weft__waiter *waiter = WEFT__OWNER(link, weft__place, link)->waiter;
-        if (waiter != except && !weft__peek(&waiter->claimed))
+        if (waiter != except && weft__peek(&waiter->claimed) != WEFT__CLAIMED)
             return true;
     }
     return false;
@@ -70,8 +70,6 @@ static void end_wait(weft__listener *listener, int err)
 
 int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadline)
 {
-    /* Held, so that the owner may free the context as soon as it has cancelled it. */
-    weft__ctx_hold(ctx);
     wait_listener own = {.listener.notify = end_wait, .waiter = waiter};
     int result = weft__ctx_listen(ctx, &own.listener);
     if (!result || !weft__claim(waiter))
@@ -87,6 +85,7 @@ static int wait_alone(weft_ctx *ctx, weft_time deadline, const char *reason, con
 {
     weft__waiter waiter;
     weft__waiter_init(&waiter, reason, object);
+    weft__hold_for_wait(ctx);
     weft__enter();
     return weft__wait(ctx, &waiter, deadline);
 }

@@ -57,9 +57,15 @@ WEFT__INLINE void enqueue(weft__crew *crew, const weft__job *job)
 void weft__crew_admit(weft__crew *crew)
 {
     for (weft__place *submitter; has_room(crew) && (submitter = weft__waitq_claim(&crew->submitters));) {
-        enqueue(crew, submitter->data);
-        crew->refused--;
-        weft__wake(submitter->waiter, 0);
+        /* One that has only just begun to wait has not heard of a cancellation yet. */
+        const weft__job *job = submitter->data;
+        int err = weft__ctx_err(job->ctx);
+        if (!err) {
+            enqueue(crew, job);
+            crew->refused--;
+            crew->unadmitted--;
+        }
+        weft__wake(submitter->waiter, err);
     }
 }
 
@@ -91,6 +97,7 @@ static int release_and_wait_for_room(weft__crew *crew, weft__job *job)
                                   job,
                                   .deadline = timeout > 0 ? weft__later(weft_now(), timeout) : 0};
     crew->refused++;
+    crew->unadmitted++;
     int err = weft__release_and_wait(job->ctx, request);
     return err == WEFT__TIMED_OUT ? WEFT_EFULL : err;
 }
@@ -120,8 +127,11 @@ WEFT__INLINE int offer(weft__crew *crew, weft__job *job, bool waits)
             err = -ENOMEM;
         }
     }
-    if (weft__unlikely(err))
+    if (weft__unlikely(err)) {
         crew->refused++;
+        if (!crew->first_refusal && err != WEFT_EAGAIN)
+            crew->first_refusal = err;
+    }
     weft__release(&crew->lock);
     return err;
 }

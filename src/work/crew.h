@@ -27,7 +27,9 @@ typedef struct weft__crew {
     weft__waitq watchers;   /* wait until no job is left */
     weft__waitq buriers;    /* wait until no worker is left */
     bool closed;
-    uint64_t refused; /* with the blocked submitters */
+    uint64_t refused;  /* with the blocked submitters */
+    size_t unadmitted; /* submitters that began to wait and have not been accepted */
+    int first_refusal; /* of a submitter that did not wait, other than WEFT_EAGAIN */
     uint64_t failed, panicked;
 
     /* Constant. */

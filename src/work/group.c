@@ -5,7 +5,7 @@
 struct weft_group {
     weft__crew crew;
     weft_ctx *ctx;
-    _Atomic int first_error, first_refusal;
+    _Atomic int first_error;
 };
 
 static void keep_first(_Atomic int *first, int err)
@@ -37,7 +37,6 @@ weft_group *weft_group_new(weft_ctx *parent, size_t limit)
     group->crew.on_failure = cancel_on_failure;
     group->ctx = ctx;
     atomic_init(&group->first_error, 0);
-    atomic_init(&group->first_refusal, 0);
     return group;
 }
 
@@ -48,9 +47,16 @@ weft_ctx *weft_group_ctx(weft_group *group)
 
 static int submit(weft_group *group, weft_task *task, void *arg, bool waits)
 {
-    int err = weft__crew_submit(&group->crew, &(weft__job){task, group->ctx, arg, NULL}, waits);
-    if (weft__unlikely(err) && err != WEFT_EAGAIN)
-        keep_first(&group->first_refusal, err);
+    return weft__crew_submit(&group->crew, &(weft__job){task, group->ctx, arg, NULL}, waits);
+}
+
+/* A submitter that waited cannot leave word of its refusal: the group may be gone by then. */
+static int first_refusal(weft_group *group)
+{
+    weft__crew *crew = &group->crew;
+    weft__acquire(&crew->lock);
+    int err = crew->first_refusal || !crew->unadmitted ? crew->first_refusal : weft_ctx_err(group->ctx);
+    weft__release(&crew->lock);
     return err;
 }
 
@@ -69,7 +75,7 @@ int weft_group_wait(weft_group *group)
     int err = weft__crew_wait(NULL, &group->crew);
     if (!err)
         err = group->first_error;
-    return err ? err : group->first_refusal;
+    return err ? err : first_refusal(group);
 }
 
 void weft_group_free(weft_group *group)

@@ -70,8 +70,7 @@ int weft__worker_perform(weft__worker *worker, const weft__job *job)
     return result;
 }
 
-/* The lock is held at the start and the end of each function below. */
-
+/* The lock is held at the start and the end of this and the next. */
 static void do_next_job(weft__worker *worker, bool just_came)
 {
     weft__crew *crew = worker->crew;
@@ -130,38 +129,7 @@ static bool is_surplus(const weft__crew *crew)
     return crew->workers - crew->leaving > crew->limit;
 }
 
-static void destroy_state(weft__worker *worker)
-{
-    weft__crew *crew = worker->crew;
-    if (!worker->has_state || !crew->options.worker_destroy)
-        return;
-    worker->has_state = false;
-    crew->leaving++;
-    weft__crew_recruit(crew, 1);
-    weft__release(&crew->lock);
-    crew->options.worker_destroy(worker->state, crew->options.user);
-    weft__acquire(&crew->lock);
-    crew->leaving--;
-}
-
-static void work(weft__worker *worker)
-{
-    weft__crew *crew = worker->crew;
-    do {
-        for (bool just_came = true; !is_surplus(crew);) {
-            bool has_job = crew->jobs.count != 0;
-            if (has_job)
-                do_next_job(worker, just_came);
-            else if (!wait_for_job(worker))
-                break;
-            just_came = !has_job;
-        }
-        destroy_state(worker);
-        /* It kept its place meanwhile, so nobody else may have been called for what has arrived. */
-    } while (crew->jobs.count && !is_surplus(crew));
-}
-
-/* The scope is for the callbacks, which may defer and pin. */
+/* One worker's life, from its first job to the end of its state. */
 static int serve(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
@@ -169,11 +137,34 @@ static int serve(weft_ctx *ctx, void *arg)
     weft__crew *crew = worker->crew;
     weft__acquire(&crew->lock);
     crew->coming--;
-    work(worker);
-    crew->workers--;
+    for (bool just_came = true; !is_surplus(crew);) {
+        bool has_job = crew->jobs.count != 0;
+        if (has_job)
+            do_next_job(worker, just_came);
+        else if (!wait_for_job(worker))
+            break;
+        just_came = !has_job;
+    }
+    crew->leaving++;
     weft__crew_recruit(crew, 1);
+    weft__release(&crew->lock);
+    if (worker->has_state && crew->options.worker_destroy)
+        crew->options.worker_destroy(worker->state, crew->options.user);
+    return 0;
+}
+
+/* Gives up a leaving worker's place, unless jobs have arrived for which nobody else could be called. */
+static bool depart(weft__crew *crew)
+{
     weft__job *unused = NULL;
-    if (!crew->workers) {
+    weft__acquire(&crew->lock);
+    crew->leaving--;
+    bool departs = crew->coming >= crew->jobs.count || is_surplus(crew);
+    if (!departs) {
+        crew->coming++;
+    } else if (--crew->workers) {
+        weft__crew_recruit(crew, 1);
+    } else {
         if (crew->jobs.capacity > KEPT_JOB_SLOTS && !crew->submitters.places.first)
             unused = weft__job_ring_move(&crew->jobs, NULL, 0);
         weft__crew_wake_all(&crew->buriers, 0);
@@ -181,13 +172,16 @@ static int serve(weft_ctx *ctx, void *arg)
     weft__release(&crew->lock);
     if (unused)
         free(unused);
-    return 0;
+    return departs;
 }
 
 static void worker_main(const weft__task *task)
 {
-    weft__worker worker = {.crew = task->arg};
-    weft__scope scope;
-    weft__scope_init(&scope, NULL, &worker);
-    weft__scope_run(&scope, serve, NULL, &worker);
+    do {
+        /* The scope is for the callbacks, which may defer and pin. */
+        weft__worker worker = {.crew = task->arg};
+        weft__scope scope;
+        weft__scope_init(&scope, NULL, &worker);
+        weft__scope_run(&scope, serve, NULL, &worker);
+    } while (!depart(task->arg));
 }
