@@ -66,6 +66,36 @@ TEST(channel)
     repeat(chan_round);
 }
 
+enum { MANY_CASES = 64 };
+
+TASK(select_among_many)
+{
+    return weft_select(ctx, arg, MANY_CASES);
+}
+
+/* The select may be served on its first channel while it has yet to reach the others, or its context. */
+static actor *select_round(int where)
+{
+    static weft_case cases[MANY_CASES];
+    for (int i = 0; i < MANY_CASES; i++)
+        cases[i] = weft_case_recv(weft_chan_new(0, 0), NULL);
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    actor *other = on_either(where, ctx, select_among_many, cases);
+    for (unsigned tries = 1; weft_chan_try_send(cases[0].chan, NULL) == WEFT_EAGAIN; tries++)
+        if (tries % 256 == 0)
+            weft_yield();
+    weft_ctx_free(ctx);
+    for (int i = MANY_CASES - 1; i >= 0; i--)
+        weft_chan_free(cases[i].chan);
+    return other;
+}
+
+TEST(every_channel_of_a_select)
+{
+    for (int i = 0; i < scaled(500); i++)
+        EXPECT_OK(join(select_round(i)));
+}
+
 TASK(mark_done)
 {
     weft_waitgroup_done(arg);

@@ -38,6 +38,28 @@ TASK(keep_yielding)
     return 0;
 }
 
+TASK(keep_yielding_pinned)
+{
+    weft_pin();
+    return keep_yielding(ctx, arg);
+}
+
+TASK(keep_announcing_calls)
+{
+    while (!stop) {
+        weft_blocking_begin();
+        weft_blocking_end();
+    }
+    return 0;
+}
+
+TASK(announce_calls_in_a_crowd)
+{
+    for (int i = 0; i < 3; i++)
+        EXPECT_OK(weft_go(NULL, keep_announcing_calls, NULL));
+    return 0;
+}
+
 static weft_task *load;
 
 TASK(start_load)
@@ -88,6 +110,16 @@ THREAD_TEST(chain_of_new_tasks_starves_nothing)
 THREAD_TEST(yielding_starves_nothing)
 {
     get_turns_beside(keep_yielding);
+}
+
+THREAD_TEST(yielding_while_pinned_starves_nothing)
+{
+    get_turns_beside(keep_yielding_pinned);
+}
+
+THREAD_TEST(short_blocking_calls_starve_nothing)
+{
+    get_turns_beside(announce_calls_in_a_crowd);
 }
 
 TASK(wait_for_input)
