@@ -165,3 +165,21 @@ THREAD_TEST(handlers_of_the_host_get_their_signals_and_no_others)
     EXPECT_OK(weft_run(NULL, raise_signal, &(int){SIGUSR1}));
     EVENTUALLY(host_signals == 3);
 }
+
+TASK(queue_work_and_retire)
+{
+    EXPECT_OK(weft_go(NULL, sleep_and_stop, NULL));
+    EXPECT_OK(weft_set_procs(1));
+    return spin(ctx, arg);
+}
+
+/* The two hogs take turns on the processor that is left, and neither thread ever goes to look for work. */
+SINGLE_TEST(work_of_a_retired_processor_gets_past_hogs)
+{
+    EXPECT_OK(weft_set_procs(1));
+    EXPECT_OK(weft_go(NULL, spin, NULL));
+    EVENTUALLY(started == 1);
+    EXPECT_OK(weft_set_procs(2));
+    EXPECT_OK(weft_go(NULL, queue_work_and_retire, NULL));
+    EVENTUALLY(stop);
+}
