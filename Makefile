@@ -5,6 +5,7 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+SECONDS ?= 1200
 
 MAKEFLAGS += --no-print-directory
 
@@ -15,7 +16,7 @@ define build
 	@cmake --build "$(BUILD)" --parallel $(JOBS) $(2) >&2
 endef
 
-.PHONY: all run test bench lint format install clean
+.PHONY: all run test soak models bench lint format install clean
 .NOTPARALLEL:
 
 all:
@@ -30,6 +31,15 @@ test:
 	@scripts/need-packages build test
 	$(call build,ON)
 	@cd "$(BUILD)" && ctest --parallel $$((2 * $(JOBS))) --progress --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+# Runs the stress test for SECONDS in all, from SEED if that is given.
+soak:
+	@scripts/need-packages build test soak
+	@scripts/soak "$(BUILD)/soak" $(SECONDS) $(SEED)
+
+models:
+	@scripts/need-packages models
+	@scripts/check-models
 
 bench: all
 	@scripts/need-packages bench

@@ -62,6 +62,8 @@ target_include_directories(test_cgroup_files PRIVATE "${PROJECT_SOURCE_DIR}/src"
 
 add_subdirectory(queue)
 
+add_subdirectory(stress)
+
 if(WEFT_INSTALL AND slowdown EQUAL 1)
     weft_add_part(install PROGRAMS python3 nm)
 endif()

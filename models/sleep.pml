@@ -1,0 +1,249 @@
+/* Threads going to sleep against new work: src/sched/idle.c, and the invariant at the top of sched.h.
+ *
+ * A plain thread queues jobs and may set a timer. A job may queue another or set the timer, and may then keep its
+ * processor for ever, so that nobody can count on an owner to come back.
+ *
+ * Holds: when nothing can move any more, either no processor is idle, or no job and no timer is left. */
+
+#define THREADS 2 /* and as many processors */
+#define EVENTS 2  /* jobs queued and timers set */
+#define GLOBAL THREADS
+#define NONE 9
+
+mtype = { AWAKE, SPARE, SENTINEL, NO_WORK, OWNED_WORK, UNOWNED_WORK, NOBODY, FOREVER, NAP, TIMER };
+
+byte owner[THREADS] = NONE, handed[THREADS] = NONE, queued[THREADS + 1];
+bool locked[THREADS + 1], bell[THREADS];
+mtype state[THREADS] = AWAKE;
+byte idle_procs = THREADS, searching, sentinel = NONE;
+mtype sentinel_until = NOBODY;
+bool watching, interrupted, timer_pending;
+byte events_left = EVENTS;
+
+/* Each d_step that changes `state`, `owner` or `sentinel` is one section under the scheduler's lock. */
+
+inline take_idle_proc(who, into) { into = (owner[0] == NONE -> 0 : 1); owner[into] = who; idle_procs-- }
+
+inline strike_off(who) {
+    if
+    :: state[who] == SENTINEL -> sentinel_until = NOBODY
+    :: else
+    fi;
+    state[who] = AWAKE
+}
+
+inline wake_searcher() {
+    d_step {
+        if
+        :: idle_procs && !searching ->
+            other = (state[0] == SPARE || (state[0] == SENTINEL && state[1] != SPARE) -> 0 : 1);
+            assert(state[other] != AWAKE);
+            flag = state[other] == SENTINEL;
+            searching++; strike_off(other); take_idle_proc(other, handed[other])
+        :: else -> other = NONE; flag = false
+        fi
+    }
+    d_step {
+        if
+        :: flag -> interrupted = true
+        :: !flag && other != NONE -> bell[other] = true
+        :: else
+        fi;
+        other = 0; flag = false
+    }
+}
+
+#define unattended (idle_procs && !searching)
+
+/* weft__spawn() and weft__announce(). No fence follows the push, so it may become visible after the reads. */
+inline push(which) {
+    d_step { !locked[which] -> locked[which] = true }
+    flag = unattended && (which == GLOBAL || !watching);
+    d_step { queued[which]++; locked[which] = false }
+    if
+    :: flag -> wake_searcher()
+    :: else
+    fi
+}
+
+/* weft__timer_start() and weft__wake_by() */
+inline set_timer() {
+    timer_pending = true;
+    if
+#ifdef WITHOUT_INTERRUPTING_SENTINEL
+    :: sentinel_until == FOREVER
+#else
+    :: sentinel_until == FOREVER -> interrupted = true
+#endif
+    :: sentinel_until == NOBODY && unattended -> wake_searcher()
+    :: else
+    fi
+}
+
+#ifdef WITHOUT_READING_THE_LOCK
+#define may_have_work(which) (queued[which])
+#else
+#define may_have_work(which) (locked[which] || queued[which])
+#endif
+
+inline look_at(which, except) {
+    d_step {
+        if
+        :: may_have_work(which) && owner[which] == NONE -> work = UNOWNED_WORK
+        :: may_have_work(which) && owner[which] != NONE && work == NO_WORK &&
+           (owner[which] != except || queued[which] > 1) -> work = OWNED_WORK
+        :: else
+        fi
+    }
+}
+
+inline look_for_work(except) {
+    work = (may_have_work(GLOBAL) -> UNOWNED_WORK : NO_WORK);
+    look_at(0, except);
+    look_at(1, except)
+}
+
+#define needs_sentinel (sentinel_until == NOBODY && timer_pending)
+#define must_wake (work == UNOWNED_WORK || (work == OWNED_WORK && !watching) || needs_sentinel)
+
+inline stop_searching() {
+    if
+    :: searches ->
+        d_step { searches = false; searching-- }
+#ifndef WITHOUT_PASSING_THE_SEARCH_ON
+        if
+        :: unattended ->
+            look_for_work(me);
+            if
+            :: d_step { must_wake -> work = NO_WORK }; wake_searcher()
+            :: d_step { !must_wake -> work = NO_WORK }
+            fi
+        :: else
+        fi
+#endif
+    :: else
+    fi
+}
+
+inline lie_down() {
+    if
+    :: sentinel == NONE && idle_procs -> as = SENTINEL; sentinel = me; sentinel_until = FOREVER
+    :: else -> as = SPARE
+    fi;
+    state[me] = as; handed[me] = NONE; searching = searching - searches; searches = false
+}
+
+/* The part of doze() without the lock. */
+inline doze() {
+#ifndef WITHOUT_LAST_LOOK
+    if
+    :: unattended -> look_for_work(NONE)
+    :: else
+    fi;
+#endif
+    d_step {
+        stay_up = work == UNOWNED_WORK || (unattended && needs_sentinel);
+#ifndef WITHOUT_WATCHER
+        watches = (watch || work == OWNED_WORK) && !watching;
+#endif
+        watching = watching || watches; watch = false; work = NO_WORK
+    }
+end_asleep:
+    if
+    :: d_step { stay_up -> stay_up = false }
+    :: d_step { !stay_up && as == SENTINEL -> flag = timer_pending }
+        if
+        :: d_step { sentinel_until == FOREVER -> sentinel_until = (flag -> TIMER : (watches -> NAP : FOREVER)) }
+end_poll:   d_step { interrupted || flag || watches -> interrupted = false; flag = false }
+        :: else -> flag = false
+        fi
+    :: d_step { !stay_up && as == SPARE && (bell[me] || watches) -> heard = bell[me]; bell[me] = false }
+    fi
+}
+
+/* weft__idle() and sleep_until_needed() */
+inline idle() {
+    d_step { owner[proc] = NONE; proc = NONE; idle_procs++; lie_down() }
+    do
+    ::  doze();
+        d_step {
+            flag = state[me] == AWAKE && as == SPARE && !heard;
+            strike_off(me);
+            sentinel = (as == SENTINEL -> NONE : sentinel);
+            watching = watching && !watches; watches = false; heard = false;
+            if
+            :: handed[me] != NONE -> proc = handed[me]; handed[me] = NONE; searches = true
+            :: handed[me] == NONE && idle_procs -> take_idle_proc(me, proc); searches = true; searching++
+            :: else -> lie_down()
+            fi
+        }
+        d_step { !flag || bell[me] -> bell[me] = bell[me] && !flag; flag = false }
+        if
+        :: d_step { proc != NONE -> as = AWAKE }; break
+        :: proc == NONE
+        fi
+    od
+}
+
+inline steal(victim) { d_step { !locked[victim] && queued[victim] -> queued[victim]--; queued[proc]++ } }
+
+proctype thread(byte me) {
+    byte proc = me, other;
+    bool flag, searches, watch, watches, stay_up, heard;
+    mtype as = AWAKE, work = NO_WORK;
+    do
+    ::  /* find_work(). A thread that is awake may take any time over it. */
+        if
+        :: d_step { timer_pending -> timer_pending = false }; push(proc)
+        :: !timer_pending
+        fi;
+        if
+        :: !queued[proc] && (searches || 2 * searching < THREADS - idle_procs) ->
+            d_step { searching = searching + !searches; searches = true }
+            if
+            :: steal(GLOBAL)
+            :: steal(1 - proc)
+            :: queued[1 - proc] && owner[1 - proc] != NONE -> watch = true
+            :: !queued[GLOBAL] && !queued[1 - proc]
+            fi
+        :: else
+        fi;
+        if
+        :: queued[proc] ->
+            stop_searching();
+            if
+            :: d_step { queued[proc] -> queued[proc]-- }
+                if
+                :: d_step { events_left -> events_left-- }; push(proc)
+                :: d_step { events_left -> events_left-- }; set_timer()
+                :: true
+                fi;
+                if
+                :: break /* the job never ends */
+                :: true
+                fi
+            :: else
+            fi
+        :: else -> idle()
+        fi
+    od
+}
+
+proctype plain_thread() {
+    byte other;
+    bool flag;
+    do
+    :: d_step { events_left -> events_left-- }; push(GLOBAL)
+    :: d_step { events_left -> events_left-- }; set_timer()
+    :: break
+    od
+}
+
+init {
+    atomic {
+        owner[0] = 0; owner[1] = 1; idle_procs = 0;
+        run thread(0); run thread(1); run plain_thread()
+    }
+    timeout;
+    assert(!idle_procs || !(queued[0] || queued[1] || queued[GLOBAL] || timer_pending))
+}
