@@ -1,7 +1,8 @@
 add_subdirectory(input)
 
-pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET jansson libcares libcrypto libcurl>=7.80 sqlite3)
-file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c http/*.c job/*.c options/*.c report/*.c store/*.c)
+pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
+                  expat gumbo jansson libcares libcrypto libcurl>=7.80 sqlite3 zlib)
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c crawl/*.c http/*.c job/*.c options/*.c report/*.c store/*.c)
 add_executable(weft_program ${sources})
 target_link_libraries(weft_program PRIVATE weft_input weft::curl_static PkgConfig::PROGRAM_LIBRARIES)
 set_target_properties(weft_program PROPERTIES OUTPUT_NAME weft)

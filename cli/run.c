@@ -7,6 +7,7 @@
 #include "job/pipeline.h"
 #include "report/export.h"
 #include "report/summary.h"
+#include "store/crawl.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +41,8 @@ static bool prepare_job(session *run)
     command_line *line = run->line;
     if (line->command == COMMAND_RETRY)
         store_retry(run->job);
-    bool fits = store_error(run->job) || (line->command == COMMAND_FETCH ? command_line_save(line, run->job)
-                                                                         : command_line_restore(line, run->job));
+    bool fits = store_error(run->job) || (line->command & COMMANDS_THAT_START ? command_line_save(line, run->job)
+                                                                              : command_line_restore(line, run->job));
     if (store_error(run->job))
         say("%s", store_error(run->job));
     return fits && !store_error(run->job);
@@ -61,7 +62,7 @@ static void summarise(const session *run, const run_report *report, weft_duratio
     strbuf text = {0};
     strbuf_printf(&text, "%lld row%s: ", (long long)rows->rows, rows->rows == 1 ? "" : "s");
     describe_outcomes(&text, rows);
-    if (finished && rows->rows == 0)
+    if (finished && rows->rows == 0 && !settings_is_crawl(&run->line->settings))
         say("the list has no URLs");
     else if (finished && report->produced == 0)
         say("the job is already finished, so nothing was fetched; %s", text.data);
@@ -71,6 +72,10 @@ static void summarise(const session *run, const run_report *report, weft_duratio
         say("%s; %lld in this run of %.1f s", text.data, (long long)report->produced, (double)took / WEFT_SECOND);
     strbuf_free(&text);
     print_causes(stderr, run->job);
+    int64_t left_out = settings_is_crawl(&run->line->settings) ? store_count_unadmitted(run->job) : 0;
+    if (left_out)
+        say("--max-depth or --max-pages left out %lld URL%s; with a higher limit and the same --db the crawl goes on",
+            (long long)left_out, left_out == 1 ? "" : "s");
 }
 
 static int conclude(session *run, const run_report *report, bool exported)
@@ -101,7 +106,7 @@ static int conclude(session *run, const run_report *report, bool exported)
         advise(run, "to get the results", "export");
     else if (failures)
         advise(run, "to try the failures again", "retry");
-    else if (run->temporary && !all_ok)
+    else if (run->temporary && !all_ok && run->line->command == COMMAND_FETCH)
         advise(run, "to add corrected rows", "fetch");
 
     if (work_left || output_lost)
@@ -150,7 +155,7 @@ int run_job(command_line *line)
     run.db = run.temporary ? make_temporary_file() : copy_of(chosen->db);
     int status = EXIT_FATAL;
     if (run.db) {
-        store_mode mode = line->command == COMMAND_FETCH ? STORE_CREATE : STORE_WRITE;
+        store_mode mode = line->command & COMMANDS_THAT_START ? STORE_CREATE : STORE_WRITE;
         run.job = store_open(run.db, run.temporary ? STORE_SCRATCH : mode);
         status = work_on(&run);
         store_close(run.job, run.temporary && !run.worth_keeping);

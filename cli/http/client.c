@@ -120,6 +120,7 @@ static void give_back(http_client *client, transfer *done)
     saved_body_discard(&done->now.saved);
     strbuf_free(&done->now.location);
     strbuf_free(&done->now.body);
+    strbuf_free(&done->now.text);
     weft_mutex_lock(&client->spare_lock);
     done->next_spare = client->spare;
     client->spare = done;

@@ -22,6 +22,9 @@ typedef struct {
     weft_duration spent;   /**< By the attempt's earlier hops. */
     bool left_origin;      /**< A redirect led to another origin, so the user's headers stay behind. */
     bool turned_to_get;    /**< A redirect dropped the method and the body. */
+    bool drops_body;       /**< It is neither saved nor kept, and no more of it is fetched than is to be read. */
+    /** How much of an ok body the reply is to hold as its text. NULL is none. */
+    size_t (*bytes_to_read)(const settings *chosen, const char *url, const char *content_type);
 } hop;
 
 const char *hop_method(const http_client *client, const hop *step);
@@ -44,6 +47,7 @@ typedef struct {
     hop_ending ending;
     result result; /**< What the request comes to if it ends here, but for its attempts, time and final URL. */
     char *location;
+    strbuf text; /**< What was to be read, and a byte more if the body went on. */
     weft_duration retry_after;
 } reply;
 

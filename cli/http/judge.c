@@ -114,9 +114,11 @@ static void judge_failure(const transfer *done, int code, reply *judged)
 static void judge_success(transfer *done, reply *judged)
 {
     judged->result.outcome = OUTCOME_OK;
+    judged->text = done->now.text;
+    done->now.text = (strbuf){0};
     const char *directory = done->client->settings->save;
     saved_body *saved = &done->now.saved;
-    if (!directory)
+    if (!directory || done->now.step->drops_body)
         return;
     weft_blocking_begin();
     int err = saved->digest ? 0 : saved_body_open(saved, directory, done->now.step->first_url);
@@ -130,8 +132,8 @@ static void describe_answer(transfer *done, bool whole, result *into)
     curl_easy_getinfo(done->easy, CURLINFO_CONTENT_TYPE, &type);
     into->status = (int)done->now.status;
     into->content_type = tamed(type);
-    into->bytes = done->client->settings->skip_body ? 0 : done->now.bytes;
-    if (whole && done->client->settings->keep_body) {
+    into->bytes = done->now.has_enough && !done->now.bytes_to_read ? 0 : done->now.bytes;
+    if (whole && done->client->settings->keep_body && !done->now.step->drops_body) {
         strbuf_room(&done->now.body, 0);
         into->body = done->now.body.data;
         into->body_size = done->now.body.length;
@@ -154,7 +156,7 @@ reply judge_hop(transfer *done, int code)
              code < 0 ? copy_of(weft_strerror(code)) : detail_of(done, code));
     else if (now->has_headers && !status_is_accepted(chosen, now->status))
         judge_status(done, &judged); /* whatever became of the body */
-    else if (now->has_headers && (code == 0 || chosen->skip_body))
+    else if (now->has_headers && (code == 0 || now->has_enough))
         judge_success(done, &judged);
     else if (now->too_large)
         fail(&judged, HOP_FINAL, OUTCOME_UNVERIFIED, "too large",

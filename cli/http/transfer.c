@@ -29,6 +29,22 @@ static int on_ready_to_send(void *arg, char *peer, char *local, int peer_port, i
     return may_send ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 
+static bool drops_body(const transfer *running)
+{
+    return running->client->settings->skip_body || running->now.step->drops_body;
+}
+
+static size_t bytes_to_read(const transfer *running)
+{
+    const hop *step = running->now.step;
+    const settings *chosen = running->client->settings;
+    char *type = NULL;
+    if (!step->bytes_to_read || !status_is_accepted(chosen, running->now.status))
+        return 0;
+    curl_easy_getinfo(running->easy, CURLINFO_CONTENT_TYPE, &type);
+    return step->bytes_to_read(chosen, step->url, type);
+}
+
 /* Returns whether to go on to the body. */
 static bool on_end_of_headers(transfer *running)
 {
@@ -37,10 +53,12 @@ static bool on_end_of_headers(transfer *running)
     curl_off_t length = -1;
     curl_easy_getinfo(running->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     now->has_headers = true;
+    now->bytes_to_read = bytes_to_read(running);
+    now->has_enough = drops_body(running) && !now->bytes_to_read;
     if (strcmp(hop_method(client, now->step), "HEAD") == 0)
         return true;
-    if (client->settings->skip_body)
-        return now->status == 204 || (length >= 0 && length <= SMALL_BODY);
+    if (drops_body(running))
+        return !now->has_enough || now->status == 204 || (length >= 0 && length <= SMALL_BODY);
     now->too_large = length > client->max_size;
     if (client->settings->save && !now->too_large && status_is_accepted(client->settings, now->status))
         now->save_error = saved_body_open(&now->saved, client->settings->save, now->step->first_url);
@@ -72,6 +90,14 @@ static size_t on_body(char *data, size_t size, size_t count, void *arg)
     struct hop_progress *now = &running->now;
     size_t length = size * count;
     now->bytes += (int64_t)length;
+    if (now->bytes_to_read) {
+        size_t room = now->bytes_to_read + 1 - now->text.length;
+        strbuf_add(&now->text, data, length < room ? length : room);
+    }
+    if (drops_body(running) && now->bytes_to_read) {
+        now->has_enough = now->text.length > now->bytes_to_read;
+        return now->has_enough ? 0 : length;
+    }
     now->too_large = now->bytes > running->client->max_size;
     if (now->too_large)
         return 0;

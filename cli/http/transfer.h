@@ -21,12 +21,14 @@ typedef struct transfer {
         long status;
         answer_headers headers;
         int64_t bytes;
-        strbuf location, body;
+        size_t bytes_to_read;
+        strbuf location, body, text;
         saved_body saved;
         int sendings;     /* libcurl sends again by itself when a used connection turns out to be closed */
         int socket_error; /* both -errno, and both this machine's fault */
         int save_error;
         bool has_headers, too_large;
+        bool has_enough; /* nobody needs the rest of the body */
     } now;
 } transfer;
 

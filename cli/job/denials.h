@@ -7,8 +7,6 @@
 
 enum { DENIALS_IN_A_RUN = 10 };
 
-typedef STAILQ_HEAD(request_list, request) request_list;
-
 typedef struct {
     request_list held;
     size_t held_count;

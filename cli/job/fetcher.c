@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_REDIRECTS = 20, MAX_HOSTS_NAMED = 20, FEW_REQUESTS = 8 };
+enum { MAX_HOSTS_NAMED = 20, FEW_REQUESTS = 8 };
 
 /* How an item ends. After any other code its request has no result. */
 enum { HAS_RESULT = 0, LAST_FAILURE_STANDS = 1, HOST_WAS_GIVEN_UP = 2, RECALLED = 3 };
@@ -30,6 +30,8 @@ request *request_new(fetcher *self, host *first, int64_t id, const char *url)
     made->id = id;
     made->step.first_url = memcpy(made->url, url, size);
     aim(made, host_retain(self->hosts, first), made->url);
+    if (self->crawler)
+        crawler_prepare(self->crawler, &made->step);
     return made;
 }
 
@@ -37,6 +39,8 @@ void request_free(fetcher *self, request *old)
 {
     host_release(self->hosts, old->host);
     result_clear(&old->result);
+    target_list_free(&old->leads.targets);
+    strbuf_free(&old->text);
     free(old->redirected_to);
     free(old);
 }
@@ -63,6 +67,24 @@ static int end_as_broken(request *ended, const char *cause, const char *detail)
     return HAS_RESULT;
 }
 
+/* In a crawl the target of a redirect is a page like any other, so the store decides if it is still to be fetched. */
+static int end_as_redirected(fetcher *self, request *ended, clean_url *target)
+{
+    ended->leads = crawler_redirect(self->crawler, target->text);
+    url_free(target);
+    return HAS_RESULT;
+}
+
+static int end_out_of_reach(request *errand, clean_url *target)
+{
+    result_clear(&errand->result);
+    errand->result = (result){.outcome = OUTCOME_UNVERIFIED,
+                              .cause = copy_of("moved to another host"),
+                              .error = formatted("it has moved to %s; start there, or add --allow-host", target->text)};
+    url_free(target);
+    return HAS_RESULT;
+}
+
 static int follow(fetcher *self, weft_item *item, const char *location)
 {
     request *moving = item->arg;
@@ -72,6 +94,10 @@ static int follow(fetcher *self, weft_item *item, const char *location)
         return end_as_broken(moving, "redirect loop", "still redirected after 20 hops");
     if (!url_clean(location, step->url, &target))
         return end_as_broken(moving, "bad redirect", target.problem);
+    if (self->crawler && !moving->is_errand)
+        return end_as_redirected(self, moving, &target);
+    if (self->crawler && !crawler_may_contact(self->crawler, target.text))
+        return end_out_of_reach(moving, &target);
 
     int status = moving->result.status;
     const char *method = hop_method(self->http, step);
@@ -85,6 +111,8 @@ static int follow(fetcher *self, weft_item *item, const char *location)
     aim(moving, host_acquire(self->hosts, target.host), target.text);
     host_release(self->hosts, previous);
     free(target.host);
+    if (settings_obeys_robots(self->settings) && !moving->is_errand)
+        return RECALLED; /* to be started again, if the rules allow its new URL */
     return weft_item_move(item, step->host);
 }
 
@@ -148,6 +176,8 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
         return stop_waiting(self, current, pause);
 
     bool repeatable = hop_is_repeatable(self->http, &current->step);
+    if (current->is_errand && seen->result.status == 503 && !pause)
+        return try_again(item);
     if (seen->ending == HOP_THROTTLED && repeatable)
         return wait_for_host(self, item, refusing, pause);
     /* This request is not sent again, but the host's others still owe it a rest. */
@@ -159,6 +189,20 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
     if (seen->ending == HOP_UNREACHABLE || (seen->ending == HOP_FAILED && repeatable))
         return try_again(item);
     return HAS_RESULT;
+}
+
+/* Takes `text`. */
+static int read_text(fetcher *self, request *served, strbuf text)
+{
+    if (served->is_errand) {
+        strbuf_free(&served->text);
+        served->text = text;
+        return HAS_RESULT;
+    }
+    int err = crawler_read(self->stop->transfers, self->crawler, served->step.url, (strview){text.data, text.length},
+                           &served->result, &served->leads);
+    strbuf_free(&text);
+    return err;
 }
 
 static int handle(weft_ctx *ctx, weft_item *item, void *user)
@@ -184,7 +228,7 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
         stop_because(self->stop, seen.result.error);
     int verdict = seen.ending == HOP_LOCAL_FAULT || seen.ending == HOP_ABANDONED ? RECALLED : decide(self, item, &seen);
     free(seen.location);
-    return verdict;
+    return seen.text.data ? read_text(self, current, seen.text) : verdict;
 }
 
 static void conclude(request *ended, int code)

@@ -2,10 +2,13 @@
 #ifndef WEFT_CLI_JOB_FETCHER_H
 #define WEFT_CLI_JOB_FETCHER_H
 
+#include "crawl/crawler.h"
 #include "job/health.h"
 #include "job/stop.h"
 
 #include <weft/queue.h>
+
+typedef STAILQ_HEAD(request_list, request) request_list;
 
 typedef struct request {
     int64_t id;
@@ -18,6 +21,11 @@ typedef struct request {
     hop step;
     char *redirected_to;
     unsigned redirects;
+
+    leads leads;          /**< In a crawl, once it has a result. */
+    bool is_errand;       /**< For a robots.txt: it has no row, and brings back */
+    strbuf text;          /**< this, */
+    request_list waiting; /**< for these. */
     char url[];
 } request;
 
@@ -25,6 +33,7 @@ typedef struct {
     const settings *settings;
     http_client *http;
     stopper *stop;
+    crawler *crawler; /**< The caller sets it for a crawl. */
     host_table *hosts;
     weft_queue *queue;
     weft_chan *returns; /**< Of request pointers. */

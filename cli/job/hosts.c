@@ -25,6 +25,10 @@ static void free_host(void *arg)
     host *old = arg;
     route_clear(&old->route);
     result_clear(&old->health.last_words);
+    for (size_t i = 0; i < COUNT_OF(old->origins); i++) {
+        robots_free(old->origins[i].rules);
+        result_clear(&old->origins[i].failure);
+    }
     free(old->name);
     free(old);
 }

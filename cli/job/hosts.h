@@ -3,6 +3,7 @@
 #ifndef WEFT_CLI_JOB_HOSTS_H
 #define WEFT_CLI_JOB_HOSTS_H
 
+#include "crawl/robots.h"
 #include "http/client.h"
 
 #include <sys/queue.h>
@@ -21,6 +22,14 @@ typedef struct host {
         result last_words; /**< What its untried requests end with until then. */
         bool set_aside;    /**< Its requests stay pending for the rest of the run. */
     } health;
+
+    /** What robots.txt says over http and over https. Only for the fiber that uses the store. */
+    struct origin {
+        struct request *errand; /**< That is out for it. */
+        robots *rules;
+        result failure; /**< Without rules, what requests end with. Pending if the errand was recalled. */
+        weft_time known_until;
+    } origins[2];
 
     size_t users; /**< This and the link are the table's. */
     TAILQ_ENTRY(host) unused;

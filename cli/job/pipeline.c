@@ -57,6 +57,16 @@ static void print_records(pipeline *run)
     run->style = STREAM_NOTHING;
 }
 
+static void announce(void *windows, int64_t host_id)
+{
+    windows_announce(windows, host_id);
+}
+
+static void admit_links(pipeline *run)
+{
+    crawler_admit(run->sender.crawler, (record_sink){take_record, run}, announce, run->windows);
+}
+
 static void commit(pipeline *run)
 {
     if (store_commit(run->job)) {
@@ -69,11 +79,6 @@ static void commit(pipeline *run)
     run->uncommitted = 0;
     run->commit_is_due = false;
     strbuf_resize(&run->unprinted, 0);
-}
-
-static void announce(void *windows, int64_t host_id)
-{
-    windows_announce(windows, host_id);
 }
 
 /* `batch` is NULL at the end of the lists. */
@@ -118,7 +123,9 @@ static void take_events(pipeline *run, bool idle)
 
 static bool feed(pipeline *run)
 {
-    return !weft_ctx_err(run->stop->work) && !store_error(run->job) && windows_feed(run->windows);
+    admit_links(run);
+    bool busy = !weft_ctx_err(run->stop->work) && !store_error(run->job) && windows_feed(run->windows);
+    return busy || crawler_has_news(run->sender.crawler);
 }
 
 run_report pipeline_run(const settings *chosen, store *job, http_client *http, stopper *stop)
@@ -127,6 +134,7 @@ run_report pipeline_run(const settings *chosen, store *job, http_client *http, s
     run.report.totals = store_totals(job);
     run.ticker = allocated(weft_ticker_new(COMMIT_EVERY));
     fetcher_init(&run.sender, chosen, http, stop);
+    run.sender.crawler = crawler_new(chosen, job);
     run.windows = windows_new(job, &run.sender, (record_sink){take_record, &run});
     progress_start(&run.bar, &run.report.totals);
     if (run.reading) {
@@ -137,6 +145,7 @@ run_report pipeline_run(const settings *chosen, store *job, http_client *http, s
     for (bool busy = feed(&run); busy || run.reading || windows_out(run.windows); busy = feed(&run)) {
         take_events(&run, !busy);
         if (run.commit_is_due || run.unprinted.length >= MAX_UNPRINTED) {
+            admit_links(&run);
             windows_widen(run.windows);
             commit(&run);
             progress_show(&run.bar, &run.report.totals, run.reading, run.sender.queue);
@@ -148,6 +157,7 @@ run_report pipeline_run(const settings *chosen, store *job, http_client *http, s
     console_status("");
     run.report.hosts_set_aside = run.sender.hosts_set_aside;
     fetcher_destroy(&run.sender);
+    crawler_free(run.sender.crawler);
     weft_timer_free(run.ticker);
     strbuf_free(&run.unprinted);
     return run.report;

@@ -4,6 +4,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "crawl/gate.h"
 #include "http/headers.h"
 #include "job/denials.h"
 
@@ -77,7 +78,14 @@ static void leave_pending(window_set *set, window *open, request *back)
 
 static void record_result(window_set *set, window *open, request *back)
 {
-    store_finish(set->job, &open->lease, back->id, &back->result, set->sink);
+    crawler *crawl = set->sender->crawler;
+    int64_t gainer = 0;
+    if (crawl)
+        gainer = crawler_record(crawl, &open->lease, back->id, &back->result, &back->leads, set->sink);
+    else
+        store_finish(set->job, &open->lease, back->id, &back->result, set->sink);
+    if (gainer)
+        windows_announce(set, gainer);
     if (back->result.attempts && open->growth < MAX_GROWTH && set->growth < SHARED_GROWTH) {
         open->growth++;
         set->growth++;
@@ -91,7 +99,7 @@ static void dispatch(window_set *set, window *open, request_list *requests)
     for (request *each; (each = STAILQ_FIRST(requests));) {
         STAILQ_REMOVE_HEAD(requests, link);
         each->window = open;
-        if (each->result.outcome == OUTCOME_PENDING && fetcher_start(set->sender, each)) {
+        if (each->result.outcome == OUTCOME_PENDING && gate_start(set->sender, set->job, each)) {
             open->out++;
             set->out++;
         } else if (each->result.outcome == OUTCOME_PENDING) {
@@ -142,7 +150,7 @@ static void review(window_set *set, window *open)
     }
 }
 
-void windows_receive(window_set *set, request *back)
+static void receive_row(window_set *set, request *back)
 {
     window *open = back->window;
     open->out--;
@@ -157,6 +165,19 @@ void windows_receive(window_set *set, request *back)
         fetcher_recall(set->sender, open->host);
     dispatch(set, open, &freed);
     review(set, open);
+}
+
+void windows_receive(window_set *set, request *back)
+{
+    request_list rows = STAILQ_HEAD_INITIALIZER(rows);
+    if (back->is_errand)
+        gate_receive(set->sender, set->job, back, &rows);
+    else
+        STAILQ_INSERT_TAIL(&rows, back, link);
+    for (request *each; (each = STAILQ_FIRST(&rows));) {
+        STAILQ_REMOVE_HEAD(&rows, link);
+        receive_row(set, each);
+    }
 }
 
 typedef struct {
@@ -191,7 +212,7 @@ static void fill(window_set *set, window *open)
     size_t room = room_in(set, open);
     size_t found = store_claim(set->job, &open->lease, room, add_claimed, &batch);
     open->has_more = found == room;
-    if (found)
+    if (found && !STAILQ_FIRST(&batch.requests)->step.left_origin)
         warn_of_shared_credential(set, open);
     dispatch(set, open, &batch.requests);
     move_to(set, open, NULL);

@@ -7,10 +7,11 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <weft/error.h>
 
-enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256 };
+enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256 };
 
 void choice_add(choice_list *list, const option_spec *spec, const char *value, size_t size)
 {
@@ -106,6 +107,26 @@ static bool read_arguments(command_line *line, int argc, char **argv)
     return true;
 }
 
+/* The operands of crawl are stored like options, since every later run needs them for the scope. */
+static bool take_starts(command_line *line)
+{
+    text_list *sources = &line->settings.sources;
+    for (size_t i = 0; i < sources->count; i++) {
+        const char *given = sources->items[i];
+        struct stat status;
+        clean_url url = {.problem = "weft crawl takes URLs, and weft fetch takes lists"};
+        if ((!strstr(given, "://") && stat(given, &status) == 0 && S_ISREG(status.st_mode)) ||
+            !url_clean(given, NULL, &url)) {
+            say("cannot start from %s: %s", given, url.problem);
+            return false;
+        }
+        choice_add(&line->given, option_named("start"), url.text, strlen(url.text));
+        url_free(&url);
+    }
+    sources->count = 0;
+    return true;
+}
+
 static bool apply(settings *chosen, const option_spec *spec, strview value)
 {
     const char *expected = spec->parse((char *)chosen + spec->field, value);
@@ -131,8 +152,10 @@ static const char *contradiction(const command_line *line)
 {
     const settings *chosen = &line->settings;
     if (chosen->sources.count && line->command != COMMAND_FETCH)
-        return "only weft fetch takes lists and URLs; name a job with --db";
-    if (!chosen->db && line->command != COMMAND_FETCH && line->command != COMMAND_PROCS)
+        return "only weft fetch and weft crawl take URLs; name a job with --db";
+    if (line->command == COMMAND_CRAWL && !settings_is_crawl(chosen))
+        return "name a URL to start from; see weft crawl --help";
+    if (!chosen->db && !(line->command & (COMMANDS_THAT_START | COMMAND_PROCS)))
         return "name the job with --db";
     if (chosen->skip_body && (chosen->keep_body || chosen->save))
         return "--skip-body cannot go with --body or --save";
@@ -146,6 +169,10 @@ static void forget_lists(settings *old)
     free(old->headers.items);
     free(old->host_headers.items);
     free(old->resolve.items);
+    free(old->starts.items);
+    free(old->allowed_hosts.items);
+    free(old->include.items);
+    free(old->exclude.items);
 }
 
 bool command_line_apply(command_line *line)
@@ -153,6 +180,7 @@ bool command_line_apply(command_line *line)
     settings *chosen = &line->settings;
     forget_lists(chosen);
     *chosen = (settings){.sources = chosen->sources, .timeout = NOT_GIVEN, .max_size = NOT_GIVEN};
+    chosen->max_depth = chosen->max_pages = INT64_MAX;
     for (const option_spec *spec = option_table; spec->name; spec++)
         if (spec->preset)
             apply(chosen, spec, (strview){spec->preset, strlen(spec->preset)});
@@ -167,7 +195,8 @@ bool command_line_apply(command_line *line)
 bool command_line_parse(command_line *line, command which, int argc, char **argv)
 {
     *line = (command_line){.command = which, .name = argv[0]};
-    return read_arguments(line, argc, argv) && command_line_apply(line);
+    return read_arguments(line, argc, argv) && (which != COMMAND_CRAWL || take_starts(line)) &&
+           command_line_apply(line);
 }
 
 static void free_choices(choice_list *list)

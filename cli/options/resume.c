@@ -31,17 +31,39 @@ static bool same_requests(const settings *before, const settings *now)
            (!now->data.length || memcmp(before->data.data, now->data.data, now->data.length) == 0);
 }
 
+/* A crawl that gets further starts keeps the hosts of its earlier ones in scope. */
+static bool keep_starts(command_line *line, const text_list *earlier)
+{
+    const text_list *now = &line->settings.starts;
+    for (size_t i = 0; i < earlier->count; i++) {
+        size_t same = 0;
+        while (same < now->count && strcmp(now->items[same], earlier->items[i]) != 0)
+            same++;
+        if (same == now->count)
+            choice_add(&line->given, option_named("start"), earlier->items[i], strlen(earlier->items[i]));
+    }
+    return command_line_apply(line);
+}
+
+static bool fits_job(command_line *line, const settings *earlier)
+{
+    if (settings_is_crawl(earlier) != settings_is_crawl(&line->settings))
+        say("the job was started by weft %s; choose another --db", settings_is_crawl(earlier) ? "crawl" : "fetch");
+    else if (!same_requests(earlier, &line->settings))
+        say("%s holds the results of another method or request body; choose another --db", line->settings.db);
+    else
+        return keep_starts(line, &earlier->starts);
+    return false;
+}
+
 bool command_line_save(command_line *line, store *job)
 {
     command_line earlier = {.command = COMMAND_FETCH};
     store_each_setting(job, load_choice, &earlier.stored);
-    bool fits = store_totals(job).rows == 0 ||
-                (command_line_apply(&earlier) && same_requests(&earlier.settings, &line->settings));
+    bool fits = store_totals(job).rows == 0 || (command_line_apply(&earlier) && fits_job(line, &earlier.settings));
     command_line_free(&earlier);
-    if (!fits) {
-        say("%s holds the results of another method or request body; choose another --db", line->settings.db);
+    if (!fits)
         return false;
-    }
 
     store_clear_settings(job);
     for (size_t i = 0; i < line->given.count; i++) {
@@ -119,7 +141,8 @@ char *command_line_again(const command_line *line, const char *name, const char 
     add_word(&text, db);
     for (size_t i = 0; i < line->typed.count; i++) {
         const choice *made = &line->typed.items[i];
-        bool stored = made->spec->traits & OPTION_STORED && line->command == COMMAND_FETCH && which != COMMAND_FETCH;
+        bool stored =
+            made->spec->traits & OPTION_STORED && line->command & COMMANDS_THAT_START && which != COMMAND_FETCH;
         if (made->spec->commands & which && !stored && made->spec != option_named("db"))
             add_choice(&text, made);
     }

@@ -44,6 +44,10 @@ typedef struct {
     text_list headers, host_headers, resolve;
     bool insecure;
 
+    text_list starts, allowed_hosts, include, exclude;
+    int64_t max_depth, max_pages;
+    bool check_outside, sitemaps, robots, no_robots, broken_links;
+
     const char *save, *output;
     bool keep_body, skip_body;
     output_format format;
@@ -54,6 +58,16 @@ static inline const char *settings_method(const settings *chosen)
     if (chosen->method)
         return chosen->method;
     return chosen->data.data ? "POST" : "GET";
+}
+
+static inline bool settings_is_crawl(const settings *chosen)
+{
+    return chosen->starts.count > 0;
+}
+
+static inline bool settings_obeys_robots(const settings *chosen)
+{
+    return (chosen->robots || settings_is_crawl(chosen)) && !chosen->no_robots;
 }
 
 #endif

@@ -8,7 +8,8 @@
 
 enum {
     FETCH = COMMAND_FETCH,
-    RUNS = COMMAND_FETCH | COMMAND_WORK | COMMAND_RETRY,
+    CRAWLS = COMMAND_CRAWL | COMMAND_WORK | COMMAND_RETRY,
+    RUNS = COMMAND_FETCH | CRAWLS,
     WRITES = RUNS | COMMAND_EXPORT,
     JOBS = WRITES | COMMAND_STATUS,
     STORED = OPTION_STORED,
@@ -23,6 +24,8 @@ const option_spec option_table[] = {
      "Job", "write the whole job in input order, as .csv or .jsonl"},
     {"format", 0, "jsonl|csv", parse_format, AT(format), WRITES, 0, NULL,
      "Job", "of standard output, and of an -o whose name does not say"},
+    {"broken-links", 0, NULL, parse_flag, AT(broken_links), COMMAND_EXPORT, 0, NULL,
+     "Job", "of a crawl: each failure, once for each page that links to it"},
     {"help", 'h', NULL, parse_flag, AT(help), JOBS | COMMAND_PROCS, 0, NULL,
      "Job", "show this help"},
 
@@ -43,6 +46,27 @@ const option_spec option_table[] = {
     {"dry-run", 0, NULL, parse_flag, AT(dry_run), FETCH, 0, NULL,
      "Lists", "show how the lists are read, and fetch nothing"},
 
+    {"start", 0, "URL", parse_list, AT(starts), 0, STORED, NULL,
+     "Crawling", "an operand of crawl, as the job stores it"},
+    {"max-depth", 0, "N", parse_number, AT(max_depth), CRAWLS, STORED, NULL,
+     "Crawling", "follow at most this many links from a start"},
+    {"max-pages", 0, "N", parse_number, AT(max_pages), CRAWLS, STORED, NULL,
+     "Crawling", "fetch at most this many URLs in the whole job"},
+    {"include", 0, "REGEX", parse_pattern, AT(include), CRAWLS, STORED, NULL,
+     "Crawling", "fetch only URLs that match this, or another --include"},
+    {"exclude", 0, "REGEX", parse_pattern, AT(exclude), CRAWLS, STORED, NULL,
+     "Crawling", "skip URLs that match this"},
+    {"allow-host", 0, "HOST[:PORT]", parse_host, AT(allowed_hosts), CRAWLS, STORED, NULL,
+     "Crawling", "crawl this host too, where links lead to it"},
+    {"check-outside", 0, NULL, parse_flag, AT(check_outside), CRAWLS, STORED, NULL,
+     "Crawling", "check links to other hosts, without following their pages"},
+    {"sitemaps", 0, NULL, parse_flag, AT(sitemaps), CRAWLS, STORED, NULL,
+     "Crawling", "also read the sitemaps that robots.txt names, or /sitemap.xml"},
+    {"no-robots", 0, NULL, parse_flag, AT(no_robots), CRAWLS, STORED, NULL,
+     "Crawling", "ignore the rules and the Crawl-delay of robots.txt"},
+
+    {"robots", 0, NULL, parse_flag, AT(robots), RUNS, STORED, NULL,
+     "Limits", "obey robots.txt and its Crawl-delay, as a crawl does anyway"},
     {"concurrency", 0, "N", parse_positive, AT(concurrency), RUNS, STORED, "256",
      "Limits", "requests at once"},
     {"per-host", 0, "N", parse_positive, AT(per_host), RUNS, STORED, "8",
@@ -104,6 +128,7 @@ static const struct {
     const char *name, *operands, *purpose;
 } commands[] = {
     {COMMAND_FETCH, "fetch", "[FILE | URL | -]...", "fetch every URL of a list: text, CSV, TSV or JSON Lines"},
+    {COMMAND_CRAWL, "crawl", "URL...", "fetch these pages, and follow their links"},
     {COMMAND_WORK, "work", "--db JOB", "resume a stored job"},
     {COMMAND_RETRY, "retry", "--db JOB", "run a job's failures again"},
     {COMMAND_STATUS, "status", "--db JOB", "show a job's progress, by host and by error"},
@@ -119,6 +144,8 @@ static const char examples[] =
     "  weft fetch images.txt --db job.db --save images/\n"
     "  weft fetch ids.csv --url 'https://api.example.com/orders/{id}' --body \\\n"
     "      -H \"Authorization: Bearer $TOKEN\" --rate-per-host 600/m --db job.db\n"
+    "  weft crawl https://example.com/ --check-outside --skip-body --db site.db\n"
+    "  weft export --db site.db --broken-links -o broken.csv\n"
     "  weft retry --db job.db --timeout 2m\n"
     "\nExit status: 0 all ok; 1 bad usage or a fatal error; 2 finished, some not ok; 3 stopped with work left.\n";
 
@@ -166,6 +193,6 @@ void print_help(FILE *out, command which)
         print_options(out, which);
     else
         fputs("\nweft COMMAND --help lists a command's options, and weft --version names this release.\n", out);
-    if (!which || which == COMMAND_FETCH)
+    if (!which || which & COMMANDS_THAT_START)
         fputs(examples, out);
 }

@@ -11,7 +11,11 @@ typedef enum {
     COMMAND_STATUS = 1 << 3,
     COMMAND_EXPORT = 1 << 4,
     COMMAND_PROCS = 1 << 5,
+    COMMAND_CRAWL = 1 << 6,
 } command;
+
+/** Those that make a job, and store their options with it. */
+enum { COMMANDS_THAT_START = COMMAND_FETCH | COMMAND_CRAWL };
 
 typedef enum {
     OPTION_STORED = 1 << 0,  /**< Kept with the job, for work and retry. */

@@ -4,6 +4,7 @@
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -227,4 +228,33 @@ const char *parse_resolve(void *field, strview value)
             return expected;
     }
     return NULL;
+}
+
+const char *parse_number(void *field, strview value)
+{
+    *(int64_t *)field = strtoll(value.data, NULL, 10);
+    return value.length && strspn(value.data, DIGITS) == value.length ? NULL : "a whole number";
+}
+
+const char *parse_list(void *field, strview value)
+{
+    text_list_add(field, value.data);
+    return NULL;
+}
+
+const char *parse_pattern(void *field, strview value)
+{
+    regex_t trial;
+    if (!value.length || regcomp(&trial, value.data, REG_EXTENDED | REG_NOSUB) != 0)
+        return "an extended regular expression, such as '/docs/' or '\\.pdf$'";
+    regfree(&trial);
+    return parse_list(field, value);
+}
+
+const char *parse_host(void *field, strview value)
+{
+    clean_url url;
+    bool is_host = url_clean(value.data, NULL, &url) && strcmp(strchr(url.text + strlen("https://"), '/'), "/") == 0;
+    url_free(&url);
+    return is_host ? parse_list(field, value) : "a host, such as www.example.com or localhost:8080";
 }

@@ -16,7 +16,7 @@ enum { ALWAYS_PRESENT = 10 };
 
 struct csv_table {
     json_t *inputs; /* an object, as an ordered set of the lists' columns */
-    bool has_files, has_bodies, has_binary_bodies;
+    bool has_referrers, has_files, has_bodies, has_binary_bodies;
 };
 
 csv_table *csv_table_new(void)
@@ -50,6 +50,7 @@ bool csv_table_survey(void *arg, const record *row)
     if (columns)
         json_object_update_missing(table->inputs, columns);
     json_decref(columns);
+    table->has_referrers |= row->referrer != NULL;
     table->has_files |= row->result->path != NULL;
     table->has_bodies |= row->result->body != NULL;
     table->has_binary_bodies = table->has_binary_bodies || has_binary_body(row->result);
@@ -107,6 +108,7 @@ void csv_table_header(const csv_table *table, strbuf *to)
         add_cell(to, own_columns[i]);
     for (void *at = json_object_iter(table->inputs); at; at = json_object_iter_next(table->inputs, at))
         add_input_name(table, to, json_object_iter_key(at));
+    strbuf_add_string(to, table->has_referrers ? "referrer," : "");
     strbuf_add_string(to, table->has_files ? "path,sha256," : "");
     strbuf_add_string(to, table->has_bodies ? "body," : "");
     strbuf_add_string(to, table->has_binary_bodies ? "body_base64," : "");
@@ -154,6 +156,8 @@ void csv_table_row(const csv_table *table, strbuf *to, const record *row)
     for (void *at = json_object_iter(table->inputs); at; at = json_object_iter_next(table->inputs, at))
         add_value(to, json_object_get(columns, json_object_iter_key(at)));
     json_decref(columns);
+    if (table->has_referrers)
+        add_cell(to, row->referrer);
     if (table->has_files) {
         add_cell(to, ending->path);
         add_cell(to, ending->sha256);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "report/csv_table.h"
 #include "report/format.h"
+#include "store/crawl.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -111,32 +112,34 @@ static bool write_record(void *arg, const record *row)
     return out->unwritten.length < WRITE_SIZE || flush(out);
 }
 
-static int write_job(weft_ctx *ctx, store *job, int fd, bool as_csv)
+static int write_job(weft_ctx *ctx, store *job, int fd, const settings *chosen)
 {
+    bool as_csv = is_csv(chosen);
+    bool (*each)(weft_ctx *, store *, record_sink) = chosen->broken_links ? store_each_broken_link : store_each_record;
     writer out = {.ctx = ctx, .fd = fd, .table = as_csv ? csv_table_new() : NULL};
-    bool whole = !as_csv || store_each_record(ctx, job, (record_sink){csv_table_survey, out.table});
+    bool whole = !as_csv || each(ctx, job, (record_sink){csv_table_survey, out.table});
     if (as_csv)
         csv_table_header(out.table, &out.unwritten);
-    whole = whole && store_each_record(ctx, job, (record_sink){write_record, &out}) && flush(&out);
+    whole = whole && each(ctx, job, (record_sink){write_record, &out}) && flush(&out);
     if (as_csv)
         csv_table_free(out.table);
     strbuf_free(&out.unwritten);
     return whole || out.err ? out.err : WEFT_ECANCELED;
 }
 
-static int write_to_path(weft_ctx *ctx, store *job, const char *path, bool as_csv)
+static int write_to_path(weft_ctx *ctx, store *job, const char *path, const settings *chosen)
 {
     if (is_special(path)) {
         int fd = open(path, O_WRONLY | O_CLOEXEC);
         if (fd < 0)
             return -errno;
-        int err = write_job(ctx, job, fd, as_csv);
+        int err = write_job(ctx, job, fd, chosen);
         close(fd);
         return err;
     }
     whole_file file = {0};
     int err = open_replacement(&file, path);
-    err = err ? err : write_job(ctx, job, file.fd, as_csv);
+    err = err ? err : write_job(ctx, job, file.fd, chosen);
     err = err ? err : whole_file_publish(&file);
     whole_file_discard(&file);
     return err;
@@ -145,8 +148,7 @@ static int write_to_path(weft_ctx *ctx, store *job, const char *path, bool as_cs
 bool export_job(weft_ctx *ctx, store *job, const settings *chosen)
 {
     bool to_stdout = is_stdout(chosen->output);
-    int err = to_stdout ? write_job(ctx, job, STDOUT_FILENO, is_csv(chosen))
-                        : write_to_path(ctx, job, chosen->output, is_csv(chosen));
+    int err = to_stdout ? write_job(ctx, job, STDOUT_FILENO, chosen) : write_to_path(ctx, job, chosen->output, chosen);
     const char *reason = err == WEFT_ECANCELED ? "stopped before its end" : weft_strerror(err);
     if (err)
         say("cannot write %s: %s", to_stdout ? "to standard output" : chosen->output,

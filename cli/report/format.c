@@ -64,6 +64,8 @@ void format_json(strbuf *to, const record *row)
     add_number(to, ",\"elapsed_ms\":", ending->elapsed_ms);
     strbuf_add_string(to, ",\"input\":");
     strbuf_add_string(to, row->input);
+    if (row->referrer)
+        add_text(to, ",\"referrer\":", *row->referrer ? row->referrer : NULL);
     if (ending->path) {
         add_text(to, ",\"path\":", ending->path);
         add_text(to, ",\"sha256\":", ending->sha256);
@@ -77,11 +79,16 @@ static void format_failure(strbuf *to, const record *row, bool in_color)
 {
     outcome which = row->result->outcome;
     const char *color = which == OUTCOME_UNVERIFIED ? "\033[33m" : "\033[31m";
-    strbuf_printf(to, "%s%-10s%s line %lld: ", in_color ? color : "", outcome_name(which), in_color ? "\033[0m" : "",
-                  (long long)row->line);
+    strbuf_printf(to, "%s%-10s%s ", in_color ? color : "", outcome_name(which), in_color ? "\033[0m" : "");
+    if (!row->referrer)
+        strbuf_printf(to, "line %lld: ", (long long)row->line);
     strbuf_add_printable(to, row->url, MAX_SHOWN);
     strbuf_add_string(to, "  ");
     strbuf_add_printable(to, row->result->error ? row->result->error : "", MAX_SHOWN);
+    if (row->referrer && *row->referrer) {
+        strbuf_add_string(to, "  on ");
+        strbuf_add_printable(to, row->referrer, MAX_SHOWN);
+    }
     strbuf_add_string(to, "\n");
 }
 

@@ -4,7 +4,7 @@ foreach(file IN LISTS files)
     get_filename_component(module "${file}" NAME_WE)
     string(REPLACE test_ cli. prefix ${module})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
-    file(STRINGS "${file}" declarations REGEX "^class .*\\(Case\\):")
+    file(STRINGS "${file}" declarations REGEX "^class .*Case\\):")
     foreach(declaration IN LISTS declarations)
         string(REGEX REPLACE "^class ([A-Za-z0-9]+).*" "\\1" class "${declaration}")
         add_test(NAME ${prefix}.${class} COMMAND ${WEFT_FOUND_python3} -B -m unittest ${module}.${class}

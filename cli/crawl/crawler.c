@@ -1,0 +1,174 @@
+#include "crawl/crawler.h"
+
+#include "base/memory.h"
+#include "crawl/html.h"
+#include "crawl/sitemap.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <weft/weft.h>
+
+struct crawler {
+    const settings *settings;
+    store *job;
+    scope *bounds;
+    weft_pool *parsers; /* one for each processor, which bounds the memory of the trees */
+    bool has_news;
+};
+
+static void add_starts(crawler *self, target_list starts)
+{
+    store_add_links(self->job, 0, starts.items, starts.count);
+    target_list_free(&starts);
+    self->has_news = true;
+}
+
+static void *make_arena(void *user)
+{
+    (void)user;
+    return html_arena_new();
+}
+
+static void free_arena(void *arena, void *user)
+{
+    (void)user;
+    html_arena_free(arena);
+}
+
+crawler *crawler_new(const settings *chosen, store *job)
+{
+    if (!settings_is_crawl(chosen))
+        return NULL;
+    weft_pool_options options = {
+        .stack_size = HTML_STACK_SIZE, .name = "parse", .worker_init = make_arena, .worker_destroy = free_arena};
+    crawler *self = allocate(sizeof *self);
+    *self = (crawler){chosen, job, scope_new(chosen), allocated(weft_pool_new(&options)), false};
+    add_starts(self, scope_starts(self->bounds));
+    if (store_pass_is_open(job))
+        store_end_pass(job);
+    return self;
+}
+
+void crawler_free(crawler *self)
+{
+    if (!self)
+        return;
+    weft_pool_free(self->parsers);
+    scope_free(self->bounds);
+    free(self);
+}
+
+static bool is_html(const char *content_type)
+{
+    return !content_type || starts_with(content_type, "text/html") || starts_with(content_type, "application/xhtml");
+}
+
+/* Servers give a gzipped sitemap all kinds of types, so its name counts too. Its first element decides. */
+static bool may_be_sitemap(const settings *chosen, const char *url, const char *content_type)
+{
+    return chosen->sitemaps && (strcasestr(url, "sitemap") || strcasestr(url, ".xml") ||
+                                (content_type && strcasestr(content_type, "/xml")));
+}
+
+static size_t bytes_to_read(const settings *chosen, const char *url, const char *content_type)
+{
+    if (may_be_sitemap(chosen, url, content_type))
+        return MAX_SITEMAP_SIZE;
+    return is_html(content_type) ? MAX_PAGE_SIZE : 0;
+}
+
+void crawler_prepare(const crawler *self, hop *step)
+{
+    bool inside = scope_is_inside(self->bounds, step->url);
+    step->left_origin = !scope_is_home(self->bounds, step->url);
+    step->drops_body = !inside;
+    step->bytes_to_read = inside ? bytes_to_read : NULL;
+}
+
+bool crawler_may_contact(const crawler *self, const char *url)
+{
+    return self->settings->check_outside || scope_is_inside(self->bounds, url);
+}
+
+typedef struct {
+    const crawler *crawler;
+    const char *url;
+    strview body;
+    result *ending;
+    leads *found;
+} reading;
+
+static int read_page(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    const reading *page = arg;
+    result *ending = page->ending;
+    references written = {0};
+    if (may_be_sitemap(page->crawler->settings, page->url, ending->content_type))
+        sitemap_find_links(page->body, &written);
+    if (!written.count && is_html(ending->content_type))
+        html_find_links(weft_pool_worker_state(), page->body, ending->content_type, &written);
+    page->found->targets = scope_judge(page->crawler->bounds, page->url, &written);
+    if (written.shortfall) {
+        ending->outcome = OUTCOME_UNVERIFIED;
+        ending->cause = copy_of(written.shortfall);
+        ending->error = formatted("%s: not all of its links were followed", written.shortfall);
+    }
+    references_free(&written);
+    return 0;
+}
+
+int crawler_read(weft_ctx *ctx, crawler *self, const char *url, strview body, result *ending, leads *found)
+{
+    reading page = {self, url, body, ending, found};
+    weft_future *done;
+    int err = weft_pool_submit_future(ctx, self->parsers, read_page, &page, &done);
+    if (err)
+        return err;
+    err = weft_future_wait(NULL, done); /* the task uses this stack */
+    weft_future_free(done);
+    return err;
+}
+
+leads crawler_redirect(const crawler *self, const char *location)
+{
+    char *only = (char *)location;
+    return (leads){scope_judge(self->bounds, location, &(references){.items = &only, .count = 1}), true};
+}
+
+int64_t crawler_record(crawler *self, lease *held, int64_t id, const result *ending, const leads *found,
+                       record_sink sink)
+{
+    const target_list *targets = &found->targets;
+    self->has_news |= targets->count > 0;
+    if (found->is_redirect)
+        return store_redirect(self->job, held, id, targets->items, sink);
+    if (targets->count)
+        store_add_links(self->job, id, targets->items, targets->count);
+    store_finish(self->job, held, id, ending, sink);
+    return 0;
+}
+
+void crawler_add_sitemaps(crawler *self, const char *url, references *named)
+{
+    if (!self->settings->sitemaps || !scope_is_inside(self->bounds, url))
+        return;
+    if (named->count == 0)
+        references_add(named, strview_of("/sitemap.xml"));
+    named->are_sitemaps = true;
+    add_starts(self, scope_judge(self->bounds, url, named));
+}
+
+bool crawler_has_news(const crawler *self)
+{
+    return self && self->has_news;
+}
+
+void crawler_admit(crawler *self, record_sink sink, void (*announce)(void *arg, int64_t host), void *arg)
+{
+    if (!crawler_has_news(self))
+        return;
+    self->has_news = false;
+    crawl_limits limits = {self->settings->max_depth, self->settings->max_pages};
+    store_admit(self->job, limits, sink, announce, arg);
+}

@@ -1,0 +1,27 @@
+/* The links of one document as they are written there: each once, in order, and without its fragment. */
+#ifndef WEFT_CLI_CRAWL_REFERENCES_H
+#define WEFT_CLI_CRAWL_REFERENCES_H
+
+#include "input/strbuf.h"
+
+/** A longer reference is cut, and is then still too long to be crawled. */
+enum { MAX_REFERENCES = 50000, MAX_REFERENCE_LENGTH = 4096 };
+
+/** Zeroed is empty. */
+typedef struct {
+    char **items;
+    size_t count, capacity;
+    void *by_text;
+    char *base;            /**< What the document says that they are relative to, or NULL. */
+    bool are_sitemaps;     /**< The document is an index. */
+    const char *shortfall; /**< A static phrase that says why some may be missing, or NULL. */
+} references;
+
+void references_add(references *found, strview text);
+
+/** The first `reason` stands. */
+void references_fall_short(references *found, const char *reason);
+
+void references_free(references *found);
+
+#endif

@@ -1,0 +1,24 @@
+/* What a robots.txt says to one crawler, by RFC 9309, with Crawl-delay and Sitemap. */
+#ifndef WEFT_CLI_CRAWL_ROBOTS_H
+#define WEFT_CLI_CRAWL_ROBOTS_H
+
+#include "crawl/references.h"
+
+/** The lines that end within this many bytes count. */
+#define MAX_ROBOTS_SIZE ((size_t)512 << 10)
+
+typedef struct robots robots;
+
+/** `agent` is a User-Agent, whose first word is the crawler's name. `sitemaps`, unless NULL, gets the Sitemap lines. */
+robots *robots_parse(strview text, const char *agent, references *sitemaps);
+
+/** Accepts NULL. */
+void robots_free(robots *rules);
+
+/** `url` is absolute and encoded. Each rule takes time in proportion to its length and the URL's. */
+bool robots_allow(const robots *rules, const char *url);
+
+/** In seconds; 0 if there is none. */
+double robots_delay(const robots *rules);
+
+#endif
