@@ -82,6 +82,7 @@ void http_client_free(http_client *client)
         transfer *spare = client->spare;
         client->spare = spare->next_spare;
         curl_easy_cleanup(spare->easy);
+        dns_cache_free(&spare->addresses);
         free(spare);
     }
     resolver_free(client->dns);
@@ -149,10 +150,9 @@ static int send_hop(weft_ctx *ctx, transfer *with, const hop *step)
     if (err)
         return err;
 
-    struct curl_slist addresses = {.data = entry};
     struct curl_slist *headers = step->left_origin ? NULL : headers_for(chosen, step->host);
     curl_easy_setopt(with->easy, CURLOPT_URL, step->url);
-    curl_easy_setopt(with->easy, CURLOPT_RESOLVE, entry ? &addresses : NULL);
+    dns_cache_aim(&with->addresses, with->easy, step->host, entry);
     curl_easy_setopt(with->easy, CURLOPT_HTTPHEADER, headers);
     if (chosen->method || chosen->data.data)
         set_method(with->easy, hop_method(client, step), step->turned_to_get ? (strview){0} : chosen->data);

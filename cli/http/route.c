@@ -100,8 +100,8 @@ int route_find(weft_ctx *ctx, route *way, resolver *dns, const settings *chosen,
         return 0;
     name[length] = ends_in_dot(url) ? '.' : '\0';
     int err = addresses ? 0 : look_up_once(ctx, way, dns, name, &addresses);
-    if (!err) /* with the plus, libcurl drops the entry in time */
-        *entry = formatted("+%s%s:%s", name, port, addresses);
+    if (!err)
+        *entry = formatted("%s%s:%s", name, port, addresses);
     free(addresses);
     return err;
 }

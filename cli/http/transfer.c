@@ -9,7 +9,7 @@
 #include <weft/error.h>
 
 /* With --skip-body, reading a body this small is cheaper than making a new connection. */
-enum { SMALL_BODY = 16 * 1024, DNS_ENTRY_SECONDS = 30 };
+enum { SMALL_BODY = 16 * 1024 };
 
 static curl_socket_t on_open_socket(void *arg, curlsocktype purpose, struct curl_sockaddr *address)
 {
@@ -146,7 +146,7 @@ void transfer_configure(transfer *made)
     bool direct = !may_use_proxy(chosen, "http") && !may_use_proxy(chosen, "https");
     curl_easy_setopt(easy, CURLOPT_PROXY, direct ? "" : chosen->proxy);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    curl_easy_setopt(easy, CURLOPT_DNS_CACHE_TIMEOUT, (long)DNS_ENTRY_SECONDS);
+    dns_cache_attach(&made->addresses, easy);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, made->detail);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, on_open_socket);
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, made);

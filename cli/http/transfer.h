@@ -3,6 +3,7 @@
 #define WEFT_CLI_HTTP_TRANSFER_H
 
 #include "http/client.h"
+#include "http/dns_cache.h"
 #include "http/headers.h"
 #include "http/saved_body.h"
 
@@ -13,6 +14,7 @@ enum { MAX_LANES = 32 };
 /* An easy handle, which serves one hop after another. */
 typedef struct transfer {
     CURL *easy;
+    dns_cache addresses;
     http_client *client;
     struct transfer *next_spare;
     char detail[CURL_ERROR_SIZE];
