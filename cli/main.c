@@ -4,6 +4,7 @@
 
 #include <curl/curl.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@ static int run_command(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
     command_line *line = arg;
+    /* Fibers wander over threads, and malloc would keep a heap at its peak size for every one of them. */
+    mallopt(M_ARENA_MAX, weft_procs());
     if (line->settings.help) {
         print_help(stdout, line->command);
         return EXIT_ALL_OK;

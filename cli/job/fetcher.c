@@ -14,6 +14,7 @@ enum { HAS_RESULT = 0, LAST_FAILURE_STANDS = 1, HOST_WAS_GIVEN_UP = 2, RECALLED 
 /* How long to wait out a host that shows no sign of ever serving what it refuses: this, and a few of its pauses. */
 #define SHORT_PATIENCE (20 * WEFT_SECOND)
 #define PAUSES_BELIEVED 5
+#define SLOW_FAILURE WEFT_SECOND
 
 static void aim(request *moving, host *at, const char *url)
 {
@@ -170,7 +171,7 @@ static int wait_for_host(fetcher *self, weft_item *item, weft_duration refusing,
 static int decide(fetcher *self, weft_item *item, const reply *seen)
 {
     request *current = item->arg;
-    weft_duration refusing = health_observe(current->host, seen, self->settings->retries);
+    weft_duration refusing = health_observe(current->host, seen, current->sent, self->settings->retries);
     weft_duration pause = seen->retry_after;
     if (pause > self->settings->max_wait)
         return stop_waiting(self, current, pause);
@@ -186,6 +187,10 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
 
     if (seen->ending == HOP_REDIRECT)
         return follow(self, item, seen->location);
+    /* Retries are a cheap way to learn if a dead host comes back, but not when each one has to time out. */
+    if (seen->ending == HOP_UNREACHABLE && current->answered - current->sent >= SLOW_FAILURE &&
+        health_standing(current->host) == HOST_GIVEN_UP)
+        return give_up_host(self, current);
     if (seen->ending == HOP_UNREACHABLE || (seen->ending == HOP_FAILED && repeatable))
         return try_again(item);
     return HAS_RESULT;

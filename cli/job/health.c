@@ -39,24 +39,23 @@ void health_last_words(host *asked, result *ending)
     weft_mutex_unlock(&asked->lock);
 }
 
-static void observe_failure(struct health *health, const reply *seen, size_t retries)
+static void observe_failure(struct health *health, const reply *seen, weft_time sent, size_t retries)
 {
-    weft_time now = weft_now();
     if (health->failures++ == 0)
-        health->failing_since = now;
+        health->failing_since = sent;
     weft_duration patience = health->has_answered ? OUTAGE_PATIENCE : STRANGER_PATIENCE;
     bool hopeless = seen->ending == HOP_NO_SUCH_HOST && !health->has_answered;
-    if (hopeless || (health->failures > retries && now - health->failing_since >= patience))
+    if (hopeless || (health->failures > retries && weft_now() - health->failing_since >= patience))
         give_up(health, &seen->result);
 }
 
-weft_duration health_observe(host *asked, const reply *seen, size_t retries)
+weft_duration health_observe(host *asked, const reply *seen, weft_time sent, size_t retries)
 {
     struct health *health = &asked->health;
     weft_duration refusing = 0;
     weft_mutex_lock(&asked->lock);
     if (seen->ending == HOP_UNREACHABLE || seen->ending == HOP_NO_SUCH_HOST)
-        observe_failure(health, seen, retries);
+        observe_failure(health, seen, sent, retries);
     else
         health->failures = 0;
 

@@ -15,8 +15,8 @@ host_standing health_standing(host *asked);
 /** Replaces `*ending` with the failure for which the host was last given up. */
 void health_last_words(host *asked, result *ending);
 
-/** Takes note of how a hop ended. Returns for how long the host has done nothing but throttle. */
-weft_duration health_observe(host *asked, const reply *seen, size_t retries);
+/** Takes note of how a hop that began at `sent` ended. Returns for how long the host has done nothing but throttle. */
+weft_duration health_observe(host *asked, const reply *seen, weft_time sent, size_t retries);
 
 /** Whether the host has served a request, in this run or, as health_recall_serving() says, an earlier one. */
 bool health_has_served(host *asked);

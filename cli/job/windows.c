@@ -12,8 +12,9 @@
 #include <stdlib.h>
 
 enum {
+    LEAST_IN_ALL = 65536,
     MAX_GROWTH = 1024,     /* of one window */
-    SHARED_GROWTH = 32768, /* of all */
+    SHARED_GROWTH = 16384, /* of all */
     MAX_HOSTS = 4096,      /* leased at once, unless the concurrency needs more */
 };
 
@@ -37,7 +38,7 @@ struct window_set {
     void *by_host;
     struct window_list hungry, idle;
     size_t count, idle_count, out, growth;
-    size_t least_size;
+    size_t ample_size;
     size_t wanted_hosts; /* to be busy at once */
     bool may_lease;      /* the store may have a host without a holder */
     int64_t first_host;  /* that got a credential; 0 before that, and -1 after the warning */
@@ -50,9 +51,17 @@ static int compare_hosts(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* Enough to keep a host's workers busy, unless a high limit on very many hosts would make that too much in all. */
+static size_t least_size(const window_set *set)
+{
+    size_t share = LEAST_IN_ALL / (set->count - set->idle_count + 1);
+    share = share > 2 ? share : 2;
+    return share < set->ample_size ? share : set->ample_size;
+}
+
 static size_t room_in(const window_set *set, const window *open)
 {
-    size_t size = set->least_size + open->growth;
+    size_t size = least_size(set) + open->growth;
     size_t used = open->out + open->denials.held_count;
     /* Claims come in batches, except that held requests must not keep out the one that would explain them. */
     return open->out <= size / 2 ? size - (used < size ? used : size - 1) : 0;
@@ -210,6 +219,7 @@ static void fill(window_set *set, window *open)
 {
     claim batch = {set->sender, open->host, STAILQ_HEAD_INITIALIZER(batch.requests)};
     size_t room = room_in(set, open);
+    room = room ? room : 1; /* its share may have shrunk since it became hungry */
     size_t found = store_claim(set->job, &open->lease, room, add_claimed, &batch);
     open->has_more = found == room;
     if (found && !STAILQ_FIRST(&batch.requests)->step.left_origin)
@@ -318,7 +328,7 @@ window_set *windows_new(store *job, fetcher *sender, record_sink sink)
     TAILQ_INIT(&set->hungry);
     TAILQ_INIT(&set->idle);
     size_t per_host = sender->settings->per_host < concurrency(set) ? sender->settings->per_host : concurrency(set);
-    set->least_size = 2 * per_host + 8;
+    set->ample_size = 2 * per_host + 8;
     windows_widen(set);
     return set;
 }

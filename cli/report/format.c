@@ -96,7 +96,8 @@ stream_style stream_style_for(const settings *chosen)
 {
     if (export_takes_stdout(chosen))
         return STREAM_NOTHING;
-    if (chosen->format == FORMAT_JSONL || !isatty(STDOUT_FILENO))
+    bool only_copy_of_bodies = chosen->keep_body && !chosen->db && !chosen->output;
+    if (chosen->format == FORMAT_JSONL || only_copy_of_bodies || !isatty(STDOUT_FILENO))
         return STREAM_JSON;
     return console_has_color(STDOUT_FILENO) ? STREAM_FAILURES_IN_COLOR : STREAM_FAILURES;
 }

@@ -109,7 +109,7 @@ static void connect_to_file(sqlite_store *job, store_mode mode)
     }
     sqlite3_busy_timeout(job->db, 10000);
     sql_script(job, mode == STORE_SCRATCH ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = NORMAL");
-    sql_script(job, "PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 8192; PRAGMA secure_delete = OFF;"
+    sql_script(job, "PRAGMA cache_size = -12288; PRAGMA wal_autocheckpoint = 8192; PRAGMA secure_delete = OFF;"
                     "PRAGMA journal_size_limit = 67108864; PRAGMA trusted_schema = OFF");
 
     int64_t version = sql_run(job, sql_query(job, "PRAGMA user_version", ""));

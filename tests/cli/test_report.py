@@ -32,9 +32,9 @@ class Spreadsheets(Case):
 
 
 class Terminals(Case):
-    def show(self, urls, expect):
+    def show(self, urls, expect, *options):
         ours, theirs = pty.openpty()
-        process = self.start("fetch", self.write(urls), stdout=theirs, stderr=theirs)
+        process = self.start("fetch", self.write(urls), *options, stdout=theirs, stderr=theirs)
         os.close(theirs)
         shown = b""
         with open(ours, "rb", buffering=0) as terminal, self.assertRaises(OSError):
@@ -47,6 +47,9 @@ class Terminals(Case):
         site = self.site(lambda request: reply(429, Retry_After=2) if request.number == 3 else reply())
         self.assertRegex(self.show(site.urls(50), 0),
                          rf"\d+/50 [\d.]+/s ETA .* \d+ ok \| throttled: 127.0.0.1:{site.port}")
+
+    def test_bodies_that_are_kept_nowhere_else_are_shown(self):
+        self.assertIn('"body":"fine"', self.show([self.site().url], 0, "--body"))
 
     def test_failures_are_readable_lines(self):
         site = self.site(lambda request: reply(404 if request.path == "/1" else 200))

@@ -1,5 +1,6 @@
 """Limits, retries, and hosts that throttle or die."""
 
+import socket
 import time
 from email.utils import formatdate
 
@@ -91,6 +92,15 @@ class Retries(Case):
         self.assertEqual(run.records[0]["attempts"], 4)
         self.assertLess(sum(run.column("attempts")), 1000)
         self.assertIn("gave up", run.records[-2]["error"])
+
+
+class SilentHost(Case):
+    def test_a_host_whose_connections_time_out_is_given_up(self):
+        with socket.create_server(("127.0.0.1", 0)) as never_accepting:
+            url = f"https://127.0.0.1:{never_accepting.getsockname()[1]}"
+            run = self.fetch([f"{url}/{n}" for n in range(1000)], "--timeout", "3s", expect=2)
+        self.assertEqual(run.column("outcome"), ["unverified"] * 1000)
+        self.assertLess(sum(run.column("attempts")), 30)
 
 
 class Throttling(Case):
