@@ -34,7 +34,7 @@ add_subdirectory(src)
 
 if(WEFT_EXTRAS)
     weft_add_part(curl MODULES libcurl)
-    weft_add_part(cli PARTS curl MODULES sqlite3 libcares libcrypto zlib jansson libidn2 expat gumbo HEADERS csv.h)
+    weft_add_part(cli PARTS curl MODULES sqlite3 libpq libcares libcrypto zlib jansson libidn2 expat gumbo HEADERS csv.h)
     weft_add_part(examples)
     weft_add_part(bench)
 endif()

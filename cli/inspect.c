@@ -12,7 +12,7 @@ int inspect_job(const command_line *line)
     const settings *chosen = &line->settings;
     if (!export_check(chosen))
         return EXIT_FATAL;
-    store *job = store_open(chosen->db, STORE_READ);
+    store *job = store_open(NULL, chosen->db, chosen->job, STORE_READ);
     bool done = false;
     if (!store_error(job) && line->command == COMMAND_EXPORT) {
         done = export_job(NULL, job, chosen);

@@ -50,9 +50,11 @@ static bool prepare_job(session *run)
 
 static void advise(const session *run, const char *purpose, const char *name)
 {
-    char *again = command_line_again(run->line, name, run->db);
+    char *db = store_location_shown(run->db);
+    char *again = command_line_again(run->line, name, db);
     say("%s: %s", purpose, again);
     free(again);
+    free(db);
 }
 
 static void summarise(const session *run, const run_report *report, weft_duration took)
@@ -156,7 +158,7 @@ int run_job(command_line *line)
     int status = EXIT_FATAL;
     if (run.db) {
         store_mode mode = line->command & COMMANDS_THAT_START ? STORE_CREATE : STORE_WRITE;
-        run.job = store_open(run.db, run.temporary ? STORE_SCRATCH : mode);
+        run.job = store_open(run.stop.output, run.db, chosen->job, run.temporary ? STORE_SCRATCH : mode);
         status = work_on(&run);
         store_close(run.job, run.temporary && !run.worth_keeping);
     }

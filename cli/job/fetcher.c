@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "store/sharing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,23 @@ request *request_new(fetcher *self, host *first, int64_t id, const char *url)
     return made;
 }
 
+void request_resume(request *made, const trail *progress)
+{
+    made->step.url = made->redirected_to = copy_of(progress->url);
+    made->attempts_used = progress->attempts;
+    made->redirects = progress->redirects;
+    made->step.spent = progress->spent;
+    made->step.left_origin = progress->left_origin;
+    made->step.turned_to_get = progress->turned_to_get;
+}
+
+trail request_trail(const request *back)
+{
+    const hop *step = &back->step;
+    return (trail){step->url,   back->attempts_used, back->redirects,
+                   step->spent, step->left_origin,   step->turned_to_get};
+}
+
 void request_free(fetcher *self, request *old)
 {
     host_release(self->hosts, old->host);
@@ -44,6 +62,12 @@ void request_free(fetcher *self, request *old)
     strbuf_free(&old->text);
     free(old->redirected_to);
     free(old);
+}
+
+void fetcher_halt(fetcher *self)
+{
+    weft_ctx_cancel(self->work, 0);
+    weft_ctx_cancel(self->transfers, 0);
 }
 
 void fetcher_recall(fetcher *self, host *whose)
@@ -110,16 +134,23 @@ static int follow(fetcher *self, weft_item *item, const char *location)
     host *previous = moving->host;
     replace(&moving->redirected_to, target.text);
     aim(moving, host_acquire(self->hosts, target.host), target.text);
+    bool changes_host = moving->host != previous;
     host_release(self->hosts, previous);
     free(target.host);
+    if (self->shared && changes_host && !moving->is_errand)
+        return RECALLED; /* for the holder of that host */
     if (settings_obeys_robots(self->settings) && !moving->is_errand)
         return RECALLED; /* to be started again, if the rules allow its new URL */
     return weft_item_move(item, step->host);
 }
 
-static int try_again(weft_item *item)
+static int try_again(fetcher *self, weft_item *item)
 {
-    ((request *)item->arg)->step.spent = 0;
+    request *failed = item->arg;
+    failed->step.spent = 0;
+    /* The queue counts only its own attempts. */
+    if (++failed->attempts_used > self->settings->retries && failed->attempts_before)
+        return LAST_FAILURE_STANDS;
     return weft_item_retry(item, LAST_FAILURE_STANDS);
 }
 
@@ -159,7 +190,7 @@ static int wait_for_host(fetcher *self, weft_item *item, weft_duration refusing,
         weft_queue_get_key(self->queue, item->key, &state);
         if (state.waiting + state.running <= FEW_REQUESTS) {
             weft_queue_pause_key(self->queue, item->key, pause);
-            return try_again(item);
+            return try_again(self, item);
         }
     }
     if (out_of_time)
@@ -178,7 +209,7 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
 
     bool repeatable = hop_is_repeatable(self->http, &current->step);
     if (current->is_errand && seen->result.status == 503 && !pause)
-        return try_again(item);
+        return try_again(self, item);
     if (seen->ending == HOP_THROTTLED && repeatable)
         return wait_for_host(self, item, refusing, pause);
     /* This request is not sent again, but the host's others still owe it a rest. */
@@ -192,7 +223,7 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
         health_standing(current->host) == HOST_GIVEN_UP)
         return give_up_host(self, current);
     if (seen->ending == HOP_UNREACHABLE || (seen->ending == HOP_FAILED && repeatable))
-        return try_again(item);
+        return try_again(self, item);
     return HAS_RESULT;
 }
 
@@ -204,7 +235,7 @@ static int read_text(fetcher *self, request *served, strbuf text)
         served->text = text;
         return HAS_RESULT;
     }
-    int err = crawler_read(self->stop->transfers, self->crawler, served->step.url, (strview){text.data, text.length},
+    int err = crawler_read(self->transfers, self->crawler, served->step.url, (strview){text.data, text.length},
                            &served->result, &served->leads);
     strbuf_free(&text);
     return err;
@@ -222,12 +253,18 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     if (standing == HOST_GIVEN_UP && item->attempts == 1)
         return HOST_WAS_GIVEN_UP;
 
+    if (self->shared && !store_term_holds(self->shared)) {
+        fetcher_halt(self);
+        return RECALLED;
+    }
+
+    current->attempts_used = current->attempts_before + item->attempts - 1;
     current->sent = weft_now();
-    reply seen = http_hop(self->stop->transfers, self->http, &current->step);
+    reply seen = http_hop(self->transfers, self->http, &current->step);
     current->answered = weft_now();
     result_clear(&current->result);
     current->result = seen.result;
-    current->result.attempts = item->attempts;
+    current->result.attempts = current->attempts_used + 1;
     current->result.elapsed_ms = (current->step.spent + current->answered - current->sent) / WEFT_MS;
     if (seen.ending == HOP_LOCAL_FAULT)
         stop_because(self->stop, seen.result.error);
@@ -259,6 +296,7 @@ static void finish(const weft_item *item, int code, void *user)
 
 bool fetcher_start(fetcher *self, request *wanted)
 {
+    wanted->attempts_before = wanted->attempts_used;
     host_standing standing = health_standing(wanted->host);
     int err = standing == HOST_USABLE ? weft_queue_add(NULL, self->queue, wanted->host->name, wanted) : RECALLED;
     if (err == -ENOMEM)
@@ -271,6 +309,8 @@ bool fetcher_start(fetcher *self, request *wanted)
 void fetcher_init(fetcher *self, const settings *chosen, http_client *http, stopper *stop)
 {
     *self = (fetcher){.settings = chosen, .http = http, .stop = stop, .hosts = host_table_new()};
+    self->work = weft_ctx_new(stop->work);
+    self->transfers = weft_ctx_new(stop->transfers);
     /* The buffer rides out a slow commit. Bodies are too large to pile up in it. */
     self->returns = allocated(weft_chan_new(sizeof(request *), chosen->keep_body ? 16 : 4096));
     /* wait_for_host() acts first. The queue's default is long enough for a --max-wait of up to half of it. */
@@ -285,7 +325,7 @@ void fetcher_init(fetcher *self, const settings *chosen, http_client *http, stop
                                   .attempts = (unsigned)chosen->retries + 1,
                                   .patience = patience,
                                   .name = "fetch"};
-    self->queue = allocated(weft_queue_new(stop->work, &options));
+    self->queue = allocated(weft_queue_new(self->work, &options));
 }
 
 void fetcher_destroy(fetcher *self)
@@ -293,4 +333,6 @@ void fetcher_destroy(fetcher *self)
     weft_queue_free(self->queue);
     weft_chan_free(self->returns);
     host_table_free(self->hosts);
+    weft_ctx_free(self->work);
+    weft_ctx_free(self->transfers);
 }

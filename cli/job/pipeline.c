@@ -5,15 +5,19 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "job/handover.h"
 #include "job/lists.h"
 #include "job/windows.h"
 #include "report/format.h"
 #include "report/progress.h"
+#include "store/sharing.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #define COMMIT_EVERY (80 * WEFT_MS)
+
+#define LEAST_SHARE 1e-9 /* since a rate of 0 is no limit */
 
 enum { RESULTS_PER_TURN = 1024, MAX_UNPRINTED = 4 << 20 };
 
@@ -26,6 +30,7 @@ typedef struct {
     bool reading;
     weft_timer *ticker;
     bool commit_is_due;
+    outlook others; /* in a shared job, as of the latest commit */
 
     stream_style style;
     strbuf unprinted;
@@ -81,6 +86,11 @@ static void commit(pipeline *run)
     strbuf_resize(&run->unprinted, 0);
 }
 
+static bool batch_is_full(const pipeline *run)
+{
+    return run->unprinted.length >= MAX_UNPRINTED || store_batch_is_full(run->job);
+}
+
 /* `batch` is NULL at the end of the lists. */
 static void take_rows(pipeline *run, row_batch *batch)
 {
@@ -110,7 +120,7 @@ static void take_events(pipeline *run, bool idle)
     /* Fibers that are ready to run go first: more results make a cheaper turn, and a list must not starve them. */
     weft_yield();
 
-    for (int i = 0; i < RESULTS_PER_TURN && run->unprinted.length < MAX_UNPRINTED; i++) {
+    for (int i = 0; i < RESULTS_PER_TURN && !batch_is_full(run); i++) {
         if (weft_chan_try_recv(run->sender.returns, &back) != 0)
             break;
         windows_receive(run->windows, back);
@@ -124,8 +134,86 @@ static void take_events(pipeline *run, bool idle)
 static bool feed(pipeline *run)
 {
     admit_links(run);
-    bool busy = !weft_ctx_err(run->stop->work) && !store_error(run->job) && windows_feed(run->windows);
+    bool busy = !weft_ctx_err(run->sender.work) && !store_error(run->job) && windows_feed(run->windows);
     return busy || crawler_has_news(run->sender.crawler);
+}
+
+static void halt(void *sender)
+{
+    fetcher_halt(sender);
+}
+
+/* A term lasts for the whole run, unless the job is shared and this worker's leases lapse. */
+static void begin_term(pipeline *run, const settings *chosen, http_client *http, crawler *crawl)
+{
+    fetcher_init(&run->sender, chosen, http, run->stop);
+    run->sender.crawler = crawl;
+    run->windows = windows_new(run->job, &run->sender, (record_sink){take_record, run});
+    if (!store_is_shared(run->job))
+        return;
+    run->sender.shared = run->job;
+    run->others = (outlook){0};
+    run->commit_is_due = true;
+    store_join(run->job, (worker_terms){chosen->lease, http_client_concurrency(http), halt, &run->sender});
+}
+
+static void end_term(pipeline *run)
+{
+    if (run->sender.shared)
+        handover_prepare(run->windows);
+    windows_free(run->windows);
+    commit(run);
+    if (run->sender.shared)
+        store_leave(run->job);
+    run->report.hosts_set_aside = run->others.finished ? run->others.hosts_set_aside : run->sender.hosts_set_aside;
+    fetcher_destroy(&run->sender);
+}
+
+static bool term_has_lapsed(const pipeline *run)
+{
+    return weft_ctx_err(run->sender.work) && !weft_ctx_err(run->stop->work) && !run->others.finished;
+}
+
+static void commit_and_look(pipeline *run)
+{
+    size_t hosts_wanted = handover_prepare(run->windows);
+    commit(run);
+    if (weft_ctx_err(run->sender.work))
+        return;
+    double rate = run->sender.settings->rate;
+    run->others = store_look(run->job, hosts_wanted, rate ? run->others.rate_share : NO_RATE, announce, run->windows);
+    weft_queue_set_rate(run->sender.queue, rate * (run->others.rate_share + LEAST_SHARE));
+    handover_shed(run->windows, run->others.surplus);
+    /* A tick that came meanwhile would leave a distant database no time between commits. */
+    weft_chan_try_recv(weft_timer_chan(run->ticker), NULL);
+}
+
+static void take_turn(pipeline *run, bool idle)
+{
+    bool had_requests = windows_out(run->windows) > 0;
+    if (!run->commit_is_due)
+        take_events(run, idle);
+    /* A shared job yields new work only through a commit. */
+    bool has_run_dry = run->sender.shared && had_requests && !windows_out(run->windows);
+    if (!run->commit_is_due && !has_run_dry && !batch_is_full(run))
+        return;
+    admit_links(run);
+    if (run->sender.shared) {
+        commit_and_look(run);
+    } else {
+        windows_widen(run->windows);
+        commit(run);
+    }
+    progress_show(&run->bar, &run->report.totals, run->reading, run->sender.queue);
+}
+
+static bool expects_more(const pipeline *run)
+{
+    if (windows_out(run->windows))
+        return true;
+    if (term_has_lapsed(run))
+        return false;
+    return run->reading || (run->sender.shared && !run->others.finished && !weft_ctx_err(run->stop->work));
 }
 
 run_report pipeline_run(const settings *chosen, store *job, http_client *http, stopper *stop)
@@ -133,31 +221,25 @@ run_report pipeline_run(const settings *chosen, store *job, http_client *http, s
     pipeline run = {.job = job, .stop = stop, .reading = chosen->sources.count > 0, .style = stream_style_for(chosen)};
     run.report.totals = store_totals(job);
     run.ticker = allocated(weft_ticker_new(COMMIT_EVERY));
-    fetcher_init(&run.sender, chosen, http, stop);
-    run.sender.crawler = crawler_new(chosen, job);
-    run.windows = windows_new(job, &run.sender, (record_sink){take_record, &run});
+    crawler *crawl = crawler_new(chosen, job);
     progress_start(&run.bar, &run.report.totals);
     if (run.reading) {
         store_begin_pass(job);
         list_reader_start(&run.reader, stop->work, chosen);
     }
 
-    for (bool busy = feed(&run); busy || run.reading || windows_out(run.windows); busy = feed(&run)) {
-        take_events(&run, !busy);
-        if (run.commit_is_due || run.unprinted.length >= MAX_UNPRINTED) {
-            admit_links(&run);
-            windows_widen(run.windows);
-            commit(&run);
-            progress_show(&run.bar, &run.report.totals, run.reading, run.sender.queue);
-        }
+    for (bool goes_on = true; goes_on;) {
+        begin_term(&run, chosen, http, crawl);
+        for (bool busy = feed(&run); busy || expects_more(&run); busy = feed(&run))
+            take_turn(&run, !busy);
+        goes_on = term_has_lapsed(&run);
+        if (goes_on)
+            say("this worker's leases ran out before they could be renewed; it stopped sending, and will join again");
+        end_term(&run);
     }
 
-    windows_free(run.windows);
-    commit(&run);
     console_status("");
-    run.report.hosts_set_aside = run.sender.hosts_set_aside;
-    fetcher_destroy(&run.sender);
-    crawler_free(run.sender.crawler);
+    crawler_free(crawl);
     weft_timer_free(run.ticker);
     strbuf_free(&run.unprinted);
     return run.report;

@@ -1,12 +1,12 @@
 /* Every window may hold its least size, so no host can starve another. A window grows with each answer, out of one
  * shared allowance: a fast host is then never short of requests, and a dead one ties up few. */
-#include "job/windows.h"
+#include "job/window_set.h"
 
 #include "base/console.h"
 #include "base/memory.h"
 #include "crawl/gate.h"
 #include "http/headers.h"
-#include "job/denials.h"
+#include "store/sharing.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -16,32 +16,6 @@ enum {
     MAX_GROWTH = 1024,     /* of one window */
     SHARED_GROWTH = 16384, /* of all */
     MAX_HOSTS = 4096,      /* leased at once, unless the concurrency needs more */
-};
-
-typedef struct window {
-    lease lease;
-    host *host;
-    size_t out, growth;
-    bool has_more;       /* the store may have requests to claim */
-    bool has_unfinished; /* a claimed request stays pending */
-    denials denials;
-    struct window_list *list; /* hungry, idle, or NULL if it only waits for its requests */
-    TAILQ_ENTRY(window) link;
-} window;
-
-TAILQ_HEAD(window_list, window);
-
-struct window_set {
-    store *job;
-    fetcher *sender;
-    record_sink sink;
-    void *by_host;
-    struct window_list hungry, idle;
-    size_t count, idle_count, out, growth;
-    size_t ample_size;
-    size_t wanted_hosts; /* to be busy at once */
-    bool may_lease;      /* the store may have a host without a holder */
-    int64_t first_host;  /* that got a credential; 0 before that, and -1 after the warning */
 };
 
 static int compare_hosts(const void *left, const void *right)
@@ -82,6 +56,10 @@ static void move_to(window_set *set, window *open, struct window_list *list)
 static void leave_pending(window_set *set, window *open, request *back)
 {
     open->has_unfinished = true;
+    if (set->sender->shared && back->sent) {
+        trail progress = request_trail(back);
+        store_hand_on(set->job, back->id, back->host->name, &progress);
+    }
     request_free(set->sender, back);
 }
 
@@ -102,13 +80,20 @@ static void record_result(window_set *set, window *open, request *back)
     request_free(set->sender, back);
 }
 
+/* In a shared job, a host's requests are sent only by the worker that holds it. */
+static bool may_start(const window_set *set, const window *open, const request *wanted)
+{
+    return !set->sender->shared || (wanted->host == open->host && !open->is_leaving);
+}
+
 /* Starts the requests that have no result, and records the others. */
 static void dispatch(window_set *set, window *open, request_list *requests)
 {
     for (request *each; (each = STAILQ_FIRST(requests));) {
         STAILQ_REMOVE_HEAD(requests, link);
         each->window = open;
-        if (each->result.outcome == OUTCOME_PENDING && gate_start(set->sender, set->job, each)) {
+        if (each->result.outcome == OUTCOME_PENDING && may_start(set, open, each) &&
+            gate_start(set->sender, set->job, each)) {
             open->out++;
             set->out++;
         } else if (each->result.outcome == OUTCOME_PENDING) {
@@ -121,7 +106,7 @@ static void dispatch(window_set *set, window *open, request_list *requests)
 
 static bool is_stopping(const window_set *set)
 {
-    return weft_ctx_err(set->sender->stop->work) != 0;
+    return weft_ctx_err(set->sender->work) != 0;
 }
 
 /* Decides on the held requests, now that no answer is on its way that could explain them. */
@@ -130,7 +115,7 @@ static void settle_denials(window_set *set, window *open)
     bool expired = denials_look_like_expiry(&open->denials);
     if (expired)
         fetcher_set_aside(set->sender, open->host, "has turned to answering HTTP 401, as if a token had expired");
-    if (!expired && !is_stopping(set) && open->has_more)
+    if (!expired && !is_stopping(set) && open->has_more && !open->is_leaving)
         return;
     request_list held = STAILQ_HEAD_INITIALIZER(held);
     denials_release(&open->denials, &held);
@@ -141,12 +126,11 @@ static void settle_denials(window_set *set, window *open)
     dispatch(set, open, &held);
 }
 
-/* Puts a window where it now belongs. */
-static void review(window_set *set, window *open)
+void window_review(window_set *set, window *open)
 {
     if (open->out == 0 && open->denials.held_count)
         settle_denials(set, open);
-    bool suspended = denials_look_like_expiry(&open->denials) || is_stopping(set) ||
+    bool suspended = denials_look_like_expiry(&open->denials) || is_stopping(set) || open->is_leaving ||
                      (open->has_unfinished && health_standing(open->host) == HOST_SET_ASIDE);
     if (open->has_more && !suspended && room_in(set, open)) {
         move_to(set, open, &set->hungry);
@@ -173,7 +157,7 @@ static void receive_row(window_set *set, request *back)
     if (!was_suspect && denials_look_like_expiry(&open->denials))
         fetcher_recall(set->sender, open->host);
     dispatch(set, open, &freed);
-    review(set, open);
+    window_review(set, open);
 }
 
 void windows_receive(window_set *set, request *back)
@@ -195,10 +179,12 @@ typedef struct {
     request_list requests;
 } claim;
 
-static void add_claimed(void *arg, int64_t id, const char *url)
+static void add_claimed(void *arg, int64_t id, const char *url, const trail *progress)
 {
     claim *batch = arg;
     request *made = request_new(batch->sender, batch->host, id, url);
+    if (progress)
+        request_resume(made, progress);
     STAILQ_INSERT_TAIL(&batch->requests, made, link);
 }
 
@@ -226,10 +212,10 @@ static void fill(window_set *set, window *open)
         warn_of_shared_credential(set, open);
     dispatch(set, open, &batch.requests);
     move_to(set, open, NULL);
-    review(set, open);
+    window_review(set, open);
 }
 
-static void close_window(window_set *set, window *open)
+void window_close(window_set *set, window *open)
 {
     request_list held = STAILQ_HEAD_INITIALIZER(held);
     denials_release(&open->denials, &held);
@@ -239,7 +225,9 @@ static void close_window(window_set *set, window *open)
     }
     move_to(set, open, NULL);
     tdelete(open, &set->by_host, compare_hosts);
-    store_release(set->job, &open->lease, open->has_unfinished);
+    TAILQ_REMOVE(&set->all, open, among_all);
+    bool others_may_go_on = set->sender->shared && health_standing(open->host) != HOST_SET_ASIDE;
+    store_release(set->job, &open->lease, open->has_unfinished && !others_may_go_on);
     host_release(set->sender->hosts, open->host);
     set->count--;
     free(open);
@@ -250,7 +238,7 @@ static size_t concurrency(const window_set *set)
     return http_client_concurrency(set->sender->http);
 }
 
-static size_t most_hosts(const window_set *set)
+size_t windows_most_hosts(const window_set *set)
 {
     return 2 * concurrency(set) > MAX_HOSTS ? 2 * concurrency(set) : MAX_HOSTS;
 }
@@ -262,14 +250,15 @@ static bool open_window(window_set *set)
     if (!set->may_lease)
         return false;
     /* An idle window is kept while there is room, since a list that is still being read may come back to its host. */
-    if (set->count >= most_hosts(set))
-        close_window(set, TAILQ_FIRST(&set->idle));
+    if (set->count >= windows_most_hosts(set))
+        window_close(set, TAILQ_FIRST(&set->idle));
     window *open = allocate(sizeof *open);
     *open = (window){.lease = taken, .host = host_acquire(set->sender->hosts, taken.name), .has_more = true};
     denials_init(&open->denials);
     if (taken.answered)
         health_recall_serving(open->host);
     allocated(tsearch(open, &set->by_host, compare_hosts));
+    TAILQ_INSERT_TAIL(&set->all, open, among_all);
     set->count++;
     move_to(set, open, &set->hungry);
     return true;
@@ -302,7 +291,7 @@ void windows_widen(window_set *set)
     size_t idle_workers = workers > counters.running ? workers - counters.running : 0;
     size_t wanted = idle_workers ? set->count - set->idle_count + idle_workers : 0;
     wanted = wanted > 2 * workers ? wanted : 2 * workers;
-    set->wanted_hosts = wanted < most_hosts(set) ? wanted : most_hosts(set);
+    set->wanted_hosts = wanted < windows_most_hosts(set) ? wanted : windows_most_hosts(set);
 }
 
 void windows_announce(window_set *set, int64_t host_id)
@@ -312,7 +301,7 @@ void windows_announce(window_set *set, int64_t host_id)
         set->may_lease = true;
     } else if (!(*open)->has_more) {
         (*open)->has_more = true;
-        review(set, *open);
+        window_review(set, *open);
     }
 }
 
@@ -327,6 +316,7 @@ window_set *windows_new(store *job, fetcher *sender, record_sink sink)
     *set = (window_set){.job = job, .sender = sender, .sink = sink, .may_lease = true};
     TAILQ_INIT(&set->hungry);
     TAILQ_INIT(&set->idle);
+    TAILQ_INIT(&set->all);
     size_t per_host = sender->settings->per_host < concurrency(set) ? sender->settings->per_host : concurrency(set);
     set->ample_size = 2 * per_host + 8;
     windows_widen(set);
@@ -336,6 +326,6 @@ window_set *windows_new(store *job, fetcher *sender, record_sink sink)
 void windows_free(window_set *set)
 {
     while (set->by_host)
-        close_window(set, *(window **)set->by_host);
+        window_close(set, *(window **)set->by_host);
     free(set);
 }

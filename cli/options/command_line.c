@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "store/postgres/url.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -157,6 +158,13 @@ static const char *contradiction(const command_line *line)
         return "name a URL to start from; see weft crawl --help";
     if (!chosen->db && !(line->command & (COMMANDS_THAT_START | COMMAND_PROCS)))
         return "name the job with --db";
+    bool on_server = chosen->db && is_postgres_url(chosen->db);
+    if (chosen->db && !on_server && (strstr(chosen->db, "://") || strstr(chosen->db, "password=")))
+        return "--db takes the path of a SQLite file, or a URL that starts with postgresql://";
+    if (chosen->job && !on_server)
+        return "--job needs a postgresql:// URL as --db; a SQLite file holds one job";
+    if (chosen->lease < 500 * WEFT_MS || chosen->lease > 3600 * WEFT_SECOND)
+        return "--lease needs a time from 500ms to 1h";
     if (chosen->skip_body && (chosen->keep_body || chosen->save))
         return "--skip-body cannot go with --body or --save";
     if (chosen->data.data && chosen->method && strcmp(chosen->method, "HEAD") == 0)

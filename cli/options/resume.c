@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "store/postgres/url.h"
 
 #include <string.h>
 #include <strings.h>
@@ -47,10 +48,12 @@ static bool keep_starts(command_line *line, const text_list *earlier)
 
 static bool fits_job(command_line *line, const settings *earlier)
 {
+    const char *choice_of_job = is_postgres_url(line->settings.db ? line->settings.db : "") ? "--job" : "--db";
     if (settings_is_crawl(earlier) != settings_is_crawl(&line->settings))
-        say("the job was started by weft %s; choose another --db", settings_is_crawl(earlier) ? "crawl" : "fetch");
+        say("the job was started by weft %s; choose another %s", settings_is_crawl(earlier) ? "crawl" : "fetch",
+            choice_of_job);
     else if (!same_requests(earlier, &line->settings))
-        say("%s holds the results of another method or request body; choose another --db", line->settings.db);
+        say("the job holds the results of another method or request body; choose another %s", choice_of_job);
     else
         return keep_starts(line, &earlier->starts);
     return false;

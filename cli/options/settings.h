@@ -27,7 +27,8 @@ typedef struct {
 typedef enum { FORMAT_DEFAULT, FORMAT_JSONL, FORMAT_CSV } output_format;
 
 typedef struct {
-    const char *db;
+    const char *db, *job;
+    weft_duration lease;
     text_list sources;
     input_options input;
     bool dry_run, help;

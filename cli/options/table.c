@@ -19,7 +19,11 @@ enum {
 /* clang-format off */
 const option_spec option_table[] = {
     {"db", 0, "JOB", parse_text, AT(db), JOBS, 0, NULL,
-     "Job", "the SQLite file that holds the job; the same command again resumes"},
+     "Job", "a SQLite file or a postgresql:// URL; the same command again resumes"},
+    {"job", 0, "NAME", parse_line, AT(job), JOBS, 0, NULL,
+     "Job", "which of the jobs in a PostgreSQL database [default]"},
+    {"lease", 0, "TIME", parse_duration, AT(lease), RUNS, STORED, "10s",
+     "Job", "on PostgreSQL, how long a silent worker keeps its hosts"},
     {"output", 'o', "FILE", parse_text, AT(output), WRITES, 0, NULL,
      "Job", "write the whole job in input order, as .csv or .jsonl"},
     {"format", 0, "jsonl|csv", parse_format, AT(format), WRITES, 0, NULL,
@@ -129,7 +133,7 @@ static const struct {
 } commands[] = {
     {COMMAND_FETCH, "fetch", "[FILE | URL | -]...", "fetch every URL of a list: text, CSV, TSV or JSON Lines"},
     {COMMAND_CRAWL, "crawl", "URL...", "fetch these pages, and follow their links"},
-    {COMMAND_WORK, "work", "--db JOB", "resume a stored job"},
+    {COMMAND_WORK, "work", "--db JOB", "join or resume a stored job"},
     {COMMAND_RETRY, "retry", "--db JOB", "run a job's failures again"},
     {COMMAND_STATUS, "status", "--db JOB", "show a job's progress, by host and by error"},
     {COMMAND_EXPORT, "export", "--db JOB", "print every row of a job, in input order"},

@@ -3,11 +3,11 @@
 #define WEFT_CLI_STORE_BACKEND_H
 
 #include "store/crawl.h"
+#include "store/sharing.h"
 
 #define INVALID_CAUSE "not a usable URL"
 
 typedef void setting_visitor(void *arg, const char *name, const char *value, size_t size);
-typedef void request_visitor(void *arg, int64_t id, const char *url);
 typedef void cause_visitor(void *arg, outcome which, const char *cause, int64_t rows);
 typedef void host_visitor(void *arg, const char *name, const totals *rows);
 typedef void host_announcer(void *arg, int64_t host);
@@ -44,5 +44,16 @@ typedef void host_announcer(void *arg, int64_t host);
 
 DECLARE_BACKEND(sqlite);
 sqlite_store *sqlite_open(const char *location, store_mode mode);
+
+/* It also provides the calls of sharing.h. */
+DECLARE_BACKEND(postgres);
+postgres_store *postgres_open(weft_ctx *patience, const char *url, const char *name, store_mode mode);
+bool postgres_batch_is_full(const postgres_store *job);
+void postgres_join(postgres_store *job, worker_terms terms);
+void postgres_leave(postgres_store *job);
+bool postgres_term_holds(const postgres_store *job);
+outlook postgres_look(postgres_store *job, size_t hosts_wanted, double rate_share, host_announcer *announce, void *arg);
+void postgres_rest_host(postgres_store *job, const lease *held, weft_duration pause, weft_duration gap);
+void postgres_hand_on(postgres_store *job, int64_t id, const char *host, const trail *progress);
 
 #endif

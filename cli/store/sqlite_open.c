@@ -140,10 +140,7 @@ sqlite_store *sqlite_open(const char *location, store_mode mode)
     job->path = copy_of(location);
     job->lock = -1;
     weft_blocking_begin();
-    if (strstr(location, "://")) /* not repeated: it may hold a password */
-        sql_fail(job, copy_of("--db takes the path of a SQLite file; database URLs are not supported"));
-    else
-        open_file(job, mode);
+    open_file(job, mode);
     if (!job->error)
         connect_to_file(job, mode);
     load(job, mode);

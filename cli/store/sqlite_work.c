@@ -17,8 +17,7 @@ bool sqlite_lease(sqlite_store *job, lease *taken)
     return true;
 }
 
-size_t sqlite_claim(sqlite_store *job, lease *held, size_t count, void (*visit)(void *arg, int64_t id, const char *url),
-                    void *arg)
+size_t sqlite_claim(sqlite_store *job, lease *held, size_t count, request_visitor *visit, void *arg)
 {
     sqlite3_stmt *next = sql_query(job,
                                    "SELECT request, url FROM pending JOIN requests ON id = request"
@@ -27,7 +26,7 @@ size_t sqlite_claim(sqlite_store *job, lease *held, size_t count, void (*visit)(
     size_t found = 0;
     for (; sql_next(job, next); found++) {
         held->claimed = sqlite3_column_int64(next, 0);
-        visit(arg, held->claimed, sql_text(next, 1));
+        visit(arg, held->claimed, sql_text(next, 1), NULL);
     }
     return found;
 }

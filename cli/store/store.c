@@ -2,21 +2,33 @@
 #include "store/backend.h"
 
 #include "base/memory.h"
+#include "store/postgres/url.h"
 
 #include <stdlib.h>
 
+/* It has one of the two. */
 struct store {
     sqlite_store *file;
+    postgres_store *server;
 };
 
-#define CALL(name, ...) sqlite_##name(job->file, __VA_ARGS__)
-#define ASK(name) sqlite_##name(job->file)
+#define CALL(name, ...) \
+    (job->server ? postgres_##name(job->server, __VA_ARGS__) : sqlite_##name(job->file, __VA_ARGS__))
+#define ASK(name) (job->server ? postgres_##name(job->server) : sqlite_##name(job->file))
 
-store *store_open(const char *location, store_mode mode)
+store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode)
 {
     store *job = allocate(sizeof *job);
-    job->file = sqlite_open(location, mode);
+    if (is_postgres_url(location))
+        job->server = postgres_open(patience, location, name ? name : "default", mode);
+    else
+        job->file = sqlite_open(location, mode);
     return job;
+}
+
+char *store_location_shown(const char *location)
+{
+    return is_postgres_url(location) ? postgres_url_shown(location) : copy_of(location);
 }
 
 const char *store_error(const store *job)
@@ -117,7 +129,7 @@ int64_t store_each_host(store *job, int count, host_visitor *visit, void *arg)
 
 bool store_each_record(weft_ctx *ctx, store *job, record_sink sink)
 {
-    return sqlite_each_record(ctx, job->file, sink);
+    return job->server ? postgres_each_record(ctx, job->server, sink) : sqlite_each_record(ctx, job->file, sink);
 }
 
 void store_add_links(store *job, int64_t id, const link_target *targets, size_t count)
@@ -142,7 +154,8 @@ int64_t store_count_unadmitted(store *job)
 
 bool store_each_broken_link(weft_ctx *ctx, store *job, record_sink sink)
 {
-    return sqlite_each_broken_link(ctx, job->file, sink);
+    return job->server ? postgres_each_broken_link(ctx, job->server, sink)
+                       : sqlite_each_broken_link(ctx, job->file, sink);
 }
 
 void store_save_robots(store *job, const char *origin, strview text)
@@ -153,4 +166,44 @@ void store_save_robots(store *job, const char *origin, strview text)
 bool store_load_robots(store *job, const char *origin, strbuf *into)
 {
     return CALL(load_robots, origin, into);
+}
+
+bool store_is_shared(const store *job)
+{
+    return job->server != NULL;
+}
+
+bool store_batch_is_full(const store *job)
+{
+    return job->server && postgres_batch_is_full(job->server);
+}
+
+void store_join(store *job, worker_terms terms)
+{
+    postgres_join(job->server, terms);
+}
+
+void store_leave(store *job)
+{
+    postgres_leave(job->server);
+}
+
+bool store_term_holds(const store *job)
+{
+    return postgres_term_holds(job->server);
+}
+
+outlook store_look(store *job, size_t hosts_wanted, double rate_share, host_announcer *announce, void *arg)
+{
+    return postgres_look(job->server, hosts_wanted, rate_share, announce, arg);
+}
+
+void store_rest_host(store *job, const lease *held, weft_duration pause, weft_duration gap)
+{
+    postgres_rest_host(job->server, held, pause, gap);
+}
+
+void store_hand_on(store *job, int64_t id, const char *host, const trail *progress)
+{
+    postgres_hand_on(job->server, id, host, progress);
 }

@@ -4,6 +4,8 @@
  * claims the host's pending requests, and finishes them. Every change joins one batch, which store_commit() makes
  * durable whole or not at all, so a result and the rows that it leads to can be committed together.
  *
+ * sharing.h says what differs when several processes work on one job.
+ *
  * A store has one user at a time. The first failure sticks: later calls do nothing, and store_error() names it. */
 #ifndef WEFT_CLI_STORE_STORE_H
 #define WEFT_CLI_STORE_STORE_H
@@ -11,7 +13,7 @@
 #include "input/input.h"
 #include "store/record.h"
 
-#include <weft/base.h>
+#include <weft/time.h>
 
 typedef struct store store;
 
@@ -22,8 +24,12 @@ typedef enum {
     STORE_SCRATCH, /**< A new one, which need not survive a power cut. */
 } store_mode;
 
-/** Never NULL: see store_error(). */
-store *store_open(const char *location, store_mode mode);
+/** `location` is a file or a URL, and `name` chooses among the jobs of a server; NULL is the default. Once `patience`
+ *  is cancelled, a server that is away is a failure. Never NULL: see store_error(). */
+store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode);
+
+/** A copy of `location` without passwords, for messages. */
+char *store_location_shown(const char *location);
 
 /** NULL, or a message for the user. */
 const char *store_error(const store *job);
@@ -68,10 +74,20 @@ typedef struct {
 /** Takes a host that has pending requests and no holder. Returns false if there is none. */
 bool store_lease(store *job, lease *taken);
 
+/** How far a request had come when it changed hands. */
+typedef struct {
+    const char *url;              /**< Of its next hop. */
+    unsigned attempts, redirects; /**< Used up. */
+    weft_duration spent;
+    bool left_origin, turned_to_get;
+} trail;
+
+/** `progress` is NULL for a request that has not begun. */
+typedef void request_visitor(void *arg, int64_t id, const char *url, const trail *progress);
+
 /** Visits up to `count` pending requests that this lease has not seen yet, and returns how many. `visit` must not
  *  call the store. */
-size_t store_claim(store *job, lease *held, size_t count, void (*visit)(void *arg, int64_t id, const char *url),
-                   void *arg);
+size_t store_claim(store *job, lease *held, size_t count, request_visitor *visit, void *arg);
 
 /** Records the one result of a request. `sink` gets a record for each of its rows. */
 void store_finish(store *job, lease *held, int64_t id, const result *ending, record_sink sink);

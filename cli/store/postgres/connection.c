@@ -1,0 +1,201 @@
+#include "store/postgres/connection.h"
+
+#include "base/memory.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <string.h>
+#include <weft/weft.h>
+
+#define CONNECT_TIMEOUT (10 * WEFT_SECOND)
+
+void pg_bind_list(pg_statement *statement, const char *sql, const char *types, va_list arguments)
+{
+    *statement = (pg_statement){.sql = sql, .count = (int)strlen(types)};
+    assert(statement->count <= PG_MAX_PARAMETERS);
+    for (int i = 0; types[i]; i++) {
+        char *number = statement->numbers[i];
+        if (types[i] == 'i')
+            snprintf(number, sizeof *statement->numbers, "%lld", (long long)va_arg(arguments, int64_t));
+        if (types[i] == 'f')
+            snprintf(number, sizeof *statement->numbers, "%.17g", va_arg(arguments, double));
+        statement->values[i] = *number ? number : va_arg(arguments, const char *);
+        if (types[i] == 'b') {
+            size_t size = va_arg(arguments, size_t);
+            statement->sizes[i] = size < INT_MAX / 2 ? (int)size : INT_MAX / 2;
+            statement->formats[i] = 1;
+        }
+    }
+}
+
+void pg_bind(pg_statement *statement, const char *sql, const char *types, ...)
+{
+    va_list arguments;
+    va_start(arguments, types);
+    pg_bind_list(statement, sql, types, arguments);
+    va_end(arguments);
+}
+
+void pg_disconnect(pg_connection *link)
+{
+    PQfinish(link->db);
+    link->db = NULL;
+    replace(&link->problem, NULL);
+}
+
+/* Keeps the first line of `message`. Returns false. */
+static bool fail(pg_connection *link, const char *message, const char *state)
+{
+    char *problem = formatted("%.*s", (int)strcspn(message, "\n"), message);
+    snprintf(link->state, sizeof link->state, "%s", state ? state : "");
+    pg_disconnect(link);
+    link->problem = problem;
+    return false;
+}
+
+static bool fail_as_libpq(pg_connection *link)
+{
+    return fail(link, PQerrorMessage(link->db), NULL);
+}
+
+static bool fail_as_server(pg_connection *link, const PGresult *refusal)
+{
+    const char *message = PQresultErrorField(refusal, PG_DIAG_MESSAGE_PRIMARY);
+    return message ? fail(link, message, PQresultErrorField(refusal, PG_DIAG_SQLSTATE)) : fail_as_libpq(link);
+}
+
+bool pg_failure_may_pass(const pg_connection *link)
+{
+    /* The connection; a shutdown; a deadlock; a standby that is not promoted yet; a wait for a lock cut short. */
+    static const char *const passing[] = {"08", "57P0", "40", "25006", "55P03"};
+    bool may_pass = !*link->state;
+    for (size_t i = 0; i < COUNT_OF(passing); i++)
+        may_pass |= starts_with(link->state, passing[i]);
+    return may_pass;
+}
+
+static bool wait_for(weft_ctx *ctx, pg_connection *link, int events)
+{
+    int err = weft_fd_wait(ctx, PQsocket(link->db), events);
+    return !err || fail(link, weft_ctx_err(ctx) ? "the server does not answer" : weft_strerror(err), NULL);
+}
+
+static bool read_more(weft_ctx *ctx, pg_connection *link, int events)
+{
+    return wait_for(ctx, link, events) && (PQconsumeInput(link->db) || fail_as_libpq(link));
+}
+
+static bool send_statement(weft_ctx *ctx, pg_connection *link, const pg_statement *statement)
+{
+    int sent = statement->count ? PQsendQueryParams(link->db, statement->sql, statement->count, NULL, statement->values,
+                                                    statement->sizes, statement->formats, 1)
+                                : PQsendQuery(link->db, statement->sql);
+    if (!sent || (statement->take_row && !PQsetSingleRowMode(link->db)))
+        return fail_as_libpq(link);
+    for (int unsent; (unsent = PQflush(link->db));)
+        if (unsent < 0 ? !fail_as_libpq(link) : !read_more(ctx, link, WEFT_READABLE | WEFT_WRITABLE))
+            return false;
+    return true;
+}
+
+/* Returns NULL at the end, and after a failure. */
+static PGresult *next_result(weft_ctx *ctx, pg_connection *link)
+{
+    while (link->db && PQisBusy(link->db))
+        read_more(ctx, link, WEFT_READABLE);
+    return link->db ? PQgetResult(link->db) : NULL;
+}
+
+static PGresult *exchange(weft_ctx *ctx, pg_connection *link, const pg_statement *statement)
+{
+    PGresult *last = NULL;
+    send_statement(ctx, link, statement);
+    /* Rows come before the commit, which is known to have succeeded only at the end. */
+    for (PGresult *next; (next = next_result(ctx, link)); last = next) {
+        PQclear(last);
+        if (PQresultStatus(next) == PGRES_FATAL_ERROR)
+            fail_as_server(link, next);
+        else if (PQresultStatus(next) == PGRES_SINGLE_TUPLE && !statement->take_row(statement->arg, next))
+            fail(link, "no more rows were wanted", NULL);
+    }
+    if (link->db)
+        return last;
+    PQclear(last);
+    return NULL;
+}
+
+static void ignore_notice(void *arg, const char *message)
+{
+    (void)arg;
+    (void)message;
+}
+
+/* libpq blocks while it looks up a name. */
+static void open_socket(weft_ctx *ctx, pg_connection *link)
+{
+    /* The URL overrides what stands before it. */
+    const char *names[] = {"fallback_application_name",
+                           "keepalives_idle",
+                           "keepalives_interval",
+                           "tcp_user_timeout",
+                           "dbname",
+                           "client_encoding",
+                           NULL};
+    const char *values[] = {"weft", "10", "5", "30000", link->url, "UTF8", NULL};
+    weft_blocking_begin();
+    link->db = allocated(PQconnectStartParams(names, values, 1));
+    weft_blocking_end();
+    PQsetNoticeProcessor(link->db, ignore_notice, NULL);
+
+    PostgresPollingStatusType need =
+        PQstatus(link->db) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
+    while (need == PGRES_POLLING_READING || need == PGRES_POLLING_WRITING) {
+        if (!wait_for(ctx, link, need == PGRES_POLLING_READING ? WEFT_READABLE : WEFT_WRITABLE))
+            return;
+        weft_blocking_begin();
+        need = PQconnectPoll(link->db);
+        weft_blocking_end();
+    }
+    if (need == PGRES_POLLING_FAILED || PQsetnonblocking(link->db, 1) != 0)
+        fail_as_libpq(link);
+}
+
+static bool open_session(weft_ctx *ctx, pg_connection *link)
+{
+    static const pg_statement settings = {
+        .sql = "SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET jit = off;"
+               "SET search_path = pg_catalog"};
+    weft_ctx *limited = weft_ctx_with_timeout(ctx, CONNECT_TIMEOUT);
+    open_socket(limited, link);
+    if (link->db)
+        PQclear(exchange(limited, link, &settings));
+    weft_ctx_free(limited);
+    return link->db != NULL;
+}
+
+PGresult *pg_execute(weft_ctx *ctx, pg_connection *link, const pg_statement *statement)
+{
+    return link->db || open_session(ctx, link) ? exchange(ctx, link, statement) : NULL;
+}
+
+char *pg_text(const PGresult *rows, int row, int column)
+{
+    return row < PQntuples(rows) && !PQgetisnull(rows, row, column) ? PQgetvalue(rows, row, column) : NULL;
+}
+
+int64_t pg_integer(const PGresult *rows, int row, int column)
+{
+    const char *bytes = pg_text(rows, row, column);
+    uint64_t value = bytes && *bytes & 0x80 ? UINT64_MAX : 0;
+    for (int i = 0; bytes && i < PQgetlength(rows, row, column); i++)
+        value = value << 8 | (unsigned char)bytes[i];
+    return (int64_t)value;
+}
+
+double pg_real(const PGresult *rows, int row, int column)
+{
+    int64_t bits = pg_integer(rows, row, column);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}

@@ -1,0 +1,83 @@
+/* Keeping the leases, on a fiber and a connection of their own: neither a long commit nor a slow reader of the output
+ * makes a worker look dead. */
+#include "store/postgres/postgres.h"
+
+#include "base/memory.h"
+
+/* A lease runs from when the server renews it. We count from before asking, and keep a fifth for stopping. */
+static void extend(postgres_store *job, weft_time asked)
+{
+    job->holds_until = asked + job->terms.lease / 5 * 4;
+}
+
+bool postgres_term_holds(const postgres_store *job)
+{
+    return weft_now() < job->holds_until;
+}
+
+/* Returns false once the term is over. */
+static bool renew(postgres_store *job, pg_connection *link)
+{
+    weft_duration length = job->terms.lease;
+    weft_ctx *left = weft_ctx_with_deadline(job->term, job->holds_until);
+    weft_sleep(left, length / 10);
+
+    pg_statement statement;
+    pg_bind(&statement, "SELECT weft.renew($1, $2)", "ii", job->worker, job->token);
+    weft_time asked = weft_now();
+    weft_ctx *attempt = weft_ctx_with_timeout(left, length / 3);
+    PGresult *answer = weft_ctx_err(left) ? NULL : pg_execute(attempt, link, &statement);
+    /* Requests are refused from the moment that the time is up, so a late answer revives nothing. */
+    bool holds = !weft_ctx_err(left) && postgres_term_holds(job) && (!answer || pg_integer(answer, 0, 0));
+    if (answer && holds)
+        extend(job, asked);
+    PQclear(answer);
+    weft_ctx_free(attempt);
+    weft_ctx_free(left);
+    return holds;
+}
+
+static int keep_leases(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    postgres_store *job = arg;
+    pg_connection link = {.url = job->url};
+    while (renew(job, &link))
+        continue;
+    job->holds_until = 0;
+    if (!job->is_leaving)
+        job->terms.lapsed(job->terms.arg);
+    weft_ctx_cancel(job->term, 0);
+    pg_disconnect(&link);
+    weft_waitgroup_done(&job->renewing);
+    return 0;
+}
+
+void postgres_join(postgres_store *job, worker_terms terms)
+{
+    job->terms = terms;
+    job->is_leaving = false;
+    /* An outage can use up the time that the token is good for. */
+    do {
+        extend(job, weft_now());
+        job->token = pg_value(pg_write(job, "SELECT weft.enter($1, $2, $3)", "iii", job->worker, terms.lease / WEFT_MS,
+                                       (int64_t)terms.capacity));
+    } while (!job->error && !postgres_term_holds(job));
+
+    job->term = weft_ctx_new(job->patience);
+    weft_waitgroup_add(&job->renewing, 1);
+    allocated(weft_go_with(NULL, keep_leases, job, &(weft_task_options){.name = "leases"}) == 0 ? job : NULL);
+}
+
+void postgres_leave(postgres_store *job)
+{
+    if (!job->term)
+        return;
+    job->is_leaving = true;
+    weft_ctx_cancel(job->term, 0);
+    weft_waitgroup_wait(NULL, &job->renewing);
+    weft_ctx_free(job->term);
+    job->term = NULL;
+    pg_forget_leases(job);
+    PQclear(pg_write(job, "SELECT weft.leave($1)", "i", job->worker));
+}

@@ -1,0 +1,55 @@
+#include "store/postgres/url.h"
+
+#include "input/strbuf.h"
+
+#include <libpq-fe.h>
+#include <string.h>
+
+bool is_postgres_url(const char *location)
+{
+    return strncmp(location, "postgresql://", strlen("postgresql://")) == 0 ||
+           strncmp(location, "postgres://", strlen("postgres://")) == 0;
+}
+
+/* A bare @ or / in a password pushes the rest of it into these parts. */
+static bool has_stray_text(const PQconninfoOption *part)
+{
+    if (!part->val || !*part->val)
+        return false;
+    if (strcmp(part->keyword, "port") == 0)
+        return part->val[strspn(part->val, "0123456789,")] != '\0';
+    return (strcmp(part->keyword, "host") == 0 || strcmp(part->keyword, "dbname") == 0) && strchr(part->val, '@');
+}
+
+bool postgres_url_is_sound(const char *url)
+{
+    /* Without a / before the parameters, libpq takes an @ among them for the end of a user's name. */
+    const char *authority = strstr(url, "://") + 3;
+    size_t user = strcspn(authority, ":@/");
+    bool sound = !(authority[strcspn(authority, "@/")] == '@' && memchr(authority, '?', user));
+
+    PQconninfoOption *parts = PQconninfoParse(url, NULL);
+    for (const PQconninfoOption *part = parts; part && part->keyword; part++)
+        sound &= !has_stray_text(part);
+    sound &= parts != NULL;
+    PQconninfoFree(parts);
+    return sound;
+}
+
+char *postgres_url_shown(const char *url)
+{
+    strbuf shown = {0};
+    const char *rest = strstr(url, "://") + 3;
+    size_t credentials = strcspn(rest, "@/");
+    size_t user = strcspn(rest, ":@/");
+    if (rest[credentials] == '@' && user < credentials) {
+        strbuf_printf(&shown, "%.*s:...", (int)(rest + user - url), url);
+        url = rest + credentials;
+    }
+    for (size_t length = strcspn(url, "?"); *url; url += length, length = *url ? 1 + strcspn(url + 1, "&") : 0) {
+        size_t name = strchr("?&", *url) ? strcspn(url, "=") : 0;
+        bool secret = memmem(url, name, "password", strlen("password")) || memchr(url, '%', name);
+        strbuf_printf(&shown, "%.*s%s", (int)(secret ? name : length), url, secret ? "=..." : "");
+    }
+    return shown.data;
+}
