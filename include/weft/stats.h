@@ -41,4 +41,10 @@ typedef struct weft_stats {
 /** Fills `*stats`. It reads a few small files, so call it now and then rather than for every request. */
 WEFT_API void weft_get_stats(weft_stats *stats);
 
+/** Stores the lengths of up to `n` processors' queues. Never waits. Returns the number of processors. */
+WEFT_API size_t weft_get_queue_lengths(size_t *lengths, size_t n);
+
+/** The same numbers in Prometheus's text format, for the caller to free(); NULL without memory. */
+WEFT_API char *weft_metrics_text(void);
+
 #endif

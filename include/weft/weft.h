@@ -4,6 +4,7 @@
 
 #include <weft/chan.h>
 #include <weft/context.h>
+#include <weft/debug.h>
 #include <weft/error.h>
 #include <weft/fd.h>
 #include <weft/future.h>
@@ -16,6 +17,7 @@
 #include <weft/runtime.h>
 #include <weft/select.h>
 #include <weft/sem.h>
+#include <weft/sim.h>
 #include <weft/socket.h>
 #include <weft/stats.h>
 #include <weft/task.h>

@@ -36,3 +36,11 @@ void weft_get_stats(weft_stats *stats)
     }
     weft__release(&weft__sched.lock);
 }
+
+size_t weft_get_queue_lengths(size_t *lengths, size_t n)
+{
+    size_t procs = (size_t)weft_procs();
+    for (size_t i = 0; i < n && i < procs; i++)
+        lengths[i] = weft__run_queue_length(&weft__procs[i].queue);
+    return procs;
+}

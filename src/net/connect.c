@@ -91,7 +91,7 @@ static int open_first(weft_ctx *ctx, const char *text, bool to_listen, weft_sock
 {
     *socket = NULL;
     weft__addresses found;
-    int err = weft_ctx_err(ctx);
+    int err = weft__simulated() ? -ENOTSUP : weft_ctx_err(ctx);
     if (err || (err = weft__address_resolve(ctx, text, to_listen, &found)))
         return err;
     for (size_t i = 0; i < found.count; i++) {

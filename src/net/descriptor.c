@@ -49,6 +49,7 @@ static const weft__poller_client client = {on_ready, free_records};
 
 static int control(weft__descriptor *descriptor, int operation, int fd, uint32_t events)
 {
+    descriptor->fd = fd;
     uint64_t tag = (uint64_t)++descriptor->generation << 32 | (uint32_t)fd;
     return weft__poller_control(&client, operation, fd, events, tag);
 }
@@ -106,10 +107,11 @@ static void on_ready(uint64_t tag, uint32_t events)
 
 static int release_and_wait(weft_ctx *ctx, weft__descriptor *descriptor, int events)
 {
-    static const char *const reasons[] = {"read from a descriptor", "write to a descriptor", "use a descriptor"};
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    weft__purpose purpose = {WEFT__FOR_READABLE + events - 1, (void *)(intptr_t)descriptor->fd, NULL};
     weft__poller_add_waiter();
-    int err = weft__release_and_wait(ctx, (weft__wait_request){reasons[events - 1], descriptor, &descriptor->lock,
-                                                               .queue = &descriptor->waiters[events - 1]});
+    int err = weft__release_and_wait(
+        ctx, (weft__wait_request){purpose, &descriptor->lock, .queue = &descriptor->waiters[events - 1]});
     weft__poller_remove_waiter();
     return err;
 }
@@ -131,7 +133,7 @@ int weft_fd_wait(weft_ctx *ctx, int fd, int events)
 {
     if (events < 1 || events > EITHER)
         return -EINVAL;
-    int err = weft__ctx_err(ctx);
+    int err = weft__simulated() ? -ENOTSUP : weft__ctx_err(ctx);
     if (err || fd < 0)
         return err ? err : -EBADF;
     err = probe(fd, events);

@@ -8,6 +8,7 @@
 
 typedef struct weft__descriptor {
     _Alignas(WEFT__CACHE_LINE) weft__lock lock;
+    int fd;
     uint32_t generation;
     bool watched; /* by a socket, edge-triggered; otherwise it is registered only while somebody waits */
     bool closing;

@@ -27,7 +27,7 @@ int weft__socket_adopt(int fd, bool tcp, weft_socket **socket)
 
 int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
 {
-    int err = weft__ctx_err(ctx);
+    int err = weft__simulated() ? -ENOTSUP : weft__ctx_err(ctx);
     if (err)
         return err;
     unsigned users = weft__peek(&socket->users);

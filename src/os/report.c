@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static void say(const char *format, va_list arguments)
+static void say(const char *prefix, const char *format, va_list arguments)
 {
-    char line[640] = "weft: ";
-    size_t length = strlen(line);
+    char line[640];
+    size_t length = (size_t)(stpcpy(line, prefix) - line);
     (void)vsnprintf(line + length, sizeof line - length, format, arguments);
     length = strlen(line);
     line[length++] = '\n';
@@ -16,11 +16,19 @@ static void say(const char *format, va_list arguments)
     (void)ignored;
 }
 
+void weft__say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say("", format, arguments);
+    va_end(arguments);
+}
+
 void weft__warn(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(format, arguments);
+    say("weft: ", format, arguments);
     va_end(arguments);
 }
 
@@ -28,7 +36,7 @@ void weft__fatal(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(format, arguments);
+    say("weft: ", format, arguments);
     va_end(arguments);
     abort();
 }

@@ -2,7 +2,10 @@
 #ifndef WEFT_OS_REPORT_H
 #define WEFT_OS_REPORT_H
 
-/* Writes "weft: ", the message and a line end. */
+/* Writes the message and a line end. */
+void weft__say(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
+
+/* The same after "weft: ". */
 void weft__warn(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
 
 /* The same, and aborts. */

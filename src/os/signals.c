@@ -1,6 +1,12 @@
 #include "os/signals.h"
 #include <stddef.h>
 
+bool weft__signal_is_catchable(int number)
+{
+    struct sigaction unused;
+    return number != SIGKILL && number != SIGSTOP && number != SIGSEGV && sigaction(number, NULL, &unused) == 0;
+}
+
 void weft__signal_install(weft__shared_signal *signal, int number, weft__signal_handler *handler)
 {
     struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};

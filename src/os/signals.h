@@ -13,6 +13,9 @@ typedef struct weft__shared_signal {
     struct sigaction earlier;
 } weft__shared_signal;
 
+/* Whether weft may use the signal for a purpose of its own. */
+bool weft__signal_is_catchable(int number);
+
 /* Installs `handler`, to run on the alternate stack and to restart system calls. */
 void weft__signal_install(weft__shared_signal *signal, int number, weft__signal_handler *handler);
 

@@ -19,10 +19,27 @@ void weft_yield(void)
     weft__leave();
 }
 
+void weft__yield_by_chance(weft__thread *thread)
+{
+    uint32_t one_in = thread->simulation->switch_one_in;
+    if (weft__peek(&thread->inside) || !one_in || weft__random_below(one_in))
+        return;
+    weft__bump(&thread->inside, 1);
+    weft__yield_turn(thread);
+    weft__bump(&thread->inside, -1);
+}
+
+/* A simulation has one thread, so there is nothing to hand over and nowhere to move. */
+static weft__fiber *real_fiber(void)
+{
+    return weft__simulated() ? NULL : weft__current_fiber();
+}
+
 void weft_blocking_begin(void)
 {
     weft__thread *thread = weft__enter();
-    if (thread && weft__peek(&thread->fiber)->blocking++ == 0)
+    weft__fiber *fiber = real_fiber();
+    if (fiber && fiber->blocking++ == 0)
         weft__evict(thread->proc, thread);
     weft__leave();
 }
@@ -30,7 +47,7 @@ void weft_blocking_begin(void)
 void weft_blocking_end(void)
 {
     weft__thread *thread = weft__enter();
-    weft__fiber *fiber = thread ? weft__peek(&thread->fiber) : NULL;
+    weft__fiber *fiber = real_fiber();
     if (fiber && !fiber->blocking)
         weft__fatal("weft_blocking_end() without weft_blocking_begin()");
     if (fiber && --fiber->blocking == 0)
@@ -40,7 +57,7 @@ void weft_blocking_end(void)
 
 void weft_pin(void)
 {
-    weft__fiber *fiber = weft__current_fiber();
+    weft__fiber *fiber = real_fiber();
     if (!fiber || fiber->pins++)
         return;
     /* Its thread no longer counts against the cap. */
@@ -51,7 +68,7 @@ void weft_pin(void)
 
 void weft_unpin(void)
 {
-    weft__fiber *fiber = weft__current_fiber();
+    weft__fiber *fiber = real_fiber();
     if (fiber && !fiber->pins)
         weft__fatal("weft_unpin() without weft_pin()");
     if (fiber && --fiber->pins == 0)

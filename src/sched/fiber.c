@@ -1,5 +1,6 @@
 /* The fast path: a fiber that stops picks the next one from its processor's queue and switches straight to it.
  * For anything else it switches home (schedule.c). */
+#include "sched/observer.h"
 #include "sched/overflow.h"
 #include "sched/sched.h"
 #include <weft/error.h>
@@ -81,6 +82,7 @@ static __attribute__((noinline)) void switch_away(weft__thread *thread, weft__fi
         *thread->exceptions = (weft__exceptions){0};
     }
     thread->previous = from;
+    from->stops++;
 
     switch_flows(thread, &from->flow, to);
 
@@ -107,8 +109,11 @@ WEFT__INLINE weft__fiber *cached_fiber_for(weft__thread *thread, const weft__tas
 /* Takes what is next from the locked queue, and returns the fiber to run: perhaps `current`, or NULL for home. */
 WEFT__INLINE weft__fiber *pick(weft__thread *thread, weft__run_queue *queue, weft__fiber *current, bool finished)
 {
-    if (weft__unlikely(!weft__next_turn(thread) || !weft__has_proc(thread)))
+    if (weft__unlikely(!weft__next_turn(thread) || !weft__has_proc(thread))) {
+        if (weft__peek(&weft__sched.tracing) && weft__has_proc(thread))
+            weft__trace_turn_ends(thread->proc);
         return NULL;
+    }
     if (!weft__run_queue_task_is_next(queue) || weft__unlikely(weft__peek(&weft__sched.held_full))) {
         weft__fiber *next = weft__run_queue_pop_fiber(queue);
         if (!next || next == current || weft__likely(is_free(next)))
@@ -186,8 +191,17 @@ void weft__run_from_home(weft__thread *thread, weft__fiber *fiber)
     for (unsigned attempt = 0; !is_free(fiber);)
         weft__back_off(&attempt);
     weft__bump(&thread->turns, 1);
+    if (weft__peek(&weft__sched.tracing))
+        weft__trace_turn_begins(thread);
     switch_flows(thread, &thread->home, fiber);
     release_previous(thread);
+}
+
+weft__fiber *weft__fiber_on(const weft__stack *stack)
+{
+    size_t colour = (size_t)(stack->slot % COLOURS) * COLOUR_STEP;
+    return (void *)(stack->low +
+                    ((((size_t)1 << stack->order) - colour - sizeof(weft__fiber)) & -(size_t)WEFT__CACHE_LINE));
 }
 
 weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task)
@@ -196,11 +210,11 @@ weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task)
     weft__stack stack;
     if (fiber || !weft__stack_take(&stack, task->stack_order))
         return fiber;
-    size_t colour = (size_t)(stack.slot % COLOURS) * COLOUR_STEP;
-    size_t size = (((size_t)1 << stack.order) - colour - sizeof *fiber) & -(size_t)WEFT__CACHE_LINE;
-    fiber = (void *)(stack.low + size);
-    *fiber = (weft__fiber){.stack = stack, .task = *task};
-    weft__flow_create(&fiber->flow, stack.low, size, fiber_main, fiber);
+    static _Atomic uint64_t made;
+    fiber = weft__fiber_on(&stack);
+    *fiber = (weft__fiber){.stack = stack, .task = *task, .simulation = thread->simulation};
+    fiber->id = thread->simulation ? ++thread->simulation->fibers_made : atomic_fetch_add(&made, 1) + 1;
+    weft__flow_create(&fiber->flow, stack.low, (size_t)((char *)fiber - stack.low), fiber_main, fiber);
     return fiber;
 }
 

@@ -4,7 +4,9 @@
 
 #include "os/flow.h"
 #include "sched/stack.h"
-#include <weft/base.h>
+#include <weft/time.h>
+
+enum { WEFT__NAME_SIZE = 64 };
 
 typedef struct weft__thread weft__thread;
 
@@ -26,10 +28,22 @@ typedef struct weft__fiber {
     unsigned blocking, pins;  /* depths of nesting */
     weft__stack stack;
     weft__flow flow;
-    const char *name;          /* of its task, or NULL */
     struct weft__scope *scope; /* see sync/scope.h */
     weft__task task;
+
+    /* For dumps, which read all of this while it changes, and try again if `stops` has. */
+    struct weft__waiter *waiter; /* while it is parked */
+    weft_time waiting_since;
+    unsigned stops;
+    bool runs_users_task;
+    weft_task *function; /* of its task, or its latest */
+    uint64_t id;
+    struct weft__simulation *simulation;
+    char name[WEFT__NAME_SIZE];
 } weft__fiber;
+
+/* Where the fiber lies on a stack. */
+weft__fiber *weft__fiber_on(const weft__stack *stack);
 
 /* Queues a task, inside the runtime, which must have started. Returns 0 or -ENOMEM. */
 int weft__spawn(const weft__task *task);

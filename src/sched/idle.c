@@ -66,7 +66,7 @@ static weft__thread *first_sleeper(void)
 
 void weft__wake_searcher(void)
 {
-    if (weft__sched.thread_wanted)
+    if (weft__sched.thread_wanted || weft__simulated())
         return;
     weft__spin_lock(&weft__sched.lock);
     if (!weft__sched.idle.first || weft__sched.searching) {
@@ -91,7 +91,7 @@ void weft__wake_searcher(void)
 void weft__wake_by(weft_time when)
 {
     weft_time until = weft__sched.sentinel_until;
-    if (when < until)
+    if (when < until && !weft__simulated())
         weft__poller_interrupt();
     else if (!until && weft__sched.idle_procs && !weft__sched.searching)
         weft__wake_searcher();

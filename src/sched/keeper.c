@@ -1,6 +1,7 @@
 #include "os/clock.h"
 #include "os/report.h"
 #include "sched/monitor.h"
+#include "sched/observer.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include <weft/error.h>
@@ -83,7 +84,9 @@ static bool do_round(void)
     weft__follow_container();
     bool was_active = atomic_exchange(&activity, QUIET) == ACTIVE || weft__sched.idle_procs < weft__sched.procs;
     activity_level quiet = QUIET;
-    return weft__stacks_trim() || was_active || !atomic_compare_exchange_strong(&activity, &quiet, DORMANT);
+    bool unsettled = weft__look_for_deadlock();
+    return weft__stacks_trim() || was_active || unsettled ||
+           !atomic_compare_exchange_strong(&activity, &quiet, DORMANT);
 }
 
 void *weft__keeper_main(void *unused)
@@ -97,9 +100,11 @@ void *weft__keeper_main(void *unused)
         bool content = start_thread_if_wanted(&lack);
         run_errands();
         weft_time now = weft__clock();
+        weft__note_time(now);
         if (now >= next_round || (next_round == WEFT_FOREVER && activity != DORMANT))
             next_round = do_round() ? now + ROUND : WEFT_FOREVER;
-        weft__bell_wait(&bell, content ? next_round : now + RETRY_AFTER);
+        weft_time next_look = weft__observe(now);
+        weft__bell_wait(&bell, weft__earlier_of(next_look, content ? next_round : now + RETRY_AFTER));
     }
     return unused;
 }

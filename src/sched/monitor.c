@@ -36,6 +36,11 @@ void weft__monitor_wake(void)
         weft__bell_ring(&bell);
 }
 
+bool weft__monitor_sleeps(void)
+{
+    return asleep;
+}
+
 /* Whether the kernel has the thread waiting for a CPU, as under a quota. Another thread would only wait beside it. */
 static bool is_runnable(pid_t id)
 {

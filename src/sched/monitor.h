@@ -6,10 +6,15 @@
 #ifndef WEFT_SCHED_MONITOR_H
 #define WEFT_SCHED_MONITOR_H
 
+#include <stdbool.h>
+
 void *weft__monitor_main(void *unused);
 
 /* After the last idle processor was taken, or anything else that the monitor's sleep depends on has changed. */
 void weft__monitor_wake(void);
+
+/* Whether it has nothing to do until it is woken. */
+bool weft__monitor_sleeps(void);
 
 void *weft__keeper_main(void *unused);
 void weft__keeper_wake(void);
@@ -20,7 +25,7 @@ void weft__keeper_note_activity(void);
 /* Something for the keeper to call soon, once for any number of requests. Define it statically. */
 typedef struct weft__errand {
     void (*function)(void);
-    _Atomic _Bool requested;
+    _Atomic bool requested;
     struct weft__errand *next;
 } weft__errand;
 

@@ -1,16 +1,24 @@
 #include "sched/overflow.h"
+#include "os/code_map.h"
 #include "os/report.h"
 #include "os/signals.h"
 #include "sched/thread.h"
 
 static weft__shared_signal fault;
 
-static void report(const weft__fiber *fiber)
+static void report(const weft__fiber *fiber, weft__registers at)
 {
-    const char *name = fiber->name ? fiber->name : "unnamed";
-    weft__warn("stack overflow in fiber %p (%s), whose stack is %zu KiB; raise stack_size in weft_task_options or "
+    weft__warn("stack overflow in fiber %llu%s%s%s, whose stack is %zu KiB; raise stack_size in weft_task_options or "
                "weft_pool_options, or for all fibers in weft_config",
-               (const void *)fiber, name, ((size_t)1 << fiber->stack.order) >> 10);
+               (unsigned long long)fiber->id, fiber->name[0] ? " \"" : "", fiber->name, fiber->name[0] ? "\"" : "",
+               ((size_t)1 << fiber->stack.order) >> 10);
+    weft__print_stack(at, (uintptr_t)fiber->stack.low, (uintptr_t)fiber);
+}
+
+void weft__name_failed_seed(void)
+{
+    if (weft__simulated())
+        weft__warn("the simulation failed with seed %llu", (unsigned long long)weft__simulated()->seed);
 }
 
 static void die_of_fault(void)
@@ -26,14 +34,14 @@ static bool hit_guard(const weft__fiber *fiber, const void *address)
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
-    weft__thread *thread = weft__enter();
+    weft__thread *thread = weft__self();
     bool from_cpu = info->si_code > 0;
     /* In a switch, the fiber that is still on its stack is already `previous`. */
     const weft__fiber *fiber = !thread ? NULL : thread->previous ? thread->previous : weft__peek(&thread->fiber);
     bool overflowed = from_cpu && hit_guard(fiber, info->si_addr);
     if (overflowed)
-        report(fiber);
-    weft__leave();
+        report(fiber, weft__registers_at_signal(context));
+    weft__name_failed_seed();
     if (!overflowed && weft__signal_pass_on(&fault, info, context))
         return;
     if (from_cpu)
@@ -45,7 +53,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
 void weft__check_canary(const weft__fiber *fiber)
 {
     if ((char *)__builtin_frame_address(0) < fiber->stack.low || weft__stack_canary_died(&fiber->stack)) {
-        report(fiber);
+        report(fiber, weft__registers_here());
         die_of_fault();
     }
 }

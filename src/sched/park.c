@@ -1,6 +1,12 @@
 #include "sched/park.h"
+#include "os/clock.h"
+#include "sched/monitor.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+weft__sleeper_list weft__sleepers;
 
 typedef struct alarm_clock {
     weft__timer timer;
@@ -20,19 +26,50 @@ static void park_fiber(weft__waiter *waiter, weft_time deadline)
 {
     alarm_clock clock = {.timer.fire = time_out, .waiter = waiter};
     weft__timer_start(&clock.timer, deadline);
-    weft__suspend(weft__self());
+    weft__park_fiber(waiter);
     weft__timer_stop(&clock.timer);
 }
 
 static void park_thread(weft__waiter *waiter, weft_time deadline)
 {
     weft__refuse_after_fork();
-    if (weft__bell_wait(&waiter->bell, deadline))
-        return;
-    if (weft__claim(waiter))
-        waiter->result = WEFT__TIMED_OUT;
-    else
-        weft__bell_wait(&waiter->bell, WEFT_FOREVER);
+    /* A wait with no end needs the keeper, who would notice a deadlock. */
+    if (deadline == WEFT_FOREVER)
+        weft__start();
+    weft__sleeper self = {.waiter = waiter,
+                          .identity = weft__identity(weft__self()),
+                          .fiber = weft__current_fiber(),
+                          .id = gettid(),
+                          .since = weft__clock(),
+                          .deadline = deadline,
+                          .at = weft__registers_here()};
+    weft__spin_lock(&weft__sleepers.lock);
+    weft__list_append(&weft__sleepers.all, &self.link);
+    weft__bump(&weft__sleepers.count, 1);
+    weft__sleepers.arrivals++;
+    weft__spin_unlock(&weft__sleepers.lock);
+    if (deadline == WEFT_FOREVER)
+        weft__keeper_note_activity();
+
+    if (!weft__bell_wait(&waiter->bell, deadline)) {
+        if (weft__claim(waiter))
+            waiter->result = WEFT__TIMED_OUT;
+        else
+            weft__bell_wait(&waiter->bell, WEFT_FOREVER);
+    }
+
+    weft__spin_lock(&weft__sleepers.lock);
+    weft__list_remove(&weft__sleepers.all, &self.link);
+    weft__bump(&weft__sleepers.count, -1);
+    weft__spin_unlock(&weft__sleepers.lock);
+}
+
+void weft__abandon(void)
+{
+    weft__thread *thread = weft__enter();
+    weft__peek(&thread->fiber)->finished = true;
+    weft__suspend(thread);
+    abort();
 }
 
 int weft__park_slowly(weft__waiter *waiter, weft_time deadline)

@@ -13,21 +13,59 @@
 /* A claim on a waiter that is still PREPARING is nobody's to act on: it only makes the owner start again. */
 enum { WEFT__UNCLAIMED, WEFT__CLAIMED, WEFT__PREPARING };
 
+/* And of one that a simulation has given up on. Its owner leaves all queues, and calls weft__unless_abandoned(). */
+#define WEFT__ABANDONED (-8193)
+
+/* What a waiter waits for. inspect/wording.c has the words. */
+typedef enum weft__reason {
+    WEFT__TO_SEND = 1,
+    WEFT__TO_RECEIVE,
+    WEFT__TO_SELECT,
+    WEFT__TO_LOCK,
+    WEFT__TO_READ_LOCK,
+    WEFT__TO_WRITE_LOCK,
+    WEFT__TO_ACQUIRE,
+    WEFT__TO_SUBMIT,
+    WEFT__FOR_SIGNAL,
+    WEFT__FOR_ZERO,
+    WEFT__FOR_RESULT,
+    WEFT__FOR_CREW,
+    WEFT__FOR_CANCELLATION,
+    WEFT__FOR_READABLE,
+    WEFT__FOR_WRITABLE,
+    WEFT__FOR_EITHER,
+    WEFT__FOR_TASK,
+    WEFT__FOR_TIME,
+    WEFT__FOR_JOB,
+    WEFT__REASONS
+} weft__reason;
+
+typedef struct weft__purpose {
+    weft__reason reason;
+    const void *object; /* tells one from another; for a descriptor, its number */
+    const void *origin; /* the code that made the object, if known; for a select, its weft__origins */
+} weft__purpose;
+
+/* Those of a select's first few channels. */
+typedef struct weft__origins {
+    size_t count;
+    const void *at[4];
+} weft__origins;
+
 typedef struct weft__waiter {
     _Atomic int claimed;
     int result;
     weft__fiber *fiber; /* NULL if the owner keeps its thread, and sleeps on the bell */
     const void *chosen; /* for the winner to say where it found the waiter */
     weft__bell bell;
-    const char *reason; /* completes "waits to ..." */
-    const void *object;
+    weft__purpose purpose;
 } weft__waiter;
 
-WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, const char *reason, const void *object)
+WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
 {
     weft__fiber *fiber = weft__current_fiber();
     bool can_move = fiber && !(fiber->blocking | fiber->pins);
-    *waiter = (weft__waiter){.fiber = can_move ? fiber : NULL, .reason = reason, .object = object};
+    *waiter = (weft__waiter){.fiber = can_move ? fiber : NULL, .purpose = purpose};
 }
 
 WEFT__INLINE bool weft__claim(weft__waiter *waiter)
@@ -46,6 +84,16 @@ WEFT__INLINE void weft__wake(weft__waiter *waiter, int result)
         weft__bell_ring(&waiter->bell);
 }
 
+WEFT__INLINE void weft__park_fiber(weft__waiter *waiter)
+{
+    weft__thread *thread = weft__self();
+    weft__fiber *fiber = waiter->fiber;
+    fiber->waiter = waiter;
+    fiber->waiting_since = weft__peek(thread->coarse_now);
+    weft__suspend(thread);
+    fiber->waiter = NULL;
+}
+
 int weft__park_slowly(weft__waiter *waiter, weft_time deadline);
 
 /* Waits for the wake, and returns its result or WEFT__TIMED_OUT. The caller is inside the runtime exactly once. */
@@ -53,8 +101,44 @@ WEFT__INLINE int weft__park(weft__waiter *waiter, weft_time deadline)
 {
     if (weft__unlikely(!waiter->fiber || deadline != WEFT_FOREVER))
         return weft__park_slowly(waiter, deadline);
-    weft__suspend(weft__self());
+    weft__park_fiber(waiter);
     return waiter->result;
+}
+
+_Noreturn void weft__abandon(void);
+
+WEFT__INLINE int weft__unless_abandoned(int result)
+{
+    if (weft__unlikely(result == WEFT__ABANDONED))
+        weft__abandon();
+    return result;
+}
+
+/* A thread that sleeps in a wait: a plain one, or that of a fiber which keeps it. */
+typedef struct weft__sleeper {
+    weft__link link;
+    weft__waiter *waiter;
+    const void *identity; /* see weft__identity() */
+    weft__fiber *fiber;
+    pid_t id;
+    weft_time since, deadline;
+    weft__registers at;
+} weft__sleeper;
+
+/* None of them can leave while the lock is held. */
+typedef struct weft__sleeper_list {
+    weft__lock lock;
+    weft__list all;
+    _Atomic size_t count;
+    uint64_t arrivals;
+} weft__sleeper_list;
+
+extern weft__sleeper_list weft__sleepers WEFT__HIDDEN;
+
+/* Stands for the calling fiber or plain thread. */
+WEFT__INLINE const void *weft__identity(weft__thread *self)
+{
+    return self ? (void *)weft__peek(&self->fiber) : (void *)pthread_self(); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 #endif

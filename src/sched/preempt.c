@@ -54,12 +54,17 @@ static void on_signal(int number, siginfo_t *info, void *context)
     weft__enter();
     /* Clear first: whoever changes what is tested below sets the alarm afterwards. */
     clear_alarm(thread);
+    thread->resting_at = weft__registers_at_signal(context);
+    thread->rests = true;
+    while (thread->asked_to_rest)
+        weft__nap(ALARM_DELAY);
     if (weft__has_proc(thread)) {
         if (weft__peek(&thread->turns) == thread->overdue_turn)
             weft__wait_for_proc(thread, WEFT__HELD);
     } else if (!weft__peek(&thread->fiber)->blocking) {
         weft__wait_for_proc(thread, WEFT__RETURNING);
     }
+    thread->rests = false;
     weft__leave();
 }
 

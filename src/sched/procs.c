@@ -5,6 +5,7 @@
  * then. */
 #include "os/clock.h"
 #include "sched/monitor.h"
+#include "sched/observer.h"
 #include "sched/preempt.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
@@ -20,6 +21,8 @@ weft__proc weft__procs[WEFT__MAX_PROCS];
 void weft__set_owner(weft__proc *proc, weft__thread *owner)
 {
     weft__spin_lock(&proc->queue.lock);
+    if (weft__peek(&weft__sched.tracing))
+        weft__trace_turn_ends(proc);
     proc->owner = owner;
     weft__spin_unlock(&proc->queue.lock);
 }
@@ -171,6 +174,9 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
     weft__bump(&thread->turns, 1);
     if (as == WEFT__HELD)
         thread->resumed_turn = weft__peek(&thread->turns);
+    weft__note_time(weft__clock());
+    if (weft__peek(&weft__sched.tracing))
+        weft__trace_turn_begins(thread);
 }
 
 void weft__serve_line(weft_time now)

@@ -2,7 +2,9 @@
 #include "os/cgroup.h"
 #include "os/clock.h"
 #include "os/report.h"
+#include "os/signals.h"
 #include "sched/monitor.h"
+#include "sched/observer.h"
 #include "sched/overflow.h"
 #include "sched/poller.h"
 #include "sched/preempt.h"
@@ -16,9 +18,9 @@ enum { DEFAULT_MAX_THREADS = 2048, MOST_THREADS = 1 << 22, DEFAULT_MAX_PREEMPTED
 typedef enum { STOPPED, RUNNING, FORKED } runtime_state;
 
 weft_config weft__config;
-int weft__default_stack_order;
+int weft__default_stack_order = WEFT__DEFAULT_STACK_ORDER;
 sigset_t weft__signal_mask;
-_Atomic size_t weft__dependants;
+_Atomic size_t weft__dependants, weft__signal_contexts;
 
 static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER; /* held to configure, start and stop */
 static _Atomic runtime_state state;
@@ -105,7 +107,6 @@ static void fill_in_defaults(weft_config *config)
         config->max_preempted = DEFAULT_MAX_PREEMPTED;
     if (!config->preempt_signal)
         config->preempt_signal = SIGURG;
-    weft__default_stack_order = config->stack_size ? weft__stack_order(config->stack_size) : WEFT__DEFAULT_STACK_ORDER;
 }
 
 /* They start with every signal blocked, and so do the threads that the keeper starts. */
@@ -135,6 +136,7 @@ static void start(void)
     weft__overflow_reports_start();
     weft__preemption_start();
     fix_procs(weft__config.procs ? weft__config.procs : procs_from_environment());
+    weft__observer_start();
     start_helpers();
     state = RUNNING;
 }
@@ -198,7 +200,7 @@ int weft__try_stop(void)
     if (state == RUNNING) {
         if (!is_empty())
             result = WEFT_EAGAIN;
-        else if (weft__dependants || weft__all_timers_next() != WEFT_FOREVER)
+        else if (weft__dependants || weft__signal_contexts || weft__all_timers_next() != WEFT_FOREVER)
             result = -EBUSY;
         else
             stop();
@@ -207,29 +209,28 @@ int weft__try_stop(void)
     return result;
 }
 
-static bool can_preempt_with(int number)
-{
-    struct sigaction unused;
-    return number != SIGKILL && number != SIGSTOP && number != SIGSEGV && sigaction(number, NULL, &unused) == 0;
-}
-
 int weft_configure(const weft_config *config)
 {
     weft_config given = config ? *config : (weft_config){0};
     if (given.procs < 0 || given.procs > WEFT__MAX_PROCS || given.max_threads < 0 || given.max_preempted < 0 ||
-        weft__stack_order(given.stack_size) < 0 || (given.preempt_signal && !can_preempt_with(given.preempt_signal)))
+        weft__stack_order(given.stack_size) < 0 ||
+        (given.preempt_signal && !weft__signal_is_catchable(given.preempt_signal)))
         return -EINVAL;
     weft__refuse_after_fork();
     pthread_mutex_lock(&lifecycle);
     int result = state == STOPPED ? 0 : -EBUSY;
-    if (!result)
+    if (!result) {
         weft__config = given;
+        weft__default_stack_order = given.stack_size ? weft__stack_order(given.stack_size) : WEFT__DEFAULT_STACK_ORDER;
+    }
     pthread_mutex_unlock(&lifecycle);
     return result;
 }
 
 int weft_procs(void)
 {
+    if (weft__simulated())
+        return weft__simulated()->procs;
     weft__start();
     /* The keeper stops looking while the program is idle. */
     if (!weft__self() && !fixed_procs && weft__clock() - container_read_at > WEFT_SECOND)
@@ -242,11 +243,15 @@ int weft_set_procs(int n)
     if (n < 0 || n > WEFT__MAX_PROCS)
         return -EINVAL;
     weft__start();
-    fix_procs(n);
+    if (!weft__simulated())
+        fix_procs(n);
+    else if (n)
+        weft__simulated()->procs = n;
     return 0;
 }
 
 weft_time weft_now(void)
 {
-    return weft__clock();
+    weft__simulation *simulation = weft__simulated();
+    return simulation ? weft__peek(&simulation->now) : weft__clock();
 }

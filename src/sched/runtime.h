@@ -10,11 +10,19 @@
 extern weft_config weft__config WEFT__HIDDEN;
 extern int weft__default_stack_order WEFT__HIDDEN;
 
+static inline int weft__stack_order_or_default(size_t size)
+{
+    return size ? weft__stack_order(size) : weft__default_stack_order;
+}
+
 /* For threads that run fibers: that of the thread which started the runtime. */
 extern sigset_t weft__signal_mask WEFT__HIDDEN;
 
 /* Objects that need the runtime without having a task or a timer in it. While there are any, it cannot stop. */
 extern _Atomic size_t weft__dependants WEFT__HIDDEN;
+
+/* The same, and while there are any, a signal may still wake somebody. */
+extern _Atomic size_t weft__signal_contexts WEFT__HIDDEN;
 
 void weft__start_from_plain_thread(void);
 

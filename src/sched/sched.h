@@ -36,7 +36,9 @@ typedef struct weft__scheduler {
     _Alignas(WEFT__CACHE_LINE) _Atomic int procs; /* weft__procs[0 .. procs) may have an owner */
     _Atomic int procs_used;                       /* and those up to here may still have work or timers */
     _Atomic bool held_full;                       /* too many fibers are preempted to start tasks */
+    _Atomic bool tracing;                         /* every turn begins and ends at home */
     _Atomic bool stopping;
+    _Atomic weft_time coarse_now; /* at most a round of the keeper behind */
 
     _Alignas(WEFT__CACHE_LINE) _Atomic int idle_procs;
     _Atomic int searching;
@@ -70,13 +72,19 @@ static inline size_t weft__runnable(const weft__run_queue *queue)
     return weft__peek(&weft__sched.held_full) ? weft__peek(&queue->fiber_count) : weft__run_queue_length(queue);
 }
 
+static inline void weft__note_time(weft_time now)
+{
+    if (now - weft__peek(&weft__sched.coarse_now) > WEFT_MS)
+        weft__poke(&weft__sched.coarse_now, now);
+}
+
 /* Counts the end of a turn. False if the thread should go home for its chores first. */
 WEFT__INLINE bool weft__next_turn(weft__thread *thread)
 {
     int left = weft__peek(&thread->proc->until_chores) - 1;
     weft__poke(&thread->proc->until_chores, left);
     weft__bump(&thread->turns, 1);
-    return left >= 0;
+    return left >= 0 && !weft__peek(&weft__sched.tracing);
 }
 
 /* idle.c: sleeping threads, and waking them. */

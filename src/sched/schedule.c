@@ -48,6 +48,7 @@ static void do_chores(weft__thread *thread, weft_time now)
 {
     weft__proc *proc = thread->proc;
     weft__poke(&proc->until_chores, WEFT__CHORES_EVERY);
+    weft__note_time(now);
     weft__timers_fire(&proc->timers, now);
     if (weft__adopt_work(thread) && !thread->searching)
         weft__announce(&proc->queue);

@@ -9,7 +9,7 @@ enum { MAX_SLOTS = 64, SLAB_ORDER = 24, HEADER_SIZE = WEFT__GUARD_SIZE, CANARY_S
 
 typedef struct weft__slab {
     weft__link link; /* in with_room[], while a slot is free */
-    struct weft__slab *next_to_trim;
+    weft__link in_all;
     int order;
     uint64_t all, free;
     uint64_t dirty; /* free, and holding pages */
@@ -20,8 +20,11 @@ typedef struct weft__slab {
 static struct {
     weft__lock lock;
     weft__list with_room[WEFT__MAX_STACK_ORDER + 1]; /* the latest freed first */
+    weft__list all;                                  /* only the holder of `trimming` removes from it */
     _Atomic size_t in_use, unguarded, splits, max_splits;
 } stacks;
+
+static pthread_mutex_t trimming = PTHREAD_MUTEX_INITIALIZER;
 
 static int slots_in_slab(int order)
 {
@@ -96,6 +99,7 @@ bool weft__stack_take(weft__stack *stack, int order)
             return false;
         weft__spin_lock(&stacks.lock);
         weft__list_append(with_room, &made->link);
+        weft__list_prepend(&stacks.all, &made->in_all);
     }
     slab *owner = WEFT__OWNER(with_room->first, slab, link);
     int slot = __builtin_ctzll(owner->dirty ? owner->dirty : owner->free);
@@ -155,6 +159,8 @@ static void trim_slab(slab *owner, uint64_t taken)
     owner->stale = 0;
     if (!owner->free)
         weft__list_remove(&stacks.with_room[owner->order], &owner->link);
+    if (taken == owner->all)
+        weft__list_remove(&stacks.all, &owner->in_all);
     weft__spin_unlock(&stacks.lock);
 
     if (taken == owner->all) {
@@ -169,21 +175,15 @@ static void trim_slab(slab *owner, uint64_t taken)
     add_free_slots(owner, taken);
 }
 
-static bool trim_list(weft__list *with_room)
+bool weft__stacks_trim(void)
 {
-    /* Only the trimmer unmaps, so the chain stays valid while the lock is dropped. */
-    slab *chain = NULL;
-    WEFT__EACH (link, with_room) {
-        slab *each = WEFT__OWNER(link, slab, link);
-        if (each->dirty || each->free == each->all) {
-            each->next_to_trim = chain;
-            chain = each;
-        }
-    }
+    if (pthread_mutex_trylock(&trimming) != 0)
+        return true;
     bool more = false;
-    while (chain) {
-        slab *each = chain;
-        chain = each->next_to_trim;
+    weft__spin_lock(&stacks.lock);
+    for (weft__link *link = stacks.all.first, *next; link; link = next) {
+        next = link->next;
+        slab *each = WEFT__OWNER(link, slab, in_all);
         bool goes = each->free == each->all && each->stale == each->dirty;
         if (goes || each->stale)
             trim_slab(each, goes ? each->all : each->stale);
@@ -192,17 +192,35 @@ static bool trim_list(weft__list *with_room)
             more |= each->dirty != 0;
         }
     }
+    weft__spin_unlock(&stacks.lock);
+    pthread_mutex_unlock(&trimming);
     return more;
 }
 
-bool weft__stacks_trim(void)
+void weft__stacks_freeze(void)
 {
-    bool more = false;
-    weft__spin_lock(&stacks.lock);
-    for (int order = WEFT__MIN_STACK_ORDER; order <= WEFT__MAX_STACK_ORDER; order++)
-        more |= trim_list(&stacks.with_room[order]);
-    weft__spin_unlock(&stacks.lock);
-    return more;
+    pthread_mutex_lock(&trimming);
+}
+
+void weft__stacks_unfreeze(void)
+{
+    pthread_mutex_unlock(&trimming);
+}
+
+void weft__stacks_each(void (*visit)(const weft__stack *stack, void *arg), void *arg)
+{
+    weft__acquire(&stacks.lock);
+    WEFT__EACH (link, &stacks.all) {
+        slab *each = WEFT__OWNER(link, slab, in_all);
+        uint64_t used = each->all & ~each->free;
+        weft__release(&stacks.lock);
+        for (; used; used &= used - 1) {
+            int slot = __builtin_ctzll(used);
+            visit(&(weft__stack){each, guard_of(each, slot) + WEFT__GUARD_SIZE, each->order, slot, true}, arg);
+        }
+        weft__acquire(&stacks.lock);
+    }
+    weft__release(&stacks.lock);
 }
 
 void weft__stacks_count(size_t *in_use, size_t *unguarded)

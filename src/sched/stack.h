@@ -28,8 +28,15 @@ void weft__stack_give_back(weft__stack stack);
 /* Whether an unguarded stack has written below its end. */
 bool weft__stack_canary_died(const weft__stack *stack);
 
-/* Gives the kernel the stacks that have been free since the previous call. True if others remain for the next. */
+/* Gives the kernel the stacks that have been free since the previous call. True if others remain for the next.
+ * Call it on a thread that runs no fiber. */
 bool weft__stacks_trim(void);
+
+/* Outside the runtime, on a thread that the caller keeps: visits each stack that is in use. Until
+ * weft__stacks_unfreeze() all stacks stay readable, even those that are given back. */
+void weft__stacks_freeze(void);
+void weft__stacks_each(void (*visit)(const weft__stack *stack, void *arg), void *arg);
+void weft__stacks_unfreeze(void);
 
 void weft__stacks_count(size_t *in_use, size_t *unguarded);
 

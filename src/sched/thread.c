@@ -27,35 +27,46 @@ weft__thread *weft__threads(void)
     return newest;
 }
 
-static void *thread_main(void *arg)
+void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
 {
-    weft__thread *thread = arg;
     /* Signals get a stack of their own: a fiber's may be nearly full, or overflowing. */
     char signal_stack[SIGNAL_STACK_SIZE];
     stack_t earlier_stack;
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &earlier_stack);
+    thread->inside = 1;
+    thread->id = gettid();
+    thread->coarse_now = thread->simulation ? &thread->simulation->now : &weft__sched.coarse_now;
+    thread->errno_location = &errno;
+    thread->exceptions = __cxa_get_globals ? __cxa_get_globals() : NULL;
+    weft__flow_adopt_thread(&thread->home);
+    weft__this_thread = thread;
 
+    body(thread);
+
+    weft__trim_fiber_cache(thread, 0);
+    weft__this_thread = NULL;
+    sigaltstack(&earlier_stack, NULL);
+}
+
+static void serve_scheduler(weft__thread *thread)
+{
     clockid_t cpu_clock = 0;
     pthread_getcpuclockid(pthread_self(), &cpu_clock);
     pthread_setname_np(pthread_self(), "weft");
     thread->cpu_clock = cpu_clock;
-    thread->id = gettid();
-    thread->errno_location = &errno;
-    thread->exceptions = __cxa_get_globals ? __cxa_get_globals() : NULL;
-    weft__flow_adopt_thread(&thread->home);
     weft__alarm_create(thread);
-    weft__this_thread = thread;
     pthread_sigmask(SIG_SETMASK, &weft__signal_mask, NULL);
-
     /* From here on this thread is the answer to the wish: it searches next, or else no processor is idle. */
     weft__sched.thread_wanted = false;
     weft__sched.thread_starting = false;
     weft__schedule(thread);
-
-    weft__trim_fiber_cache(thread, 0);
     weft__alarm_destroy(thread);
-    weft__this_thread = NULL;
-    sigaltstack(&earlier_stack, NULL);
+}
+
+static void *thread_main(void *arg)
+{
+    weft__thread *thread = arg;
+    weft__thread_run(thread, serve_scheduler);
     thread->state = WEFT__EXITED;
     weft__keeper_wake();
     return NULL;
@@ -70,7 +81,6 @@ static weft__thread *unused_record(void)
     if (!thread)
         return NULL;
     memset(thread, 0, sizeof *thread);
-    thread->inside = 1;
     thread->proc = weft__procs;
     thread->older = newest;
     thread->index = thread->older ? thread->older->index + 1 : 0;
@@ -126,6 +136,8 @@ void weft__count_on_plain_thread(bool accepted)
 
 size_t weft_fiber_count(void)
 {
+    if (weft__simulated())
+        return weft__self()->accepted - weft__self()->ended;
     /* Ends first: each one seen has its acceptance seen too, so the difference is never negative. */
     size_t ended = ended_elsewhere;
     for (weft__thread *thread = newest; thread; thread = thread->older)

@@ -7,6 +7,7 @@
 #define WEFT_SCHED_THREAD_H
 
 #include "os/futex.h"
+#include "os/registers.h"
 #include "os/spin.h"
 #include "sched/fiber.h"
 #include "sched/list.h"
@@ -28,6 +29,15 @@ typedef struct weft__exceptions {
     unsigned uncaught;
 } weft__exceptions;
 
+/* A thread that runs one has a processor that is no part of the scheduler, and comes home after every turn. */
+typedef struct weft__simulation {
+    _Atomic weft_time now;
+    uint64_t seed;
+    uint64_t fibers_made;
+    uint32_t switch_one_in; /* how often a synchronising call ends the turn; 0 is never */
+    int procs;
+} weft__simulation;
+
 /* Records last until the shutdown, so a stale pointer to one can always be read. */
 struct weft__thread {
     /* Written by the thread alone, and read by thieves and the monitor. */
@@ -38,6 +48,8 @@ struct weft__thread {
     _Atomic size_t accepted, ended; /* its share of weft_fiber_count() */
 
     /* The thread's own. */
+    weft__simulation *simulation;
+    _Atomic weft_time *coarse_now;
     struct weft__proc *proc; /* the processor that it had last; only that one's `owner` says if it still has */
     weft__fiber *previous;   /* switched away from, and not yet released */
     weft__fiber *picked;     /* what a fiber took from the queue and left for home to run... */
@@ -65,6 +77,9 @@ struct weft__thread {
     weft__lock alarm_lock;
     bool has_alarm, alarm_set;
     timer_t alarm;
+    _Atomic bool asked_to_rest; /* by a dump: the alarm's handler waits until this is cleared */
+    _Atomic bool rests;         /* in that handler, having come from `resting_at` */
+    weft__registers resting_at;
     _Atomic clockid_t cpu_clock;
     _Atomic pid_t id;
     pthread_t handle;
@@ -88,10 +103,28 @@ WEFT__INLINE weft__fiber *weft__current_fiber(void)
     return thread ? weft__peek(&thread->fiber) : NULL;
 }
 
+/* The simulation that the caller is part of, or NULL. */
+WEFT__INLINE weft__simulation *weft__simulated(void)
+{
+    weft__thread *thread = weft__self();
+    return thread ? thread->simulation : NULL;
+}
+
+void weft__yield_by_chance(weft__thread *thread) WEFT__COLD;
+
+/* Marks a call that synchronises: where a simulation may run someone else first. Returns weft__self(). */
+WEFT__INLINE weft__thread *weft__sync_point(void)
+{
+    weft__thread *thread = weft__self();
+    if (weft__unlikely(thread && thread->simulation))
+        weft__yield_by_chance(thread);
+    return thread;
+}
+
 /* These nest. Their fences pair with the preemption signal, which reads `inside` on this thread. */
 WEFT__INLINE weft__thread *weft__enter(void)
 {
-    weft__thread *thread = weft__self();
+    weft__thread *thread = weft__sync_point();
     if (weft__likely(thread)) {
         weft__bump(&thread->inside, 1);
         weft__bump(&thread->beats, 1);
@@ -123,6 +156,9 @@ WEFT__INLINE void weft__release(weft__lock *lock)
 
 /* The newest of all records; follow `older`. */
 weft__thread *weft__threads(void);
+
+/* Makes the calling thread the one of `thread`, at home, for the time of `body`. */
+void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread));
 
 /* For the keeper: starts a thread. Returns 0 or an error number. */
 int weft__thread_start(void);

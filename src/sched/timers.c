@@ -5,49 +5,13 @@
 /* The state changes under the heap's lock. */
 enum { STOPPED, PENDING, FIRING, FIRING_LAST };
 
-static weft__timer *meld(weft__timer *a, weft__timer *b)
-{
-    if (!a || !b)
-        return a ? a : b;
-    weft__timer *parent = b->when < a->when ? b : a;
-    weft__timer *child = parent == a ? b : a;
-    child->before = parent;
-    child->sibling = parent->child;
-    if (child->sibling)
-        child->sibling->before = child;
-    parent->child = child;
-    return parent;
-}
-
-/* Melds siblings in pairs from the left, and then the pairs from the right. */
-static weft__timer *meld_siblings(weft__timer *first)
-{
-    weft__timer *pairs = NULL;
-    while (first) {
-        weft__timer *second = first->sibling;
-        weft__timer *rest = second ? second->sibling : NULL;
-        weft__timer *pair = meld(first, second);
-        pair->sibling = pairs;
-        pairs = pair;
-        first = rest;
-    }
-    weft__timer *root = NULL;
-    while (pairs) {
-        weft__timer *rest = pairs->sibling;
-        root = meld(pairs, root);
-        pairs = rest;
-    }
-    return root;
-}
-
 /* True if the timer is now the earliest. */
 static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
 {
     timer->when = when;
-    timer->child = NULL;
     weft__poke(&timer->state, PENDING);
-    heap->root = meld(heap->root, timer);
-    if (heap->root != timer)
+    weft__heap_set(&heap->pending, &timer->in_heap, when);
+    if (heap->pending.first != &timer->in_heap)
         return false;
     /* Sequentially consistent: either a thread that goes to sleep sees this, or weft__wake_by() sees that thread. */
     atomic_store(&heap->slack, WEFT_FOREVER - when);
@@ -56,16 +20,8 @@ static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
 
 static void take_out(weft__timers *heap, weft__timer *timer)
 {
-    weft__timer *children = meld_siblings(timer->child);
-    if (timer == heap->root) {
-        heap->root = children;
-        weft__poke(&heap->slack, children ? WEFT_FOREVER - children->when : 0);
-        return;
-    }
-    *(timer->before->child == timer ? &timer->before->child : &timer->before->sibling) = timer->sibling;
-    if (timer->sibling)
-        timer->sibling->before = timer->before;
-    heap->root = meld(heap->root, children);
+    weft__heap_set(&heap->pending, &timer->in_heap, WEFT_FOREVER);
+    weft__poke(&heap->slack, WEFT_FOREVER - weft__heap_next(&heap->pending));
 }
 
 void weft__timer_start(weft__timer *timer, weft_time when)
@@ -113,7 +69,8 @@ void weft__timers_fire(weft__timers *heap, weft_time now)
         return;
     weft_time restarted = WEFT_FOREVER;
     weft__spin_lock(&heap->lock);
-    for (weft__timer *timer; (timer = heap->root) && timer->when <= now;) {
+    while (weft__heap_next(&heap->pending) <= now) {
+        weft__timer *timer = WEFT__OWNER(heap->pending.first, weft__timer, in_heap);
         take_out(heap, timer);
         weft__poke(&timer->state, FIRING);
         weft__spin_unlock(&heap->lock);

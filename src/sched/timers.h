@@ -3,6 +3,7 @@
 #ifndef WEFT_SCHED_TIMERS_H
 #define WEFT_SCHED_TIMERS_H
 
+#include "sched/heap.h"
 #include "sched/thread.h"
 
 /* Zeroed is stopped. */
@@ -11,16 +12,16 @@ typedef struct weft__timer {
     /* Runs inside the runtime with no lock held. Returns when to fire again, or WEFT_FOREVER. */
     weft_time (*fire)(struct weft__timer *timer, weft_time now);
     struct weft__timers *heap;
-    struct weft__timer *child, *sibling;
-    struct weft__timer *before; /* the previous sibling, or else the parent */
+    bool (*is_futile)(struct weft__timer *timer); /* optional, for the simulator: firing now would change nothing */
+    weft__deadline in_heap;
     _Atomic int state;
 } weft__timer;
 
-/* A pairing heap: it needs no memory of its own, so starting a timer cannot fail. Zeroed is empty. */
+/* Zeroed is empty. */
 typedef struct weft__timers {
     weft__lock lock;
-    weft__timer *root;
-    _Atomic weft_time slack; /* WEFT_FOREVER minus the root's time, so that zero means no timer */
+    weft__heap pending;
+    _Atomic weft_time slack; /* WEFT_FOREVER minus the earliest time, so that zero means no timer */
 } weft__timers;
 
 /* Starts a stopped timer whose `fire` is set. The runtime must have started. */

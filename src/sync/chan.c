@@ -33,8 +33,7 @@ WEFT__INLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends
     result = sends ? weft__chan_put(chan, item, &partner) : weft__chan_take(chan, item, &partner);
     if (result == WEFT_EAGAIN && waits)
         return weft__release_and_wait(ctx, (weft__wait_request){
-                                               .reason = sends ? "send on a channel" : "receive from a channel",
-                                               .object = chan,
+                                               .purpose = {sends ? WEFT__TO_SEND : WEFT__TO_RECEIVE, chan, chan->site},
                                                .lock = &chan->lock,
                                                .queue = sends ? &chan->senders : &chan->receivers,
                                                .data = item,

@@ -18,7 +18,7 @@ int weft_cond_wait(weft_ctx *ctx, weft_cond *cond, weft_mutex *mutex)
     weft__acquire(&self->lock);
     weft_mutex_unlock(mutex);
     err = weft__release_and_wait(
-        ctx, (weft__wait_request){"be signalled on a condition variable", cond, &self->lock, .queue = &self->waiters});
+        ctx, (weft__wait_request){{WEFT__FOR_SIGNAL, cond, NULL}, &self->lock, .queue = &self->waiters});
     weft_mutex_lock(mutex);
     return err;
 }

@@ -180,6 +180,7 @@ weft_ctx *weft_ctx_with_value(weft_ctx *parent, const void *key, void *value)
 
 int weft_ctx_err(const weft_ctx *ctx)
 {
+    weft__sync_point();
     return weft__ctx_err(ctx);
 }
 

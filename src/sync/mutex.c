@@ -7,8 +7,16 @@ enum {
     QUEUED = 2, /* there are waiters */
     WOKEN = 4,  /* one is on its way to try again, so no other needs waking */
 };
-enum { SPINS = 4, MAX_LOSSES = 4 };
+enum { SPINS = 4, MAX_LOSSES = 4, TURNSTILES = 31 };
 enum { TRY_AGAIN, HANDED_OVER };
+
+weft__lock *weft__mutex_turnstile(const void *mutex)
+{
+    static struct {
+        _Alignas(WEFT__CACHE_LINE) weft__lock lock;
+    } turnstiles[TURNSTILES];
+    return &turnstiles[(uintptr_t)mutex / sizeof(weft_mutex) % TURNSTILES].lock;
+}
 
 WEFT__INLINE bool try_lock(weft__mutex *self)
 {
@@ -30,7 +38,7 @@ static bool spin(weft__mutex *self)
 
 static __attribute__((noinline)) void lock_slowly(weft__mutex *self)
 {
-    if (spin(self))
+    if (!weft__simulated() && spin(self))
         return;
     for (unsigned losses = 0;; losses++) {
         weft__acquire(&self->lock);
@@ -42,37 +50,51 @@ static __attribute__((noinline)) void lock_slowly(weft__mutex *self)
             weft__release(&self->lock);
             return;
         }
-        weft__wait_request request = {"lock a mutex", self, &self->lock, &self->waiters, &losses, .in_front = losses};
-        if (weft__release_and_wait(NULL, request) == HANDED_OVER)
+        weft__wait_request request = {
+            {WEFT__TO_LOCK, self, NULL}, &self->lock, &self->waiters, &losses, .in_front = losses};
+        int result = weft__release_and_wait(NULL, request);
+        weft__acquire(weft__mutex_turnstile(self));
+        weft__release(weft__mutex_turnstile(self));
+        if (result == HANDED_OVER)
             return;
     }
 }
 
 void weft_mutex_lock(weft_mutex *mutex)
 {
-    if (weft__unlikely(!try_lock((weft__mutex *)mutex)))
-        lock_slowly((weft__mutex *)mutex);
+    weft__mutex *self = (weft__mutex *)mutex;
+    const void *caller = weft__identity(weft__sync_point());
+    if (weft__unlikely(!try_lock(self)))
+        lock_slowly(self);
+    weft__poke(&self->holder, caller);
 }
 
 int weft_mutex_try_lock(weft_mutex *mutex)
 {
-    return try_lock((weft__mutex *)mutex) ? 0 : WEFT_EAGAIN;
+    weft__mutex *self = (weft__mutex *)mutex;
+    const void *caller = weft__identity(weft__sync_point());
+    if (!try_lock(self))
+        return WEFT_EAGAIN;
+    weft__poke(&self->holder, caller);
+    return 0;
 }
 
 static __attribute__((noinline)) void unlock_and_wake(weft__mutex *self)
 {
     weft__acquire(&self->lock);
     weft__place *next = weft__waitq_claim(&self->waiters);
-    bool starving = *(unsigned *)next->data >= MAX_LOSSES;
+    /* There is none if a simulation abandoned it. */
+    unsigned change = !next ? 0 : *(unsigned *)next->data >= MAX_LOSSES ? LOCKED : WOKEN;
     /* Release: pairs with try_lock(). Nobody else changes a state that is locked, without the inner lock. */
-    atomic_store_explicit(&self->state, (self->waiters.places.first ? QUEUED : 0) | (starving ? LOCKED : WOKEN),
-                          memory_order_release);
-    weft__release_and_wake(&self->lock, next, starving ? HANDED_OVER : TRY_AGAIN);
+    atomic_store_explicit(&self->state, (self->waiters.places.first ? QUEUED : 0) | change, memory_order_release);
+    weft__release_and_wake(&self->lock, next, change == LOCKED ? HANDED_OVER : TRY_AGAIN);
 }
 
 void weft_mutex_unlock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
+    weft__sync_point();
+    weft__poke(&self->holder, NULL);
     unsigned state = weft__peek(&self->state);
     do {
         if (weft__unlikely(!(state & LOCKED)))

@@ -8,12 +8,13 @@ _Static_assert(sizeof(weft__slots) < sizeof(weft_rwlock), "the public struct has
 
 void weft_rwlock_read_lock(weft_rwlock *lock)
 {
-    weft__slots_take(NULL, (weft__slots *)lock, EVERYTHING, 1, "read-lock a read-write lock");
+    weft__slots_take(NULL, (weft__slots *)lock, EVERYTHING, 1, &(weft__purpose){WEFT__TO_READ_LOCK, lock, NULL});
 }
 
 void weft_rwlock_write_lock(weft_rwlock *lock)
 {
-    weft__slots_take(NULL, (weft__slots *)lock, EVERYTHING, EVERYTHING, "write-lock a read-write lock");
+    weft__slots_take(NULL, (weft__slots *)lock, EVERYTHING, EVERYTHING,
+                     &(weft__purpose){WEFT__TO_WRITE_LOCK, lock, NULL});
 }
 
 int weft_rwlock_try_read_lock(weft_rwlock *lock)

@@ -1,8 +1,10 @@
 #include "sync/scope.h"
+#include "os/code_map.h"
 #include "os/report.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <weft/error.h>
 #include <weft/runtime.h>
 
@@ -28,14 +30,23 @@ static void run_cleanups(weft__belongings *own)
     }
 }
 
+WEFT__INLINE void label(weft__fiber *fiber, const weft__scope *scope)
+{
+    fiber->function = scope->function;
+    fiber->runs_users_task = !scope->internal;
+    if (scope->name)
+        memcpy(fiber->name, scope->name, sizeof fiber->name);
+    else
+        fiber->name[0] = '\0';
+}
+
 WEFT__INLINE void open_scope(weft__fiber *fiber, weft__scope *scope)
 {
     scope->outer = fiber->scope;
-    scope->outer_name = fiber->name;
     scope->outer_blocking = fiber->blocking;
     scope->outer_pins = fiber->pins;
     fiber->scope = scope;
-    fiber->name = scope->name;
+    label(fiber, scope);
 }
 
 WEFT__INLINE void close_scope(weft__fiber *fiber, weft__scope *scope)
@@ -47,12 +58,17 @@ WEFT__INLINE void close_scope(weft__fiber *fiber, weft__scope *scope)
     while (weft__unlikely(fiber->pins > scope->outer_pins))
         weft_unpin();
     fiber->scope = scope->outer;
-    fiber->name = scope->outer_name;
+    /* Otherwise the label stays, for a trace to name the turn that is ending. */
+    if (scope->outer && !scope->outer->internal)
+        label(fiber, scope->outer);
+    else
+        fiber->runs_users_task = false;
 }
 
 int weft__scope_run(weft__scope *scope, weft_task *task, weft_ctx *ctx, void *arg)
 {
     weft__fiber *fiber = weft__current_fiber();
+    scope->function = task;
     open_scope(fiber, scope);
     int result = task(ctx, arg);
     close_scope(fiber, scope);
@@ -80,8 +96,10 @@ void weft_panic(const char *format, ...)
     weft__scope *scope = weft__current_scope();
     weft__landing *landing = scope ? scope->landing : NULL;
     /* A second panic, in a clean-up, has nowhere else to be told. */
-    if (!landing || !landing->quiet || landing->panicked)
+    if (!landing || !landing->quiet || landing->panicked) {
         weft__warn("panic%s%s: %s", scope && scope->name ? " in " : "", weft_task_name(), message);
+        weft__print_stack(weft__registers_here(), 0, UINTPTR_MAX);
+    }
     if (landing && !landing->panicked) {
         landing->panicked = true;
         (void)snprintf(landing->message, sizeof landing->message, "%s", message);

@@ -7,7 +7,7 @@
 #include <setjmp.h>
 #include <weft/task.h>
 
-enum { WEFT__NAME_SIZE = 64, WEFT__PANIC_MESSAGE_SIZE = 256 };
+enum { WEFT__PANIC_MESSAGE_SIZE = 256 };
 
 typedef struct weft__cleanup {
     struct weft__cleanup *earlier;
@@ -24,12 +24,13 @@ typedef struct weft__belongings {
 
 typedef struct weft__scope {
     weft__belongings own;
-    const char *name;            /* or NULL */
+    const char *name;            /* WEFT__NAME_SIZE bytes, or NULL */
     struct weft__worker *worker; /* of the pool or group whose task this is, or NULL */
     struct weft__landing *landing;
+    weft_task *function;
+    bool internal; /* it runs the library's own code, and not a task of the user's */
     /* The fiber's state before. */
     struct weft__scope *outer;
-    const char *outer_name;
     unsigned outer_blocking, outer_pins;
 } weft__scope;
 
@@ -47,6 +48,7 @@ WEFT__INLINE void weft__scope_init(weft__scope *scope, const char *name, struct 
     scope->name = name;
     scope->worker = worker;
     scope->landing = NULL;
+    scope->internal = false;
 }
 
 /* The scope of the calling task, or NULL. */

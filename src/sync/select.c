@@ -97,7 +97,11 @@ static size_t queue_on_each(weft_case *cases, size_t n, weft__waiter *waiter)
 static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
 {
     weft__waiter waiter;
-    weft__waiter_init(&waiter, "select", cases);
+    weft__origins origins = {0};
+    for (size_t i = 0; i < n && origins.count < sizeof origins.at / sizeof origins.at[0]; i++)
+        if (cases[i].chan)
+            origins.at[origins.count++] = cases[i].chan->site;
+    weft__waiter_init(&waiter, (weft__purpose){WEFT__TO_SELECT, NULL, &origins});
     /* No case may fire until all are queued: whoever sees it fire may free the other channels. */
     weft__poke(&waiter.claimed, WEFT__PREPARING);
     weft__hold_for_wait(ctx);
@@ -127,7 +131,7 @@ static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
             weft__release(&each->chan->lock);
         }
     }
-    return result;
+    return weft__unless_abandoned(result);
 }
 
 int weft_try_select(weft_case *cases, size_t n)

@@ -6,13 +6,14 @@
 struct weft_sem {
     weft__slots slots;
     size_t size;
+    const void *site;
 };
 
 weft_sem *weft_sem_new(size_t slots)
 {
     weft_sem *sem = malloc(sizeof *sem);
     if (sem)
-        *sem = (weft_sem){.size = slots};
+        *sem = (weft_sem){.size = slots, .site = __builtin_return_address(0)};
     return sem;
 }
 
@@ -21,7 +22,8 @@ int weft_sem_acquire(weft_ctx *ctx, weft_sem *sem, size_t n)
     if (n > sem->size)
         return -EINVAL;
     int err = weft__ctx_err(ctx);
-    return err ? err : weft__slots_take(ctx, &sem->slots, sem->size, n, "acquire a semaphore");
+    return err ? err
+               : weft__slots_take(ctx, &sem->slots, sem->size, n, &(weft__purpose){WEFT__TO_ACQUIRE, sem, sem->site});
 }
 
 int weft_sem_try_acquire(weft_sem *sem, size_t n)

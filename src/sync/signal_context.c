@@ -59,12 +59,14 @@ static void unsubscribe(weft_ctx *ctx)
         caught = 0;
     }
     weft__release(&lock);
-    weft__dependants--;
+    weft__signal_contexts--;
     free(leaving);
 }
 
 weft_ctx *weft_ctx_with_signals(weft_ctx *parent)
 {
+    if (weft__simulated())
+        return weft_ctx_new(parent);
     subscriber *joining = malloc(sizeof *joining);
     weft_ctx *ctx = weft_ctx_with_value(parent, &subscribers, joining);
     if (!joining || !ctx->value) {
@@ -75,7 +77,7 @@ weft_ctx *weft_ctx_with_signals(weft_ctx *parent)
     joining->ctx = ctx;
     ctx->on_free = unsubscribe;
     weft__start();
-    weft__dependants++;
+    weft__signal_contexts++;
     weft__acquire(&lock);
     weft__list_append(&subscribers, &joining->link);
     weft__signal_install(&interrupt, SIGINT, on_signal);

@@ -16,18 +16,18 @@ static void release_and_serve(weft__slots *slots, size_t size)
     weft__release_and_wake_all(&slots->lock, &chosen, 0);
 }
 
-int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, const char *reason)
+int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, const weft__purpose *purpose)
 {
     weft__acquire(&slots->lock);
     bool available = n <= size - slots->taken && !weft__waitq_has_waiter(&slots->waiters, NULL);
     if (available)
         slots->taken += n;
-    if (available || !reason) {
+    if (available || !purpose) {
         weft__release(&slots->lock);
         return available ? 0 : WEFT_EAGAIN;
     }
     weft__waiter waiter;
-    weft__waiter_init(&waiter, reason, slots);
+    weft__waiter_init(&waiter, *purpose);
     weft__place place = {.waiter = &waiter, .data = &n};
     weft__waitq_add(&slots->waiters, &place, false);
     weft__hold_for_wait(ctx);
@@ -39,7 +39,7 @@ int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, c
         weft__waitq_remove(&slots->waiters, &place);
         release_and_serve(slots, size);
     }
-    return err;
+    return weft__unless_abandoned(err);
 }
 
 bool weft__slots_give_back(weft__slots *slots, size_t size, size_t n, size_t most)

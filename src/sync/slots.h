@@ -11,8 +11,8 @@ typedef struct weft__slots {
     weft__waitq waiters; /* `data` points to the number wanted */
 } weft__slots;
 
-/* Returns 0 or the context's error. Without a `reason` it does not wait, and may return WEFT_EAGAIN. */
-int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, const char *reason);
+/* Returns 0 or the context's error. Without a `purpose` it does not wait, and may return WEFT_EAGAIN. */
+int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, const weft__purpose *purpose);
 
 /* False, and nothing done, unless between `n` and `most` are taken. */
 bool weft__slots_give_back(weft__slots *slots, size_t size, size_t n, size_t most);

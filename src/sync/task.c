@@ -69,8 +69,7 @@ WEFT__INLINE int prepare(weft__task *task, const weft_task_options *options)
     if (err)
         return err;
     weft__start();
-    task->stack_order =
-        options && options->stack_size ? weft__stack_order(options->stack_size) : weft__default_stack_order;
+    task->stack_order = weft__stack_order_or_default(options ? options->stack_size : 0);
     return task->stack_order < 0 ? -EINVAL : 0;
 }
 
@@ -125,10 +124,10 @@ static int run(weft__task task, const weft_task_options *options)
         (void)snprintf(name, sizeof name, "%s", options->name);
         caller.name = name;
     }
-    weft__waiter_init(&caller.waiter, "see the end of a task", NULL);
+    weft__waiter_init(&caller.waiter, (weft__purpose){.reason = WEFT__FOR_TASK});
     task.arg = &caller;
     err = launch(&task);
-    return err ? err : weft__wait(NULL, &caller.waiter, WEFT_FOREVER);
+    return err ? err : weft__unless_abandoned(weft__wait(NULL, &caller.waiter, WEFT_FOREVER));
 }
 
 /* A macro, so that the site is the caller of the public function. */

@@ -23,6 +23,11 @@ static weft_time send_time(weft__timer *fired, weft_time now)
     return weft__later(now, timer->delay - (now - fired->when) % timer->delay);
 }
 
+static bool is_unread(weft__timer *fired)
+{
+    return weft_chan_len(WEFT__OWNER(fired, weft_timer, timer)->chan) != 0;
+}
+
 static bool restart(weft_timer *timer, weft_duration delay)
 {
     if (delay != WEFT_FOREVER)
@@ -54,7 +59,7 @@ static weft_timer *make(weft_duration delay, bool repeats, const void *site)
         return NULL;
     }
     chan->site = site;
-    *timer = (weft_timer){.timer.fire = send_time, .repeats = repeats, .chan = chan};
+    *timer = (weft_timer){.timer = {.fire = send_time, .is_futile = is_unread}, .repeats = repeats, .chan = chan};
     restart(timer, delay);
     return timer;
 }

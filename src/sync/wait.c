@@ -81,18 +81,18 @@ int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadli
     return result;
 }
 
-static int wait_alone(weft_ctx *ctx, weft_time deadline, const char *reason, const void *object)
+static int wait_alone(weft_ctx *ctx, weft_time deadline, weft__purpose purpose)
 {
     weft__waiter waiter;
-    weft__waiter_init(&waiter, reason, object);
+    weft__waiter_init(&waiter, purpose);
     weft__hold_for_wait(ctx);
     weft__enter();
-    return weft__wait(ctx, &waiter, deadline);
+    return weft__unless_abandoned(weft__wait(ctx, &waiter, deadline));
 }
 
 int weft_ctx_wait(weft_ctx *ctx)
 {
-    return wait_alone(ctx, WEFT_FOREVER, "be cancelled", ctx);
+    return wait_alone(ctx, WEFT_FOREVER, (weft__purpose){WEFT__FOR_CANCELLATION, ctx, NULL});
 }
 
 int weft_sleep(weft_ctx *ctx, weft_duration duration)
@@ -100,7 +100,7 @@ int weft_sleep(weft_ctx *ctx, weft_duration duration)
     int err = weft__ctx_err(ctx);
     if (err || duration <= 0)
         return err;
-    err = wait_alone(ctx, weft__later(weft_now(), duration), "finish a sleep", NULL);
+    err = wait_alone(ctx, weft__later(weft_now(), duration), (weft__purpose){.reason = WEFT__FOR_TIME});
     return err == WEFT__TIMED_OUT ? 0 : err;
 }
 

@@ -106,8 +106,7 @@ WEFT__INLINE int weft__wait(weft_ctx *ctx, weft__waiter *waiter, weft_time deadl
 
 /* One wait in one queue. */
 typedef struct weft__wait_request {
-    const char *reason; /* as in weft__waiter */
-    const void *object;
+    weft__purpose purpose;
     weft__lock *lock;
     weft__waitq *queue;
     void *data;
@@ -120,7 +119,7 @@ typedef struct weft__wait_request {
 WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request request)
 {
     weft__waiter waiter;
-    weft__waiter_init(&waiter, request.reason, request.object);
+    weft__waiter_init(&waiter, request.purpose);
     weft__place place = {.waiter = &waiter, .data = request.data};
     weft__waitq_add(request.queue, &place, request.in_front);
     weft__hold_for_wait(ctx);
@@ -130,6 +129,7 @@ WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request reques
         weft__acquire(request.lock);
         weft__waitq_remove(request.queue, &place);
         weft__release(request.lock);
+        weft__unless_abandoned(result);
     }
     return result;
 }

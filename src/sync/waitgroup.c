@@ -38,6 +38,7 @@ static WEFT__COLD void subtract_and_wake(waitgroup *group, int n)
 void weft_waitgroup_add(weft_waitgroup *wg, int n)
 {
     waitgroup *group = (waitgroup *)wg;
+    weft__sync_point();
     int64_t state = weft__peek(&group->state);
     for (unsigned attempt = 0;; state = weft__peek(&group->state)) {
         int64_t next = changed(state, n);
@@ -68,7 +69,7 @@ int weft_waitgroup_wait(weft_ctx *ctx, weft_waitgroup *wg)
         continue;
     if (state)
         return weft__release_and_wait(
-            ctx, (weft__wait_request){"see a wait group reach zero", wg, &group->lock, .queue = &group->waiters});
+            ctx, (weft__wait_request){{WEFT__FOR_ZERO, wg, NULL}, &group->lock, .queue = &group->waiters});
     weft__release(&group->lock);
     return 0;
 }

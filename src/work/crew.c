@@ -90,8 +90,7 @@ static WEFT__COLD bool grow(weft__crew *crew)
 static int release_and_wait_for_room(weft__crew *crew, weft__job *job)
 {
     weft_duration timeout = crew->options.submit_timeout;
-    weft__wait_request request = {"submit to a full pool or group",
-                                  crew,
+    weft__wait_request request = {{WEFT__TO_SUBMIT, crew, crew->site},
                                   &crew->lock,
                                   &crew->submitters,
                                   job,
@@ -157,8 +156,8 @@ int weft__crew_wait(weft_ctx *ctx, weft__crew *crew)
         return err;
     weft__acquire(&crew->lock);
     if (crew->running || crew->jobs.count)
-        return weft__release_and_wait(ctx, (weft__wait_request){"see the tasks of a pool or group end", crew,
-                                                                &crew->lock, .queue = &crew->watchers});
+        return weft__release_and_wait(
+            ctx, (weft__wait_request){{WEFT__FOR_CREW, crew, crew->site}, &crew->lock, .queue = &crew->watchers});
     weft__release(&crew->lock);
     return 0;
 }
@@ -185,8 +184,8 @@ void weft__crew_destroy(weft__crew *crew, const char *what)
     weft__crew_close(crew);
     weft__acquire(&crew->lock);
     if (crew->workers)
-        weft__release_and_wait(NULL, (weft__wait_request){"free a pool or group whose tasks have not ended", crew,
-                                                          &crew->lock, .queue = &crew->buriers});
+        weft__release_and_wait(
+            NULL, (weft__wait_request){{WEFT__FOR_CREW, crew, crew->site}, &crew->lock, .queue = &crew->buriers});
     else
         weft__release(&crew->lock);
     weft__waitq_drain(&crew->submitters, &crew->lock, what);

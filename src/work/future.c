@@ -10,6 +10,7 @@ struct weft_future {
     weft__lock lock;
     _Atomic bool done;
     int result;
+    const void *site;
     weft__waitq waiters;
 };
 
@@ -25,7 +26,7 @@ int weft_pool_submit_future(weft_ctx *ctx, weft_pool *pool, weft_task *task, voi
     weft_future *made = malloc(sizeof *made);
     if (!made)
         return -ENOMEM;
-    *made = (weft_future){.crew_identity = pool->crew.lineage[0], .references = 2};
+    *made = (weft_future){.crew_identity = pool->crew.lineage[0], .references = 2, .site = __builtin_return_address(0)};
     /* Before the task can run, since it may look there. */
     *future = made;
     int err = weft__crew_submit(&pool->crew, &(weft__job){task, ctx, arg, made}, true);
@@ -95,7 +96,8 @@ int weft_future_wait(weft_ctx *ctx, weft_future *future)
     weft__acquire(&future->lock);
     if (!future->done)
         return weft__release_and_wait(
-            ctx, (weft__wait_request){"get a future's result", future, &future->lock, .queue = &future->waiters});
+            ctx,
+            (weft__wait_request){{WEFT__FOR_RESULT, future, future->site}, &future->lock, .queue = &future->waiters});
     int result = future->result;
     weft__release(&future->lock);
     return result;

@@ -13,7 +13,7 @@ weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options)
     if (!queue)
         return NULL;
     (void)snprintf(queue->name, sizeof queue->name, "%s", options->name ? options->name : "queue");
-    queue->fiber_options = (weft_task_options){.name = queue->name, .stack_size = options->stack_size};
+    queue->site = __builtin_return_address(0);
     queue->ctx = weft_ctx_with_value(parent, queue, queue);
     bool lacks_memory = weft_ctx_cause(queue->ctx) == -ENOMEM && !weft_ctx_err(parent);
     if (lacks_memory || weft__plan_init(&queue->plan, options, (uint64_t)weft_now()) != 0 ||

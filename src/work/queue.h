@@ -3,6 +3,7 @@
 #ifndef WEFT_WORK_QUEUE_H
 #define WEFT_WORK_QUEUE_H
 
+#include "sched/fiber.h"
 #include "work/queue_plan.h"
 #include <weft/lock.h>
 #include <weft/task.h>
@@ -10,8 +11,9 @@
 
 struct weft_queue {
     weft_ctx *ctx;
-    weft_task_options fiber_options;
-    char name[64];
+    const void *site; /* the code that made it */
+    int stack_order;
+    char name[WEFT__NAME_SIZE];
     weft_waitgroup fibers;
 
     weft_mutex mutex; /* guards the rest */

@@ -93,7 +93,7 @@ void weft__key_place(weft__plan *plan, weft__key *key, weft_time now)
         alarm = opens;
     else if (idle && !expired)
         alarm = expires;
-    weft__alarm_set(&plan->key_alarms, &key->alarm, alarm);
+    weft__heap_set(&plan->key_alarms, &key->alarm, alarm);
     set_ready(plan, key, has_work && opens <= now);
     set_throttled(plan, key, (paused || slowed) && !expired);
 
@@ -120,7 +120,7 @@ void weft__keys_clear(weft__plan *plan)
         next = named->next;
         free(WEFT__OWNER(named, weft__key, named));
     }
-    plan->key_alarms = (weft__alarms){0};
+    plan->key_alarms = (weft__heap){0};
     plan->throttled = (weft__list){0};
     plan->counters.throttled_keys = 0;
 }

@@ -65,7 +65,7 @@ int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now)
 
 static void end_delay(weft__plan *plan, weft__entry *entry)
 {
-    weft__alarm_set(&plan->entry_alarms, &entry->alarm, WEFT_FOREVER);
+    weft__heap_set(&plan->entry_alarms, &entry->alarm, WEFT_FOREVER);
     weft__list_remove(&entry->key->delayed, &entry->link);
     weft__list_prepend(&entry->key->waiting, &entry->link);
     plan->counters.delayed--;
@@ -73,12 +73,12 @@ static void end_delay(weft__plan *plan, weft__entry *entry)
 
 void weft__plan_advance(weft__plan *plan, weft_time now)
 {
-    while (weft__alarms_next(&plan->entry_alarms) <= now) {
+    while (weft__heap_next(&plan->entry_alarms) <= now) {
         weft__entry *entry = WEFT__OWNER(plan->entry_alarms.first, weft__entry, alarm);
         end_delay(plan, entry);
         weft__key_place(plan, entry->key, now);
     }
-    while (weft__alarms_next(&plan->key_alarms) <= now)
+    while (weft__heap_next(&plan->key_alarms) <= now)
         weft__key_place(plan, WEFT__OWNER(plan->key_alarms.first, weft__key, alarm), now);
 }
 
@@ -125,7 +125,7 @@ weft_time weft__plan_due(const weft__plan *plan)
         return WEFT_FOREVER;
     if (plan->ended.first)
         return 0;
-    weft_time due = weft__earlier_of(weft__alarms_next(&plan->entry_alarms), weft__alarms_next(&plan->key_alarms));
+    weft_time due = weft__earlier_of(weft__heap_next(&plan->entry_alarms), weft__heap_next(&plan->key_alarms));
     return plan->ready.first ? weft__earlier_of(due, plan->next_start) : due;
 }
 

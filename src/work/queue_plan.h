@@ -7,8 +7,8 @@
 #ifndef WEFT_WORK_QUEUE_PLAN_H
 #define WEFT_WORK_QUEUE_PLAN_H
 
+#include "sched/heap.h"
 #include "sched/list.h"
-#include "work/queue_heap.h"
 #include "work/queue_pace.h"
 #include "work/queue_table.h"
 #include <weft/queue.h>
@@ -18,7 +18,7 @@ typedef struct weft__key {
     weft__link ready_link, throttled_link;
     bool ready, throttled; /* whether those links are in use */
     bool own_rate;         /* set from outside, so it cannot be forgotten */
-    weft__alarm alarm;
+    weft__deadline alarm;
 
     weft__list waiting, delayed;
     size_t queued;  /* entries in those two */
@@ -44,7 +44,7 @@ typedef struct weft__key {
 
 typedef struct weft__entry {
     weft__link link;
-    weft__alarm alarm; /* while delayed */
+    weft__deadline alarm; /* while delayed */
     weft__key *key;
     void *arg;
     uint64_t refused_at; /* its key's `starts` at its latest refusal */
@@ -80,7 +80,7 @@ typedef struct weft__plan {
     weft__table keys;
     weft__list ready, throttled; /* keys */
     weft__list ended;            /* entries */
-    weft__alarms key_alarms, entry_alarms;
+    weft__heap key_alarms, entry_alarms;
     weft_queue_counters counters; /* but for `pending` and `keys` */
 } weft__plan;
 

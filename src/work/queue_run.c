@@ -1,6 +1,7 @@
 /* The fibers of a work queue, and the callbacks that they make. */
 #include "work/queue.h"
 
+#include "sched/runtime.h"
 #include "sync/scope.h"
 #include "work/timed_wait.h"
 #include <stdlib.h>
@@ -79,7 +80,10 @@ static int call(weft_queue *queue, worker *self, weft_task *callback)
     scope.own.locals = &mark;
     weft__landing landing;
     landing.quiet = false;
-    return weft__scope_catch(&scope, &landing, callback, queue->ctx, self);
+    weft__count_task(true);
+    int result = weft__scope_catch(&scope, &landing, callback, queue->ctx, self);
+    weft__count_task(false);
+    return result;
 }
 
 static void notice_cancellation(weft_queue *queue, weft_time now)
@@ -103,10 +107,22 @@ static bool has_ended(const weft_queue *queue)
     return (queue->closed || queue->plan.cancelled) && !weft__plan_unfinished(&queue->plan);
 }
 
-static int start_fiber(weft_queue *queue, weft_task *task)
+static void fiber_main(const weft__task *task)
+{
+    weft_queue *queue = task->arg;
+    weft__scope scope;
+    weft__scope_init(&scope, queue->name, NULL);
+    scope.internal = true;
+    weft__scope_run(&scope, task->function, NULL, queue);
+    weft_waitgroup_done(&queue->fibers);
+}
+
+static int start_fiber(weft_queue *queue, weft_task *function)
 {
     weft_waitgroup_add(&queue->fibers, 1);
-    int err = weft_go_with(NULL, task, queue, &queue->fiber_options);
+    weft__enter();
+    int err = weft__spawn(&(weft__task){fiber_main, function, NULL, queue, queue->site, queue->stack_order});
+    weft__leave();
     if (err)
         weft_waitgroup_done(&queue->fibers);
     return err;
@@ -182,7 +198,6 @@ static int work(weft_ctx *ctx, void *arg)
             finish(queue, &self);
     }
     weft__queue_unlock(queue);
-    weft_waitgroup_done(&queue->fibers);
     return 0;
 }
 
@@ -201,11 +216,12 @@ static int dispatch(weft_ctx *ctx, void *arg)
     }
     weft__keys_clear(&queue->plan);
     weft_mutex_unlock(&queue->mutex);
-    weft_waitgroup_done(&queue->fibers);
     return 0;
 }
 
 int weft__queue_start(weft_queue *queue)
 {
-    return start_fiber(queue, dispatch);
+    weft__start();
+    queue->stack_order = weft__stack_order_or_default(queue->plan.options.stack_size);
+    return queue->stack_order < 0 ? -EINVAL : start_fiber(queue, dispatch);
 }

@@ -41,7 +41,7 @@ static weft_duration backoff(weft__plan *plan, unsigned doublings)
 static void delay(weft__plan *plan, weft__entry *entry, unsigned doublings, weft_time now)
 {
     weft__list_append(&entry->key->delayed, &entry->link);
-    weft__alarm_set(&plan->entry_alarms, &entry->alarm, weft__later(now, backoff(plan, doublings)));
+    weft__heap_set(&plan->entry_alarms, &entry->alarm, weft__later(now, backoff(plan, doublings)));
     entry->key->queued++;
     plan->counters.delayed++;
 }

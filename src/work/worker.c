@@ -27,9 +27,8 @@ int weft__crew_recruit(weft__crew *crew, unsigned most)
             continue;
         if (crew->workers >= crew->limit)
             break;
-        size_t stack_size = crew->options.stack_size;
         weft__task task = {.main = worker_main, .arg = crew, .site = crew->site};
-        task.stack_order = stack_size ? weft__stack_order(stack_size) : weft__default_stack_order;
+        task.stack_order = weft__stack_order_or_default(crew->options.stack_size);
         if (weft__spawn(&task) != 0)
             return -ENOMEM;
         crew->workers++;
@@ -112,8 +111,7 @@ static bool wait_for_job(weft__worker *worker)
     if (!worker->has_state || crew->closed)
         return false;
     weft_duration timeout = crew->options.idle_timeout > 0 ? crew->options.idle_timeout : DEFAULT_IDLE_TIMEOUT;
-    weft__wait_request request = {"get a task from its pool",
-                                  crew,
+    weft__wait_request request = {{WEFT__FOR_JOB, crew, crew->site},
                                   &crew->lock,
                                   &crew->idle,
                                   .deadline = weft__later(weft_now(), timeout),
@@ -181,7 +179,8 @@ static void worker_main(const weft__task *task)
         /* The scope is for the callbacks, which may defer and pin. */
         weft__worker worker = {.crew = task->arg};
         weft__scope scope;
-        weft__scope_init(&scope, NULL, &worker);
+        weft__scope_init(&scope, worker.crew->options.name, &worker);
+        scope.internal = true;
         weft__scope_run(&scope, serve, NULL, &worker);
     } while (!depart(task->arg));
 }

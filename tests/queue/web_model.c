@@ -12,14 +12,14 @@ struct page {
 };
 
 struct request {
-    weft__alarm alarm;
+    weft__deadline alarm;
     weft__turn turn;
     enum { SENT, SERVING, ANSWERED } stage;
 };
 
 struct web {
     weft__plan plan;
-    weft__alarms requests;
+    weft__heap requests;
     weft_time now;
     uint64_t seed;
 };
@@ -44,7 +44,7 @@ static bool refuses(struct web *web, const struct page *page)
 
 static void travel(struct web *web, struct request *request)
 {
-    weft__alarm_set(&web->requests, &request->alarm, web->now + (100 + random_below(&web->seed, 2000)) * WEFT_US);
+    weft__heap_set(&web->requests, &request->alarm, web->now + (100 + random_below(&web->seed, 2000)) * WEFT_US);
 }
 
 static void arrive(struct web *web, struct request *request, struct page *page)
@@ -66,7 +66,7 @@ static void arrive(struct web *web, struct request *request, struct page *page)
     }
     host->active++;
     request->stage = SERVING;
-    weft__alarm_set(&web->requests, &request->alarm, web->now + host->latency);
+    weft__heap_set(&web->requests, &request->alarm, web->now + host->latency);
 }
 
 static void retire(struct web *web, weft__turn *turn)
@@ -87,7 +87,7 @@ static void step(struct web *web, struct request *request)
         request->stage = ANSWERED;
         travel(web, request);
     } else {
-        weft__alarm_set(&web->requests, &request->alarm, WEFT_FOREVER);
+        weft__heap_set(&web->requests, &request->alarm, WEFT_FOREVER);
         weft__plan_judge(&web->plan, &request->turn, web->now);
         if (request->turn.ended)
             retire(web, &request->turn);
@@ -133,7 +133,7 @@ weft_duration fetch_all(struct host *hosts, int count, weft_queue_options option
 
     for (send_what_is_due(&web); weft__plan_unfinished(&web.plan); send_what_is_due(&web)) {
         weft_time due = weft__plan_due(&web.plan);
-        weft_time event = weft__alarms_next(&web.requests);
+        weft_time event = weft__heap_next(&web.requests);
         web.now = due < event ? due : event;
         EXPECT_LT(web.now, WEFT_FOREVER);
         if (event == web.now)

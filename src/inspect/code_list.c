@@ -1,0 +1,36 @@
+#include "inspect/code_list.h"
+#include <stdlib.h>
+#include <string.h>
+
+enum { BUCKET_BITS = 14, BUCKETS = 1 << BUCKET_BITS };
+
+const weft__code_list *weft__code_list_of(weft__code_lists *lists, const uintptr_t *at, size_t count)
+{
+    if (!lists->buckets && !(lists->buckets = calloc(BUCKETS, sizeof(weft__code_list *))))
+        return NULL;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = (hash + at[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    weft__code_list **bucket = &lists->buckets[hash >> (64 - BUCKET_BITS)];
+    for (weft__code_list *known = *bucket; known; known = known->next)
+        if (known->count == count && memcmp(known->at, at, count * sizeof *at) == 0)
+            return known;
+
+    weft__code_list *made = malloc(sizeof *made + count * sizeof *at);
+    if (!made)
+        return NULL;
+    *made = (weft__code_list){*bucket, ++lists->count, count};
+    memcpy(made->at, at, count * sizeof *at);
+    return *bucket = made;
+}
+
+void weft__code_lists_free(weft__code_lists *lists)
+{
+    for (size_t i = 0; lists->buckets && i < BUCKETS; i++) {
+        for (weft__code_list *each = lists->buckets[i], *next; each; each = next) {
+            next = each->next;
+            free(each);
+        }
+    }
+    free(lists->buckets);
+}

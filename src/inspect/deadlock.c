@@ -1,0 +1,124 @@
+/* Noticing that nothing can ever run again.
+ *
+ * Every thread of the process must be accounted for: the monitor and the keeper, the scheduler's sleepers, and those
+ * that wait in weft with no deadline. The kernel's count of threads cannot be read under our locks, so the books are
+ * read before and after it, and must not have changed. */
+#include "inspect/wording.h"
+#include "os/file.h"
+#include "os/report.h"
+#include "sched/monitor.h"
+#include "sched/observer.h"
+#include "sched/poller.h"
+#include "sched/runtime.h"
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <weft/debug.h>
+
+#ifdef WEFT__TSAN
+enum { HELPER_THREADS = 3 }; /* ThreadSanitizer has one too */
+#else
+enum { HELPER_THREADS = 2 };
+#endif
+
+typedef struct books {
+    bool main_thread_waits;
+    bool promise; /* of a wake-up from a timer, a descriptor or a signal, which will be activity */
+    bool stirring;
+    long still_threads;
+    uint64_t changes;
+} books;
+
+static weft__lock hook_lock;
+static void (*hook)(const char *report, void *user);
+static void *hook_user;
+
+void weft_on_deadlock(void (*new_hook)(const char *report, void *user), void *user)
+{
+    weft__acquire(&hook_lock);
+    hook = new_hook;
+    hook_user = user;
+    weft__release(&hook_lock);
+}
+
+static void read_sleepers(books *read)
+{
+    pid_t main_thread = getpid();
+    weft__spin_lock(&weft__sleepers.lock);
+    read->changes += weft__sleepers.arrivals;
+    WEFT__EACH (link, &weft__sleepers.all) {
+        const weft__sleeper *sleeper = WEFT__OWNER(link, weft__sleeper, link);
+        bool still = sleeper->deadline == WEFT_FOREVER && !sleeper->waiter->claimed;
+        read->still_threads += still;
+        read->main_thread_waits |= still && sleeper->id == main_thread;
+    }
+    weft__spin_unlock(&weft__sleepers.lock);
+}
+
+static books read_books(void)
+{
+    books read = {.still_threads = HELPER_THREADS};
+    weft__spin_lock(&weft__sched.lock);
+    read.promise = weft__all_timers_next() != WEFT_FOREVER || weft__poller_in_use() || weft__signal_contexts;
+    read.stirring = !weft__monitor_sleeps() || weft__sched.idle_procs < weft__sched.procs ||
+                    weft__run_queue_length(&weft__sched.global);
+    for (int i = 0; i < weft__sched.procs_used; i++)
+        read.stirring |= weft__run_queue_length(&weft__procs[i].queue) != 0;
+    for (const weft__thread *thread = weft__threads(); thread; thread = thread->older) {
+        read.still_threads += thread->state == WEFT__SPARE || thread->state == WEFT__SENTINEL;
+        read.changes += weft__peek(&thread->turns);
+    }
+    weft__spin_unlock(&weft__sched.lock);
+    read_sleepers(&read);
+    return read;
+}
+
+/* The 20th field of the file, or 0. */
+static long kernels_thread_count(void)
+{
+    char text[512];
+    weft__read_file("/proc/self/stat", text, sizeof text);
+    const char *field = strrchr(text, ')');
+    for (int number = 2; field && number < 20; number++)
+        field = strchr(field + 1, ' ');
+    return field ? strtol(field, NULL, 10) : 0;
+}
+
+static void report(void)
+{
+    weft__snapshot snapshot;
+    weft__text text = {0};
+    if (weft__snapshot_take(&snapshot, 0) == 0)
+        weft__print_hang(&text, &snapshot, "deadlock");
+    weft__snapshot_free(&snapshot);
+
+    weft__spin_lock(&hook_lock);
+    void (*call)(const char *report, void *user) = hook;
+    void *user = hook_user;
+    weft__spin_unlock(&hook_lock);
+    if (call) {
+        call(text.data ? text.data : "weft: deadlock\n", user);
+        free(text.data);
+        return;
+    }
+    weft__print(&text, "\n");
+    weft__text_finish(&text, STDERR_FILENO);
+    weft__fatal("deadlock: nothing can ever run again");
+}
+
+bool weft__look_for_deadlock(void)
+{
+    static uint64_t reported;
+    books before = read_books();
+    /* While the main thread is elsewhere, it will either come to wait, which is activity, or end the process. */
+    if (!before.main_thread_waits || before.promise || before.changes == reported)
+        return false;
+    long threads = before.stirring ? 0 : kernels_thread_count();
+    books after = read_books();
+    if (threads != before.still_threads || threads != after.still_threads || after.changes != before.changes ||
+        after.promise || after.stirring)
+        return true;
+    reported = before.changes;
+    report();
+    return false;
+}

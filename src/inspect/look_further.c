@@ -1,0 +1,98 @@
+/* Looking at what is not parked: fibers on their threads, and tasks in run queues. */
+#include "inspect/look.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "sched/preempt.h"
+#include "sched/runtime.h"
+#include "sched/sched.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PATIENCE (50 * WEFT_MS) /* for a running thread's alarm */
+enum { KINDS_OF_TASK = 32 };
+
+/* A signal could end the system call with EINTR, so ask the kernel where the thread is: "number arguments... sp pc".
+ * That leaves out the frame pointer, and the stack ends early where unwinding needs it. */
+static bool where_blocked(const weft__thread *thread, weft__registers *at)
+{
+    char path[48], text[256];
+    (void)snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread->id);
+    char *pc = weft__read_file(path, text, sizeof text) ? strrchr(text, ' ') : NULL;
+    if (!pc)
+        return false;
+    *pc = '\0';
+    const char *sp = strrchr(text, ' ');
+    *at = (weft__registers){.pc = strtoull(pc + 1, NULL, 16) - 1, .sp = sp ? strtoull(sp, NULL, 16) : 0};
+    return true;
+}
+
+void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const weft__fiber *fiber, weft__glimpse *seen)
+{
+    weft__thread_state state = thread->state;
+    if (state == WEFT__HELD || state == WEFT__RETURNING)
+        seen->sighting.activity = state == WEFT__HELD ? WEFT__PREEMPTED : WEFT__RUNNABLE;
+    thread->asked_to_rest = true;
+    weft__registers at = {0};
+    for (weft_time give_up = weft__clock() + PATIENCE;; weft__nap(PATIENCE / 100)) {
+        if (thread->rests) {
+            weft__racy_copy(&at, &thread->resting_at, sizeof at);
+            break;
+        }
+        if (where_blocked(thread, &at)) {
+            if (state == WEFT__AWAKE && !weft__peek(&thread->inside))
+                seen->sighting.activity = WEFT__BLOCKED;
+            break;
+        }
+        if (weft__config.no_preemption || weft__peek(&thread->fiber) != seen->sighting.identity ||
+            weft__clock() > give_up)
+            break;
+        weft__enter();
+        weft__set_alarm(thread);
+        weft__leave();
+    }
+    if (at.pc && at.sp - (uintptr_t)fiber->stack.low < fiber->flow.size)
+        weft__glimpse_stack(snapshot, seen, at, fiber);
+    thread->asked_to_rest = false;
+}
+
+typedef struct kind_of_task {
+    weft_task *function;
+    const void *site;
+    size_t count;
+} kind_of_task;
+
+/* The last kind takes whatever does not fit, and has no name. */
+static void count_task(kind_of_task kinds[KINDS_OF_TASK], const weft__task *task)
+{
+    kind_of_task *kind = kinds;
+    while (kind < kinds + KINDS_OF_TASK - 1 && kind->count &&
+           (kind->function != task->function || kind->site != task->site))
+        kind++;
+    if (!kind->count++ && kind < kinds + KINDS_OF_TASK - 1)
+        *kind = (kind_of_task){task->function, task->site, 1};
+}
+
+static void count_queue(kind_of_task kinds[KINDS_OF_TASK], weft__run_queue *queue)
+{
+    weft__acquire(&queue->lock);
+    for (size_t i = 0; i < weft__peek(&queue->task_count); i++)
+        if (weft__run_queue_slot(queue, i)->function) /* the library's own have none */
+            count_task(kinds, weft__run_queue_slot(queue, i));
+    weft__release(&queue->lock);
+}
+
+void weft__look_at_unstarted(weft__snapshot *snapshot)
+{
+    kind_of_task kinds[KINDS_OF_TASK] = {{0}};
+    count_queue(kinds, &weft__sched.global);
+    for (int i = 0; i < weft__sched.procs_used; i++)
+        count_queue(kinds, &weft__procs[i].queue);
+    for (const kind_of_task *kind = kinds; kind < kinds + KINDS_OF_TASK && kind->count; kind++)
+        weft__snapshot_add(snapshot,
+                           &(weft__glimpse){.sighting = {.count = kind->count,
+                                                         .activity = WEFT__UNSTARTED,
+                                                         .is_users_task = true,
+                                                         .function = (uintptr_t)kind->function,
+                                                         .site = kind->site ? (uintptr_t)kind->site - 1 : 0}});
+}

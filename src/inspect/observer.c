@@ -1,0 +1,175 @@
+/* WEFT_DEBUG, and the dump on a signal. The keeper does the writing. */
+#include "sched/observer.h"
+#include "inspect/wording.h"
+#include "os/clock.h"
+#include "os/report.h"
+#include "os/signals.h"
+#include "sched/monitor.h"
+#include "sched/runtime.h"
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+#include <weft/debug.h>
+#include <weft/error.h>
+#include <weft/stats.h>
+
+enum { LOOKS_PER_THRESHOLD = 8 };
+
+typedef struct routine {
+    weft_duration period; /* 0 is off */
+    weft_time due;
+} routine;
+
+static weft_time started;
+static routine schedtrace, stuck_check;
+static weft_duration stuck_threshold;
+static weft_time last_stuck_check;
+
+static weft__lock signal_lock;
+static weft__shared_signal dump_signal;
+
+static void dump_to_standard_error(void)
+{
+    weft_dump(STDERR_FILENO);
+}
+
+static void on_dump_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    (void)info;
+    (void)context;
+    static weft__errand errand = {.function = dump_to_standard_error};
+    weft__keeper_request(&errand);
+}
+
+static int set_dump_signal(int number)
+{
+    if (number &&
+        (!weft__signal_is_catchable(number) || (number == weft__config.preempt_signal && !weft__config.no_preemption)))
+        return -EINVAL;
+    weft__acquire(&signal_lock);
+    weft__signal_restore(&dump_signal);
+    if (number)
+        weft__signal_install(&dump_signal, number, on_dump_signal);
+    weft__release(&signal_lock);
+    return 0;
+}
+
+int weft_dump_on_signal(int number)
+{
+    weft__start();
+    return set_dump_signal(number);
+}
+
+/* "10s", "500ms" or "2m"; a bare number is milliseconds. 0 if it is none of them. */
+static weft_duration parse_duration(const char *text)
+{
+    char *unit;
+    long count = strtol(text, &unit, 10);
+    weft_duration size = !unit[0] || strcmp(unit, "ms") == 0 ? WEFT_MS
+                         : strcmp(unit, "s") == 0            ? WEFT_SECOND
+                         : strcmp(unit, "m") == 0            ? 60 * WEFT_SECOND
+                                                             : 0;
+    return size && count > 0 && count < WEFT_FOREVER / 2 / size ? count * size : 0;
+}
+
+static int parse_signal(const char *text)
+{
+    const char *name = strncasecmp(text, "SIG", 3) == 0 ? text + 3 : text;
+    return strcasecmp(name, "QUIT") == 0   ? SIGQUIT
+           : strcasecmp(name, "USR1") == 0 ? SIGUSR1
+           : strcasecmp(name, "USR2") == 0 ? SIGUSR2
+                                           : 0;
+}
+
+static bool apply_setting(char *setting)
+{
+    const char *name = strsep(&setting, "=");
+    if (!setting)
+        return false;
+    if (strcmp(name, "schedtrace") == 0)
+        return (schedtrace.period = parse_duration(setting)) != 0;
+    if (strcmp(name, "stuck") == 0)
+        return (stuck_threshold = parse_duration(setting)) != 0;
+    return strcmp(name, "dump") == 0 && parse_signal(setting) && set_dump_signal(parse_signal(setting)) == 0;
+}
+
+void weft__observer_start(void)
+{
+    started = last_stuck_check = weft__clock();
+    schedtrace = (routine){0};
+    stuck_threshold = 0;
+    const char *given = getenv("WEFT_DEBUG");
+    char *settings = given ? strdup(given) : NULL;
+    for (char *rest = settings, *setting; (setting = strsep(&rest, ", "));)
+        if (setting[0] && !apply_setting(setting))
+            weft__warn("ignoring a part of WEFT_DEBUG: it takes settings such as schedtrace=1000,stuck=10s,dump=QUIT");
+    free(settings);
+    stuck_check = (routine){.period = weft__earlier_of(stuck_threshold / LOOKS_PER_THRESHOLD, WEFT_SECOND)};
+}
+
+static void write_schedtrace(weft_time now)
+{
+    weft_stats stats;
+    weft_get_stats(&stats);
+    weft__text text = {0};
+    weft__print(&text,
+                "weft %lldms: procs=%d idle_procs=%zu threads=%zu idle=%zu searching=%zu blocked=%zu held=%zu "
+                "global_queue=%zu local_queues=[",
+                (long long)((now - started) / WEFT_MS), stats.procs, stats.idle_procs, stats.threads,
+                stats.idle_threads, stats.searching_threads, stats.blocked_threads, stats.held_threads,
+                stats.global_queue);
+    for (int i = 0; i < stats.procs; i++)
+        weft__print(&text, "%s%zu", i ? " " : "", weft__run_queue_length(&weft__procs[i].queue));
+    weft__print(&text, "] steals=%llu preemptions=%llu fibers=%zu throttled_periods=%llu\n",
+                (unsigned long long)stats.steals, (unsigned long long)stats.preemptions, stats.fibers,
+                (unsigned long long)stats.cpu.throttled_periods);
+    weft__text_finish(&text, STDERR_FILENO);
+}
+
+/* Sleepers and the library's idle fibers are where they want to be. */
+static bool may_be_stuck(const weft__sighting *sighting)
+{
+    return sighting->reason != WEFT__FOR_TIME && (sighting->is_users_task || sighting->is_thread);
+}
+
+/* Reports only when someone has newly passed the threshold, and then everyone who has. */
+static void check_for_stuck(void)
+{
+    /* A wait is stamped with a clock that may be one period behind. */
+    weft_duration least_wait = stuck_threshold + stuck_check.period;
+    weft__snapshot snapshot;
+    bool news = false;
+    if (weft__snapshot_take(&snapshot, least_wait) == 0) {
+        weft__snapshot_filter(&snapshot, may_be_stuck);
+        for (size_t i = 0; i < snapshot.count; i++)
+            news |= snapshot.sightings[i].waited - (snapshot.now - last_stuck_check) < least_wait;
+        last_stuck_check = snapshot.now;
+    }
+    if (news) {
+        weft__text text = {0};
+        weft__print_hang(&text, &snapshot, "stuck");
+        weft__print(&text, "\n");
+        weft__text_finish(&text, STDERR_FILENO);
+    }
+    weft__snapshot_free(&snapshot);
+}
+
+static bool is_due(routine *each, weft_time now)
+{
+    bool due = each->period && now >= each->due;
+    if (due)
+        each->due = now + each->period - (now - started) % each->period;
+    return due;
+}
+
+weft_time weft__observe(weft_time now)
+{
+    if (is_due(&schedtrace, now))
+        write_schedtrace(now);
+    if (is_due(&stuck_check, now))
+        check_for_stuck();
+    return weft__earlier_of(schedtrace.period ? schedtrace.due : WEFT_FOREVER,
+                            stuck_check.period ? stuck_check.due : WEFT_FOREVER);
+}

@@ -1,0 +1,71 @@
+/* A look at every fiber, unstarted task and waiting thread, taken while the program runs on. Each is seen whole, but
+ * not all at the same instant. Dumps, profiles and reports are different ways to print one. */
+#ifndef WEFT_INSPECT_SNAPSHOT_H
+#define WEFT_INSPECT_SNAPSHOT_H
+
+#include "inspect/code_list.h"
+#include "os/code_map.h"
+#include "sched/park.h"
+
+typedef enum weft__activity {
+    WEFT__WAITING,
+    WEFT__BLOCKED, /* in a system call */
+    WEFT__RUNNING,
+    WEFT__PREEMPTED,
+    WEFT__RUNNABLE,
+    WEFT__UNSTARTED,
+} weft__activity;
+
+typedef struct weft__sighting {
+    size_t count; /* more than 1 only for unstarted tasks */
+    weft__activity activity;
+    bool is_thread, is_users_task, is_caller;
+    uint64_t id; /* the fiber's, or the kernel's for a thread */
+    char *name;  /* or NULL */
+    uintptr_t function, site;
+    const weft__code_list *stack;
+    const void *identity;
+
+    /* While it waits. */
+    weft__reason reason;
+    const void *object;
+    const weft__code_list *origins;
+    weft_duration waited;
+    const void *holder; /* the identity that holds the mutex */
+} weft__sighting;
+
+typedef struct weft__snapshot {
+    weft__sighting *sightings;
+    size_t count, capacity;
+    weft__code_map *map;
+    weft__code_lists lists;
+    weft_time now;
+    weft_duration least_wait;
+    bool out_of_memory;
+} weft__snapshot;
+
+/* Outside the runtime. With a `least_wait`, it sees only those that have waited as long. Inside a simulation it sees
+ * only that, and outside, none. Returns 0 or -ENOMEM; free the snapshot in either case. */
+int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait);
+void weft__snapshot_free(weft__snapshot *snapshot);
+
+/* Drops the sightings that `wanted` refuses. */
+void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__sighting *sighting));
+
+/* Neighbours that compare equal. */
+typedef struct weft__bunch {
+    const weft__sighting *first;
+    size_t sightings, total;
+} weft__bunch;
+
+/* Sorts the sightings, and returns their bunches, the largest first, for the caller to free. NULL without memory. */
+weft__bunch *weft__snapshot_bunch(weft__snapshot *snapshot,
+                                  int (*compare)(const weft__sighting *a, const weft__sighting *b), size_t *count);
+
+#define WEFT__COMPARE_BY(a, b, field)                                      \
+    do {                                                                   \
+        if ((a)->field != (b)->field)                                      \
+            return (uintptr_t)(a)->field < (uintptr_t)(b)->field ? -1 : 1; \
+    } while (0)
+
+#endif

@@ -1,0 +1,38 @@
+/* Snapshots in words. */
+#ifndef WEFT_INSPECT_WORDING_H
+#define WEFT_INSPECT_WORDING_H
+
+#include "inspect/snapshot.h"
+#include "inspect/text.h"
+
+/* A symbol as its author wrote it. */
+void weft__print_symbol(weft__text *text, const char *name);
+
+/* "the mutex accounts_lock". The reason must be one that has an object. */
+void weft__print_object(weft__text *text, weft__code_map *map, const weft__sighting *waiting);
+
+/* "crawl()", or the address if it has no name. */
+void weft__print_function(weft__text *text, weft__code_map *map, uintptr_t address);
+
+/* "fiber 7 "name"" or "thread 1234". */
+void weft__print_who(weft__text *text, const weft__sighting *sighting);
+
+/* "5 fibers wait to send on the channel made in crawl()", "1 fiber is running", and so on. */
+void weft__print_activity(weft__text *text, weft__code_map *map, const weft__bunch *bunch);
+
+/* ", and none receives": what those who wait for this reason are missing. */
+const char *weft__complaint(weft__reason reason);
+
+/* "waiting", "running" and so on, for a label. */
+const char *weft__activity_name(const weft__sighting *sighting);
+
+/* "1.5 s". */
+void weft__print_duration(weft__text *text, weft_duration duration);
+
+/* dump.c: each bunch of equal sightings, with its stack. */
+void weft__print_stacks(weft__text *text, weft__snapshot *snapshot);
+
+/* hang_report.c: a line for each object that is waited for and each cycle of mutexes, under `heading`; then stacks. */
+void weft__print_hang(weft__text *text, weft__snapshot *snapshot, const char *heading);
+
+#endif

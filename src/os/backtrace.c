@@ -1,0 +1,82 @@
+#include "os/code_map.h"
+#include "os/report.h"
+#include <string.h>
+
+/* arm64 may sign a return address in its high bits. */
+#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
+enum { DEEPEST_OWN_CALL = 8 };
+
+static bool load(uintptr_t address, uintptr_t low, uintptr_t end, uintptr_t *word)
+{
+    if (address < low || address > end - sizeof *word || address % sizeof *word)
+        return false;
+    *word = weft__racy_load(address);
+    return true;
+}
+
+static bool step_out(weft__code_map *map, weft__registers *at, uintptr_t low, uintptr_t end)
+{
+    weft__frame_rule rule = weft__rule_at(map, at->pc);
+    uintptr_t base = (rule.base_from_fp ? at->fp : at->sp) + (uintptr_t)rule.base_offset;
+    uintptr_t returns_to = at->link;
+    if (low < at->sp)
+        low = at->sp;
+    if (!rule.known || base < at->sp || base > end ||
+        (rule.return_place && !load(base + (uintptr_t)rule.return_place, low, end, &returns_to)))
+        return false;
+    /* If its place is no longer on the stack, the function has restored it already. */
+    if (rule.fp_place)
+        load(base + (uintptr_t)rule.fp_place, low, end, &at->fp);
+    *at = (weft__registers){.pc = (returns_to & ADDRESS_BITS) - 1, .sp = base, .fp = at->fp};
+    return returns_to != 0;
+}
+
+size_t weft__unwind(weft__code_map *map, weft__registers from, uintptr_t low, uintptr_t end,
+                    uintptr_t frames[WEFT__MAX_FRAMES])
+{
+    size_t count = 0;
+    do
+        frames[count++] = from.pc;
+    while (count < WEFT__MAX_FRAMES && step_out(map, &from, low, end));
+    return count;
+}
+
+static bool is_in(weft__code_map *map, uintptr_t address, const char *prefix)
+{
+    const char *name = weft__symbol_at(map, address).name;
+    return name && strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *count)
+{
+    /* Below the task lie the runtime's frames. */
+    for (size_t i = 1; i < *count; i++)
+        if (is_in(map, frames[i], "weft__scope_"))
+            *count = i;
+    for (size_t i = 0; i < *count && i < DEEPEST_OWN_CALL; i++)
+        if (is_in(map, frames[i], "weft_") && !is_in(map, frames[i], "weft__"))
+            return i;
+    return 0;
+}
+
+static void print_frame(weft__code_map *map, uintptr_t address, bool recurs)
+{
+    weft__symbol symbol = weft__symbol_at(map, address);
+    const char *file = symbol.file ? basename(symbol.file) : "?";
+    weft__say("    %.400s (%.100s+%#zx)%s", symbol.name ? symbol.name : "?", file,
+              symbol.file ? symbol.file_address : address, recurs ? ", calling itself" : "");
+}
+
+void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end)
+{
+    weft__code_map *map = weft__code_map_open();
+    if (!map)
+        return;
+    uintptr_t frames[WEFT__MAX_FRAMES];
+    size_t count = weft__unwind(map, from, low, end, frames);
+    for (size_t i = weft__trim_frames(map, frames, &count); i < count; i++) {
+        if (i + 1 == count || frames[i + 1] != frames[i])
+            print_frame(map, frames[i], i && frames[i - 1] == frames[i]);
+    }
+    weft__code_map_close(map);
+}

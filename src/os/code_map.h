@@ -1,0 +1,46 @@
+/* The code that is loaded in this process: unwinding stacks, and naming addresses.
+ *
+ * Both read the ELF files' own tables, so they need no frame pointers and no -rdynamic. Nothing here uses malloc or
+ * stdio, and only opening a map takes a lock, the loader's. A map has one user at a time. */
+#ifndef WEFT_OS_CODE_MAP_H
+#define WEFT_OS_CODE_MAP_H
+
+#include "os/frame_rule.h"
+#include "os/registers.h"
+#include <stddef.h>
+
+enum { WEFT__MAX_FRAMES = 48 };
+
+typedef struct weft__code_map weft__code_map;
+
+typedef struct weft__symbol {
+    const char *name; /* NULL if unknown; valid until the map is closed */
+    uintptr_t offset;
+    const char *file; /* NULL outside every loaded file */
+    uintptr_t file_address;
+} weft__symbol;
+
+/* NULL without memory. */
+weft__code_map *weft__code_map_open(void);
+void weft__code_map_close(weft__code_map *map);
+
+/* The function or static variable at `address`. */
+weft__symbol weft__symbol_at(weft__code_map *map, uintptr_t address);
+
+/* The rule for the frame that is executing `address`. */
+weft__frame_rule weft__rule_at(weft__code_map *map, uintptr_t address);
+
+/* backtrace.c */
+
+/* Stores an address within each active call, innermost first, and returns how many. It reads only between `low`
+ * and `end`, so a stack that changes meanwhile gives nonsense but no fault. */
+size_t weft__unwind(weft__code_map *map, weft__registers from, uintptr_t low, uintptr_t end,
+                    uintptr_t frames[WEFT__MAX_FRAMES]);
+
+/* Narrows frames to what concerns the user: from their call of weft, down to their task. Returns the first index. */
+size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *count);
+
+/* Both, and writes the frames to standard error as "name (file+0x1234)", with the address that addr2line wants. */
+void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end);
+
+#endif

@@ -1,0 +1,20 @@
+/* What the scheduler calls in inspect/, which lies above it. */
+#ifndef WEFT_SCHED_OBSERVER_H
+#define WEFT_SCHED_OBSERVER_H
+
+#include "sched/sched.h"
+
+/* As the runtime starts. */
+void weft__observer_start(void);
+
+/* For the keeper: does what WEFT_DEBUG asked for, and returns when to be called again. */
+weft_time weft__observe(weft_time now);
+
+/* For the keeper's round. True if one could yet come about without anyone telling the keeper. */
+bool weft__look_for_deadlock(void);
+
+/* While `tracing` is set, inside the runtime. The second needs the lock of the processor's queue. */
+void weft__trace_turn_begins(weft__thread *thread);
+void weft__trace_turn_ends(weft__proc *proc);
+
+#endif
