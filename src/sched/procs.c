@@ -145,7 +145,8 @@ static void join_line(weft__thread *thread, weft__thread_state as)
         weft__sched.returning_count++;
         return;
     }
-    if (!weft__sched.held.first)
+    /* Other work gets its share between the end of one held thread's turn and the start of the next. */
+    if (!weft__sched.held.first || weft__peek(&thread->turns) == thread->resumed_turn)
         put_off_held();
     weft__list_append(&weft__sched.held, &thread->link);
     count_held(1);
