@@ -1,12 +1,15 @@
 #include "crawl/crawler.h"
 
 #include "base/memory.h"
+#include "crawl/css.h"
 #include "crawl/html.h"
 #include "crawl/sitemap.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <weft/weft.h>
+
+#define MAX_PAGE_SIZE ((size_t)10 << 20)
 
 struct crawler {
     const settings *settings;
@@ -63,6 +66,11 @@ static bool is_html(const char *content_type)
     return !content_type || starts_with(content_type, "text/html") || starts_with(content_type, "application/xhtml");
 }
 
+static bool is_css(const char *content_type)
+{
+    return content_type && starts_with(content_type, "text/css");
+}
+
 /* Servers give a gzipped sitemap all kinds of types, so its name counts too. Its first element decides. */
 static bool may_be_sitemap(const settings *chosen, const char *url, const char *content_type)
 {
@@ -74,7 +82,7 @@ static size_t bytes_to_read(const settings *chosen, const char *url, const char 
 {
     if (may_be_sitemap(chosen, url, content_type))
         return MAX_SITEMAP_SIZE;
-    return is_html(content_type) ? MAX_PAGE_SIZE : 0;
+    return is_html(content_type) || is_css(content_type) ? MAX_PAGE_SIZE : 0;
 }
 
 void crawler_prepare(const crawler *self, hop *step)
@@ -93,21 +101,34 @@ bool crawler_may_contact(const crawler *self, const char *url)
 typedef struct {
     const crawler *crawler;
     const char *url;
-    strview body;
+    strbuf body;
     result *ending;
     leads *found;
 } reading;
 
+static void find_links(const settings *chosen, const char *url, const char *type, strbuf *body, references *found)
+{
+    if (may_be_sitemap(chosen, url, type))
+        sitemap_find_links((strview){body->data, body->length}, found);
+    if (found->count || !(is_html(type) || is_css(type)))
+        return;
+    if (body->length > MAX_PAGE_SIZE) {
+        references_fall_short(found, "page over 10 MiB");
+        strbuf_resize(body, MAX_PAGE_SIZE);
+    }
+    if (is_css(type))
+        css_find_links(body->data, found);
+    else
+        html_find_links(weft_pool_worker_state(), (strview){body->data, body->length}, type, found);
+}
+
 static int read_page(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
-    const reading *page = arg;
+    reading *page = arg;
     result *ending = page->ending;
     references written = {0};
-    if (may_be_sitemap(page->crawler->settings, page->url, ending->content_type))
-        sitemap_find_links(page->body, &written);
-    if (!written.count && is_html(ending->content_type))
-        html_find_links(weft_pool_worker_state(), page->body, ending->content_type, &written);
+    find_links(page->crawler->settings, page->url, ending->content_type, &page->body, &written);
     page->found->targets = scope_judge(page->crawler->bounds, page->url, &written);
     if (written.shortfall) {
         ending->outcome = OUTCOME_UNVERIFIED;
@@ -118,15 +139,16 @@ static int read_page(weft_ctx *ctx, void *arg)
     return 0;
 }
 
-int crawler_read(weft_ctx *ctx, crawler *self, const char *url, strview body, result *ending, leads *found)
+int crawler_read(weft_ctx *ctx, crawler *self, const char *url, strbuf body, result *ending, leads *found)
 {
     reading page = {self, url, body, ending, found};
     weft_future *done;
     int err = weft_pool_submit_future(ctx, self->parsers, read_page, &page, &done);
-    if (err)
-        return err;
-    err = weft_future_wait(NULL, done); /* the task uses this stack */
-    weft_future_free(done);
+    if (!err) {
+        err = weft_future_wait(NULL, done); /* the task uses this stack */
+        weft_future_free(done);
+    }
+    strbuf_free(&page.body);
     return err;
 }
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* After this long the store is asked again, which knows when its copy is too old. */
 #define REMEMBER_FOR (3600 * WEFT_SECOND)
@@ -112,10 +113,10 @@ static size_t bytes_to_read(const settings *chosen, const char *url, const char 
 
 static void send_errand(fetcher *sender, store *job, const request *first)
 {
-    clean_url url;
-    allocated(url_clean("/robots.txt", first->step.url, &url) ? url.text : NULL);
-    request *errand = request_new(sender, first->host, 0, url.text);
-    url_free(&url);
+    const char *page = first->step.url;
+    char *url = formatted("%.*s/robots.txt", (int)(strchr(strstr(page, "//") + 2, '/') - page), page);
+    request *errand = request_new(sender, first->host, 0, url);
+    free(url);
     errand->is_errand = errand->step.turned_to_get = errand->step.drops_body = true;
     errand->step.left_origin = first->step.left_origin;
     errand->step.bytes_to_read = bytes_to_read;

@@ -1,6 +1,7 @@
 #include "crawl/html.h"
 
 #include "base/memory.h"
+#include "crawl/css.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -72,6 +73,7 @@ static void add_element(references *found, const GumboElement *element)
         add_srcset(found, value_of(element, "srcset"));
     if (tag == GUMBO_TAG_META && strview_is(strview_of(value_of(element, "http-equiv")), "refresh"))
         add_refresh(found, value_of(element, "content"));
+    css_find_links(value_of(element, "style"), found);
     if (tag == GUMBO_TAG_BASE && !found->base && gumbo_get_attribute(&element->attributes, "href"))
         found->base = copy_of(value_of(element, "href"));
 }
@@ -88,6 +90,8 @@ static bool add_tree(references *found, const GumboNode *node)
                 add_element(found, element);
             for (size_t i = element->children.length; i > 0; i--)
                 strbuf_add(&later, (const char *)&element->children.data[i - 1], sizeof(void *));
+        } else if (node->type == GUMBO_NODE_TEXT && node->parent->v.element.tag == GUMBO_TAG_STYLE) {
+            css_find_links(node->v.text.text, found);
         }
         node = NULL;
         if (later.length) {
@@ -143,10 +147,6 @@ static strview in_utf8(strview page, const char *content_type, strbuf *converted
 
 void html_find_links(html_arena *arena, strview page, const char *content_type, references *found)
 {
-    if (page.length > MAX_PAGE_SIZE) {
-        references_fall_short(found, "page over 10 MiB");
-        page.length = MAX_PAGE_SIZE;
-    }
     strbuf converted = {0};
     page = in_utf8(page, content_type, &converted);
     if (!add_tree(found, html_tree(arena, page)))

@@ -5,9 +5,7 @@
 #include "crawl/html_tree.h"
 #include "crawl/references.h"
 
-#define MAX_PAGE_SIZE ((size_t)10 << 20)
-
-/** Adds those in the first MAX_PAGE_SIZE bytes. `content_type` may be NULL. Needs a stack of HTML_STACK_SIZE. */
+/** `content_type` may be NULL. Needs a stack of HTML_STACK_SIZE. */
 void html_find_links(html_arena *arena, strview page, const char *content_type, references *found);
 
 #endif

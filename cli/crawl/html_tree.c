@@ -19,7 +19,7 @@
 #define LEAST_TIME (100 * WEFT_MS)
 #define TIME_PER_BYTE WEFT_US
 
-enum { ALLOCATIONS_PER_CHECK = 4096 };
+enum { ALLOCATIONS_PER_CHECK = 4096, GROWING_BUFFER = 1024 };
 
 struct html_arena {
     char *memory;
@@ -55,7 +55,7 @@ static void *take(void *arg, size_t size)
 {
     html_arena *arena = arg;
     size = (size + alignof(void *) - 1) / alignof(void *) * alignof(void *);
-    bool check_is_due = ++arena->allocations % ALLOCATIONS_PER_CHECK == 0;
+    bool check_is_due = ++arena->allocations % ALLOCATIONS_PER_CHECK == 0 || size >= GROWING_BUFFER;
     if (size > ARENA_SIZE - arena->used || (check_is_due && thread_time() > arena->time_limit))
         longjmp(arena->way_out, 1);
     arena->used += size;

@@ -20,14 +20,25 @@ struct robots {
 
 typedef enum { KEEP_ESCAPES, DECODE_UNRESERVED } spelling;
 
-/* Brings a pattern or a path to the form in which they are compared. The bytes of `also` are encoded too. */
-static char *normal_form(strview text, spelling how, const char *also)
+static bool stays_in_pattern(unsigned char byte)
+{
+    return byte > ' ' && byte < 0x7F && !strchr("%\"<>$", byte);
+}
+
+/* A URL is encoded already. A pattern has to escape these two to mean them. */
+static bool stays_in_url(unsigned char byte)
+{
+    return byte != '*' && byte != '$';
+}
+
+/* Brings a pattern or a path to the form in which they are compared. */
+static char *normal_form(strview text, spelling how, bool (*stays)(unsigned char byte))
 {
     strbuf out = {0};
     strbuf_room(&out, text.length);
     for (const char *at = text.data, *end = at + text.length; at < end; at++) {
         unsigned char byte = (unsigned char)*at;
-        bool plain = byte > ' ' && byte < 0x7F && !strchr("%\"<>", byte) && !strchr(also, byte);
+        bool plain = stays(byte);
         if (byte == '%' && end - at > 2 && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
             byte = (unsigned char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
             plain = how == DECODE_UNRESERVED && byte && (isalnum(byte) || strchr("-._~", byte));
@@ -53,7 +64,7 @@ static void add_rule(robots *group, strview value, bool allows)
     }
     bool is_anchored = value.data[value.length - 1] == '$';
     value.length -= is_anchored;
-    char *pattern = normal_form(value, allows ? KEEP_ESCAPES : DECODE_UNRESERVED, "$");
+    char *pattern = normal_form(value, allows ? KEEP_ESCAPES : DECODE_UNRESERVED, stays_in_pattern);
     group->rules[group->count++] = (rule){pattern, strlen(pattern) + is_anchored, allows, is_anchored};
 }
 
@@ -68,21 +79,28 @@ static strview first_word(const char *text)
 /* The rules for our name and those for everyone are gathered apart, since ours may come last. */
 enum { OURS, EVERYONE, AUDIENCES };
 
+/* The User-agent lines that the following lines belong to. */
+typedef struct {
+    bool names[AUDIENCES];
+    bool is_complete; /* the next one starts a new group */
+} heading;
+
 typedef struct {
     char *name;
     robots *gathered[AUDIENCES];
-    bool addressed[AUDIENCES]; /* by the present group */
-    bool in_rules, was_named;
+    /* The RFC lets no other line end a group of rules. But one crawler's Crawl-delay is not meant for another. */
+    heading of_rules, of_delay;
+    bool was_named;
     references *sitemaps;
 } parser;
 
-static void take_agent(parser *in, const char *value)
+static void take_agent(parser *in, heading *present, const char *value)
 {
-    if (in->in_rules)
-        in->addressed[OURS] = in->addressed[EVERYONE] = in->in_rules = false;
-    in->addressed[EVERYONE] |= value[0] == '*' && (!value[1] || isblank((unsigned char)value[1]));
-    in->addressed[OURS] |= *in->name && strview_is(first_word(value), in->name);
-    in->was_named |= in->addressed[OURS];
+    if (present->is_complete)
+        *present = (heading){0};
+    present->names[EVERYONE] |= value[0] == '*' && (!value[1] || isblank((unsigned char)value[1]));
+    present->names[OURS] |= *in->name && strview_is(first_word(value), in->name);
+    in->was_named |= present->names[OURS];
 }
 
 static void take_line(parser *in, char *line)
@@ -97,16 +115,19 @@ static void take_line(parser *in, char *line)
     bool allows = strview_is(key, "allow");
     bool is_rule = allows || strview_is(key, "disallow");
     bool is_delay = strview_is(key, "crawl-delay");
-    if (strview_is(key, "user-agent"))
-        take_agent(in, value.data);
-    else if (strview_is(key, "sitemap") && in->sitemaps && value.length)
+    if (strview_is(key, "user-agent")) {
+        take_agent(in, &in->of_rules, value.data);
+        take_agent(in, &in->of_delay, value.data);
+    }
+    if (strview_is(key, "sitemap") && in->sitemaps && value.length)
         references_add(in->sitemaps, value);
-    in->in_rules |= is_rule;
+    in->of_rules.is_complete |= is_rule;
+    in->of_delay.is_complete |= is_rule || is_delay;
     for (int who = 0; who < AUDIENCES; who++) {
         robots *group = in->gathered[who];
-        if (in->addressed[who] && is_rule)
+        if (in->of_rules.names[who] && is_rule)
             add_rule(group, value, allows);
-        if (in->addressed[who] && is_delay && strtod(value.data, NULL) > group->delay)
+        if (in->of_delay.names[who] && is_delay && strtod(value.data, NULL) > group->delay)
             group->delay = strtod(value.data, NULL);
     }
 }
@@ -172,8 +193,8 @@ bool robots_allow(const robots *rules, const char *url)
     const char *path = authority ? strchrnul(authority + 2, '/') : url;
     if (rules->count == 0 || strcmp(path, "/robots.txt") == 0)
         return true;
-    char *decoded = normal_form(strview_of(*path ? path : "/"), DECODE_UNRESERVED, "*$");
-    char *spelled = strchr(path, '%') ? normal_form(strview_of(path), KEEP_ESCAPES, "*$") : NULL;
+    char *decoded = normal_form(strview_of(*path ? path : "/"), DECODE_UNRESERVED, stays_in_url);
+    char *spelled = strchr(path, '%') ? normal_form(strview_of(path), KEEP_ESCAPES, stays_in_url) : NULL;
     const rule *best = &(rule){.allows = true};
     for (const rule *each = rules->rules; each < rules->rules + rules->count; each++) {
         bool would_win = each->length > best->length || (each->length == best->length && each->allows);

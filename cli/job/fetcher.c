@@ -230,15 +230,12 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
 /* Takes `text`. */
 static int read_text(fetcher *self, request *served, strbuf text)
 {
-    if (served->is_errand) {
-        strbuf_free(&served->text);
-        served->text = text;
-        return HAS_RESULT;
-    }
-    int err = crawler_read(self->transfers, self->crawler, served->step.url, (strview){text.data, text.length},
-                           &served->result, &served->leads);
-    strbuf_free(&text);
-    return err;
+    if (!served->is_errand)
+        return crawler_read(self->stop->transfers, self->crawler, served->step.url, text, &served->result,
+                            &served->leads);
+    strbuf_free(&served->text);
+    served->text = text;
+    return HAS_RESULT;
 }
 
 static int handle(weft_ctx *ctx, weft_item *item, void *user)

@@ -67,11 +67,11 @@ class Links(Crawling, Case):
         self.assertEqual(len(site.requests), 5)
 
     def test_every_kind_of_link_is_followed_from_the_base(self):
-        paths = "/d/a /d/area /d/css /d/img /d/js /d/frame /d/1x /d/2x"
+        paths = "/d/a /d/area /d/css /d/img /d/js /d/frame /d/1x /d/2x /d/more"
         site = self.web({"/": html("<link href=css><base href=/d/><a href=a></a><map><area href=area></map>"
                                    "<img src=img srcset='1x 1x, 2x 2x'><script src=js>'<a href=no>'</script>"
                                    "<iframe src=frame></iframe><!-- <a href=no> -->"),
-                         **dict.fromkeys(paths.split(), text(""))})
+                         **dict.fromkeys(paths.split(), text("")), "/d/css": text("@import 'more'", "text/css")})
         self.crawl(site)
         self.assert_fetched_once(site, "/robots.txt / " + paths)
 
