@@ -1,11 +1,14 @@
 # Linked as pkg-config would link them: against the shared library.
-add_executable(yardstick runtime/yardstick.c runtime/tasks.c runtime/messages.c)
+add_executable(yardstick runtime/yardstick.c runtime/tasks.c runtime/messages.c runtime/delays.c)
 target_link_libraries(yardstick PRIVATE weft::weft)
 
 add_executable(limit_sweep sweep/sweep.c)
 target_link_libraries(limit_sweep PRIVATE weft::weft)
 add_executable(queue_keys sweep/keys.c)
 target_link_libraries(queue_keys PRIVATE weft::weft)
+
+add_executable(yardstick-pthreads runtime/pthread_pool.c)
+target_link_libraries(yardstick-pthreads PRIVATE Threads::Threads)
 
 add_executable(hashers container/hashers.c)
 target_link_libraries(hashers PRIVATE weft::weft)

@@ -28,7 +28,7 @@ static weft_chan *numbers(size_t capacity)
 
 static void count_into(weft_chan *chan, int64_t count)
 {
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count * scale; i++)
         must(weft_chan_send(NULL, chan, &i));
 }
 
@@ -56,7 +56,7 @@ static int64_t ping(void)
     replies = numbers(0);
     must(weft_go(NULL, answer_pings, NULL));
     int64_t value = 0;
-    for (int i = 0; i < ROUND_TRIPS; i++) {
+    for (int i = 0; i < ROUND_TRIPS * scale; i++) {
         must(weft_chan_send(NULL, requests, &value));
         must(weft_chan_recv(NULL, replies, &value));
     }
@@ -118,7 +118,7 @@ static int64_t merge(void)
         cases[i] = weft_case_recv(numbers(16), &value);
         must(weft_go(NULL, feed, cases[i].chan));
     }
-    for (int i = 0; i < SOURCES * ITEMS_A_SOURCE; i++) {
+    for (int i = 0; i < SOURCES * ITEMS_A_SOURCE * scale; i++) {
         must(weft_select(NULL, cases, SOURCES));
         total += value;
     }
@@ -197,7 +197,7 @@ static int sum_subtree(weft_ctx *ctx, void *arg)
 
 static int64_t sum_tree(void)
 {
-    node top = {numbers(1), 0, LEAVES};
+    node top = {numbers(1), 0, (int64_t)LEAVES * scale};
     int64_t total;
     must(weft_go(NULL, sum_subtree, &top));
     must(weft_chan_recv(NULL, top.out, &total));
@@ -246,12 +246,12 @@ static void converse(int index)
     weft_socket *socket;
     must(weft_socket_dial(NULL, server_address, &socket));
     char message[MESSAGE_SIZE] = {0};
-    for (int i = 0; i < ECHOES; i++) {
+    for (int i = 0; i < ECHOES * scale; i++) {
         must(weft_socket_write(NULL, socket, message, sizeof message, NULL));
         must(read_message(socket, message));
     }
     weft_socket_free(socket);
-    sum += (int64_t)MESSAGE_SIZE * ECHOES;
+    sum += (int64_t)MESSAGE_SIZE * ECHOES * scale;
 }
 
 static int64_t converse_all(void)

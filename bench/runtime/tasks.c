@@ -39,7 +39,7 @@ static int add_and_finish(weft_ctx *ctx, void *arg)
 
 static int64_t spawn_all(void)
 {
-    for (int i = 0; i < SPAWNS; i++) {
+    for (int i = 0; i < SPAWNS * scale; i++) {
         weft_waitgroup_add(&finished, 1);
         must(weft_go(NULL, add_and_finish, AS_ARG(i)));
     }
@@ -55,9 +55,9 @@ result spawn(void)
 static void keep_yielding(int index)
 {
     (void)index;
-    for (int i = 0; i < YIELDS; i++)
+    for (int i = 0; i < YIELDS * scale; i++)
         weft_yield();
-    sum += YIELDS;
+    sum += (int64_t)YIELDS * scale;
 }
 
 static int64_t yield_all(void)
@@ -77,7 +77,7 @@ static int64_t count;
 static void keep_locking(int index)
 {
     (void)index;
-    for (int i = 0; i < LOCKS; i++) {
+    for (int i = 0; i < LOCKS * scale; i++) {
         weft_mutex_lock(&lock);
         count++;
         weft_mutex_unlock(&lock);
@@ -98,7 +98,7 @@ result mutex(void)
 static int64_t run_in_group(int tasks, size_t limit, weft_task *task)
 {
     weft_group *group = must_have(weft_group_new(NULL, limit));
-    for (int i = 0; i < tasks; i++)
+    for (int i = 0; i < tasks * scale; i++)
         must(weft_group_go(group, task, AS_ARG(i)));
     must(weft_group_wait(group));
     weft_group_free(group);
@@ -118,7 +118,7 @@ result limited_group(void)
 static int64_t add_in_pool(void)
 {
     weft_pool *pool = must_have(weft_pool_new(&(weft_pool_options){.workers = LIMIT}));
-    for (int i = 0; i < LIMITED_TASKS; i++)
+    for (int i = 0; i < LIMITED_TASKS * scale; i++)
         must(weft_pool_submit(NULL, pool, add, AS_ARG(i)));
     must(weft_pool_wait(NULL, pool));
     weft_pool_free(pool);
@@ -159,7 +159,7 @@ static void keep_cancelling(int index)
 {
     (void)index;
     int64_t cancelled = 0;
-    for (int i = 0; i < CANCELS; i++) {
+    for (int i = 0; i < CANCELS * scale; i++) {
         weft_ctx *ctx = weft_ctx_with_timeout(root, 60 * WEFT_SECOND);
         weft_ctx_cancel(ctx, 0);
         cancelled += weft_ctx_err(ctx) == WEFT_ECANCELED;
@@ -246,24 +246,16 @@ static int hog(weft_ctx *ctx, void *arg)
     return 0;
 }
 
-static int compare_durations(const void *a, const void *b)
-{
-    weft_duration difference = *(const weft_duration *)a - *(const weft_duration *)b;
-    return (difference > 0) - (difference < 0);
-}
-
 result hogged(void)
 {
     for (int i = 0; i < 4 * weft_procs(); i++)
         must(weft_go(NULL, hog, NULL));
-    weft_duration late[NAPS];
-    for (int i = 0; i < NAPS; i++) {
+    weft_duration late[NAPS * 10];
+    for (int i = 0; i < NAPS * scale; i++) {
         weft_time start = weft_now();
         must(weft_sleep(NULL, WEFT_MS));
         late[i] = weft_now() - start - WEFT_MS;
     }
     stop = true;
-    qsort(late, NAPS, sizeof late[0], compare_durations);
-    weft_duration p99 = late[NAPS * 99 / 100];
-    return (result){(double)p99 / WEFT_US, "us-late-p99", NAPS};
+    return percentile(late, NAPS * scale, 99, "us-late-p99");
 }

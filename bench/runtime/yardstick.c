@@ -1,4 +1,4 @@
-/* Usage: yardstick WORKLOAD. Prints: workload, figure, unit, checksum. */
+/* Usage: yardstick WORKLOAD [x10]. Prints: workload, figure, unit, checksum. */
 #include "yardstick.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,13 +10,30 @@ typedef struct workload {
 } workload;
 
 static const workload workloads[] = {
-    {"spawn", spawn},     {"yield", yield},           {"pingpong", pingpong},
-    {"mpmc", mpmc},       {"fanin", fanin},           {"mutex", mutex},
-    {"workers", workers}, {"limited", limited_group}, {"limited-pool", limited_pool},
-    {"skynet", skynet},   {"deadlines", deadlines},   {"crunch", crunch},
-    {"echo", echo},       {"parked", parked},         {"unstarted", unstarted},
+    {"spawn", spawn},
+    {"yield", yield},
+    {"pingpong", pingpong},
+    {"mpmc", mpmc},
+    {"fanin", fanin},
+    {"mutex", mutex},
+    {"workers", workers},
+    {"limited", limited_group},
+    {"limited-pool", limited_pool},
+    {"skynet", skynet},
+    {"deadlines", deadlines},
+    {"crunch", crunch},
+    {"echo", echo},
+    {"parked", parked},
+    {"unstarted", unstarted},
     {"hogged", hogged},
+    {"idle-p50", idle_delay_p50},
+    {"idle-p99", idle_delay_p99},
+    {"busy-p50", busy_delay_p50},
+    {"busy-p99", busy_delay_p99},
+    {"light-load", light_load},
 };
+
+int scale = 1;
 
 void must(int err)
 {
@@ -36,7 +53,20 @@ result per_op(int64_t ops, int64_t (*body)(void))
 {
     weft_time start = weft_now();
     int64_t checksum = body();
-    return (result){(double)(weft_now() - start) / (double)ops, "ns/op", checksum};
+    return (result){(double)(weft_now() - start) / (double)(ops * scale), "ns/op", checksum};
+}
+
+static int compare_durations(const void *a, const void *b)
+{
+    weft_duration difference = *(const weft_duration *)a - *(const weft_duration *)b;
+    return (difference > 0) - (difference < 0);
+}
+
+result percentile(weft_duration *samples, int count, int percent, const char *unit)
+{
+    qsort(samples, (size_t)count, sizeof *samples, compare_durations);
+    weft_duration chosen = samples[count * percent / 100];
+    return (result){(double)chosen / WEFT_US, unit, count};
 }
 
 typedef struct part {
@@ -79,9 +109,11 @@ static int report(weft_ctx *ctx, void *arg)
 
 int main(int argc, char **argv)
 {
-    for (size_t i = 0; argc == 2 && i < sizeof workloads / sizeof workloads[0]; i++)
+    if (argc == 3 && strcmp(argv[2], "x10") == 0)
+        scale = 10;
+    for (size_t i = 0; (argc == 2 || scale > 1) && i < sizeof workloads / sizeof workloads[0]; i++)
         if (strcmp(argv[1], workloads[i].name) == 0)
             return weft_run(NULL, report, (void *)&workloads[i]) != 0;
-    (void)fputs("usage: yardstick WORKLOAD\n", stderr);
+    (void)fputs("usage: yardstick WORKLOAD [x10]\n", stderr);
     return 2;
 }

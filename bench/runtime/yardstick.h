@@ -11,7 +11,13 @@ typedef struct result {
     int64_t checksum;
 } result;
 
-/* Times `body`, which returns the checksum, and divides by the number of operations that it performs. */
+/* 1, or 10 to run a workload at ten times its size. */
+extern int scale;
+
+/* Sorts the samples, and gives the one below which `percent` of them lie, in microseconds. */
+result percentile(weft_duration *samples, int count, int percent, const char *unit);
+
+/* Times `body`, which returns the checksum, and divides by the number of operations: `ops` times the scale. */
 result per_op(int64_t ops, int64_t (*body)(void));
 
 /* Runs body(0) to body(n - 1) on n fibers, and waits for them. */
@@ -35,6 +41,12 @@ result deadlines(void);
 result parked(void);
 result unstarted(void);
 result hogged(void);
+
+result idle_delay_p50(void);
+result idle_delay_p99(void);
+result busy_delay_p50(void);
+result busy_delay_p99(void);
+result light_load(void);
 
 result pingpong(void);
 result mpmc(void);

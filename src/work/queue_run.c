@@ -144,6 +144,8 @@ static weft_time staff(weft_queue *queue)
 
 void weft__queue_unlock(weft_queue *queue)
 {
+    if (has_ended(queue))
+        weft__keys_clear(&queue->plan);
     if (staff(queue) < queue->dispatcher_wakes || has_ended(queue)) {
         queue->dispatcher_wakes = 0;
         weft_cond_signal(&queue->due);
@@ -177,8 +179,6 @@ static void finish(weft_queue *queue, worker *self)
     weft__plan_retire(&queue->plan, &self->turn, weft_now());
     if (weft__plan_unfinished(&queue->plan) < queue->plan.options.capacity)
         weft_cond_signal(&queue->room);
-    if (has_ended(queue))
-        weft__keys_clear(&queue->plan);
     if (!weft__plan_unfinished(&queue->plan))
         weft_cond_broadcast(&queue->empty);
 }
@@ -214,8 +214,7 @@ static int dispatch(weft_ctx *ctx, void *arg)
         weft__cond_wait_until(queue->plan.cancelled ? NULL : queue->ctx, &queue->due, &queue->mutex,
                               queue->dispatcher_wakes);
     }
-    weft__keys_clear(&queue->plan);
-    weft_mutex_unlock(&queue->mutex);
+    weft__queue_unlock(queue);
     return 0;
 }
 
