@@ -103,6 +103,8 @@ static void take_rows(pipeline *run, row_batch *batch)
     run->report.list_failed = run->reader.failed;
     if (run->reader.complete)
         store_end_pass(run->job);
+    else if (run->sender.shared)
+        store_abandon_pass(run->job);
 }
 
 /* Waits for one event if `idle`, and then takes what is ready: results first, and a little of the lists. */

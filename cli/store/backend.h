@@ -49,6 +49,7 @@ sqlite_store *sqlite_open(const char *location, store_mode mode);
 DECLARE_BACKEND(postgres);
 postgres_store *postgres_open(weft_ctx *patience, const char *url, const char *name, store_mode mode);
 bool postgres_batch_is_full(const postgres_store *job);
+void postgres_abandon_pass(postgres_store *job);
 void postgres_join(postgres_store *job, worker_terms terms);
 void postgres_leave(postgres_store *job);
 bool postgres_term_holds(const postgres_store *job);

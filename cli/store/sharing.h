@@ -15,6 +15,9 @@ bool store_is_shared(const store *job);
 /** Whether the batch should be committed before much more is added. */
 bool store_batch_is_full(const store *job);
 
+/** Leaves the pass open, but has no worker wait for the rest of it. */
+void store_abandon_pass(store *job);
+
 typedef struct {
     weft_duration lease;
     size_t capacity; /**< Requests at once. */
@@ -23,8 +26,9 @@ typedef struct {
     void *arg;
 } worker_terms;
 
-/** Begins a term, during which the store renews this process's leases by itself. Once it has lapsed, results are
- *  recorded only if no other worker has taken over yet, and there are no new leases until the next term. */
+/** Begins a term, during which the store renews this process's leases by itself, unless the caller stays away
+ *  for the length of a lease while other workers could go on. Once the term has lapsed, results are recorded only if
+ *  no other worker has taken over yet. */
 void store_join(store *job, worker_terms terms);
 
 /** Ends the term, with any lease that is left. */

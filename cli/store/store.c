@@ -178,6 +178,11 @@ bool store_batch_is_full(const store *job)
     return job->server && postgres_batch_is_full(job->server);
 }
 
+void store_abandon_pass(store *job)
+{
+    postgres_abandon_pass(job->server);
+}
+
 void store_join(store *job, worker_terms terms)
 {
     postgres_join(job->server, terms);

@@ -109,6 +109,11 @@ void postgres_end_pass(postgres_store *job)
     job->changes.ends_pass = true;
 }
 
+void postgres_abandon_pass(postgres_store *job)
+{
+    job->changes.abandons_pass = true;
+}
+
 int64_t postgres_add(postgres_store *job, int64_t list, const input_row *row, record_sink sink)
 {
     job->sink = sink;
@@ -250,6 +255,8 @@ static void pack(const postgres_store *job, strbuf *packed)
         put_flag(packed, "begins_pass", true);
     if (changes->ends_pass)
         put_flag(packed, "ends_pass", true);
+    if (changes->abandons_pass)
+        put_flag(packed, "abandons_pass", true);
     if (changes->admits && job->has_limits) {
         put_number(packed, "max_depth", job->limits.depth);
         put_number(packed, "max_pages", job->limits.pages);

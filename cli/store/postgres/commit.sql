@@ -14,7 +14,7 @@ CREATE TYPE weft.host_note AS (host bigint, answered boolean, pause_us bigint, g
 
 CREATE TYPE weft.batch AS (
     replaces_settings boolean, settings weft.named_bytes[], retries boolean,
-    begins_pass boolean, new_rows weft.new_row[], ends_pass boolean,
+    begins_pass boolean, new_rows weft.new_row[], ends_pass boolean, abandons_pass boolean,
     starts weft.link[], max_depth bigint, max_pages bigint,
     -- These need the token.
     results weft.result[], trails weft.trail[], host_notes weft.host_note[],
@@ -131,6 +131,8 @@ BEGIN
     END IF;
     IF b.ends_pass THEN
         UPDATE weft.jobs SET pass_is_open = false WHERE id = the_job AND pass = coalesce(me.pass, pass);
+    END IF;
+    IF b.ends_pass OR b.abandons_pass THEN
         me.pass := NULL;
     END IF;
     IF me.receipt <> '{}' THEN

@@ -56,10 +56,13 @@ BEGIN
     RETURN new_token;
 END $$;
 
-CREATE FUNCTION weft.renew(the_worker bigint, the_token bigint) RETURNS boolean LANGUAGE sql AS $$
+-- A worker that is stuck, as behind a full pipe, gives way if the others can finish without it.
+CREATE FUNCTION weft.renew(the_worker bigint, the_token bigint, is_stuck boolean) RETURNS boolean LANGUAGE sql AS $$
     WITH renewed AS (
-        UPDATE weft.workers SET expires = clock_timestamp() + lease
-        WHERE id = the_worker AND token = the_token RETURNING id)
+        UPDATE weft.workers me SET expires = clock_timestamp() + lease
+        WHERE id = the_worker AND token = the_token AND NOT (is_stuck AND pass IS NULL
+            AND EXISTS (SELECT FROM weft.workers WHERE job = me.job AND id <> me.id AND expires > now()))
+        RETURNING id)
     SELECT EXISTS (SELECT FROM renewed)
 $$;
 

@@ -26,7 +26,7 @@ typedef enum {
 typedef struct {
     strbuf parts[PART_COUNT]; /* JSON objects, with commas between them */
     strbuf data;
-    bool replaces_settings, retries, begins_pass, ends_pass, admits;
+    bool replaces_settings, retries, begins_pass, ends_pass, abandons_pass, admits;
 } batch;
 
 typedef TAILQ_HEAD(holding_list, holding) holding_list;
@@ -50,6 +50,7 @@ struct postgres_store {
     int64_t token;
     weft_ctx *term; /* cancelled when it lapses or ends; NULL outside one */
     _Atomic weft_time holds_until;
+    _Atomic weft_time last_used; /* WEFT_FOREVER during a statement */
     atomic_bool is_leaving;
     weft_waitgroup renewing;
 

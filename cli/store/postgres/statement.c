@@ -71,8 +71,10 @@ static PGresult *persist(postgres_store *job, const pg_statement *statement, con
 {
     outage away = {.was_last_chance = weft_ctx_err(job->patience) != 0};
     PGresult *rows;
+    job->last_used = WEFT_FOREVER;
     while (!(rows = attempt(job, statement)) && !job->error && !*had_enough && wait_out(job, &away))
         *rows_seen = 0;
+    job->last_used = weft_now();
     if (rows && away.is_announced)
         say("the database is back");
     return rows;

@@ -1,5 +1,5 @@
-/* Keeping the leases, on a fiber and a connection of their own: neither a long commit nor a slow reader of the output
- * makes a worker look dead. */
+/* Keeping the leases, on a fiber and a connection of their own, so that a long commit does not make a worker look dead.
+ */
 #include "store/postgres/postgres.h"
 
 #include "base/memory.h"
@@ -22,9 +22,10 @@ static bool renew(postgres_store *job, pg_connection *link)
     weft_ctx *left = weft_ctx_with_deadline(job->term, job->holds_until);
     weft_sleep(left, length / 10);
 
-    pg_statement statement;
-    pg_bind(&statement, "SELECT weft.renew($1, $2)", "ii", job->worker, job->token);
     weft_time asked = weft_now();
+    int64_t is_stuck = asked - length > job->last_used;
+    pg_statement statement;
+    pg_bind(&statement, "SELECT weft.renew($1, $2, $3)", "iii", job->worker, job->token, is_stuck);
     weft_ctx *attempt = weft_ctx_with_timeout(left, length / 3);
     PGresult *answer = weft_ctx_err(left) ? NULL : pg_execute(attempt, link, &statement);
     /* Requests are refused from the moment that the time is up, so a late answer revives nothing. */
