@@ -149,6 +149,13 @@ static bool apply_all(settings *chosen, const choice_list *list, unsigned except
     return true;
 }
 
+/* It may hold a password, which must become neither a file's name nor a part of a message. */
+static bool is_meant_for_a_server(const char *db)
+{
+    return strstr(db, "://") || strstr(db, "password=") || starts_with(db, "postgres:") ||
+           starts_with(db, "postgresql:");
+}
+
 static const char *contradiction(const command_line *line)
 {
     const settings *chosen = &line->settings;
@@ -159,7 +166,7 @@ static const char *contradiction(const command_line *line)
     if (!chosen->db && !(line->command & (COMMANDS_THAT_START | COMMAND_PROCS)))
         return "name the job with --db";
     bool on_server = chosen->db && is_postgres_url(chosen->db);
-    if (chosen->db && !on_server && (strstr(chosen->db, "://") || strstr(chosen->db, "password=")))
+    if (chosen->db && !on_server && is_meant_for_a_server(chosen->db))
         return "--db takes the path of a SQLite file, or a URL that starts with postgresql://";
     if (chosen->job && !on_server)
         return "--job needs a postgresql:// URL as --db; a SQLite file holds one job";
