@@ -8,6 +8,7 @@
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <weft/time.h>
 
@@ -69,19 +70,22 @@ static void leave(void *arena, void *memory)
 
 html_arena *html_arena_new(void)
 {
-    return allocate(sizeof(html_arena));
+    html_arena *arena = allocate(sizeof *arena);
+    void *memory = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    arena->memory = allocated(memory == MAP_FAILED ? NULL : memory);
+    return arena;
 }
 
 void html_arena_free(html_arena *arena)
 {
-    free(arena->memory);
+    munmap(arena->memory, ARENA_SIZE);
     free(arena);
 }
 
 const GumboNode *html_tree(html_arena *arena, strview text)
 {
-    if (!arena->memory || arena->used > KEPT_SIZE)
-        replace(&arena->memory, allocated(malloc(ARENA_SIZE)));
+    if (arena->used > KEPT_SIZE)
+        madvise(arena->memory + KEPT_SIZE, arena->used - KEPT_SIZE, MADV_DONTNEED);
     arena->used = 0;
     arena->time_limit = thread_time() + LEAST_TIME + (weft_duration)text.length * TIME_PER_BYTE;
     GumboOptions options = kGumboDefaultOptions;
