@@ -21,13 +21,16 @@ static bool has_stray_text(const PQconninfoOption *part)
     return (strcmp(part->keyword, "host") == 0 || strcmp(part->keyword, "dbname") == 0) && strchr(part->val, '@');
 }
 
+/* libpq ends the user's name and password at the first @, even one among the parameters if no / comes before. */
+static bool has_stray_at_sign(const char *authority)
+{
+    const char *at = authority + strcspn(authority, "@/");
+    return *at == '@' && (memchr(authority, '?', strcspn(authority, ":@")) || at[1 + strcspn(at + 1, "@/?")] == '@');
+}
+
 bool postgres_url_is_sound(const char *url)
 {
-    /* Without a / before the parameters, libpq takes an @ among them for the end of a user's name. */
-    const char *authority = strstr(url, "://") + 3;
-    size_t user = strcspn(authority, ":@/");
-    bool sound = !(authority[strcspn(authority, "@/")] == '@' && memchr(authority, '?', user));
-
+    bool sound = !has_stray_at_sign(strstr(url, "://") + 3);
     PQconninfoOption *parts = PQconninfoParse(url, NULL);
     for (const PQconninfoOption *part = parts; part && part->keyword; part++)
         sound &= !has_stray_text(part);

@@ -1,0 +1,108 @@
+"""One suite for both stores. What a user sees of a job must not depend on where it is kept."""
+
+import gzip
+import json
+import random
+
+import test_crawl
+from cluster import PostgresCase
+from harness import Case
+from servers import reply
+
+
+class Rows:
+    def lines_and_urls(self):
+        return [(record["line"], record["url"]) for record in map(json.loads, self.export().out.splitlines())]
+
+    def test_every_field_comes_back_as_it_was_printed(self):
+        answers = {"/text": reply(body="naïve\0'\"\\".encode(), Content_Type="text/x; a='b'"), "/gone": reply(410),
+                   "/bytes": reply(body=bytes(range(256))), "/empty": reply(body=b""),
+                   "/moved": reply(302, Location="/text")}
+        site = self.site(lambda request: answers.get(request.path, reply()))
+        noise = random.Random(1).randbytes(6000).hex()
+        urls = [site.url + path for path in [*answers, "/text", f"/{noise}"]] + ["'); DROP TABLE weft.jobs; --"]
+        note = "$1 \\u0000 {\"a\"} 日本"
+        name = self.write([json.dumps({"url": url, "note": note, "n": 1}) for url in urls], "list.jsonl")
+        run = self.weft("fetch", name, "--db", "job.db", "--body", expect=2)
+        self.assertEqual(run.records, self.export().records)
+        self.assertEqual(run.column("url"), urls)
+        self.assertEqual(run.column("outcome"), ["ok", "broken", "ok", "ok", "ok", "ok", "ok", "invalid"])
+        self.assertEqual(run.column("input"), [{"note": note, "n": 1}] * len(urls))
+        self.assertEqual([run.records[n]["body"] for n in (0, 3)], ["naïve\0'\"\\", ""])
+        self.assertEqual(self.weft("status", "--db", "job.db").out.split(),
+                         "8 rows: 6 ok, 1 broken, 1 invalid By error: 1 broken HTTP 410 1 invalid not a usable URL "
+                         f"By host: 7 127.0.0.1:{site.port}: 6 ok, 1 broken".split())
+
+    def test_a_row_is_known_by_its_content_and_occurrence(self):
+        site = self.site()
+        a, b, c, d = site.urls(4)
+        self.fetch([a, b, a])
+        self.assertIn("already finished", self.fetch([a]).err)
+        self.assertEqual(self.fetch([c, b, a, a, a]).column("line"), [1, 5])
+        self.assertEqual(self.weft("fetch", self.write([d, b], "caf\udce9.txt"), "--db", "job.db").column("url"), [d])
+        self.assertEqual(self.lines_and_urls(), [(1, c), (2, b), (3, a), (4, a), (5, a), (1, d)])
+        self.assertEqual(len(site.requests), 4)
+
+    def test_equal_rows_are_counted_across_batches(self):
+        site = self.site()
+        urls = random.Random(2).choices(site.urls(3), k=5000)
+        self.assertEqual(self.fetch(urls[:4000]).column("url"), urls[:4000])
+        self.assertEqual(self.fetch(urls).column("url"), urls[4000:])
+        self.assertEqual(self.lines_and_urls(), list(enumerate(urls, 1)))
+        self.assertEqual(len(site.requests), 3)
+
+    def test_retry_uses_the_stored_settings_and_needs_the_secrets(self):
+        site = self.site(lambda request: reply(404 if request.path == "/1" and request.repeat == 1 else 200))
+        (self.folder / "data").write_bytes(b"\0\xff")
+        self.fetch(site.urls(3) + site.urls(2), "-d", "@data", "-H", "X-Key: hush", expect=2)
+        self.assertIn("X-Key", self.weft("retry", "--db", "job.db", expect=1).err)
+        self.assertIn("3 ok, 2 broken", self.weft("status", "--db", "job.db").out)
+        self.assertEqual(self.weft("retry", "--db", "job.db", "-H", "X-Key: hush").column("line"), [2, 5])
+        self.assertEqual([(request.method, request.body) for request in site.requests], [("POST", b"\0\xff")] * 4)
+        self.assertIn("5 rows: 5 ok\n", self.weft("status", "--db", "job.db").out)
+        self.assertIn("another method", self.fetch(site.urls(3), expect=1).err)
+
+    def test_a_host_that_is_set_aside_gets_another_chance_in_the_next_run(self):
+        site = self.site(lambda request: reply() if self.gate.is_set() else reply(429, Retry_After=86400))
+        self.assertIn("pending for 1 host", self.fetch(site.urls(50) + self.site().urls(2), expect=3).err)
+        self.gate.set()
+        self.assertEqual(len(self.weft("work", "--db", "job.db").records), 50)
+
+    def test_a_list_that_breaks_off_leaves_the_job_open(self):
+        urls = self.site().urls(3000)
+        packed = gzip.compress("\n".join(urls).encode())
+        (self.folder / "cut.txt.gz").write_bytes(packed[:200])
+        self.weft("fetch", "cut.txt.gz", "--db", "job.db", expect=1)
+        self.assertIn("never read to its end", self.weft("work", "--db", "job.db", expect=3).err)
+
+    def test_a_running_job_can_be_read(self):
+        held, missing = self.site(self.after_gate), self.site(lambda request: reply(404))
+        process = self.start("fetch", self.write([held.url, missing.url]), "--db", "job.db", "-o", "all.csv")
+        process.stdout.readline()
+        self.assertEqual(self.export().column("outcome"), ["pending", "broken"])
+        self.gate.set()
+        self.finish(process, 2)
+        self.assertRegex((self.folder / "all.csv").read_text(), "(?s),ok,200,.*,broken,404,")
+
+
+class RowsOnSQLite(Rows, Case):
+    pass
+
+
+class RowsOnPostgres(Rows, PostgresCase):
+    pass
+
+
+# The crawl's own tests run these on SQLite.
+
+
+class CrawlLinks(test_crawl.Links, PostgresCase):
+    pass
+
+
+class CrawlRedirects(test_crawl.Redirects, PostgresCase):
+    pass
+
+
+class CrawlLimits(test_crawl.Limits, PostgresCase):
+    pass
