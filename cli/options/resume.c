@@ -4,6 +4,7 @@
 #include "base/console.h"
 #include "base/memory.h"
 #include "store/postgres/url.h"
+#include "store/sharing.h"
 
 #include <string.h>
 #include <strings.h>
@@ -94,7 +95,8 @@ bool command_line_restore(command_line *line, store *job)
 {
     store_each_setting(job, load_choice, &line->stored);
     bool complete = true;
-    bool has_work = store_totals(job).by_outcome[OUTCOME_PENDING] > 0;
+    /* Another process can add work to a shared job at any moment. */
+    bool has_work = store_is_shared(job) || store_totals(job).by_outcome[OUTCOME_PENDING] > 0;
     for (size_t i = 0; has_work && i < line->stored.count; i++) {
         const choice *label = &line->stored.items[i];
         if (label->spec->traits & OPTION_SECRET && !is_given(line, label)) {

@@ -42,7 +42,8 @@ class Server:
         if os.geteuid() == 0:
             shutil.chown(server.folder, "nobody")
         server.as_owner("initdb", "-D", "data", "-U", "weft", "-E", "UTF8", "--locale=C", "--no-sync", "-A", "trust")
-        (server.folder / "data/pg_hba.conf").write_text(f"local all {PASSWORD_USER} scram-sha-256\nlocal all all trust\n")
+        rules = f"local all {PASSWORD_USER} scram-sha-256\nlocal all all trust\n"
+        (server.folder / "data/pg_hba.conf").write_text(rules)
         with open(server.folder / "data/postgresql.conf", "a") as conf:
             conf.write(f"listen_addresses = ''\nunix_socket_directories = '{server.folder}'\n{settings}\n")
         server.start()

@@ -22,7 +22,7 @@ class Shares(PostgresCase):
             worker.finish()
         self.assertEqual((self.folder / "all.jsonl").read_text(), self.check_one_result_each(urls).out)
         self.assertEqual([(len(site.requests), site.peak) for site in sites], [(400, 2)] * 6)
-        sent_by = {site.url + request.path: request.headers["user-agent"] for site in sites for request in site.requests}
+        sent_by = {site.url + sent.path: sent.headers["user-agent"] for site in sites for sent in site.requests}
         for worker in self.workers:
             self.assertEqual({sent_by[record["url"]] for record in worker.printed()}, {worker.name})
 
@@ -112,7 +112,7 @@ class Limits(PostgresCase):
         self.assertGreater(len(senders(sources)), 1)
         self.assertEqual(target.peak, 1)
         self.assertEqual([len(site.requests) for site in [target, *sources]], [10 + 40 + 4] + [10] * 4)
-        self.assertEqual({"x-key" in request.headers for request in target.requests if "moved" in request.path}, {False})
+        self.assertEqual({"x-key" in sent.headers for sent in target.requests if "moved" in sent.path}, {False})
         self.assertEqual([(record["final_url"], record["attempts"]) for record in self.export().records[10:12]],
                          [(f"{target.url}/moved/0", 2), (f"{target.url}/moved/1", 1)])
 
