@@ -93,12 +93,13 @@ static void wait_and_process(weft_ctx *ctx, ares_channel channel, const look_up 
                     event.events & EPOLLOUT ? event.data.fd : ARES_SOCKET_BAD);
 }
 
-static int ask(weft_ctx *ctx, const resolver *dns, const char *name, look_up *search)
+static int ask(weft_ctx *ctx, const resolver *dns, const char *name, int family, look_up *search)
 {
     ares_channel channel;
+    search->ended = false;
     if (open_channel(dns, search, &channel) != ARES_SUCCESS)
         return -EAGAIN;
-    struct ares_addrinfo_hints hints = {.ai_family = AF_UNSPEC, .ai_socktype = SOCK_STREAM, .ai_flags = ARES_AI_NOSORT};
+    struct ares_addrinfo_hints hints = {.ai_family = family, .ai_socktype = SOCK_STREAM, .ai_flags = ARES_AI_NOSORT};
     ares_getaddrinfo(channel, name, NULL, &hints, on_answer, search);
     while (!search->ended && !weft_ctx_err(ctx))
         wait_and_process(ctx, channel, search);
@@ -127,7 +128,12 @@ int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, char **addr
     if (err)
         return err;
     look_up search = {.epoll = epoll_create1(EPOLL_CLOEXEC)};
-    err = search.epoll < 0 ? -EMFILE : ask(ctx, dns, name, &search);
+    err = search.epoll < 0 ? -EMFILE : ask(ctx, dns, name, AF_UNSPEC, &search);
+    /* Of the two families' answers c-ares reports the later, so "no IPv6 address" can hide a failure for IPv4. */
+    if (err == WEFT_ENOHOST)
+        err = ask(ctx, dns, name, AF_INET, &search);
+    if (err == WEFT_ENOHOST)
+        err = ask(ctx, dns, name, AF_INET6, &search);
     if (err == -EAGAIN && lacks_descriptors(search.epoll))
         err = -EMFILE;
     if (search.epoll >= 0)

@@ -120,11 +120,14 @@ class NameServer:
                 self.questions.append(name)
             if name == "silent.test":
                 continue
-            code = {"good.test": 0, "xn--bcher-kva.test": 0, "flaky.test": 0 if self.mended else 2}.get(name, 3)
+            code = {"good.test": 0, "xn--bcher-kva.test": 0, "flaky.test": 0}.get(name, 3)
+            if name == "flaky.test" and wants_ipv4 and not self.mended:
+                code = 2
             found = code == 0 and wants_ipv4
             record = struct.pack("!HHHIH4B", 0xC00C, 1, 1, 60, 4, 127, 0, 0, 1) if found else b""
             header = query[:2] + struct.pack("!5H", 0x8180 | code, 1, found, 0, 0)
-            self.socket.sendto(header + query[12:at + 5] + record, peer)
+            delay = 0.1 if name == "flaky.test" and not wants_ipv4 else 0  # "no such record" then comes last
+            threading.Timer(delay, self.socket.sendto, [header + query[12:at + 5] + record, peer]).start()
 
 
 def free_port() -> int:

@@ -123,17 +123,17 @@ class Names(Case):
         self.dns = NameServer()
         self.port = self.site().port
 
-    def test_names_are_looked_up_once(self):
+    def test_a_name_is_looked_up_once_and_its_absence_confirmed(self):
         names = ["good.test"] * 30 + ["bücher.test"] + ["gone.test"] * 3000
         run = self.fetch([f"http://{name}:{self.port}/{n}" for n, name in enumerate(names)],
                          "--dns-servers", self.dns.address, expect=2)
         self.assertEqual(run.column("outcome"), ["ok"] * 31 + ["broken"] * 3000)
-        self.assertEqual(sorted(self.dns.questions), ["gone.test", "good.test", "xn--bcher-kva.test"])
+        self.assertEqual(sorted(self.dns.questions), ["gone.test", "gone.test", "good.test", "xn--bcher-kva.test"])
 
     def test_a_temporary_failure_is_retried(self):
         process = self.start("fetch", f"http://flaky.test:{self.port}/", "--dns-servers", self.dns.address,
                              "--retries", "9")
-        self.wait_until(lambda: len(self.dns.questions) > 2)
+        self.wait_until(lambda: len(self.dns.questions) > 6 or process.poll() is not None)
         self.dns.mended = True
         self.assertGreater(self.finish(process, 0).records[0]["attempts"], 1)
 
