@@ -182,7 +182,7 @@ static void print_options(FILE *out, command which)
         char usage[64];
         snprintf(usage, sizeof usage, "%s--%s %s", spec->letter ? letter : "", spec->name,
                  spec->value ? spec->value : "");
-        fprintf(out, "  %-33s%s", usage, spec->help);
+        fprintf(out, "  %-32s  %s", usage, spec->help);
         fprintf(out, spec->preset ? " [%s]\n" : "\n", spec->preset);
     }
 }
