@@ -12,12 +12,11 @@ static void note_rest(window_set *set, window *open, const weft_key_state *state
     weft_time pause_end = state->pause ? weft_now() + state->pause : 0;
     double exact_gap = state->rate ? WEFT_SECOND / state->rate : 0;
     weft_duration gap = exact_gap < LONGEST_GAP ? (weft_duration)exact_gap : LONGEST_GAP;
-    bool is_last_word = open->list == &set->idle && gap != open->noted_gap;
-    if (pause_end <= open->noted_pause + PAUSE_PRECISION && gap <= open->noted_gap && !is_last_word)
+    if (pause_end <= open->noted_pause + PAUSE_PRECISION && gap <= open->noted_gap)
         return;
-    store_rest_host(set->job, &open->lease, state->pause, gap);
     open->noted_pause = pause_end;
-    open->noted_gap = gap;
+    open->noted_gap = gap > open->noted_gap ? gap : open->noted_gap;
+    store_rest_host(set->job, &open->lease, state->pause, open->noted_gap);
 }
 
 static size_t slots_kept_busy(const window *open, const weft_key_state *state)

@@ -20,7 +20,7 @@ PASSWORD_USER = "guarded"
 def program(name: str) -> Path:
     """Debian keeps the server's programs off the PATH, in a folder for each major version."""
     found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
-    initdb = found[-1] if found else shutil.which("initdb")
+    initdb = str(found[-1]) if found else shutil.which("initdb")
     if not initdb:
         sys.exit("PostgreSQL's initdb is not installed; see scripts/packages.txt")
     return Path(initdb).resolve().with_name(name)

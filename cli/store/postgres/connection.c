@@ -115,7 +115,7 @@ static PGresult *exchange(weft_ctx *ctx, pg_connection *link, const pg_statement
         PQclear(last);
         if (PQresultStatus(next) == PGRES_FATAL_ERROR)
             fail_as_server(link, next);
-        else if (PQresultStatus(next) == PGRES_SINGLE_TUPLE && !statement->take_row(statement->arg, next))
+        else if (statement->take_row && PQntuples(next) && !statement->take_row(statement->arg, next))
             fail(link, "no more rows were wanted", NULL);
     }
     if (link->db)
@@ -162,9 +162,12 @@ static void open_socket(weft_ctx *ctx, pg_connection *link)
 
 static bool open_session(weft_ctx *ctx, pg_connection *link)
 {
+    /* What the functions rely on, whatever the server's defaults; and the server must notice a cut connection too. */
     static const pg_statement settings = {
         .sql = "SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET jit = off;"
-               "SET search_path = pg_catalog"};
+               "SET search_path = pg_catalog; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;"
+               "SET tcp_keepalives_count = 3; SELECT set_config('synchronous_commit', 'on', false)"
+               " WHERE current_setting('synchronous_commit') = 'off'"};
     weft_ctx *limited = weft_ctx_with_timeout(ctx, CONNECT_TIMEOUT);
     open_socket(limited, link);
     if (link->db)
