@@ -15,6 +15,7 @@ endfunction()
 weft_install_library(weft weft_shared weft_static)
 install(DIRECTORY include/weft TYPE INCLUDE PATTERN curl.h EXCLUDE)
 install(FILES LICENSE TYPE DOC)
+install(FILES share/weft-gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/weft")
 
 write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/weft-config.cmake "${PROJECT_BINARY_DIR}/weft-config-version.cmake" DESTINATION "${package_dir}")

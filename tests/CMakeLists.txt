@@ -85,6 +85,8 @@ add_subdirectory(queue)
 
 add_subdirectory(stress)
 
+add_subdirectory(inspect)
+
 if(WEFT_INSTALL AND slowdown EQUAL 1)
     weft_add_part(install PROGRAMS python3 nm)
 endif()

@@ -4,6 +4,9 @@
 #include "sync/mutex.h"
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 enum { ATTEMPTS = 4, LATECOMERS = 16 };
 
@@ -18,29 +21,54 @@ static void note_fiber(weft__glimpse *seen, const weft__fiber *copy)
     seen->sighting.id = copy->id;
     seen->sighting.is_users_task = copy->runs_users_task;
     seen->sighting.function = copy->runs_users_task ? (uintptr_t)copy->function : 0;
-    seen->sighting.site = (uintptr_t)copy->task.site - 1;
+    seen->sighting.site = copy->task.site ? (uintptr_t)copy->task.site - 1 : 0;
     memcpy(seen->name, copy->name, sizeof seen->name);
+}
+
+/* `stops` is read first, and changes whenever the fiber has run. That makes is_unchanged() cover the whole copy. */
+static void copy_fiber(weft__fiber *copy, const weft__fiber *fiber)
+{
+    weft__fiber earlier;
+    weft__racy_copy(&earlier, fiber, sizeof earlier);
+    weft__racy_copy(copy, fiber, sizeof *copy);
+    copy->stops = earlier.stops;
+    copy->id = earlier.id;
+}
+
+static bool is_unchanged(const weft__fiber *fiber, const weft__fiber *copy)
+{
+    weft__fiber now;
+    weft__racy_copy(&now, fiber, sizeof now);
+    return !now.on_cpu && now.stops == copy->stops && now.id == copy->id;
+}
+
+/* AddressSanitizer keeps local variables off the stack, in memory that may be gone. The kernel reads that safely. */
+static bool copy_from_fake_stack(void *to, const void *from, size_t size)
+{
+    struct iovec local = {to, size}, remote = {(void *)from, size};
+    return __sanitizer_start_switch_fiber &&
+           syscall(SYS_process_vm_readv, (long)gettid(), &local, 1L, &remote, 1L, 0L) == (long)size;
 }
 
 /* Copies what lies at `from`, if that is on the stack of `fiber` or there is no fiber to check against. */
 static bool copy_from_stack(void *to, const void *from, size_t size, const weft__fiber *fiber)
 {
-    if (fiber && (uintptr_t)from - (uintptr_t)fiber->stack.low > fiber->flow.size - size)
+    if ((uintptr_t)from % sizeof(uintptr_t))
         return false;
+    if (fiber && (uintptr_t)from - (uintptr_t)fiber->stack.low > fiber->flow.size - size)
+        return copy_from_fake_stack(to, from, size);
     weft__racy_copy(to, from, size);
     return true;
 }
 
-static void note_holder(weft__glimpse *seen, const weft__waiter *waiter, const weft__fiber *fiber, unsigned stops)
+/* The mutex exists while its waiter waits, and a waiter must pass the turnstile to leave. */
+static void note_holder(weft__glimpse *seen, const weft__waiter *waiter, const weft__fiber *copy)
 {
     const weft__mutex *mutex = seen->sighting.object;
-    weft__fiber now;
     weft__waiter still;
     weft__acquire(weft__mutex_turnstile(mutex));
-    weft__racy_copy(&still, waiter, sizeof still);
-    if (fiber)
-        weft__racy_copy(&now, fiber, sizeof now);
-    if (!still.claimed && (!fiber || (!now.on_cpu && now.stops == stops)))
+    if (copy_from_stack(&still, waiter, sizeof still, copy) && !still.claimed &&
+        (!copy || is_unchanged(seen->sighting.identity, copy)))
         seen->sighting.holder = weft__peek(&mutex->holder);
     weft__release(weft__mutex_turnstile(mutex));
 }
@@ -62,7 +90,7 @@ static void note_wait(weft__glimpse *seen, const weft__waiter *waiter, const wef
     for (size_t i = 0; i < origins.count && i < sizeof origins.at / sizeof origins.at[0]; i++)
         seen->origins[seen->origin_count++] = (uintptr_t)origins.at[i] - 1;
     if (read.purpose.reason == WEFT__TO_LOCK)
-        note_holder(seen, waiter, copy ? seen->sighting.identity : NULL, copy ? copy->stops : 0);
+        note_holder(seen, waiter, copy);
 }
 
 static bool is_wanted(const weft__snapshot *snapshot, const weft__sighting *sighting)
@@ -143,7 +171,7 @@ static void look_at_fiber(const weft__stack *stack, void *arg)
     weft__glimpse seen;
     for (int attempt = 1;; attempt++) {
         weft__fiber copy;
-        weft__racy_copy(&copy, fiber, sizeof copy);
+        copy_fiber(&copy, fiber);
         if (!copy.id || copy.finished || copy.simulation != weft__simulated())
             return;
         copy.stack = *stack;
@@ -157,9 +185,7 @@ static void look_at_fiber(const weft__stack *stack, void *arg)
             break;
         }
         look_at_parked(snapshot, &copy, &seen);
-        unsigned stops = copy.stops;
-        weft__racy_copy(&copy, fiber, sizeof copy);
-        if (!copy.on_cpu && copy.stops == stops)
+        if (is_unchanged(fiber, &copy))
             break;
     }
     if (is_wanted(snapshot, &seen.sighting))

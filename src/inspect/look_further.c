@@ -35,11 +35,13 @@ void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const 
     thread->asked_to_rest = true;
     weft__registers at = {0};
     for (weft_time give_up = weft__clock() + PATIENCE;; weft__nap(PATIENCE / 100)) {
+        /* In this order, since a thread that rests is in a system call too. */
+        bool blocked = where_blocked(thread, &at);
         if (thread->rests) {
             weft__racy_copy(&at, &thread->resting_at, sizeof at);
             break;
         }
-        if (where_blocked(thread, &at)) {
+        if (blocked) {
             if (state == WEFT__AWAKE && !weft__peek(&thread->inside))
                 seen->sighting.activity = WEFT__BLOCKED;
             break;

@@ -83,16 +83,22 @@ static int parse_signal(const char *text)
                                            : 0;
 }
 
-static bool apply_setting(char *setting)
+/* What follows `prefix` in the setting, or "". */
+static const char *value_after(const char *prefix, const char *setting)
 {
-    const char *name = strsep(&setting, "=");
-    if (!setting)
-        return false;
-    if (strcmp(name, "schedtrace") == 0)
-        return (schedtrace.period = parse_duration(setting)) != 0;
-    if (strcmp(name, "stuck") == 0)
-        return (stuck_threshold = parse_duration(setting)) != 0;
-    return strcmp(name, "dump") == 0 && parse_signal(setting) && set_dump_signal(parse_signal(setting)) == 0;
+    return strncmp(setting, prefix, strlen(prefix)) == 0 ? setting + strlen(prefix) : "";
+}
+
+static bool apply_setting(const char *setting)
+{
+    weft_duration period = parse_duration(value_after("schedtrace=", setting));
+    weft_duration threshold = parse_duration(value_after("stuck=", setting));
+    int number = parse_signal(value_after("dump=", setting));
+    if (period)
+        schedtrace.period = period;
+    if (threshold)
+        stuck_threshold = threshold;
+    return period || threshold || (number && set_dump_signal(number) == 0);
 }
 
 void weft__observer_start(void)
@@ -104,7 +110,9 @@ void weft__observer_start(void)
     char *settings = given ? strdup(given) : NULL;
     for (char *rest = settings, *setting; (setting = strsep(&rest, ", "));)
         if (setting[0] && !apply_setting(setting))
-            weft__warn("ignoring a part of WEFT_DEBUG: it takes settings such as schedtrace=1000,stuck=10s,dump=QUIT");
+            weft__warn(
+                "ignoring \"%.60s\" in WEFT_DEBUG: it takes settings such as schedtrace=1000,stuck=10s,dump=QUIT",
+                setting);
     free(settings);
     stuck_check = (routine){.period = weft__earlier_of(stuck_threshold / LOOKS_PER_THRESHOLD, WEFT_SECOND)};
 }

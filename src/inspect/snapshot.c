@@ -36,7 +36,12 @@ void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen)
 
 int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait)
 {
-    /* Pinned, because the stacks are frozen with a pthread lock. */
+    /* Pinned, because the stacks are frozen with a pthread lock. For the same reason a simulation must not switch; nor
+     * may it draw numbers, since how many would depend on the rest of the process. */
+    weft__simulation *simulation = weft__simulated();
+    uint32_t switch_one_in = simulation ? simulation->switch_one_in : 0;
+    if (simulation)
+        simulation->switch_one_in = 0;
     weft_pin();
     *snapshot = (weft__snapshot){.map = weft__code_map_open(), .now = weft_now(), .least_wait = least_wait};
     if (snapshot->map) {
@@ -45,6 +50,8 @@ int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait)
         weft__stacks_unfreeze();
     }
     weft_unpin();
+    if (simulation)
+        simulation->switch_one_in = switch_one_in;
     return !snapshot->map || snapshot->out_of_memory ? -ENOMEM : 0;
 }
 

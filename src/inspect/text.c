@@ -42,14 +42,34 @@ void weft__print(weft__text *text, const char *format, ...)
     text->size += size;
 }
 
+/* The length of the UTF-8 character at `at`, or 0 if it is malformed, as when a name was cut inside it. */
+static size_t character_size(const unsigned char *at)
+{
+    if (*at < 0x80)
+        return 1;
+    size_t size = *at < 0xc2 || *at > 0xf4 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    unsigned lowest = *at == 0xe0 ? 0xa0 : *at == 0xf0 ? 0x90 : 0x80;
+    unsigned highest = *at == 0xed ? 0x9f : *at == 0xf4 ? 0x8f : 0xbf;
+    for (size_t i = 1; i < size; i++, lowest = 0x80, highest = 0xbf)
+        if (at[i] < lowest || at[i] > highest)
+            return 0;
+    return size;
+}
+
 void weft__print_quoted(weft__text *text, const char *name)
 {
     weft__print(text, "\"");
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
-        if (*at < ' ' || *at == 0x7f)
-            weft__print(text, "\\u%04x", *at);
+    for (const unsigned char *at = (const unsigned char *)name; *at;) {
+        size_t size = character_size(at);
+        if (!size)
+            weft__print(text, "\\ufffd");
+        else if (*at < ' ' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0))
+            weft__print(text, "\\u%04x", at[size - 1]);
+        else if (*at == '"' || *at == '\\')
+            weft__print(text, "\\%c", *at);
         else
-            weft__print(text, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+            weft__append(text, at, size);
+        at += size ? size : 1;
     }
     weft__print(text, "\"");
 }

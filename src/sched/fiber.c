@@ -223,6 +223,7 @@ void weft__trim_fiber_cache(weft__thread *thread, unsigned keep)
     for (; thread->cached > keep; thread->cached--) {
         weft__fiber *fiber = thread->cache;
         thread->cache = fiber->next;
+        fiber->simulation = NULL; /* or that would take the stack's next fiber for its own */
         weft__flow_destroy(&fiber->flow);
         weft__stack_give_back(fiber->stack);
     }

@@ -1,5 +1,6 @@
 /* The calls that a work queue gets from its users. */
 #include "work/queue.h"
+#include "sched/thread.h"
 
 #include "os/report.h"
 #include <stdio.h>
@@ -16,8 +17,9 @@ weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options)
     queue->site = __builtin_return_address(0);
     queue->ctx = weft_ctx_with_value(parent, queue, queue);
     bool lacks_memory = weft_ctx_cause(queue->ctx) == -ENOMEM && !weft_ctx_err(parent);
-    if (lacks_memory || weft__plan_init(&queue->plan, options, (uint64_t)weft_now()) != 0 ||
-        weft__queue_start(queue) != 0) {
+    /* The clock alone would give every run of a simulation the same jitter. */
+    uint64_t seed = (uint64_t)weft_now() ^ (uint64_t)weft__random_below(UINT32_MAX) << 32;
+    if (lacks_memory || weft__plan_init(&queue->plan, options, seed) != 0 || weft__queue_start(queue) != 0) {
         weft_ctx_free(queue->ctx);
         free(queue);
         return NULL;
@@ -79,8 +81,7 @@ void weft_queue_close(weft_queue *queue)
     weft_mutex_lock(&queue->mutex);
     queue->closed = true;
     weft_cond_broadcast(&queue->room);
-    weft_cond_signal(&queue->due);
-    weft_mutex_unlock(&queue->mutex);
+    weft__queue_unlock(queue);
 }
 
 int weft_queue_wait(weft_ctx *ctx, weft_queue *queue)

@@ -7,3 +7,10 @@ foreach(name worker_pool semaphore group pool server crawler_by_hand crawler_on_
         set_tests_properties(examples.${name} PROPERTIES TIMEOUT 120)
     endif()
 endforeach()
+
+# An emulator's own threads keep a deadlock from being noticed.
+if(NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME examples.deadlock COMMAND "${PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py" deadlock
+                                            $<TARGET_FILE:example_deadlock>)
+    set_tests_properties(examples.deadlock PROPERTIES TIMEOUT 120)
+endif()

@@ -5,6 +5,7 @@ import contextlib
 import http.server
 import os
 import re
+import resource
 import signal
 import socket
 import sqlite3
@@ -55,6 +56,14 @@ class Examples(unittest.TestCase):
 
     def test_worker_pool(self):
         self.assertEqual(self.output(), [f"100 results, sum {sum(n * n for n in range(101))}"])
+
+    def test_deadlock(self):
+        ended = subprocess.run(COMMAND, stderr=subprocess.PIPE, text=True,
+                               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
+        self.assertEqual(ended.returncode, -signal.SIGABRT)
+        self.assertEqual(ended.stderr.splitlines()[0],
+                         "weft: deadlock: 5 fibers wait to send on the channel made in crawl(), and none receives")
+        self.assertRegex(ended.stderr, r"task work\(\), started in crawl\(\)\n    weft_chan_send .*\n    work ")
 
     def test_semaphore(self):
         [line] = self.output()

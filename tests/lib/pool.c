@@ -206,6 +206,15 @@ TASK(submit_until_closed)
     }
 }
 
+/* A simulation's clock stands still while the submitters are busy. */
+static void pause_up_to_100_us(uint64_t *seed)
+{
+    if (!is_simulated())
+        EXPECT_OK(weft_sleep(NULL, random_below(seed, 100 * WEFT_US)));
+    for (uint32_t yields = is_simulated() ? random_below(seed, 100) : 0; yields; yields--)
+        weft_yield();
+}
+
 THREAD_TEST(close_races_with_submit_and_resize)
 {
     uint64_t seed = 1;
@@ -216,7 +225,7 @@ THREAD_TEST(close_races_with_submit_and_resize)
         for (int i = 0; i < 5; i++)
             submitters[i] = on_either(i == 0, NULL, submit_until_closed, NULL);
         for (int i = 0; i < 2; i++) {
-            EXPECT_OK(weft_sleep(NULL, random_below(&seed, 100 * WEFT_US)));
+            pause_up_to_100_us(&seed);
             EXPECT_OK(weft_pool_resize(pool, 1 + random_below(&seed, 4)));
         }
         weft_pool_close(pool);

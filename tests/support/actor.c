@@ -37,7 +37,7 @@ actor *on_either(int index, weft_ctx *ctx, weft_task *task, void *arg)
 {
     actor *self = malloc(sizeof *self);
     EXPECT(self);
-    *self = (actor){.ctx = ctx, .task = task, .arg = arg, .has_thread = index % 2 != 0};
+    *self = (actor){.ctx = ctx, .task = task, .arg = arg, .has_thread = index % 2 != 0 && !is_simulated()};
     weft_waitgroup_add(&self->running, 1);
     EXPECT_OK(self->has_thread ? pthread_create(&self->thread, NULL, act_on_thread, self) : weft_go(NULL, act, self));
     return self;

@@ -15,18 +15,24 @@ enum { MAX_CASES = 256, TIMEOUT_SECONDS = 60, EXIT_SKIPPED = 77 };
 static struct test_case {
     const char *name;
     void (*body)(void);
-    bool also_on_fiber;
+    enum case_place place;
 } cases[MAX_CASES];
 static int case_count;
+static int seeds; /* 0 unless simulated */
 
 /* Shared with the processes that run the cases, since Check has no notion of a skip. */
 static bool *skipped;
 
-void test_register(const char *name, void (*body)(void), bool also_on_fiber)
+void test_register(const char *name, void (*body)(void), enum case_place place)
 {
     if (case_count == MAX_CASES)
         abort();
-    cases[case_count++] = (struct test_case){name, body, also_on_fiber};
+    cases[case_count++] = (struct test_case){name, body, place};
+}
+
+bool is_simulated(void)
+{
+    return seeds != 0;
 }
 
 void test_fail(const char *file, int line, const char *format, ...)
@@ -54,7 +60,7 @@ void skip_test(const char *reason)
 
 static void expect_nothing_left(void)
 {
-    EVENTUALLY(weft_fiber_count() == 0);
+    EXPECT_EQ(weft_check_leaks(STDERR_FILENO, 30 * WEFT_SECOND), 0);
     EXPECT_OK(weft_shutdown(NULL));
 }
 
@@ -80,12 +86,22 @@ START_TEST(on_a_fiber)
 }
 END_TEST
 
+/* A process for each seed, so that a case's static variables start afresh. */
+START_TEST(simulated)
+{
+    EXPECT_OK(weft_sim(run_body, &cases[_i / seeds], &(weft_sim_options){.seed = (uint64_t)(_i % seeds)}));
+}
+END_TEST
+
 static void add_case(Suite *suite, int index)
 {
     TCase *tcase = tcase_create(cases[index].name);
     tcase_set_timeout(tcase, TIMEOUT_SECONDS);
-    tcase_add_loop_test(tcase, on_a_thread, index, index + 1);
-    if (cases[index].also_on_fiber)
+    if (seeds && cases[index].place != ON_MAIN)
+        tcase_add_loop_test(tcase, simulated, index * seeds, (index + 1) * seeds);
+    if (!seeds)
+        tcase_add_loop_test(tcase, on_a_thread, index, index + 1);
+    if (!seeds && cases[index].place == ANYWHERE)
         tcase_add_loop_test(tcase, on_a_fiber, index, index + 1);
     suite_add_tcase(suite, tcase);
 }
@@ -105,6 +121,11 @@ int main(int argc, char **argv)
     if (skipped == MAP_FAILED)
         abort();
 
+    if (argc > 2 && strcmp(argv[1], "--simulate") == 0) {
+        seeds = (int)strtol(argv[2], NULL, 10);
+        argc -= 2;
+        argv += 2;
+    }
     Suite *suite = suite_create(program_invocation_short_name);
     for (int i = 1; i < argc; i++)
         add_case(suite, find_case(argv[i]));

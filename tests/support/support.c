@@ -4,7 +4,8 @@
 
 int scaled(int count)
 {
-    return (count + SLOWDOWN - 1) / SLOWDOWN;
+    int divisor = is_simulated() ? 100 : SLOWDOWN;
+    return (count + divisor - 1) / divisor;
 }
 
 uint32_t random_below(uint64_t *seed, uint32_t bound)

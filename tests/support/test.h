@@ -1,7 +1,9 @@
 /* What every test file includes. Cases run under Check, each in a new process with a time-out. After a case has
- * returned, its tasks must end and weft_shutdown() must succeed, so that the sanitizers can see what was leaked.
+ * returned, weft_check_leaks() must find nothing and weft_shutdown() must succeed, so that the sanitizers can see
+ * what memory was leaked.
  *
- *     WEFT_PROCS=2 build/tests/test_chan [CASE...]      CK_FORK=no keeps one case in the process, for a debugger */
+ *     WEFT_PROCS=2 build/tests/test_chan [CASE...]      CK_FORK=no keeps one case in the process, for a debugger
+ *     build/tests/test_chan --simulate SEEDS [CASE...]  runs each TEST and THREAD_TEST in weft_sim(), once a seed */
 #ifndef TESTS_SUPPORT_TEST_H
 #define TESTS_SUPPORT_TEST_H
 
@@ -14,15 +16,15 @@ extern "C" {
 /* Cases. The build finds them by these words at the start of a line, and runs each with 1, 2 and 8 processors. */
 
 /** Runs twice: on a plain thread, and on a fiber. */
-#define TEST(name) DECLARE_CASE(name, true)
+#define TEST(name) DECLARE_CASE(name, ANYWHERE)
 /** Runs on the main thread only, before the runtime has started. */
-#define THREAD_TEST(name) DECLARE_CASE(name, false)
+#define THREAD_TEST(name) DECLARE_CASE(name, ON_MAIN_OR_SIMULATED)
 /** Like THREAD_TEST, but only with 2 processors: for a case that is slow, or that chooses the number itself. */
-#define SINGLE_TEST(name) DECLARE_CASE(name, false)
+#define SINGLE_TEST(name) DECLARE_CASE(name, ON_MAIN)
 /** Like THREAD_TEST, and must abort with `message` on standard error. */
 #define DEATH_TEST(name, message)           \
     static void name##_body(void);          \
-    DECLARE_CASE(name, false)               \
+    DECLARE_CASE(name, ON_MAIN)             \
     {                                       \
         expect_abort(name##_body, message); \
     }                                       \
@@ -52,7 +54,10 @@ extern "C" {
 /** Ends the case as skipped, when the machine lacks what it needs. */
 __attribute__((noreturn)) void skip_test(const char *reason);
 
-/** `count`, or a tenth of it under a sanitizer or an emulator. */
+/** Whether the case runs under --simulate, where every actor is a fiber. */
+bool is_simulated(void);
+
+/** `count`, or a tenth of it under a sanitizer or an emulator, or a hundredth under --simulate. */
 int scaled(int count);
 
 /** The next number below `bound` in the sequence that `*seed` stands for. */
@@ -76,11 +81,13 @@ void expect_abort(void (*body)(void), const char *message);
 
 /* What the macros are made of. */
 
-#define DECLARE_CASE(name, also_on_fiber)                          \
+enum case_place { ANYWHERE, ON_MAIN_OR_SIMULATED, ON_MAIN };
+
+#define DECLARE_CASE(name, place)                                  \
     static void case_##name(void);                                 \
     __attribute__((constructor)) static void register_##name(void) \
     {                                                              \
-        test_register(#name, case_##name, also_on_fiber);          \
+        test_register(#name, case_##name, place);                  \
     }                                                              \
     static void case_##name(void)
 
@@ -92,7 +99,7 @@ void expect_abort(void (*body)(void), const char *message);
             FAIL("expected %s %s %s, but got %lld and %lld", left_text, #op, right_text, left_, right_); \
     })
 
-void test_register(const char *name, void (*body)(void), bool also_on_fiber);
+void test_register(const char *name, void (*body)(void), enum case_place place);
 __attribute__((noreturn, format(printf, 3, 4))) void test_fail(const char *file, int line, const char *format, ...);
 void test_compare_text(const char *file, int line, const char *text, const char *expected, bool whole);
 

@@ -1,0 +1,110 @@
+/* The stacks in dumps, panics and overflows. This program is not linked with -rdynamic. */
+#include "callers.h"
+#include <signal.h>
+
+/* The smallest there is, unless a sanitizer pads every frame. */
+#define SMALL_STACK (SANITIZED ? 64 << 10 : 16 << 10)
+
+static weft_waitgroup gate;
+static volatile size_t array_size = 100;
+
+static FRAME void with_variable_frame(void)
+{
+    volatile char array[array_size];
+    array[0] = 0;
+    EXPECT_OK(weft_waitgroup_wait(NULL, &gate));
+    EXPECT_OK(array[0]);
+}
+
+static FRAME void with_large_frame(void)
+{
+    volatile char array[70000];
+    array[array_size] = 0;
+    with_variable_frame();
+    EXPECT_OK(array[array_size]);
+}
+
+TASK(static_task)
+{
+    with_large_frame();
+    return 0;
+}
+
+static const char *dump_of(weft_task *task)
+{
+    close_gate(&gate);
+    EXPECT_OK(weft_go(NULL, task, &gate));
+    const char *text = dump_with("1 fiber waits on the wait group gate");
+    weft_waitgroup_done(&gate);
+    return text;
+}
+
+SINGLE_TEST(static_functions_are_named_from_the_call_of_weft_down_to_the_task)
+{
+    const char *text = dump_of(static_task);
+    expect_in_order(text, "    weft_waitgroup_wait (", "    with_variable_frame (test_backtrace+0x",
+                    "    with_large_frame (", "    static_task (", NULL);
+    EXPECT_EQ(occurrences(text, "\n    "), 4);
+}
+
+SINGLE_TEST(unoptimised_code_is_unwound)
+{
+    expect_in_order(dump_of(unoptimised_task), "    unoptimised_inner (", "    unoptimised_outer (",
+                    "    unoptimised_task (", NULL);
+}
+
+SINGLE_TEST(cpp_names_are_demangled)
+{
+    expect_in_order(dump_of(cpp_task), "    shop::till<int>::queue_up(weft_waitgroup*)", "    cpp_task (", NULL);
+}
+
+TASK(inspect_everything)
+{
+    int fd = new_file();
+    EXPECT_OK(weft_trace_start());
+    EXPECT_OK(weft_write_profile(fd));
+    EXPECT_OK(weft_trace_stop(fd));
+    free(weft_metrics_text());
+    EXPECT_CONTAINS(dump_of(cpp_task), "    inspect_everything (");
+    return 0;
+}
+
+SINGLE_TEST(the_smallest_stack_is_enough)
+{
+    EXPECT_OK(weft_run_with(NULL, inspect_everything, NULL, &(weft_task_options){.stack_size = SMALL_STACK}));
+}
+
+static FRAME void give_up(void)
+{
+    if (array_size)
+        weft_panic("no luck");
+}
+
+TASK(panicking_task)
+{
+    give_up();
+    return 0;
+}
+
+SINGLE_TEST(a_panic_prints_its_stack)
+{
+    catch_errors();
+    int result =
+        weft_run_with(NULL, panicking_task, NULL, &(weft_task_options){.name = "loser", .stack_size = SMALL_STACK});
+    const char *text = release_errors();
+    EXPECT_EQ(result, WEFT_EPANIC);
+    expect_in_order(text, "panic in loser: no luck\n", "    give_up", "    panicking_task", NULL);
+    EXPECT_LACKS(text, "weft__");
+}
+
+static void overflow(void)
+{
+    weft_run(NULL, overflow_stack, NULL);
+}
+
+SINGLE_TEST(an_overflow_prints_its_stack)
+{
+    struct ending ending = run_in_child(overflow);
+    EXPECT_EQ(ending.signal, SIGSEGV);
+    expect_in_order(ending.errors, "stack overflow in fiber 1", "    overflow_stack (", ", calling itself\n", NULL);
+}
