@@ -11,8 +11,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import gdb  # type: ignore[import]
-import gdb.unwinder  # type: ignore[import]
+import gdb
+from gdb.unwinder import Unwinder, register_unwinder
 
 # As in src/sched/stack.h and weft__fiber_on().
 GUARD_SIZE, COLOURS, COLOUR_STEP, CACHE_LINE = 64 << 10, 8, 128, 64
@@ -37,7 +37,7 @@ def all_slabs() -> Iterator[Any]:
     found = [each for each in gdb.lookup_static_symbols("stacks") if each.symtab.filename.endswith("sched/stack.c")]
     if not found:
         raise gdb.GdbError("weft is not loaded, or was built without -g")
-    offset = gdb.lookup_type("struct weft__slab")["in_all"].bitpos // 8
+    offset = int(at(0, "struct weft__slab")["in_all"].address)
     link = found[0].value()["all"]["first"]
     while link:
         yield at(int(link) - offset, "struct weft__slab")
@@ -78,7 +78,7 @@ def describe(fiber: Any) -> str:
 
 
 def frames() -> Iterator[Any]:
-    frame = gdb.newest_frame()
+    frame: Any = gdb.newest_frame()
     while frame:
         yield frame
         frame = frame.older()
@@ -89,7 +89,7 @@ class FrameId:
         self.sp, self.pc = sp, pc
 
 
-class Graft(gdb.unwinder.Unwinder):  # type: ignore[misc]
+class Graft(Unwinder):
     """Makes a parked fiber the caller of the thread's innermost frame. A core file's registers cannot be set."""
 
     def __init__(self) -> None:
@@ -128,7 +128,7 @@ def select_thread_of(fiber: Any) -> None:
     raise gdb.GdbError("that fiber is in the middle of a switch")
 
 
-class InfoFibers(gdb.Command):  # type: ignore[misc]
+class InfoFibers(gdb.Command):
     """List weft's fibers: what each waits for, its task, and where that was started."""
 
     def invoke(self, _argument: str, _from_terminal: bool) -> None:
@@ -136,7 +136,7 @@ class InfoFibers(gdb.Command):  # type: ignore[misc]
             print(describe(fiber))
 
 
-class Fiber(gdb.Command):  # type: ignore[misc]
+class Fiber(gdb.Command):
     """Print a fiber's backtrace, or run a command on its stack.
 Usage: fiber ID [COMMAND]
 For example: fiber 7 frame apply level 4 info locals"""
@@ -156,11 +156,11 @@ For example: fiber 7 frame apply level 4 info locals"""
                 undo.enter_context(graft.of(fiber))
                 # The frames up to the graft are the thread's own.
                 first = 1 + next(frame.level() for frame in frames() if frame.type() != gdb.INLINE_FRAME)
-            output = gdb.execute(command or "backtrace", to_string=True)
+            output = gdb.execute(command or "backtrace", to_string=True) or ""
             print(re.sub(rf"\A#0 .*?(?=^#{first} )", "", output, flags=re.DOTALL | re.MULTILINE), end="")
 
 
 graft = Graft()
-gdb.unwinder.register_unwinder(None, graft, replace=True)
+register_unwinder(None, graft, replace=True)
 InfoFibers("info fibers", gdb.COMMAND_STATUS)
 Fiber("fiber", gdb.COMMAND_STACK)

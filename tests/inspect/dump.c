@@ -121,12 +121,12 @@ TASK(dump_before_others_run)
     settle();
     weft_pool *pool = weft_pool_new(&(weft_pool_options){.workers = 1, .queue = 5});
     for (int i = 0; i < 3; i++) {
-        EXPECT_OK(weft_go(NULL, do_nothing, NULL));
+        start_named(NULL, do_nothing, NULL);
         EXPECT_OK(weft_pool_submit(NULL, pool, do_nothing, NULL));
     }
     const char *text = dump();
     EXPECT_CONTAINS(text, "weft: 8 unfinished tasks\n");
-    EXPECT_CONTAINS(text, "3 tasks are yet to start\n  task do_nothing(), started in dump_before_others_run()");
+    EXPECT_CONTAINS(text, "3 tasks are yet to start\n  task do_nothing(), started in start_named()");
     EXPECT_CONTAINS(text, "3 more yet to start");
     expect_in_order(text, "1 fiber is ready to run", "    yield_until_stopped (", NULL);
     expect_in_order(text, "1 fiber is running", "    dump_before_others_run (", NULL);

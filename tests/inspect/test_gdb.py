@@ -24,7 +24,7 @@ class Gdb(unittest.TestCase):
         waiting = r'^fiber \d+ "customer": waits for zero \(0x\w+\); task customer\(\), started in \w+'
         self.assertEqual(len(re.findall(waiting, listing, re.MULTILINE)), 30, listing)
         self.assertIn('fiber 31 "hog": on a thread; task hog()', listing)
-        self.assertRegex(parked, r"(?s)weft_waitgroup_wait .* stand_in_line .* customer .* weft__fiber_entry [^\n]*\n\Z")
+        self.assertRegex(parked, r"(?s)waitgroup_wait .* stand_in_line .* customer .* weft__fiber_entry [^\n]*\n\Z")
         self.assertNotIn("#0 ", parked)
         self.assertIn("kept_ticket = 4711", full)
         self.assertRegex(running, r"(?s) hog \(.* weft__fiber_entry [^\n]*\n\Z")
