@@ -1,5 +1,6 @@
 /* WEFT_DEBUG, and the dump on a signal. The keeper does the writing. */
 #include "sched/observer.h"
+#include "inspect/leak_roots.h"
 #include "inspect/wording.h"
 #include "os/clock.h"
 #include "os/report.h"
@@ -103,6 +104,7 @@ static bool apply_setting(const char *setting)
 
 void weft__observer_start(void)
 {
+    weft__show_roots_at_exit();
     started = last_stuck_check = weft__clock();
     schedtrace = (routine){0};
     stuck_threshold = 0;

@@ -1,5 +1,6 @@
 /* The simulator is another scheduler for the same fibers: a thread with a private processor, to which every turn
  * comes home. There it empties the run queue into a bag, and draws the next fiber or task from that. */
+#include "inspect/leak_roots.h"
 #include "inspect/wording.h"
 #include "os/clock.h"
 #include "os/report.h"
@@ -223,6 +224,7 @@ static void count_simulations(int change)
 static int run_on_new_thread(simulator *sim)
 {
     pthread_t handle;
+    weft__show_roots_at_exit();
     count_simulations(1);
     weft_blocking_begin();
     int error = pthread_create(&handle, NULL, thread_main, &sim->thread);
