@@ -43,6 +43,10 @@ if(WEFT_INSTALL)
     include(cmake/Install.cmake)
 endif()
 
+if(WEFT_INSTALL AND WEFT_IS_TOP_LEVEL)
+    include(cmake/Package.cmake)
+endif()
+
 if(WEFT_IS_TOP_LEVEL)
     option(BUILD_TESTING "Build the tests" ON)
     if(BUILD_TESTING)

@@ -16,7 +16,7 @@ define build
 	@cmake --build "$(BUILD)" --parallel $(JOBS) $(2) >&2
 endef
 
-.PHONY: all run test soak models bench lint format install clean
+.PHONY: all run test-programs test soak fuzz models bench lint format docs abi install deb clean
 .NOTPARALLEL:
 
 all:
@@ -27,15 +27,22 @@ all:
 run: all
 	@scripts/run "$(BUILD)" $(if $(URLS),"$(URLS)")
 
-test:
+test-programs:
 	@scripts/need-packages build test
 	$(call build,ON)
-	@cd "$(BUILD)" && ctest --parallel $$((2 * $(JOBS))) --progress --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+test: test-programs
+	@cd "$(BUILD)" && ctest --parallel $$((3 * $(JOBS))) --progress --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 # Runs the stress test for SECONDS in all, from SEED if that is given.
 soak:
 	@scripts/need-packages build test soak
 	@scripts/soak "$(BUILD)/soak" $(SECONDS) $(SEED)
+
+# Runs the fuzzers, or those named in FUZZERS, for SECONDS in all.
+fuzz:
+	@scripts/need-packages build test soak
+	@scripts/fuzz "$(BUILD)/fuzz" $(SECONDS) $(FUZZERS)
 
 models:
 	@scripts/need-packages models
@@ -52,6 +59,21 @@ lint:
 format:
 	@scripts/need-packages lint
 	@scripts/sources c h cpp | xargs clang-format -i
+
+docs:
+	@page=$$(scripts/api-reference) && printf '%s\n' "$$page" >docs/api.md
+
+# Stores the libraries' present interface as the baseline.
+abi: export CC = gcc
+abi: override BUILD := $(BUILD)/abi
+abi:
+	@scripts/need-packages build test
+	$(call build,OFF,--target weft_shared weft_curl_shared)
+	scripts/abi store "$(BUILD)/src/libweft.so" "$(BUILD)/curl/libweft-curl.so"
+
+deb: all
+	@scripts/need-packages deb
+	cd "$(BUILD)" && cpack
 
 install: all
 	cmake --install "$(BUILD)"

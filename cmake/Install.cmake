@@ -16,6 +16,7 @@ weft_install_library(weft weft_shared weft_static)
 install(DIRECTORY include/weft TYPE INCLUDE PATTERN curl.h EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(FILES share/weft-gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/weft")
+install(DIRECTORY docs/ TYPE DOC)
 
 write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/weft-config.cmake "${PROJECT_BINARY_DIR}/weft-config-version.cmake" DESTINATION "${package_dir}")
@@ -29,4 +30,20 @@ endif()
 if(WEFT_HAS_cli)
     set_target_properties(weft_program PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
     install(TARGETS weft_program)
+    install(FILES cli/manual/weft.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME weft)
+    # Debian's zsh looks in one folder under /usr, and in another under /usr/local. The prefix is known only late.
+    install(CODE "set(zsh_folder site-functions)
+                  if(CMAKE_INSTALL_PREFIX MATCHES \"/usr/?$\" AND EXISTS /etc/debian_version)
+                      set(zsh_folder vendor-completions)
+                  endif()")
+    install(FILES cli/manual/weft.zsh DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_folder}" RENAME _weft)
+endif()
+
+# Writing the man page runs the program.
+if(WEFT_HAS_cli AND NOT CMAKE_CROSSCOMPILING)
+    set(manual "${PROJECT_SOURCE_DIR}/cli/manual")
+    add_custom_command(OUTPUT weft.1 COMMAND sh "${manual}/make-page" $<TARGET_FILE:weft_program> weft.1
+                       DEPENDS weft_program "${manual}/make-page" "${manual}/weft.1.in" VERBATIM)
+    add_custom_target(weft_man_page ALL DEPENDS weft.1)
+    install(FILES "${PROJECT_BINARY_DIR}/weft.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 endif()

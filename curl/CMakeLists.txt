@@ -12,4 +12,5 @@ add_library(weft::curl ALIAS weft_curl_shared)
 add_library(weft::curl_static ALIAS weft_curl_static)
 set_target_properties(weft_curl_shared PROPERTIES EXPORT_NAME curl VERSION ${PROJECT_VERSION}
                                                   SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(weft_curl_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map)
 set_target_properties(weft_curl_static PROPERTIES EXPORT_NAME curl_static)

@@ -1,15 +1,19 @@
-# Someone else's project, which uses weft as an installed package or, given WEFT_SOURCE, as a subproject.
+# Someone else's project, which uses weft as an installed package or, given WEFT_URL, through FetchContent.
 cmake_minimum_required(VERSION 3.18)
 project(user C CXX)
 
-if(WEFT_SOURCE)
-    add_subdirectory("${WEFT_SOURCE}" weft)
+if(WEFT_URL)
+    include(FetchContent)
+    FetchContent_Declare(weft GIT_REPOSITORY "${WEFT_URL}" GIT_TAG main)
+    FetchContent_MakeAvailable(weft)
 else()
     find_package(weft 1.0 REQUIRED COMPONENTS ${COMPONENTS})
 endif()
 
 add_executable(shared_user user.cpp)
 target_link_libraries(shared_user PRIVATE weft::weft)
+add_executable(example ../../../examples/worker_pool.c)
+target_link_libraries(example PRIVATE weft::weft)
 add_executable(static_user errno.c)
 target_link_libraries(static_user PRIVATE weft::weft_static)
 
