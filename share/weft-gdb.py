@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import gdb
-from gdb.unwinder import Unwinder, register_unwinder
+from gdb.unwinder import Unwinder, register_unwinder  # type: ignore[attr-defined]
 
 # As in src/sched/stack.h and weft__fiber_on().
 GUARD_SIZE, COLOURS, COLOUR_STEP, CACHE_LINE = 64 << 10, 8, 128, 64
@@ -89,7 +89,7 @@ class FrameId:
         self.sp, self.pc = sp, pc
 
 
-class Graft(Unwinder):
+class Graft(Unwinder):  # type: ignore[misc]
     """Makes a parked fiber the caller of the thread's innermost frame. A core file's registers cannot be set."""
 
     def __init__(self) -> None:

@@ -79,7 +79,7 @@ void weft__print_stacks(weft__text *text, weft__snapshot *snapshot)
     size_t count;
     weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_alike, &count);
     text->out_of_memory |= !bunches;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; bunches && i < count; i++)
         print_bunch(text, snapshot->map, &bunches[i]);
     free(bunches);
 }

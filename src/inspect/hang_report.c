@@ -21,7 +21,7 @@ static void print_objects(weft__text *text, weft__snapshot *snapshot, const char
     size_t count;
     weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_objects, &count);
     text->out_of_memory |= !bunches;
-    for (size_t i = 0; i < count && i < MOST_LINES; i++) {
+    for (size_t i = 0; bunches && i < count && i < MOST_LINES; i++) {
         weft__print(text, "weft: %s: ", heading);
         weft__print_activity(text, snapshot->map, &bunches[i]);
         weft__print(text, "%s\n",

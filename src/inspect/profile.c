@@ -128,7 +128,7 @@ static void add_all(profile *made)
     weft__snapshot_filter(&made->snapshot, is_fiber);
     weft__bunch *bunches = weft__snapshot_bunch(&made->snapshot, compare_stacks, &count);
     made->out.out_of_memory |= !bunches;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; bunches && i < count; i++)
         add_sample(made, &bunches[i], state_key);
     free(bunches);
 }
