@@ -69,7 +69,7 @@ static void note_holder(weft__glimpse *seen, const weft__waiter *waiter, const w
     weft__acquire(weft__mutex_turnstile(mutex));
     if (copy_from_stack(&still, waiter, sizeof still, copy) && !still.claimed &&
         (!copy || is_unchanged(seen->sighting.identity, copy)))
-        seen->sighting.holder = weft__peek(&mutex->holder);
+        weft__racy_copy(&seen->sighting.holder, (const void *)&mutex->holder, sizeof seen->sighting.holder);
     weft__release(weft__mutex_turnstile(mutex));
 }
 

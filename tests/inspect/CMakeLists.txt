@@ -10,7 +10,7 @@ target_link_libraries(inspect_support PUBLIC test_support)
 
 set_source_files_properties(caller_unoptimised.c PROPERTIES COMPILE_OPTIONS -O0)
 weft_add_test_file(backtrace.c SOURCES caller_unoptimised.c caller_cpp.cpp LIBRARIES inspect_support)
-target_compile_definitions(test_backtrace PRIVATE SANITIZED=$<BOOL:${WEFT_SANITIZE}>)
+target_compile_definitions(test_backtrace PRIVATE SLOWDOWN=${slowdown})
 weft_add_test_file(dump.c LIBRARIES inspect_support)
 target_compile_definitions(test_dump PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 weft_add_test_file(observe.c LIBRARIES inspect_support)

@@ -2,8 +2,8 @@
 #include "callers.h"
 #include <signal.h>
 
-/* The smallest there is, unless a sanitizer pads every frame. */
-#define SMALL_STACK (SANITIZED ? 64 << 10 : 16 << 10)
+/* The smallest there is, but for sanitizers, which pad every frame, and emulators. */
+#define SMALL_STACK (SLOWDOWN > 1 ? 64 << 10 : 16 << 10)
 
 static weft_waitgroup gate;
 static volatile size_t array_size = 100;
