@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "crawl/css.h"
+#include "crawl/html_sieve.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -13,6 +14,7 @@
 
 enum { PIECE_SIZE = 4096, CHARSET_WITHIN = 1024 };
 
+/* html_sieve.c must keep each tag that is read here. */
 static const struct {
     GumboTag tag;
     const char *attribute;
@@ -115,6 +117,12 @@ static void add_pieces(html_arena *arena, strview page, references *found)
     }
 }
 
+void html_parse_links(html_arena *arena, strview page, references *found)
+{
+    if (!add_tree(found, html_tree(arena, page)))
+        add_pieces(arena, page, found);
+}
+
 /* The name after "charset=" at the start of `text`, which the caller frees; or NULL. */
 static char *charset_in(strview text)
 {
@@ -149,7 +157,8 @@ void html_find_links(html_arena *arena, strview page, const char *content_type, 
 {
     strbuf converted = {0};
     page = in_utf8(page, content_type, &converted);
-    if (!add_tree(found, html_tree(arena, page)))
-        add_pieces(arena, page, found);
+    strbuf kept = {0};
+    html_parse_links(arena, html_sieve(page, &kept) ? (strview){strbuf_string(&kept), kept.length} : page, found);
+    strbuf_free(&kept);
     strbuf_free(&converted);
 }

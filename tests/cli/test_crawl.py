@@ -241,7 +241,8 @@ class Limits(Crawling, Case):
         self.assertIn("over 50000 links", records["/many"]["error"])
 
     def test_pages_that_defeat_the_parser_stop_nothing(self):
-        site = self.web({"/": page("/deep", "/frames", "/tangled"), "/deep": html("<div>" * 30000 + "<a href=/a>"),
+        site = self.web({"/": page("/deep", "/frames", "/tangled"),
+                         "/deep": html("<div>" * 30000 + "<math><a href=/a>"),
                          "/frames": html("<span>" * 100000 + "<frameset><frame src=/b>"), "/a": page(), "/b": page(),
                          "/tangled": html("<table><svg><select><title><select><td>")})
         errors = {path: record["error"] for path, record in self.crawl(site, expect=2).items()}
