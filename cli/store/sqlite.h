@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-enum { MAX_STATEMENTS = 96 };
+enum { MAX_STATEMENTS = 96, RECENT_PAGES = 8192 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
 enum { HOST_IDLE = 0, HOST_READY = 1, HOST_LEASED = 2, HOST_SET_ASIDE = 3 };
@@ -17,6 +17,12 @@ typedef struct {
     char *cause;
     int64_t rows, unsaved;
 } tally;
+
+/* The target of a recent link. Its page may have come nearer since, but never goes away. */
+typedef struct {
+    char *url;
+    int64_t id, depth;
+} recent_page;
 
 struct sqlite_store {
     sqlite3 *db;
@@ -30,6 +36,7 @@ struct sqlite_store {
     bool pass_is_open;
     char *ready_name; /* the host of the latest new request, known not to be idle; lists come in runs of one host */
     int64_t ready_id;
+    recent_page recent[RECENT_PAGES]; /* by hash; most links of a crawl lead to the same few pages */
     tally *tallies;
     size_t tally_count;
 };

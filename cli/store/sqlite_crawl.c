@@ -1,9 +1,11 @@
 /* The pages of a crawl, the links between them, and the redirects that wait for their targets. */
 #include "store/sqlite.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     int64_t id, depth, hops;
@@ -65,8 +67,8 @@ static void bring_nearer(sqlite_store *job, int64_t id, int64_t depth)
     free(moved.ids);
 }
 
-/* A link is one step, and a redirect or a start none. Returns the target's page. */
-static int64_t add_link(sqlite_store *job, page source, const link_target *target, int64_t steps)
+/* Returns the target's page, which it adds or brings nearer as needed. */
+static int64_t reach(sqlite_store *job, page source, const link_target *target, int64_t steps)
 {
     int64_t depth = source.depth + steps;
     page known = page_at(job, target->url);
@@ -77,8 +79,20 @@ static int64_t add_link(sqlite_store *job, page source, const link_target *targe
                                       source.id, outcome_name(target->verdict), target->cause));
     else if (depth < known.depth)
         bring_nearer(job, known.id, depth);
-    sql_run(job, sql_query(job, "INSERT OR IGNORE INTO links VALUES (?, ?, ?)", "iii", source.id, known.id, steps));
     return known.id;
+}
+
+/* A link is one step, and a redirect or a start none. Returns the target's page. */
+static int64_t add_link(sqlite_store *job, page source, const link_target *target, int64_t steps)
+{
+    int64_t depth = source.depth + steps;
+    recent_page *known = &job->recent[hash_text(HASH_START, target->url) % RECENT_PAGES];
+    if (!known->url || strcmp(known->url, target->url) != 0 || depth < known->depth) {
+        free(known->url);
+        *known = (recent_page){copy_of(target->url), reach(job, source, target, steps), depth};
+    }
+    sql_run(job, sql_query(job, "INSERT OR IGNORE INTO links VALUES (?, ?, ?)", "iii", source.id, known->id, steps));
+    return known->id;
 }
 
 void sqlite_add_links(sqlite_store *job, int64_t id, const link_target *targets, size_t count)

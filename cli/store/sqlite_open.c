@@ -188,6 +188,8 @@ void sqlite_close(sqlite_store *job, bool destroy)
         close(job->lock);
     weft_blocking_end();
     tally_free(job);
+    for (size_t i = 0; i < RECENT_PAGES; i++)
+        free(job->recent[i].url);
     free(job->ready_name);
     free(job->error);
     free(job->path);
