@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "crawl/link.h"
 
 #include <regex.h>
 #include <search.h>
@@ -150,7 +151,7 @@ target_list scope_judge(const scope *bounds, const char *url, const references *
     for (size_t i = 0; i < found->count; i++) {
         const char *written = found->items[i];
         clean_url target;
-        if (url_clean(written, base.text ? base.text : url, &target)) {
+        if (link_clean(written, base.text ? &base : &own, &target)) {
             const char *reason = reason_to_skip(bounds, target.text, found->are_sitemaps);
             targets.items[targets.count++] =
                 (link_target){target.text, target.host, reason ? OUTCOME_SKIPPED : OUTCOME_PENDING, reason};
