@@ -5,7 +5,6 @@ import os
 import socket
 import subprocess
 import threading
-import time
 import uuid
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -17,11 +16,6 @@ from server import Server
 from servers import Request, Site, reply
 
 SOCKET = ".s.PGSQL.5432"
-
-
-def slowly(request: Request) -> bytes:
-    time.sleep(0.02)
-    return reply()
 
 
 def senders(sites: Iterable[Site]) -> set[str]:
@@ -66,6 +60,11 @@ class PostgresCase(Case):
         words = [word for given in arguments for word in (place if given == "job.db" else [given])]
         return super().start(*words, limit=limit, **streams)
 
+    def ever_slower(self, request: Request) -> bytes:
+        """Keeps a site busy until `gate` opens, however long a loaded machine takes to get there."""
+        self.gate.wait(0.01 + request.number / 1000)
+        return reply()
+
     def worker(self, name: str, *arguments: str, **options: Any) -> Worker:
         """Without a command, it joins the job."""
         self.workers.append(Worker(self, name, *(arguments or ["work"]), "--db", "job.db", **options))
@@ -83,7 +82,7 @@ class PostgresCase(Case):
                                f" AND job = (SELECT id FROM weft.jobs WHERE name = '{self.job}')")
 
     def wait_for_workers(self, count: int) -> None:
-        self.wait_until(lambda: self.ask_workers("count(*)") == str(count))
+        self.wait_until(lambda: self.ask_workers("count(*) FILTER (WHERE wanted > 0)") == str(count))
 
     def check_one_result_each(self, urls: list[str], all_printed: bool = True) -> Run:
         job = self.export()

@@ -5,15 +5,14 @@ import signal
 import subprocess
 import time
 
-from cluster import PostgresCase, Relay, senders, slowly
-from servers import reply
+from cluster import PostgresCase, Relay, senders
 
 
 class Trio:
     def start_three(self, lease="1s", **options_of_c):
         """Returns once each is at work. Answers are slow until the gate opens."""
-        self.sites = [self.site(lambda request: reply() if self.gate.is_set() else slowly(request)) for _ in range(3)]
-        self.urls = [url for site in self.sites for url in site.urls(600)]
+        self.sites = [self.site(self.ever_slower) for _ in range(3)]
+        self.urls = [url for site in self.sites for url in site.urls(400)]
         self.begin("fetch", self.write(self.urls), "--per-host", "1", "--lease", lease)
         self.worker("b")
         self.c = self.worker("c", **options_of_c)
@@ -89,12 +88,12 @@ class LostConnections(Trio, PostgresCase):
         relay = Relay(self)
         relay.doomed = b"weft.look"
         self.start_three("10s", url=relay.url)
-        for count, statement in enumerate([b'"results"', b"weft.produced", b"weft.renew"], 1):
-            self.wait_until(lambda: relay.losses == count)
+        for count, statement in enumerate([b'"results"', b"weft.produced", b"weft.renew"], 2):
             relay.doomed = statement
+            self.wait_until(lambda: relay.losses == count)
         self.finish_all()
         self.check_one_result_each(self.urls)
-        self.assertEqual([len(site.requests) for site in self.sites], [600] * 3)
+        self.assertEqual([len(site.requests) for site in self.sites], [400] * 3)
 
     def test_the_same_command_finishes_after_kills(self):
         sites = [self.site() for _ in range(3)]

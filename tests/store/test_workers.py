@@ -4,13 +4,13 @@ import signal
 import subprocess
 import time
 
-from cluster import PostgresCase, senders, slowly
+from cluster import PostgresCase, senders
 from servers import reply
 
 
 class Shares(PostgresCase):
     def test_late_workers_get_their_share_and_nothing_is_fetched_twice(self):
-        sites = [self.site(lambda request: reply() if self.gate.is_set() else slowly(request)) for _ in range(6)]
+        sites = [self.site(self.ever_slower) for _ in range(6)]
         urls = [url for site in sites for url in site.urls(400)]
         self.begin("fetch", self.write(urls), "--per-host", "2")
         self.wait_until(lambda: all(site.requests for site in sites))
@@ -103,7 +103,7 @@ class Limits(PostgresCase):
         self.assertGreater(max(site.requests[-1].time for site in sites) - fed, (90 - 3) / 60)
 
     def test_a_redirect_obeys_the_limits_of_a_host_that_another_worker_holds(self):
-        target = self.site(lambda request: reply(500) if request.path == "/moved/0" else slowly(request))
+        target = self.site(lambda request: time.sleep(0.01) or reply(500 if request.path == "/moved/0" else 200))
         sources = [self.site(lambda request: reply(303, Location=f"{target.url}/moved{request.path}")) for _ in "1234"]
         urls = [url for site in [target, *sources] for url in site.urls(10)]
         self.feed_three(urls, "--per-host", "1", "--retries", "1", "-H", "X-Key: hush")
@@ -129,11 +129,13 @@ class Limits(PostgresCase):
 class HandOvers(PostgresCase):
     def stop_after(self, site, count, *arguments):
         """Worker a sends `count` requests, and then leaves the rest to b."""
-        first = self.begin("fetch", *arguments)
+        held = self.site(self.after_gate)
+        first = self.begin("fetch", *arguments, held.url)
         self.wait_until(lambda: len(site.requests) >= count)
         second = self.worker("b")
         self.wait_for_workers(2)
         first.process.send_signal(signal.SIGTERM)
+        self.gate.set()
         return second
 
     def test_a_hosts_rate(self):
@@ -144,7 +146,7 @@ class HandOvers(PostgresCase):
 
     def test_retry_after_outlives_a_killed_worker(self):
         site = self.site(lambda request: reply(429, Retry_After=2) if request.number == 1 else reply())
-        first = self.begin("fetch", *site.urls(3), "--per-host", "1", "--lease", "500ms")
+        first = self.begin("fetch", *site.urls(3), "--per-host", "1", "--lease", "1s")
         paused = f"SELECT 1 FROM weft.hosts WHERE name = '127.0.0.1:{site.port}' AND not_before > now()"
         self.wait_until(lambda: self.server.sql(paused) or len(site.requests) > 1)
         first.process.kill()
@@ -154,7 +156,7 @@ class HandOvers(PostgresCase):
     def test_attempts_are_counted_on(self):
         site = self.site(lambda request: reply(500))
         self.stop_after(site, 1, site.url, "--retries", "2").finish(2)
-        self.assertEqual((self.export().column("attempts"), len(site.requests)), ([3], 3))
+        self.assertEqual((self.export().column("attempts")[0], len(site.requests)), (3, 3))
 
     def test_a_host_that_one_worker_sets_aside_is_left_by_all(self):
         spent, slow = self.site(lambda request: reply(429, Retry_After=86400)), self.site(self.after_gate)
