@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -73,13 +74,18 @@ class PostgresCase(Case):
     def begin(self, *arguments: str, **options: Any) -> Worker:
         """Starts the job with a worker called a, and waits until others can join."""
         first = self.worker("a", *arguments, **options)
-        self.wait_until(lambda: self.server.sql("SELECT to_regclass('weft.jobs')"))
-        self.wait_until(lambda: self.server.sql(f"SELECT 1 FROM weft.jobs WHERE name = '{self.job}' AND is_started"))
+        self.wait_until(lambda: self.ask("SELECT to_regclass('weft.jobs')"))
+        self.wait_until(lambda: self.ask(f"SELECT 1 FROM weft.jobs WHERE name = '{self.job}' AND is_started"))
         return first
 
+    def ask(self, query: str) -> str:
+        """For polling, which costs two processes each time."""
+        time.sleep(0.05)
+        return self.server.sql(query)
+
     def ask_workers(self, expression: str) -> str:
-        return self.server.sql(f"SELECT {expression} FROM weft.workers WHERE token IS NOT NULL"
-                               f" AND job = (SELECT id FROM weft.jobs WHERE name = '{self.job}')")
+        return self.ask(f"SELECT {expression} FROM weft.workers WHERE token IS NOT NULL"
+                        f" AND job = (SELECT id FROM weft.jobs WHERE name = '{self.job}')")
 
     def wait_for_workers(self, count: int) -> None:
         self.wait_until(lambda: self.ask_workers("count(*) FILTER (WHERE wanted > 0)") == str(count))

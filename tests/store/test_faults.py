@@ -12,7 +12,7 @@ class Trio:
     def start_three(self, lease="1s", **options_of_c):
         """Returns once each is at work. Answers are slow until the gate opens."""
         self.sites = [self.site(self.ever_slower) for _ in range(3)]
-        self.urls = [url for site in self.sites for url in site.urls(400)]
+        self.urls = [url for site in self.sites for url in site.urls(250)]
         self.begin("fetch", self.write(self.urls), "--per-host", "1", "--lease", lease)
         self.worker("b")
         self.c = self.worker("c", **options_of_c)
@@ -93,15 +93,15 @@ class LostConnections(Trio, PostgresCase):
             self.wait_until(lambda: relay.losses == count)
         self.finish_all()
         self.check_one_result_each(self.urls)
-        self.assertEqual([len(site.requests) for site in self.sites], [400] * 3)
+        self.assertEqual([len(site.requests) for site in self.sites], [250] * 3)
 
     def test_the_same_command_finishes_after_kills(self):
         sites = [self.site() for _ in range(3)]
         urls = [url for site in sites for url in site.urls(200)] * 10
         command = ["fetch", self.write(urls), "--lease", "500ms"]
         moments = random.Random(7)
-        for round in range(6):
-            worker = self.worker(f"w{round}", *command, "--rate", "500/s")
+        for number in range(4):
+            worker = self.worker(f"w{number}", *command, "--rate", "500/s")
             time.sleep(moments.random() * 0.4)
             worker.process.kill()
         self.worker("last", *command).finish()

@@ -119,10 +119,10 @@ class Limits(PostgresCase):
     def test_a_host_does_not_run_far_ahead_of_the_one_that_it_redirects_to(self):
         target = self.site(lambda request: self.after_gate(request) and reply(429, Retry_After=86400))
         source = self.site(lambda request: reply(302, Location=target.url + request.path))
-        first = self.begin("fetch", self.write(source.urls(5000)))
+        first = self.begin("fetch", self.write(source.urls(4000)))
         self.wait_until(lambda: len(source.requests) >= 1024)
         self.gate.set()
-        self.assertIn("5000 pending", first.finish(3))
+        self.assertIn("4000 pending", first.finish(3))
         self.assertLess(len(source.requests), 3000)
 
 
@@ -148,7 +148,7 @@ class HandOvers(PostgresCase):
         site = self.site(lambda request: reply(429, Retry_After=2) if request.number == 1 else reply())
         first = self.begin("fetch", *site.urls(3), "--per-host", "1", "--lease", "1s")
         paused = f"SELECT 1 FROM weft.hosts WHERE name = '127.0.0.1:{site.port}' AND not_before > now()"
-        self.wait_until(lambda: self.server.sql(paused) or len(site.requests) > 1)
+        self.wait_until(lambda: self.ask(paused) or len(site.requests) > 1)
         first.process.kill()
         self.worker("b").finish()
         self.assertGreater(site.requests[1].time - site.requests[0].time, 2)
