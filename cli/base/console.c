@@ -2,6 +2,8 @@
 
 #include "input/strbuf.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,7 +14,36 @@
 
 #define ERASE_LINE "\r\033[K"
 
+enum { GLANCE_MS = 50 };
+
 static atomic_bool status_shown;
+static _Atomic weft_time patient_until = WEFT_FOREVER;
+
+void console_set_deadline(weft_time deadline)
+{
+    patient_until = deadline;
+}
+
+static void discard_messages(void)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nowhere < 0)
+        return;
+    dup2(nowhere, STDERR_FILENO);
+    close(nowhere);
+}
+
+/* A write to a full pipe could not be given up. This uses poll(), since it also runs where no fiber may wait. */
+static void wait_for_reader(void)
+{
+    struct pollfd console = {.fd = STDERR_FILENO, .events = POLLOUT};
+    while (poll(&console, 1, GLANCE_MS) <= 0) {
+        if (weft_now() >= patient_until) {
+            discard_messages();
+            return;
+        }
+    }
+}
 
 void say(const char *format, ...)
 {
@@ -23,6 +54,7 @@ void say(const char *format, ...)
     va_end(arguments);
     strbuf line = {0};
     strbuf_add_printable(&line, text, sizeof text);
+    wait_for_reader();
     fprintf(stderr, "%sweft: %s\n", atomic_exchange(&status_shown, false) ? ERASE_LINE : "", line.data);
     strbuf_free(&line);
 }

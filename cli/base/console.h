@@ -3,12 +3,16 @@
 #define WEFT_CLI_BASE_CONSOLE_H
 
 #include <stdbool.h>
+#include <weft/time.h>
 
 /** The program's exit statuses. */
 enum { EXIT_ALL_OK = 0, EXIT_FATAL = 1, EXIT_SOME_NOT_OK = 2, EXIT_WORK_LEFT = 3 };
 
 /** Prints one line after "weft: ", without control characters. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** From `deadline` on, messages are dropped if nothing is reading them. */
+void console_set_deadline(weft_time deadline);
 
 /** Draws the status line, cut to the terminal's width. "" removes it. */
 void console_status(const char *line);

@@ -8,11 +8,14 @@
 static void go_through_stages(void *arg)
 {
     stopper *stop = arg;
-    if (!stop->faulted)
+    weft_time began = weft_now();
+    if (!stop->faulted) {
+        console_set_deadline(began + 2 * STAGE);
         say("stopping; a second Ctrl-C stops at once");
-    weft_sleep(stop->over, STAGE);
+    }
+    weft_sleep(stop->over, began + STAGE - weft_now());
     weft_ctx_cancel(stop->transfers, 0);
-    weft_sleep(stop->over, STAGE);
+    weft_sleep(stop->over, began + 2 * STAGE - weft_now());
     weft_ctx_cancel(stop->output, 0);
 }
 

@@ -127,12 +127,27 @@ static int write_job(weft_ctx *ctx, store *job, int fd, const settings *chosen)
     return whole || out.err ? out.err : WEFT_ECANCELED;
 }
 
+/* Returns a descriptor or an error. A named pipe opens only once it has a reader, which may never come. */
+static int open_special(weft_ctx *ctx, const char *path)
+{
+    struct stat status;
+    bool is_pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+    for (;;) {
+        int fd = open(path, O_WRONLY | O_CLOEXEC | (is_pipe ? O_NONBLOCK : 0));
+        if (fd >= 0 || !is_pipe || errno != ENXIO)
+            return fd < 0 ? -errno : fd;
+        int err = weft_sleep(ctx, 20 * WEFT_MS);
+        if (err)
+            return err;
+    }
+}
+
 static int write_to_path(weft_ctx *ctx, store *job, const char *path, const settings *chosen)
 {
     if (is_special(path)) {
-        int fd = open(path, O_WRONLY | O_CLOEXEC);
+        int fd = open_special(ctx, path);
         if (fd < 0)
-            return -errno;
+            return fd;
         int err = write_job(ctx, job, fd, chosen);
         close(fd);
         return err;

@@ -1,6 +1,8 @@
 """Nothing is lost: kills, signals, full disks, changed lists and other people's files."""
 
+import fcntl
 import json
+import os
 import random
 import signal
 import sqlite3
@@ -81,6 +83,30 @@ class Stops(Case):
     def check_resumes(self, urls, *options):
         self.fetch(urls, *options)
         self.assertEqual(self.export().column("outcome"), ["ok"] * len(urls))
+
+    def test_a_signal_ends_a_run_whose_messages_nobody_reads(self):
+        site = self.site(self.after_gate)
+        reader, writer = os.pipe()
+        self.addCleanup(os.close, reader)
+        self.addCleanup(os.close, writer)
+        os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+        process = self.start("fetch", *site.urls(1), "--timeout", "0", stdout=writer, stderr=writer)
+        self.wait_until(lambda: site.requests)
+        process.send_signal(signal.SIGTERM)
+        self.finish(process, 3)
+
+    def test_a_named_pipe_as_output_waits_for_a_reader_or_a_signal(self):
+        os.mkfifo(self.folder / "out")
+        command = ["fetch", *self.site().urls(1), "-o", "out"]
+        process = self.start(*command)
+        process.stdout.readline()
+        process.send_signal(signal.SIGTERM)
+        self.assertIn("to get the results", self.finish(process, 3).err)
+
+        process = self.start(*command)
+        record = process.stdout.readline()
+        self.assertEqual((self.folder / "out").read_bytes(), record)
+        self.finish(process, 0)
 
     def test_a_closed_pipe(self):
         urls = self.site().urls(1000)
