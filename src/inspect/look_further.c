@@ -42,7 +42,7 @@ void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const 
             break;
         }
         if (blocked) {
-            if (state == WEFT__AWAKE && !weft__peek(&thread->inside))
+            if (state == WEFT__AWAKE && !weft__is_inside(thread))
                 seen->sighting.activity = WEFT__BLOCKED;
             break;
         }

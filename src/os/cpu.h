@@ -7,6 +7,7 @@
 #define WEFT__CACHE_LINE 64
 #define WEFT__HIDDEN __attribute__((visibility("hidden")))
 #define WEFT__COLD __attribute__((cold, noinline))
+#define WEFT__APART __attribute__((noinline))
 #define WEFT__INLINE static inline __attribute__((always_inline))
 #define weft__likely(condition) __builtin_expect(!!(condition), 1)
 #define weft__unlikely(condition) __builtin_expect(!!(condition), 0)

@@ -6,6 +6,7 @@
 #define WEFT_OS_SPIN_H
 
 #include "os/cpu.h"
+#include <stdbool.h>
 
 typedef struct weft__lock {
     _Atomic int held;
@@ -17,9 +18,14 @@ void weft__back_off(unsigned *attempt);
 void weft__spin_lock_contended(weft__lock *lock);
 
 /* Sequentially consistent: pairs with may_have_work() in sched/idle.c. */
+WEFT__INLINE bool weft__spin_try_lock(weft__lock *lock)
+{
+    return !atomic_exchange(&lock->held, 1);
+}
+
 WEFT__INLINE void weft__spin_lock(weft__lock *lock)
 {
-    if (weft__unlikely(atomic_exchange(&lock->held, 1)))
+    if (weft__unlikely(!weft__spin_try_lock(lock)))
         weft__spin_lock_contended(lock);
 }
 

@@ -22,11 +22,11 @@ void weft_yield(void)
 void weft__yield_by_chance(weft__thread *thread)
 {
     uint32_t one_in = thread->simulation->switch_one_in;
-    if (weft__peek(&thread->inside) || !one_in || weft__random_below(one_in))
+    if (weft__is_inside(thread) || !one_in || weft__random_below(one_in))
         return;
-    weft__bump(&thread->inside, 1);
+    weft__enter_on(thread);
     weft__yield_turn(thread);
-    weft__bump(&thread->inside, -1);
+    weft__leave_on(thread);
 }
 
 /* A simulation has one thread, so there is nothing to hand over and nowhere to move. */

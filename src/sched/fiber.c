@@ -71,7 +71,7 @@ WEFT__INLINE void switch_flows(weft__thread *thread, weft__flow *from, weft__fib
 
 /* Switches to `to`, or home if that is NULL. The fiber's errno and C++ exceptions travel with it.
  * Not inlined, so that the switch always returns to the same place and the CPU predicts that. */
-static __attribute__((noinline)) void switch_away(weft__thread *thread, weft__fiber *from, weft__fiber *to)
+static WEFT__APART void switch_away(weft__thread *thread, weft__fiber *from, weft__fiber *to)
 {
     if (weft__unlikely(!from->stack.guarded))
         weft__check_canary(from);

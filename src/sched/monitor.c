@@ -66,7 +66,7 @@ static bool is_blocked(sighting *seen, weft_time now)
     bool mostly_off_cpu = seen->sampled_at && cpu_time - seen->cpu_time < (now - seen->sampled_at) / 2;
     seen->cpu_time = cpu_time;
     seen->sampled_at = now;
-    return mostly_off_cpu && !weft__peek(&thread->inside) && !is_runnable(thread->id);
+    return mostly_off_cpu && !weft__is_inside(thread) && !is_runnable(thread->id);
 }
 
 typedef struct demand {

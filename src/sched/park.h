@@ -74,6 +74,14 @@ WEFT__INLINE bool weft__claim(weft__waiter *waiter)
     return atomic_exchange_explicit(&waiter->claimed, WEFT__CLAIMED, memory_order_acquire) == WEFT__UNCLAIMED;
 }
 
+/* The same for a caller that nobody can be racing with. */
+WEFT__INLINE bool weft__claim_alone(weft__waiter *waiter)
+{
+    bool won = weft__peek(&waiter->claimed) == WEFT__UNCLAIMED;
+    weft__poke(&waiter->claimed, WEFT__CLAIMED);
+    return won;
+}
+
 /* For the winner of the claim, inside the runtime. The waiter may be gone when this returns. */
 WEFT__INLINE void weft__wake(weft__waiter *waiter, int result)
 {

@@ -49,7 +49,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         return;
     }
     weft__thread *thread = weft__self();
-    if (!thread || weft__peek(&thread->inside))
+    if (!thread || weft__is_inside(thread))
         return;
     weft__enter();
     /* Clear first: whoever changes what is tested below sets the alarm afterwards. */

@@ -105,10 +105,10 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
             continue;
         }
 
-        unsigned beats = weft__peek(&owner->beats);
+        unsigned beats = weft__beats(owner);
         unsigned turns = weft__peek(&owner->turns);
         spin_until(weft__clock() + GLANCE);
-        bool chatty = weft__peek(&owner->beats) - beats > GLANCE / CHATTY_BEAT;
+        bool chatty = weft__beats(owner) - beats > GLANCE / CHATTY_BEAT;
         bool moves = weft__peek(&owner->turns) != turns;
         bool impatient = thread->idle_glances >= PATIENCE && (length > 1 || !moves);
         if ((!chatty || impatient) && length && steal_from(thread, victim))

@@ -33,7 +33,7 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     char signal_stack[SIGNAL_STACK_SIZE];
     stack_t earlier_stack;
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, &earlier_stack);
-    thread->inside = 1;
+    thread->entries = 1;
     thread->id = gettid();
     thread->coarse_now = thread->simulation ? &thread->simulation->now : &weft__sched.coarse_now;
     thread->errno_location = &errno;

@@ -41,8 +41,7 @@ typedef struct weft__simulation {
 /* Records last until the shutdown, so a stale pointer to one can always be read. */
 struct weft__thread {
     /* Written by the thread alone, and read by thieves and the monitor. */
-    _Alignas(WEFT__CACHE_LINE) _Atomic unsigned inside;
-    _Atomic unsigned beats;         /* entries into the runtime: how finely its fibers communicate */
+    _Alignas(WEFT__CACHE_LINE) _Atomic unsigned entries; /* see weft__is_inside() and weft__beats() */
     _Atomic unsigned turns;         /* changes whenever a fiber's turn ends */
     _Atomic(weft__fiber *) fiber;   /* NULL at home */
     _Atomic size_t accepted, ended; /* its share of weft_fiber_count() */
@@ -121,24 +120,47 @@ WEFT__INLINE weft__thread *weft__sync_point(void)
     return thread;
 }
 
-/* These nest. Their fences pair with the preemption signal, which reads `inside` on this thread. */
+/* `entries` has the depth of nesting in its low byte and counts all entries above that, so that entering is one store. */
+enum { WEFT__BEAT = 256 };
+
+static inline bool weft__is_inside(const weft__thread *thread)
+{
+    return weft__peek(&thread->entries) % WEFT__BEAT != 0;
+}
+
+/* Its entries so far, modulo 2^24: how finely its fibers communicate. */
+static inline unsigned weft__beats(const weft__thread *thread)
+{
+    return weft__peek(&thread->entries) / WEFT__BEAT;
+}
+
+/* For a caller that knows its thread. The fences pair with the preemption signal, which runs on that thread. */
+WEFT__INLINE void weft__enter_on(weft__thread *thread)
+{
+    weft__bump(&thread->entries, WEFT__BEAT + 1);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+WEFT__INLINE void weft__leave_on(weft__thread *thread)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    weft__bump(&thread->entries, -1);
+}
+
+/* These nest. */
 WEFT__INLINE weft__thread *weft__enter(void)
 {
     weft__thread *thread = weft__sync_point();
-    if (weft__likely(thread)) {
-        weft__bump(&thread->inside, 1);
-        weft__bump(&thread->beats, 1);
-    }
-    atomic_signal_fence(memory_order_seq_cst);
+    if (weft__likely(thread))
+        weft__enter_on(thread);
     return thread;
 }
 
 WEFT__INLINE void weft__leave(void)
 {
-    atomic_signal_fence(memory_order_seq_cst);
     weft__thread *thread = weft__self();
     if (weft__likely(thread))
-        weft__bump(&thread->inside, -1);
+        weft__leave_on(thread);
 }
 
 /* Locks and unlocks, entering and leaving the runtime. */

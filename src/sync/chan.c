@@ -21,16 +21,11 @@ void weft_chan_free(weft_chan *chan)
     free(chan);
 }
 
-WEFT__INLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
+/* Undoes weft__acquire(). */
+WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
-    int result = weft__ctx_err(ctx);
-    if (weft__unlikely(result))
-        return result;
-    if (weft__unlikely(!chan))
-        return waits ? weft_ctx_wait(ctx) : WEFT_EAGAIN;
     weft__place *partner = NULL;
-    weft__acquire(&chan->lock);
-    result = sends ? weft__chan_put(chan, item, &partner) : weft__chan_take(chan, item, &partner);
+    int result = sends ? weft__chan_put(chan, item, &partner) : weft__chan_take(chan, item, &partner);
     if (result == WEFT_EAGAIN && waits)
         return weft__release_and_wait(ctx, (weft__wait_request){
                                                .purpose = {sends ? WEFT__TO_SEND : WEFT__TO_RECEIVE, chan, chan->site},
@@ -42,14 +37,64 @@ WEFT__INLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends
     return result;
 }
 
+static WEFT__APART int send_locked(weft_ctx *ctx, weft_chan *chan, void *item)
+{
+    return transfer_locked(ctx, chan, item, true, true);
+}
+
+static WEFT__APART int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item)
+{
+    return transfer_locked(ctx, chan, item, false, true);
+}
+
+static WEFT__APART int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
+{
+    int err = weft__ctx_err(ctx);
+    if (err)
+        return err;
+    if (!chan)
+        return waits ? weft_ctx_wait(ctx) : WEFT_EAGAIN;
+    weft__acquire(&chan->lock);
+    return transfer_locked(ctx, chan, item, sends, waits);
+}
+
+static WEFT__APART int transfer_contended(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
+{
+    weft__spin_lock_contended(&chan->lock);
+    return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
+}
+
+/* The commonest case, a word that goes through the buffer, without a call or a stack frame. */
+WEFT__INLINE int transfer_quickly(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
+{
+    weft__thread *thread = weft__self();
+    if (weft__unlikely(!thread || thread->simulation || !chan || weft__ctx_err(ctx)))
+        return transfer(ctx, chan, item, sends, true);
+    weft__enter_on(thread);
+    if (weft__unlikely(!weft__spin_try_lock(&chan->lock)))
+        return transfer_contended(ctx, chan, item, sends);
+    size_t count = weft__peek(&chan->count);
+    bool buffered = sends ? count != chan->capacity && !chan->receivers.places.first && !weft__peek(&chan->closed)
+                          : count && !chan->senders.places.first;
+    if (weft__unlikely(!buffered || chan->item_size != sizeof(uint64_t)))
+        return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
+    if (sends)
+        weft__chan_push(chan, item, sizeof(uint64_t));
+    else
+        weft__chan_pop(chan, item, sizeof(uint64_t));
+    weft__spin_unlock(&chan->lock);
+    weft__leave_on(thread);
+    return 0;
+}
+
 int weft_chan_send(weft_ctx *ctx, weft_chan *chan, const void *item)
 {
-    return transfer(ctx, chan, (void *)item, true, true);
+    return transfer_quickly(ctx, chan, (void *)item, true);
 }
 
 int weft_chan_recv(weft_ctx *ctx, weft_chan *chan, void *item)
 {
-    return transfer(ctx, chan, item, false, true);
+    return transfer_quickly(ctx, chan, item, false);
 }
 
 int weft_chan_try_send(weft_chan *chan, const void *item)

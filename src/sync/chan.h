@@ -21,22 +21,40 @@ struct weft_chan {
     char buffer[];
 };
 
-WEFT__INLINE void weft__chan_copy(const weft_chan *chan, void *to, const void *from)
+WEFT__INLINE void weft__chan_copy(void *to, const void *from, size_t size)
 {
     if (!to)
         return;
-    if (chan->item_size == sizeof(uint64_t))
+    if (size == sizeof(uint64_t))
         memcpy(to, from, sizeof(uint64_t));
-    else if (chan->item_size == sizeof(uint32_t))
+    else if (size == sizeof(uint32_t))
         memcpy(to, from, sizeof(uint32_t));
-    else if (chan->item_size)
-        memcpy(to, from, chan->item_size);
+    else if (size)
+        memcpy(to, from, size);
 }
 
-WEFT__INLINE void *weft__chan_slot(weft_chan *chan, size_t age_rank)
+WEFT__INLINE void *weft__chan_slot(weft_chan *chan, size_t age_rank, size_t size)
 {
     size_t index = chan->oldest + age_rank;
-    return chan->buffer + (index < chan->capacity ? index : index - chan->capacity) * chan->item_size;
+    return chan->buffer + (index < chan->capacity ? index : index - chan->capacity) * size;
+}
+
+/* These need the lock. There must be room, or an item. `size` is the item's, for callers that know it. */
+
+WEFT__INLINE void weft__chan_push(weft_chan *chan, const void *item, size_t size)
+{
+    size_t count = weft__peek(&chan->count);
+    void *slot = weft__chan_slot(chan, count, size);
+    weft__poke(&chan->count, count + 1);
+    weft__chan_copy(slot, item, size);
+}
+
+WEFT__INLINE void weft__chan_pop(weft_chan *chan, void *item, size_t size)
+{
+    const void *slot = weft__chan_slot(chan, 0, size);
+    chan->oldest = chan->oldest + 1 == chan->capacity ? 0 : chan->oldest + 1;
+    weft__bump(&chan->count, -1);
+    weft__chan_copy(item, slot, size);
 }
 
 /* These need the lock, and return 0, WEFT_ECLOSED or WEFT_EAGAIN. Wake `*partner`, if they set it, with 0. */
@@ -47,35 +65,27 @@ WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place *
         return WEFT_ECLOSED;
     *partner = weft__waitq_claim(&chan->receivers);
     if (*partner) {
-        weft__chan_copy(chan, (*partner)->data, item);
+        weft__chan_copy((*partner)->data, item, chan->item_size);
         return 0;
     }
-    size_t count = weft__peek(&chan->count);
-    if (count == chan->capacity)
+    if (weft__peek(&chan->count) == chan->capacity)
         return WEFT_EAGAIN;
-    weft__chan_copy(chan, weft__chan_slot(chan, count), item);
-    weft__poke(&chan->count, count + 1);
+    weft__chan_push(chan, item, chan->item_size);
     return 0;
 }
 
 WEFT__INLINE int weft__chan_take(weft_chan *chan, void *item, weft__place **partner)
 {
-    size_t count = weft__peek(&chan->count);
     *partner = weft__waitq_claim(&chan->senders);
-    if (!count) {
+    if (!weft__peek(&chan->count)) {
         if (!*partner)
             return weft__peek(&chan->closed) ? WEFT_ECLOSED : WEFT_EAGAIN;
-        weft__chan_copy(chan, item, (*partner)->data);
+        weft__chan_copy(item, (*partner)->data, chan->item_size);
         return 0;
     }
-    void *slot = weft__chan_slot(chan, 0);
-    weft__chan_copy(chan, item, slot);
-    if (++chan->oldest == chan->capacity)
-        chan->oldest = 0;
+    weft__chan_pop(chan, item, chan->item_size);
     if (*partner)
-        weft__chan_copy(chan, slot, (*partner)->data); /* the buffer was full, so that slot is now the newest */
-    else
-        weft__poke(&chan->count, count - 1);
+        weft__chan_push(chan, (*partner)->data, chan->item_size);
     return 0;
 }
 

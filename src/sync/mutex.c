@@ -36,7 +36,7 @@ static bool spin(weft__mutex *self)
     return false;
 }
 
-static __attribute__((noinline)) void lock_slowly(weft__mutex *self)
+static WEFT__APART void lock_slowly(weft__mutex *self)
 {
     if (!weft__simulated() && spin(self))
         return;
@@ -79,7 +79,7 @@ int weft_mutex_try_lock(weft_mutex *mutex)
     return 0;
 }
 
-static __attribute__((noinline)) void unlock_and_wake(weft__mutex *self)
+static WEFT__APART void unlock_and_wake(weft__mutex *self)
 {
     weft__acquire(&self->lock);
     weft__place *next = weft__waitq_claim(&self->waiters);

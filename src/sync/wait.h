@@ -14,6 +14,7 @@ typedef struct weft__place {
     weft__waiter *waiter;
     void *data; /* the object's business */
     bool passed_over;
+    bool uncontested; /* nothing but this queue can end the wait, so its lock settles the claim */
 } weft__place;
 
 /* Zeroed is empty. */
@@ -44,7 +45,7 @@ WEFT__INLINE bool weft__waitq_claim_first(weft__waitq *queue)
 {
     weft__place *place = WEFT__OWNER(weft__list_pop(&queue->places), weft__place, link);
     weft__bump(&queue->length, -1);
-    if (weft__likely(weft__claim(place->waiter))) {
+    if (weft__likely(place->uncontested ? weft__claim_alone(place->waiter) : weft__claim(place->waiter))) {
         place->waiter->chosen = place;
         return true;
     }
@@ -120,7 +121,7 @@ WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request reques
 {
     weft__waiter waiter;
     weft__waiter_init(&waiter, request.purpose);
-    weft__place place = {.waiter = &waiter, .data = request.data};
+    weft__place place = {.waiter = &waiter, .data = request.data, .uncontested = !ctx && !request.deadline};
     weft__waitq_add(request.queue, &place, request.in_front);
     weft__hold_for_wait(ctx);
     weft__spin_unlock(request.lock);
