@@ -13,6 +13,13 @@ void weft__flow_create(weft__flow *flow, char *low, size_t size, void (*entry)(v
 #endif
 }
 
+void weft__flow_switch_under_asan(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
+{
+    __sanitizer_start_switch_fiber(&from->asan_fake_stack, to->low, to->size);
+    weft__swap_stacks(&from->sp, to->sp, in_use);
+    weft__flow_arrive(from);
+}
+
 /* AddressSanitizer has no call for the two jobs below, but a switch that is announced and not made does both:
  * it reports the bounds of the stack that it leaves, and frees that stack's shadow frames if given nowhere to save
  * them. */

@@ -3,6 +3,7 @@
 #define WEFT_OS_FLOW_H
 
 #include "os/cpu.h"
+#include <stdbool.h>
 #include <stddef.h>
 
 #if defined(__SANITIZE_THREAD__)
@@ -26,7 +27,7 @@ typedef struct weft__flow {
     unsigned valgrind_id;
 } weft__flow;
 
-void weft__swap_stacks(void **save, void *load) WEFT__HIDDEN;
+void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) WEFT__HIDDEN;
 void *weft__first_frame(void *top, void (*entry)(void *), void *arg) WEFT__HIDDEN;
 
 /* Weak, so that a program built with AddressSanitizer can use a library that was not. */
@@ -50,16 +51,23 @@ WEFT__INLINE void weft__flow_arrive(weft__flow *flow)
         __sanitizer_finish_switch_fiber(flow->asan_fake_stack, NULL, NULL);
 }
 
-WEFT__INLINE void weft__flow_switch(weft__flow *from, weft__flow *to)
+void weft__flow_switch_under_asan(weft__flow *from, weft__flow *to, _Atomic bool *in_use);
+
+/* Clears `*in_use`, with release ordering, once it is off the stack of `from`. Nothing follows the swap, so a caller
+ * that ends with this needs no frame of its own. */
+WEFT__INLINE void weft__flow_switch(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
 {
+    if (weft__unlikely(__sanitizer_start_switch_fiber)) {
+        weft__flow_switch_under_asan(from, to, in_use);
+        return;
+    }
     void *sp = to->sp;
-    if (weft__unlikely(__sanitizer_start_switch_fiber))
-        __sanitizer_start_switch_fiber(&from->asan_fake_stack, to->low, to->size);
 #ifdef WEFT__TSAN
-    __tsan_switch_to_fiber(to->tsan_fiber, 0);
+    void *tsan_fiber = to->tsan_fiber;
+    __tsan_release((void *)in_use);
+    __tsan_switch_to_fiber(tsan_fiber, 0);
 #endif
-    weft__swap_stacks(&from->sp, sp);
-    weft__flow_arrive(from);
+    weft__swap_stacks(&from->sp, sp, in_use);
 }
 
 #endif

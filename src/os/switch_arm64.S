@@ -3,7 +3,7 @@
 #ifdef __aarch64__
     .text
 
-/* void weft__swap_stacks(void **save, void *load) */
+/* void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) */
     .globl weft__swap_stacks
     .hidden weft__swap_stacks
     .type weft__swap_stacks, %function
@@ -29,6 +29,7 @@ weft__swap_stacks:
     mov x10, sp
     str x10, [x0]
     mov sp, x1
+    stlrb wzr, [x2]
     /* Loading the floating-point modes is slow, and they rarely differ. */
     ldr x10, [sp, #160]
     cmp x9, x10

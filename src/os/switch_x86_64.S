@@ -3,7 +3,7 @@
 #ifdef __x86_64__
     .text
 
-/* void weft__swap_stacks(void **save, void *load) */
+/* void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) */
     .globl weft__swap_stacks
     .hidden weft__swap_stacks
     .type weft__swap_stacks, @function
@@ -30,6 +30,7 @@ weft__swap_stacks:
     movzwl 4(%rsp), %ecx
     movq %rsp, (%rdi)
     movq %rsi, %rsp
+    movb $0, (%rdx)
     /* Loading the floating-point modes is slow, and they rarely differ. MXCSR's low bits are flags, not modes. */
     xorl (%rsp), %eax
     xorw 4(%rsp), %cx

@@ -39,58 +39,35 @@ void weft__resume(weft__fiber *fiber)
     weft__announce(queue);
 }
 
-/* The first thing after every switch: only now is the previous fiber's stack unused. */
-WEFT__INLINE void release_previous(weft__thread *thread)
-{
-    weft__fiber *previous = thread->previous;
-    if (!previous)
-        return;
-    thread->previous = NULL;
-    if (previous->finished) {
-        previous->next = thread->cache;
-        thread->cache = previous;
-        thread->cached++;
-    }
-    /* Release: its saved registers and stack. Pairs with is_free(). */
-    atomic_store_explicit(&previous->on_cpu, false, memory_order_release);
-}
-
 WEFT__INLINE bool is_free(const weft__fiber *fiber)
 {
-    /* Acquire: pairs with release_previous(). */
+    /* Acquire: its saved registers and stack. Pairs with weft__flow_switch(). */
     return !atomic_load_explicit(&fiber->on_cpu, memory_order_acquire);
 }
 
-WEFT__INLINE void switch_flows(weft__thread *thread, weft__flow *from, weft__fiber *to)
+/* A fiber's errno and C++ exceptions travel with it. */
+WEFT__INLINE void switch_to(weft__thread *thread, weft__flow *from, _Atomic bool *in_use, weft__fiber *to)
 {
+    *thread->errno_location = to->saved_errno;
+    *thread->exceptions = to->exceptions;
+    weft__poke(&to->on_cpu, true);
     weft__poke(&thread->fiber, to);
-    if (to)
-        weft__poke(&to->on_cpu, true);
-    weft__flow_switch(from, to ? &to->flow : &thread->home);
+    weft__flow_switch(from, &to->flow, in_use);
 }
 
-/* Switches to `to`, or home if that is NULL. The fiber's errno and C++ exceptions travel with it.
- * Not inlined, so that the switch always returns to the same place and the CPU predicts that. */
-static WEFT__APART void switch_away(weft__thread *thread, weft__fiber *from, weft__fiber *to)
+/* Switches to `to`, or home if that is NULL. */
+WEFT__INLINE void switch_away(weft__thread *thread, weft__fiber *from, weft__fiber *to)
 {
-    if (weft__unlikely(!from->stack.guarded))
-        weft__check_canary(from);
-    int saved_errno = *thread->errno_location;
-    weft__exceptions exceptions = {0};
-    if (thread->exceptions) {
-        exceptions = *thread->exceptions;
-        *thread->exceptions = (weft__exceptions){0};
-    }
-    thread->previous = from;
+    from->saved_errno = *thread->errno_location;
+    from->exceptions = *thread->exceptions;
     from->stops++;
-
-    switch_flows(thread, &from->flow, to);
-
-    thread = weft__self();
-    release_previous(thread);
-    *thread->errno_location = saved_errno;
-    if (thread->exceptions)
-        *thread->exceptions = exceptions;
+    thread->previous = from;
+    if (weft__likely(to)) {
+        switch_to(thread, &from->flow, &from->on_cpu, to);
+    } else {
+        weft__poke(&thread->fiber, NULL);
+        weft__flow_switch(&from->flow, &thread->home, &from->on_cpu);
+    }
 }
 
 /* The thread's most recently finished fiber, if it suits the task. */
@@ -134,16 +111,28 @@ WEFT__INLINE weft__fiber *pick(weft__thread *thread, weft__run_queue *queue, wef
     return next;
 }
 
+WEFT__INLINE void check_stack(const weft__fiber *fiber)
+{
+    if (weft__unlikely(!fiber->stack.guarded))
+        weft__check_canary(fiber);
+}
+
 WEFT__INLINE void stop(weft__thread *thread, weft__fiber *current, bool finished)
 {
+    check_stack(current);
     weft__run_queue *queue = &thread->proc->queue;
     weft__spin_lock(&queue->lock);
     weft__fiber *next = pick(thread, queue, current, finished);
     weft__spin_unlock(&queue->lock);
     if (next == current)
         return;
-    if (finished)
+    if (finished) {
+        /* Only this thread takes from its cache, and not before the switch. */
         current->finished = true;
+        current->next = thread->cache;
+        thread->cache = current;
+        thread->cached++;
+    }
     switch_away(thread, current, next);
 }
 
@@ -152,11 +141,17 @@ void weft__suspend(weft__thread *thread)
     stop(thread, weft__peek(&thread->fiber), false);
 }
 
+void weft__abandon(void)
+{
+    weft__thread *thread = weft__enter();
+    stop(thread, weft__peek(&thread->fiber), true);
+    __builtin_trap();
+}
+
 static void fiber_main(void *arg)
 {
     weft__fiber *fiber = arg;
     weft__flow_arrive(&fiber->flow);
-    release_previous(weft__self());
     for (;;) {
         weft__leave();
         fiber->task.main(&fiber->task);
@@ -167,6 +162,7 @@ static void fiber_main(void *arg)
 void weft__yield_turn(weft__thread *thread)
 {
     weft__fiber *current = weft__peek(&thread->fiber);
+    check_stack(current);
     weft__run_queue *queue = &thread->proc->queue;
     weft__spin_lock(&queue->lock);
     if (weft__unlikely(!weft__has_proc(thread))) {
@@ -193,8 +189,8 @@ void weft__run_from_home(weft__thread *thread, weft__fiber *fiber)
     weft__bump(&thread->turns, 1);
     if (weft__peek(&weft__sched.tracing))
         weft__trace_turn_begins(thread);
-    switch_flows(thread, &thread->home, fiber);
-    release_previous(thread);
+    _Atomic bool home_in_use;
+    switch_to(thread, &thread->home, &home_in_use, fiber);
 }
 
 weft__fiber *weft__fiber_on(const weft__stack *stack)

@@ -19,6 +19,12 @@ typedef struct weft__task {
     int stack_order;
 } weft__task;
 
+/* What the C++ runtime keeps for each thread about exceptions in flight (the Itanium ABI's __cxa_eh_globals). */
+typedef struct weft__exceptions {
+    void *caught;
+    unsigned uncaught;
+} weft__exceptions;
+
 /* It lies at the top of its own stack. */
 typedef struct weft__fiber {
     struct weft__fiber *next; /* in a run queue or a thread's cache */
@@ -26,6 +32,8 @@ typedef struct weft__fiber {
     bool finished;            /* its task has ended, and it has no other */
     unsigned tasks_ahead;     /* see run_queue.h */
     unsigned blocking, pins;  /* depths of nesting */
+    int saved_errno;
+    weft__exceptions exceptions;
     weft__stack stack;
     weft__flow flow;
     struct weft__scope *scope; /* see sync/scope.h */
@@ -55,7 +63,10 @@ void weft__resume(weft__fiber *fiber);
  * The caller is inside the runtime exactly once. */
 void weft__suspend(weft__thread *thread);
 
-/* The same, with the running fiber put at the back of the queue. */
+/* Ends the running fiber where it stands. For a simulation, which must drop the fiber cache before it starts a task. */
+_Noreturn void weft__abandon(void);
+
+/* Like weft__suspend(), with the running fiber put at the back of the queue. */
 void weft__yield_turn(weft__thread *thread);
 
 /* For a thread at home: runs `fiber`, and whichever follow it, until one of them comes home. */

@@ -4,6 +4,8 @@
 #include "os/signals.h"
 #include "sched/thread.h"
 
+enum { SAVING_CODE_SIZE = 64 };
+
 static weft__shared_signal fault;
 
 static void report(const weft__fiber *fiber, weft__registers at)
@@ -36,8 +38,9 @@ static void on_fault(int number, siginfo_t *info, void *context)
 {
     weft__thread *thread = weft__self();
     bool from_cpu = info->si_code > 0;
-    /* In a switch, the fiber that is still on its stack is already `previous`. */
-    const weft__fiber *fiber = !thread ? NULL : thread->previous ? thread->previous : weft__peek(&thread->fiber);
+    /* While a switch saves its registers, the fiber whose stack takes them is already `previous`. */
+    bool switching = weft__registers_at_signal(context).pc - (uintptr_t)weft__swap_stacks < SAVING_CODE_SIZE;
+    const weft__fiber *fiber = !thread ? NULL : switching ? thread->previous : weft__peek(&thread->fiber);
     bool overflowed = from_cpu && hit_guard(fiber, info->si_addr);
     if (overflowed)
         report(fiber, weft__registers_at_signal(context));

@@ -3,7 +3,6 @@
 #include "sched/monitor.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
-#include <stdlib.h>
 #include <unistd.h>
 
 weft__sleeper_list weft__sleepers;
@@ -62,14 +61,6 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
     weft__list_remove(&weft__sleepers.all, &self.link);
     weft__bump(&weft__sleepers.count, -1);
     weft__spin_unlock(&weft__sleepers.lock);
-}
-
-void weft__abandon(void)
-{
-    weft__thread *thread = weft__enter();
-    weft__peek(&thread->fiber)->finished = true;
-    weft__suspend(thread);
-    abort();
 }
 
 int weft__park_slowly(weft__waiter *waiter, weft_time deadline)

@@ -113,8 +113,6 @@ WEFT__INLINE int weft__park(weft__waiter *waiter, weft_time deadline)
     return waiter->result;
 }
 
-_Noreturn void weft__abandon(void);
-
 WEFT__INLINE int weft__unless_abandoned(int result)
 {
     if (weft__unlikely(result == WEFT__ABANDONED))

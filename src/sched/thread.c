@@ -37,7 +37,8 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     thread->id = gettid();
     thread->coarse_now = thread->simulation ? &thread->simulation->now : &weft__sched.coarse_now;
     thread->errno_location = &errno;
-    thread->exceptions = __cxa_get_globals ? __cxa_get_globals() : NULL;
+    weft__exceptions without_cxx = {0};
+    thread->exceptions = __cxa_get_globals ? __cxa_get_globals() : &without_cxx;
     weft__flow_adopt_thread(&thread->home);
     weft__this_thread = thread;
 

@@ -23,12 +23,6 @@ typedef enum weft__thread_state {
     WEFT__EXITED,    /* to be joined */
 } weft__thread_state;
 
-/* What the C++ runtime keeps for each thread about exceptions in flight (the Itanium ABI's __cxa_eh_globals). */
-typedef struct weft__exceptions {
-    void *caught;
-    unsigned uncaught;
-} weft__exceptions;
-
 /* A thread that runs one has a processor that is no part of the scheduler, and comes home after every turn. */
 typedef struct weft__simulation {
     _Atomic weft_time now;
@@ -42,22 +36,22 @@ typedef struct weft__simulation {
 struct weft__thread {
     /* Written by the thread alone, and read by thieves and the monitor. */
     _Alignas(WEFT__CACHE_LINE) _Atomic unsigned entries; /* see weft__is_inside() and weft__beats() */
-    _Atomic unsigned turns;         /* changes whenever a fiber's turn ends */
-    _Atomic(weft__fiber *) fiber;   /* NULL at home */
-    _Atomic size_t accepted, ended; /* its share of weft_fiber_count() */
+    _Atomic unsigned turns;                              /* changes whenever a fiber's turn ends */
+    _Atomic(weft__fiber *) fiber;                        /* NULL at home */
+    _Atomic size_t accepted, ended;                      /* its share of weft_fiber_count() */
 
     /* The thread's own. */
     weft__simulation *simulation;
     _Atomic weft_time *coarse_now;
     struct weft__proc *proc; /* the processor that it had last; only that one's `owner` says if it still has */
-    weft__fiber *previous;   /* switched away from, and not yet released */
+    weft__fiber *previous;   /* valid only in the switch away from it */
     weft__fiber *picked;     /* what a fiber took from the queue and left for home to run... */
     weft__task picked_task;  /* ...or, if its `main` is set, to start */
     weft__fiber *cache;      /* finished fibers, the latest first */
     unsigned cached;
     unsigned index;
     int *errno_location;
-    weft__exceptions *exceptions; /* NULL without C++ */
+    weft__exceptions *exceptions;
     uint64_t random;
     bool searching;        /* counted in weft__sched.searching */
     unsigned idle_glances; /* looks in a row that found work and left it; see steal.c */
@@ -120,7 +114,8 @@ WEFT__INLINE weft__thread *weft__sync_point(void)
     return thread;
 }
 
-/* `entries` has the depth of nesting in its low byte and counts all entries above that, so that entering is one store. */
+/* `entries` has the depth of nesting in its low byte and counts all entries above that, so that entering is one store.
+ */
 enum { WEFT__BEAT = 256 };
 
 static inline bool weft__is_inside(const weft__thread *thread)
