@@ -20,21 +20,33 @@ typedef struct weft__list {
 static inline void weft__list_append(weft__list *list, weft__link *link)
 {
     *link = (weft__link){.prev = list->last};
-    *(list->last ? &list->last->next : &list->first) = link;
+    if (list->last)
+        list->last->next = link;
+    else
+        list->first = link;
     list->last = link;
 }
 
 static inline void weft__list_prepend(weft__list *list, weft__link *link)
 {
     *link = (weft__link){.next = list->first};
-    *(list->first ? &list->first->prev : &list->last) = link;
+    if (list->first)
+        list->first->prev = link;
+    else
+        list->last = link;
     list->first = link;
 }
 
 static inline void weft__list_remove(weft__list *list, weft__link *link)
 {
-    *(link->prev ? &link->prev->next : &list->first) = link->next;
-    *(link->next ? &link->next->prev : &list->last) = link->prev;
+    if (link->prev)
+        link->prev->next = link->next;
+    else
+        list->first = link->next;
+    if (link->next)
+        link->next->prev = link->prev;
+    else
+        list->last = link->prev;
 }
 
 /* Removes and returns the first link, or NULL. */
@@ -43,7 +55,10 @@ static inline weft__link *weft__list_pop(weft__list *list)
     weft__link *link = list->first;
     if (link) {
         list->first = link->next;
-        *(link->next ? &link->next->prev : &list->last) = NULL;
+        if (link->next)
+            link->next->prev = NULL;
+        else
+            list->last = NULL;
     }
     return link;
 }

@@ -59,11 +59,17 @@ WEFT__INLINE bool weft__run_queue_push_task(weft__run_queue *queue, const weft__
 WEFT__INLINE void weft__run_queue_push_fiber(weft__run_queue *queue, weft__fiber *fiber)
 {
     size_t tasks = weft__peek(&queue->task_count);
-    size_t unpromised = tasks > queue->promised ? tasks - queue->promised : 0;
-    fiber->tasks_ahead = unpromised < WEFT__MAX_TASKS_AHEAD ? (unsigned)unpromised : WEFT__MAX_TASKS_AHEAD;
-    queue->promised += fiber->tasks_ahead;
+    fiber->tasks_ahead = 0;
+    if (weft__unlikely(tasks > queue->promised)) {
+        size_t unpromised = tasks - queue->promised;
+        fiber->tasks_ahead = unpromised < WEFT__MAX_TASKS_AHEAD ? (unsigned)unpromised : WEFT__MAX_TASKS_AHEAD;
+        queue->promised += fiber->tasks_ahead;
+    }
     fiber->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = fiber;
+    if (queue->first)
+        queue->last->next = fiber;
+    else
+        queue->first = fiber;
     queue->last = fiber;
     weft__bump(&queue->fiber_count, 1);
 }
@@ -74,11 +80,14 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
     if (fiber) {
         queue->first = fiber->next;
         /* Turns that it did not grant pass to the next fiber. */
-        if (weft__unlikely(fiber->tasks_ahead) && fiber->next)
-            fiber->next->tasks_ahead += fiber->tasks_ahead;
-        else
-            queue->promised -= fiber->tasks_ahead;
-        queue->overdue -= queue->overdue != 0;
+        if (weft__unlikely(fiber->tasks_ahead)) {
+            if (fiber->next)
+                fiber->next->tasks_ahead += fiber->tasks_ahead;
+            else
+                queue->promised -= fiber->tasks_ahead;
+        }
+        if (weft__unlikely(queue->overdue))
+            queue->overdue--;
         weft__bump(&queue->fiber_count, -1);
     }
     return fiber;

@@ -18,7 +18,7 @@
 enum {
     WEFT__MAX_PROCS = 1024,
     WEFT__LONG_QUEUE = 64, /* worth sharing, however fast it moves */
-    WEFT__CHORES_EVERY = 64,
+    WEFT__CHORES_EVERY = 128,
 };
 
 typedef struct weft__proc {

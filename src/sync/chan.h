@@ -25,7 +25,7 @@ WEFT__INLINE void weft__chan_copy(void *to, const void *from, size_t size)
 {
     if (!to)
         return;
-    if (size == sizeof(uint64_t))
+    if (weft__likely(size == sizeof(uint64_t)))
         memcpy(to, from, sizeof(uint64_t));
     else if (size == sizeof(uint32_t))
         memcpy(to, from, sizeof(uint32_t));
