@@ -20,8 +20,10 @@ static int open_for(const weft__address *address)
     int fd = socket(address->storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return -errno;
-    if (address->storage.ss_family != AF_UNIX)
+    if (address->storage.ss_family != AF_UNIX) {
         set_flag(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+        set_flag(fd, IPPROTO_TCP, TCP_INQ, 1);
+    }
     return fd;
 }
 

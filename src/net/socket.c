@@ -2,7 +2,10 @@
 #include "net/socket.h"
 #include "net/address.h"
 #include "sched/runtime.h"
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { OPEN = 1, USER = 2 };
@@ -56,6 +59,27 @@ int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int event, unsigned e
     return error == EAGAIN ? weft__descriptor_wait_edge(ctx, socket->descriptor, event, edges) : -error;
 }
 
+/* recv() that also asks TCP how much it has left, so that the next read need not find that out by failing. */
+static ssize_t receive(weft_socket *socket, void *buffer, size_t size, unsigned edges)
+{
+    union {
+        struct cmsghdr header;
+        char space[CMSG_SPACE(sizeof(int))];
+    } note;
+    struct msghdr message = {.msg_iov = &(struct iovec){buffer, size}, .msg_iovlen = 1};
+    if (socket->tcp) {
+        message.msg_control = &note;
+        message.msg_controllen = sizeof note;
+    }
+    ssize_t received = recvmsg(socket->fd, &message, 0);
+    int left = 1;
+    if (received > 0 && message.msg_controllen && note.header.cmsg_level == IPPROTO_TCP &&
+        note.header.cmsg_type == TCP_CM_INQ)
+        memcpy(&left, CMSG_DATA(&note.header), sizeof left);
+    weft__poke(&socket->drained_at, left ? 0 : (uint64_t)edges + 1);
+    return received;
+}
+
 int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count)
 {
     *count = 0;
@@ -64,7 +88,12 @@ int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t si
         return err;
     while (size && !err) {
         unsigned edges = weft__socket_edges(socket, WEFT_READABLE);
-        ssize_t received = recv(socket->fd, buffer, size, 0);
+        /* Whatever has arrived since will bring an edge. The end of the stream and errors may have had theirs. */
+        if (weft__peek(&socket->drained_at) == (uint64_t)edges + 1 && !socket->descriptor->hung_up) {
+            err = weft__descriptor_wait_edge(ctx, socket->descriptor, WEFT_READABLE, edges);
+            continue;
+        }
+        ssize_t received = receive(socket, buffer, size, edges);
         if (received >= 0) {
             *count = (size_t)received;
             break;

@@ -11,7 +11,8 @@ struct weft_socket {
     int fd;
     bool tcp;
     weft__descriptor *descriptor;
-    _Atomic unsigned users; /* twice the calls in progress, plus one while it is open */
+    _Atomic unsigned users;      /* twice the calls in progress, plus one while it is open */
+    _Atomic uint64_t drained_at; /* one more than the count of readable edges when a read last left nothing; or 0 */
     weft_waitgroup has_fd;
 };
 
