@@ -40,15 +40,24 @@ def run(*command: Path | str) -> Run:
     return Run(float(figure), unit, int(checksum))
 
 
+def go_version(go: Path | str) -> str:
+    """The version of that command, or "" if it is missing or too old."""
+    version = subprocess.check_output([go, "env", "GOVERSION"], text=True).strip() if shutil.which(go) else ""
+    return version if tuple(int(number) for number in re.findall(r"\d+", version)[:2]) >= OLDEST_GO else ""
+
+
 def build_go(programs: Path) -> str:
     """Returns the version of Go."""
-    advice = "install Go {}.{} or later (conda-forge calls it go-nocgo), and put it on PATH".format(*OLDEST_GO)
-    if not shutil.which("go"):
-        sys.exit(f"no go command: {advice}")
-    version = subprocess.check_output(["go", "env", "GOVERSION"], text=True).strip()
-    if tuple(int(number) for number in re.findall(r"\d+", version)[:2]) < OLDEST_GO:
-        sys.exit(f"{version} is too old: {advice}")
-    subprocess.run(["go", "build", "-buildvcs=false", "-o", programs / "yardstick-go"], cwd=HERE / "runtime" / "go",
+    go: Path | str = "go"
+    if not go_version(go):
+        go = programs / "go" / "bin" / "go"
+    if not go_version(go) and shutil.which("micromamba"):
+        print(f"installing Go from conda-forge into {programs / 'go'}", file=sys.stderr)
+        subprocess.run(["micromamba", "create", "-qy", "-p", programs / "go", "-c", "conda-forge", "go-nocgo"],
+                       stdout=sys.stderr, check=True)
+    if not (version := go_version(go)):
+        sys.exit("this needs Go {}.{} or later on PATH, or micromamba to install it".format(*OLDEST_GO))
+    subprocess.run([go, "build", "-buildvcs=false", "-o", programs / "yardstick-go"], cwd=HERE / "runtime" / "go",
                    check=True)
     return version
 

@@ -5,6 +5,7 @@ function(weft_add_example name)
     target_link_libraries(example_${name} PRIVATE weft::weft ${ARGN})
 endfunction()
 
+weft_add_example(hello)
 weft_add_example(worker_pool)
 weft_add_example(semaphore)
 weft_add_example(group)

@@ -1,6 +1,6 @@
 find_program(PYTHON python3 REQUIRED)
 
-foreach(name worker_pool semaphore group pool server crawler_by_hand crawler_on_queue)
+foreach(name hello worker_pool semaphore group pool server crawler_by_hand crawler_on_queue)
     if(TARGET example_${name})
         add_test(NAME examples.${name} COMMAND "${PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py" ${name}
                                                ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:example_${name}>)

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import http.server
 import os
+import pathlib
 import re
 import resource
 import signal
@@ -53,6 +54,11 @@ class Examples(unittest.TestCase):
     def output(self, *arguments):
         with self.started(*arguments) as process:
             return self.lines_of(process)
+
+    def test_hello(self):
+        self.assertCountEqual(self.output(), [f"found {name}" for name in ("warp", "weft", "shuttle", "loom")])
+        root = pathlib.Path(__file__).parents[2]
+        self.assertIn(f"```c\n{(root / 'examples' / 'hello.c').read_text()}```", (root / "README.md").read_text())
 
     def test_worker_pool(self):
         self.assertEqual(self.output(), [f"100 results, sum {sum(n * n for n in range(101))}"])
