@@ -25,7 +25,8 @@ WEFT_API weft_ctx *weft_ctx_with_value(weft_ctx *parent, const void *key, void *
 
 /** Like weft_ctx_new(), and also cancelled by SIGINT or SIGTERM, with the signal's number as the cause.
  *  The earlier handlers return with the first signal, so a second Ctrl-C ends the process, or when the last such
- *  context is freed. */
+ *  context is freed. Signals that the process group's leader sends within 25 ms count as one, since `timeout` sends
+ *  each twice. */
 WEFT_API weft_ctx *weft_ctx_with_signals(weft_ctx *parent);
 
 /** Cancels `ctx` and all below it before it returns, unless it is cancelled already. Never waits.

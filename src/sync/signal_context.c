@@ -1,9 +1,14 @@
 /* Contexts that SIGINT and SIGTERM cancel. The handler can take no lock, so the keeper does the cancelling. */
+#include "os/futex.h"
 #include "os/signals.h"
 #include "sched/monitor.h"
 #include "sched/runtime.h"
 #include "sync/context.h"
 #include <stdlib.h>
+#include <unistd.h>
+
+/* timeout(1) signals its child and then the process group that it leads, so the child gets one request twice. */
+#define ECHO_TIME (25 * WEFT_MS)
 
 typedef struct subscriber {
     weft__link link;
@@ -14,6 +19,7 @@ static weft__lock lock;
 static weft__list subscribers; /* those not yet freed */
 static weft__shared_signal interrupt, terminate;
 static _Atomic int caught;
+static _Atomic bool may_echo;
 
 static void restore_handlers(void)
 {
@@ -23,6 +29,8 @@ static void restore_handlers(void)
 
 static void cancel_subscribers(void)
 {
+    if (may_echo)
+        weft__nap(ECHO_TIME);
     weft__acquire(&lock);
     int number = atomic_exchange(&caught, 0);
     if (number) {
@@ -37,13 +45,16 @@ static weft__errand errand = {.function = cancel_subscribers};
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    (void)info;
     (void)context;
+    bool from_leader = info->si_code == SI_USER && info->si_pid == getpgrp() && info->si_pid != getpid();
     int none = 0;
     if (atomic_compare_exchange_strong(&caught, &none, number)) {
+        may_echo = from_leader;
         weft__keeper_request(&errand);
         return;
     }
+    if (from_leader)
+        return;
     /* A second signal before the first was dealt with is not ours either. It arrives again when this returns. */
     restore_handlers();
     (void)raise(number);

@@ -71,6 +71,16 @@ class Stops(Case):
         process.send_signal(signal.SIGINT)
         self.finish(process, -signal.SIGINT)
 
+    def test_the_two_signals_of_timeout_count_as_one(self):
+        """Like timeout(1), the sender leads the process group. Two kinds of signal cannot merge on their way."""
+        site = self.site(self.after_gate)
+        script = "read pid && for name in STOP TERM INT CONT; do kill -$name $pid; done"
+        with subprocess.Popen(["sh", "-c", script], stdin=subprocess.PIPE, preexec_fn=os.setpgrp) as leader:
+            process = self.start("fetch", site.url, preexec_fn=lambda: os.setpgid(0, leader.pid))
+            self.wait_until(lambda: site.active)
+            leader.communicate(b"%d\n" % process.pid)
+        self.assertIn("to resume", self.finish(process, 3).err)
+
     def test_a_signal_ends_a_wait_for_input_and_for_output(self):
         site = self.site()
         process = self.start("fetch", "--db", "job.db", stdin=subprocess.PIPE, bufsize=0)
