@@ -128,6 +128,27 @@ SINGLE_TEST(a_soup_of_markup_keeps_its_links)
     html_arena_free(arena);
 }
 
+SINGLE_TEST(a_page_stays_whole_where_the_surroundings_of_a_tag_matter)
+{
+    static const char *const pages[] = {
+        "<table><tr><td><base href=a></td><base href=b>",
+        "<template><col><a href=a>",
+        "<table><td style='background: url(a)'>",
+        "<script><!--<script></script><a href=a>--></script>",
+        "<select><a href=a></select>",
+        "<svg><a xlink:href=a /></svg>",
+        "<svg><![CDATA[></svg><a href=a>]]></svg>",
+        "<math><title><a href=a></title>",
+        "<frameset><frame src=a>",
+        "<plaintext><a href=a>",
+    };
+    for (size_t i = 0; i < COUNT_OF(pages); i++) {
+        strbuf kept = {0};
+        EXPECT_STR(html_sieve(strview_of(pages[i]), &kept) ? pages[i] : "whole", "whole");
+        strbuf_free(&kept);
+    }
+}
+
 SINGLE_TEST(an_ordinary_page_is_cut_down_to_its_links)
 {
     strbuf kept = {0};
