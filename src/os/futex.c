@@ -32,6 +32,11 @@ void weft__bell_ring(weft__bell *bell)
         futex(&bell->state, FUTEX_WAKE, 1, WEFT_FOREVER);
 }
 
+bool weft__bell_has_rung(const weft__bell *bell)
+{
+    return weft__peek(&bell->state) == RUNG;
+}
+
 bool weft__bell_wait(weft__bell *bell, weft_time deadline)
 {
     uint32_t state = SILENT;

@@ -13,6 +13,9 @@ typedef struct weft__bell {
 /* The sleeper may free the bell as soon as it has heard it, even before this returns. */
 void weft__bell_ring(weft__bell *bell);
 
+/* A hint. */
+bool weft__bell_has_rung(const weft__bell *bell);
+
 /* Sleeps until the bell has rung, and returns true, or until `deadline`. */
 bool weft__bell_wait(weft__bell *bell, weft_time deadline);
 

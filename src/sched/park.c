@@ -5,6 +5,9 @@
 #include "sched/sched.h"
 #include <unistd.h>
 
+#define LINGER (50 * WEFT_US)
+#define SHORT_WAIT (100 * WEFT_US)
+
 weft__sleeper_list weft__sleepers;
 
 typedef struct alarm_clock {
@@ -29,6 +32,19 @@ static void park_fiber(weft__waiter *waiter, weft_time deadline)
     weft__timer_stop(&clock.timer);
 }
 
+/* A thread that trades with fibers quickly stays awake for long enough that theirs can wake up. Otherwise each would
+ * always find the other asleep. */
+static bool wait_for_bell(weft__bell *bell, weft_time since, weft_time deadline)
+{
+    static _Thread_local bool last_wait_was_short;
+    if (last_wait_was_short && deadline == WEFT_FOREVER && weft__sched.procs > 1)
+        while (!weft__bell_has_rung(bell) && weft__clock() < since + LINGER)
+            weft__pause();
+    bool rung = weft__bell_wait(bell, deadline);
+    last_wait_was_short = weft__clock() - since < SHORT_WAIT;
+    return rung;
+}
+
 static void park_thread(weft__waiter *waiter, weft_time deadline)
 {
     weft__refuse_after_fork();
@@ -50,7 +66,7 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
     if (deadline == WEFT_FOREVER)
         weft__keeper_note_activity();
 
-    if (!weft__bell_wait(&waiter->bell, deadline)) {
+    if (!wait_for_bell(&waiter->bell, self.since, deadline)) {
         if (weft__claim(waiter))
             waiter->result = WEFT__TIMED_OUT;
         else

@@ -92,11 +92,12 @@ WEFT__INLINE bool weft__next_turn(weft__thread *thread)
 /* Sets a thread searching on an idle processor, unless there is none or one searches already. */
 void weft__wake_searcher(void);
 
-/* After work was added to `queue`. A watcher is enough for a short queue whose owner is likely to get to it first. */
+/* After work was added to `queue`. A watcher is enough for a short queue that a running thread is likely to get to. */
 WEFT__INLINE void weft__announce(const weft__run_queue *queue)
 {
-    if (weft__sched.idle_procs && !weft__sched.searching &&
-        (!weft__sched.watching || queue == &weft__sched.global || weft__run_queue_length(queue) >= WEFT__LONG_QUEUE))
+    int idle = weft__sched.idle_procs;
+    if (idle && !weft__sched.searching &&
+        (!weft__sched.watching || idle == weft__sched.procs || weft__run_queue_length(queue) >= WEFT__LONG_QUEUE))
         weft__wake_searcher();
 }
 

@@ -46,6 +46,7 @@ bool weft__adopt_work(weft__thread *thread)
     size_t limit = weft__runnable(&own->queue) ? MAX_WHILE_BUSY : MAX_TASKS;
     bool moved = weft__runnable(&weft__sched.global) &&
                  take_from(thread, &weft__sched.global, (size_t)weft__peek(&weft__sched.procs), limit);
+    thread->fed_from_outside |= moved;
 
     weft__bump(&own->next_neighbour, 1);
     weft__proc *other = &weft__procs[weft__peek(&own->next_neighbour) % (unsigned)weft__sched.procs_used];
@@ -54,9 +55,10 @@ bool weft__adopt_work(weft__thread *thread)
     return moved;
 }
 
+/* Or until there is work in the global queue. */
 static void spin_until(weft_time until)
 {
-    while (weft__clock() < until)
+    while (weft__clock() < until && !weft__runnable(&weft__sched.global))
         weft__pause();
 }
 
@@ -86,6 +88,20 @@ static weft__proc *choose_victim(const weft__thread *thread)
     return running;
 }
 
+/* Whether other processors are in use, and have switched fibers since the thread last asked. Their next push would
+ * only wake it again. */
+static bool others_are_moving(weft__thread *thread)
+{
+    unsigned turns = 0;
+    for (int i = 0, count = weft__sched.procs; i < count; i++) {
+        weft__thread *owner = weft__procs[i].owner;
+        turns += owner && owner != thread ? weft__peek(&owner->turns) : 0;
+    }
+    bool moving = turns && turns != thread->turns_of_others;
+    thread->turns_of_others = turns;
+    return moving;
+}
+
 bool weft__steal_work(weft__thread *thread, bool *busy)
 {
     /* A watcher that has been told no before takes the first no for an answer. */
@@ -95,8 +111,13 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
         if (weft__adopt_work(thread))
             return true;
         weft__proc *victim = choose_victim(thread);
-        if (!victim)
+        /* A plain thread that has been handing over work is likely to have more in a moment. */
+        if (!victim && (!thread->fed_from_outside || weft__sched.procs == 1))
             break;
+        if (!victim) {
+            spin_until(weft__clock() + GLANCE);
+            continue;
+        }
         weft__thread *owner = victim->owner;
         size_t length = weft__runnable(&victim->queue);
         if (!owner || length >= WEFT__LONG_QUEUE) {
@@ -108,6 +129,8 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
         unsigned beats = weft__beats(owner);
         unsigned turns = weft__peek(&owner->turns);
         spin_until(weft__clock() + GLANCE);
+        if (weft__runnable(&weft__sched.global))
+            continue;
         bool chatty = weft__beats(owner) - beats > GLANCE / CHATTY_BEAT;
         bool moves = weft__peek(&owner->turns) != turns;
         bool impatient = thread->idle_glances >= PATIENCE && (length > 1 || !moves);
@@ -115,5 +138,7 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
             return true;
         *busy |= chatty && (length || moves);
     }
+    thread->fed_from_outside = false;
+    *busy |= others_are_moving(thread);
     return false;
 }
