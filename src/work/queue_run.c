@@ -53,10 +53,17 @@ int weft_item_move(weft_item *item, const char *key)
     return give_verdict(item, WEFT__MOVE, 0, 0);
 }
 
+/* So that dumps name the user's function, and not its caller below. */
+static void label_fiber(void (*callback)(void))
+{
+    weft__current_fiber()->function = (weft_task *)callback;
+}
+
 static int call_handle(weft_ctx *ctx, void *arg)
 {
     worker *self = arg;
     const weft_queue_options *options = &self->item.queue->plan.options;
+    label_fiber((void (*)(void))options->handle);
     return options->handle(ctx, &self->item, options->user);
 }
 
@@ -65,6 +72,7 @@ static int call_finish(weft_ctx *ctx, void *arg)
     (void)ctx;
     const worker *self = arg;
     const weft_queue_options *options = &self->item.queue->plan.options;
+    label_fiber((void (*)(void))options->finish);
     options->finish(&self->item, self->turn.entry->result, options->user);
     return 0;
 }
