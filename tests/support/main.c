@@ -18,7 +18,6 @@ static struct test_case {
     enum case_place place;
 } cases[MAX_CASES];
 static int case_count;
-static int seeds; /* 0 unless simulated */
 
 /* Shared with the processes that run the cases, since Check has no notion of a skip. */
 static bool *skipped;
@@ -28,11 +27,6 @@ void test_register(const char *name, void (*body)(void), enum case_place place)
     if (case_count == MAX_CASES)
         abort();
     cases[case_count++] = (struct test_case){name, body, place};
-}
-
-bool is_simulated(void)
-{
-    return seeds != 0;
 }
 
 void test_fail(const char *file, int line, const char *format, ...)
@@ -89,7 +83,8 @@ END_TEST
 /* A process for each seed, so that a case's static variables start afresh. */
 START_TEST(simulated)
 {
-    EXPECT_OK(weft_sim(run_body, &cases[_i / seeds], &(weft_sim_options){.seed = (uint64_t)(_i % seeds)}));
+    EXPECT_OK(weft_sim(run_body, &cases[_i / simulated_seeds],
+                       &(weft_sim_options){.seed = (uint64_t)(_i % simulated_seeds)}));
 }
 END_TEST
 
@@ -97,11 +92,11 @@ static void add_case(Suite *suite, int index)
 {
     TCase *tcase = tcase_create(cases[index].name);
     tcase_set_timeout(tcase, TIMEOUT_SECONDS);
-    if (seeds && cases[index].place != ON_MAIN)
-        tcase_add_loop_test(tcase, simulated, index * seeds, (index + 1) * seeds);
-    if (!seeds)
+    if (simulated_seeds && cases[index].place != ON_MAIN)
+        tcase_add_loop_test(tcase, simulated, index * simulated_seeds, (index + 1) * simulated_seeds);
+    if (!simulated_seeds)
         tcase_add_loop_test(tcase, on_a_thread, index, index + 1);
-    if (!seeds && cases[index].place == ANYWHERE)
+    if (!simulated_seeds && cases[index].place == ANYWHERE)
         tcase_add_loop_test(tcase, on_a_fiber, index, index + 1);
     suite_add_tcase(suite, tcase);
 }
@@ -122,7 +117,7 @@ int main(int argc, char **argv)
         abort();
 
     if (argc > 2 && strcmp(argv[1], "--simulate") == 0) {
-        seeds = (int)strtol(argv[2], NULL, 10);
+        simulated_seeds = (int)strtol(argv[2], NULL, 10);
         argc -= 2;
         argv += 2;
     }

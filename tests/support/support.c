@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+int simulated_seeds;
+
+bool is_simulated(void)
+{
+    return simulated_seeds != 0;
+}
+
 int scaled(int count)
 {
     int divisor = is_simulated() ? 100 : SLOWDOWN;

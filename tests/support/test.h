@@ -54,6 +54,9 @@ extern "C" {
 /** Ends the case as skipped, when the machine lacks what it needs. */
 __attribute__((noreturn)) void skip_test(const char *reason);
 
+/** The number given to --simulate, or 0. */
+extern int simulated_seeds;
+
 /** Whether the case runs under --simulate, where every actor is a fiber. */
 bool is_simulated(void);
 
