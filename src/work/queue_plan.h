@@ -36,6 +36,8 @@ typedef struct weft__key {
     weft_time stalled_since; /* the first refusal since an entry was served, or WEFT_FOREVER */
     size_t newly_refused;    /* entries that have had their first refusal since */
     size_t suspects;         /* entries that it has passed over */
+    unsigned insisted;       /* times that a refused entry went first again, before any was served */
+    unsigned toll;           /* the fewest refusals after which it has served an entry */
 
     unsigned drops;
     int drop_error;

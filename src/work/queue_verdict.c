@@ -60,6 +60,8 @@ static void retry(weft__plan *plan, weft__turn *turn, weft_time now)
 static void note_served(weft__key *key, const weft__turn *turn, weft_time now)
 {
     weft__pace_served(&key->pace, &turn->ticket, now);
+    if (!key->served || turn->entry->refusals < key->toll)
+        key->toll = turn->entry->refusals;
     key->served++;
     if (turn->number > key->latest_served)
         key->latest_served = turn->number;
@@ -82,6 +84,19 @@ static bool is_leftover(const weft__plan *plan, const weft__key *key, weft_time 
            now - key->stalled_since > plan->options.patience / LEFTOVER_PATIENCE;
 }
 
+/* Some keys refuse every entry a few times, at any pace. Asking for one entry several times in a row finds that out
+ * long before a round of them all would. */
+static bool should_insist(const weft__key *key)
+{
+    return !key->served && !key->running && key->queued && key->insisted < FREE_REFUSALS;
+}
+
+/* Whether every entry that the key has served was first refused as often as this one. */
+static bool is_paying_toll(const weft__entry *entry)
+{
+    return entry->refusals <= entry->key->toll && entry->key->toll <= FREE_REFUSALS;
+}
+
 /* Records a refusal, and returns whether it seems to be about the entry rather than its key. */
 static bool note_refused(weft__plan *plan, const weft__turn *turn, weft_time now)
 {
@@ -100,7 +115,8 @@ static bool note_refused(weft__plan *plan, const weft__turn *turn, weft_time now
     entry->refusals++;
 
     bool singled_out = entry->refusals > 1 && (is_choosy(key) || is_leftover(plan, key, now));
-    if (!singled_out || (first_in_a_row && entry->refusals <= FREE_REFUSALS))
+    bool at_any_pace = is_paying_toll(entry) || (key->insisted && should_insist(key));
+    if (!at_any_pace && (!singled_out || (first_in_a_row && entry->refusals <= FREE_REFUSALS)))
         weft__pace_refused(&key->pace, &turn->ticket, key->running, now);
     weft__key_pause(key, turn->pause, now);
     plan->counters.throttles++;
@@ -120,10 +136,12 @@ static void throttle(weft__plan *plan, weft__turn *turn, weft_time now)
         retry(plan, turn, now);
     } else if (!may_go_on(plan, turn)) {
         return;
-    } else if (singled_out) {
+    } else if (singled_out || is_paying_toll(entry)) {
         delay(plan, entry, entry->refusals > 2, now);
     } else {
-        weft__list_append(&key->waiting, &entry->link);
+        bool insists = should_insist(key);
+        key->insisted += insists;
+        (insists ? weft__list_prepend : weft__list_append)(&key->waiting, &entry->link);
         key->queued++;
     }
 }

@@ -128,6 +128,10 @@ class Throttling(Case):
         run = self.fetch(site.urls(50), "--retries", "1", expect=2)
         self.assertEqual(run.column("outcome"), ["ok"] * 5 + ["unverified"] + ["ok"] * 44)
 
+    def test_a_host_that_refuses_every_url_at_first(self):
+        site = self.site(lambda request: reply(503 if request.repeat <= 2 else 200))
+        self.assertEqual(self.fetch(site.urls(40)).column("attempts"), [1] * 40)
+
     def test_a_host_that_never_serves_is_given_up(self):
         site = self.site(lambda request: reply(503))
         run = self.fetch(site.urls(500), "--max-wait", "1s", expect=2)

@@ -145,3 +145,30 @@ SINGLE_TEST(random_refusals_do_not_bring_a_key_to_a_halt)
         EXPECT_EQ(host.served, host.pages);
     }
 }
+
+SINGLE_TEST(a_key_that_refuses_every_item_at_first_is_not_slowed_for_it)
+{
+    EACH_SEED(seed)
+    {
+        struct host host = {.pages = 500, .latency = LATENCY, .shy = 1 + (int)seed % 3};
+        EXPECT(seconds_for(&host, seed) < 10);
+        EXPECT_EQ(host.served, host.pages);
+    }
+}
+
+SINGLE_TEST(a_quota_that_is_spent_at_the_start_is_still_found)
+{
+    EACH_SEED(seed)
+    {
+        for (int quota = 2; quota <= 50; quota *= 5) {
+            struct host host = {.pages = 30 * quota,
+                                .latency = LATENCY,
+                                .quota = quota,
+                                .burst = 1 + quota / 2.0,
+                                .down_till = (weft_time)seed * 50 * WEFT_MS};
+            EXPECT(seconds_for(&host, seed) < 30 * 1.5);
+            EXPECT_EQ(host.served, host.pages);
+            EXPECT_LE(host.refused, 40);
+        }
+    }
+}

@@ -7,7 +7,7 @@
 
 struct page {
     struct host *host;
-    int number;
+    int number, asked;
     bool stumbled;
 };
 
@@ -24,9 +24,11 @@ struct web {
     uint64_t seed;
 };
 
-static bool refuses(struct web *web, const struct page *page)
+static bool refuses(struct web *web, struct page *page)
 {
     struct host *host = page->host;
+    if (page->asked++ < host->shy)
+        return true;
     if ((web->now >= host->down_from && web->now < host->down_till) || (host->width && host->active >= host->width) ||
         (host->poisoned && (page->number + 1) % host->poisoned == 0) ||
         (int)random_below(&web->seed, 100) < host->moody)

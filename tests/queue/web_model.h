@@ -15,6 +15,7 @@ struct host {
     weft_time down_from, down_till; /**< It refuses everything meanwhile. */
     int flaky;                      /**< One page in this many fails once. */
     int poisoned;                   /**< One page in this many is always refused. */
+    int shy;                        /**< Each page is refused this many times before it is served. */
     int moody;                      /**< Per cent of the requests are refused at random. */
 
     /* What happened. */
