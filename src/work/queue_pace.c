@@ -144,6 +144,8 @@ static void cut_rate(weft__pace *pace, const weft__ticket *ticket, bool probe_fa
             pace->futile++;
         else if (pace->futile)
             pace->futile--;
+        /* A quota would have gone on serving as many as before. */
+        pace->futile += pace->estimate > 0 && estimate > pace->estimate * 1.2;
         pace->estimate = estimate;
         if (probe_failed)
             pace->cycle = clamp(pace->cycle * 2, SHORT_CYCLE, LONG_CYCLE);

@@ -146,6 +146,15 @@ SINGLE_TEST(random_refusals_do_not_bring_a_key_to_a_halt)
     }
 }
 
+SINGLE_TEST(slowing_down_in_vain_is_soon_noticed)
+{
+    enum { RUNS = 40 };
+    double total = 0;
+    for (uint64_t seed = 1; seed <= RUNS; seed++)
+        total += seconds_for(&(struct host){.pages = 300, .latency = LATENCY, .moody = 30}, seed);
+    EXPECT(total / RUNS < 13);
+}
+
 SINGLE_TEST(a_key_that_refuses_every_item_at_first_is_not_slowed_for_it)
 {
     EACH_SEED(seed)
