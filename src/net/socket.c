@@ -65,7 +65,7 @@ static ssize_t receive(weft_socket *socket, void *buffer, size_t size, unsigned 
     union {
         struct cmsghdr header;
         char space[CMSG_SPACE(sizeof(int))];
-    } note;
+    } note = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){buffer, size}, .msg_iovlen = 1};
     if (socket->tcp) {
         message.msg_control = &note;
@@ -73,8 +73,7 @@ static ssize_t receive(weft_socket *socket, void *buffer, size_t size, unsigned 
     }
     ssize_t received = recvmsg(socket->fd, &message, 0);
     int left = 1;
-    if (received > 0 && message.msg_controllen && note.header.cmsg_level == IPPROTO_TCP &&
-        note.header.cmsg_type == TCP_CM_INQ)
+    if (received > 0 && note.header.cmsg_level == IPPROTO_TCP && note.header.cmsg_type == TCP_CM_INQ)
         memcpy(&left, CMSG_DATA(&note.header), sizeof left);
     weft__poke(&socket->drained_at, left ? 0 : (uint64_t)edges + 1);
     return received;
