@@ -72,7 +72,7 @@ void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end)
     weft__code_map *map = weft__code_map_open();
     if (!map)
         return;
-    uintptr_t frames[WEFT__MAX_FRAMES];
+    uintptr_t frames[WEFT__MAX_FRAMES] = {0};
     size_t count = weft__unwind(map, from, low, end, frames);
     for (size_t i = weft__trim_frames(map, frames, &count); i < count; i++) {
         if (i + 1 == count || frames[i + 1] != frames[i])

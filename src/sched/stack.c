@@ -49,7 +49,9 @@ static char *guard_of(slab *owner, int slot)
 
 int weft__stack_order(size_t size)
 {
-    for (int order = WEFT__MIN_STACK_ORDER; order <= WEFT__MAX_STACK_ORDER; order++)
+    /* AddressSanitizer's frames and interceptors can fill the smallest stack by themselves. */
+    int least = WEFT__MIN_STACK_ORDER + (__sanitizer_start_switch_fiber ? 2 : 0);
+    for (int order = least; order <= WEFT__MAX_STACK_ORDER; order++)
         if (size <= (size_t)1 << order)
             return order;
     return -1;

@@ -37,6 +37,10 @@ WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, boo
     return result;
 }
 
+/* The public functions jump to these and leave no frame, so they carry those names, as a compiler's own clones do. */
+static int send_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_send.locked");
+static int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_recv.locked");
+
 static WEFT__APART int send_locked(weft_ctx *ctx, weft_chan *chan, void *item)
 {
     return transfer_locked(ctx, chan, item, true, true);
@@ -55,7 +59,9 @@ static WEFT__APART int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool
     if (!chan)
         return waits ? weft_ctx_wait(ctx) : WEFT_EAGAIN;
     weft__acquire(&chan->lock);
-    return transfer_locked(ctx, chan, item, sends, waits);
+    if (!waits)
+        return transfer_locked(ctx, chan, item, sends, false);
+    return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
 }
 
 static WEFT__APART int transfer_contended(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
