@@ -1,5 +1,6 @@
 """Nothing is lost: kills, signals, full disks, changed lists and other people's files."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -50,10 +51,13 @@ class Kills(Case):
 class Stops(Case):
     def test_a_signal_stops_cleanly_and_says_how_to_resume(self):
         site = self.site(lambda request: reply() if int(request.path[1:]) < 10 else self.after_gate(request))
-        for number in [signal.SIGINT, signal.SIGTERM]:
+        for run, number in enumerate([signal.SIGINT, signal.SIGTERM], 1):
             process = self.start("fetch", self.write(site.urls(100)), "--db", "job.db",
                                  "-H", "X-Key: hush", "-o", "a.csv")
-            self.wait_until(lambda: site.active == (8 if number == signal.SIGINT else 16))
+            self.wait_until(lambda: site.active == 8 * run)
+            # Until the list has been read to its end, the command that resumes is rightly fetch.
+            with contextlib.closing(sqlite3.connect(self.folder / "job.db")) as db:
+                self.wait_until(lambda: db.execute("SELECT pass, pass_is_open FROM job").fetchall() == [(run, 0)])
             process.send_signal(number)
             self.assertIn("weft work --db job.db -H 'X-Key: ...' -o a.csv", self.finish(process, 3).err)
         self.assertEqual(self.export().column("outcome"), ["ok"] * 10 + ["pending"] * 90)
