@@ -1,8 +1,10 @@
 """Runs the built program, which the variable WEFT names, in a folder of its own."""
 
+import contextlib
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import tempfile
 import threading
@@ -93,6 +95,11 @@ class Case(unittest.TestCase):
 
     def stored_bytes(self) -> bytes:
         return b"".join(path.read_bytes() for path in self.folder.glob("job.db*"))
+
+    def wait_until_read(self, times: int) -> None:
+        """Requests start while the lists are being read, and a stop before their end has them read again."""
+        with contextlib.closing(sqlite3.connect(self.folder / "job.db")) as db:
+            self.wait_until(lambda: db.execute("SELECT pass, pass_is_open FROM job").fetchall() == [(times, 0)])
 
     def wait_until(self, condition: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE

@@ -1,6 +1,5 @@
 """Nothing is lost: kills, signals, full disks, changed lists and other people's files."""
 
-import contextlib
 import fcntl
 import json
 import os
@@ -55,9 +54,7 @@ class Stops(Case):
             process = self.start("fetch", self.write(site.urls(100)), "--db", "job.db",
                                  "-H", "X-Key: hush", "-o", "a.csv")
             self.wait_until(lambda: site.active == 8 * run)
-            # Until the list has been read to its end, the command that resumes is rightly fetch.
-            with contextlib.closing(sqlite3.connect(self.folder / "job.db")) as db:
-                self.wait_until(lambda: db.execute("SELECT pass, pass_is_open FROM job").fetchall() == [(run, 0)])
+            self.wait_until_read(run)
             process.send_signal(number)
             self.assertIn("weft work --db job.db -H 'X-Key: ...' -o a.csv", self.finish(process, 3).err)
         self.assertEqual(self.export().column("outcome"), ["ok"] * 10 + ["pending"] * 90)
