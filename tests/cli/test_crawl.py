@@ -370,7 +370,6 @@ class Resume(Crawling, Case):
         site = self.site(self.after_gate)
         process = self.start("crawl", site.url, "--db", "job.db")
         self.wait_until(lambda: site.requests)
-        self.wait_until_read(1)
         process.terminate()
         self.assertIn("to resume: weft work --db job.db\n", self.finish(process, 3).err)
         self.assertEqual(self.export().column("outcome"), ["pending"])
