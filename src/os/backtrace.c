@@ -47,6 +47,19 @@ static bool is_in(weft__code_map *map, uintptr_t address, const char *prefix)
     return name && strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
+/* A function's part, named as in "weft_chan_send.locked", stands for it only if the function's own frame is gone. */
+static size_t whole_call(weft__code_map *map, const uintptr_t *frames, size_t count, size_t part)
+{
+    const char *name = weft__symbol_at(map, frames[part]).name;
+    size_t length = strcspn(name, ".");
+    for (size_t i = part + 1; name[length] && i < count && i < DEEPEST_OWN_CALL; i++) {
+        const char *outer = weft__symbol_at(map, frames[i]).name;
+        if (outer && strncmp(outer, name, length) == 0 && !outer[length])
+            return i;
+    }
+    return part;
+}
+
 size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *count)
 {
     /* Below the task lie the runtime's frames. */
@@ -55,7 +68,7 @@ size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *c
             *count = i;
     for (size_t i = 0; i < *count && i < DEEPEST_OWN_CALL; i++)
         if (is_in(map, frames[i], "weft_") && !is_in(map, frames[i], "weft__"))
-            return i;
+            return whole_call(map, frames, *count, i);
     return 0;
 }
 
