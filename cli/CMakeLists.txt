@@ -1,9 +1,10 @@
+add_subdirectory(base)
 add_subdirectory(input)
 add_subdirectory(store/postgres)
 
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
                   expat gumbo jansson libcares libcrypto libcurl>=7.80 libpq sqlite3 zlib)
-file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c crawl/*.c http/*.c job/*.c options/*.c report/*.c store/*.c
+file(GLOB sources CONFIGURE_DEPENDS *.c crawl/*.c http/*.c job/*.c options/*.c report/*.c store/*.c
      store/postgres/*.c)
 add_executable(weft_program ${sources})
 target_link_libraries(weft_program PRIVATE weft_input weft_postgres_schema weft::curl_static PkgConfig::PROGRAM_LIBRARIES)

@@ -1,6 +1,6 @@
 #include "base/console.h"
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 #include <fcntl.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_BASE_FILE_H
 #define WEFT_CLI_BASE_FILE_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 #include <weft/base.h>
 

@@ -1,6 +1,9 @@
 #include "base/json.h"
 
+#include "base/memory.h"
+
 #include <jansson.h>
+#include <string.h>
 
 bool is_utf8(strview text)
 {
@@ -8,6 +11,20 @@ bool is_utf8(strview text)
     bool valid = string != NULL;
     json_decref(string);
     return valid;
+}
+
+char *copy_as_utf8(const char *bytes)
+{
+    if (is_utf8(strview_of(bytes)))
+        return copy_of(bytes);
+    strbuf encoded = {0};
+    for (; *bytes; bytes++) {
+        if (*bytes & 0x80)
+            strbuf_add_percent_encoded(&encoded, *bytes);
+        else
+            strbuf_add(&encoded, bytes, 1);
+    }
+    return encoded.data;
 }
 
 static int add_piece(const char *data, size_t size, void *to)
@@ -40,4 +57,46 @@ bool add_json_string(strbuf *to, strview text)
     json_dump_callback(string, add_piece, to, JSON_ENCODE_ANY);
     json_decref(string);
     return true;
+}
+
+void add_json_name(strbuf *to, const char *name)
+{
+    char *end = strbuf_room(to, strlen(name) + sizeof ",\"\":");
+    end = stpcpy(end, end[-1] == '{' ? "\"" : ",\"");
+    end = stpcpy(stpcpy(end, name), "\":");
+    strbuf_resize(to, (size_t)(end - to->data));
+}
+
+void add_json_text(strbuf *to, const char *name, const char *text)
+{
+    add_json_name(to, name);
+    if (!text) {
+        strbuf_add_string(to, "null");
+    } else if (!add_json_string(to, strview_of(text))) {
+        char *encoded = copy_as_utf8(text);
+        add_json_string(to, strview_of(encoded));
+        free(encoded);
+    }
+}
+
+/* By hand, since printf() would take longer than the rest of a record. */
+void add_json_number(strbuf *to, const char *name, int64_t number)
+{
+    char digits[sizeof "-9223372036854775808"];
+    size_t start = sizeof digits;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do {
+        digits[--start] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest);
+    if (number < 0)
+        digits[--start] = '-';
+    add_json_name(to, name);
+    strbuf_add(to, digits + start, sizeof digits - start);
+}
+
+void add_json_flag(strbuf *to, const char *name, bool flag)
+{
+    add_json_name(to, name);
+    strbuf_add_string(to, flag ? "true" : "false");
 }

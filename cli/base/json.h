@@ -1,12 +1,27 @@
-/* Strings as JSON. */
+/* Writing JSON. */
 #ifndef WEFT_CLI_BASE_JSON_H
 #define WEFT_CLI_BASE_JSON_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
+
+#include <stdint.h>
 
 bool is_utf8(strview text);
 
+/** A copy of `bytes`, such as a file's name, that is UTF-8: if they are not, those past ASCII are percent-encoded. */
+char *copy_as_utf8(const char *bytes);
+
 /** Adds `text` in quotes. Returns false, and adds nothing, unless it is UTF-8. */
 bool add_json_string(strbuf *to, strview text);
+
+/* Members of the object that `to` ends in, with a comma where one is due. `name` needs no escaping. */
+
+/** For a value that the caller adds next. */
+void add_json_name(strbuf *to, const char *name);
+
+/** NULL is null. Other text is written as copy_as_utf8() gives it. */
+void add_json_text(strbuf *to, const char *name, const char *text);
+void add_json_number(strbuf *to, const char *name, int64_t number);
+void add_json_flag(strbuf *to, const char *name, bool flag);
 
 #endif

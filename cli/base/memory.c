@@ -5,6 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+void *allocated(void *pointer)
+{
+    if (!pointer) {
+        (void)fputs("weft: out of memory\n", stderr);
+        _Exit(1);
+    }
+    return pointer;
+}
+
 void *allocate(size_t size)
 {
     return allocated(calloc(1, size));

@@ -2,9 +2,12 @@
 #ifndef WEFT_CLI_BASE_MEMORY_H
 #define WEFT_CLI_BASE_MEMORY_H
 
-#include "input/strbuf.h"
+#include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/** Returns `pointer`, the result of an allocation, unless it is NULL. */
+void *allocated(void *pointer) __attribute__((returns_nonnull));
 
 /** Zeroed memory. */
 void *allocate(size_t size) __attribute__((returns_nonnull));

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_CRAWL_HTML_SIEVE_H
 #define WEFT_CLI_CRAWL_HTML_SIEVE_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 /** Adds to `kept` a page with the same links as `page`, in the order of the source. Returns false if only the whole
  *  page will do. Both are UTF-8. */

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_CRAWL_HTML_TAG_H
 #define WEFT_CLI_CRAWL_HTML_TAG_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 #include <gumbo.h>
 

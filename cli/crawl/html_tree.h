@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_CRAWL_HTML_TREE_H
 #define WEFT_CLI_CRAWL_HTML_TREE_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 #include <gumbo.h>
 

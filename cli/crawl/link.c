@@ -2,7 +2,7 @@
 #include "crawl/link.h"
 
 #include "base/memory.h"
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 #include <ctype.h>
 #include <string.h>

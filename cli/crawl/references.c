@@ -1,5 +1,7 @@
 #include "crawl/references.h"
 
+#include "base/memory.h"
+
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>

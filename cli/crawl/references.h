@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_CRAWL_REFERENCES_H
 #define WEFT_CLI_CRAWL_REFERENCES_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 /** A longer reference is cut, and is then still too long to be crawled. */
 enum { MAX_REFERENCES = 50000, MAX_REFERENCE_LENGTH = 4096 };

@@ -1,5 +1,7 @@
 #include "crawl/sitemap.h"
 
+#include "base/memory.h"
+
 #include <expat.h>
 #include <string.h>
 #define ZLIB_CONST

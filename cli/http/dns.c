@@ -2,6 +2,7 @@
 #include "http/dns.h"
 
 #include "base/memory.h"
+#include "base/strbuf.h"
 
 #include <sys/select.h> /* which ares.h needs */
 

@@ -1,5 +1,7 @@
 #include "http/dns_cache.h"
 
+#include "base/memory.h"
+
 #include <pthread.h>
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_HTTP_DNS_CACHE_H
 #define WEFT_CLI_HTTP_DNS_CACHE_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 #include <curl/curl.h>
 

@@ -1,9 +1,7 @@
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(INPUT_LIBRARIES REQUIRED IMPORTED_TARGET jansson libcurl libidn2 zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(weft_input STATIC
-    decoder.c describe.c format.c input.c jsonl.c layout.c lines.c reader.c records.c source.c strbuf.c table.c
+    decoder.c describe.c format.c input.c jsonl.c layout.c lines.c reader.c records.c source.c table.c
     template.c text.c url.c url_column.c)
-target_include_directories(weft_input INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(weft_input PRIVATE PkgConfig::INPUT_LIBRARIES ${CSV_LIBRARY})
+target_link_libraries(weft_input PUBLIC weft_base PRIVATE PkgConfig::INPUT_LIBRARIES ${CSV_LIBRARY})

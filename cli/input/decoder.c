@@ -1,4 +1,6 @@
-#include "decoder.h"
+#include "input/decoder.h"
+
+#include "base/memory.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,7 +46,7 @@ static const char *why_not_text(const strbuf *bytes)
         {"{\\rt", "this is rich text (RTF); save it as plain text"},
         {"\x89PNG", "this is an image, not a list"},
     };
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (has_signature(bytes, kinds[i].signature))
             return kinds[i].advice;
     return NULL;

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_INPUT_DECODER_H
 #define WEFT_CLI_INPUT_DECODER_H
 
-#include "source.h"
+#include "input/source.h"
 
 #include <iconv.h>
 

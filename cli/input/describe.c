@@ -1,5 +1,5 @@
 /* The account that --dry-run prints. */
-#include "reader.h"
+#include "input/reader.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
 /* Which format a list is in. What a URL could contain, such as a comma, never counts as evidence. */
-#include "reader.h"
+#include "input/reader.h"
+
+#include "base/memory.h"
 
 #include <string.h>
 
@@ -16,7 +18,7 @@ bool set_named_format(input *in, const char *name)
         {"tab", &table_format, '\t'}, {"jsonl", &jsonl_format, 0}, {"ndjson", &jsonl_format, 0},
         {"json", &jsonl_format, 0},
     };
-    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strview_is(strview_of(name), formats[i].name)) {
             in->format = formats[i].format;
             in->usual_delimiter = formats[i].delimiter;
@@ -79,7 +81,7 @@ static bool opens_json(const char *line, char bracket, const char *then)
 static const char *why_unreadable(const input *in, const char *line)
 {
     static const char *const markup[] = {"<?xml", "<!doctype", "<html", "<table", "<urlset"};
-    for (size_t i = 0; i < sizeof markup / sizeof *markup; i++)
+    for (size_t i = 0; i < COUNT_OF(markup); i++)
         if (starts_with(line, markup[i]))
             return "this is HTML or XML, not a list; save a workbook as CSV, or give a page's URL to `weft crawl`";
     if (in->format != &table_format && (opens_json(line, '[', "{[\"]") || strcmp(line, "{") == 0))

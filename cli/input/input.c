@@ -1,4 +1,7 @@
-#include "reader.h"
+#include "input/reader.h"
+
+#include "base/json.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -10,14 +13,6 @@ static bool parse_delimiter(const char *text, char *delimiter)
         text = "\t";
     *delimiter = text[0];
     return strlen(text) == 1 && *text != '"' && (ispunct((unsigned char)*text) || isblank((unsigned char)*text));
-}
-
-static bool is_utf8(const char *option)
-{
-    json_t *string = json_string(option ? option : "");
-    bool valid = string != NULL;
-    json_decref(string);
-    return valid;
 }
 
 static const char *apply_options(input *in)
@@ -33,7 +28,8 @@ static const char *apply_options(input *in)
         return "give either --no-header or --header-line";
     if (options->column && options->url_template)
         return "give either --column or --url";
-    if (!is_utf8(options->column) || !is_utf8(options->url_template))
+    const char *naming = options->column ? options->column : options->url_template;
+    if (naming && !is_utf8(strview_of(naming)))
         return "--column and --url must be valid UTF-8";
     return options->url_template ? template_parse(&in->pattern, options->url_template) : NULL;
 }
@@ -54,8 +50,8 @@ static input_status finish(input *in)
 
 input *input_open(const char *path, const input_options *options)
 {
-    input *in = allocated(calloc(1, sizeof *in));
-    in->path = allocated(strdup(path));
+    input *in = allocate(sizeof *in);
+    in->path = copy_of(path);
     if (options)
         in->options = *options;
     in->usual_delimiter = ',';
@@ -125,7 +121,7 @@ void input_close(input *in)
     json_decref(in->names);
     json_decref(in->name_set);
     strbuf *buffers[] = {&in->account, &in->given, &in->problem, &in->columns, &in->error, &in->message};
-    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
         strbuf_free(buffers[i]);
     free(in->path);
     free(in);

@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_INPUT_INPUT_H
 #define WEFT_CLI_INPUT_INPUT_H
 
-#include "url.h"
+#include "input/url.h"
 
 #include <stddef.h>
 #include <stdint.h>

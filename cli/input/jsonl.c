@@ -1,5 +1,7 @@
 /* JSON Lines: an object a line, whose keys are its columns, or just a string. */
-#include "reader.h"
+#include "input/reader.h"
+
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -120,7 +122,7 @@ static bool study(void *arg, bool last)
 
 static bool start(input *in)
 {
-    jsonl_state *state = in->state = allocated(calloc(1, sizeof *state));
+    jsonl_state *state = in->state = allocate(sizeof *state);
     state->in = in;
     state->keys = allocated(json_object());
     state->url_column = NO_COLUMN;

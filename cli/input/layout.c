@@ -1,5 +1,7 @@
 /* The sample is split with each delimiter in turn, and the reading that looks most like a table wins. */
-#include "layout.h"
+#include "input/layout.h"
+
+#include "base/memory.h"
 
 #include <string.h>
 
@@ -19,7 +21,7 @@ static void read_sample(table_layout *layout, line_reader *lines)
     line_position start = lines->position;
     record_reader reader;
     records_open(&reader, lines, layout->delimiter);
-    layout->sample = allocated(calloc(SAMPLE_ROWS, sizeof *layout->sample));
+    layout->sample = allocate(SAMPLE_ROWS * sizeof *layout->sample);
     while (layout->sampled < SAMPLE_ROWS && records_next(&reader, &layout->sample[layout->sampled]))
         layout->sampled++;
     records_close(&reader);

@@ -2,8 +2,8 @@
 #ifndef WEFT_CLI_INPUT_LAYOUT_H
 #define WEFT_CLI_INPUT_LAYOUT_H
 
-#include "reader.h"
-#include "records.h"
+#include "input/reader.h"
+#include "input/records.h"
 
 typedef struct {
     char delimiter;

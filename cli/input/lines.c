@@ -1,4 +1,4 @@
-#include "lines.h"
+#include "input/lines.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_INPUT_LINES_H
 #define WEFT_CLI_INPUT_LINES_H
 
-#include "decoder.h"
+#include "input/decoder.h"
 
 /** A format studies at most this many rows to learn a list's layout. */
 #define SAMPLE_ROWS 1000

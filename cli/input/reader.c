@@ -1,4 +1,6 @@
-#include "reader.h"
+#include "input/reader.h"
+
+#include "base/memory.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef WEFT_CLI_INPUT_READER_H
 #define WEFT_CLI_INPUT_READER_H
 
-#include "lines.h"
-#include "template.h"
-#include "url_column.h"
+#include "input/lines.h"
+#include "input/template.h"
+#include "input/url_column.h"
 
 #include <jansson.h>
 

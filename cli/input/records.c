@@ -1,4 +1,6 @@
-#include "records.h"
+#include "input/records.h"
+
+#include "base/memory.h"
 
 #include <string.h>
 

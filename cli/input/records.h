@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_INPUT_RECORDS_H
 #define WEFT_CLI_INPUT_RECORDS_H
 
-#include "lines.h"
+#include "input/lines.h"
 
 #include <csv.h>
 

@@ -1,4 +1,4 @@
-#include "source.h"
+#include "input/source.h"
 
 #include <errno.h>
 #include <fcntl.h>

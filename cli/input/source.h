@@ -2,8 +2,8 @@
 #ifndef WEFT_CLI_INPUT_SOURCE_H
 #define WEFT_CLI_INPUT_SOURCE_H
 
-#include "input.h"
-#include "strbuf.h"
+#include "base/strbuf.h"
+#include "input/input.h"
 
 #include <zlib.h>
 

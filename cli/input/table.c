@@ -1,5 +1,7 @@
 /* CSV, TSV and their relatives. */
-#include "layout.h"
+#include "input/layout.h"
+
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -50,7 +52,7 @@ static void choose_columns(table_state *table)
     const table_layout *layout = &table->layout;
     size_t count = layout->width < MAX_COLUMNS ? layout->width : MAX_COLUMNS;
     name_columns(table, count);
-    column_evidence *columns = allocated(calloc(count + 1, sizeof *columns));
+    column_evidence *columns = allocate((count + 1) * sizeof *columns);
     for (size_t c = 0; c < count; c++)
         columns[c].name = column_name(table, c);
     for (size_t i = layout->first_row; i < layout->sampled; i++)
@@ -164,7 +166,7 @@ static void write_account(const table_state *table)
 
 static bool start(input *in)
 {
-    table_state *table = in->state = allocated(calloc(1, sizeof *table));
+    table_state *table = in->state = allocate(sizeof *table);
     *table = (table_state){.in = in, .delimiter = in->delimiter, .url_column = NO_COLUMN};
     table->names = allocated(json_array());
     table->others = allocated(json_object());

@@ -1,6 +1,7 @@
-#include "template.h"
+#include "input/template.h"
 
-#include "url.h"
+#include "base/memory.h"
+#include "input/url.h"
 
 #include <ctype.h>
 #include <stdlib.h>

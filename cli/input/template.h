@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_INPUT_TEMPLATE_H
 #define WEFT_CLI_INPUT_TEMPLATE_H
 
-#include "strbuf.h"
+#include "base/strbuf.h"
 
 typedef struct {
     strview before; /* the fixed text that leads up to it */

@@ -1,5 +1,7 @@
 /* Plain text: one URL a line or, with --url, one value a line. */
-#include "reader.h"
+#include "input/reader.h"
+
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,9 @@
 /* libcurl checks the host and port and resolves dot segments. What it would guess at or re-encode is settled here
  * first: a missing scheme, a relative reference, and the bytes that need escaping. */
-#include "url.h"
+#include "input/url.h"
 
-#include "strbuf.h"
+#include "base/memory.h"
+#include "base/strbuf.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>

@@ -1,6 +1,7 @@
-#include "url_column.h"
+#include "input/url_column.h"
 
-#include "url.h"
+#include "base/memory.h"
+#include "input/url.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -132,7 +133,7 @@ size_t find_url_column(const column_evidence *columns, size_t count, strbuf *err
 {
     /* The first test that any column passes decides. */
     static column_test *const tests[] = {is_named_url, is_clearly_urls, has_full_url, is_mostly_urls};
-    for (size_t t = 0; t < sizeof tests / sizeof *tests; t++) {
+    for (size_t t = 0; t < COUNT_OF(tests); t++) {
         size_t passed = 0;
         size_t found = NO_COLUMN;
         for (size_t i = 0; i < count; i++) {

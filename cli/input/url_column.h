@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_INPUT_URL_COLUMN_H
 #define WEFT_CLI_INPUT_URL_COLUMN_H
 
-#include "strbuf.h"
+#include "base/strbuf.h"
 
 #include <stdint.h>
 

@@ -2,8 +2,8 @@
 #ifndef WEFT_CLI_OPTIONS_SETTINGS_H
 #define WEFT_CLI_OPTIONS_SETTINGS_H
 
+#include "base/strbuf.h"
 #include "input/input.h"
-#include "input/strbuf.h"
 
 #include <weft/time.h>
 

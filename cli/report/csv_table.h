@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_REPORT_CSV_TABLE_H
 #define WEFT_CLI_REPORT_CSV_TABLE_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 #include "store/record.h"
 
 typedef struct csv_table csv_table;

@@ -9,26 +9,6 @@
 
 enum { MAX_SHOWN = 300 };
 
-/* `key` comes with its punctuation. */
-static void add_text(strbuf *to, const char *key, const char *text)
-{
-    strbuf_add_string(to, key);
-    if (!text || !add_json_string(to, strview_of(text)))
-        strbuf_add_string(to, "null");
-}
-
-static void add_number(strbuf *to, const char *key, int64_t number)
-{
-    char digits[20];
-    size_t start = sizeof digits;
-    do {
-        digits[--start] = (char)('0' + (uint64_t)number % 10);
-        number = (int64_t)((uint64_t)number / 10);
-    } while (number);
-    strbuf_add_string(to, key);
-    strbuf_add(to, digits + start, sizeof digits - start);
-}
-
 void format_base64(strbuf *to, const result *ending)
 {
     unsigned char *room = (unsigned char *)strbuf_room(to, (ending->body_size + 2) / 3 * 4);
@@ -38,7 +18,7 @@ void format_base64(strbuf *to, const result *ending)
 
 static void add_body(strbuf *to, const result *ending)
 {
-    strbuf_add_string(to, ",\"body\":");
+    add_json_name(to, "body");
     if (add_json_string(to, (strview){ending->body, ending->body_size}))
         return;
     strbuf_add_string(to, "null,\"body_base64\":\"");
@@ -49,26 +29,27 @@ static void add_body(strbuf *to, const result *ending)
 void format_json(strbuf *to, const record *row)
 {
     const result *ending = row->result;
-    add_text(to, "{\"url\":", row->url);
-    add_number(to, ",\"line\":", row->line);
-    add_text(to, ",\"outcome\":", outcome_name(ending->outcome));
+    strbuf_add_string(to, "{");
+    add_json_text(to, "url", row->url);
+    add_json_number(to, "line", row->line);
+    add_json_text(to, "outcome", outcome_name(ending->outcome));
     if (ending->status)
-        add_number(to, ",\"status\":", ending->status);
+        add_json_number(to, "status", ending->status);
     else
-        add_text(to, ",\"status\":", NULL);
-    add_text(to, ",\"final_url\":", ending->final_url);
-    add_text(to, ",\"error\":", ending->error);
-    add_number(to, ",\"attempts\":", ending->attempts);
-    add_number(to, ",\"bytes\":", ending->bytes);
-    add_text(to, ",\"content_type\":", ending->content_type);
-    add_number(to, ",\"elapsed_ms\":", ending->elapsed_ms);
-    strbuf_add_string(to, ",\"input\":");
+        add_json_text(to, "status", NULL);
+    add_json_text(to, "final_url", ending->final_url);
+    add_json_text(to, "error", ending->error);
+    add_json_number(to, "attempts", ending->attempts);
+    add_json_number(to, "bytes", ending->bytes);
+    add_json_text(to, "content_type", ending->content_type);
+    add_json_number(to, "elapsed_ms", ending->elapsed_ms);
+    add_json_name(to, "input");
     strbuf_add_string(to, row->input);
     if (row->referrer)
-        add_text(to, ",\"referrer\":", *row->referrer ? row->referrer : NULL);
+        add_json_text(to, "referrer", *row->referrer ? row->referrer : NULL);
     if (ending->path) {
-        add_text(to, ",\"path\":", ending->path);
-        add_text(to, ",\"sha256\":", ending->sha256);
+        add_json_text(to, "path", ending->path);
+        add_json_text(to, "sha256", ending->sha256);
     }
     if (ending->body)
         add_body(to, ending);

@@ -2,7 +2,7 @@
 #ifndef WEFT_CLI_REPORT_SUMMARY_H
 #define WEFT_CLI_REPORT_SUMMARY_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 #include "store/store.h"
 
 /** Adds "90 ok, 10 broken". */

@@ -6,7 +6,7 @@
 #ifndef WEFT_CLI_STORE_CRAWL_H
 #define WEFT_CLI_STORE_CRAWL_H
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 #include "store/store.h"
 
 enum { MAX_REDIRECTS = 20, ROBOTS_LIFE_SECONDS = 24 * 3600 };

@@ -1,6 +1,8 @@
 /* The csv-spectrum suite (github.com/max-mapper/csv-spectrum), from the folder that WEFT_TEST_DATA names. */
 #include "support.h"
 
+#include "base/memory.h"
+
 #include <glob.h>
 #include <jansson.h>
 #include <limits.h>

@@ -1,6 +1,8 @@
 /* Text, JSON Lines, the choice of format, --url and --dry-run. */
 #include "support.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 SINGLE_TEST(text_has_comments_and_no_columns)

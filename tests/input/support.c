@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -6,8 +6,8 @@
 #ifndef TESTS_INPUT_SUPPORT_H
 #define TESTS_INPUT_SUPPORT_H
 
+#include "base/strbuf.h"
 #include "input/input.h"
-#include "input/strbuf.h"
 #include "support/test.h"
 
 /** A string literal, with any NULs in it. */

@@ -16,51 +16,6 @@ enum {
 static const char *const part_names[PART_COUNT] = {"settings",   "new_rows", "starts",    "results", "trails",
                                                    "host_notes", "links",    "redirects", "robots"};
 
-char *pg_storable(const char *text)
-{
-    if (is_utf8(strview_of(text)))
-        return copy_of(text);
-    strbuf encoded = {0};
-    for (; *text; text++) {
-        if (*text & 0x80)
-            strbuf_add_percent_encoded(&encoded, *text);
-        else
-            strbuf_add(&encoded, text, 1);
-    }
-    return encoded.data;
-}
-
-static void put_name(strbuf *object, const char *name)
-{
-    strbuf_add_string(object, object->data[object->length - 1] == '{' ? "\"" : ",\"");
-    strbuf_add_string(object, name);
-    strbuf_add_string(object, "\":");
-}
-
-static void put_number(strbuf *object, const char *name, int64_t value)
-{
-    put_name(object, name);
-    strbuf_printf(object, "%lld", (long long)value);
-}
-
-static void put_flag(strbuf *object, const char *name, bool value)
-{
-    put_name(object, name);
-    strbuf_add_string(object, value ? "true" : "false");
-}
-
-static void put_text(strbuf *object, const char *name, const char *text)
-{
-    if (!text)
-        return;
-    put_name(object, name);
-    if (add_json_string(object, strview_of(text)))
-        return;
-    char *storable = pg_storable(text);
-    add_json_string(object, strview_of(storable));
-    free(storable);
-}
-
 static void put_bytes(postgres_store *job, strbuf *object, strview bytes)
 {
     strbuf *data = &job->changes.data;
@@ -68,8 +23,8 @@ static void put_bytes(postgres_store *job, strbuf *object, strview bytes)
         pg_fail(job, copy_of("a body of a gigabyte does not fit in PostgreSQL; use --save, or a lower --max-size"));
         return;
     }
-    put_number(object, "start", (int64_t)data->length + 1);
-    put_number(object, "size", (int64_t)bytes.length);
+    add_json_number(object, "start", (int64_t)data->length + 1);
+    add_json_number(object, "size", (int64_t)bytes.length);
     strbuf_add(data, bytes.length ? bytes.data : "", bytes.length);
 }
 
@@ -84,7 +39,7 @@ static strbuf *add_to(postgres_store *job, batch_part part)
 static void add_named_bytes(postgres_store *job, batch_part part, const char *name, strview bytes)
 {
     strbuf *object = add_to(job, part);
-    put_text(object, "name", name);
+    add_json_text(object, "name", name);
     put_bytes(job, object, bytes);
 }
 
@@ -118,31 +73,31 @@ int64_t postgres_add(postgres_store *job, int64_t list, const input_row *row, re
 {
     job->sink = sink;
     strbuf *object = add_to(job, PART_ROWS);
-    put_number(object, "list", list);
-    put_number(object, "line", row->line);
-    put_text(object, "given", row->given);
-    put_text(object, "input", row->columns);
-    put_text(object, "url", row->url);
-    put_text(object, "host", row->host);
-    put_text(object, "problem", row->problem);
+    add_json_number(object, "list", list);
+    add_json_number(object, "line", row->line);
+    add_json_text(object, "given", row->given);
+    add_json_text(object, "input", row->columns);
+    add_json_text(object, "url", row->url);
+    add_json_text(object, "host", row->host);
+    add_json_text(object, "problem", row->problem);
     return 0;
 }
 
 void pg_note_result(postgres_store *job, int64_t id, const result *ending)
 {
     strbuf *object = add_to(job, PART_RESULTS);
-    put_number(object, "request", id);
-    put_text(object, "outcome", outcome_name(ending->outcome));
-    put_number(object, "status", ending->status);
-    put_number(object, "attempts", ending->attempts);
-    put_number(object, "bytes", ending->bytes);
-    put_number(object, "elapsed_ms", ending->elapsed_ms);
-    put_text(object, "final_url", ending->final_url);
-    put_text(object, "content_type", ending->content_type);
-    put_text(object, "cause", ending->cause);
-    put_text(object, "error", ending->error);
-    put_text(object, "path", ending->path);
-    put_text(object, "sha256", ending->sha256);
+    add_json_number(object, "request", id);
+    add_json_text(object, "outcome", outcome_name(ending->outcome));
+    add_json_number(object, "status", ending->status);
+    add_json_number(object, "attempts", ending->attempts);
+    add_json_number(object, "bytes", ending->bytes);
+    add_json_number(object, "elapsed_ms", ending->elapsed_ms);
+    add_json_text(object, "final_url", ending->final_url);
+    add_json_text(object, "content_type", ending->content_type);
+    add_json_text(object, "cause", ending->cause);
+    add_json_text(object, "error", ending->error);
+    add_json_text(object, "path", ending->path);
+    add_json_text(object, "sha256", ending->sha256);
     if (ending->body)
         put_bytes(job, object, (strview){ending->body, ending->body_size});
 }
@@ -150,25 +105,25 @@ void pg_note_result(postgres_store *job, int64_t id, const result *ending)
 void pg_note_host(postgres_store *job, host_note note)
 {
     strbuf *object = add_to(job, PART_HOST_NOTES);
-    put_number(object, "host", note.host);
-    put_number(object, "pause_us", note.pause / WEFT_US);
-    put_number(object, "gap_us", note.gap / WEFT_US);
-    put_flag(object, "answered", note.answered);
-    put_flag(object, "released", note.released);
-    put_flag(object, "set_aside", note.set_aside);
+    add_json_number(object, "host", note.host);
+    add_json_number(object, "pause_us", note.pause / WEFT_US);
+    add_json_number(object, "gap_us", note.gap / WEFT_US);
+    add_json_flag(object, "answered", note.answered);
+    add_json_flag(object, "released", note.released);
+    add_json_flag(object, "set_aside", note.set_aside);
 }
 
 void postgres_hand_on(postgres_store *job, int64_t id, const char *host, const trail *progress)
 {
     strbuf *object = add_to(job, PART_TRAILS);
-    put_number(object, "request", id);
-    put_text(object, "host", host);
-    put_text(object, "url", progress->url);
-    put_number(object, "attempts", progress->attempts);
-    put_number(object, "redirects", progress->redirects);
-    put_number(object, "spent_ms", progress->spent / WEFT_MS);
-    put_flag(object, "left_origin", progress->left_origin);
-    put_flag(object, "turned_to_get", progress->turned_to_get);
+    add_json_number(object, "request", id);
+    add_json_text(object, "host", host);
+    add_json_text(object, "url", progress->url);
+    add_json_number(object, "attempts", progress->attempts);
+    add_json_number(object, "redirects", progress->redirects);
+    add_json_number(object, "spent_ms", progress->spent / WEFT_MS);
+    add_json_flag(object, "left_origin", progress->left_origin);
+    add_json_flag(object, "turned_to_get", progress->turned_to_get);
 }
 
 void postgres_retry(postgres_store *job)
@@ -181,11 +136,11 @@ void postgres_retry(postgres_store *job)
 
 static void put_link(strbuf *object, int64_t source, const link_target *target)
 {
-    put_number(object, "source", source);
-    put_text(object, "url", target->url);
-    put_text(object, "host", target->host);
-    put_text(object, "verdict", outcome_name(target->verdict));
-    put_text(object, "cause", target->cause);
+    add_json_number(object, "source", source);
+    add_json_text(object, "url", target->url);
+    add_json_text(object, "host", target->host);
+    add_json_text(object, "verdict", outcome_name(target->verdict));
+    add_json_text(object, "cause", target->cause);
 }
 
 void postgres_add_links(postgres_store *job, int64_t id, const link_target *targets, size_t count)
@@ -201,10 +156,10 @@ int64_t postgres_redirect(postgres_store *job, lease *held, int64_t id, const li
     job->sink = sink;
     job->changes.admits = true;
     strbuf *object = add_to(job, PART_REDIRECTS);
-    put_number(object, "max_hops", MAX_REDIRECTS);
-    put_text(object, "loop_cause", LOOP_CAUSE);
-    put_text(object, "loop_error", LOOP_ERROR);
-    put_name(object, "link");
+    add_json_number(object, "max_hops", MAX_REDIRECTS);
+    add_json_text(object, "loop_cause", LOOP_CAUSE);
+    add_json_text(object, "loop_error", LOOP_ERROR);
+    add_json_name(object, "link");
     strbuf_add_string(object, "{");
     put_link(object, id, target);
     strbuf_add_string(object, "}");
@@ -248,23 +203,23 @@ static void pack(const postgres_store *job, strbuf *packed)
     const batch *changes = &job->changes;
     strbuf_add_string(packed, "{");
     if (changes->replaces_settings)
-        put_flag(packed, "replaces_settings", true);
+        add_json_flag(packed, "replaces_settings", true);
     if (changes->retries)
-        put_flag(packed, "retries", true);
+        add_json_flag(packed, "retries", true);
     if (changes->begins_pass)
-        put_flag(packed, "begins_pass", true);
+        add_json_flag(packed, "begins_pass", true);
     if (changes->ends_pass)
-        put_flag(packed, "ends_pass", true);
+        add_json_flag(packed, "ends_pass", true);
     if (changes->abandons_pass)
-        put_flag(packed, "abandons_pass", true);
+        add_json_flag(packed, "abandons_pass", true);
     if (changes->admits && job->has_limits) {
-        put_number(packed, "max_depth", job->limits.depth);
-        put_number(packed, "max_pages", job->limits.pages);
+        add_json_number(packed, "max_depth", job->limits.depth);
+        add_json_number(packed, "max_pages", job->limits.pages);
     }
     for (int part = 0; part < PART_COUNT; part++) {
         if (!changes->parts[part].length)
             continue;
-        put_name(packed, part_names[part]);
+        add_json_name(packed, part_names[part]);
         strbuf_printf(packed, "[%s}]", changes->parts[part].data);
     }
     strbuf_add_string(packed, "}");

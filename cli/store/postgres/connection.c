@@ -1,6 +1,7 @@
 #include "store/postgres/connection.h"
 
 #include "base/memory.h"
+#include "base/strview.h"
 
 #include <assert.h>
 #include <limits.h>

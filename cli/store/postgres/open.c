@@ -104,7 +104,7 @@ static void register_worker(postgres_store *job)
 {
     char machine[HOST_NAME_MAX + 1] = "";
     gethostname(machine, sizeof machine - 1);
-    char *name = pg_storable(machine);
+    char *name = copy_as_utf8(machine);
     job->worker =
         pg_value(pg_write(job, "INSERT INTO weft.workers (job, name) VALUES ($1, $2 || ':' || $3) RETURNING id", "iti",
                           job->id, name, (int64_t)getpid()));
@@ -167,7 +167,7 @@ void postgres_each_setting(postgres_store *job, setting_visitor *visit, void *ar
 
 int64_t postgres_list(postgres_store *job, const char *name)
 {
-    char *storable = name ? pg_storable(name) : NULL;
+    char *storable = name ? copy_as_utf8(name) : NULL;
     int64_t id = pg_value(pg_write(job, "SELECT weft.list($1, $2)", "it", job->id, storable));
     free(storable);
     return id;

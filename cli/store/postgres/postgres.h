@@ -82,9 +82,6 @@ int64_t pg_value(PGresult *rows);
  *  as store_each_record() does. */
 bool pg_emit(weft_ctx *ctx, postgres_store *job, const char *sql, int64_t id, record_sink sink);
 
-/** A copy that a text column can hold: if `text` is not UTF-8, its bytes past ASCII are percent-encoded. */
-char *pg_storable(const char *text);
-
 /** Loads the totals, and whether a list is being read. */
 void pg_load_standing(postgres_store *job);
 

@@ -1,6 +1,6 @@
 #include "store/postgres/url.h"
 
-#include "input/strbuf.h"
+#include "base/strbuf.h"
 
 #include <libpq-fe.h>
 #include <string.h>

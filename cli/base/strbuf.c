@@ -1,19 +1,11 @@
-#include "strbuf.h"
+#include "base/strbuf.h"
+
+#include "base/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-void *allocated(void *pointer)
-{
-    if (!pointer) {
-        (void)fputs("weft: out of memory\n", stderr);
-        _Exit(1);
-    }
-    return pointer;
-}
 
 char *strbuf_room(strbuf *buffer, size_t size)
 {
@@ -102,62 +94,4 @@ void strbuf_free(strbuf *buffer)
 {
     free(buffer->data);
     *buffer = (strbuf){0};
-}
-
-strview strview_of(const char *string)
-{
-    return (strview){string, strlen(string)};
-}
-
-/* The size of the blank at one end of `view`, or 0. */
-static size_t blank_size(strview view, bool at_end)
-{
-    /* No-break, zero-width, narrow and ideographic spaces, direction marks, and the BOM. */
-    static const char *const wide[] = {"\u00A0", "\u200B", "\u202F", "\u3000", "\u200E", "\u200F", "\uFEFF"};
-    if (view.length == 0)
-        return 0;
-    unsigned char edge = (unsigned char)view.data[at_end ? view.length - 1 : 0];
-    if (edge < 0x80)
-        return edge == ' ' || (edge >= '\t' && edge <= '\r') || edge == 0x1A; /* Ctrl-Z ends a DOS file */
-    for (size_t i = 0; i < sizeof wide / sizeof *wide; i++) {
-        size_t size = strlen(wide[i]);
-        if (size <= view.length && memcmp(view.data + (at_end ? view.length - size : 0), wide[i], size) == 0)
-            return size;
-    }
-    return 0;
-}
-
-strview strview_trim(strview view)
-{
-    for (size_t size; (size = blank_size(view, false)) > 0; view.length -= size)
-        view.data += size;
-    for (size_t size; (size = blank_size(view, true)) > 0;)
-        view.length -= size;
-    return view;
-}
-
-strview strview_cut(strview view, size_t limit)
-{
-    if (view.length <= limit)
-        return view;
-    while (limit > 0 && (view.data[limit] & 0xC0) == 0x80)
-        limit--;
-    return (strview){view.data, limit};
-}
-
-bool strview_is(strview view, const char *word)
-{
-    return strlen(word) == view.length && strncasecmp(view.data, word, view.length) == 0;
-}
-
-bool strview_is_one_of(strview view, const char *const *words)
-{
-    while (*words && !strview_is(view, *words))
-        words++;
-    return *words != NULL;
-}
-
-bool starts_with(const char *string, const char *prefix)
-{
-    return strncasecmp(string, prefix, strlen(prefix)) == 0;
 }
