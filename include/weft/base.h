@@ -1,4 +1,4 @@
-/* The version, and the attributes that the other headers use. */
+/* The version, and the two types that every other header uses. */
 #ifndef WEFT_BASE_H
 #define WEFT_BASE_H
 
@@ -11,9 +11,9 @@
 #define WEFT_VERSION_PATCH 0
 
 #ifdef __cplusplus
-#define WEFT_API extern "C" __attribute__((visibility("default")))
+#define WEFT_API extern "C" __attribute__((__visibility__("default")))
 #else
-#define WEFT_API extern __attribute__((visibility("default")))
+#define WEFT_API extern __attribute__((__visibility__("default")))
 #endif
 
 /** Carries a cancellation, a deadline and values to everything that works for one request. See context.h. */

@@ -5,7 +5,7 @@
 #ifndef WEFT_CHAN_H
 #define WEFT_CHAN_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef struct weft_chan weft_chan;
 
@@ -23,7 +23,8 @@ WEFT_API int weft_chan_recv(weft_ctx *ctx, weft_chan *chan, void *item);
 WEFT_API int weft_chan_try_send(weft_chan *chan, const void *item);
 WEFT_API int weft_chan_try_recv(weft_chan *chan, void *item);
 
-/** Refuses further sends, and fails those that are waiting. Never waits. Returns 0, or WEFT_ECLOSED the second time. */
+/** Refuses further sends, and fails the calls that are waiting. Never waits.
+ *  Returns 0, WEFT_ECLOSED the second time, or -EINVAL for NULL. */
 WEFT_API int weft_chan_close(weft_chan *chan);
 
 /** How many items are buffered now, and how many can be. */

@@ -30,7 +30,7 @@ WEFT_API weft_ctx *weft_ctx_with_value(weft_ctx *parent, const void *key, void *
 WEFT_API weft_ctx *weft_ctx_with_signals(weft_ctx *parent);
 
 /** Cancels `ctx` and all below it before it returns, unless it is cancelled already. Never waits.
- *  A `cause` of 0 stands for WEFT_ECANCELED. */
+ *  A `cause` of 0 stands for WEFT_ECANCELED. It does nothing to NULL. */
 WEFT_API void weft_ctx_cancel(weft_ctx *ctx, int cause);
 
 /** 0 while the context is live, then WEFT_ECANCELED or WEFT_EDEADLINE. This is "the context's error" that a
@@ -46,7 +46,7 @@ WEFT_API weft_time weft_ctx_deadline(const weft_ctx *ctx);
 /** The value under `key` in `ctx` or its nearest ancestor that has one, or NULL. */
 WEFT_API void *weft_ctx_value(const weft_ctx *ctx, const void *key);
 
-/** Waits until `ctx` is cancelled, and returns its error. */
+/** Waits until `ctx` is cancelled, and returns its error. Given NULL, it waits for ever. */
 WEFT_API int weft_ctx_wait(weft_ctx *ctx);
 
 /** Cancels `ctx` and gives it up. Never waits. Tasks that were given it, and its children, may go on using it. */

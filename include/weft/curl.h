@@ -6,7 +6,7 @@
 #define WEFT_CURL_H
 
 #include <curl/curl.h>
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef struct weft_curl weft_curl;
 

@@ -3,7 +3,7 @@
  * The environment variable WEFT_DEBUG takes a comma-separated list, and its output goes to standard error:
  *     schedtrace=1000   a line of statistics every 1000 ms
  *     stuck=10s         report fibers that have waited that long, and cycles of mutexes
- *     dump=QUIT         as weft_dump_on_signal(SIGQUIT)
+ *     dump=QUIT         as weft_dump_on_signal(SIGQUIT); or USR1, or USR2
  *
  * Text for people may change between releases. The calls that take a descriptor wait for their writes. */
 #ifndef WEFT_DEBUG_H

@@ -2,7 +2,7 @@
 #ifndef WEFT_GROUP_H
 #define WEFT_GROUP_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef struct weft_group weft_group;
 
@@ -22,7 +22,7 @@ WEFT_API int weft_group_go(weft_group *group, weft_task *task, void *arg);
 WEFT_API int weft_group_try_go(weft_group *group, weft_task *task, void *arg);
 
 /** Waits until every accepted task has ended. Returns the first task's error (WEFT_EPANIC for a panic), else the first
- *  refusal, else 0; and WEFT_EDEADLOCK at once to one of the group's own tasks. After 0 the group can be used on. */
+ *  refusal, else 0; and WEFT_EDEADLOCK at once to one of the group's own tasks. After 0 it can be used again. */
 WEFT_API int weft_group_wait(weft_group *group);
 
 /** Cancels the group, waits for its tasks, and frees it. Aborts if one of them is the caller. */

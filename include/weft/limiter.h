@@ -2,7 +2,7 @@
 #ifndef WEFT_LIMITER_H
 #define WEFT_LIMITER_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef struct weft_limiter weft_limiter;
 
@@ -16,9 +16,6 @@ WEFT_API int weft_limiter_acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n
 
 /** The same without waiting, and without overtaking a waiter. Returns 0, WEFT_EAGAIN or -EINVAL. */
 WEFT_API int weft_limiter_try_acquire(weft_limiter *limiter, size_t n);
-
-/** Changes the rate, also for callers that are waiting. Never waits. Returns 0, or -EINVAL unless it is positive. */
-WEFT_API int weft_limiter_set_rate(weft_limiter *limiter, double rate);
 
 /** Frees the limiter. Waits only for calls that are already returning; aborts if a call is still waiting. */
 WEFT_API void weft_limiter_free(weft_limiter *limiter);

@@ -5,7 +5,7 @@
 #ifndef WEFT_LOCK_H
 #define WEFT_LOCK_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef struct weft_mutex {
     uint64_t opaque[8];
@@ -39,7 +39,7 @@ typedef struct weft_cond {
 /** Unlocks `mutex`, waits for a signal, and returns with `mutex` locked in every case.
  *  Returns 0, or the context's error (no signal was used up). */
 WEFT_API int weft_cond_wait(weft_ctx *ctx, weft_cond *cond, weft_mutex *mutex);
-/** Wake one waiter, or all of them. They never wait. */
+/** These wake one waiter, or all of them. They never wait. */
 WEFT_API void weft_cond_signal(weft_cond *cond);
 WEFT_API void weft_cond_broadcast(weft_cond *cond);
 

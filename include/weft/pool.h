@@ -7,7 +7,7 @@
 
 typedef struct weft_pool weft_pool;
 
-/** Zero means the default. The callbacks run on a worker, and may wait. */
+/** Zero means the default, as does a negative duration. The callbacks run on a worker, and may wait. */
 typedef struct weft_pool_options {
     size_t workers;               /**< Tasks that run at once. Default: weft_procs(). */
     size_t queue;                 /**< Accepted tasks that may wait for a worker. Default none; SIZE_MAX: any. */

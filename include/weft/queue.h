@@ -82,6 +82,10 @@ WEFT_API int weft_queue_add(weft_ctx *ctx, weft_queue *queue, const char *key, v
 /** The same without waiting: WEFT_EAGAIN if the queue is at its capacity. */
 WEFT_API int weft_queue_try_add(weft_queue *queue, const char *key, void *arg);
 
+/** Changes the queue's `rate`; 0 lifts it. What is left of the present interval shrinks or grows in proportion, so
+ *  changing it often gains no start. Never waits. Returns 0, or -EINVAL for a negative rate. */
+WEFT_API int weft_queue_set_rate(weft_queue *queue, double rate);
+
 /** Refuses adds from outside, also those that are waiting. Accepted items go on. Never waits. */
 WEFT_API void weft_queue_close(weft_queue *queue);
 
@@ -122,10 +126,6 @@ WEFT_API int weft_queue_pause_key(weft_queue *queue, const char *key, weft_durat
 /** Gives `key` a rate in place of `key_rate`, counted from its latest start. The key stays in memory until a rate of
  *  0 undoes this. Returns 0, -ENOMEM, or -EINVAL for a negative rate. */
 WEFT_API int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate);
-
-/** Changes the queue's `rate`; 0 lifts it. What is left of the present interval shrinks or grows in proportion, so
- *  changing it often gains no start. Never waits. Returns 0, or -EINVAL for a negative rate. */
-WEFT_API int weft_queue_set_rate(weft_queue *queue, double rate);
 
 /* Looking on. None of these waits. */
 

@@ -2,7 +2,7 @@
 #ifndef WEFT_RUNTIME_H
 #define WEFT_RUNTIME_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 /** Zero means the default. */
 typedef struct weft_config {
@@ -15,7 +15,8 @@ typedef struct weft_config {
     uint64_t reserved[12];
 } weft_config;
 
-/** Sets the configuration for the next start. Returns 0, -EINVAL, or -EBUSY if the runtime is running. */
+/** Sets the configuration for the next start. Call it first: even weft_procs() starts the runtime.
+ *  Returns 0, -EINVAL, or -EBUSY if the runtime is running. */
 WEFT_API int weft_configure(const weft_config *config);
 
 /** How many fibers can run at the same moment. */
@@ -27,8 +28,8 @@ WEFT_API int weft_set_procs(int n);
 
 /** Waits until every task has ended, then joins the runtime's threads and frees its memory. No other thread may use
  *  weft meanwhile; a later call starts it again. Exiting without it is fine.
- *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a socket, a hook, a running timer, or a
- *  context with a pending deadline or signals still exists. Free pools first, since idle workers count as tasks. */
+ *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a socket, a hook, a trace, a running
+ *  timer, or a context with a pending deadline or signals exists. Free pools first: idle workers count as tasks. */
 WEFT_API int weft_shutdown(weft_ctx *ctx);
 
 /** Announces a call that may block: the fiber's processor goes to other work at once, rather than when the runtime

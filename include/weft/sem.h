@@ -2,7 +2,7 @@
 #ifndef WEFT_SEM_H
 #define WEFT_SEM_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef struct weft_sem weft_sem;
 

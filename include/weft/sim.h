@@ -2,7 +2,7 @@
 #ifndef WEFT_SIM_H
 #define WEFT_SIM_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 /** Zero means the default. */
 typedef struct weft_sim_options {
@@ -19,7 +19,7 @@ typedef struct weft_sim_options {
  *
  *  Stops at the first run that fails, and writes its seed to standard error. Returns 0; that run's result from `task`,
  *  or WEFT_EPANIC; else WEFT_EDEADLOCK if it left fibers waiting, which are reported and discarded without their
- *  clean-ups; or -errno if it could not start. */
+ *  clean-ups; -EINVAL unless 0 <= procs <= 1024; or another -errno if it could not start. */
 WEFT_API int weft_sim(weft_task *task, void *arg, const weft_sim_options *options);
 
 #endif

@@ -7,7 +7,7 @@
 #ifndef WEFT_SOCKET_H
 #define WEFT_SOCKET_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef struct weft_socket weft_socket;
 
@@ -37,7 +37,7 @@ WEFT_API int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *d
 /** Ends the outgoing stream; reading goes on. Never waits. Returns 0. */
 WEFT_API int weft_socket_close_write(weft_socket *socket);
 
-/** Write this end's or the peer's address as text. They never wait, and return 0. */
+/** These write this end's or the peer's address as text. They never wait, and return 0. */
 WEFT_API int weft_socket_local_address(weft_socket *socket, char address[WEFT_ADDRESS_SIZE]);
 WEFT_API int weft_socket_peer_address(weft_socket *socket, char address[WEFT_ADDRESS_SIZE]);
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_TASK_H
 #define WEFT_TASK_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 /** Zero means the default. */
 typedef struct weft_task_options {
@@ -24,7 +24,7 @@ WEFT_API int weft_go(weft_ctx *ctx, weft_task *task, void *arg);
 WEFT_API int weft_run_with(weft_ctx *ctx, weft_task *task, void *arg, const weft_task_options *options);
 WEFT_API int weft_go_with(weft_ctx *ctx, weft_task *task, void *arg, const weft_task_options *options);
 
-/** Lets others run. The caller may continue on another thread. */
+/** Lets others run first. The caller may continue on another thread. */
 WEFT_API void weft_yield(void);
 
 /** How many of your tasks are accepted and unfinished, those of groups and pools included. */
@@ -34,16 +34,17 @@ WEFT_API size_t weft_fiber_count(void);
 WEFT_API const char *weft_task_name(void);
 
 /** Arranges for `cleanup(arg)` to run when the calling task returns or panics, the latest first. Outside a task it
- *  runs when the thread exits. After a return the task's local variables are gone, so `arg` must not point to one.
- *  Returns 0, or -ENOMEM (the clean-up will not run). */
+ *  runs when the thread ends, but not at exit() or the return from main(). After a return the task's local variables
+ *  are gone, so `arg` must not point to one. Returns 0, or -ENOMEM (the clean-up will not run). */
 WEFT_API int weft_defer(void (*cleanup)(void *arg), void *arg);
 
 /** Runs the calling task's clean-ups, and then leaves it as longjmp() would: no C++ destructor runs and no lock is
  *  released. weft_run(), groups, pools and queues report WEFT_EPANIC; anywhere else the process aborts. The message
  *  goes to standard error, or to a pool's `on_panic`. */
-WEFT_API void weft_panic(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
+WEFT_API void weft_panic(const char *format, ...) __attribute__((__noreturn__, __format__(__printf__, 1, 2)));
 
-/** Names a variable of which each task, and each thread outside a task, has its own. Define it statically. */
+/** Names a variable of which each task, and each thread outside a task, has its own. Its address is the key,
+ *  so define it statically. */
 typedef struct weft_local {
     void (*destroy)(void *value); /**< Optional: gets a value other than NULL when its task or thread ends. */
     uint64_t reserved[3];

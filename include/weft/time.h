@@ -2,7 +2,7 @@
 #ifndef WEFT_TIME_H
 #define WEFT_TIME_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 typedef int64_t weft_duration; /**< Nanoseconds. */
 typedef int64_t weft_time;     /**< Nanoseconds on the monotonic clock. */

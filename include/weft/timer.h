@@ -21,7 +21,8 @@ WEFT_API weft_chan *weft_timer_chan(weft_timer *timer);
  *  Returns true if it was running or had such a firing. */
 WEFT_API bool weft_timer_stop(weft_timer *timer);
 
-/** Stops the timer as above, with the same result, and starts it again. For a ticker `delay` is the new period. */
+/** Stops the timer as above, with the same result, and starts it again. For a ticker `delay` is the new period,
+ *  and must be positive. */
 WEFT_API bool weft_timer_reset(weft_timer *timer, weft_duration delay);
 
 /** Stops the timer, and frees it and its channel as weft_chan_free() does. */

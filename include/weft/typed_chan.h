@@ -14,10 +14,10 @@
 #include <weft/select.h>
 
 /** A type that is copied like a pointer. Its `chan` member serves the calls that take no item. */
-#define WEFT_CHAN(type)                 \
-    union {                             \
-        weft_chan *chan;                \
-        __typeof__(type) *item_pointer; \
+#define WEFT_CHAN(...)                         \
+    union {                                    \
+        weft_chan *chan;                       \
+        __typeof__(__VA_ARGS__) *item_pointer; \
     }
 
 /** Makes the channel, and returns it: NULL without memory. */
@@ -26,11 +26,12 @@
 /* Subtracting pointers to different types is an error in C and C++, where passing one may be only a warning. */
 #define WEFT__CHECKED(typed, item) ((void)sizeof((typed).item_pointer - (item) + 0 * sizeof *(item)), (item))
 
-#define WEFT_SEND(ctx, typed, item) weft_chan_send((ctx), (typed).chan, WEFT__CHECKED(typed, item))
-#define WEFT_RECV(ctx, typed, item) weft_chan_recv((ctx), (typed).chan, WEFT__CHECKED(typed, item))
-#define WEFT_TRY_SEND(typed, item) weft_chan_try_send((typed).chan, WEFT__CHECKED(typed, item))
-#define WEFT_TRY_RECV(typed, item) weft_chan_try_recv((typed).chan, WEFT__CHECKED(typed, item))
-#define WEFT_CASE_SEND(typed, item) weft_case_send((typed).chan, WEFT__CHECKED(typed, item))
-#define WEFT_CASE_RECV(typed, item) weft_case_recv((typed).chan, WEFT__CHECKED(typed, item))
+/** The last argument points to the item. It may hold commas, as `&(struct job){1, 2}` does. */
+#define WEFT_SEND(ctx, typed, ...) weft_chan_send((ctx), (typed).chan, WEFT__CHECKED(typed, (__VA_ARGS__)))
+#define WEFT_RECV(ctx, typed, ...) weft_chan_recv((ctx), (typed).chan, WEFT__CHECKED(typed, (__VA_ARGS__)))
+#define WEFT_TRY_SEND(typed, ...) weft_chan_try_send((typed).chan, WEFT__CHECKED(typed, (__VA_ARGS__)))
+#define WEFT_TRY_RECV(typed, ...) weft_chan_try_recv((typed).chan, WEFT__CHECKED(typed, (__VA_ARGS__)))
+#define WEFT_CASE_SEND(typed, ...) weft_case_send((typed).chan, WEFT__CHECKED(typed, (__VA_ARGS__)))
+#define WEFT_CASE_RECV(typed, ...) weft_case_recv((typed).chan, WEFT__CHECKED(typed, (__VA_ARGS__)))
 
 #endif

@@ -1,7 +1,5 @@
 /* A caller that finds too few tokens lines up at a semaphore of one slot, whose holder sleeps until it has its own. */
-#include "os/clock.h"
 #include "os/report.h"
-#include "work/timed_wait.h"
 #include <stdlib.h>
 #include <weft/weft.h>
 
@@ -9,11 +7,10 @@
 #define CATCH_UP (10 * WEFT_MS)
 
 struct weft_limiter {
+    double rate;
     size_t burst;
     weft_sem *line;
     weft_mutex mutex; /* guards the rest */
-    weft_cond rate_changed;
-    double rate;
     double tokens;
     weft_time refilled;
     size_t waiters;
@@ -60,9 +57,9 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     int err = 0;
     while (!err && !take(limiter, n)) {
         double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
-        weft_duration wait = delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER;
-        weft__cond_wait_until(ctx, &limiter->rate_changed, &limiter->mutex, weft__later(limiter->refilled, wait));
-        err = weft_ctx_err(ctx);
+        weft_mutex_unlock(&limiter->mutex);
+        err = weft_sleep(ctx, delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER);
+        weft_mutex_lock(&limiter->mutex);
     }
     return err;
 }
@@ -103,18 +100,6 @@ int weft_limiter_acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n)
 int weft_limiter_try_acquire(weft_limiter *limiter, size_t n)
 {
     return acquire(NULL, limiter, n, false);
-}
-
-int weft_limiter_set_rate(weft_limiter *limiter, double rate)
-{
-    if (!(rate > 0))
-        return -EINVAL;
-    weft_mutex_lock(&limiter->mutex);
-    refill(limiter);
-    limiter->rate = rate;
-    weft_cond_signal(&limiter->rate_changed);
-    weft_mutex_unlock(&limiter->mutex);
-    return 0;
 }
 
 void weft_limiter_free(weft_limiter *limiter)

@@ -7,7 +7,8 @@ import unittest
 from installed import CC, CXX, HAS_CURL, SOURCE, Case, attempt, needs, run
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wcast-qual", "-Werror"]
-LANGUAGES = [[CC, "-xc", "-std=c11"], [CXX, "-xc++", "-std=c++11"]]
+LANGUAGES = [[CC, "-xc", "-std=c11"], [CXX, "-xc++", "-std=c++11"], [CXX, "-xc++", "-std=c++20"]]
+HEADERS = [header for header in SOURCE.glob("include/weft/*.h") if HAS_CURL or header.name != "curl.h"]
 ABI = SOURCE / "scripts/abi"
 like_the_baseline = unittest.skipUnless(HAS_CURL and os.environ["BUILD_KIND"] in ("GNU RelWithDebInfo", "GNU Debug"),
                                         "needs both libraries, built by gcc with debugging information")
@@ -33,12 +34,39 @@ class Tests(Case):
         self.assertRegex(description, r"GNU_STACK.* RW ")
 
     def test_each_header_stands_alone(self):
-        headers = [header for header in SOURCE.glob("include/weft/*.h") if HAS_CURL or header.name != "curl.h"]
         for compiler in LANGUAGES:
-            sources = [self.scratch / header.stem for header in headers]
+            sources = [self.scratch / header.stem for header in HEADERS]
             for source in sources:
                 source.write_text(f"#include <weft/{source.name}.h>\n")
             run(*compiler, *STRICT, "-fsyntax-only", f"-I{SOURCE}/include", *sources)
+
+    def test_one_header_brings_the_error_codes_and_the_safe_errno(self):
+        for header in HEADERS:
+            if header.name != "base.h":
+                source = f"#include <weft/{header.name}>\nerrno WEFT_ECLOSED"
+                text = run(CC, "-E", "-P", f"-I{SOURCE}/include", "-", stdin=source)
+                self.assertEqual(text.splitlines()[-1], "(*weft_errno_location()) (-4098)", header)
+
+    def test_headers_define_only_prefixed_macros(self):
+        macros = {name for header in HEADERS for name in re.findall(r"^# *define (\w+)", header.read_text(), re.M)}
+        self.assertEqual({name for name in macros if not name.startswith("WEFT_")}, {"errno"})
+
+    def test_common_idioms_compile(self):
+        common = """#include <weft/weft.h>
+                    weft_mutex mutex = {0};
+                    weft_waitgroup wg = {0};
+                    int fail(void) { weft_panic("no return"); }
+                    struct job { int a, b; };"""
+        in_c = f"""#include <stdnoreturn.h>
+                   {common}
+                   typedef WEFT_CHAN(struct job) jobs;
+                   int add(jobs to) {{ return WEFT_SEND(NULL, to, &(struct job){{1, 2}}); }}"""
+        in_cxx = f"""#include <utility>
+                     {common}
+                     typedef WEFT_CHAN(std::pair<int, int>) pairs;"""
+        for compiler in LANGUAGES:
+            run(*compiler, *STRICT, "-fsyntax-only", f"-I{SOURCE}/include", "-",
+                stdin=in_c if "-xc" in compiler else in_cxx)
 
     def test_wrong_item_type_is_a_compile_error(self):
         uses = ["WEFT_SEND(0, typed, item)", "WEFT_RECV(0, typed, item)", "WEFT_TRY_SEND(typed, item)",

@@ -7,7 +7,6 @@ TEST(a_full_bucket_gives_its_burst_and_no_more)
     EXPECT(!weft_limiter_new(0, 1));
     weft_limiter *limiter = weft_limiter_new(HOURLY, 3);
     EXPECT_EQ(weft_limiter_acquire(NULL, limiter, 4), -EINVAL);
-    EXPECT_EQ(weft_limiter_set_rate(limiter, -1), -EINVAL);
     weft_ctx *cancelled = cancelled_ctx();
     EXPECT_EQ(weft_limiter_acquire(cancelled, limiter, 1), WEFT_ECANCELED);
     EXPECT_OK(weft_limiter_acquire(NULL, limiter, 2));
@@ -34,15 +33,18 @@ TEST(a_crowd_is_held_to_the_rate)
     weft_limiter_free(limiter);
 }
 
-TEST(a_large_request_is_not_overtaken_and_a_new_rate_reaches_it)
+TEST(a_large_request_is_not_overtaken)
 {
     weft_limiter *limiter = weft_limiter_new(HOURLY, 5);
     EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
-    actor *large = on_fiber(NULL, take_five, limiter);
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    actor *large = on_fiber(ctx, take_five, limiter);
     EVENTUALLY(weft_limiter_try_acquire(limiter, 0) == WEFT_EAGAIN);
     EXPECT_EQ(weft_limiter_try_acquire(limiter, 1), WEFT_EAGAIN);
-    EXPECT_OK(weft_limiter_set_rate(limiter, 1000));
-    EXPECT_OK(join(large));
+    weft_ctx_cancel(ctx, 0);
+    EXPECT_EQ(join(large), WEFT_ECANCELED);
+    EXPECT_OK(weft_limiter_try_acquire(limiter, 4));
+    weft_ctx_free(ctx);
     weft_limiter_free(limiter);
 }
 
