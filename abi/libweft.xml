@@ -56,7 +56,6 @@
     <elf-symbol name='weft_limiter_acquire' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_limiter_free' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_limiter_new' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_limiter_set_rate' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_limiter_try_acquire' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_local_get' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_local_set' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -357,7 +356,6 @@
     <typedef-decl name='weft_socket' type-id='e1abb575' id='dd1bbcf2'/>
     <pointer-type-def type-id='dd1bbcf2' size-in-bits='64' id='db1d20a5'/>
     <pointer-type-def type-id='db1d20a5' size-in-bits='64' id='7dda411d'/>
-    <class-decl name='weft_socket' is-struct='yes' visibility='default' is-declaration-only='yes' id='e1abb575'/>
     <function-decl name='weft_socket_dial' mangled-name='weft_socket_dial' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_dial@@WEFT_1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='80f4b756'/>
@@ -376,6 +374,7 @@
       <parameter type-id='7dda411d'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <class-decl name='weft_socket' is-struct='yes' visibility='default' is-declaration-only='yes' id='e1abb575'/>
   </abi-instr>
   <abi-instr address-size='64' path='descriptor.c' language='LANG_C11'>
     <function-decl name='weft_fd_wait' mangled-name='weft_fd_wait' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_fd_wait@@WEFT_1'>
@@ -523,7 +522,6 @@
     <qualified-type-def type-id='8360dcdf' const='yes' id='33020d6f'/>
     <pointer-type-def type-id='33020d6f' size-in-bits='64' id='913ae39f'/>
     <pointer-type-def type-id='8360dcdf' size-in-bits='64' id='bc020ea2'/>
-    <class-decl name='weft_chan' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc27d2c4'/>
     <function-decl name='weft_chan_new' mangled-name='weft_chan_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_chan_new@@WEFT_1'>
       <parameter type-id='b59d7dce'/>
       <parameter type-id='b59d7dce'/>
@@ -567,6 +565,7 @@
       <parameter type-id='913ae39f'/>
       <return type-id='b59d7dce'/>
     </function-decl>
+    <class-decl name='weft_chan' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc27d2c4'/>
   </abi-instr>
   <abi-instr address-size='64' path='cond.c' language='LANG_C11'>
     <class-decl name='weft_cond' size-in-bits='512' is-struct='yes' visibility='default' id='ca170d1c'>
@@ -1042,11 +1041,6 @@
       <parameter type-id='b59d7dce'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <function-decl name='weft_limiter_set_rate' mangled-name='weft_limiter_set_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_set_rate@@WEFT_1'>
-      <parameter type-id='d379c9fa'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
     <function-decl name='weft_limiter_free' mangled-name='weft_limiter_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_free@@WEFT_1'>
       <parameter type-id='d379c9fa'/>
       <return type-id='48b5725f'/>
@@ -1398,7 +1392,6 @@
     <pointer-type-def type-id='9e217cb2' size-in-bits='64' id='5adfe3fb'/>
     <pointer-type-def type-id='59809b1e' size-in-bits='64' id='fa688381'/>
     <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f84'/>
-    <class-decl name='weft_queue' is-struct='yes' visibility='default' is-declaration-only='yes' id='f8b63d0b'/>
     <function-decl name='weft_queue_new' mangled-name='weft_queue_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_new@@WEFT_1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='ddb53c9b'/>
@@ -1470,6 +1463,7 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <class-decl name='weft_queue' is-struct='yes' visibility='default' is-declaration-only='yes' id='f8b63d0b'/>
     <function-type size-in-bits='64' id='a6e6d4c0'>
       <parameter type-id='80f4b756'/>
       <parameter type-id='fc44beae'/>

@@ -1,5 +1,6 @@
 /* A caller that finds too few tokens lines up at a semaphore of one slot, whose holder sleeps until it has its own. */
 #include "os/report.h"
+#include "sched/thread.h"
 #include <stdlib.h>
 #include <weft/weft.h>
 
@@ -10,7 +11,7 @@ struct weft_limiter {
     double rate;
     size_t burst;
     weft_sem *line;
-    weft_mutex mutex; /* guards the rest */
+    weft__lock lock; /* guards the rest; at a weft_mutex, the try form could change threads */
     double tokens;
     weft_time refilled;
     size_t waiters;
@@ -57,20 +58,20 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     int err = 0;
     while (!err && !take(limiter, n)) {
         double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
-        weft_mutex_unlock(&limiter->mutex);
+        weft__release(&limiter->lock);
         err = weft_sleep(ctx, delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER);
-        weft_mutex_lock(&limiter->mutex);
+        weft__acquire(&limiter->lock);
     }
     return err;
 }
 
-/* Entered and left with the mutex locked. */
+/* Entered and left with the lock held. */
 static int wait_in_line(weft_ctx *ctx, weft_limiter *limiter, size_t n)
 {
     limiter->waiters++;
-    weft_mutex_unlock(&limiter->mutex);
+    weft__release(&limiter->lock);
     int err = weft_sem_acquire(ctx, limiter->line, 1);
-    weft_mutex_lock(&limiter->mutex);
+    weft__acquire(&limiter->lock);
     if (!err) {
         err = sleep_and_take(ctx, limiter, n);
         weft_sem_release(limiter->line, 1);
@@ -84,10 +85,10 @@ static int acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n, bool may_wait
     if (n > limiter->burst)
         return -EINVAL;
     int err = 0;
-    weft_mutex_lock(&limiter->mutex);
+    weft__acquire(&limiter->lock);
     if (limiter->waiters || !take(limiter, n))
         err = may_wait ? wait_in_line(ctx, limiter, n) : WEFT_EAGAIN;
-    weft_mutex_unlock(&limiter->mutex);
+    weft__release(&limiter->lock);
     return err;
 }
 
@@ -106,10 +107,10 @@ void weft_limiter_free(weft_limiter *limiter)
 {
     if (!limiter)
         return;
-    weft_mutex_lock(&limiter->mutex);
+    weft__acquire(&limiter->lock);
     if (limiter->waiters)
         weft__fatal("a limiter was freed while a call was waiting on it");
-    weft_mutex_unlock(&limiter->mutex);
+    weft__release(&limiter->lock);
     weft_sem_free(limiter->line);
     free(limiter);
 }

@@ -1,4 +1,5 @@
 #include "support/actor.h"
+#include <unistd.h>
 
 #define HOURLY (1.0 / 3600)
 
@@ -76,5 +77,22 @@ DEATH_TEST(freeing_with_a_waiter_aborts, "limiter was freed")
     EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
     weft_go(NULL, take_five, limiter);
     EVENTUALLY(weft_limiter_try_acquire(limiter, 0) == WEFT_EAGAIN);
+    weft_limiter_free(limiter);
+}
+
+TASK(try_often_on_one_thread)
+{
+    pid_t thread = gettid();
+    for (int i = 0; i < 3000; i++)
+        EXPECT_EQ(weft_limiter_try_acquire(arg, 1), WEFT_EAGAIN);
+    EXPECT_EQ(gettid(), thread);
+    return 0;
+}
+
+TEST(a_contended_try_keeps_the_thread)
+{
+    weft_limiter *limiter = weft_limiter_new(HOURLY, 1);
+    EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
+    run_crowd(8, try_often_on_one_thread, limiter);
     weft_limiter_free(limiter);
 }
