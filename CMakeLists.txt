@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.18)
-project(weft VERSION 1.0.0 LANGUAGES C ASM)
+
+file(STRINGS include/weft/base.h version REGEX "^#define WEFT_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/weft/base.h)
+project(weft VERSION ${version} LANGUAGES C ASM)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" WEFT_IS_TOP_LEVEL)
 
@@ -9,15 +14,17 @@ option(WEFT_REQUIRE_ALL "Fail, rather than leave a part out, when a library that
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 set(WEFT_SANITIZE "" CACHE STRING "Build everything with these sanitizers: address,undefined or thread")
 
-if(WEFT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+if(WEFT_IS_TOP_LEVEL)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    if(NOT CMAKE_BUILD_TYPE)
+        set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build" FORCE)
+    endif()
 endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     $<$<BOOL:${WEFT_WERROR}>:-Werror>)
@@ -27,14 +34,14 @@ if(WEFT_SANITIZE)
 endif()
 
 find_package(Threads REQUIRED)
-include(GNUInstallDirs)
 include(cmake/Parts.cmake)
 
 add_subdirectory(src)
 
 if(WEFT_EXTRAS)
     weft_add_part(curl MODULES libcurl)
-    weft_add_part(cli PARTS curl MODULES sqlite3 libpq libcares libcrypto zlib jansson libidn2 expat gumbo HEADERS csv.h)
+    weft_add_part(cli PARTS curl HEADERS csv.h
+                  MODULES libcurl>=7.80 sqlite3 libpq libcares libcrypto zlib jansson libidn2 expat gumbo)
     weft_add_part(examples)
     weft_add_part(bench)
 endif()

@@ -1,9 +1,9 @@
 # What `cmake --install` puts in place. Every path in it is relative, so the prefix can be chosen late, or moved.
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/weft")
 file(RELATIVE_PATH pkgconfig_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 
 function(weft_install_library name)
     install(TARGETS ${ARGN} EXPORT ${name}-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
@@ -14,9 +14,10 @@ endfunction()
 
 weft_install_library(weft weft_shared weft_static)
 install(DIRECTORY include/weft TYPE INCLUDE PATTERN curl.h EXCLUDE)
-install(FILES LICENSE TYPE DOC)
 install(FILES share/weft-gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/weft")
-install(DIRECTORY docs/ TYPE DOC)
+# Laid out as in the source, so that the links between them hold.
+install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/weft-config.cmake "${PROJECT_BINARY_DIR}/weft-config-version.cmake" DESTINATION "${package_dir}")
@@ -28,7 +29,6 @@ if(WEFT_HAS_curl)
 endif()
 
 if(WEFT_HAS_cli)
-    set_target_properties(weft_program PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
     install(TARGETS weft_program)
     install(FILES cli/manual/weft.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME weft)
     # Debian's zsh looks in one folder under /usr, and in another under /usr/local. The prefix is known only late.

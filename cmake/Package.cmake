@@ -1,6 +1,6 @@
 # `cpack` makes one Debian package of all that is installed. It is not stripped, since dumps name functions.
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The weft project" CACHE STRING "The Maintainer field of the Debian package")
+set(CPACK_PACKAGE_CONTACT "Local build <root@localhost>" CACHE STRING "The Maintainer field: who hands the package out")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "fibers, channels and pools for C, and a bulk URL fetcher")
 set(CPACK_PACKAGE_DESCRIPTION "The weft libraries with their headers, and the program that is built on them.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -11,5 +11,9 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 if(WEFT_HAS_curl)
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcurl4-openssl-dev | libcurl-dev")
+endif()
+if(WEFT_HAS_cli)
+    # Debian's list of libcurl's symbols gives a version that is too low.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.80)")
 endif()
 include(CPack)

@@ -13,8 +13,7 @@ add_library(weft::weft ALIAS weft_shared)
 add_library(weft::weft_static ALIAS weft_static)
 
 foreach(library weft_shared weft_static)
-    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                                 $<INSTALL_INTERFACE:include>)
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${library} PUBLIC Threads::Threads)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME weft)
 endforeach()

@@ -91,6 +91,11 @@ class Tests(Case):
             for symbol in re.findall(r"^\w+ [^A] (.*)", listing, re.MULTILINE):
                 self.assertRegex(symbol, r"^weft_[a-z]\w*@@WEFT_1")
 
+    def test_constants_match_the_baseline(self):
+        macros = run(CC, "-E", "-dM", f"-I{SOURCE}/include", SOURCE / "include/weft/weft.h")
+        constants = re.findall(r"^#define (WEFT_(?!API|VERSION_)\w+ \S.*)", macros, re.MULTILINE)
+        self.assertCountEqual(constants, (SOURCE / "abi/constants.txt").read_text().splitlines())
+
     @needs("abidiff")
     @like_the_baseline
     def test_libraries_match_the_baseline(self):
