@@ -1,6 +1,6 @@
 # `cpack` makes one Debian package of all that is installed. It is not stripped, since dumps name functions.
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "Local build <root@localhost>" CACHE STRING "The Maintainer field: who hands the package out")
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER "Local build <root@localhost>" CACHE STRING "Who hands the package out")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "fibers, channels and pools for C, and a bulk URL fetcher")
 set(CPACK_PACKAGE_DESCRIPTION "The weft libraries with their headers, and the program that is built on them.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -3,7 +3,7 @@
  * Every thread of the process must be accounted for: the monitor and the keeper, the scheduler's sleepers, and those
  * that wait in weft with no deadline. The kernel's count of threads cannot be read under our locks, so the books are
  * read before and after it, and must not have changed. */
-#include "inspect/wording.h"
+#include "inspect/hang_report.h"
 #include "os/file.h"
 #include "os/report.h"
 #include "sched/monitor.h"
@@ -86,11 +86,8 @@ static long kernels_thread_count(void)
 
 static void report(void)
 {
-    weft__snapshot snapshot;
     weft__text text = {0};
-    if (weft__snapshot_take(&snapshot, 0) == 0)
-        weft__print_hang(&text, &snapshot, "deadlock");
-    weft__snapshot_free(&snapshot);
+    weft__print_deadlock(&text);
 
     weft__spin_lock(&hook_lock);
     void (*call)(const char *report, void *user) = hook;

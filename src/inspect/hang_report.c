@@ -1,4 +1,5 @@
-/* Saying why things stand still. */
+#include "inspect/hang_report.h"
+#include "inspect/stack_listing.h"
 #include "inspect/wording.h"
 #include <stdlib.h>
 
@@ -86,4 +87,12 @@ void weft__print_hang(weft__text *text, weft__snapshot *snapshot, const char *he
     print_objects(text, snapshot, heading);
     print_cycles(text, snapshot, heading);
     weft__print_stacks(text, snapshot);
+}
+
+void weft__print_deadlock(weft__text *text)
+{
+    weft__snapshot snapshot;
+    if (weft__snapshot_take(&snapshot, 0) == 0)
+        weft__print_hang(text, &snapshot, "deadlock");
+    weft__snapshot_free(&snapshot);
 }

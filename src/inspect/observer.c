@@ -1,18 +1,15 @@
-/* WEFT_DEBUG, and the dump on a signal. The keeper does the writing. */
+/* WEFT_DEBUG: its settings, and the reports that the keeper writes for them from time to time. */
 #include "sched/observer.h"
-#include "inspect/leak_roots.h"
-#include "inspect/wording.h"
+#include "inspect/dump_signal.h"
+#include "inspect/hang_report.h"
+#include "inspect/leak_sanitizer.h"
 #include "os/clock.h"
 #include "os/report.h"
-#include "os/signals.h"
-#include "sched/monitor.h"
-#include "sched/runtime.h"
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-#include <weft/debug.h>
-#include <weft/error.h>
 #include <weft/stats.h>
 
 enum { LOOKS_PER_THRESHOLD = 8 };
@@ -26,42 +23,6 @@ static weft_time started;
 static routine schedtrace, stuck_check;
 static weft_duration stuck_threshold;
 static weft_time last_stuck_check;
-
-static weft__lock signal_lock;
-static weft__shared_signal dump_signal;
-
-static void dump_to_standard_error(void)
-{
-    weft_dump(STDERR_FILENO);
-}
-
-static void on_dump_signal(int number, siginfo_t *info, void *context)
-{
-    (void)number;
-    (void)info;
-    (void)context;
-    static weft__errand errand = {.function = dump_to_standard_error};
-    weft__keeper_request(&errand);
-}
-
-static int set_dump_signal(int number)
-{
-    if (number &&
-        (!weft__signal_is_catchable(number) || (number == weft__config.preempt_signal && !weft__config.no_preemption)))
-        return -EINVAL;
-    weft__acquire(&signal_lock);
-    weft__signal_restore(&dump_signal);
-    if (number)
-        weft__signal_install(&dump_signal, number, on_dump_signal);
-    weft__release(&signal_lock);
-    return 0;
-}
-
-int weft_dump_on_signal(int number)
-{
-    weft__start();
-    return set_dump_signal(number);
-}
 
 /* "10s", "500ms" or "2m"; a bare number is milliseconds. 0 if it is none of them. */
 static weft_duration parse_duration(const char *text)
@@ -99,7 +60,7 @@ static bool apply_setting(const char *setting)
         schedtrace.period = period;
     if (threshold)
         stuck_threshold = threshold;
-    return period || threshold || (number && set_dump_signal(number) == 0);
+    return period || threshold || (number && weft__set_dump_signal(number) == 0);
 }
 
 void weft__observer_start(void)

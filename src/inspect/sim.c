@@ -1,7 +1,7 @@
 /* The simulator is another scheduler for the same fibers: a thread with a private processor, to which every turn
  * comes home. There it empties the run queue into a bag, and draws the next fiber or task from that. */
-#include "inspect/leak_roots.h"
-#include "inspect/wording.h"
+#include "inspect/hang_report.h"
+#include "inspect/leak_sanitizer.h"
 #include "os/clock.h"
 #include "os/report.h"
 #include "os/signals.h"
@@ -125,11 +125,8 @@ static void give_up_on(const weft__stack *stack, void *arg)
 /* Reports the fibers that still wait, and has each leave its queues, so that the objects stay usable. */
 static void abandon_the_rest(simulator *sim)
 {
-    weft__snapshot snapshot;
     weft__text text = {0};
-    if (weft__snapshot_take(&snapshot, 0) == 0)
-        weft__print_hang(&text, &snapshot, "deadlock");
-    weft__snapshot_free(&snapshot);
+    weft__print_deadlock(&text);
     weft__print(&text, "\n");
     weft__text_finish(&text, STDERR_FILENO);
 

@@ -29,10 +29,4 @@ const char *weft__activity_name(const weft__sighting *sighting);
 /* "1.5 s". */
 void weft__print_duration(weft__text *text, weft_duration duration);
 
-/* dump.c: each bunch of equal sightings, with its stack. */
-void weft__print_stacks(weft__text *text, weft__snapshot *snapshot);
-
-/* hang_report.c: a line for each object that is waited for and each cycle of mutexes, under `heading`; then stacks. */
-void weft__print_hang(weft__text *text, weft__snapshot *snapshot, const char *heading);
-
 #endif

@@ -96,6 +96,15 @@ SINGLE_TEST(a_cycle_of_mutexes_is_named)
     weft_mutex_unlock(&right);
 }
 
+SINGLE_TEST(queue_lengths_fill_no_more_than_they_are_given)
+{
+    size_t lengths[] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+    EXPECT_EQ(weft_get_queue_lengths(lengths, 1), 2);
+    EXPECT(lengths[0] == 0 && lengths[1] == SIZE_MAX);
+    EXPECT_EQ(weft_get_queue_lengths(lengths, 3), 2);
+    EXPECT(lengths[1] == 0 && lengths[2] == SIZE_MAX);
+}
+
 SINGLE_TEST(metrics_are_in_prometheus_format)
 {
     close_gate(&gate);

@@ -1,7 +1,7 @@
 /* LeakSanitizer looks for pointers on the stack that each thread is on, and never in plain mappings such as the other
  * stacks and the run queues. Just before it looks, their live parts are copied into one region that it is told about.
  * Whole stacks would hide real leaks behind stale pointers, and it reads /proc/self/maps again for every region. */
-#include "inspect/leak_roots.h"
+#include "inspect/leak_sanitizer.h"
 #include "os/memory.h"
 #include "sched/sched.h"
 #include <stdlib.h>

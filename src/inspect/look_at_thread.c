@@ -1,4 +1,4 @@
-/* Looking at what is not parked: fibers on their threads, and tasks in run queues. */
+/* Finding the stack of a fiber that is on a thread: running, preempted, or in a system call. */
 #include "inspect/look.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define PATIENCE (50 * WEFT_MS) /* for a running thread's alarm */
-enum { KINDS_OF_TASK = 32 };
 
 /* A signal could end the system call with EINTR, so ask the kernel where the thread is: "number arguments... sp pc".
  * That leaves out the frame pointer, and the stack ends early where unwinding needs it. */
@@ -56,45 +55,4 @@ void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const 
     if (at.pc && at.sp - (uintptr_t)fiber->stack.low < fiber->flow.size)
         weft__glimpse_stack(snapshot, seen, at, fiber);
     thread->asked_to_rest = false;
-}
-
-typedef struct kind_of_task {
-    weft_task *function;
-    const void *site;
-    size_t count;
-} kind_of_task;
-
-/* The last kind takes whatever does not fit, and has no name. */
-static void count_task(kind_of_task kinds[KINDS_OF_TASK], const weft__task *task)
-{
-    kind_of_task *kind = kinds;
-    while (kind < kinds + KINDS_OF_TASK - 1 && kind->count &&
-           (kind->function != task->function || kind->site != task->site))
-        kind++;
-    if (!kind->count++ && kind < kinds + KINDS_OF_TASK - 1)
-        *kind = (kind_of_task){task->function, task->site, 1};
-}
-
-static void count_queue(kind_of_task kinds[KINDS_OF_TASK], weft__run_queue *queue)
-{
-    weft__acquire(&queue->lock);
-    for (size_t i = 0; i < weft__peek(&queue->task_count); i++)
-        if (weft__run_queue_slot(queue, i)->function) /* the library's own have none */
-            count_task(kinds, weft__run_queue_slot(queue, i));
-    weft__release(&queue->lock);
-}
-
-void weft__look_at_unstarted(weft__snapshot *snapshot)
-{
-    kind_of_task kinds[KINDS_OF_TASK] = {{0}};
-    count_queue(kinds, &weft__sched.global);
-    for (int i = 0; i < weft__sched.procs_used; i++)
-        count_queue(kinds, &weft__procs[i].queue);
-    for (const kind_of_task *kind = kinds; kind < kinds + KINDS_OF_TASK && kind->count; kind++)
-        weft__snapshot_add(snapshot,
-                           &(weft__glimpse){.sighting = {.count = kind->count,
-                                                         .activity = WEFT__UNSTARTED,
-                                                         .is_users_task = true,
-                                                         .function = (uintptr_t)kind->function,
-                                                         .site = kind->site ? (uintptr_t)kind->site - 1 : 0}});
 }

@@ -1,0 +1,11 @@
+/* The body of every dump and report. */
+#ifndef WEFT_INSPECT_STACK_LISTING_H
+#define WEFT_INSPECT_STACK_LISTING_H
+
+#include "inspect/snapshot.h"
+#include "inspect/text.h"
+
+/* Each bunch of equal sightings, with its stack. */
+void weft__print_stacks(weft__text *text, weft__snapshot *snapshot);
+
+#endif
