@@ -13,7 +13,7 @@ if(WEFT_HAS_curl)
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcurl4-openssl-dev | libcurl-dev")
 endif()
 if(WEFT_HAS_cli)
-    # Debian's list of libcurl's symbols gives a version that is too low.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.80)")
+    # The symbols that the program uses do not show all that it needs of these two.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.80), libsqlite3-0 (>= 3.35)")
 endif()
 include(CPack)

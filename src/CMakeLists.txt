@@ -18,6 +18,9 @@ foreach(library weft_shared weft_static)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME weft)
 endforeach()
 
+# Stack dumps need the index of unwinding tables, which gcc leaves out of a -static program.
+target_link_options(weft_static INTERFACE LINKER:--eh-frame-hdr)
+
 set_target_properties(weft_shared PROPERTIES EXPORT_NAME weft VERSION ${PROJECT_VERSION}
                                              SOVERSION ${PROJECT_VERSION_MAJOR}
                                              LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -58,8 +58,8 @@ class Case(unittest.TestCase):
         run(compiler, "-O2", *flags, USER / source, *found, f"-Wl,-rpath,{libraries}", "-o", self.scratch / "user")
         return self.scratch / "user"
 
-    def check_example(self, program):
-        run(sys.executable, SOURCE / "tests/examples/test_examples.py", EXAMPLE.stem, program)
+    def check_example(self, program, source=EXAMPLE):
+        run(sys.executable, SOURCE / "tests/examples/test_examples.py", source.stem, program)
 
     def check_main_job(self, program):
         urls = 200

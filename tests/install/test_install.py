@@ -27,6 +27,10 @@ class Tests(Case):
         self.assertEqual(run(self.compile(libraries, "weft", "user.cpp", compiler=CXX)), "42\n")
         self.check_example(self.compile(libraries, "weft", EXAMPLE))
 
+    def test_static_program_dumps_its_stacks(self):
+        source = SOURCE / "examples/deadlock.c"
+        self.check_example(self.compile(self.install(), "weft", source, "-static"), source)
+
     def test_find_package(self):
         self.install()
         self.configure_and_build(USER, f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DCOMPONENTS=" + "curl" * HAS_CURL)

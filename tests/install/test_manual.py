@@ -1,4 +1,4 @@
-"""The installed man page and completions, against the program's table of options."""
+"""The docs' links; and the installed man page and completions, against the program's table of options."""
 import re
 import unittest
 
@@ -19,6 +19,15 @@ class Tests(Case):
         self.assertEqual(offers("fetch --ra"), {"--rate", "--rate-per-host"})
         self.assertEqual(offers("status --ra"), set())
         self.assertEqual(offers("export --format "), {"jsonl", "csv"})
+
+    def test_links_in_the_docs_resolve(self):
+        for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
+            for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+                target = page.parent / (path or page.name)
+                self.assertTrue(target.exists(), (page, path))
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], page)
 
     @needs("mandoc")
     def test_man_page(self):
