@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <weft/weft.h>
 
 #define MAX_PAGE_SIZE ((size_t)10 << 20)
 
@@ -15,7 +14,6 @@ struct crawler {
     const settings *settings;
     store *job;
     scope *bounds;
-    weft_pool *parsers; /* one for each processor, which bounds the memory of the trees */
     bool has_news;
 };
 
@@ -26,26 +24,12 @@ static void add_starts(crawler *self, target_list starts)
     self->has_news = true;
 }
 
-static void *make_arena(void *user)
-{
-    (void)user;
-    return html_arena_new();
-}
-
-static void free_arena(void *arena, void *user)
-{
-    (void)user;
-    html_arena_free(arena);
-}
-
 crawler *crawler_new(const settings *chosen, store *job)
 {
     if (!settings_is_crawl(chosen))
         return NULL;
-    weft_pool_options options = {
-        .stack_size = HTML_STACK_SIZE, .name = "parse", .worker_init = make_arena, .worker_destroy = free_arena};
     crawler *self = allocate(sizeof *self);
-    *self = (crawler){chosen, job, scope_new(chosen), allocated(weft_pool_new(&options)), false};
+    *self = (crawler){chosen, job, scope_new(chosen), false};
     add_starts(self, scope_starts(self->bounds));
     if (store_pass_is_open(job))
         store_end_pass(job);
@@ -56,7 +40,6 @@ void crawler_free(crawler *self)
 {
     if (!self)
         return;
-    weft_pool_free(self->parsers);
     scope_free(self->bounds);
     free(self);
 }
@@ -98,14 +81,6 @@ bool crawler_may_contact(const crawler *self, const char *url)
     return self->settings->check_outside || scope_is_inside(self->bounds, url);
 }
 
-typedef struct {
-    const crawler *crawler;
-    const char *url;
-    strbuf body;
-    result *ending;
-    leads *found;
-} reading;
-
 static void find_links(const settings *chosen, const char *url, const char *type, strbuf *body, references *found)
 {
     if (may_be_sitemap(chosen, url, type))
@@ -119,37 +94,22 @@ static void find_links(const settings *chosen, const char *url, const char *type
     if (is_css(type))
         css_find_links(body->data, found);
     else
-        html_find_links(weft_pool_worker_state(), (strview){body->data, body->length}, type, found);
+        html_find_links((strview){body->data, body->length}, type, found);
 }
 
-static int read_page(weft_ctx *ctx, void *arg)
+leads crawler_read(const crawler *self, const char *url, strbuf body, result *ending)
 {
-    (void)ctx;
-    reading *page = arg;
-    result *ending = page->ending;
     references written = {0};
-    find_links(page->crawler->settings, page->url, ending->content_type, &page->body, &written);
-    page->found->targets = scope_judge(page->crawler->bounds, page->url, &written);
+    find_links(self->settings, url, ending->content_type, &body, &written);
+    strbuf_free(&body);
+    leads found = {.targets = scope_judge(self->bounds, url, &written)};
     if (written.shortfall) {
         ending->outcome = OUTCOME_UNVERIFIED;
         ending->cause = copy_of(written.shortfall);
         ending->error = formatted("%s: not all of its links were followed", written.shortfall);
     }
     references_free(&written);
-    return 0;
-}
-
-int crawler_read(weft_ctx *ctx, crawler *self, const char *url, strbuf body, result *ending, leads *found)
-{
-    reading page = {self, url, body, ending, found};
-    weft_future *done;
-    int err = weft_pool_submit_future(ctx, self->parsers, read_page, &page, &done);
-    if (!err) {
-        err = weft_future_wait(NULL, done); /* the task uses this stack */
-        weft_future_free(done);
-    }
-    strbuf_free(&page.body);
-    return err;
+    return found;
 }
 
 leads crawler_redirect(const crawler *self, const char *location)

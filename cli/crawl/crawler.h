@@ -27,9 +27,8 @@ void crawler_prepare(const crawler *self, hop *step);
 /** Whether anything may be sent to the host of `url`. */
 bool crawler_may_contact(const crawler *self, const char *url);
 
-/** Takes the body of a page, and waits for its links. If some may be missing, `*ending` becomes unverified and says
- *  why. Returns 0, or an error of the context or of memory. */
-int crawler_read(weft_ctx *ctx, crawler *self, const char *url, strbuf body, result *ending, leads *found);
+/** The leads of a page, whose body it frees. If some may be missing, `*ending` becomes unverified and says why. */
+leads crawler_read(const crawler *self, const char *url, strbuf body, result *ending);
 
 /** The leads of a redirect to a cleaned URL. */
 leads crawler_redirect(const crawler *self, const char *location);

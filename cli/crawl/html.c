@@ -1,10 +1,12 @@
 #include "crawl/html.h"
 
+#include "base/arena.h"
 #include "base/memory.h"
 #include "crawl/css.h"
 #include "crawl/html_sieve.h"
 
 #include <errno.h>
+#include <gumbo.h>
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -12,17 +14,17 @@
 
 #define SPACES " \t\n\f\r"
 
-enum { PIECE_SIZE = 4096, CHARSET_WITHIN = 1024 };
+enum { CHARSET_WITHIN = 1024 };
 
-/* html_sieve.c must keep each tag that is read here. */
+/* html_sieve.c must keep each tag and attribute that is read here. */
 static const struct {
     GumboTag tag;
     const char *attribute;
 } places[] = {
-    {GUMBO_TAG_A, "href"},     {GUMBO_TAG_AREA, "href"},   {GUMBO_TAG_LINK, "href"},    {GUMBO_TAG_IMG, "src"},
-    {GUMBO_TAG_SCRIPT, "src"}, {GUMBO_TAG_IFRAME, "src"},  {GUMBO_TAG_FRAME, "src"},    {GUMBO_TAG_SOURCE, "src"},
-    {GUMBO_TAG_VIDEO, "src"},  {GUMBO_TAG_AUDIO, "src"},   {GUMBO_TAG_VIDEO, "poster"}, {GUMBO_TAG_TRACK, "src"},
-    {GUMBO_TAG_EMBED, "src"},  {GUMBO_TAG_OBJECT, "data"},
+    {GUMBO_TAG_A, "href"},      {GUMBO_TAG_AREA, "href"},    {GUMBO_TAG_LINK, "href"},  {GUMBO_TAG_IMG, "src"},
+    {GUMBO_TAG_SCRIPT, "src"},  {GUMBO_TAG_IFRAME, "src"},   {GUMBO_TAG_SOURCE, "src"}, {GUMBO_TAG_VIDEO, "src"},
+    {GUMBO_TAG_AUDIO, "src"},   {GUMBO_TAG_VIDEO, "poster"}, {GUMBO_TAG_TRACK, "src"},  {GUMBO_TAG_EMBED, "src"},
+    {GUMBO_TAG_OBJECT, "data"},
 };
 
 /* "" if the element lacks it. */
@@ -80,47 +82,39 @@ static void add_element(references *found, const GumboElement *element)
         found->base = copy_of(value_of(element, "href"));
 }
 
-/* Returns false if there is no tree. */
-static bool add_tree(references *found, const GumboNode *node)
+/* NOLINTNEXTLINE(misc-no-recursion): the sieve leaves nothing nested */
+static void add_tree(references *found, const GumboNode *node)
 {
-    strbuf later = {0}; /* a stack of nodes */
-    bool exists = node != NULL;
-    while (node) {
-        if (node->type == GUMBO_NODE_ELEMENT || node->type == GUMBO_NODE_TEMPLATE) {
-            const GumboElement *element = &node->v.element;
-            if (element->attributes.length)
-                add_element(found, element);
-            for (size_t i = element->children.length; i > 0; i--)
-                strbuf_add(&later, (const char *)&element->children.data[i - 1], sizeof(void *));
-        } else if (node->type == GUMBO_NODE_TEXT && node->parent->v.element.tag == GUMBO_TAG_STYLE) {
-            css_find_links(node->v.text.text, found);
-        }
-        node = NULL;
-        if (later.length) {
-            memcpy(&node, later.data + later.length - sizeof(void *), sizeof(void *));
-            strbuf_resize(&later, later.length - sizeof(void *));
-        }
-    }
-    strbuf_free(&later);
-    return exists;
-}
-
-/* For a page that defeats the parser as a whole. Each piece starts at a tag, and is too short to nest deeply. */
-static void add_pieces(html_arena *arena, strview page, references *found)
-{
-    const char *end = page.data + page.length;
-    for (const char *at = page.data, *next; at < end; at = next) {
-        next = end - at > PIECE_SIZE ? memchr(at + PIECE_SIZE, '<', (size_t)(end - at) - PIECE_SIZE) : NULL;
-        next = next ? next : end;
-        if (!add_tree(found, html_tree(arena, (strview){at, (size_t)(next - at)})))
-            references_fall_short(found, "HTML that cannot be parsed");
+    if (node->type == GUMBO_NODE_ELEMENT) {
+        const GumboElement *element = &node->v.element;
+        add_element(found, element);
+        for (size_t i = 0; i < element->children.length; i++)
+            add_tree(found, element->children.data[i]);
+    } else if (node->type == GUMBO_NODE_TEXT && node->parent->v.element.tag == GUMBO_TAG_STYLE) {
+        css_find_links(node->v.text.text, found);
     }
 }
 
-void html_parse_links(html_arena *arena, strview page, references *found)
+static void *take(void *memory, size_t size)
 {
-    if (!add_tree(found, html_tree(arena, page)))
-        add_pieces(arena, page, found);
+    return arena_take(memory, size);
+}
+
+static void leave(void *memory, void *taken)
+{
+    (void)memory, (void)taken;
+}
+
+void html_parse_links(strview page, references *found)
+{
+    arena memory = {0};
+    GumboOptions options = kGumboDefaultOptions;
+    options.allocator = take;
+    options.deallocator = leave;
+    options.userdata = &memory;
+    options.max_errors = 0;
+    add_tree(found, gumbo_parse_with_options(&options, page.data, page.length)->root);
+    arena_free(&memory);
 }
 
 /* The name after "charset=" at the start of `text`, which the caller frees; or NULL. */
@@ -153,12 +147,14 @@ static strview in_utf8(strview page, const char *content_type, strbuf *converted
     return (strview){converted->data, (size_t)(out - converted->data)};
 }
 
-void html_find_links(html_arena *arena, strview page, const char *content_type, references *found)
+void html_find_links(strview page, const char *content_type, references *found)
 {
     strbuf converted = {0};
-    page = in_utf8(page, content_type, &converted);
     strbuf kept = {0};
-    html_parse_links(arena, html_sieve(page, &kept) ? (strview){strbuf_string(&kept), kept.length} : page, found);
+    for (strview rest = in_utf8(page, content_type, &converted); rest.length;) {
+        rest = html_sieve(rest, &kept);
+        html_parse_links((strview){strbuf_string(&kept), kept.length}, found);
+    }
     strbuf_free(&kept);
     strbuf_free(&converted);
 }

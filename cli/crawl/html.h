@@ -2,13 +2,12 @@
 #ifndef WEFT_CLI_CRAWL_HTML_H
 #define WEFT_CLI_CRAWL_HTML_H
 
-#include "crawl/html_tree.h"
 #include "crawl/references.h"
 
-/** `content_type` may be NULL. Needs a stack of HTML_STACK_SIZE. */
-void html_find_links(html_arena *arena, strview page, const char *content_type, references *found);
+/** `content_type` may be NULL. */
+void html_find_links(strview page, const char *content_type, references *found);
 
-/** The same for UTF-8, but slower: the parser reads all of the page. */
-void html_parse_links(html_arena *arena, strview page, references *found);
+/** The step after the sieve, for UTF-8. Other pages than the sieve's can end the process. */
+void html_parse_links(strview page, references *found);
 
 #endif

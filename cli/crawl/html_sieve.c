@@ -1,6 +1,4 @@
-/* In most of HTML, what a tag means for links does not depend on the elements around it. So text, comments, tags
- * without links and repeated links can go. Wherever the surroundings might matter, the sieve gives up: each function
- * here that returns a bool returns false for that. */
+/* A tag counts wherever it stands outside comments and raw text, also where a browser would ignore it. */
 #include "crawl/html_sieve.h"
 
 #include "base/hash.h"
@@ -10,34 +8,30 @@
 #include <string.h>
 #include <strings.h>
 
-enum { RECENT_LINKS = 512 };
+enum {
+    ENOUGH = 64 << 10, /* for one tree, which takes some 30 times as much */
+    RECENT_LINKS = 512,
+};
 
 enum {
-    LINKS = 1,    /* html.c reads attributes of it other than style */
-    ANYWHERE = 2, /* the parser takes it in any surroundings, as it does those with LINKS */
-    RAW = 4,      /* its content is not markup */
-    ISLAND = 8,   /* other rules hold within it */
-    HARD = 16,
+    LINKS = 1, /* html.c reads more of it than its style */
+    RAW = 2,   /* its content is not markup */
 };
 
 static const unsigned char traits[GUMBO_TAG_LAST] = {
-    [GUMBO_TAG_A] = LINKS,           [GUMBO_TAG_AREA] = LINKS,         [GUMBO_TAG_AUDIO] = LINKS,
-    [GUMBO_TAG_BASE] = LINKS,        [GUMBO_TAG_EMBED] = LINKS,        [GUMBO_TAG_IMAGE] = LINKS,
+    [GUMBO_TAG_AREA] = LINKS,        [GUMBO_TAG_AUDIO] = LINKS,        [GUMBO_TAG_BASE] = LINKS,
+    [GUMBO_TAG_EMBED] = LINKS,       [GUMBO_TAG_FRAME] = LINKS,        [GUMBO_TAG_IMAGE] = LINKS,
     [GUMBO_TAG_IMG] = LINKS,         [GUMBO_TAG_LINK] = LINKS,         [GUMBO_TAG_META] = LINKS,
     [GUMBO_TAG_OBJECT] = LINKS,      [GUMBO_TAG_SOURCE] = LINKS,       [GUMBO_TAG_TRACK] = LINKS,
     [GUMBO_TAG_VIDEO] = LINKS,       [GUMBO_TAG_IFRAME] = LINKS | RAW, [GUMBO_TAG_SCRIPT] = LINKS | RAW,
     [GUMBO_TAG_STYLE] = LINKS | RAW, [GUMBO_TAG_NOEMBED] = RAW,        [GUMBO_TAG_NOFRAMES] = RAW,
-    [GUMBO_TAG_TEXTAREA] = RAW,      [GUMBO_TAG_TITLE] = RAW,          [GUMBO_TAG_XMP] = RAW,
-    [GUMBO_TAG_DIV] = ANYWHERE,      [GUMBO_TAG_HEADER] = ANYWHERE,    [GUMBO_TAG_LI] = ANYWHERE,
-    [GUMBO_TAG_P] = ANYWHERE,        [GUMBO_TAG_SECTION] = ANYWHERE,   [GUMBO_TAG_SPAN] = ANYWHERE,
-    [GUMBO_TAG_SELECT] = ISLAND,     [GUMBO_TAG_SVG] = ISLAND,         [GUMBO_TAG_FRAMESET] = HARD,
-    [GUMBO_TAG_MATH] = HARD,         [GUMBO_TAG_PLAINTEXT] = HARD,
+    [GUMBO_TAG_PLAINTEXT] = RAW,     [GUMBO_TAG_TEXTAREA] = RAW,       [GUMBO_TAG_TITLE] = RAW,
+    [GUMBO_TAG_XMP] = RAW,
 };
 
 typedef struct {
     const char *at, *end;
     strbuf *kept;
-    bool has_base, has_template;
     size_t recent[RECENT_LINKS]; /* by hash: one more than the offset of an anchor in `kept`, or 0 */
 } sieve;
 
@@ -46,14 +40,17 @@ static strview rest_of(const sieve *self)
     return (strview){self->at, (size_t)(self->end - self->at)};
 }
 
-static bool begins(strview text, const char *start)
+static bool is_at(const sieve *self, const char *text)
 {
-    return text.length >= strlen(start) && strncasecmp(text.data, start, strlen(start)) == 0;
+    return rest_of(self).length >= strlen(text) && memcmp(self->at, text, strlen(text)) == 0;
 }
 
-static bool contains(strview text, const char *part)
+/* `opener` is "<" or "</". */
+static bool is_at_tag(const sieve *self, const char *opener, strview name)
 {
-    return text.length && memmem(text.data, text.length, part, strlen(part));
+    size_t length = strlen(opener) + name.length;
+    return rest_of(self).length > length && is_at(self, opener) &&
+           strncasecmp(self->at + strlen(opener), name.data, name.length) == 0 && html_ends_name(self->at[length]);
 }
 
 /* Stops at the end if there is none. */
@@ -72,75 +69,57 @@ static void skip_comment(sieve *self)
             return;
 }
 
-/* Goes past text, comments and declarations. At the end of the page, the tag is empty. */
+/* Goes past text, comments, declarations and then one tag. Returns false at the end of the page. */
 static bool next_tag(sieve *self, html_tag *tag)
 {
     while (go_to(self, '<') && rest_of(self).length > 2) {
         const char *after = self->at + 1;
         if (isalpha((unsigned char)after[*after == '/'])) {
-            bool is_whole = html_tag_read(rest_of(self), tag);
-            self->at += tag->whole.length;
-            return is_whole;
+            size_t length = html_tag_read(rest_of(self), tag);
+            self->at = length ? self->at + length : self->end;
+            return length > 0;
         }
-        /* Gumbo takes "</>" for a part of the next tag. */
-        if (begins(rest_of(self), "<![CDATA[") || begins(rest_of(self), "</>"))
-            return false;
-        if (begins(rest_of(self), "<!--"))
+        if (is_at(self, "<!--"))
             skip_comment(self);
         else if (*after == '!' || *after == '?' || *after == '/')
             go_to(self, '>');
         else
             self->at++;
     }
-    *tag = (html_tag){0};
-    return true;
+    self->at = self->end;
+    return false;
+}
+
+/* In a script, a "<script" within a comment hides the next end tag of that comment. */
+static strview take_raw_text(sieve *self, const html_tag *opening)
+{
+    const char *start = self->at;
+    const char *comment_end = start;
+    for (bool is_hidden = false; go_to(self, '<'); self->at++) {
+        bool in_comment = self->at < comment_end;
+        is_hidden = in_comment && (is_hidden || is_at_tag(self, "<", opening->name));
+        if (is_at_tag(self, "</", opening->name)) {
+            if (!is_hidden)
+                break;
+            is_hidden = false;
+        } else if (!in_comment && opening->kind == GUMBO_TAG_SCRIPT && is_at(self, "<!--")) {
+            comment_end = memmem(self->at, rest_of(self).length, "-->", strlen("-->"));
+            comment_end = comment_end ? comment_end : self->end;
+        }
+    }
+    return (strview){start, (size_t)(self->at - start)};
+}
+
+static bool contains(strview text, const char *part)
+{
+    return memmem(text.data, text.length, part, strlen(part)) != NULL;
 }
 
 /* A character reference may stand for any part of "url(" or "@import". */
-static bool style_may_link(const html_tag *tag)
+static bool may_link(strview style)
 {
-    strview style = tag->style;
     return style.length &&
            (contains(style, "l(") || contains(style, "L(") || contains(style, "@") || contains(style, "&"));
-}
-
-static bool is_at_end_tag(const sieve *self, strview name)
-{
-    const char *at = self->at;
-    return rest_of(self).length > name.length + 2 && at[1] == '/' && strncasecmp(at + 2, name.data, name.length) == 0 &&
-           html_ends_name(at[name.length + 2]);
-}
-
-/* In a script, "<!--" and then "<script" hide the next end tag. */
-static bool skip_raw_text(sieve *self, const html_tag *opening)
-{
-    bool is_escaped = false;
-    for (; go_to(self, '<'); self->at++) {
-        if (is_at_end_tag(self, opening->name))
-            return true;
-        is_escaped |= begins(rest_of(self), "<!--");
-        if (is_escaped && begins(rest_of(self), "<script"))
-            return false;
-    }
-    return false;
-}
-
-/* Only a list of options, or a drawing with no HTML in it, is sure to have no links and to end at its end tag. */
-static bool skip_island(sieve *self, const html_tag *opening)
-{
-    for (html_tag tag; next_tag(self, &tag) && tag.whole.length && !style_may_link(&tag);) {
-        if (tag.kind == opening->kind)
-            return tag.closes && tag.whole.length == tag.name.length + strlen("</>");
-        if (tag.kind == GUMBO_TAG_TITLE || tag.kind == GUMBO_TAG_DESC) {
-            if (tag.closes || !go_to(self, '<') || !is_at_end_tag(self, tag.name) ||
-                self->at[tag.name.length + 2] != '>')
-                return false;
-            go_to(self, '>');
-        } else if (tag.kind != GUMBO_TAG_UNKNOWN && tag.kind != GUMBO_TAG_OPTION && tag.kind != GUMBO_TAG_OPTGROUP) {
-            return false;
-        }
-    }
-    return false;
 }
 
 /* Most links of a page differ from an earlier one in their fragment at most. */
@@ -164,51 +143,51 @@ static void keep_anchor(sieve *self, strview href)
         *recent = start + 1;
 }
 
-/* The sieve is at the end of the element's raw text, if it has any. */
-static void keep_element(sieve *self, const html_tag *tag)
+/* A name that the parser takes anywhere, and html.c reads as it would the tag's own. */
+static const char *stand_in_for(GumboTag kind)
 {
-    const char *end = tag->kind == GUMBO_TAG_STYLE ? self->at : tag->whole.data + tag->whole.length;
-    strbuf_add(self->kept, tag->whole.data, (size_t)(end - tag->whole.data));
-    strbuf_add_string(self->kept, "</");
-    strbuf_add(self->kept, tag->name.data, tag->name.length);
-    strbuf_add_string(self->kept, ">");
+    if (kind == GUMBO_TAG_FRAME)
+        return "iframe";
+    return traits[kind] & LINKS ? gumbo_normalized_tagname(kind) : "span";
 }
 
-/* A table can move a second base before the first, and a template of columns ignores all other tags. */
-static bool stands_alone(sieve *self, GumboTag kind)
+static void keep_element(strbuf *kept, const html_tag *tag, strview content)
 {
-    if ((kind == GUMBO_TAG_BASE && self->has_base) || (kind == GUMBO_TAG_COL && self->has_template))
-        return false;
-    self->has_base |= kind == GUMBO_TAG_BASE;
-    self->has_template |= kind == GUMBO_TAG_TEMPLATE;
-    return !(traits[kind] & HARD);
-}
-
-static bool sift_element(sieve *self, const html_tag *tag)
-{
-    int trait = traits[tag->kind];
-    bool is_styled = style_may_link(tag);
-    if (!stands_alone(self, tag->kind) || (is_styled && !(trait & (LINKS | ANYWHERE))))
-        return false;
-    if (trait & ISLAND)
-        return skip_island(self, tag);
-    if (trait & RAW && !skip_raw_text(self, tag))
-        return false;
-    if (is_styled || (trait & LINKS && tag->kind != GUMBO_TAG_A))
-        keep_element(self, tag);
-    else if (tag->kind == GUMBO_TAG_A && tag->href.length)
-        keep_anchor(self, tag->href);
-    return true;
-}
-
-bool html_sieve(strview page, strbuf *kept)
-{
-    sieve self = {.at = page.data, .end = page.data + page.length, .kept = kept};
-    for (html_tag tag; next_tag(&self, &tag);) {
-        if (!tag.whole.length)
-            return true;
-        if (!tag.closes && !sift_element(&self, &tag))
-            return false;
+    strbuf_add_string(kept, "<");
+    strbuf_add_string(kept, stand_in_for(tag->kind));
+    for (int which = 0; which < HTML_ATTRIBUTE_COUNT; which++) {
+        strview value = tag->values[which];
+        if (!value.data)
+            continue;
+        strbuf_add_string(kept, " ");
+        strbuf_add_string(kept, html_attribute_names[which].data);
+        strbuf_add_string(kept, value.length ? "=" : "");
+        strbuf_add(kept, value.data, value.length);
     }
-    return false;
+    strbuf_add_string(kept, ">");
+    strbuf_add(kept, content.data, content.length);
+    strbuf_add_string(kept, "</");
+    strbuf_add_string(kept, stand_in_for(tag->kind));
+    strbuf_add_string(kept, ">");
+}
+
+static void sift_element(sieve *self, const html_tag *tag)
+{
+    /* In SVG and XHTML, <title/> is a whole element. */
+    strview text = traits[tag->kind] & RAW && !tag->closes_itself ? take_raw_text(self, tag) : (strview){0};
+    strview href = tag->values[tag->values[HTML_HREF].data ? HTML_HREF : HTML_XLINK_HREF];
+    if (tag->kind == GUMBO_TAG_A && href.length)
+        keep_anchor(self, href);
+    if (traits[tag->kind] & LINKS || may_link(tag->values[HTML_STYLE]))
+        keep_element(self->kept, tag, tag->kind == GUMBO_TAG_STYLE ? text : (strview){0});
+}
+
+strview html_sieve(strview rest, strbuf *kept)
+{
+    sieve self = {.at = rest.data, .end = rest.data + rest.length, .kept = kept};
+    strbuf_resize(kept, 0);
+    for (html_tag tag; kept->length < ENOUGH && next_tag(&self, &tag);)
+        if (!tag.closes)
+            sift_element(&self, &tag);
+    return rest_of(&self);
 }

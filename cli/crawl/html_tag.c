@@ -9,6 +9,19 @@ enum { SPACE = 1, SLASH = 2, BRACKET = 4, EQUALS = 8, ENDS_NAME = SPACE | SLASH 
 static const unsigned char classes[UCHAR_MAX + 1] = {[' '] = SPACE,  ['\t'] = SPACE, ['\n'] = SPACE,  ['\f'] = SPACE,
                                                      ['\r'] = SPACE, ['/'] = SLASH,  ['>'] = BRACKET, ['='] = EQUALS};
 
+#define NAME(text)             \
+    {                          \
+        text, sizeof(text) - 1 \
+    }
+
+const strview html_attribute_names[HTML_ATTRIBUTE_COUNT] = {
+    [HTML_HREF] = NAME("href"),       [HTML_STYLE] = NAME("style"),
+    [HTML_SRC] = NAME("src"),         [HTML_SRCSET] = NAME("srcset"),
+    [HTML_POSTER] = NAME("poster"),   [HTML_DATA] = NAME("data"),
+    [HTML_REL] = NAME("rel"),         [HTML_HTTP_EQUIV] = NAME("http-equiv"),
+    [HTML_CONTENT] = NAME("content"), [HTML_XLINK_HREF] = NAME("xlink:href"),
+};
+
 bool html_ends_name(char byte)
 {
     return classes[(unsigned char)byte] & ENDS_NAME;
@@ -42,10 +55,14 @@ static strview value_at(const char *at, const char *end)
 }
 
 /* Of two attributes with one name, the first counts. */
-static void note(strview *noted, const char *wanted, strview name, strview value)
+static void note(html_tag *tag, strview name, strview value)
 {
-    if (!noted->data && name.length == strlen(wanted) && strncasecmp(name.data, wanted, name.length) == 0)
-        *noted = value;
+    for (int which = 0; which < HTML_ATTRIBUTE_COUNT; which++) {
+        strview wanted = html_attribute_names[which];
+        if (name.length == wanted.length && !tag->values[which].data &&
+            strncasecmp(name.data, wanted.data, name.length) == 0)
+            tag->values[which] = value;
+    }
 }
 
 /* Returns what follows it. */
@@ -54,12 +71,11 @@ static const char *read_attribute(const char *at, const char *end, html_tag *tag
     strview name = between(at, up_to(ENDS_NAME | EQUALS, at + 1, end));
     at = past(SPACE, at + name.length, end);
     strview value = at < end && *at == '=' ? value_at(past(SPACE, at + 1, end), end) : between(at, at);
-    note(&tag->href, "href", name, value);
-    note(&tag->style, "style", name, value);
+    note(tag, name, value);
     return value.data + value.length;
 }
 
-bool html_tag_read(strview text, html_tag *tag)
+size_t html_tag_read(strview text, html_tag *tag)
 {
     const char *end = text.data + text.length;
     *tag = (html_tag){.closes = text.data[1] == '/'};
@@ -67,8 +83,11 @@ bool html_tag_read(strview text, html_tag *tag)
     const char *at = up_to(ENDS_NAME, name, end);
     tag->name = between(name, at);
     tag->kind = gumbo_tagn_enum(name, (unsigned)tag->name.length);
-    while ((at = past(SPACE | SLASH, at, end)) < end && *at != '>')
-        at = read_attribute(at, end, tag);
-    tag->whole = between(text.data, at + (at < end));
-    return at < end;
+    for (const char *next; (next = past(SPACE | SLASH, at, end)) < end; at = read_attribute(next, end, tag)) {
+        if (*next == '>') {
+            tag->closes_itself = next > at && next[-1] == '/';
+            return between(text.data, next + 1).length;
+        }
+    }
+    return 0;
 }

@@ -230,11 +230,12 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
 /* Takes `text`. */
 static int read_text(fetcher *self, request *served, strbuf text)
 {
-    if (!served->is_errand)
-        return crawler_read(self->stop->transfers, self->crawler, served->step.url, text, &served->result,
-                            &served->leads);
-    strbuf_free(&served->text);
-    served->text = text;
+    if (served->is_errand) {
+        strbuf_free(&served->text);
+        served->text = text;
+    } else {
+        served->leads = crawler_read(self->crawler, served->step.url, text, &served->result);
+    }
     return HAS_RESULT;
 }
 

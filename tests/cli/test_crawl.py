@@ -240,14 +240,13 @@ class Limits(Crawling, Case):
         self.assertIn("over 10 MiB", records["/large"]["error"])
         self.assertIn("over 50000 links", records["/many"]["error"])
 
-    def test_pages_that_defeat_the_parser_stop_nothing(self):
+    def test_deep_and_tangled_pages_keep_their_links(self):
         site = self.web({"/": page("/deep", "/frames", "/tangled"),
                          "/deep": html("<div>" * 30000 + "<math><a href=/a>"),
                          "/frames": html("<span>" * 100000 + "<frameset><frame src=/b>"), "/a": page(), "/b": page(),
-                         "/tangled": html("<table><svg><select><title><select><td>")})
-        errors = {path: record["error"] for path, record in self.crawl(site, expect=2).items()}
-        self.assertIn("cannot be parsed", errors.pop("/tangled"))
-        self.assertEqual(errors, dict.fromkeys(["/", "/deep", "/frames", "/a", "/b"]))
+                         "/tangled": html("<a href=/c><table><svg><select><title><select><td>"), "/c": page()})
+        self.crawl(site)
+        self.assert_fetched_once(site, "/robots.txt / /deep /frames /tangled /a /b /c")
 
 
 class Robots(Crawling, Case):

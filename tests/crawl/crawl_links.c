@@ -27,10 +27,8 @@ static void expect_found(references *found, const char *expected)
 
 static void expect_typed_html(const char *type, const char *page, const char *expected)
 {
-    html_arena *arena = html_arena_new();
     references found = {0};
-    html_find_links(arena, strview_of(page), type, &found);
-    html_arena_free(arena);
+    html_find_links(strview_of(page), type, &found);
     expect_found(&found, expected);
 }
 
@@ -60,6 +58,17 @@ SINGLE_TEST(html_is_read_as_a_browser_reads_it)
     expect_html("", "");
 }
 
+SINGLE_TEST(a_link_counts_whatever_elements_are_around_it)
+{
+    expect_html("<frameset><frame src=a></frameset><frame src=b><select><a href=c></select><template><col><a href=d>",
+                "a b c d");
+    expect_html("<svg><title/><style/><a xlink:href=a></a><style><![CDATA[ p { fill: url(b) } ]]></style></svg>",
+                "a b");
+    expect_html("<math><a href=a></math><td style='background: url(b)'><a href=c style='background: url(d)'>",
+                "a b c d");
+    expect_html("<script src='a'/><a href=b><script src=c/><a href=no>", "a b c/");
+}
+
 SINGLE_TEST(srcset_and_refresh_have_their_own_grammar)
 {
     expect_html("<img srcset=' a 1x,b,c 2x , d,, e 100w,'><picture><source srcset=f>", "a b,c d e f");
@@ -81,7 +90,6 @@ SINGLE_TEST(no_soup_of_tags_ends_the_program)
     static const char *const tags[] = {"table", "td",   "tr",  "th",    "select", "option",   "svg",      "math",
                                        "mo",    "desc", "b",   "p",     "a",      "template", "frameset", "caption",
                                        "html",  "body", "col", "title", "form",   "isindex",  "nobr",     "head"};
-    html_arena *arena = html_arena_new();
     uint64_t seed = 1;
     for (int round = 0; round < scaled(20000); round++) {
         strbuf page = {0};
@@ -90,11 +98,10 @@ SINGLE_TEST(no_soup_of_tags_ends_the_program)
             strbuf_printf(&page, "<%s%s>%s", random_below(&seed, 4) ? "" : "/",
                           tags[random_below(&seed, COUNT_OF(tags))], random_below(&seed, 8) ? "" : "<![CDATA[x]]>");
         references found = {0};
-        html_find_links(arena, (strview){page.data, page.length}, NULL, &found);
-        expect_found(&found, found.shortfall ? "!HTML that cannot be parsed" : "first");
+        html_find_links((strview){page.data, page.length}, NULL, &found);
+        expect_found(&found, "first");
         strbuf_free(&page);
     }
-    html_arena_free(arena);
 }
 
 static void add_random_path(strbuf *text, uint64_t *seed)
