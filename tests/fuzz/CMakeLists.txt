@@ -1,9 +1,11 @@
 # weft_add_fuzzer(<name> <source>...)
-# Builds <name>.c and the parser's sources as fuzz_<name>, and adds a test that runs it briefly from seeds/<name>/.
+# Builds <name>.c and the parser's sources as fuzz_<name>, and adds a test that runs it briefly from seeds/<name>/,
+# with the dictionary words/<name>.dict.
 function(weft_add_fuzzer name)
     list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE patterns)
     file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-    add_executable(fuzz_${name} ${name}.c ${sources})
+    add_executable(fuzz_${name} ${name}.c defaults.c ${sources})
+    target_compile_definitions(fuzz_${name} PRIVATE DICTIONARY="${CMAKE_CURRENT_SOURCE_DIR}/words/${name}.dict")
     target_include_directories(fuzz_${name} PRIVATE ../../cli ../../include ../../src)
     target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -16,8 +18,12 @@ function(weft_add_fuzzer name)
     set_tests_properties(fuzz.${name} PROPERTIES TIMEOUT 120)
 endfunction()
 
+pkg_check_modules(HTML_LIBRARIES REQUIRED IMPORTED_TARGET gumbo)
+
 add_custom_target(fuzzers)
 weft_add_fuzzer(cgroup src/os/cgroup.c src/os/file.c)
+weft_add_fuzzer(html cli/crawl/html*.c cli/crawl/css.c cli/crawl/link.c cli/crawl/references.c cli/input/url.c)
+target_link_libraries(fuzz_html PRIVATE PkgConfig::HTML_LIBRARIES)
 weft_add_fuzzer(list cli/input/*.c cli/base/str*.c)
 weft_add_fuzzer(retry_after cli/http/headers.c)
 weft_add_fuzzer(robots cli/crawl/robots.c cli/crawl/references.c)

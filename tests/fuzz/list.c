@@ -1,9 +1,47 @@
-/* The first byte chooses the options, and the rest is a list. */
+/* The first byte chooses the options and between a file and a slow pipe, and the rest is a list. */
 #include "fuzz.h"
 #include "input/input.h"
 
 #include <jansson.h>
 #include <sys/mman.h>
+
+enum { THROUGH_A_PIPE = 32, PIECES = 8 };
+
+typedef struct {
+    int fd;
+    strview rest;
+    size_t piece;
+} pipe_writer;
+
+static bool write_piece(void *arg, int fd)
+{
+    (void)fd;
+    pipe_writer *writer = arg;
+    size_t size = writer->rest.length < writer->piece ? writer->rest.length : writer->piece;
+    ssize_t written = write(writer->fd, writer->rest.data, size);
+    assert(written == (ssize_t)size);
+    writer->rest = (strview){writer->rest.data + size, writer->rest.length - size};
+    if (size == 0) {
+        close(writer->fd);
+        writer->fd = -1;
+    }
+    return true;
+}
+
+/* Returns the descriptor to read from. */
+static int open_list(bool is_pipe, pipe_writer *writer)
+{
+    int ends[2];
+    if (!is_pipe) {
+        ends[0] = memfd_create("list", 0);
+        set_contents(ends[0], writer->rest);
+    } else {
+        int err = pipe(ends);
+        assert(!err);
+        writer->fd = ends[1];
+    }
+    return ends[0];
+}
 
 static input_options options_for(uint8_t choice)
 {
@@ -43,18 +81,25 @@ static void check_row(const input_row *row)
     assert(strncmp(row->url, "http://", 7) == 0 || strncmp(row->url, "https://", 8) == 0);
     for (const char *at = row->url; *at; at++)
         assert(*at > ' ' && *at < 0x7F);
+
+    clean_url again;
+    url_clean(row->url, NULL, &again);
+    assert(again.text && strcmp(again.text, row->url) == 0 && strcmp(again.host, row->host) == 0);
+    url_free(&again);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!size)
         return 0;
-    int fd = memfd_create("list", 0);
-    set_contents(fd, (strview){(const char *)data + 1, size - 1});
+    pipe_writer writer = {.fd = -1, .rest = {(const char *)data + 1, size - 1}, .piece = size / PIECES + 1};
+    int fd = open_list(data[0] & THROUGH_A_PIPE, &writer);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
 
     input_options options = options_for(data[0]);
+    options.wait = write_piece;
+    options.wait_arg = &writer;
     input *in = input_open(path, &options);
     input_row row;
     input_status status;
@@ -65,5 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(status == (input_error(in) ? INPUT_FAILED : INPUT_END));
     input_close(in);
     close(fd);
+    if (writer.fd >= 0)
+        close(writer.fd);
     return 0;
 }
