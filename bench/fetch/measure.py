@@ -87,46 +87,46 @@ def bundled_server(bench: Bench, hosts: int, urls: int, delay_ms: int = 0) -> It
             process.terminate()
 
 
-def write_lists(folder: Path, urls: list[str]) -> tuple[Path, Path]:
-    """One for weft and Go, and one for curl."""
-    (folder / "urls.txt").write_text("".join(f"{url}\n" for url in urls))
+def rivals(folder: Path, urls: list[str], workers: int) -> dict[str, Command]:
     (folder / "curl.txt").write_text("".join(f"url={url}\n" for url in urls))
-    return folder / "urls.txt", folder / "curl.txt"
-
-
-def build_go(folder: Path) -> Path:
     subprocess.run(["go", "build", "-buildvcs=false", "-o", folder / "go-fetch", "."], cwd=HERE / "go", check=True)
-    return folder / "go-fetch"
+    return {"go/fetch": [folder / "go-fetch", str(workers)],
+            "curl -Z": ["curl", "-qsSfZ", "--parallel-max", str(workers), "--no-progress-meter", "-K",
+                        folder / "curl.txt"]}
 
 
-def race(bench: Bench, log: Path, urls: list[str], workers: int, per_host: int) -> None:
-    """Runs the three clients in turn on the first CPU, and checks that each one sent every request."""
-    plain, for_curl = write_lists(bench.folder, urls)
-    go = build_go(bench.folder)
+def race(bench: Bench, log: Path, urls: list[str], flags: Command, others: dict[str, Command]) -> None:
+    """Runs the clients in turn on the first CPU, and checks that each one sent every request."""
+    listed = bench.folder / "urls.txt"
+    listed.write_text("".join(f"{url}\n" for url in urls))
     runs: dict[str, list[tuple[float, float]]] = {}
     for _ in range(bench.rounds):
-        clients: dict[str, Command] = {
-            "weft": bench.fetch(plain, "--concurrency", str(workers), "--per-host", str(per_host)),
-            "go/fetch": [go, str(workers)],
-            "curl -Z": ["curl", "-qsSfZ", "--parallel-max", str(workers), "--no-progress-meter", "-K", for_curl]}
-        if "SSL_CERT_FILE" in os.environ:
-            clients["weft"] = [*clients["weft"], "--cacert", os.environ["SSL_CERT_FILE"]]
-        for name, command in clients.items():
+        for name, command in {"weft": bench.fetch(listed, *flags), **others}.items():
             before = log.stat().st_size
-            runs.setdefault(name, []).append(measure(on_cpu(0, command), plain))
+            seconds, peak = measure(on_cpu(0, command), listed)
             time.sleep(0.3)
-            if log.stat().st_size - before < len(urls):
-                sys.exit(f"{name} sent only {log.stat().st_size - before} of {len(urls)} requests")
+            sent = log.stat().st_size - before
+            if name == "wrk":  # it takes a time and no list
+                seconds *= len(urls) / sent
+            elif sent < len(urls):
+                sys.exit(f"{name} sent only {sent} of {len(urls)} requests")
+            runs.setdefault(name, []).append((seconds, peak))
     for name, results in runs.items():
-        ratio = statistics.median(theirs[0] / ours[0] for theirs, ours in zip(results, runs["weft"]))
+        ratios = sorted(theirs[0] / ours[0] for theirs, ours in zip(results, runs["weft"]))
         print(f"{name:9} {statistics.median(seconds for seconds, _ in results):6.2f} s "
-              f"{max(peak for _, peak in results):5.0f} MiB   weft is {ratio:.2f}x as fast")
+              f"{max(peak for _, peak in results):5.0f} MiB   weft is {statistics.median(ratios):.2f}x as fast "
+              f"({ratios[0]:.2f} to {ratios[-1]:.2f})")
 
 
 def speed(bench: Bench) -> None:
     port = free_port()
+    urls = [f"http://127.0.0.1:{port}/{n}" for n in range(bench.urls or 50_000)]
+    others = rivals(bench.folder, urls, 64)
+    others["wget2"] = ["wget2", "--no-config", "-q", "--max-threads=64", "-O", os.devnull, "-i",
+                       bench.folder / "urls.txt"]
+    others["wrk"] = ["wrk", "-t1", "-c64", "-d1s", urls[0]]
     with nginx(bench.folder, f"listen 127.0.0.1:{port};") as log:
-        race(bench, log, [f"http://127.0.0.1:{port}/{n}" for n in range(bench.urls or 50_000)], 64, 64)
+        race(bench, log, urls, ["--concurrency", "64", "--per-host", "64"], others)
 
 
 def https(bench: Bench) -> None:
@@ -139,7 +139,7 @@ def https(bench: Bench) -> None:
     listeners = "".join(f"listen {each}:{port} ssl http2;\n" for each in addresses)
     urls = [f"https://{addresses[n % len(addresses)]}:{port}/{n}" for n in range(bench.urls or 10_000)]
     with nginx(bench.folder, f"{listeners} ssl_certificate site.pem; ssl_certificate_key site.key;") as log:
-        race(bench, log, urls, 256, 8)
+        race(bench, log, urls, ["--cacert", bench.folder / "site.pem"], rivals(bench.folder, urls, 256))
 
 
 def rough(bench: Bench) -> None:
