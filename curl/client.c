@@ -1,14 +1,14 @@
 /* libcurl's sockets and its time-out are gathered in one epoll descriptor, which a driver fiber waits on.
  *
  * Invariants, under `lock`:
- *  - an easy handle is in `multi` exactly while its transfer is in `transfers`;
+ *  - an easy handle is in `multi` exactly while its transfer is in `chains`;
  *  - while there is a transfer, there is a driver; an idle client has no fiber;
- *  - whenever the lock is free, `timer` fires no later than `due`. Firing early is harmless, and saves system calls. */
+ *  - whenever the lock is free, the driver is coming or `timer` fires no later than `due`. Firing early is harmless,
+ *    and saves system calls. */
 #include <weft/curl.h>
 #include <weft/weft.h>
 
 #include <limits.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,38 +16,43 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-enum { DEFAULT_CONNECTIONS = 256, EVENTS_AT_ONCE = 64 };
+enum { DEFAULT_CONNECTIONS = 256, EVENTS_AT_ONCE = 64, CHAINS = 509 };
 
 typedef struct {
     uint8_t wanted; /* EPOLLIN and EPOLLOUT */
     bool armed;
 } socket_state;
 
-struct weft_curl {
-    weft_mutex lock;
-    CURLM *multi;
-    void *transfers;       /* a tsearch() tree by easy handle, which leaves CURLOPT_PRIVATE to the user */
-    socket_state *sockets; /* by descriptor */
-    size_t socket_room;
-    int epoll, timer;
-    weft_time due, armed;
-    bool driven;
-    weft_waitgroup drivers;
-};
-
 /* Lives on its caller's stack. */
-typedef struct {
+typedef struct transfer {
     CURL *easy;
+    struct transfer *next;
     CURLcode result;
     bool ended;
     weft_waitgroup running;
 } transfer;
 
-static int compare_transfers(const void *left, const void *right)
+struct weft_curl {
+    weft_mutex lock;
+    CURLM *multi;
+    transfer *chains[CHAINS];
+    size_t transfers;
+    socket_state *sockets; /* by descriptor */
+    size_t socket_room;
+    int epoll, timer;
+    weft_time due, armed;
+    bool driven;
+    bool driver_is_coming; /* it will take the lock again before it waits */
+    weft_waitgroup drivers;
+};
+
+/* The link that leads to the handle's transfer, or that ends its chain. This leaves CURLOPT_PRIVATE to the user. */
+static transfer **link_to(weft_curl *client, const CURL *easy)
 {
-    uintptr_t a = (uintptr_t)((const transfer *)left)->easy;
-    uintptr_t b = (uintptr_t)((const transfer *)right)->easy;
-    return (a > b) - (a < b);
+    transfer **link = &client->chains[(uintptr_t)easy % CHAINS];
+    while (*link && (*link)->easy != easy)
+        link = &(*link)->next;
+    return link;
 }
 
 static bool make_room_for(weft_curl *client, size_t fd)
@@ -95,7 +100,7 @@ static int on_timeout_change(CURLM *multi, long milliseconds, void *arg)
 
 static void wake_driver_by(weft_curl *client, weft_time when)
 {
-    if (when >= client->armed)
+    if (when >= client->armed || client->driver_is_coming)
         return;
     client->armed = when;
     weft_duration left = when - weft_now();
@@ -107,7 +112,8 @@ static void wake_driver_by(weft_curl *client, weft_time when)
 static void end_transfer(weft_curl *client, transfer *ended, CURLcode result)
 {
     curl_multi_remove_handle(client->multi, ended->easy);
-    tdelete(ended, &client->transfers, compare_transfers);
+    *link_to(client, ended->easy) = ended->next;
+    client->transfers--;
     ended->result = result;
     ended->ended = true;
     weft_waitgroup_done(&ended->running);
@@ -117,10 +123,9 @@ static void end_finished_transfers(weft_curl *client)
 {
     int left;
     for (CURLMsg *message; (message = curl_multi_info_read(client->multi, &left));) {
-        transfer key = {.easy = message->easy_handle};
-        transfer **found = tfind(&key, &client->transfers, compare_transfers);
+        transfer *found = *link_to(client, message->easy_handle);
         if (found && message->msg == CURLMSG_DONE)
-            end_transfer(client, *found, message->data.result);
+            end_transfer(client, found, message->data.result);
     }
 }
 
@@ -130,21 +135,23 @@ static void act(weft_curl *client, curl_socket_t fd, int events)
     CURLMcode code = curl_multi_socket_action(client->multi, fd, events, &running);
     end_finished_transfers(client);
     /* Only a lack of memory, ours or the kernel's, fails a multi handle. It recovers once it is empty. */
-    while (code != CURLM_OK && client->transfers)
-        end_transfer(client, *(transfer **)client->transfers, CURLE_OUT_OF_MEMORY);
+    for (size_t i = 0; code != CURLM_OK && i < CHAINS; i++)
+        while (client->chains[i])
+            end_transfer(client, client->chains[i], CURLE_OUT_OF_MEMORY);
+}
+
+static void on_due(weft_curl *client)
+{
+    /* libcurl rounds its time-outs, and does not repeat one that it finds has not quite come. */
+    client->due = weft_now() + WEFT_MS;
+    act(client, CURL_SOCKET_TIMEOUT, 0);
 }
 
 static void on_timer(weft_curl *client)
 {
     uint64_t firings;
-    if (read(client->timer, &firings, sizeof firings) < 0)
-        return; /* it was set again meanwhile */
-    client->armed = WEFT_FOREVER;
-    if (client->due > weft_now())
-        return;
-    /* libcurl rounds its time-outs, and does not repeat one that it finds has not quite come. */
-    client->due = weft_now() + WEFT_MS;
-    act(client, CURL_SOCKET_TIMEOUT, 0);
+    if (read(client->timer, &firings, sizeof firings) > 0) /* or else it was set again meanwhile */
+        client->armed = WEFT_FOREVER;
 }
 
 static void on_ready(weft_curl *client, int fd, uint32_t events)
@@ -161,6 +168,8 @@ static void on_ready(weft_curl *client, int fd, uint32_t events)
 static int handle_events(weft_curl *client)
 {
     struct epoll_event events[EVENTS_AT_ONCE];
+    if (client->due <= weft_now())
+        on_due(client);
     int count = epoll_wait(client->epoll, events, EVENTS_AT_ONCE, 0);
     for (int i = 0; i < count; i++) {
         if (events[i].data.fd == client->timer)
@@ -168,6 +177,7 @@ static int handle_events(weft_curl *client)
         else
             on_ready(client, events[i].data.fd, events[i].events);
     }
+    client->driver_is_coming = count > 0;
     wake_driver_by(client, client->due);
     return count;
 }
@@ -206,20 +216,18 @@ static bool ensure_driver(weft_curl *client)
 
 static CURLcode start_transfer(weft_curl *client, transfer *started)
 {
-    transfer **entry = tsearch(started, &client->transfers, compare_transfers);
-    if (!entry)
-        return CURLE_OUT_OF_MEMORY;
-    if (*entry != started)
-        return CURLE_FAILED_INIT;
-    CURLMcode code = curl_multi_add_handle(client->multi, started->easy);
-    if (code != CURLM_OK) {
-        tdelete(started, &client->transfers, compare_transfers);
+    transfer **link = link_to(client, started->easy);
+    CURLMcode code = *link ? CURLM_ADDED_ALREADY : curl_multi_add_handle(client->multi, started->easy);
+    if (code != CURLM_OK)
         return code == CURLM_OUT_OF_MEMORY ? CURLE_OUT_OF_MEMORY : CURLE_FAILED_INIT;
-    }
+    *link = started;
+    client->transfers++;
     weft_waitgroup_add(&started->running, 1);
     curl_easy_setopt(started->easy, CURLOPT_NOSIGNAL, 1L);
-    /* On an open connection the request leaves here and now, with no trip through the driver. */
-    act(client, CURL_SOCKET_TIMEOUT, 0);
+    /* A busy driver starts the new transfers in one go, which is kinder to the caches. A waiting one is spared the
+     * trip: on an open connection the request leaves here and now. */
+    if (!client->driver_is_coming)
+        act(client, CURL_SOCKET_TIMEOUT, 0);
     if (!started->ended && !ensure_driver(client))
         end_transfer(client, started, CURLE_OUT_OF_MEMORY);
     return CURLE_OK;
@@ -287,7 +295,7 @@ void weft_curl_free(weft_curl *client)
     if (!client)
         return;
     weft_mutex_lock(&client->lock);
-    bool in_use = client->transfers != NULL;
+    bool in_use = client->transfers > 0;
     weft_mutex_unlock(&client->lock);
     if (in_use) {
         fputs("weft: a curl client was freed while a transfer is running\n", stderr);
