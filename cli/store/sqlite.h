@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-enum { MAX_STATEMENTS = 96, RECENT_PAGES = 8192 };
+enum { STATEMENT_SLOTS = 509, RECENT_PAGES = 8192 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
 enum { HOST_IDLE = 0, HOST_READY = 1, HOST_LEASED = 2, HOST_SET_ASIDE = 3 };
@@ -31,9 +31,9 @@ struct sqlite_store {
     struct {
         const char *sql;
         sqlite3_stmt *prepared;
-    } statements[MAX_STATEMENTS];
+    } statements[STATEMENT_SLOTS]; /* by the address of their text; many times more than the source has queries */
     int64_t pass;
-    bool pass_is_open;
+    bool pass_is_open, may_have_redirects;
     char *ready_name; /* the host of the latest new request, known not to be idle; lists come in runs of one host */
     int64_t ready_id;
     recent_page recent[RECENT_PAGES]; /* by hash; most links of a crawl lead to the same few pages */
@@ -68,9 +68,6 @@ static inline char *sql_text(sqlite3_stmt *statement, int column)
 }
 
 /* Results. */
-
-#define RESULT_COLUMNS \
-    "outcome, status, attempts, bytes, elapsed_ms, final_url, content_type, cause, error, path, sha256, body"
 
 /** Gives `sink` the record of `row` with the stored result of `request`, which may be pending, or with `problem`.
  *  Returns what the sink does. */

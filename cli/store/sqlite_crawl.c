@@ -115,10 +115,11 @@ static int64_t admit(sqlite_store *job, int64_t id, record_sink sink)
     const char *url = sql_text(row, 0);
     result known = {.outcome = outcome_named(sql_text(row, 2)), .cause = sql_text(row, 3), .error = sql_text(row, 3)};
     int64_t host = sql_ready_host(job, sql_text(row, 1));
-    int64_t request =
-        sql_insert(job, sql_query(job, "INSERT INTO requests (host, url) VALUES (?, ?)", "it", host, url));
-    sql_run(job, sql_query(job, "INSERT INTO entries VALUES (NULL, 0, ?1, ?2, '{}', ?1, NULL, 0, 0, ?3, 1, 1)", "itt",
-                           request, url, sql_text(row, 4)));
+    int64_t request = sql_run(job, sql_query(job, "SELECT max(id) FROM entries", "")) + 1;
+    sql_run(job, sql_query(job,
+                           "INSERT INTO entries (id, url, host, list, line, input, referrer)"
+                           " VALUES (?1, ?2, ?3, 0, ?1, '{}', ?4)",
+                           "itit", request, url, host, sql_text(row, 4)));
     tally_add(job, OUTCOME_PENDING, NULL, 1);
     if (known.outcome == OUTCOME_PENDING)
         sql_run(job, sql_query(job, "INSERT INTO pending VALUES (?, ?)", "ii", host, request));
@@ -160,7 +161,7 @@ void sql_pass_on(sqlite_store *job, int64_t request, const result *ending, recor
     add_id(&ended, request);
     for (size_t i = 0; i < ended.count; i++)
         add_ids(job, &ended, sql_query(job, "SELECT request FROM redirects WHERE target = ?", "i", ended.ids[i]));
-    sqlite3_stmt *own = ended.count > 1 ? sql_query(job, "SELECT url FROM requests WHERE id = ?", "i", request) : NULL;
+    sqlite3_stmt *own = ended.count > 1 ? sql_query(job, "SELECT url FROM entries WHERE id = ?", "i", request) : NULL;
     result copy = *ending;
     if (sql_next(job, own) && !copy.final_url)
         copy.final_url = sql_text(own, 0);
@@ -214,6 +215,7 @@ int64_t sqlite_redirect(sqlite_store *job, lease *held, int64_t id, const link_t
     }
     sql_run(job, sql_query(job, "DELETE FROM pending WHERE host = ? AND request = ?", "ii", held->host, id));
     sql_run(job, sql_query(job, "INSERT INTO redirects VALUES (?, ?)", "ii", id, request));
+    job->may_have_redirects = true;
     sql_emit(job, (record){0}, request, NULL, (record_sink){pass_on_if_ended, &(awaited){job, request, sink}});
     return host;
 }

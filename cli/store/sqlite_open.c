@@ -13,11 +13,8 @@
 
 #define APPLICATION_ID 1464157780 /* "WEFT" */
 #define SCHEMA_VERSION 1
-#define SPELLED(number) #number
-#define AS_SQL(number) SPELLED(number)
 
 static const char schema[] =
-    "BEGIN;"
     "CREATE TABLE job (pass INTEGER NOT NULL, pass_is_open INTEGER NOT NULL, pages INTEGER NOT NULL);"
     "INSERT INTO job VALUES (0, 1, 0);"
     "CREATE TABLE settings (name TEXT NOT NULL, value BLOB NOT NULL);"
@@ -25,15 +22,14 @@ static const char schema[] =
     "CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, state INTEGER NOT NULL,"
     " answered INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX hosts_by_state ON hosts (state) WHERE state > 0;"
-    "CREATE TABLE requests (id INTEGER PRIMARY KEY, host INTEGER NOT NULL, url TEXT NOT NULL UNIQUE);"
+    "CREATE TABLE entries (id INTEGER PRIMARY KEY, url TEXT UNIQUE, host INTEGER, given TEXT, list INTEGER NOT NULL,"
+    " line INTEGER NOT NULL, input TEXT NOT NULL, referrer TEXT, repeats INTEGER, problem TEXT, digest INTEGER,"
+    " occurrence INTEGER NOT NULL DEFAULT 1, pass INTEGER NOT NULL DEFAULT 0, met INTEGER NOT NULL DEFAULT 1);"
+    "CREATE INDEX entries_by_content ON entries (repeats, digest, occurrence) WHERE repeats IS NOT NULL;"
     "CREATE TABLE pending (host INTEGER, request INTEGER, PRIMARY KEY (host, request)) WITHOUT ROWID;"
     "CREATE TABLE answers (request INTEGER PRIMARY KEY, outcome TEXT NOT NULL, status INTEGER,"
     " attempts INTEGER NOT NULL, bytes INTEGER NOT NULL, elapsed_ms INTEGER NOT NULL, final_url TEXT,"
     " content_type TEXT, cause TEXT, error TEXT, path TEXT, sha256 TEXT, body BLOB);"
-    "CREATE TABLE entries (id INTEGER PRIMARY KEY, list INTEGER NOT NULL, line INTEGER NOT NULL, url TEXT NOT NULL,"
-    " input TEXT NOT NULL, request INTEGER NOT NULL, problem TEXT, digest INTEGER NOT NULL, pass INTEGER NOT NULL,"
-    " referrer TEXT, occurrence INTEGER NOT NULL DEFAULT 1, met INTEGER NOT NULL DEFAULT 1);"
-    "CREATE INDEX entries_by_content ON entries (request, digest, occurrence);"
     "CREATE TABLE tally (outcome TEXT, cause TEXT, count INTEGER NOT NULL, PRIMARY KEY (outcome, cause))"
     " WITHOUT ROWID;"
     "CREATE TABLE pages (id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, host TEXT NOT NULL, depth INTEGER NOT NULL,"
@@ -45,16 +41,22 @@ static const char schema[] =
     "CREATE TABLE redirects (request INTEGER PRIMARY KEY, target INTEGER NOT NULL);"
     "CREATE INDEX redirects_by_target ON redirects (target);"
     "CREATE TABLE robots (origin TEXT PRIMARY KEY, saved INTEGER NOT NULL, text BLOB NOT NULL);"
-    "CREATE VIEW results AS SELECT lists.name AS list, line, entries.url AS url, hosts.name AS host,"
-    " CASE WHEN problem IS NULL THEN coalesce(outcome, 'pending') ELSE 'invalid' END AS outcome, status, final_url,"
-    " CASE WHEN problem IS NULL THEN cause ELSE '" INVALID_CAUSE "' END AS cause, coalesce(problem, error) AS error,"
-    " coalesce(attempts, 0) AS attempts, bytes, content_type, elapsed_ms, input, path, sha256, body,"
-    " nullif(referrer, '') AS referrer"
-    " FROM entries LEFT JOIN lists ON lists.id = entries.list LEFT JOIN requests ON requests.id = entries.request"
-    " LEFT JOIN hosts ON hosts.id = requests.host LEFT JOIN answers ON answers.request = entries.request;"
-    "PRAGMA application_id = " AS_SQL(APPLICATION_ID) ";"
-                                                      "PRAGMA user_version = " AS_SQL(SCHEMA_VERSION) ";"
-                                                                                                      "COMMIT;";
+    "CREATE VIEW results AS SELECT lists.name AS list, entry.line AS line, coalesce(entry.given, entry.url) AS url,"
+    " hosts.name AS host, iif(entry.problem IS NULL, coalesce(outcome, 'pending'), 'invalid') AS outcome, status,"
+    " iif(final_url = '', request.url, final_url) AS final_url,"
+    " iif(entry.problem IS NULL, cause, '" INVALID_CAUSE "') AS cause, coalesce(entry.problem, error) AS error,"
+    " coalesce(attempts, 0) AS attempts, bytes, content_type, elapsed_ms, entry.input AS input, path, sha256, body,"
+    " nullif(entry.referrer, '') AS referrer FROM entries AS entry LEFT JOIN lists ON lists.id = entry.list"
+    " LEFT JOIN entries AS request ON request.id = coalesce(entry.repeats, entry.id)"
+    " LEFT JOIN hosts ON hosts.id = request.host LEFT JOIN answers ON answers.request = request.id;";
+
+static void create_schema(sqlite_store *job)
+{
+    char *script = formatted("BEGIN; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT", schema,
+                             APPLICATION_ID, SCHEMA_VERSION);
+    sql_script(job, script);
+    free(script);
+}
 
 static void check_version(sqlite_store *job, int64_t version)
 {
@@ -120,7 +122,7 @@ static void connect_to_file(sqlite_store *job, store_mode mode)
         sql_fail(job, formatted("%s holds no job yet; start one with weft fetch", job->path));
     /* The schema comes before the log is switched on, so that the header in the file itself names its owner. */
     if (version == 0)
-        sql_script(job, schema);
+        create_schema(job);
     if (mode != STORE_READ)
         sql_script(job, "PRAGMA journal_mode = WAL");
 }
@@ -131,6 +133,7 @@ static void load(sqlite_store *job, store_mode mode)
         sql_run(job, sql_query(job, "UPDATE hosts SET state = 1 WHERE state > 0 AND state > 1", ""));
     job->pass = sql_run(job, sql_query(job, "SELECT pass FROM job", ""));
     job->pass_is_open = sql_run(job, sql_query(job, "SELECT pass_is_open FROM job", ""));
+    job->may_have_redirects = sql_run(job, sql_query(job, "SELECT 1 FROM redirects", ""));
     tally_load(job);
 }
 
@@ -177,7 +180,7 @@ static void remove_files(const char *path)
 void sqlite_close(sqlite_store *job, bool destroy)
 {
     weft_blocking_begin();
-    for (size_t slot = 0; job->statements[slot].sql; slot++)
+    for (size_t slot = 0; slot < STATEMENT_SLOTS; slot++)
         sqlite3_finalize(job->statements[slot].prepared);
     if (destroy && job->db)
         sqlite3_db_config(job->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);

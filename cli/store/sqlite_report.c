@@ -87,7 +87,7 @@ int64_t sqlite_each_host(sqlite_store *job, int count, void (*visit)(void *arg, 
     return sql_run(job, sql_query(job, "SELECT count(*) FROM hosts", ""));
 }
 
-/* The strings belong to the statement, whose columns are RESULT_COLUMNS. */
+/* The strings belong to the statement. */
 static result result_in(sqlite3_stmt *answer)
 {
     result stored = {.outcome = outcome_named(sql_text(answer, 0)),
@@ -109,7 +109,11 @@ static result result_in(sqlite3_stmt *answer)
 bool sql_emit(sqlite_store *job, record row, int64_t request, const char *problem, record_sink sink)
 {
     result known = {.outcome = OUTCOME_PENDING};
-    sqlite3_stmt *answer = sql_query(job, "SELECT " RESULT_COLUMNS " FROM answers WHERE request = ?", "i", request);
+    sqlite3_stmt *answer = sql_query(
+        job,
+        "SELECT outcome, status, attempts, bytes, elapsed_ms, iif(final_url = '', url, final_url), content_type,"
+        " cause, error, path, sha256, body FROM answers JOIN entries ON id = request WHERE request = ?",
+        "i", request);
     if (problem)
         known = (result){.outcome = OUTCOME_INVALID, .cause = INVALID_CAUSE, .error = (char *)problem};
     else if (sql_next(job, answer))
@@ -148,6 +152,9 @@ bool sql_emit_all(weft_ctx *ctx, sqlite_store *job, sqlite3_stmt *rows, record_s
 bool sqlite_each_record(weft_ctx *ctx, sqlite_store *job, record_sink sink)
 {
     sqlite3_stmt *rows =
-        sql_query(job, "SELECT url, line, input, request, problem, referrer FROM entries ORDER BY list, line, id", "");
+        sql_query(job,
+                  "SELECT coalesce(given, url), line, input, coalesce(repeats, id), problem, referrer FROM entries"
+                  " ORDER BY list, line, id",
+                  "");
     return sql_emit_all(ctx, job, rows, sink);
 }

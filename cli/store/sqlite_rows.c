@@ -1,4 +1,5 @@
-/* Adding the rows of lists. A row that is invalid has request 0. */
+/* Adding the rows of lists. The first entry with some URL is also the request for it, which later ones repeat. An
+ * invalid row repeats request 0. */
 #include "store/sqlite.h"
 
 #include "base/hash.h"
@@ -54,14 +55,15 @@ int64_t sql_ready_host(sqlite_store *job, const char *name)
     return id;
 }
 
-#define SAME_CONTENT "request = ?1 AND digest = ?2 AND url = ?3 AND input = ?4"
+#define SAME_CONTENT                                                                                             \
+    "(id = ?1 OR repeats = ?1 AND digest = ?2 AND occurrence = ?5) AND coalesce(given, url) = ?3 AND input = ?4" \
+    " AND occurrence = ?5"
 
 /* Which occurrence of its content a row is in this pass. The first occurrence keeps the count. */
 static int64_t count_occurrence(sqlite_store *job, const input_row *row, int64_t request, int64_t digest)
 {
-    sqlite3_stmt *first =
-        sql_query(job, "SELECT id, iif(pass = ?5, met, 0) FROM entries WHERE " SAME_CONTENT " AND occurrence = 1",
-                  "iitti", request, digest, row->given, row->columns, job->pass);
+    sqlite3_stmt *first = sql_query(job, "SELECT id, iif(pass = ?6, met, 0) FROM entries WHERE " SAME_CONTENT, "iittii",
+                                    request, digest, row->given, row->columns, (int64_t)1, job->pass);
     if (!sql_next(job, first))
         return 1;
     int64_t id = sqlite3_column_int64(first, 0);
@@ -75,9 +77,8 @@ static int64_t count_occurrence(sqlite_store *job, const input_row *row, int64_t
 static bool recognise(sqlite_store *job, int64_t list, const input_row *row, int64_t request, int64_t digest,
                       int64_t occurrence)
 {
-    sqlite3_stmt *known =
-        sql_query(job, "SELECT id, list, line FROM entries WHERE " SAME_CONTENT " AND occurrence = ?5", "iitti",
-                  request, digest, row->given, row->columns, occurrence);
+    sqlite3_stmt *known = sql_query(job, "SELECT id, list, line FROM entries WHERE " SAME_CONTENT, "iitti", request,
+                                    digest, row->given, row->columns, occurrence);
     if (!sql_next(job, known))
         return false;
     int64_t id = sqlite3_column_int64(known, 0);
@@ -100,33 +101,42 @@ static bool count_and_pass_on(void *arg, const record *row)
     return row->result->outcome == OUTCOME_PENDING || counting->sink.take(counting->sink.arg, row);
 }
 
-int64_t sqlite_add(sqlite_store *job, int64_t list, const input_row *row, record_sink sink)
+static void add_repeat(sqlite_store *job, int64_t list, const input_row *row, record_sink sink)
 {
-    int64_t host = 0;
-    int64_t request = 0;
-    int64_t new_request = 0;
-    if (row->url) {
-        host = sql_ready_host(job, row->host);
-        new_request = sql_insert(
-            job, sql_query(job, "INSERT OR IGNORE INTO requests (host, url) VALUES (?, ?)", "it", host, row->url));
-        request = new_request ? new_request
-                              : sql_run(job, sql_query(job, "SELECT id FROM requests WHERE url = ?", "t", row->url));
-    }
+    int64_t request = sql_run(job, sql_query(job, "SELECT id FROM entries WHERE url = ?", "t", row->url));
     int64_t digest = (int64_t)(hash_text(hash_text(HASH_START, row->given), row->columns) >> 17);
-    int64_t occurrence = new_request ? 1 : count_occurrence(job, row, request, digest);
-    if (!new_request && recognise(job, list, row, request, digest, occurrence))
-        return 0;
-
-    sql_run(job,
-            sql_query(job, "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, 1)", "iittitiii", list,
-                      row->line, row->given, row->columns, request, row->problem, digest, job->pass, occurrence));
-    if (new_request) {
-        sql_run(job, sql_query(job, "INSERT INTO pending VALUES (?, ?)", "ii", host, request));
-        tally_add(job, OUTCOME_PENDING, NULL, 1);
-        return host;
-    }
+    int64_t occurrence = count_occurrence(job, row, request, digest);
+    if (recognise(job, list, row, request, digest, occurrence))
+        return;
+    sql_run(job, sql_query(job,
+                           "INSERT INTO entries (given, list, line, input, repeats, problem, digest, occurrence, pass)"
+                           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                           "tiititiii", row->given, list, row->line, row->columns, request, row->problem, digest,
+                           occurrence, job->pass));
     counting_sink counting = {job, sink};
     sql_emit(job, (record){.url = row->given, .line = row->line, .input = row->columns}, request, row->problem,
              (record_sink){count_and_pass_on, &counting});
-    return 0;
+}
+
+/* Returns its id, or 0 if the job has a request for that URL. */
+static int64_t add_request(sqlite_store *job, int64_t list, const input_row *row, int64_t host)
+{
+    return sql_insert(job, sql_query(job,
+                                     "INSERT OR IGNORE INTO entries (url, host, given, list, line, input, pass)"
+                                     " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                                     "titiiti", row->url, host, strcmp(row->given, row->url) ? row->given : NULL, list,
+                                     row->line, row->columns, job->pass));
+}
+
+int64_t sqlite_add(sqlite_store *job, int64_t list, const input_row *row, record_sink sink)
+{
+    int64_t host = row->url ? sql_ready_host(job, row->host) : 0;
+    int64_t request = row->url ? add_request(job, list, row, host) : 0;
+    if (!request) {
+        add_repeat(job, list, row, sink);
+        return 0;
+    }
+    sql_run(job, sql_query(job, "INSERT INTO pending VALUES (?, ?)", "ii", host, request));
+    tally_add(job, OUTCOME_PENDING, NULL, 1);
+    return host;
 }

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <assert.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,10 +30,9 @@ void sql_script(sqlite_store *job, const char *sql)
 
 static sqlite3_stmt *prepared(sqlite_store *job, const char *sql)
 {
-    size_t slot = 0;
+    size_t slot = (uintptr_t)sql % STATEMENT_SLOTS;
     while (job->statements[slot].sql && job->statements[slot].sql != sql)
-        slot++;
-    assert(slot + 1 < MAX_STATEMENTS);
+        slot = (slot + 1) % STATEMENT_SLOTS;
     sqlite3_stmt **statement = &job->statements[slot].prepared;
     job->statements[slot].sql = sql;
     if (!*statement && sqlite3_prepare_v3(job->db, sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL) != SQLITE_OK)

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 bool sqlite_lease(sqlite_store *job, lease *taken)
 {
     sqlite3_stmt *ready =
@@ -20,7 +22,7 @@ bool sqlite_lease(sqlite_store *job, lease *taken)
 size_t sqlite_claim(sqlite_store *job, lease *held, size_t count, request_visitor *visit, void *arg)
 {
     sqlite3_stmt *next = sql_query(job,
-                                   "SELECT request, url FROM pending JOIN requests ON id = request"
+                                   "SELECT request, url FROM pending JOIN entries ON id = request"
                                    " WHERE pending.host = ? AND request > ? ORDER BY request LIMIT ?",
                                    "iii", held->host, held->claimed, (int64_t)count);
     size_t found = 0;
@@ -31,22 +33,32 @@ size_t sqlite_claim(sqlite_store *job, lease *held, size_t count, request_visito
     return found;
 }
 
+/* An empty `final_url` stands for the request's own. */
+static void add_answer(sqlite_store *job, int64_t request, const char *url, const result *ending)
+{
+    const char *final_url = ending->final_url && strcmp(ending->final_url, url) == 0 ? "" : ending->final_url;
+    sql_run(job,
+            sql_query(job, "INSERT INTO answers VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      "itiiiittttttb", request, outcome_name(ending->outcome), (int64_t)ending->status,
+                      (int64_t)ending->attempts, ending->bytes, ending->elapsed_ms, final_url, ending->content_type,
+                      ending->cause, ending->error, ending->path, ending->sha256, ending->body, ending->body_size));
+}
+
 void sql_record(sqlite_store *job, int64_t request, const result *ending, record_sink sink)
 {
-    sql_run(job, sql_query(job,
-                           "INSERT INTO answers (request, " RESULT_COLUMNS ")"
-                           " VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                           "itiiiittttttb", request, outcome_name(ending->outcome), (int64_t)ending->status,
-                           (int64_t)ending->attempts, ending->bytes, ending->elapsed_ms, ending->final_url,
-                           ending->content_type, ending->cause, ending->error, ending->path, ending->sha256,
-                           ending->body, ending->body_size));
-
+    sqlite3_stmt *rows = sql_query(job,
+                                   "SELECT url, given, line, input, referrer FROM entries WHERE id = ?1 UNION ALL"
+                                   " SELECT url, given, line, input, referrer FROM entries WHERE repeats = ?1",
+                                   "i", request);
     int64_t count = 0;
-    sqlite3_stmt *rows =
-        sql_query(job, "SELECT url, line, input, referrer FROM entries WHERE request = ?", "i", request);
-    for (; sql_next(job, rows); count++)
-        sink.take(sink.arg, &(record){sql_text(rows, 0), sqlite3_column_int64(rows, 1), sql_text(rows, 2), ending,
-                                      sql_text(rows, 3)});
+    for (; sql_next(job, rows); count++) {
+        const char *url = sql_text(rows, 0);
+        const char *given = sql_text(rows, 1);
+        if (url)
+            add_answer(job, request, url, ending);
+        sink.take(sink.arg, &(record){given ? given : url, sqlite3_column_int64(rows, 2), sql_text(rows, 3), ending,
+                                      sql_text(rows, 4)});
+    }
     tally_add(job, OUTCOME_PENDING, NULL, -count);
     tally_add(job, ending->outcome, ending->cause, count);
 }
@@ -59,7 +71,8 @@ void sqlite_finish(sqlite_store *job, lease *held, int64_t id, const result *end
         sql_run(job, sql_query(job, "UPDATE hosts SET answered = 1 WHERE id = ?", "i", held->host));
     }
     sql_record(job, id, ending, sink);
-    sql_pass_on(job, id, ending, sink);
+    if (job->may_have_redirects)
+        sql_pass_on(job, id, ending, sink);
 }
 
 void sqlite_release(sqlite_store *job, lease *held, bool set_aside)
@@ -77,10 +90,9 @@ void sqlite_release(sqlite_store *job, lease *held, bool set_aside)
 
 void sqlite_retry(sqlite_store *job)
 {
-    sql_run(job,
-            sql_query(job,
-                      "INSERT INTO pending SELECT host, id FROM answers JOIN requests ON id = request WHERE " FAILED,
-                      ""));
+    sql_run(job, sql_query(
+                     job, "INSERT INTO pending SELECT host, id FROM answers JOIN entries ON id = request WHERE " FAILED,
+                     ""));
     sql_run(job, sql_query(job, "DELETE FROM answers WHERE " FAILED, ""));
     sql_run(job, sql_query(job, "UPDATE hosts SET state = 1 WHERE id IN (SELECT host FROM pending)", ""));
     for (size_t i = 0; i < job->tally_count; i++) {
