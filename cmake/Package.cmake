@@ -9,11 +9,10 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 if(WEFT_HAS_curl)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcurl4-openssl-dev | libcurl-dev")
 endif()
 if(WEFT_HAS_cli)
-    # The symbols that the program uses do not show all that it needs of these two.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.80), libsqlite3-0 (>= 3.35)")
+    # The symbols that the program uses do not show all that it needs.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.80), libsqlite3-0 (>= 3.35), ca-certificates")
 endif()
 include(CPack)

@@ -100,6 +100,13 @@ static void ignore_free(const volatile void *block)
     (void)block;
 }
 
+/* Newer sanitizers abort on an empty one. */
+static void show_region(const void *start, size_t size)
+{
+    if (size)
+        __lsan_register_root_region(start, size);
+}
+
 /* A fiber that stops between the copy and the check is in neither, so each gets a moment to stop first. Of one that
  * does not, the whole stack counts; and its thread's, which holds its registers while it is preempted. */
 static void show_running_fibers(void)
@@ -112,8 +119,8 @@ static void show_running_fibers(void)
             nanosleep(&(struct timespec){.tv_nsec = WEFT_MS}, NULL);
         const weft__fiber *fiber = thread->fiber;
         if (fiber) {
-            __lsan_register_root_region(fiber->flow.low, fiber->flow.size);
-            __lsan_register_root_region(thread->home.low, thread->home.size);
+            show_region(fiber->flow.low, fiber->flow.size);
+            show_region(thread->home.low, thread->home.size);
         }
     }
 }
@@ -135,7 +142,7 @@ static void show_roots(void)
     each_queue(procs, unlock, &found);
     weft__stacks_unfreeze();
 
-    __lsan_register_root_region(found.words, found.count * sizeof(uintptr_t));
+    show_region(found.words, found.count * sizeof(uintptr_t));
 }
 
 /* The sanitizer's own handler was added earlier, and so runs later. */
