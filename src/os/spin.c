@@ -1,17 +1,20 @@
 #include "os/spin.h"
 #include "os/futex.h"
 
-enum { FIRST_PAUSES = 16, DOUBLINGS = 3, SPINS = 12 };
+#define FIRST_NAP (20 * WEFT_US)
+enum { FIRST_PAUSES = 16, PAUSE_DOUBLINGS = 3, SPINS = 12, NAP_DOUBLINGS = 7 };
 
 /* Backing off hard lets one core do a run of operations while it has the cache line.
- * Then sleep, since the kernel may have descheduled the holder. */
+ * Then sleep, since the kernel may have descheduled the holder; and ever longer, or a crowd of waiters would use up the
+ * CPUs that it needs by waking. */
 void weft__back_off(unsigned *attempt)
 {
     if (*attempt >= SPINS) {
-        weft__nap(20 * WEFT_US);
+        weft__nap(FIRST_NAP << (*attempt - SPINS));
+        *attempt += *attempt < SPINS + NAP_DOUBLINGS;
         return;
     }
-    unsigned pauses = (unsigned)FIRST_PAUSES << (*attempt < DOUBLINGS ? *attempt : DOUBLINGS);
+    unsigned pauses = (unsigned)FIRST_PAUSES << (*attempt < PAUSE_DOUBLINGS ? *attempt : PAUSE_DOUBLINGS);
     while (pauses--)
         weft__pause();
     ++*attempt;
