@@ -177,8 +177,7 @@ static bool doze(weft__thread *thread, bool watch)
     bool watches = (watch || work == OWNED_WORK) && !atomic_exchange(&weft__sched.watching, true);
     weft_time until = WEFT_FOREVER;
     if (watches)
-        until = weft__clock() +
-                (FIRST_NAP << (thread->idle_glances < NAP_DOUBLINGS ? thread->idle_glances : NAP_DOUBLINGS));
+        until = weft__clock() + (FIRST_NAP << (thread->naps < NAP_DOUBLINGS ? thread->naps : NAP_DOUBLINGS));
     else if (as == WEFT__SPARE)
         until = weft__clock() + RETIRE_AFTER;
 

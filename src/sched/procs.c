@@ -99,8 +99,7 @@ static void pass_on_and_unlock(weft__proc *proc, bool preempted)
     weft__spin_unlock(&weft__sched.lock);
     if (next)
         weft__bell_ring(&next->bell);
-    else
-        weft__attend();
+    weft__attend(); /* also if it was passed on: with one thread fewer held, tasks may start again */
     /* The thread that should take an idle processor may never come, and then the line must not wait for it. */
     if (has_line)
         weft__monitor_wake();

@@ -28,7 +28,8 @@ typedef struct weft__proc {
     weft_time oldest_task_due, fibers_due; /* under the queue's lock; see keep_fair() */
     _Atomic unsigned next_neighbour;
     _Alignas(WEFT__CACHE_LINE) weft__timers timers;
-    weft__link idle_link;
+    _Alignas(WEFT__CACHE_LINE) weft__link idle_link;
+    _Atomic unsigned spared; /* searches that have left it its work since the last theft; a hint */
 } weft__proc;
 
 typedef struct weft__scheduler {
@@ -147,8 +148,8 @@ void weft__serve_line(weft_time now);
 /* Moves a share of the global queue, and of a processor that has no thread, to the thread's own queue. */
 bool weft__adopt_work(weft__thread *thread);
 
-/* Looks for work on other processors for a short while. `*busy` says whether they had some that it left. */
-bool weft__steal_work(weft__thread *thread, bool *busy);
+/* Looks for work on other processors for a short while. Sets `*watch` if it should look again soon. */
+bool weft__steal_work(weft__thread *thread, bool *watch);
 
 /* schedule.c */
 

@@ -81,11 +81,11 @@ static bool find_work(weft__thread *thread, bool *watch)
     }
     if (weft__runnable(&thread->proc->queue)) {
         weft__stop_searching(thread);
-        thread->idle_glances = 0;
+        thread->naps = 0;
         keep_fair(thread->proc, now);
         return pick(thread);
     }
-    thread->idle_glances = *watch ? thread->idle_glances + 1 : 0;
+    thread->naps = *watch ? thread->naps + 1 : 0;
     return false;
 }
 

@@ -11,7 +11,7 @@
 #define CHATTY_BEAT 300 /* nanoseconds between entries into the runtime */
 enum {
     GLANCES = 6,
-    PATIENCE = 12, /* searches that left work behind, before one takes it */
+    PATIENCE = 12, /* searches that leave a victim its work, before one takes it */
     MAX_FIBERS = 64,
     MAX_TASKS = 512,
     MAX_WHILE_BUSY = 16,
@@ -66,6 +66,7 @@ static bool steal_from(weft__thread *thread, weft__proc *victim)
 {
     if (!take_from(thread, &victim->queue, 2, MAX_TASKS))
         return false;
+    weft__poke(&victim->spared, 0);
     atomic_fetch_add_explicit(&weft__sched.steals, 1, memory_order_relaxed); /* a statistic */
     return true;
 }
@@ -102,12 +103,34 @@ static bool others_are_moving(weft__thread *thread)
     return moving;
 }
 
-bool weft__steal_work(weft__thread *thread, bool *busy)
+typedef enum { NOTHING_THERE, LEFT_ALONE, STOLEN } verdict;
+
+static verdict glance_at(weft__thread *thread, weft__proc *victim)
 {
-    /* A watcher that has been told no before takes the first no for an answer. */
-    for (int glance = 0; glance < GLANCES && !(*busy && thread->idle_glances); glance++) {
-        if (weft__peek(&weft__sched.returning_count))
-            break;
+    weft__thread *owner = victim->owner;
+    size_t length = weft__runnable(&victim->queue);
+    if (!owner || length >= WEFT__LONG_QUEUE)
+        return steal_from(thread, victim) ? STOLEN : NOTHING_THERE;
+
+    unsigned beats = weft__beats(owner);
+    unsigned turns = weft__peek(&owner->turns);
+    spin_until(weft__clock() + GLANCE);
+    if (weft__runnable(&weft__sched.global))
+        return NOTHING_THERE;
+    bool chatty = weft__beats(owner) - beats > GLANCE / CHATTY_BEAT;
+    bool moves = weft__peek(&owner->turns) != turns;
+    /* The count is the victim's: a thief that finds other work now and then would never reach it. */
+    bool impatient = weft__peek(&victim->spared) >= PATIENCE && (length > 1 || !moves);
+    if ((!chatty || impatient) && length && steal_from(thread, victim))
+        return STOLEN;
+    return chatty && (length || moves) ? LEFT_ALONE : NOTHING_THERE;
+}
+
+bool weft__steal_work(weft__thread *thread, bool *watch)
+{
+    /* After a nap, one look at each processor that is in use is enough. */
+    int enough = thread->naps ? weft__sched.procs - weft__sched.idle_procs - weft__sched.searching : GLANCES;
+    for (int glance = 0, left_alone = 0; glance < GLANCES && !weft__peek(&weft__sched.returning_count); glance++) {
         if (weft__adopt_work(thread))
             return true;
         weft__proc *victim = choose_victim(thread);
@@ -118,27 +141,18 @@ bool weft__steal_work(weft__thread *thread, bool *busy)
             spin_until(weft__clock() + GLANCE);
             continue;
         }
-        weft__thread *owner = victim->owner;
-        size_t length = weft__runnable(&victim->queue);
-        if (!owner || length >= WEFT__LONG_QUEUE) {
-            if (steal_from(thread, victim))
-                return true;
-            continue;
-        }
-
-        unsigned beats = weft__beats(owner);
-        unsigned turns = weft__peek(&owner->turns);
-        spin_until(weft__clock() + GLANCE);
-        if (weft__runnable(&weft__sched.global))
-            continue;
-        bool chatty = weft__beats(owner) - beats > GLANCE / CHATTY_BEAT;
-        bool moves = weft__peek(&owner->turns) != turns;
-        bool impatient = thread->idle_glances >= PATIENCE && (length > 1 || !moves);
-        if ((!chatty || impatient) && length && steal_from(thread, victim))
+        verdict found = glance_at(thread, victim);
+        if (found == STOLEN)
             return true;
-        *busy |= chatty && (length || moves);
+        if (found == NOTHING_THERE)
+            continue;
+        if (!left_alone)
+            weft__bump(&victim->spared, 1);
+        *watch = true;
+        if (++left_alone >= enough)
+            break;
     }
     thread->fed_from_outside = false;
-    *busy |= others_are_moving(thread);
+    *watch |= others_are_moving(thread);
     return false;
 }

@@ -53,8 +53,8 @@ struct weft__thread {
     int *errno_location;
     weft__exceptions *exceptions;
     uint64_t random;
-    bool searching;        /* counted in weft__sched.searching */
-    unsigned idle_glances; /* looks in a row that found work and left it; see steal.c */
+    bool searching; /* counted in weft__sched.searching */
+    unsigned naps;  /* searches in a row that left work to others; see steal.c */
     unsigned turns_of_others;
     bool fed_from_outside; /* it has had work from the global queue since it last slept */
     weft_time expected_timer;
