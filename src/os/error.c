@@ -33,7 +33,7 @@ const char *weft_strerror(int code)
     default:
         if (code > 0)
             return "error defined by the task";
-        /* Past the last number that libc knows, strerror() makes a text that does not last. */
-        return code >= -EHWPOISON ? strerror(-code) : "unknown error";
+        /* For a number that libc does not know, strerror() makes a text that does not last. Linux skips two. */
+        return code >= -EHWPOISON && code != -41 && code != -58 ? strerror(-code) : "unknown error";
     }
 }

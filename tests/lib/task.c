@@ -174,5 +174,8 @@ SINGLE_TEST(every_code_has_its_own_text)
             EXPECT_NE(strcmp(weft_strerror(codes[i]), weft_strerror(codes[j])), 0);
     }
     EXPECT_STR(weft_strerror(-ENOENT), strerror(ENOENT));
-    EXPECT(weft_strerror(-4000));
+    for (int code = -4000; code < 0; code++) {
+        const char *text = weft_strerror(code);
+        EXPECT_EQ(strncmp(text, "Unknown error ", strlen("Unknown error ")) == 0, false); /* libc's passing text */
+    }
 }
