@@ -81,6 +81,10 @@ weft_add_test_file(container/real_cgroup.c)
 weft_add_test_file(container/cgroup_files.c STATIC)
 target_include_directories(test_cgroup_files PRIVATE "${PROJECT_SOURCE_DIR}/src")
 
+weft_add_test_file(inside/midway.c STATIC)
+target_include_directories(test_midway PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_compile_options(test_midway PRIVATE -fno-strict-aliasing)
+
 add_subdirectory(queue)
 
 add_subdirectory(stress)

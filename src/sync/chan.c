@@ -25,7 +25,9 @@ void weft_chan_free(weft_chan *chan)
 WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
     weft__place *partner = NULL;
-    int result = sends ? weft__chan_put(chan, item, &partner) : weft__chan_take(chan, item, &partner);
+    int result = WEFT_EAGAIN;
+    if (waits || !weft__chan_try_is_early(chan, sends))
+        result = sends ? weft__chan_put(chan, item, &partner) : weft__chan_take(chan, item, &partner);
     if (result == WEFT_EAGAIN && waits)
         return weft__release_and_wait(ctx, (weft__wait_request){
                                                .purpose = {sends ? WEFT__TO_SEND : WEFT__TO_RECEIVE, chan, chan->site},

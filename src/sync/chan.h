@@ -57,6 +57,13 @@ WEFT__INLINE void weft__chan_pop(weft_chan *chan, void *item, size_t size)
     weft__chan_copy(item, slot, size);
 }
 
+/* Under the lock: whether a try would gain nothing, and only make selects start again. It must leave them alone, or
+ * polling would keep a long select from ever getting through its cases. */
+WEFT__INLINE bool weft__chan_try_is_early(const weft_chan *chan, bool sends)
+{
+    return !chan->capacity && weft__waitq_is_preparing(sends ? &chan->receivers : &chan->senders);
+}
+
 /* These need the lock, and return 0, WEFT_ECLOSED or WEFT_EAGAIN. Wake `*partner`, if they set it, with 0. */
 
 WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place **partner)

@@ -1,9 +1,13 @@
-#include "sync/mutex.h"
 #include "sync/scope.h"
+#include <weft/lock.h>
+
+/* A caller that has returned may free the once, so the mutex is passed by only when the first caller has let go of it.
+ * The second caller is the one to know that. */
+typedef enum { NOT_RUN, RUN, SETTLED } once_phase;
 
 typedef struct once_state {
     weft_mutex mutex;
-    _Atomic bool done;
+    _Atomic once_phase phase;
 } once_state;
 
 _Static_assert(sizeof(once_state) < sizeof(weft_once), "the public struct has room to spare");
@@ -11,18 +15,17 @@ _Static_assert(sizeof(once_state) < sizeof(weft_once), "the public struct has ro
 static void finish(void *arg)
 {
     once_state *self = arg;
-    self->done = true;
+    self->phase = self->phase == NOT_RUN ? RUN : SETTLED;
     weft_mutex_unlock(&self->mutex);
 }
 
 void weft_once_call(weft_once *once, void (*init)(void *arg), void *arg)
 {
     once_state *self = (once_state *)once;
-    /* Not before the first caller has let go, since this one may free it. */
-    if (self->done && !((weft__mutex *)&self->mutex)->state)
+    if (self->phase == SETTLED)
         return;
     weft_mutex_lock(&self->mutex);
-    if (!self->done) {
+    if (self->phase == NOT_RUN) {
         weft__cleanup on_panic = {.function = finish, .arg = self};
         weft__cleanup_push(&on_panic);
         init(arg);

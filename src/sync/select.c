@@ -56,13 +56,19 @@ WEFT__INLINE weft_case *choose(weft_case *cases, size_t n)
     return chosen;
 }
 
-/* A try that fails has removed the stale places that misled it, or else someone else has made progress. */
-WEFT__INLINE int try_cases(weft_case *cases, size_t n)
+/* A try that fails has removed the stale places that misled it, or else someone else is making progress. */
+WEFT__INLINE int try_cases(weft_case *cases, size_t n, bool waits)
 {
+    unsigned attempt = 0;
     for (weft_case *each; (each = choose(cases, n));) {
         weft_chan *chan = each->chan;
         weft__place *partner = NULL;
         weft__acquire(&chan->lock);
+        if (!waits && weft__chan_try_is_early(chan, each->sends)) {
+            weft__release(&chan->lock);
+            weft__back_off(&attempt);
+            continue;
+        }
         int result =
             each->sends ? weft__chan_put(chan, each->item, &partner) : weft__chan_take(chan, each->item, &partner);
         weft__release_and_wake(&chan->lock, partner, 0);
@@ -136,7 +142,7 @@ static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
 
 int weft_try_select(weft_case *cases, size_t n)
 {
-    return n > INT_MAX ? -EINVAL : try_cases(cases, n);
+    return n > INT_MAX ? -EINVAL : try_cases(cases, n, false);
 }
 
 int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
@@ -145,7 +151,7 @@ int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
         return -EINVAL;
     for (;;) {
         int result = weft__ctx_err(ctx);
-        if (!result && (result = try_cases(cases, n)) == WEFT_EAGAIN)
+        if (!result && (result = try_cases(cases, n, true)) == WEFT_EAGAIN)
             result = wait_for_case(ctx, cases, n);
         if (result != LOOK_AGAIN)
             return result;

@@ -30,6 +30,14 @@ bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except
     return false;
 }
 
+bool weft__waitq_is_preparing(const weft__waitq *queue)
+{
+    WEFT__EACH (link, &queue->places)
+        if (weft__peek(&WEFT__OWNER(link, weft__place, link)->waiter->claimed) != WEFT__PREPARING)
+            return false;
+    return queue->places.first != NULL;
+}
+
 void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what)
 {
     for (int attempt = 0;; attempt++) {

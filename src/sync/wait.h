@@ -72,6 +72,9 @@ void weft__waitq_remove(weft__waitq *queue, weft__place *place);
 /* Whether anyone but `except` still waits. */
 bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except);
 
+/* Whether there are places, and all of them belong to selects that are still preparing. */
+bool weft__waitq_is_preparing(const weft__waitq *queue);
+
 /* Before `what` is freed, without its lock: aborts if anyone still waits, and lets those who have stopped leave. */
 void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what);
 

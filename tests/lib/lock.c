@@ -1,6 +1,7 @@
 #include "support/actor.h"
 
 #include <stdatomic.h>
+#include <sys/mman.h>
 
 static weft_mutex mutex;
 static weft_rwlock rwlock;
@@ -241,6 +242,35 @@ TASK(call_once)
 THREAD_TEST(once_makes_the_others_wait)
 {
     run_crowd(10, call_once, NULL);
+}
+
+TASK(call_once_and_again_read_only)
+{
+    static int returned;
+    weft_once_call(arg, initialise_slowly, NULL);
+    if (++returned == 1)
+        return 0;
+    EXPECT_OK(mprotect(arg, sizeof(weft_once), PROT_READ));
+    weft_once_call(arg, initialise_slowly, NULL);
+    return mprotect(arg, sizeof(weft_once), PROT_READ | PROT_WRITE);
+}
+
+TASK(crowd_a_once)
+{
+    weft_once *once = mmap(NULL, sizeof *once, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(once != MAP_FAILED);
+    actor *callers[4];
+    for (size_t i = 0; i < COUNT_OF(callers); i++)
+        callers[i] = on_fiber(NULL, call_once_and_again_read_only, once);
+    for (size_t i = 0; i < COUNT_OF(callers); i++)
+        EXPECT_OK(join(callers[i]));
+    return munmap(once, sizeof *once);
+}
+
+/* Otherwise a steady stream of callers would keep its queue alive for ever. */
+SINGLE_TEST(finished_once_is_only_read_while_its_waiters_leave)
+{
+    run_alone(crowd_a_once);
 }
 
 THREAD_TEST(panic_ends_a_once)

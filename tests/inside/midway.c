@@ -1,0 +1,76 @@
+/* Races too narrow to meet by chance. Each case stops a call midway, by holding a lock that it needs next. */
+#include "sched/sched.h"
+#include "support/actor.h"
+#include "sync/chan.h"
+#include "sync/mutex.h"
+
+TASK(select_among_two)
+{
+    return weft_select(NULL, arg, 2);
+}
+
+TASK(try_one_case)
+{
+    int result = weft_try_select(arg, 1);
+    return result == WEFT_EAGAIN ? weft_select(NULL, arg, 1) : result;
+}
+
+/* If each try made a select start again, polling could keep a long one from ever getting through its cases. */
+SINGLE_TEST(try_leaves_a_preparing_select_alone)
+{
+    weft_chan *first = weft_chan_new(0, 0);
+    weft_chan *second = weft_chan_new(0, 0);
+    weft_case cases[] = {weft_case_recv(first, NULL), weft_case_recv(second, NULL)};
+    weft__spin_lock(&second->lock);
+    actor *selector = on_thread(NULL, select_among_two, cases);
+    EVENTUALLY(first->receivers.length == 1);
+
+    EXPECT_EQ(weft_chan_try_send(first, NULL), WEFT_EAGAIN);
+    weft_case offer = weft_case_send(first, NULL);
+    actor *trier = on_thread(NULL, try_one_case, &offer);
+    settle();
+    EXPECT_EQ(first->receivers.length, 1);
+
+    weft__spin_unlock(&second->lock);
+    EXPECT_EQ(join(trier), 0);
+    EXPECT_EQ(join(selector), 0);
+    weft_chan_free(first);
+    weft_chan_free(second);
+}
+
+static weft_mutex mutex;
+
+TASK(pass_through_the_mutex)
+{
+    weft_mutex_lock(&mutex);
+    weft_mutex_unlock(&mutex);
+    return 0;
+}
+
+TASK(wait_for_signal)
+{
+    static weft_cond never;
+    int err = weft_cond_wait(ctx, &never, &mutex);
+    weft_mutex_unlock(&mutex);
+    return err;
+}
+
+/* The wait stops in its unlock, where it wakes the fiber that is next in line. */
+SINGLE_TEST(cond_wait_holds_its_context_before_the_mutex_is_free)
+{
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    weft_mutex_lock(&mutex);
+    actor *next_in_line = on_fiber(NULL, pass_through_the_mutex, NULL);
+    EVENTUALLY(((weft__mutex *)&mutex)->waiters.length == 1);
+    weft__spin_lock(&weft__sched.global.lock);
+    actor *waiter = on_thread(ctx, wait_for_signal, NULL);
+    EVENTUALLY(weft_mutex_try_lock(&mutex) == 0);
+
+    EXPECT_NE(ctx->first.holds, 0);
+    weft_ctx_free(ctx);
+
+    weft__spin_unlock(&weft__sched.global.lock);
+    weft_mutex_unlock(&mutex);
+    EXPECT_EQ(join(waiter), WEFT_ECANCELED);
+    EXPECT_OK(join(next_in_line));
+}
