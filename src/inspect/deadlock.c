@@ -58,7 +58,7 @@ static void read_sleepers(books *read)
 static books read_books(void)
 {
     books read = {.still_threads = HELPER_THREADS};
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     read.promise = weft__all_timers_next() != WEFT_FOREVER || weft__poller_in_use() || weft__signal_contexts;
     read.stirring = !weft__monitor_sleeps() || weft__sched.idle_procs < weft__sched.procs ||
                     weft__run_queue_length(&weft__sched.global);
@@ -68,7 +68,7 @@ static books read_books(void)
         read.still_threads += thread->state == WEFT__SPARE || thread->state == WEFT__SENTINEL;
         read.changes += weft__peek(&thread->turns);
     }
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     read_sleepers(&read);
     return read;
 }

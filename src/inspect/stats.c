@@ -18,7 +18,8 @@ void weft_get_stats(weft_stats *stats)
     weft__read_cpu_limits(&stats->cpu);
     weft__stacks_count(&stats->stacks, &stats->unguarded_stacks);
 
-    weft__acquire(&weft__sched.lock);
+    weft__enter();
+    weft__lock_scheduler();
     stats->idle_procs = (size_t)weft__sched.idle_procs;
     stats->searching_threads = (size_t)weft__sched.searching;
     stats->global_queue = weft__run_queue_length(&weft__sched.global);
@@ -34,7 +35,8 @@ void weft_get_stats(weft_stats *stats)
             stats->blocked_threads--;
         stats->local_queues += weft__run_queue_length(&weft__procs[i].queue);
     }
-    weft__release(&weft__sched.lock);
+    weft__unlock_scheduler();
+    weft__leave();
 }
 
 size_t weft_get_queue_lengths(size_t *lengths, size_t n)

@@ -1,12 +1,15 @@
 #include "os/futex.h"
 #include "os/clock.h"
+#include "os/cpu.h"
 #include "os/flow.h"
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <weft/error.h>
 
-enum { SILENT, RUNG, SLEEPING };
+enum { SILENT, RUNG, SLEEPING }; /* a bell */
+enum { FREE, TAKEN, AWAITED };   /* a lock */
+enum { LOCK_SPINS = 200 };
 
 /* Returns 0 or the error number. */
 static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_time deadline)
@@ -51,4 +54,22 @@ void weft__nap(weft_duration duration)
 {
     weft__bell never = {0};
     weft__bell_wait(&never, weft__clock() + duration);
+}
+
+void weft__waking_lock_take(weft__waking_lock *lock)
+{
+    for (int spin = 0; spin < LOCK_SPINS; spin++) {
+        uint32_t state = FREE;
+        if (weft__peek(&lock->state) == FREE && atomic_compare_exchange_strong(&lock->state, &state, TAKEN))
+            return;
+        weft__pause();
+    }
+    while (atomic_exchange(&lock->state, AWAITED) != FREE)
+        futex(&lock->state, FUTEX_WAIT_BITSET, AWAITED, WEFT_FOREVER);
+}
+
+void weft__waking_lock_give_back(weft__waking_lock *lock)
+{
+    if (atomic_exchange(&lock->state, FREE) == AWAITED)
+        futex(&lock->state, FUTEX_WAKE, 1, WEFT_FOREVER);
 }

@@ -1,4 +1,4 @@
-/* Putting threads to sleep. Everything here is safe in a signal handler, and keeps errno. */
+/* Putting threads to sleep and waking them. Everything here is safe in a signal handler, and keeps errno. */
 #ifndef WEFT_OS_FUTEX_H
 #define WEFT_OS_FUTEX_H
 
@@ -20,5 +20,14 @@ bool weft__bell_has_rung(const weft__bell *bell);
 bool weft__bell_wait(weft__bell *bell, weft_time deadline);
 
 void weft__nap(weft_duration duration);
+
+/* A lock for which thousands of threads may wait. Unlike the spin lock it wakes one of them when it comes free, so its
+ * unlock costs more, and it must outlive its users. Zeroed is unlocked. */
+typedef struct weft__waking_lock {
+    _Atomic uint32_t state;
+} weft__waking_lock;
+
+void weft__waking_lock_take(weft__waking_lock *lock);
+void weft__waking_lock_give_back(weft__waking_lock *lock);
 
 #endif

@@ -68,15 +68,15 @@ void weft__wake_searcher(void)
 {
     if (weft__sched.thread_wanted || weft__simulated())
         return;
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     if (!weft__sched.idle.first || weft__sched.searching) {
-        weft__spin_unlock(&weft__sched.lock);
+        weft__unlock_scheduler();
         return;
     }
     weft__thread *thread = first_sleeper();
     if (!thread) {
         weft__sched.thread_wanted = true;
-        weft__spin_unlock(&weft__sched.lock);
+        weft__unlock_scheduler();
         weft__keeper_wake();
         weft__monitor_wake();
         return;
@@ -84,7 +84,7 @@ void weft__wake_searcher(void)
     weft__sched.searching++;
     weft__thread_state slept_as = strike_off(thread);
     thread->handed = weft__take_idle_proc(thread);
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     rouse(thread, slept_as);
 }
 
@@ -161,7 +161,7 @@ static weft__thread_state lie_down_and_unlock(weft__thread *thread)
     if (thread->searching)
         weft__sched.searching--;
     thread->searching = false;
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     return as;
 }
 
@@ -191,7 +191,7 @@ static bool doze(weft__thread *thread, bool watch)
     else if (!stay_up)
         heard = weft__bell_wait(&thread->bell, watches || extra ? until : WEFT_FOREVER);
 
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     bool called = strike_off(thread) == WEFT__AWAKE;
     if (as == WEFT__SENTINEL)
         weft__sched.sentinel = NULL;
@@ -199,9 +199,9 @@ static bool doze(weft__thread *thread, bool watch)
         weft__sched.watching = false;
     if (called && as == WEFT__SPARE && !heard) {
         /* The ring is on its way, and must not be left over for a later wait. */
-        weft__spin_unlock(&weft__sched.lock);
+        weft__unlock_scheduler();
         weft__bell_wait(&thread->bell, WEFT_FOREVER);
-        weft__spin_lock(&weft__sched.lock);
+        weft__lock_scheduler();
     }
     return as == WEFT__SPARE && !called && !watches && !stay_up;
 }
@@ -250,10 +250,10 @@ bool weft__idle(weft__thread *thread, bool watch)
 {
     if (!watch)
         shed_memory(thread);
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     bool had_proc = weft__has_proc(thread);
     if (had_proc && (weft__sched.returning.first || weft__sched.held.first)) {
-        weft__spin_unlock(&weft__sched.lock);
+        weft__unlock_scheduler();
         return true; /* to make way for them */
     }
     if (had_proc)
@@ -261,14 +261,14 @@ bool weft__idle(weft__thread *thread, bool watch)
     bool goes_on = (!had_proc && take_proc_to_search(thread)) || sleep_until_needed(thread, watch);
     if (!goes_on)
         weft__sched.threads--;
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     return goes_on;
 }
 
 void weft__dismiss_threads(void)
 {
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     for (weft__thread *thread; (thread = first_sleeper());)
         rouse(thread, strike_off(thread));
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
 }

@@ -96,7 +96,7 @@ static void pass_on_and_unlock(weft__proc *proc, bool preempted)
         hand_to(next, proc);
     else
         weft__make_idle(proc);
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     if (next)
         weft__bell_ring(&next->bell);
     weft__attend(); /* also if it was passed on: with one thread fewer held, tasks may start again */
@@ -107,9 +107,9 @@ static void pass_on_and_unlock(weft__proc *proc, bool preempted)
 
 bool weft__evict(weft__proc *proc, weft__thread *owner)
 {
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     if (proc->owner != owner) {
-        weft__spin_unlock(&weft__sched.lock);
+        weft__unlock_scheduler();
         return false;
     }
     weft__sched.handoffs++;
@@ -124,13 +124,13 @@ bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
     if (!weft__peek(&weft__sched.returning_count) &&
         (!weft__peek(&weft__sched.held_count) || (has_work && !held_is_due)))
         return false;
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, held_is_due) : NULL;
     if (next)
         hand_to(next, thread->proc);
     else if (weft__has_proc(thread))
         weft__sched.returning_goes_first = true; /* only here does queued work really get its turn */
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     if (next)
         weft__bell_ring(&next->bell);
     return next != NULL;
@@ -154,7 +154,7 @@ static void join_line(weft__thread *thread, weft__thread_state as)
 
 void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
 {
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     bool has_proc = weft__has_proc(thread);
     weft__proc *proc = has_proc ? NULL : weft__take_idle_proc(thread);
     if (!proc)
@@ -162,7 +162,7 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
     if (has_proc)
         pass_on_and_unlock(thread->proc, as == WEFT__HELD);
     else
-        weft__spin_unlock(&weft__sched.lock);
+        weft__unlock_scheduler();
     if (!proc) {
         weft__bell_wait(&thread->bell, WEFT_FOREVER);
         proc = thread->handed;
@@ -181,7 +181,7 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
 
 void weft__serve_line(weft_time now)
 {
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     weft__thread *next = NULL;
     if (weft__sched.idle.first && (weft__sched.returning.first || now >= weft__sched.held_due))
         next = next_in_line(false, now >= weft__sched.held_due);
@@ -191,7 +191,7 @@ void weft__serve_line(weft_time now)
         hand_to(next, NULL);
         next->handed = weft__take_idle_proc(next);
     }
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     if (next) {
         weft__bell_ring(&next->bell);
         weft__attend(); /* with one fewer held, tasks may start again */
@@ -225,7 +225,7 @@ static void retire(weft__proc *proc)
 
 void weft__resize(int procs)
 {
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     if (weft__sched.procs_used < procs)
         weft__sched.procs_used = procs;
     for (int i = weft__sched.procs - 1; i >= procs; i--)
@@ -233,7 +233,7 @@ void weft__resize(int procs)
     for (int i = procs - 1; i >= weft__sched.procs; i--)
         weft__make_idle(&weft__procs[i]);
     weft__sched.procs = procs;
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     weft__attend();
     weft__monitor_wake();
     weft__keeper_wake();

@@ -157,7 +157,7 @@ void weft__start_from_plain_thread(void)
 /* A fiber that exists has a stack, and a task that exists is queued or with a thread that is awake. */
 static bool is_empty(void)
 {
-    weft__spin_lock(&weft__sched.lock);
+    weft__lock_scheduler();
     size_t stacks, unguarded;
     weft__stacks_count(&stacks, &unguarded);
     bool empty = !stacks && !weft__run_queue_length(&weft__sched.global);
@@ -165,7 +165,7 @@ static bool is_empty(void)
         empty &= !weft__procs[i].owner && !weft__run_queue_length(&weft__procs[i].queue);
     for (weft__thread *thread = weft__threads(); thread; thread = thread->older)
         empty &= thread->state != WEFT__AWAKE;
-    weft__spin_unlock(&weft__sched.lock);
+    weft__unlock_scheduler();
     return empty;
 }
 

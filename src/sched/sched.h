@@ -48,7 +48,7 @@ typedef struct weft__scheduler {
     _Atomic bool thread_starting;
     _Atomic weft_time sentinel_until; /* when it wakes by itself; 0 without one */
 
-    _Alignas(WEFT__CACHE_LINE) weft__lock lock;
+    _Alignas(WEFT__CACHE_LINE) weft__waking_lock lock;
     weft__list idle, spare, returning, held;
     weft__thread *sentinel;
     _Atomic int threads, pinned, returning_count, held_count;
@@ -61,6 +61,16 @@ typedef struct weft__scheduler {
 
 extern weft__scheduler weft__sched WEFT__HIDDEN;
 extern weft__proc weft__procs[WEFT__MAX_PROCS] WEFT__HIDDEN;
+
+static inline void weft__lock_scheduler(void)
+{
+    weft__waking_lock_take(&weft__sched.lock);
+}
+
+static inline void weft__unlock_scheduler(void)
+{
+    weft__waking_lock_give_back(&weft__sched.lock);
+}
 
 WEFT__INLINE bool weft__has_proc(const weft__thread *thread)
 {
