@@ -19,7 +19,7 @@ static const struct {
     {"relay_items", relay_items}, {"free_after_use", free_after_use}, {"share_locks", share_locks},
     {"pass_tokens", pass_tokens}, {"grow_tree", grow_tree},           {"run_group", run_group},
     {"run_pool", run_pool},       {"run_queue", run_queue},           {"stream_bytes", stream_bytes},
-    {"keep_time", keep_time},
+    {"keep_time", keep_time},     {"visit_range", visit_range},       {"map_stream", map_stream},
 };
 
 static atomic_int playing[COUNT_OF(scenes)];
@@ -59,6 +59,18 @@ static void play_a_scene(player *self)
     playing[chosen]--;
 }
 
+/* To show what the rounds have really been through. */
+static uint64_t steals, handoffs, preemptions;
+
+static void shut_down(void)
+{
+    weft_stats stats = stats_now();
+    steals += stats.steals;
+    handoffs += stats.handoffs;
+    preemptions += stats.preemptions;
+    EXPECT_OK(weft_shutdown(NULL));
+}
+
 static void play_round(uint64_t seed)
 {
     round_seed = seed;
@@ -68,7 +80,7 @@ static void play_round(uint64_t seed)
     weather_stop();
     EVENTUALLY(weft_fiber_count() == 0);
     if (roll(&director, 8) == 0)
-        EXPECT_OK(weft_shutdown(NULL));
+        shut_down();
 }
 
 static uint64_t number_from(const char *text)
@@ -97,7 +109,9 @@ int main(int argc, char **argv)
     do
         play_round(first_seed + rounds++);
     while ((uint64_t)((weft_now() - start) / WEFT_SECOND) < seconds);
-    EXPECT_OK(weft_shutdown(NULL));
+    shut_down();
     printf("%" PRIu64 " rounds passed, and %ld items and tasks were conserved\n", rounds, conserved);
+    printf("through %" PRIu64 " steals, %" PRIu64 " hand-offs and %" PRIu64 " preemptions\n", steals, handoffs,
+           preemptions);
     return EXIT_SUCCESS;
 }

@@ -87,7 +87,8 @@ void stream_bytes(player *self)
     static atomic_int serial;
     streams ends;
     snprintf(ends.address, sizeof ends.address, "unix:@weft-stress-%d-%d", getpid(), atomic_fetch_add(&serial, 1));
-    EXPECT_OK(weft_socket_listen(NULL, ends.address, &ends.listener));
+    EXPECT_OK(weft_socket_listen(NULL, roll(self, 2) ? ends.address : "127.0.0.1:0", &ends.listener));
+    EXPECT_OK(weft_socket_local_address(ends.listener, ends.address));
     EXPECT_OK(pipe2(ends.pipe, O_NONBLOCK));
     play(self, COUNT_OF(stream_parts), take_an_end, &ends);
     weft_socket_free(ends.listener);

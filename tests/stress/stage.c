@@ -1,6 +1,7 @@
 /* What all scenes share: players, their bad habits, the weather and the books. */
 #include "stress.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -100,6 +101,14 @@ static void replace_storm(weft_ctx *next)
     weft_ctx_free(old);
 }
 
+/* A dump reads the stacks and waiters of fibers that run on. */
+static void dump_to_nowhere(void)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    EXPECT_OK(weft_dump(nowhere));
+    EXPECT_OK(close(nowhere));
+}
+
 /* Half the rounds keep their processor count: a change wakes threads, and would hide a wake-up that was lost. */
 static void *make_weather(void *unused)
 {
@@ -110,13 +119,15 @@ static void *make_weather(void *unused)
         replace_storm(weft_ctx_new(NULL));
         if (resizes && roll(self, 3) == 0)
             EXPECT_OK(weft_set_procs(roll(self, 9)));
+        if (roll(self, 100) == 0)
+            dump_to_nowhere();
     }
     return unused;
 }
 
 void weather_start(player *self)
 {
-    EXPECT_OK(weft_set_procs(1 << roll(self, 4)));
+    EXPECT_OK(weft_set_procs(roll(self, 8) ? 1 << roll(self, 4) : 64));
     weather.maker = understudy(self, 0, NULL);
     weather.over = false;
     replace_storm(weft_ctx_new(NULL));

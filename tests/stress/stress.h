@@ -60,7 +60,7 @@ void ledger_check(ledger *books);
 extern atomic_long conserved;
 
 /* The scenes. */
-role relay_items, free_after_use, share_locks, pass_tokens, grow_tree, run_group, run_pool, run_queue, stream_bytes,
-    keep_time;
+role relay_items, free_after_use, share_locks, pass_tokens, grow_tree, run_group, run_pool, run_queue, visit_range,
+    map_stream, stream_bytes, keep_time;
 
 #endif

@@ -43,7 +43,9 @@ static void receive_from_all(player *self)
         cases[i] = weft_case_recv(race->lanes[i], &item);
     for (int open = LANES; open; misbehave(self)) {
         weft_ctx *ctx = fickle_ctx(self);
-        int fired = weft_select(ctx, cases, LANES);
+        int fired = roll(self, 5) ? WEFT_EAGAIN : weft_try_select(cases, LANES);
+        if (fired == WEFT_EAGAIN)
+            fired = weft_select(ctx, cases, LANES);
         if (!succeeded(fired < 0 ? fired : 0, ctx))
             continue;
         if (cases[fired].err) {
@@ -62,7 +64,9 @@ static void receive_from_one(player *self)
     for (int result = 0; result != WEFT_ECLOSED; misbehave(self)) {
         entry *item = NULL;
         weft_ctx *ctx = fickle_ctx(self);
-        result = weft_chan_recv(ctx, lane, &item);
+        result = roll(self, 5) ? WEFT_EAGAIN : weft_chan_try_recv(lane, &item);
+        if (result == WEFT_EAGAIN)
+            result = weft_chan_recv(ctx, lane, &item);
         succeeded(result == WEFT_ECLOSED ? 0 : result, ctx);
         EXPECT_EQ(item != NULL, result == 0);
         if (item)
