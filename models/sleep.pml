@@ -55,10 +55,13 @@ inline wake_searcher() {
 
 #define unattended (idle_procs && !searching)
 
-/* weft__spawn() and weft__announce(). No fence follows the push, so it may become visible after the reads. */
+/* weft__announce(), for a short queue. */
+#define needs_searcher (unattended && (!watching || idle_procs == THREADS))
+
+/* weft__spawn(). No fence follows the push, so it may become visible after the reads of weft__announce(). */
 inline push(which) {
     d_step { !locked[which] -> locked[which] = true }
-    flag = unattended && (which == GLOBAL || !watching);
+    flag = needs_searcher;
     d_step { queued[which]++; locked[which] = false }
     if
     :: flag -> wake_searcher()
@@ -198,12 +201,16 @@ proctype thread(byte me) {
         :: !timer_pending
         fi;
         if
+        :: d_step { !searches && !locked[GLOBAL] && queued[GLOBAL] -> queued[GLOBAL]-- }; push(proc) /* adopts it */
+        :: searches || !queued[GLOBAL]
+        fi;
+        if
         :: !queued[proc] && (searches || 2 * searching < THREADS - idle_procs) ->
             d_step { searching = searching + !searches; searches = true }
             if
             :: steal(GLOBAL)
             :: steal(1 - proc)
-            :: queued[1 - proc] && owner[1 - proc] != NONE -> watch = true
+            :: owner[1 - proc] != NONE -> watch = true /* it left work there, or others_are_moving() */
             :: !queued[GLOBAL] && !queued[1 - proc]
             fi
         :: else

@@ -79,7 +79,7 @@ inline take_from(victim) {
     unlock(proc)
 }
 
-/* switch_flows(), and release_previous() on the other side. `fiber` may be NONE, for home. */
+/* switch_away() and weft__swap_stacks(). `fiber` may be NONE, for home. */
 inline switch_to(fiber) {
     d_step {
         if
@@ -88,7 +88,11 @@ inline switch_to(fiber) {
         fi
     }
     if
+#ifdef WITHOUT_SAVING_FIRST
+    :: current != NONE -> on_cpu[current] = false; saved[current] = true
+#else
     :: current != NONE -> saved[current] = true; on_cpu[current] = false
+#endif
     :: else
     fi;
     current = fiber

@@ -1,7 +1,8 @@
 /* Wake against cancel against deadline: src/sched/park.[ch] and timers.c, src/sync/wait.[ch] and cancel.c.
  *
- * A fiber waits in an object's queue with a context and a deadline. A waker, a cancellation and the deadline each come
- * at any moment or never. The waker then frees the object and gives up the context, as soon as the rules allow.
+ * A fiber waits in an object's queue, with or without a context and a deadline. A waker, a cancellation and the
+ * deadline each come at any moment or never. The waker then frees the object and gives up the context, as soon as the
+ * rules allow.
  *
  * Holds: the wait ends if any of the three came; it is woken at most once; it succeeds exactly if it got the item; and
  * nobody touches its stack, the object or the context after they are gone. */
@@ -13,15 +14,25 @@ mtype result = NOTHING, timer = STOPPED;
 bool object_exists = true, object_locked, queued, passed_over;
 bool ctx_locked, ctx_cancelled, listening, in_list;
 byte ctx_references = 1;
-bool called, should_end, ended;
+bool has_ctx, has_deadline, called, should_end, ended;
 
 inline lock_object() { d_step { !object_locked -> assert(object_exists); object_locked = true } }
 inline lock_ctx() { d_step { !ctx_locked -> assert(ctx_references); ctx_locked = true } }
-inline hold_ctx() { d_step { assert(ctx_references); ctx_references++ } }
+inline hold_ctx() { d_step { assert(ctx_references || !has_ctx); ctx_references = ctx_references + has_ctx } }
+
+#if defined(WITHOUT_CONTEXT_AS_RIVAL)
+#define uncontested (!has_deadline)
+#elif defined(WITHOUT_DEADLINE_AS_RIVAL)
+#define uncontested (!has_ctx)
+#else
+#define uncontested (!has_ctx && !has_deadline)
+#endif
+
+inline claim_alone() { d_step { assert(on_stack); won = !claimed }; claimed = true }
 
 inline claim() {
 #ifdef WITHOUT_ATOMIC_CLAIM
-    won = !claimed; claimed = true
+    claim_alone()
 #else
     d_step { assert(on_stack); won = !claimed; claimed = true }
 #endif
@@ -32,6 +43,7 @@ inline wake(with) { d_step { assert(on_stack && !woken); result = with }; woken 
 /* weft__release_and_wait(), weft__wait_cancellably() and park_fiber() */
 active proctype waiter() {
     bool won, too_late;
+    atomic { if :: has_ctx = true :: true fi; if :: has_deadline = true :: true fi }
     lock_object();
     queued = true;
 #ifdef WITHOUT_EARLY_HOLD
@@ -40,12 +52,16 @@ active proctype waiter() {
     hold_ctx(); called = true; object_locked = false;
 #endif
 
-    lock_ctx();
+    if
+    :: has_ctx ->
+        lock_ctx();
 #ifndef WITHOUT_CHECK_WHEN_LISTENING
-    too_late = ctx_cancelled;
+        too_late = ctx_cancelled;
 #endif
-    d_step { in_list = !too_late; listening = !too_late }
-    ctx_locked = false;
+        d_step { in_list = !too_late; listening = !too_late }
+        ctx_locked = false
+    :: else
+    fi;
     if
     :: too_late -> claim()
     :: else
@@ -53,7 +69,7 @@ active proctype waiter() {
     if
     :: won -> result = CANCELLED
     :: else ->
-        timer = PENDING;
+        timer = (has_deadline -> PENDING : STOPPED);
 end:    woken;
         d_step { timer = (timer == PENDING -> STOPPED : timer) }
 #ifndef WITHOUT_WAITING_FOR_THE_FIRING
@@ -70,7 +86,7 @@ end:    woken;
 #endif
     :: else
     fi;
-    ctx_references--;
+    ctx_references = ctx_references - has_ctx;
 
     if
     :: !chosen -> lock_object(); d_step { queued = false; passed_over = false }; object_locked = false
@@ -82,7 +98,7 @@ end:    woken;
 /* weft__ctx_cancel() */
 inline cancel() {
     lock_ctx();
-    d_step { ctx_cancelled = true; should_end = true }
+    ctx_cancelled = true;
     if
     :: d_step { in_list -> in_list = false }
         claim();
@@ -117,7 +133,10 @@ active proctype waker() {
     if
     :: queued ->
         queued = false;
-        claim();
+        if
+        :: uncontested -> claim_alone()
+        :: else -> claim()
+        fi;
         d_step { assert(on_stack); chosen = won; has_item = won; passed_over = !won }
     :: else
     fi;
@@ -154,5 +173,5 @@ end:    d_step { timer == PENDING -> timer = FIRING; should_end = true }
 
 init {
     timeout;
-    assert(ended || !should_end)
+    assert(ended || !(should_end || (has_ctx && ctx_cancelled)))
 }
