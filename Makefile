@@ -75,8 +75,10 @@ deb: all
 	@scripts/need-packages deb
 	cd "$(BUILD)" && cpack
 
+# Under sudo, files that root leaves in the build folder would fail the user's next `make test`.
 install: all
 	cmake --install "$(BUILD)"
+	@[ -z "$$SUDO_UID" ] || chown -R "$$SUDO_UID:$$SUDO_GID" "$(BUILD)"
 
 clean:
 	rm -rf "$(BUILD)"
