@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "crawl/link.h"
 
 #include <regex.h>
 #include <search.h>
@@ -151,7 +150,7 @@ target_list scope_judge(const scope *bounds, const char *url, const references *
     for (size_t i = 0; i < found->count; i++) {
         const char *written = found->items[i];
         clean_url target;
-        if (link_clean(written, base.text ? &base : &own, &target)) {
+        if (url_clean_link(written, base.text ? &base : &own, &target)) {
             const char *reason = reason_to_skip(bounds, target.text, found->are_sitemaps);
             targets.items[targets.count++] =
                 (link_target){target.text, target.host, reason ? OUTCOME_SKIPPED : OUTCOME_PENDING, reason};

@@ -3,5 +3,5 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 add_library(weft_input STATIC
     decoder.c describe.c format.c input.c jsonl.c layout.c lines.c reader.c records.c source.c table.c
-    template.c text.c url.c url_column.c)
+    template.c text.c url.c url_column.c url_near.c)
 target_link_libraries(weft_input PUBLIC weft_base PRIVATE PkgConfig::INPUT_LIBRARIES ${CSV_LIBRARY})

@@ -77,14 +77,15 @@ input_status input_next(input *in, input_row *row)
         return finish(in);
     in->started = true;
 
-    url_free(&in->url);
     strbuf_resize(&in->given, 0);
     strbuf_resize(&in->problem, 0);
     strbuf_resize(&in->columns, 0);
     if (!in->format->next(in))
         return finish(in);
     if (in->problem.length == 0)
-        url_clean(strbuf_string(&in->given), NULL, &in->url);
+        url_clean_next(strbuf_string(&in->given), &in->url);
+    else
+        url_free(&in->url);
     *row = (input_row){.line = in->line,
                        .given = strbuf_string(&in->given),
                        .url = in->url.text,

@@ -19,6 +19,13 @@ typedef struct {
  *  url_free(); or false with both NULL and `problem` set. */
 bool url_clean(const char *given, const char *base, clean_url *url);
 
+/** Gives what url_clean() gives for `written` and the text of `base`, and is quicker for a plain relative path. */
+bool url_clean_link(const char *written, const clean_url *base, clean_url *url);
+
+/** Replaces `url`, an earlier result or zeroed, with what url_clean() gives for an entry of a list. Is quicker for a
+ *  plain path on the same host. */
+bool url_clean_next(const char *given, clean_url *url);
+
 /** Frees the strings and zeroes `url`. */
 void url_free(clean_url *url);
 

@@ -3,7 +3,6 @@
 
 #include "crawl/css.h"
 #include "crawl/html.h"
-#include "crawl/link.h"
 #include "crawl/sitemap.h"
 
 #include <string.h>
@@ -101,39 +100,6 @@ SINGLE_TEST(no_soup_of_tags_ends_the_program)
         html_find_links((strview){page.data, page.length}, NULL, &found);
         expect_found(&found, "first");
         strbuf_free(&page);
-    }
-}
-
-static void add_random_path(strbuf *text, uint64_t *seed)
-{
-    static const char *const parts[] = {"a", "B-1_", "c.html", "/",   "/", "../", "../", "./",
-                                        ".", "..",   "?",      "%2e", ":", " ",   "é",   "\\"};
-    for (size_t left = random_below(seed, 6); left > 0; left--)
-        strbuf_add_string(text, parts[random_below(seed, random_below(seed, 2) ? 7 : COUNT_OF(parts))]);
-}
-
-SINGLE_TEST(a_link_is_cleaned_like_any_url)
-{
-    uint64_t seed = 1;
-    for (int round = 0; round < scaled(30000); round++) {
-        strbuf page = {0};
-        strbuf written = {0};
-        strbuf_add_string(&page, round % 2 ? "http://localhost/" : "https://me:pw@LOCALHOST.:8/");
-        add_random_path(&page, &seed);
-        add_random_path(&written, &seed);
-        clean_url base;
-        clean_url expected;
-        clean_url got;
-        EXPECT(url_clean(page.data, NULL, &base));
-        bool is_valid = url_clean(strbuf_string(&written), base.text, &expected);
-        EXPECT_EQ(link_clean(strbuf_string(&written), &base, &got), is_valid);
-        EXPECT_STR(is_valid ? got.text : got.problem, is_valid ? expected.text : expected.problem);
-        EXPECT_STR(is_valid ? got.host : "", is_valid ? expected.host : "");
-        url_free(&base);
-        url_free(&expected);
-        url_free(&got);
-        strbuf_free(&page);
-        strbuf_free(&written);
     }
 }
 

@@ -22,7 +22,7 @@ pkg_check_modules(HTML_LIBRARIES REQUIRED IMPORTED_TARGET gumbo)
 
 add_custom_target(fuzzers)
 weft_add_fuzzer(cgroup src/os/cgroup.c src/os/file.c)
-weft_add_fuzzer(html cli/crawl/html*.c cli/crawl/css.c cli/crawl/link.c cli/crawl/references.c cli/input/url.c)
+weft_add_fuzzer(html cli/crawl/html*.c cli/crawl/css.c cli/crawl/references.c cli/input/url.c cli/input/url_near.c)
 target_link_libraries(fuzz_html PRIVATE PkgConfig::HTML_LIBRARIES)
 weft_add_fuzzer(list cli/input/*.c cli/base/str*.c)
 weft_add_fuzzer(retry_after cli/http/headers.c)

@@ -1,13 +1,13 @@
 /* A page, whose links are then resolved. */
 #include "crawl/html.h"
-#include "crawl/link.h"
 #include "fuzz.h"
+#include "input/url.h"
 
 static void check_link(const char *written, const clean_url *base)
 {
     clean_url quick;
     clean_url thorough;
-    bool is_valid = link_clean(written, base, &quick);
+    bool is_valid = url_clean_link(written, base, &quick);
     assert(is_valid == url_clean(written, base->text, &thorough));
     assert(!is_valid || strcmp(quick.text, thorough.text) == 0);
     url_free(&quick);

@@ -157,3 +157,48 @@ SINGLE_TEST(whatever_is_accepted_is_plain_ascii_and_stable)
     }
     EXPECT_GT(accepted, scaled(30000));
 }
+
+static void add_random_path(strbuf *text, uint64_t *seed)
+{
+    static const char *const parts[] = {"a", "B-1_", "c.html", "/",   "/", "../", "../", "./",
+                                        ".", "..",   "?",      "%2e", ":", " ",   "é",   "\\"};
+    for (size_t left = random_below(seed, 6); left > 0; left--)
+        strbuf_add_string(text, parts[random_below(seed, random_below(seed, 2) ? 7 : COUNT_OF(parts))]);
+}
+
+/* Frees both. */
+static void expect_same(clean_url *got, clean_url *expected)
+{
+    EXPECT_STR(got->text ? got->text : got->problem, expected->text ? expected->text : expected->problem);
+    EXPECT_STR(got->host ? got->host : "", expected->host ? expected->host : "");
+    url_free(got);
+    url_free(expected);
+}
+
+SINGLE_TEST(a_link_or_a_next_row_is_cleaned_like_any_url)
+{
+    static const char *const origins[] = {"http://localhost/", "http://localhost:8/", "https://me:pw@LOCALHOST.:8/"};
+    uint64_t seed = 1;
+    for (int round = 0; round < scaled(30000); round++) {
+        strbuf page = {0};
+        strbuf written = {0};
+        strbuf_add_string(&page, origins[random_below(&seed, COUNT_OF(origins))]);
+        add_random_path(&page, &seed);
+        add_random_path(&written, &seed);
+        clean_url base;
+        clean_url expected;
+        clean_url got;
+        EXPECT(url_clean(page.data, NULL, &base));
+        bool is_valid = url_clean(strbuf_string(&written), base.text, &expected);
+        EXPECT_EQ(url_clean_link(strbuf_string(&written), &base, &got), is_valid);
+        expect_same(&got, &expected);
+
+        strbuf_set(&written, strview_of(origins[random_below(&seed, COUNT_OF(origins))]));
+        add_random_path(&written, &seed);
+        is_valid = url_clean(written.data, NULL, &expected);
+        EXPECT_EQ(url_clean_next(written.data, &base), is_valid);
+        expect_same(&base, &expected);
+        strbuf_free(&page);
+        strbuf_free(&written);
+    }
+}
