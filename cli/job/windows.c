@@ -4,8 +4,8 @@
 
 #include "base/console.h"
 #include "base/memory.h"
-#include "crawl/gate.h"
 #include "http/headers.h"
+#include "job/gate.h"
 #include "store/sharing.h"
 
 #include <search.h>

@@ -1,4 +1,4 @@
-#include "crawl/gate.h"
+#include "job/gate.h"
 
 #include "base/memory.h"
 

@@ -1,8 +1,8 @@
 /* Lets a request start only if the robots.txt of its origin allows it. The first request to an origin sends an errand
  * for that file, through the fetcher and within the host's limits, and it and the others wait for the errand.
  * For the fiber that uses the store. */
-#ifndef WEFT_CLI_CRAWL_GATE_H
-#define WEFT_CLI_CRAWL_GATE_H
+#ifndef WEFT_CLI_JOB_GATE_H
+#define WEFT_CLI_JOB_GATE_H
 
 #include "job/fetcher.h"
 
