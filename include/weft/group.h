@@ -13,7 +13,7 @@ WEFT_API weft_group *weft_group_new(weft_ctx *parent, size_t limit);
  *  cause. */
 WEFT_API weft_ctx *weft_group_ctx(weft_group *group);
 
-/** Starts `task`, waiting for a slot. Tasks start in the order of their acceptance. One of the group's own tasks
+/** Starts `task`, waiting for a slot. Slots go to tasks in the order of acceptance. One of the group's own tasks
  *  never waits here, nor does a task of a group that it made: theirs is queued.
  *  Returns 0, or a refusal: the error of the group's context, or -ENOMEM. */
 WEFT_API int weft_group_go(weft_group *group, weft_task *task, void *arg);

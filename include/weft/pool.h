@@ -1,4 +1,4 @@
-/* A pool is a lasting limit on how many independent tasks run at once. They start in the order of their acceptance,
+/* A pool is a lasting limit on how many independent tasks run at once. Workers take them in the order accepted,
  * and their results are dropped unless they have a future. */
 #ifndef WEFT_POOL_H
 #define WEFT_POOL_H

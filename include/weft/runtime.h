@@ -33,7 +33,7 @@ WEFT_API int weft_set_procs(int n);
 WEFT_API int weft_shutdown(weft_ctx *ctx);
 
 /** Announces a call that may block: the fiber's processor goes to other work at once, rather than when the runtime
- *  notices. Never waits. Pairs nest, and the fiber keeps its thread until the outermost end. Both calls keep errno,
+ *  notices. Never waits. Pairs nest. The fiber keeps its thread in both calls and between them. They keep errno too,
  *  and do nothing on a plain thread. */
 WEFT_API void weft_blocking_begin(void);
 

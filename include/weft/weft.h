@@ -12,7 +12,7 @@
  *   still returning: receive the last item, then free the channel.
  * - In options, zero means the default, and NULL means all defaults. Start from a zeroed struct, so that `reserved` is
  *   zero: later releases make new fields of it.
- * - Counters are approximate while tasks run, and a deadline may be noticed late but never early.
+ * - Only semaphores wake in order, counters are approximate while tasks run, and a deadline may be late, never early.
  * - Misuse that cannot be returned as an error aborts with a message.
  * - Names that start with `weft_` or `WEFT_` belong to the library; those with a second underscore are private. */
 #ifndef WEFT_WEFT_H
