@@ -12,3 +12,9 @@ target_link_libraries(yardstick-pthreads PRIVATE Threads::Threads)
 
 add_executable(hashers container/hashers.c)
 target_link_libraries(hashers PRIVATE weft::weft)
+
+if(WEFT_HAS_curl)
+    find_package(CURL REQUIRED)
+    add_executable(bare-curl fetch/bare_curl.c)
+    target_link_libraries(bare-curl PRIVATE CURL::libcurl)
+endif()

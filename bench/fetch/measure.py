@@ -88,11 +88,12 @@ def bundled_server(bench: Bench, hosts: int, urls: int, delay_ms: int = 0) -> It
 
 
 def rivals(folder: Path, urls: list[str], workers: int) -> dict[str, Command]:
-    (folder / "curl.txt").write_text("".join(f"url={url}\n" for url in urls))
     subprocess.run(["go", "build", "-buildvcs=false", "-o", folder / "go-fetch", "."], cwd=HERE / "go", check=True)
-    return {"go/fetch": [folder / "go-fetch", str(workers)],
-            "curl -Z": ["curl", "-qsSfZ", "--parallel-max", str(workers), "--no-progress-meter", "-K",
-                        folder / "curl.txt"]}
+    clients: dict[str, Command] = {"go/fetch": [folder / "go-fetch", str(workers)]}
+    for name, output in [("curl -Z -o", f"output={os.devnull}\n"), ("curl -Z", "")]:
+        (folder / name).write_text("".join(f"url={url}\n{output}" for url in urls))
+        clients[name] = ["curl", "-qsSfZ", "--parallel-max", str(workers), "--no-progress-meter", "-K", folder / name]
+    return clients
 
 
 def race(bench: Bench, log: Path, urls: list[str], flags: Command, others: dict[str, Command]) -> None:
@@ -113,7 +114,7 @@ def race(bench: Bench, log: Path, urls: list[str], flags: Command, others: dict[
             runs.setdefault(name, []).append((seconds, peak))
     for name, results in runs.items():
         ratios = sorted(theirs[0] / ours[0] for theirs, ours in zip(results, runs["weft"]))
-        print(f"{name:9} {statistics.median(seconds for seconds, _ in results):6.2f} s "
+        print(f"{name:10} {statistics.median(seconds for seconds, _ in results):6.2f} s "
               f"{max(peak for _, peak in results):5.0f} MiB   weft is {statistics.median(ratios):.2f}x as fast "
               f"({ratios[0]:.2f} to {ratios[-1]:.2f})")
 
@@ -124,6 +125,7 @@ def speed(bench: Bench) -> None:
     others = rivals(bench.folder, urls, 64)
     others["wget2"] = ["wget2", "--no-config", "-q", "--max-threads=64", "-O", os.devnull, "-i",
                        bench.folder / "urls.txt"]
+    others["bare-curl"] = [bench.build / "bench/bare-curl", "64"]
     others["wrk"] = ["wrk", "-t1", "-c64", "-d1s", urls[0]]
     with nginx(bench.folder, f"listen 127.0.0.1:{port};") as log:
         race(bench, log, urls, ["--concurrency", "64", "--per-host", "64"], others)

@@ -142,9 +142,10 @@ void transfer_configure(transfer *made)
     curl_easy_setopt(easy, CURLOPT_USERAGENT, chosen->user_agent ? chosen->user_agent : agent);
     free(agent);
     curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
-    /* An empty name spares libcurl a search of the environment for every request. */
+    /* Empty names spare libcurl a search of the environment for every request. */
     bool direct = !may_use_proxy(chosen, "http") && !may_use_proxy(chosen, "https");
     curl_easy_setopt(easy, CURLOPT_PROXY, direct ? "" : chosen->proxy);
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, direct ? "" : NULL);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     dns_cache_attach(&made->addresses, easy);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, made->detail);
