@@ -4,7 +4,7 @@
 
 #include "options/command_line.h"
 
-/** fetch, work and retry. */
+/** fetch, crawl, work and retry. */
 int run_job(command_line *line);
 
 /** status and export. */

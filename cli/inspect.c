@@ -7,22 +7,34 @@
 
 #include <weft/weft.h>
 
+static bool show_status(store *job)
+{
+    if (!store_error(job))
+        print_status(stdout, job);
+    if (store_error(job))
+        say("%s", store_error(job));
+    return !store_error(job);
+}
+
+static bool show_rows(store *job, const settings *chosen)
+{
+    bool lacks_links = chosen->broken_links && !job_is_crawl(job);
+    if (store_error(job))
+        say("%s", store_error(job));
+    else if (lacks_links)
+        say("--broken-links needs a job that weft crawl started");
+    else
+        return export_job(NULL, job, chosen);
+    return false;
+}
+
 int inspect_job(const command_line *line)
 {
     const settings *chosen = &line->settings;
     if (!export_check(chosen))
         return EXIT_FATAL;
     store *job = store_open(NULL, chosen->db, chosen->job, STORE_READ);
-    bool done = false;
-    if (!store_error(job) && line->command == COMMAND_EXPORT) {
-        done = export_job(NULL, job, chosen);
-    } else {
-        if (!store_error(job))
-            print_status(stdout, job);
-        done = !store_error(job);
-        if (!done)
-            say("%s", store_error(job));
-    }
+    bool done = line->command == COMMAND_EXPORT ? show_rows(job, chosen) : show_status(job);
     store_close(job, false);
     return done ? EXIT_ALL_OK : EXIT_FATAL;
 }

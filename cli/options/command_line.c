@@ -40,6 +40,14 @@ static bool add_file(choice_list *list, const option_spec *spec, const char *pat
     return !err;
 }
 
+choice *choice_find(const choice_list *list, const option_spec *spec)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].spec == spec)
+            return &list->items[i];
+    return NULL;
+}
+
 static bool add_typed(command_line *line, const option_spec *spec, const char *value)
 {
     if (!(spec->commands & line->command)) {
@@ -49,6 +57,11 @@ static bool add_typed(command_line *line, const option_spec *spec, const char *v
     choice_add(&line->typed, spec, value, strlen(value));
     if (spec->traits & OPTION_AT_FILE && value[0] == '@')
         return add_file(&line->given, spec, value + 1);
+    choice *earlier = spec->traits & OPTION_COMMAS ? choice_find(&line->given, spec) : NULL;
+    if (earlier) {
+        strbuf_printf(&earlier->value, ",%s", value);
+        return true;
+    }
 
     char *directory = spec->traits & OPTION_PATH && value[0] && value[0] != '/' ? get_current_dir_name() : NULL;
     char *full = directory ? formatted("%s/%s", directory, value) : copy_of(value);
@@ -66,15 +79,24 @@ static const option_spec *option_with_code(int code)
     return NULL;
 }
 
+/* An abbreviation is unknown too: curl's --user is not --user-agent, and a later option could make one ambiguous. */
+static bool is_unknown_long_option(const char *argument)
+{
+    char *name = formatted("%.*s", (int)strcspn(argument, "="), argument);
+    bool is_unknown = starts_with(name, "--") && !option_named(name + strlen("--"));
+    free(name);
+    return is_unknown;
+}
+
 static void explain_bad_option(const command_line *line, int code, const char *argument)
 {
     const option_spec *spec = option_with_code(optopt);
-    if (spec)
-        say("--%s %s", spec->name, code == ':' ? "needs a value" : "takes no value");
-    else if (optopt)
-        say("unknown option -%c; see weft %s --help", optopt, line->name);
-    else /* what follows "=" may be a secret */
+    if (is_unknown_long_option(argument)) /* what follows "=" may be a secret */
         say("unknown option %.*s; see weft %s --help", (int)strcspn(argument, "="), argument, line->name);
+    else if (spec)
+        say("--%s %s", spec->name, code == ':' ? "needs a value" : "takes no value");
+    else
+        say("unknown option -%c; see weft %s --help", optopt, line->name);
 }
 
 static bool read_arguments(command_line *line, int argc, char **argv)
@@ -92,12 +114,13 @@ static bool read_arguments(command_line *line, int argc, char **argv)
             *letter++ = ':';
     }
 
-    for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
+    const char *argument = argv[optind];
+    for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1; argument = argv[optind]) {
         const option_spec *spec = option_with_code(code);
         if (code == 1) {
             text_list_add(&line->settings.sources, optarg);
-        } else if (!spec) {
-            explain_bad_option(line, code, argv[optind - 1]);
+        } else if (!spec || is_unknown_long_option(argument)) {
+            explain_bad_option(line, code, argument);
             return false;
         } else if (!add_typed(line, spec, spec->value ? optarg : "")) {
             return false;

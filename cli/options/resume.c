@@ -108,6 +108,15 @@ bool command_line_restore(command_line *line, store *job)
     return complete && command_line_apply(line);
 }
 
+bool job_is_crawl(store *job)
+{
+    command_line earlier = {0};
+    store_each_setting(job, load_choice, &earlier.stored);
+    bool has_start = choice_find(&earlier.stored, option_named("start")) != NULL;
+    command_line_free(&earlier);
+    return has_start;
+}
+
 static void add_word(strbuf *text, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:,@%+=";

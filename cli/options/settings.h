@@ -24,6 +24,9 @@ typedef struct {
     size_t count;
 } text_list;
 
+/** Of a pair of options such as --robots and --no-robots, of which the later wins. */
+typedef enum { PREFER_DEFAULT, PREFER_YES, PREFER_NO } preference;
+
 typedef enum { FORMAT_DEFAULT, FORMAT_JSONL, FORMAT_CSV } output_format;
 
 typedef struct {
@@ -47,7 +50,8 @@ typedef struct {
 
     text_list starts, allowed_hosts, include, exclude;
     int64_t max_depth, max_pages;
-    bool check_outside, sitemaps, robots, no_robots, broken_links;
+    bool check_outside, sitemaps, broken_links;
+    preference robots;
 
     const char *save, *output;
     bool keep_body, skip_body;
@@ -68,7 +72,7 @@ static inline bool settings_is_crawl(const settings *chosen)
 
 static inline bool settings_obeys_robots(const settings *chosen)
 {
-    return (chosen->robots || settings_is_crawl(chosen)) && !chosen->no_robots;
+    return chosen->robots == PREFER_DEFAULT ? settings_is_crawl(chosen) : chosen->robots == PREFER_YES;
 }
 
 #endif

@@ -27,7 +27,7 @@ const option_spec option_table[] = {
     {"output", 'o', "FILE", parse_text, AT(output), WRITES, 0, NULL,
      "Job", "write the whole job in input order, as .csv or .jsonl"},
     {"format", 0, "jsonl|csv", parse_format, AT(format), WRITES, 0, NULL,
-     "Job", "of standard output, and of an -o whose name does not say"},
+     "Job", "of an -o whose name does not say, or else of standard output"},
     {"broken-links", 0, NULL, parse_flag, AT(broken_links), COMMAND_EXPORT, 0, NULL,
      "Job", "of a crawl: each failure, once for each page that links to it"},
     {"help", 'h', NULL, parse_flag, AT(help), JOBS | COMMAND_PROCS, 0, NULL,
@@ -66,10 +66,10 @@ const option_spec option_table[] = {
      "Crawling", "check links to other hosts, without following their pages"},
     {"sitemaps", 0, NULL, parse_flag, AT(sitemaps), CRAWLS, STORED, NULL,
      "Crawling", "also read the sitemaps that robots.txt names, or /sitemap.xml"},
-    {"no-robots", 0, NULL, parse_flag, AT(no_robots), CRAWLS, STORED, NULL,
+    {"no-robots", 0, NULL, parse_no, AT(robots), CRAWLS, STORED, NULL,
      "Crawling", "ignore the rules and the Crawl-delay of robots.txt"},
 
-    {"robots", 0, NULL, parse_flag, AT(robots), RUNS, STORED, NULL,
+    {"robots", 0, NULL, parse_yes, AT(robots), RUNS, STORED, NULL,
      "Limits", "obey robots.txt and its Crawl-delay, as a crawl does anyway"},
     {"concurrency", 0, "N", parse_positive, AT(concurrency), RUNS, STORED, "256",
      "Limits", "requests at once"},
@@ -86,14 +86,14 @@ const option_spec option_table[] = {
 
     {"retries", 0, "N", parse_count, AT(retries), RUNS, STORED, "3",
      "Failures", "further attempts after a failure that may pass"},
-    {"retry-on", 0, "STATUSES", parse_statuses, AT(retry_on), RUNS, STORED, "408,429,5xx",
+    {"retry-on", 0, "STATUSES", parse_statuses, AT(retry_on), RUNS, STORED | OPTION_COMMAS, "408,429,5xx",
      "Failures", "the statuses to retry"},
-    {"accept", 0, "STATUSES", parse_statuses, AT(accept), RUNS, STORED, NULL,
+    {"accept", 0, "STATUSES", parse_statuses, AT(accept), RUNS, STORED | OPTION_COMMAS, NULL,
      "Failures", "statuses that are ok besides 2xx, such as 403,999"},
     {"retry-post", 0, NULL, parse_flag, AT(retry_post), RUNS, STORED, NULL,
      "Failures", "also retry POST and PATCH, which may then take effect twice"},
     {"max-wait", 0, "TIME", parse_duration, AT(max_wait), RUNS, STORED, "5m",
-     "Failures", "how long to wait for a host that throttles"},
+     "Failures", "how long to wait for a host that throttles; 0 is no limit"},
     {"keep-going", 0, NULL, parse_flag, AT(keep_going), RUNS, STORED, NULL,
      "Failures", "after a run of 401s or a longer wait, leave no rows pending"},
 
@@ -115,7 +115,7 @@ const option_spec option_table[] = {
      "Requests", "an HTTP or SOCKS proxy [from https_proxy and its kin]"},
     {"resolve", 0, "HOST:PORT:ADDRESS", parse_resolve, AT(resolve), RUNS, STORED, NULL,
      "Requests", "use this address for that host"},
-    {"dns-servers", 0, "ADDRESS[:PORT],...", parse_text, AT(dns_servers), RUNS, STORED, NULL,
+    {"dns-servers", 0, "ADDRESS[:PORT],...", parse_text, AT(dns_servers), RUNS, STORED | OPTION_COMMAS, NULL,
      "Requests", "ask these in place of the system's"},
 
     {"save", 0, "DIR", parse_text, AT(save), RUNS, STORED | OPTION_PATH, NULL,
@@ -151,7 +151,8 @@ static const char examples[] =
     "  weft crawl https://example.com/ --check-outside --skip-body --db site.db\n"
     "  weft export --db site.db --broken-links -o broken.csv\n"
     "  weft retry --db job.db --timeout 2m\n"
-    "\nExit status: 0 all ok; 1 bad usage or a fatal error; 2 finished, some not ok; 3 stopped with work left.\n";
+    "\nExit status: 0 all ok or skipped; 1 bad usage or a fatal error; 2 finished, some not ok; "
+    "3 stopped with work left.\n";
 
 const option_spec *option_named(const char *name)
 {

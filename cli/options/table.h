@@ -22,6 +22,7 @@ typedef enum {
     OPTION_SECRET = 1 << 1,  /**< Never stored or printed; the job only remembers that it is needed. */
     OPTION_PATH = 1 << 2,    /**< Made absolute, so that the job can go on from another directory. */
     OPTION_AT_FILE = 1 << 3, /**< @FILE stands for the file's contents; for a secret, one value a line. */
+    OPTION_COMMAS = 1 << 4,  /**< Its value is a list, which giving the option again adds to. */
 } option_trait;
 
 typedef struct {

@@ -43,6 +43,20 @@ const char *parse_flag(void *field, strview value)
     return NULL;
 }
 
+const char *parse_yes(void *field, strview value)
+{
+    (void)value;
+    *(preference *)field = PREFER_YES;
+    return NULL;
+}
+
+const char *parse_no(void *field, strview value)
+{
+    (void)value;
+    *(preference *)field = PREFER_NO;
+    return NULL;
+}
+
 const char *parse_text(void *field, strview value)
 {
     *(const char **)field = value.data;

@@ -8,8 +8,10 @@
 typedef const char *value_parser(void *field, strview value);
 
 value_parser parse_flag;        /* bool */
+value_parser parse_yes;         /* preference */
+value_parser parse_no;          /* preference */
 value_parser parse_text;        /* const char * */
-value_parser parse_line;        /* const char *, without control characters */
+value_parser parse_line;        /* const char *, without line breaks */
 value_parser parse_method;      /* const char * */
 value_parser parse_proxy;       /* const char * */
 value_parser parse_bytes;       /* strview */

@@ -263,6 +263,7 @@ class Robots(Crawling, Case):
         site.counts.clear()
         self.weft("crawl", site.url, "--no-robots", expect=2)
         self.assert_fetched_once(site, "/ /private/a /door /private/b")
+        self.assertIn("skipped", self.weft("crawl", site.url, "--no-robots", "--robots").column("outcome"))
 
     def test_fetch_obeys_on_request_also_after_a_redirect(self):
         other = self.web({"/robots.txt": self.RULES, "/open": page()})

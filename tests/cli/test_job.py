@@ -107,11 +107,23 @@ class Usage(Case):
             (["--cacert", name], "no certificate"), (["--dns-servers", "a b"], "--dns-servers"), (["-o", name], "list"),
             (["-o", "no/such.csv"], "no/such.csv"), (["-o", "a.xlsx"], ".csv"), (["--save", name], "--save"),
             (["--body", "--skip-body"], "--skip-body"), (["--encoding", "klingon"], "--encoding"),
+            (["--user", "me:hush"], "option --user;"), (["--conc=2"], "option --conc;"), (["-kz"], "option -z;"),
+            (["--body=1"], "takes no value"), (["--time"], "option --time;"),
         ]:
             with self.subTest(arguments):
                 self.assertIn(message, self.weft("fetch", name, *arguments, expect=1).err)
         self.assertEqual(site.requests, [])
         self.assertEqual([path.name for path in self.folder.iterdir()], [name])
+
+    def test_repeated_lists_of_statuses_add_up(self):
+        site = self.site(lambda request: reply(int(request.path[1:])))
+        run = self.fetch([f"{site.url}/{status}" for status in (403, 404, 999)], "--accept", "403", "--accept", "999",
+                         expect=2)
+        self.assertEqual(run.column("outcome"), ["ok", "broken", "ok"])
+
+    def test_a_list_has_no_links_to_export(self):
+        self.fetch([self.site(lambda request: reply(404)).url], expect=2)
+        self.assertIn("weft crawl", self.weft("export", "--db", "job.db", "--broken-links", expect=1).err)
 
     def test_other_commands_need_a_job(self):
         for command in ["work", "retry", "status", "export"]:
