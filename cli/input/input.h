@@ -12,6 +12,8 @@
 /** The longest line, and the longest CSV row, in bytes of UTF-8. */
 #define INPUT_MAX_ROW ((size_t)1024 * 1024)
 
+#define INPUT_MAX_COLUMNS 4096
+
 typedef struct input input;
 
 /** Called whenever a pipe or a terminal has nothing to read, so every complete row has been handed over. Returns true

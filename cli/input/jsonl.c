@@ -14,7 +14,7 @@
 typedef struct {
     input *in;
     json_t *keys; /* of the sample, in order: key → index */
-    column_evidence columns[MAX_COLUMNS];
+    column_evidence columns[INPUT_MAX_COLUMNS];
     size_t url_column;
     json_t *row;
     strbuf scalar;
@@ -87,7 +87,7 @@ static void weigh_row(jsonl_state *state)
     for (void *at = json_object_iter(state->row); at; at = json_object_iter_next(state->row, at)) {
         const char *key = json_object_iter_key(at);
         size_t count = json_object_size(state->keys);
-        if (!json_object_get(state->keys, key) && count < MAX_COLUMNS) {
+        if (!json_object_get(state->keys, key) && count < INPUT_MAX_COLUMNS) {
             json_object_set_new_nocheck(state->keys, key, allocated(json_integer((json_int_t)count)));
             state->columns[count] =
                 (column_evidence){.name = json_object_iter_key(json_object_iter_at(state->keys, key))};

@@ -63,10 +63,10 @@ static bool has_url_at(const table_layout *layout, size_t index, size_t column)
 static void find_urls(table_reading *reading)
 {
     const table_layout *layout = &reading->layout;
-    bool has_full_url[MAX_COLUMNS] = {0};
+    bool has_full_url[INPUT_MAX_COLUMNS] = {0};
     bool any_full_url = false;
     for (size_t i = 0; i < layout->sampled; i++) {
-        for (size_t c = 0; c < layout->sample[i].extent && c < MAX_COLUMNS; c++) {
+        for (size_t c = 0; c < layout->sample[i].extent && c < INPUT_MAX_COLUMNS; c++) {
             const char *cell = record_cell(&layout->sample[i], c);
             if (strstr(cell, "://") && kind_of_value(cell) == VALUE_FULL_URL)
                 reading->has_url[i] = has_full_url[c] = any_full_url = true;
@@ -76,7 +76,7 @@ static void find_urls(table_reading *reading)
         size_t named = 0;
         if (reading->has_url[i] || best_name(reading, &layout->sample[i], &named) == NAME_IS_URL)
             continue;
-        for (size_t c = 0; c < layout->sample[i].extent && c < MAX_COLUMNS && !reading->has_url[i]; c++)
+        for (size_t c = 0; c < layout->sample[i].extent && c < INPUT_MAX_COLUMNS && !reading->has_url[i]; c++)
             reading->has_url[i] = (has_full_url[c] || !any_full_url) && has_url_at(layout, i, c);
     }
 }
@@ -86,13 +86,13 @@ static void find_usual_shape(table_reading *reading)
 {
     const table_layout *layout = &reading->layout;
     bool any_url = memchr(reading->has_url, true, layout->sampled) != NULL;
-    uint16_t votes[MAX_COLUMNS + 1] = {0};
+    uint16_t votes[INPUT_MAX_COLUMNS + 1] = {0};
     size_t most = 0;
     for (size_t i = 0; i < layout->sampled; i++) {
         const table_record *record = &layout->sample[i];
         if (record->unsplit || (any_url && !reading->has_url[i]))
             continue;
-        size_t tally = ++votes[record->count < MAX_COLUMNS ? record->count : MAX_COLUMNS];
+        size_t tally = ++votes[record->count < INPUT_MAX_COLUMNS ? record->count : INPUT_MAX_COLUMNS];
         if (tally >= most) {
             most = tally;
             reading->usual_count = record->count;

@@ -44,7 +44,7 @@ void account_for_url_column(input *in, const char *name)
 
 void note_column(input *in, const char *name)
 {
-    if (json_array_size(in->names) == MAX_COLUMNS || json_object_get(in->name_set, name))
+    if (json_array_size(in->names) == INPUT_MAX_COLUMNS || json_object_get(in->name_set, name))
         return;
     json_object_set_new_nocheck(in->name_set, name, json_null());
     json_array_append_new(in->names, allocated(json_string_nocheck(name)));

@@ -50,7 +50,7 @@ static void name_columns(table_state *table, size_t count)
 static void choose_columns(table_state *table)
 {
     const table_layout *layout = &table->layout;
-    size_t count = layout->width < MAX_COLUMNS ? layout->width : MAX_COLUMNS;
+    size_t count = layout->width < INPUT_MAX_COLUMNS ? layout->width : INPUT_MAX_COLUMNS;
     name_columns(table, count);
     column_evidence *columns = allocate((count + 1) * sizeof *columns);
     for (size_t c = 0; c < count; c++)
@@ -103,8 +103,8 @@ static void check_layout(table_state *table)
     else if (layout->rival)
         strbuf_printf(error, "the cells could be separated by '%c' or by '%c'; choose one with --delimiter",
                       layout->delimiter, layout->rival);
-    else if ((header ? header->extent : layout->width) > MAX_COLUMNS)
-        strbuf_printf(error, "the table has more than %d columns", MAX_COLUMNS);
+    else if ((header ? header->extent : layout->width) > INPUT_MAX_COLUMNS)
+        strbuf_printf(error, "the table has more than %d columns", INPUT_MAX_COLUMNS);
     else
         choose_columns(table);
     if (error->length == 0 && url_name_is_ambiguous(table))

@@ -62,7 +62,8 @@ size_t column_number(const char *wanted)
 {
     char *end = NULL;
     unsigned long number = strtoul(wanted, &end, 10);
-    return isdigit((unsigned char)*wanted) && !*end && number >= 1 && number <= MAX_COLUMNS ? number - 1 : NO_COLUMN;
+    return isdigit((unsigned char)*wanted) && !*end && number >= 1 && number <= INPUT_MAX_COLUMNS ? number - 1
+                                                                                                  : NO_COLUMN;
 }
 
 typedef bool column_test(const column_evidence *column);

@@ -3,10 +3,10 @@
 #define WEFT_CLI_INPUT_URL_COLUMN_H
 
 #include "base/strbuf.h"
+#include "input/input.h"
 
 #include <stdint.h>
 
-#define MAX_COLUMNS 4096
 #define NO_COLUMN SIZE_MAX
 
 typedef enum {

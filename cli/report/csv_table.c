@@ -1,5 +1,6 @@
 #include "report/csv_table.h"
 
+#include "base/console.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "report/format.h"
@@ -16,7 +17,7 @@ enum { ALWAYS_PRESENT = 10 };
 
 struct csv_table {
     json_t *inputs; /* an object, as an ordered set of the lists' columns */
-    bool has_referrers, has_files, has_bodies, has_binary_bodies;
+    bool lacks_inputs, has_referrers, has_files, has_bodies, has_binary_bodies;
 };
 
 csv_table *csv_table_new(void)
@@ -43,12 +44,23 @@ static bool has_binary_body(const result *ending)
     return body.data && (memchr(body.data, '\0', body.length) || !is_utf8(body));
 }
 
+/* Rows that each have keys of their own would make a table of their number squared. */
+static void note_input(csv_table *table, const char *key)
+{
+    if (json_object_size(table->inputs) < INPUT_MAX_COLUMNS) {
+        json_object_set_new_nocheck(table->inputs, key, json_null());
+    } else if (!table->lacks_inputs && !json_object_get(table->inputs, key)) {
+        table->lacks_inputs = true;
+        say("warning: the CSV has only the first %d columns of the lists; JSON Lines has them all", INPUT_MAX_COLUMNS);
+    }
+}
+
 bool csv_table_survey(void *arg, const record *row)
 {
     csv_table *table = arg;
     json_t *columns = input_of(row);
-    if (columns)
-        json_object_update_missing(table->inputs, columns);
+    for (void *at = json_object_iter(columns); at; at = json_object_iter_next(columns, at))
+        note_input(table, json_object_iter_key(at));
     json_decref(columns);
     table->has_referrers |= row->referrer != NULL;
     table->has_files |= row->result->path != NULL;

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import pty
 
@@ -29,6 +30,13 @@ class Spreadsheets(Case):
         name = self.write([f'{{"url": "{a}", "n": 0.1}}', f'{{"url": "{b}", "tags": [1, "x"]}}'], "list.jsonl")
         rows = csv.DictReader(io.StringIO(self.weft("fetch", name, "--format", "csv").out))
         self.assertEqual([(row["n"], row["tags"]) for row in rows], [("0.1", ""), ("", '[1,"x"]')])
+
+    def test_keys_past_the_limit_get_a_warning_and_no_column(self):
+        url = self.site().url
+        rows = [json.dumps({"url": url} | {f"{row}-{key}": 1 for key in range(3000)}) for row in range(2)]
+        run = self.weft("fetch", self.write(rows, "list.jsonl"), "--format", "csv")
+        self.assertEqual([len(row) for row in csv.reader(io.StringIO(run.out))], [10 + 4096] * 3)
+        self.assertEqual(run.err.count("first 4096 columns"), 1)
 
 
 class Terminals(Case):
