@@ -57,7 +57,7 @@ static void advise(const session *run, const char *purpose, const char *name)
     free(db);
 }
 
-static void summarise(const session *run, const run_report *report, weft_duration took)
+static void summarise(const session *run, const totals *before, const run_report *report, weft_duration took)
 {
     const totals *rows = &report->totals;
     bool finished = !rows->by_outcome[OUTCOME_PENDING] && !store_pass_is_open(run->job) && !store_error(run->job);
@@ -66,7 +66,7 @@ static void summarise(const session *run, const run_report *report, weft_duratio
     describe_outcomes(&text, rows);
     if (finished && rows->rows == 0 && !settings_is_crawl(&run->line->settings))
         say("the list has no URLs");
-    else if (finished && report->produced == 0)
+    else if (finished && !before->by_outcome[OUTCOME_PENDING] && before->rows == rows->rows)
         say("the job is already finished, so nothing was fetched; %s", text.data);
     else if (report->produced == rows->rows)
         say("%s, in %.1f s", text.data, (double)took / WEFT_SECOND);
@@ -122,12 +122,13 @@ static int work_on(session *run)
     http_client *http = prepare_job(run) ? http_client_new(chosen) : NULL;
     if (!http)
         return EXIT_FATAL;
+    totals before = store_totals(run->job);
     weft_time started = weft_now();
     run_report report = pipeline_run(chosen, run->job, http, &run->stop);
     weft_duration took = weft_now() - started;
     http_client_free(http);
     bool exported = !(chosen->output || export_takes_stdout(chosen)) || export_job(run->stop.output, run->job, chosen);
-    summarise(run, &report, took);
+    summarise(run, &before, &report, took);
     return conclude(run, &report, exported);
 }
 

@@ -46,6 +46,16 @@ class Access(PostgresCase):
         self.assertIn(b"X-Key".hex(), dump)
         self.assertNotRegex(dump, f"hush|{b'hush'.hex()}")
 
+    def test_a_worker_that_is_refused_its_second_connection_says_so(self):
+        name = f"j{self.job}"
+        self.server.sql(f"CREATE ROLE {name} LOGIN CONNECTION LIMIT 1")
+        self.addCleanup(self.server.sql, f"DROP ROLE {name}")
+        self.server.sql(f"CREATE DATABASE {name} OWNER {name}")
+        self.addCleanup(self.server.sql, f"DROP DATABASE {name} WITH (FORCE)")
+        worker = self.worker("a", "fetch", self.site(self.after_gate).url, "--lease", "500ms",
+                             url=self.server.url(name, name))
+        self.wait_until(lambda: "too many connections" in worker.err.read_text())
+
     def test_options_that_do_not_fit(self):
         self.assertIn("postgresql://", self.weft("status", "--db", "a.db", "--job", "a", expect=1).err)
         self.assertIn("500ms", self.weft("work", "--db", "job.db", "--lease", "1ms", expect=1).err)

@@ -51,6 +51,17 @@ class Shares(PostgresCase):
         second.finish()
         self.check_one_result_each(urls)
 
+    def test_a_worker_that_got_nothing_to_do_has_not_found_the_job_finished(self):
+        site = self.site(self.after_gate)
+        first = self.begin("fetch", site.url)
+        self.wait_until(lambda: site.requests)
+        second = self.worker("b")
+        self.wait_for_workers(2)
+        self.gate.set()
+        first.finish()
+        self.assertIn("1 row: 1 ok; 0 in this run", second.finish())
+        self.assertIn("already finished", self.worker("c").finish())
+
     def test_the_same_command_on_several_machines_at_once(self):
         sites = [self.site() for _ in range(3)]
         urls = [url for site in sites for url in site.urls(100)] * 15

@@ -237,8 +237,7 @@ bool postgres_commit(postgres_store *job)
     pg_clear_batch(job);
     job->in_snapshot = false;
     if (has_records)
-        pg_emit(NULL, job, "SELECT " RECORD_COLUMNS("r.line", "r.referrer") " FROM weft.produced($1) r", job->worker,
-                job->sink);
+        pg_emit(NULL, job, SELECT_RECORDS " r.referrer FROM weft.produced($1) r", job->worker, job->sink);
     pg_load_standing(job);
     return !job->error;
 }

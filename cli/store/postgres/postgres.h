@@ -74,12 +74,13 @@ PGresult *pg_write(postgres_store *job, const char *sql, const char *types, ...)
 /** Clears `rows`, and returns the first column of its first row, or 0. */
 int64_t pg_value(PGresult *rows);
 
-#define RECORD_COLUMNS(line, referrer)                                                                      \
-    "r.id, r.url, " line ", r.input, " referrer ", r.outcome, r.status, r.attempts, r.bytes, r.elapsed_ms," \
-    " r.final_url, r.content_type, r.cause, r.error, r.path, r.sha256, r.body"
+/** The start of a query on weft.records as `r`. The referrer's column is still to come. */
+#define SELECT_RECORDS                                                                                          \
+    "SELECT r.id, r.url, r.line, r.input, r.outcome, r.status, r.attempts, r.bytes, r.elapsed_ms, r.final_url," \
+    " r.content_type, r.cause, r.error, r.path, r.sha256, r.body,"
 
-/** Gives `sink` the records of `sql`, which has RECORD_COLUMNS, a fixed order, and `id` as its one parameter. Returns
- *  as store_each_record() does. */
+/** Gives `sink` the records of `sql`, which starts with SELECT_RECORDS, has a fixed order, and has `id` as its one
+ *  parameter. Returns as store_each_record() does. */
 bool pg_emit(weft_ctx *ctx, postgres_store *job, const char *sql, int64_t id, record_sink sink);
 
 /** Loads the totals, and whether a list is being read. */

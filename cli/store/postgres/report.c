@@ -41,22 +41,21 @@ void postgres_each_cause(postgres_store *job, cause_visitor *visit, void *arg)
     PQclear(rows);
 }
 
-#define ROWS_THAT_ARE(outcome) " count(*) FILTER (WHERE outcome = '" outcome "'),"
-
 int64_t postgres_each_host(postgres_store *job, int count, host_visitor *visit, void *arg)
 {
     /* The first columns follow the order of the outcomes. */
     enum { ROWS = OUTCOME_SKIPPED + 1, HOSTS, NAME };
-    PGresult *hosts =
-        pg_read(job,
-                "SELECT * FROM (SELECT" ROWS_THAT_ARE("pending") ROWS_THAT_ARE("ok") ROWS_THAT_ARE("broken")
-                    ROWS_THAT_ARE("unverified") ROWS_THAT_ARE(
-                        "skipped") " count(*), count(*) OVER (), (SELECT name FROM weft.hosts WHERE id = host)"
-                                   " FROM (SELECT outcome, (SELECT host FROM weft.requests q WHERE q.id = r.request)"
-                                   "  FROM weft.records r WHERE job = $1 AND request <> 0) AS each_row GROUP BY host"
-                                   ") AS h (pending, ok, broken, unverified, skipped, rows, hosts, name)"
-                                   " ORDER BY rows - ok DESC, rows DESC, name COLLATE \"C\" LIMIT $2",
-                "ii", job->id, (int64_t)count);
+    static const char sql[] =
+        "SELECT * FROM ("
+        " SELECT count(*) FILTER (WHERE outcome = 'pending'), count(*) FILTER (WHERE outcome = 'ok'),"
+        "  count(*) FILTER (WHERE outcome = 'broken'), count(*) FILTER (WHERE outcome = 'unverified'),"
+        "  count(*) FILTER (WHERE outcome = 'skipped'),"
+        "  count(*), count(*) OVER (), (SELECT name FROM weft.hosts WHERE id = host)"
+        " FROM (SELECT outcome, (SELECT host FROM weft.requests q WHERE q.id = r.request)"
+        "  FROM weft.records r WHERE job = $1 AND request <> 0) AS each_row GROUP BY host"
+        ") AS h (pending, ok, broken, unverified, skipped, rows, hosts, name)"
+        " ORDER BY rows - ok DESC, rows DESC, name COLLATE \"C\" LIMIT $2";
+    PGresult *hosts = pg_read(job, sql, "ii", job->id, (int64_t)count);
     for (int i = 0; i < PQntuples(hosts); i++) {
         totals rows = {.rows = pg_integer(hosts, i, ROWS)};
         for (int which = OUTCOME_PENDING; which <= OUTCOME_SKIPPED; which++)
@@ -71,28 +70,23 @@ int64_t postgres_each_host(postgres_store *job, int count, host_visitor *visit, 
 /* A table is written in two readings, which must see the same rows. */
 bool postgres_each_record(weft_ctx *ctx, postgres_store *job, record_sink sink)
 {
+    static const char sql[] = SELECT_RECORDS " r.referrer FROM weft.records r WHERE job = $1 ORDER BY list, line, id";
     job->in_snapshot = true;
-    return pg_emit(ctx, job,
-                   "SELECT " RECORD_COLUMNS("r.line", "r.referrer") " FROM weft.records r WHERE job = $1"
-                                                                    " ORDER BY list, line, id",
-                   job->id, sink);
+    return pg_emit(ctx, job, sql, job->id, sink);
 }
 
 bool postgres_each_broken_link(weft_ctx *ctx, postgres_store *job, record_sink sink)
 {
+    static const char sql[] = SELECT_RECORDS
+        " way.url FROM weft.records r JOIN ("
+        "  SELECT request AS target, 0 AS source, '' AS url FROM weft.pages WHERE job = $1 AND is_start"
+        "  UNION ALL SELECT (SELECT request FROM weft.pages WHERE id = l.target), p.request, p.url"
+        "  FROM weft.pages p, LATERAL (SELECT target FROM weft.links WHERE source = p.id AND steps > 0 OFFSET 0) l"
+        "  WHERE p.job = $1"
+        ") AS way ON way.target = r.request"
+        " WHERE outcome IN ('broken', 'unverified', 'invalid') ORDER BY r.line, way.source";
     job->in_snapshot = true;
-    return pg_emit(
-        ctx, job,
-        "SELECT " RECORD_COLUMNS(
-            "r.line",
-            "way.url") " FROM weft.records r JOIN ("
-                       "  SELECT request AS target, 0 AS source, '' AS url FROM weft.pages WHERE job = $1 AND is_start"
-                       "  UNION ALL SELECT (SELECT request FROM weft.pages WHERE id = l.target), p.request, p.url"
-                       "  FROM weft.pages p, LATERAL (SELECT target FROM weft.links WHERE source = p.id AND steps > 0"
-                       "   OFFSET 0) l WHERE p.job = $1"
-                       ") AS way ON way.target = r.request"
-                       " WHERE outcome IN ('broken', 'unverified', 'invalid') ORDER BY r.line, way.source",
-        job->id, sink);
+    return pg_emit(ctx, job, sql, job->id, sink);
 }
 
 int64_t postgres_count_unadmitted(postgres_store *job)

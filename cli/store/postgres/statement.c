@@ -122,25 +122,46 @@ typedef struct {
     bool had_enough;
 } emission;
 
+/* The columns of SELECT_RECORDS. */
+enum {
+    ID,
+    URL,
+    LINE,
+    INPUT,
+    OUTCOME,
+    STATUS,
+    ATTEMPTS,
+    BYTES,
+    ELAPSED,
+    FINAL_URL,
+    CONTENT_TYPE,
+    CAUSE,
+    ERROR,
+    PATH,
+    SHA256,
+    BODY,
+    REFERRER
+};
+
 static bool give_record(const PGresult *row, record_sink sink)
 {
-    result stored = {.outcome = outcome_named(pg_text(row, 0, 5)),
-                     .status = (int)pg_integer(row, 0, 6),
-                     .attempts = (unsigned)pg_integer(row, 0, 7),
-                     .bytes = pg_integer(row, 0, 8),
-                     .elapsed_ms = pg_integer(row, 0, 9),
-                     .final_url = pg_text(row, 0, 10),
-                     .content_type = pg_text(row, 0, 11),
-                     .cause = pg_text(row, 0, 12),
-                     .error = pg_text(row, 0, 13),
-                     .path = pg_text(row, 0, 14),
-                     .sha256 = pg_text(row, 0, 15),
-                     .body = pg_text(row, 0, 16),
-                     .body_size = (size_t)PQgetlength(row, 0, 16)};
-    return sink.take(sink.arg, &(record){.url = pg_text(row, 0, 1),
-                                         .line = pg_integer(row, 0, 2),
-                                         .input = pg_text(row, 0, 3),
-                                         .referrer = pg_text(row, 0, 4),
+    result stored = {.outcome = outcome_named(pg_text(row, 0, OUTCOME)),
+                     .status = (int)pg_integer(row, 0, STATUS),
+                     .attempts = (unsigned)pg_integer(row, 0, ATTEMPTS),
+                     .bytes = pg_integer(row, 0, BYTES),
+                     .elapsed_ms = pg_integer(row, 0, ELAPSED),
+                     .final_url = pg_text(row, 0, FINAL_URL),
+                     .content_type = pg_text(row, 0, CONTENT_TYPE),
+                     .cause = pg_text(row, 0, CAUSE),
+                     .error = pg_text(row, 0, ERROR),
+                     .path = pg_text(row, 0, PATH),
+                     .sha256 = pg_text(row, 0, SHA256),
+                     .body = pg_text(row, 0, BODY),
+                     .body_size = (size_t)PQgetlength(row, 0, BODY)};
+    return sink.take(sink.arg, &(record){.url = pg_text(row, 0, URL),
+                                         .line = pg_integer(row, 0, LINE),
+                                         .input = pg_text(row, 0, INPUT),
+                                         .referrer = pg_text(row, 0, REFERRER),
                                          .result = &stored});
 }
 
@@ -148,7 +169,7 @@ static bool give_record(const PGresult *row, record_sink sink)
 static bool take_row(void *arg, const PGresult *row)
 {
     emission *out = arg;
-    int64_t id = pg_integer(row, 0, 0);
+    int64_t id = pg_integer(row, 0, ID);
     if (++out->seen == out->given && id != out->last_id)
         pg_fail(out->job, copy_of("the job changed while the database was away; run the command again"));
     if (out->seen > out->given) {

@@ -1,7 +1,7 @@
-/* Keeping the leases, on a fiber and a connection of their own, so that a long commit does not make a worker look dead.
- */
+/* Renewing the leases on a fiber and a connection of their own, so that a long commit does not look like death. */
 #include "store/postgres/postgres.h"
 
+#include "base/console.h"
 #include "base/memory.h"
 
 /* A lease runs from when the server renews it. We count from before asking, and keep a fifth for stopping. */
@@ -48,6 +48,8 @@ static int keep_leases(weft_ctx *ctx, void *arg)
     job->holds_until = 0;
     if (!job->is_leaving)
         job->terms.lapsed(job->terms.arg);
+    if (!weft_ctx_err(job->term) && !link.db && link.problem)
+        say("cannot renew the leases, which takes a second connection: %s", link.problem);
     weft_ctx_cancel(job->term, 0);
     pg_disconnect(&link);
     weft_waitgroup_done(&job->renewing);
