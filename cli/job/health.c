@@ -7,6 +7,7 @@
 #define OUTAGE_PATIENCE (30 * WEFT_SECOND)
 /* After this long without new evidence, a host that was given up is tried again. */
 #define GIVE_UP_FOR (30 * WEFT_SECOND)
+#define STALL (500 * WEFT_MS)
 
 static void copy_failure(result *to, const result *from, const char *remark)
 {
@@ -69,6 +70,14 @@ weft_duration health_observe(host *asked, const reply *seen, weft_time sent, siz
     }
     weft_mutex_unlock(&asked->lock);
     return refusing;
+}
+
+bool health_is_stalled(host *asked)
+{
+    weft_mutex_lock(&asked->lock);
+    weft_time since = asked->health.refusing_since;
+    weft_mutex_unlock(&asked->lock);
+    return since && weft_now() - since >= STALL;
 }
 
 bool health_has_served(host *asked)

@@ -18,6 +18,9 @@ void health_last_words(host *asked, result *ending);
 /** Takes note of how a hop that began at `sent` ended. Returns for how long the host has done nothing but throttle. */
 weft_duration health_observe(host *asked, const reply *seen, weft_time sent, size_t retries);
 
+/** Whether it has done nothing but throttle for a while. */
+bool health_is_stalled(host *asked);
+
 /** Whether the host has served a request, in this run or, as health_recall_serving() says, an earlier one. */
 bool health_has_served(host *asked);
 void health_recall_serving(host *asked);

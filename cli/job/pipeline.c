@@ -200,6 +200,7 @@ static void take_turn(pipeline *run, bool idle)
     if (!run->commit_is_due && !has_run_dry && !batch_is_full(run))
         return;
     admit_links(run);
+    windows_reach_past_refusals(run->windows);
     if (run->sender.shared) {
         commit_and_look(run);
     } else {

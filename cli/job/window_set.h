@@ -9,6 +9,7 @@ typedef struct window {
     lease lease;
     host *host;
     size_t out, growth;
+    size_t reach;          /* adds to its size for one claim */
     bool has_more;         /* the store may have requests to claim */
     bool has_unfinished;   /* a claimed request stays pending */
     bool is_leaving;       /* it starts nothing more, so that another worker can have the host */
@@ -29,9 +30,10 @@ struct window_set {
     struct window_list hungry, idle, all;
     size_t count, idle_count, out, growth;
     size_t ample_size;
-    size_t wanted_hosts; /* to be busy at once */
-    bool may_lease;      /* the store may have a host without a holder */
-    int64_t first_host;  /* that got a credential; 0 before that, and -1 after the warning */
+    uint64_t noted_throttles; /* the queue's count, when stalled hosts were last looked for */
+    size_t wanted_hosts;      /* to be busy at once */
+    bool may_lease;           /* the store may have a host without a holder */
+    int64_t first_host;       /* that got a credential; 0 before that, and -1 after the warning */
 };
 
 /** Puts a window where it now belongs. */

@@ -15,6 +15,7 @@ enum {
     LEAST_IN_ALL = 65536,
     MAX_GROWTH = 1024,     /* of one window */
     SHARED_GROWTH = 16384, /* of all */
+    SHARED_REACH = 16384,  /* of all hosts that are stalled */
     MAX_HOSTS = 4096,      /* leased at once, unless the concurrency needs more */
 };
 
@@ -35,7 +36,7 @@ static size_t least_size(const window_set *set)
 
 static size_t room_in(const window_set *set, const window *open)
 {
-    size_t size = least_size(set) + open->growth;
+    size_t size = least_size(set) + open->growth + open->reach;
     size_t used = open->out + open->denials.held_count;
     /* Claims come in batches, except that held requests must not keep out the one that would explain them. */
     return open->out <= size / 2 ? size - (used < size ? used : size - 1) : 0;
@@ -208,6 +209,7 @@ static void fill(window_set *set, window *open)
     room = room ? room : 1; /* its share may have shrunk since it became hungry */
     size_t found = store_claim(set->job, &open->lease, room, add_claimed, &batch);
     open->has_more = found == room;
+    open->reach = 0;
     if (found && !STAILQ_FIRST(&batch.requests)->step.left_origin)
         warn_of_shared_credential(set, open);
     dispatch(set, open, &batch.requests);
@@ -292,6 +294,30 @@ void windows_widen(window_set *set)
     size_t wanted = idle_workers ? set->count - set->idle_count + idle_workers : 0;
     wanted = wanted > 2 * workers ? wanted : 2 * workers;
     set->wanted_hosts = wanted < windows_most_hosts(set) ? wanted : windows_most_hosts(set);
+}
+
+static bool is_stalled(const window *open)
+{
+    return open->has_more && open->out && health_is_stalled(open->host);
+}
+
+void windows_reach_past_refusals(window_set *set)
+{
+    weft_queue_counters counters;
+    weft_queue_get_counters(set->sender->queue, &counters);
+    if (counters.throttles == set->noted_throttles)
+        return;
+    set->noted_throttles = counters.throttles;
+    size_t stalled = 0;
+    window *open;
+    TAILQ_FOREACH(open, &set->all, among_all)
+    stalled += is_stalled(open);
+    for (open = TAILQ_FIRST(&set->all); open && stalled; open = TAILQ_NEXT(open, among_all)) {
+        if (is_stalled(open)) {
+            open->reach = SHARED_REACH / stalled;
+            window_review(set, open);
+        }
+    }
 }
 
 void windows_announce(window_set *set, int64_t host_id)

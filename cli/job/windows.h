@@ -23,6 +23,10 @@ bool windows_feed(window_set *set);
 /** Lets the next feed lease more hosts if workers are idle, as they are behind throttled ones. Call it now and then. */
 void windows_widen(window_set *set);
 
+/** Lets the next feed start many more rows of each host that refuses all it has been asked for, since the fault may lie
+ *  with those URLs. The queue then tries some from all over. Call it now and then. */
+void windows_reach_past_refusals(window_set *set);
+
 /** Takes a request that came back from the fetcher. */
 void windows_receive(window_set *set, request *back);
 

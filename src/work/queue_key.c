@@ -42,7 +42,7 @@ weft__key *weft__key_get(weft__plan *plan, const char *name)
         memcpy(key->name, name, length + 1);
     key->named.name = key->name;
     key->pace = weft__pace_new(plan->options.key_concurrency, plan->key_interval);
-    key->stalled_since = WEFT_FOREVER;
+    key->blame = weft__blame_new();
     if (weft__table_add(&plan->keys, &key->named) != 0) {
         free(key);
         return NULL;
@@ -80,7 +80,7 @@ void weft__key_place(weft__plan *plan, weft__key *key, weft_time now)
 {
     bool slowed = weft__pace_slowed(&key->pace);
     bool paused = key->paused_until > now;
-    bool has_work = key->waiting.first && key->running < key->pace.concurrency;
+    bool has_work = (key->waiting.first || key->refused.first) && key->running < key->pace.concurrency;
     bool idle = !key->entries && !key->own_rate;
     weft_time opens = later_of(key->paused_until, weft__next_start(key->last_start, weft__pace_interval(&key->pace)));
     weft_time expires = slowed ? weft__later(later_of(opens, key->last_verdict), MEMORY) : opens;

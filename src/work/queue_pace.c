@@ -10,6 +10,7 @@ enum {
     MAX_FUTILE = 6,
     LENIENCE = 2048,
     MAX_CREDIT = 16,
+    FLOOD = 8, /* overlooked refusals in a row */
 };
 
 #define MAX_INTERVAL (4.0 * WEFT_SECOND) /* a key that serves nothing is still asked this often */
@@ -33,7 +34,7 @@ weft__pace weft__pace_new(size_t concurrency, weft_duration interval)
 
 weft_duration weft__pace_interval(const weft__pace *pace)
 {
-    double interval = pace->interval;
+    double interval = clamp(pace->interval, pace->stall_interval, INFINITY);
     /* Starts in lockstep would look like a burst, and make the concurrency seem the cause of what the rate is. */
     if (pace->concurrency > 1 && pace->concurrency < pace->max_concurrency)
         interval = clamp(0.8 * clamp(pace->latency / (double)pace->concurrency, 0, MAX_SPREAD), interval, INFINITY);
@@ -84,22 +85,38 @@ static void raise_rate(weft__pace *pace)
         pace->interval = 0;
 }
 
+static void probe_upwards(weft__pace *pace, const weft__ticket *ticket)
+{
+    pace->stall_interval = 0;
+    if (ticket->crowd >= pace->concurrency)
+        raise_concurrency(pace);
+    /* The first item served may have profited from the wait before it. */
+    if (pace->interval > 0 && pace->relief != 1)
+        raise_rate(pace);
+}
+
 void weft__pace_served(weft__pace *pace, const weft__ticket *ticket, weft_time now)
 {
     double took = (double)(now - ticket->start) + WEFT_US; /* never 0, even on a virtual clock */
     pace->latency += pace->latency > 0 ? (took - pace->latency) / 8 : took;
     pace->sample++;
+    pace->overlooked = 0;
     if (pace->lenience) {
         pace->lenience--;
         pace->credit += pace->credit < MAX_CREDIT;
     }
-    if (ticket->cuts != pace->cuts)
-        return;
-    pace->relief++;
-    if (ticket->crowd >= pace->concurrency)
-        raise_concurrency(pace);
-    if (pace->interval > 0)
-        raise_rate(pace);
+    if (ticket->cuts == pace->cuts) {
+        pace->relief++;
+        probe_upwards(pace, ticket);
+    }
+}
+
+void weft__pace_overlooked(weft__pace *pace, const weft__ticket *ticket)
+{
+    pace->sample++;
+    pace->overlooked++;
+    if (ticket->cuts == pace->cuts)
+        probe_upwards(pace, ticket);
 }
 
 static void lower_concurrency(weft__pace *pace, size_t others)
@@ -152,7 +169,10 @@ static void cut_rate(weft__pace *pace, const weft__ticket *ticket, bool probe_fa
         if (pace->cycle < MIN_CYCLE * pace->interval)
             pace->cycle = MIN_CYCLE * pace->interval;
         start_sample(pace, now);
-    } else if (first || pace->relief == 0) {
+    } else if (!first && pace->relief == 0 && pace->estimate > 0) {
+        /* An outage, or a window of time whose allowance is spent. What is known of the rate holds again after it. */
+        pace->stall_interval = clamp(actual * 2, WEFT_MS, MAX_INTERVAL);
+    } else if (first || pace->relief <= 1) {
         pace->interval = clamp(actual * 2, WEFT_MS, MAX_INTERVAL);
         pace->cycle = SHORT_CYCLE;
         if (first)
@@ -161,15 +181,27 @@ static void cut_rate(weft__pace *pace, const weft__ticket *ticket, bool probe_fa
     pace->climbed = 0;
 }
 
-static void become_lenient(weft__pace *pace)
+static void count_cut(weft__pace *pace)
+{
+    pace->cuts++;
+    pace->relief = 0;
+    pace->streak = 0;
+}
+
+void weft__pace_forget(weft__pace *pace)
 {
     weft__pace fresh = weft__pace_new(pace->max_concurrency, pace->min_interval);
     fresh.latency = pace->latency;
     fresh.cuts = pace->cuts + 1;
-    fresh.futile = MAX_FUTILE - 2;
-    fresh.lenience = LENIENCE;
-    fresh.credit = MAX_CREDIT;
     *pace = fresh;
+}
+
+static void become_lenient(weft__pace *pace)
+{
+    weft__pace_forget(pace);
+    pace->futile = MAX_FUTILE - 2;
+    pace->lenience = LENIENCE;
+    pace->credit = MAX_CREDIT;
 }
 
 void weft__pace_refused(weft__pace *pace, const weft__ticket *ticket, size_t others, weft_time now)
@@ -192,9 +224,22 @@ void weft__pace_refused(weft__pace *pace, const weft__ticket *ticket, size_t oth
         cut_rate(pace, ticket, climbed_back, now);
     else
         cut_concurrency(pace, others);
-    pace->cuts++;
-    pace->relief = 0;
-    pace->streak = 0;
+    count_cut(pace);
     if (pace->futile >= MAX_FUTILE)
         become_lenient(pace);
+}
+
+void weft__pace_overlooked_wrongly(weft__pace *pace, const weft__ticket *ticket, size_t others, weft_time now)
+{
+    if (pace->overlooked < FLOOD) {
+        weft__pace_refused(pace, ticket, others, now);
+        return;
+    }
+    /* The sample is mostly refusals, and so shows nothing. */
+    pace->interval = clamp(actual_interval(pace, ticket) * 2, WEFT_MS, MAX_INTERVAL);
+    pace->cycle = clamp(MIN_CYCLE * pace->interval, 4 * SHORT_CYCLE, LONG_CYCLE);
+    pace->climbed = 0;
+    pace->cut_for_rate = true;
+    start_sample(pace, now);
+    count_cut(pace);
 }

@@ -41,11 +41,6 @@ void weft__plan_set_rate(weft__plan *plan, double rate, weft_time now)
     plan->interval = interval;
 }
 
-static weft__entry *entry_of(weft__link *link)
-{
-    return WEFT__OWNER(link, weft__entry, link);
-}
-
 int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now)
 {
     weft__entry *entry = malloc(sizeof *entry);
@@ -58,6 +53,7 @@ int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now)
     weft__list_append(&key->waiting, &entry->link);
     key->entries++;
     key->queued++;
+    key->unmixed++;
     plan->counters.accepted++;
     weft__key_place(plan, key, now);
     return 0;
@@ -94,7 +90,7 @@ static void start(weft__plan *plan, weft__key *key, weft__turn *turn, weft_time 
 {
     key->queued--;
     key->running++;
-    *turn = (weft__turn){.entry = entry_of(weft__list_pop(&key->waiting)),
+    *turn = (weft__turn){.entry = weft__order_pop(key),
                          .ticket = {.start = now, .crowd = key->running, .cuts = key->pace.cuts},
                          .number = ++key->starts,
                          .drops = key->drops};
@@ -110,7 +106,7 @@ bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now)
     if (plan->counters.running == plan->options.concurrency)
         return false;
     if (plan->ended.first)
-        *turn = (weft__turn){.entry = entry_of(weft__list_pop(&plan->ended)), .ended = true};
+        *turn = (weft__turn){.entry = weft__entry_of(weft__list_pop(&plan->ended)), .ended = true};
     else if (plan->ready.first && plan->next_start <= now)
         start(plan, WEFT__OWNER(plan->ready.first, weft__key, ready_link), turn, now);
     else
@@ -132,10 +128,10 @@ weft_time weft__plan_due(const weft__plan *plan)
 void weft__plan_drop(weft__plan *plan, weft__key *key, int error, weft_time now)
 {
     while (key->delayed.first)
-        end_delay(plan, entry_of(key->delayed.first));
-    for (weft__link *link; (link = weft__list_pop(&key->waiting));) {
-        entry_of(link)->result = error;
-        weft__list_append(&plan->ended, link);
+        end_delay(plan, weft__entry_of(key->delayed.first));
+    for (weft__entry *entry; (entry = weft__order_pop(key));) {
+        entry->result = error;
+        weft__list_append(&plan->ended, &entry->link);
     }
     key->queued = 0;
     key->drops++;
@@ -162,7 +158,7 @@ void weft__plan_retire(weft__plan *plan, weft__turn *turn, weft_time now)
     plan->counters.running--;
     plan->counters.completed++;
     plan->counters.failed += turn->entry->result != 0;
-    key->suspects -= turn->entry->passed_over;
+    weft__blame_forget(&key->blame, &turn->entry->refusals);
     free(turn->entry);
     if (--key->entries == 0)
         weft__key_place(plan, key, now);

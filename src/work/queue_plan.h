@@ -1,14 +1,15 @@
 /* Which of a queue's items runs next, and what a verdict does to it. No locks, no clock and no fibers: the caller
  * passes the time in.
  *
- * An entry is in one place: its key's `waiting` or `delayed`, the plan's `ended`, or a turn. A key is in `ready` while
- * it may start an entry, and has an alarm while time alone can change its state. So the next entry is found without a
- * search. A key outlives its entries. */
+ * An entry is in one place: its key's `waiting`, `refused` or `delayed`, the plan's `ended`, or a turn. A key is in
+ * `ready` while it may start an entry, and has an alarm while time alone can change its state. So the next entry is
+ * found without a search. A key outlives its entries. */
 #ifndef WEFT_WORK_QUEUE_PLAN_H
 #define WEFT_WORK_QUEUE_PLAN_H
 
 #include "sched/heap.h"
 #include "sched/list.h"
+#include "work/queue_blame.h"
 #include "work/queue_pace.h"
 #include "work/queue_table.h"
 #include <weft/queue.h>
@@ -21,9 +22,11 @@ typedef struct weft__key {
     weft__deadline alarm;
 
     weft__list waiting, delayed;
-    size_t queued;  /* entries in those two */
-    size_t running; /* entries that are being handled */
-    size_t entries; /* all that point here */
+    weft__list refused; /* they go behind `waiting`, but for one each time that an entry is served */
+    size_t queued;      /* entries in those three */
+    size_t unmixed;     /* entries added since `waiting` was mixed */
+    size_t running;     /* entries that are being handled */
+    size_t entries;     /* all that point here */
 
     weft__pace pace;
     weft_time last_start; /* 0 before the first */
@@ -31,13 +34,8 @@ typedef struct weft__key {
     weft_time paused_until;
 
     uint64_t starts;
-    uint64_t served;
-    uint64_t latest_served;  /* the highest start number among those */
-    weft_time stalled_since; /* the first refusal since an entry was served, or WEFT_FOREVER */
-    size_t newly_refused;    /* entries that have had their first refusal since */
-    size_t suspects;         /* entries that it has passed over */
-    unsigned insisted;       /* times that a refused entry went first again, before any was served */
-    unsigned toll;           /* the fewest refusals after which it has served an entry */
+    weft__blame blame;
+    unsigned insisted; /* times that a refused entry went first again, before any was served */
 
     unsigned drops;
     int drop_error;
@@ -49,10 +47,10 @@ typedef struct weft__entry {
     weft__deadline alarm; /* while delayed */
     weft__key *key;
     void *arg;
-    uint64_t refused_at; /* its key's `starts` at its latest refusal */
-    unsigned refusals;
+    weft__refusals refusals;
+    bool overlooked; /* its latest refusal was kept from the pace, */
+    unsigned cuts;   /* which had had this many when it started */
     unsigned attempts;
-    bool passed_over; /* between two of its refusals, its key served another */
     int result;
 } weft__entry;
 
@@ -85,6 +83,11 @@ typedef struct weft__plan {
     weft__heap key_alarms, entry_alarms;
     weft_queue_counters counters; /* but for `pending` and `keys` */
 } weft__plan;
+
+static inline weft__entry *weft__entry_of(weft__link *link)
+{
+    return WEFT__OWNER(link, weft__entry, link);
+}
 
 static inline size_t weft__plan_unfinished(const weft__plan *plan)
 {
@@ -123,6 +126,20 @@ void weft__plan_cancel(weft__plan *plan, int error, weft_time now);
 
 /* Acts on the verdict in `*turn`. That either sets `ended`, or takes the entry back and so ends the turn. */
 void weft__plan_judge(weft__plan *plan, weft__turn *turn, weft_time now);
+
+/* queue_order.c: which of a key's entries goes next. */
+
+/* Removes the next entry that is not delayed, and returns it or NULL. */
+weft__entry *weft__order_pop(weft__key *key);
+
+/* For an entry whose refusal is blamed on its key. */
+void weft__order_put_back(weft__entry *entry, bool named_pause, weft_time now);
+
+/* Lets the entry that was put back first go next. */
+void weft__order_grant_trial(weft__key *key);
+
+/* Whether an entry that is put back now is asked for again at once, to see if the key refuses each a few times. */
+bool weft__order_insists(const weft__key *key);
 
 /* queue_key.c: the life of a key. */
 

@@ -4,12 +4,6 @@
 
 #include <weft/error.h>
 
-enum {
-    FREE_REFUSALS = 3,      /* of an entry that is singled out, before they use its attempts */
-    MAX_LEFTOVERS = 8,      /* see is_leftover() */
-    LEFTOVER_PATIENCE = 60, /* as a fraction of `patience` */
-};
-
 static void end(weft__turn *turn, int result)
 {
     turn->entry->result = result;
@@ -59,91 +53,52 @@ static void retry(weft__plan *plan, weft__turn *turn, weft_time now)
 
 static void note_served(weft__key *key, const weft__turn *turn, weft_time now)
 {
+    const weft__entry *entry = turn->entry;
+    bool relented = weft__blame_served(&key->blame, &entry->refusals, turn->number, now);
+    if (relented && entry->overlooked && entry->cuts == key->pace.cuts)
+        weft__pace_overlooked_wrongly(&key->pace, &turn->ticket, key->running, now);
     weft__pace_served(&key->pace, &turn->ticket, now);
-    if (!key->served || turn->entry->refusals < key->toll)
-        key->toll = turn->entry->refusals;
-    key->served++;
-    if (turn->number > key->latest_served)
-        key->latest_served = turn->number;
-    key->stalled_since = WEFT_FOREVER;
-    key->newly_refused = 0;
+    weft__order_grant_trial(key);
 }
 
-/* Whether the key keeps refusing a minority of its entries, with no sign that it has turned to refusing them all. */
-static bool is_choosy(const weft__key *key)
-{
-    return key->suspects && key->suspects <= key->served / 2 && key->newly_refused <= 1 + key->suspects / 4;
-}
-
-/* When a key has served all but a few entries, nothing is left to show whether it refuses everything or only these.
- * They get a short patience, so that one bad entry cannot keep a job open for the whole of it. */
-static bool is_leftover(const weft__plan *plan, const weft__key *key, weft_time now)
-{
-    size_t left = key->queued + key->running + 1;
-    return left <= MAX_LEFTOVERS && left <= key->served &&
-           now - key->stalled_since > plan->options.patience / LEFTOVER_PATIENCE;
-}
-
-/* Some keys refuse every entry a few times, at any pace. Asking for one entry several times in a row finds that out
- * long before a round of them all would. */
-static bool should_insist(const weft__key *key)
-{
-    return !key->served && !key->running && key->queued && key->insisted < FREE_REFUSALS;
-}
-
-/* Whether every entry that the key has served was first refused as often as this one. */
-static bool is_paying_toll(const weft__entry *entry)
-{
-    return entry->refusals <= entry->key->toll && entry->key->toll <= FREE_REFUSALS;
-}
-
-/* Records a refusal, and returns whether it seems to be about the entry rather than its key. */
-static bool note_refused(weft__plan *plan, const weft__turn *turn, weft_time now)
+static weft__culprit note_refused(weft__plan *plan, const weft__turn *turn, weft_time now)
 {
     weft__entry *entry = turn->entry;
     weft__key *key = entry->key;
-    bool first_in_a_row = key->stalled_since == WEFT_FOREVER;
-    if (first_in_a_row)
-        key->stalled_since = now;
-    if (!entry->refusals) {
-        key->newly_refused++;
-    } else if (!entry->passed_over && key->latest_served > entry->refused_at) {
-        entry->passed_over = true;
-        key->suspects++;
-    }
-    entry->refused_at = key->starts;
-    entry->refusals++;
+    bool was_choosy = key->blame.choosy;
+    weft__culprit culprit = weft__blame_refused(&key->blame, &entry->refusals, turn->number,
+                                                key->queued + key->running + 1, plan->options.patience, now);
+    if (key->blame.choosy && !was_choosy && !key->blame.latest_relented)
+        weft__pace_forget(&key->pace); /* slowing down has never helped an entry */
 
-    bool singled_out = entry->refusals > 1 && (is_choosy(key) || is_leftover(plan, key, now));
-    bool at_any_pace = is_paying_toll(entry) || (key->insisted && should_insist(key));
-    if (!at_any_pace && (!singled_out || (first_in_a_row && entry->refusals <= FREE_REFUSALS)))
+    entry->overlooked = culprit == WEFT__MAYBE_THE_ITEM || culprit == WEFT__THE_ITEM;
+    entry->cuts = turn->ticket.cuts;
+    if (entry->overlooked && entry->refusals.count > 1)
+        weft__pace_overlooked(&key->pace, &turn->ticket);
+    else if (culprit == WEFT__THE_KEY && !(key->insisted && weft__order_insists(key)))
         weft__pace_refused(&key->pace, &turn->ticket, key->running, now);
     weft__key_pause(key, turn->pause, now);
     plan->counters.throttles++;
-    return singled_out;
+    return culprit;
 }
 
 static void throttle(weft__plan *plan, weft__turn *turn, weft_time now)
 {
     weft__entry *entry = turn->entry;
     weft__key *key = entry->key;
-    bool singled_out = note_refused(plan, turn, now);
+    weft__culprit culprit = note_refused(plan, turn, now);
     weft_time resumes = key->paused_until > now ? key->paused_until : now;
-    if (resumes - key->stalled_since > plan->options.patience && turn->drops == key->drops)
+    if (resumes - key->blame.stalled_since > plan->options.patience && turn->drops == key->drops)
         weft__plan_drop(plan, key, turn->result, now);
 
-    if (singled_out && entry->refusals > FREE_REFUSALS) {
+    if (culprit == WEFT__THE_ITEM)
         retry(plan, turn, now);
-    } else if (!may_go_on(plan, turn)) {
+    else if (!may_go_on(plan, turn))
         return;
-    } else if (singled_out || is_paying_toll(entry)) {
-        delay(plan, entry, entry->refusals > 2, now);
-    } else {
-        bool insists = should_insist(key);
-        key->insisted += insists;
-        (insists ? weft__list_prepend : weft__list_append)(&key->waiting, &entry->link);
-        key->queued++;
-    }
+    else if (culprit == WEFT__THE_KEY)
+        weft__order_put_back(entry, turn->pause > 0, now);
+    else
+        delay(plan, entry, entry->refusals.count > 2, now);
 }
 
 static void move(weft__plan *plan, weft__turn *turn, weft_time now)
@@ -157,7 +112,7 @@ static void move(weft__plan *plan, weft__turn *turn, weft_time now)
     }
     weft__entry *entry = turn->entry;
     entry->key->entries--;
-    entry->key->suspects -= entry->passed_over;
+    weft__blame_forget(&entry->key->blame, &entry->refusals);
     *entry = (weft__entry){.key = key, .arg = entry->arg, .attempts = entry->attempts};
     weft__list_prepend(&key->waiting, &entry->link);
     key->entries++;

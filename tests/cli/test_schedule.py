@@ -128,6 +128,18 @@ class Throttling(Case):
         run = self.fetch(site.urls(50), "--retries", "1", expect=2)
         self.assertEqual(run.column("outcome"), ["ok"] * 5 + ["unverified"] + ["ok"] * 44)
 
+    def test_half_of_the_urls_are_always_refused(self):
+        site = self.site(lambda request: reply(503 if int(request.path[1:]) % 2 else 200))
+        run = self.fetch(site.urls(200), "--retries", "0", expect=2)
+        self.assertEqual(run.column("outcome"), ["ok", "unverified"] * 100)
+        self.assertEqual(len(site.counts), 200)
+
+    def test_good_urls_are_found_behind_many_that_are_always_refused(self):
+        site = self.site(lambda request: reply(503 if int(request.path[1:]) < 1000 else 200))
+        self.start("fetch", self.write(site.urls(3000)))
+        self.wait_until(lambda: any(int(each.path[1:]) >= 1000 for each in site.requests))
+        self.assertLess(len(site.requests), 1000)
+
     def test_a_host_that_refuses_every_url_at_first(self):
         site = self.site(lambda request: reply(503 if request.repeat <= 2 else 200))
         self.assertEqual(self.fetch(site.urls(40)).column("attempts"), [1] * 40)

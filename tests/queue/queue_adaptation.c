@@ -136,6 +136,61 @@ SINGLE_TEST(items_that_are_always_refused_fail_alone_and_soon)
     }
 }
 
+static void expect_only_hopeless_pages_to_fail(struct host host, double seconds)
+{
+    EACH_SEED(seed)
+    {
+        struct host asked = host;
+        asked.latency = LATENCY;
+        EXPECT_LT(fetch_all(&asked, 1, fetcher, seed), seconds * WEFT_SECOND);
+        EXPECT_EQ(asked.failed, asked.hopeless);
+        EXPECT_LE(asked.refused, 18 * asked.hopeless + asked.pages / 2);
+    }
+}
+
+SINGLE_TEST(a_large_share_of_hopeless_items_does_not_halt_the_others)
+{
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 500, .poisoned = 2}, 10);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 3000, .broken = 33}, 30);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 30, .broken = 50}, 40);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 500, .broken = 50}, 40);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 500, .broken = 90}, 240);
+}
+
+SINGLE_TEST(good_items_are_found_behind_a_long_run_of_hopeless_ones)
+{
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 500, .broken_till = 200}, 35);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 2000, .broken_from = 100, .broken_till = 1000}, 35);
+}
+
+SINGLE_TEST(hopeless_items_hide_no_real_limit)
+{
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 1000, .broken = 2, .quota = 50, .burst = 50}, 35);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 1000, .broken = 33, .quota = 50, .burst = 50}, 160);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 1000, .broken = 33, .width = 2}, 160);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 200, .broken = 33, .retry_after = WEFT_SECOND}, 120);
+    expect_only_hopeless_pages_to_fail(
+        (struct host){.pages = 1000, .broken = 33, .down_from = WEFT_SECOND, .down_till = 100 * WEFT_SECOND}, 240);
+}
+
+SINGLE_TEST(a_slow_quota_costs_no_item)
+{
+    for (weft_duration pause = 0; pause <= WEFT_SECOND; pause += WEFT_SECOND) {
+        expect_only_hopeless_pages_to_fail((struct host){.pages = 61, .quota = 1, .burst = 1, .retry_after = pause},
+                                           60 * 1.4);
+    }
+}
+
+SINGLE_TEST(a_quota_in_fixed_windows_is_nearly_used_up)
+{
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 1550, .quota = 50, .burst = 50, .window = WEFT_SECOND},
+                                       30 * 1.5);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 310, .quota = 10, .burst = 10, .window = WEFT_SECOND},
+                                       30 * 1.3);
+    expect_only_hopeless_pages_to_fail((struct host){.pages = 360, .quota = 1, .burst = 60, .window = 60 * WEFT_SECOND},
+                                       300 * 1.1);
+}
+
 SINGLE_TEST(random_refusals_do_not_bring_a_key_to_a_halt)
 {
     EACH_SEED(seed)

@@ -8,7 +8,7 @@
 struct page {
     struct host *host;
     int number, asked;
-    bool stumbled;
+    bool stumbled, hopeless;
 };
 
 struct request {
@@ -24,24 +24,35 @@ struct web {
     uint64_t seed;
 };
 
+static bool take_token(struct host *host, weft_time now)
+{
+    if (host->quota == 0 || (host->quota_ends && now >= host->quota_ends))
+        return true;
+    weft_time refilled = host->window ? now - now % host->window : now;
+    host->tokens += host->quota * (double)(refilled - host->refilled) / WEFT_SECOND;
+    host->tokens = host->tokens < host->burst ? host->tokens : host->burst;
+    host->refilled = refilled;
+    if (host->tokens < 1)
+        return false;
+    host->tokens--;
+    return true;
+}
+
 static bool refuses(struct web *web, struct page *page)
 {
     struct host *host = page->host;
-    if (page->asked++ < host->shy)
-        return true;
-    if ((web->now >= host->down_from && web->now < host->down_till) || (host->width && host->active >= host->width) ||
-        (host->poisoned && (page->number + 1) % host->poisoned == 0) ||
-        (int)random_below(&web->seed, 100) < host->moody)
-        return true;
-    if (host->quota == 0 || (host->quota_ends && web->now >= host->quota_ends))
-        return false;
-    host->tokens += host->quota * (double)(web->now - host->refilled) / WEFT_SECOND;
-    host->tokens = host->tokens < host->burst ? host->tokens : host->burst;
-    host->refilled = web->now;
-    if (host->tokens < 1)
-        return true;
-    host->tokens--;
-    return false;
+    return page->asked++ < host->shy || (web->now >= host->down_from && web->now < host->down_till) ||
+           (host->width && host->active >= host->width) || (int)random_below(&web->seed, 100) < host->moody ||
+           !take_token(host, web->now) || page->hopeless;
+}
+
+static struct page new_page(struct web *web, struct host *host, int number)
+{
+    bool hopeless = (host->poisoned && (number + 1) % host->poisoned == 0) ||
+                    (host->broken && (int)random_below(&web->seed, 100) < host->broken) ||
+                    (number >= host->broken_from && number < host->broken_till);
+    host->hopeless += hopeless;
+    return (struct page){.host = host, .number = number, .hopeless = hopeless};
 }
 
 static void travel(struct web *web, struct request *request)
@@ -90,6 +101,8 @@ static void step(struct web *web, struct request *request)
         travel(web, request);
     } else {
         weft__heap_set(&web->requests, &request->alarm, WEFT_FOREVER);
+        if (request->turn.pause)
+            page->host->paused_until = web->now + request->turn.pause;
         weft__plan_judge(&web->plan, &request->turn, web->now);
         if (request->turn.ended)
             retire(web, &request->turn);
@@ -104,6 +117,7 @@ static void send_what_is_due(struct web *web)
             retire(web, &turn);
             continue;
         }
+        EXPECT_GE(web->now, ((struct page *)turn.entry->arg)->host->paused_until);
         struct request *request = calloc(1, sizeof *request);
         EXPECT(request);
         request->turn = turn;
@@ -128,7 +142,7 @@ weft_duration fetch_all(struct host *hosts, int count, weft_queue_options option
         (void)snprintf(name, sizeof name, "%d", i);
         hosts[i].tokens = hosts[i].burst;
         for (int number = 0; number < hosts[i].pages; number++, page++) {
-            *page = (struct page){.host = &hosts[i], .number = number};
+            *page = new_page(&web, &hosts[i], number);
             EXPECT_OK(weft__plan_add(&web.plan, name, page, 0));
         }
     }
