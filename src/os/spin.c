@@ -2,7 +2,7 @@
 #include "os/futex.h"
 
 #define FIRST_NAP (20 * WEFT_US)
-enum { FIRST_PAUSES = 16, PAUSE_DOUBLINGS = 3, SPINS = 12, NAP_DOUBLINGS = 7 };
+enum { FIRST_PAUSES = 16, PAUSE_DOUBLINGS = 3, SPINS = 12, NAP_DOUBLINGS = 7, LOOKS_AFTER_NAP = 64 };
 
 /* Backing off hard lets one core do a run of operations while it has the cache line.
  * Then sleep, since the kernel may have descheduled the holder; and ever longer, or a crowd of waiters would use up the
@@ -22,8 +22,11 @@ void weft__back_off(unsigned *attempt)
 
 void weft__spin_lock_contended(weft__lock *lock)
 {
-    unsigned attempt = 0;
-    do
+    for (unsigned attempt = 0;;) {
         weft__back_off(&attempt);
-    while (weft__peek(&lock->held) || atomic_exchange(&lock->held, 1));
+        /* Naps grow long, so a lock that is merely busy must not cost another. */
+        for (int looks = attempt > SPINS ? LOOKS_AFTER_NAP : 1; looks; looks--, weft__pause())
+            if (!weft__peek(&lock->held) && weft__spin_try_lock(lock))
+                return;
+    }
 }
