@@ -265,7 +265,7 @@ bool weft__idle(weft__thread *thread, bool watch)
     return goes_on;
 }
 
-void weft__dismiss_threads(void)
+void weft__rouse_sleepers(void)
 {
     weft__lock_scheduler();
     for (weft__thread *thread; (thread = first_sleeper());)

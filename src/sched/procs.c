@@ -232,8 +232,11 @@ void weft__resize(int procs)
         retire(&weft__procs[i]);
     for (int i = procs - 1; i >= weft__sched.procs; i--)
         weft__make_idle(&weft__procs[i]);
+    bool shrinks = procs < weft__sched.procs;
     weft__sched.procs = procs;
     weft__unlock_scheduler();
+    if (shrinks)
+        weft__rouse_sleepers();
     weft__attend();
     weft__monitor_wake();
     weft__keeper_wake();

@@ -176,7 +176,7 @@ static void stop(void)
     weft__keeper_wake();
     pthread_join(monitor, NULL);
     pthread_join(keeper, NULL);
-    weft__dismiss_threads();
+    weft__rouse_sleepers();
     weft__threads_free();
     while (weft__stacks_trim())
         continue;

@@ -125,8 +125,8 @@ void weft__stop_searching(weft__thread *thread);
  * False if the thread should exit. */
 bool weft__idle(weft__thread *thread, bool watch);
 
-/* Makes every sleeping thread exit, after `stopping` was set. */
-void weft__dismiss_threads(void);
+/* Has every sleeping thread see whether it is still needed, after `stopping` was set or processors were retired. */
+void weft__rouse_sleepers(void);
 
 /* procs.c: ownership. These need the scheduler's lock. */
 

@@ -104,6 +104,15 @@ THREAD_TEST(work_of_one_fiber_spreads_to_every_processor)
         EXPECT_GT(stats_now().steals, 0);
 }
 
+SINGLE_TEST(sleeping_threads_exit_when_their_processors_go)
+{
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 6, .no_preemption = true}));
+    EXPECT_OK(weft_run(NULL, start_a_spinner_for_each_processor, NULL));
+    EVENTUALLY(stats_now().idle_threads >= 6);
+    EXPECT_OK(weft_set_procs(1));
+    EVENTUALLY(stats_now().threads == 1);
+}
+
 static atomic_bool stop;
 static atomic_int started, finished;
 
