@@ -1,6 +1,7 @@
 #include "os/cgroup.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
+#include "sched/sizing.h"
 #include <weft/task.h>
 
 static void count_thread(const weft__thread *thread, weft_stats *stats)

@@ -56,6 +56,7 @@ void weft__nap(weft_duration duration)
     weft__bell_wait(&never, weft__clock() + duration);
 }
 
+/* The exchanges pair with each other. A thread that has slept cannot tell if others still do, so it leaves AWAITED. */
 void weft__waking_lock_take(weft__waking_lock *lock)
 {
     for (int spin = 0; spin < LOCK_SPINS; spin++) {

@@ -29,7 +29,7 @@ weft__swap_stacks:
     mov x10, sp
     str x10, [x0]
     mov sp, x1
-    stlrb wzr, [x2]
+    stlrb wzr, [x2] /* a release; pairs with is_free() in sched/fiber.c */
     /* Loading the floating-point modes is slow, and they rarely differ. */
     ldr x10, [sp, #160]
     cmp x9, x10

@@ -30,7 +30,7 @@ weft__swap_stacks:
     movzwl 4(%rsp), %ecx
     movq %rsp, (%rdi)
     movq %rsi, %rsp
-    movb $0, (%rdx)
+    movb $0, (%rdx) /* a release, as every store is here; pairs with is_free() in sched/fiber.c */
     /* Loading the floating-point modes is slow, and they rarely differ. MXCSR's low bits are flags, not modes. */
     xorl (%rsp), %eax
     xorw 4(%rsp), %cx

@@ -4,6 +4,7 @@
 #include "sched/observer.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
+#include "sched/sizing.h"
 #include <weft/error.h>
 
 #define ROUND WEFT_SECOND

@@ -202,8 +202,7 @@ void weft__serve_line(weft_time now)
 static void move_work_to_global(weft__run_queue *queue)
 {
     weft__run_queue *global = &weft__sched.global;
-    weft__spin_lock(queue < global ? &queue->lock : &global->lock);
-    weft__spin_lock(queue < global ? &global->lock : &queue->lock);
+    weft__run_queue_lock_both(queue, global);
     weft__run_queue_move(global, queue, SIZE_MAX, SIZE_MAX, false);
     weft__spin_unlock(&queue->lock);
     weft__spin_unlock(&global->lock);

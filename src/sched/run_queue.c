@@ -35,6 +35,12 @@ void weft__run_queue_shrink(weft__run_queue *queue, size_t keep)
         replace_ring(queue, NULL, 0);
 }
 
+void weft__run_queue_lock_both(weft__run_queue *a, weft__run_queue *b)
+{
+    weft__spin_lock(a < b ? &a->lock : &b->lock);
+    weft__spin_lock(a < b ? &b->lock : &a->lock);
+}
+
 size_t weft__run_queue_move(weft__run_queue *to, weft__run_queue *from, size_t fibers, size_t tasks, bool in_order)
 {
     size_t moved = 0;

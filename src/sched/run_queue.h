@@ -30,6 +30,9 @@ bool weft__run_queue_reserve(weft__run_queue *queue, size_t more);
 /* Frees the memory of a queue that has no tasks, if it has room for more than `keep`. */
 void weft__run_queue_shrink(weft__run_queue *queue, size_t keep);
 
+/* Locks two different queues, in the order that everyone keeps. Unlock each by itself. */
+void weft__run_queue_lock_both(weft__run_queue *a, weft__run_queue *b);
+
 /* Moves the oldest fibers and tasks, up to the given numbers; both queues are locked. Returns how many moved.
  * With `in_order` the tasks will start oldest first. */
 size_t weft__run_queue_move(weft__run_queue *to, weft__run_queue *from, size_t fibers, size_t tasks, bool in_order);

@@ -39,9 +39,4 @@ void weft__refuse_after_fork(void);
 /* Stops the runtime if nothing is left in it. Returns 0, WEFT_EAGAIN while there are tasks, or -EBUSY. */
 int weft__try_stop(void);
 
-/* Sets the processor count from the container's limits, unless it is fixed. */
-void weft__follow_container(void);
-
-bool weft__procs_are_fixed(void);
-
 #endif

@@ -28,8 +28,7 @@ static bool take_from(weft__thread *thread, weft__run_queue *from, size_t share,
     weft__run_queue *to = &thread->proc->queue;
     if (to == from)
         return false;
-    weft__spin_lock(to < from ? &to->lock : &from->lock);
-    weft__spin_lock(to < from ? &from->lock : &to->lock);
+    weft__run_queue_lock_both(to, from);
     size_t fibers = at_most((weft__peek(&from->fiber_count) + share - 1) / share, at_most(limit, MAX_FIBERS));
     size_t tasks = at_most((weft__peek(&from->task_count) + share - 1) / share, limit);
     if (weft__peek(&weft__sched.held_full))

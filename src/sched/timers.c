@@ -14,14 +14,14 @@ static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
     if (heap->pending.first != &timer->in_heap)
         return false;
     /* Sequentially consistent: either a thread that goes to sleep sees this, or weft__wake_by() sees that thread. */
-    atomic_store(&heap->slack, WEFT_FOREVER - when);
+    atomic_store(&heap->before_forever, WEFT_FOREVER - when);
     return true;
 }
 
 static void take_out(weft__timers *heap, weft__timer *timer)
 {
     weft__heap_set(&heap->pending, &timer->in_heap, WEFT_FOREVER);
-    weft__poke(&heap->slack, WEFT_FOREVER - weft__heap_next(&heap->pending));
+    weft__poke(&heap->before_forever, WEFT_FOREVER - weft__heap_next(&heap->pending));
 }
 
 void weft__timer_start(weft__timer *timer, weft_time when)

@@ -21,7 +21,7 @@ typedef struct weft__timer {
 typedef struct weft__timers {
     weft__lock lock;
     weft__heap pending;
-    _Atomic weft_time slack; /* WEFT_FOREVER minus the earliest time, so that zero means no timer */
+    _Atomic weft_time before_forever; /* WEFT_FOREVER minus the earliest time, so that zero means no timer */
 } weft__timers;
 
 /* Starts a stopped timer whose `fire` is set. The runtime must have started. */
@@ -35,7 +35,7 @@ bool weft__timer_stop(weft__timer *timer);
 
 static inline weft_time weft__timers_next(const weft__timers *heap)
 {
-    return WEFT_FOREVER - atomic_load(&heap->slack);
+    return WEFT_FOREVER - atomic_load(&heap->before_forever);
 }
 
 void weft__timers_fire(weft__timers *heap, weft_time now);

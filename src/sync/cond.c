@@ -16,13 +16,12 @@ int weft_cond_wait(weft_ctx *ctx, weft_cond *cond, weft_mutex *mutex)
         return err;
     /* Whoever gets the mutex takes this caller to be waiting. It may free the context; or signal, and then it finds the
      * caller queued, because it needs the inner lock too. */
-    weft__hold_for_wait(ctx);
+    weft__ctx_hold(ctx);
     weft__acquire(&self->lock);
     weft_mutex_unlock(mutex);
     err = weft__release_and_wait(
         ctx, (weft__wait_request){{WEFT__FOR_SIGNAL, cond, NULL}, &self->lock, .queue = &self->waiters});
-    if (ctx)
-        weft__ctx_drop(ctx);
+    weft__ctx_drop(ctx);
     weft_mutex_lock(mutex);
     return err;
 }

@@ -27,7 +27,7 @@ static long close_tally(weft__ctx_shard *shard)
     return atomic_exchange_explicit(&shard->holds, 1, memory_order_acquire) / 2;
 }
 
-void weft__ctx_hold(weft_ctx *ctx)
+void weft__ctx_add_reference(weft_ctx *ctx)
 {
     if (!tally(ctx, 1))
         ctx->references++;
@@ -48,7 +48,7 @@ static void destroy(weft_ctx *ctx)
     } while (ctx && !tally(ctx, -1) && --ctx->references == 0);
 }
 
-void weft__ctx_drop(weft_ctx *ctx)
+void weft__ctx_remove_reference(weft_ctx *ctx)
 {
     if (!tally(ctx, -1) && --ctx->references == 0)
         destroy(ctx);
@@ -107,8 +107,7 @@ static weft_ctx *allocate(weft_ctx *parent)
     ctx->in_parent = (weft__listener){0};
     ctx->timer = (weft__timer){0};
     ctx->first = (weft__ctx_shard){0};
-    if (parent)
-        weft__ctx_hold(parent);
+    weft__ctx_hold(parent);
     return ctx;
 }
 

@@ -65,10 +65,22 @@ WEFT__INLINE weft__ctx_shard *weft__ctx_own_shard(weft_ctx *ctx)
     return more && thread ? &more->at[thread->index % WEFT__CTX_SHARDS].shard : &ctx->first;
 }
 
-/* Keep the memory of `ctx`, which is not NULL, alive. The caller of the first has a reference already.
- * Call the second outside the runtime. */
-void weft__ctx_hold(weft_ctx *ctx);
-void weft__ctx_drop(weft_ctx *ctx);
+void weft__ctx_add_reference(weft_ctx *ctx);
+void weft__ctx_remove_reference(weft_ctx *ctx);
+
+/* Keeps the memory of `ctx`, which may be NULL, alive. The caller has a reference already. */
+WEFT__INLINE void weft__ctx_hold(weft_ctx *ctx)
+{
+    if (ctx)
+        weft__ctx_add_reference(ctx);
+}
+
+/* Undoes that, outside the runtime. */
+WEFT__INLINE void weft__ctx_drop(weft_ctx *ctx)
+{
+    if (ctx)
+        weft__ctx_remove_reference(ctx);
+}
 
 /* Outside the runtime, after a listener was added: gives a crowded context its shards. */
 void weft__ctx_spread(weft_ctx *ctx);

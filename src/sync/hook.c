@@ -19,8 +19,7 @@ struct weft_hook {
 
 static void destroy(weft_hook *hook)
 {
-    if (hook->ctx)
-        weft__ctx_drop(hook->ctx);
+    weft__ctx_drop(hook->ctx);
     weft__dependants--;
     free(hook);
 }

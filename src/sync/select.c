@@ -110,18 +110,18 @@ static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
     weft__waiter_init(&waiter, (weft__purpose){WEFT__TO_SELECT, NULL, &origins});
     /* No case may fire until all are queued: whoever sees it fire may free the other channels. */
     weft__poke(&waiter.claimed, WEFT__PREPARING);
-    weft__hold_for_wait(ctx);
+    weft__ctx_hold(ctx);
     weft__enter();
     size_t queued = queue_on_each(cases, n, &waiter);
     int result = LOOK_AGAIN;
     int preparing = WEFT__PREPARING;
+    /* Whoever claims it from now on sees that all are queued. Pairs with weft__claim(). */
     if (queued == n && atomic_compare_exchange_strong(&waiter.claimed, &preparing, WEFT__UNCLAIMED)) {
         result = weft__wait(ctx, &waiter, WEFT_FOREVER);
     } else {
         weft__poke(&waiter.claimed, WEFT__CLAIMED);
         weft__leave();
-        if (ctx)
-            weft__ctx_drop(ctx);
+        weft__ctx_drop(ctx);
     }
 
     for (size_t i = 0; i < queued; i++) {

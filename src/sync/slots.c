@@ -28,9 +28,9 @@ int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, c
     }
     weft__waiter waiter;
     weft__waiter_init(&waiter, *purpose);
-    weft__place place = {.waiter = &waiter, .data = &n};
+    weft__place place = {.waiter = &waiter, .data = &n, .uncontested = !ctx};
     weft__waitq_add(&slots->waiters, &place, false);
-    weft__hold_for_wait(ctx);
+    weft__ctx_hold(ctx);
     weft__spin_unlock(&slots->lock);
     int err = weft__wait(ctx, &waiter, WEFT_FOREVER);
     if (err) {

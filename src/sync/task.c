@@ -21,8 +21,7 @@ typedef struct joined {
 
 WEFT__INLINE void end(const weft__task *task)
 {
-    if (task->ctx)
-        weft__ctx_drop(task->ctx);
+    weft__ctx_drop(task->ctx);
     weft__count_task(false);
 }
 
@@ -57,7 +56,7 @@ static void joined_main(const weft__task *task)
     int result = weft__scope_catch(&scope, &landing, task->function, task->ctx, caller->arg);
     end(task);
     weft__enter();
-    weft__claim(&caller->waiter);
+    weft__claim(&caller->waiter); /* it has no rival, but reports go by the claim */
     weft__wake(&caller->waiter, result);
     weft__leave();
 }
@@ -76,8 +75,7 @@ WEFT__INLINE int prepare(weft__task *task, const weft_task_options *options)
 /* On success the caller is left inside the runtime. */
 WEFT__INLINE int launch(const weft__task *task)
 {
-    if (task->ctx)
-        weft__ctx_hold(task->ctx);
+    weft__ctx_hold(task->ctx);
     weft__count_task(true);
     weft__enter();
     int err = weft__spawn(task);

@@ -93,7 +93,7 @@ static int wait_alone(weft_ctx *ctx, weft_time deadline, weft__purpose purpose)
 {
     weft__waiter waiter;
     weft__waiter_init(&waiter, purpose);
-    weft__hold_for_wait(ctx);
+    weft__ctx_hold(ctx);
     weft__enter();
     return weft__unless_abandoned(weft__wait(ctx, &waiter, deadline));
 }

@@ -91,14 +91,8 @@ void weft__release_and_wake_all(weft__lock *lock, weft__list *chosen, int result
 
 int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadline);
 
-/* Before anyone can end the wait, since that may lead the context's owner to free it. */
-WEFT__INLINE void weft__hold_for_wait(weft_ctx *ctx)
-{
-    if (ctx)
-        weft__ctx_hold(ctx);
-}
-
-/* weft__park() that `ctx` can end too, with its error. It leaves the runtime, and undoes weft__hold_for_wait(). */
+/* weft__park() that `ctx` can end too, with its error. It leaves the runtime, and drops the context. The caller holds
+ * that before anyone can end the wait, which may lead the context's owner to free it. */
 WEFT__INLINE int weft__wait(weft_ctx *ctx, weft__waiter *waiter, weft_time deadline)
 {
     if (ctx)
@@ -126,7 +120,7 @@ WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request reques
     weft__waiter_init(&waiter, request.purpose);
     weft__place place = {.waiter = &waiter, .data = request.data, .uncontested = !ctx && !request.deadline};
     weft__waitq_add(request.queue, &place, request.in_front);
-    weft__hold_for_wait(ctx);
+    weft__ctx_hold(ctx);
     weft__spin_unlock(request.lock);
     int result = weft__wait(ctx, &waiter, request.deadline ? request.deadline : WEFT_FOREVER);
     if (weft__unlikely(!waiter.chosen)) {
