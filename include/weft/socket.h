@@ -27,7 +27,7 @@ WEFT_API int weft_socket_listen(weft_ctx *ctx, const char *address, weft_socket 
 WEFT_API int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socket);
 
 /** Waits for at least one byte, and reads up to `size`. Returns 0 with the number in `*count`, which is 0 at the end
- *  of the stream, if `size` is 0, and after an error. */
+ *  of the stream, if `size` is 0, and after an error. Small reads are cheap: the socket may read a little ahead. */
 WEFT_API int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count);
 
 /** Writes all `size` bytes, waiting for room, and returns 0. `*written`, unless NULL, gets the number that went out,

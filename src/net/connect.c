@@ -20,10 +20,8 @@ static int open_for(const weft__address *address)
     int fd = socket(address->storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return -errno;
-    if (address->storage.ss_family != AF_UNIX) {
+    if (address->storage.ss_family != AF_UNIX)
         set_flag(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-        set_flag(fd, IPPROTO_TCP, TCP_INQ, 1);
-    }
     return fd;
 }
 
@@ -133,7 +131,7 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
         if (fd >= 0)
             err = weft__socket_adopt(fd, listener->tcp, socket);
         else if (errno != ECONNABORTED && errno != EPROTO) /* those concern one connection, which is gone */
-            err = weft__socket_retry(ctx, listener, WEFT_READABLE, edges);
+            err = weft__socket_retry(ctx, listener, errno, WEFT_READABLE, edges);
     }
     return weft__socket_end(listener, err);
 }

@@ -43,9 +43,9 @@ static void free_records(void)
     }
 }
 
-static void on_ready(uint64_t tag, uint32_t events);
+static void on_events(const struct epoll_event *events, int count);
 
-static const weft__poller_client client = {on_ready, free_records};
+static const weft__poller_client client = {on_events, free_records};
 
 static int control(weft__descriptor *descriptor, int operation, int fd, uint32_t events)
 {
@@ -94,8 +94,8 @@ static void on_ready(uint64_t tag, uint32_t events)
     if (descriptor->generation == tag >> 32) {
         claim_waiters(descriptor, ready, &chosen);
         if (descriptor->watched) {
-            if (events & (EPOLLRDHUP | EPOLLERR | EPOLLHUP))
-                descriptor->hung_up = true;
+            if (events & (EPOLLRDHUP | EPOLLERR | EPOLLHUP | EPOLLPRI))
+                descriptor->may_stop_early = true;
             weft__bump(&descriptor->edges[0], (ready & WEFT_READABLE) != 0);
             weft__bump(&descriptor->edges[1], (ready & WEFT_WRITABLE) != 0);
         } else if (awaited_events(descriptor) && arm_once(descriptor, fd, awaited_events(descriptor)) != 0) {
@@ -103,6 +103,22 @@ static void on_ready(uint64_t tag, uint32_t events)
         }
     }
     weft__release_and_wake_all(&descriptor->lock, &chosen, 0);
+}
+
+/* The records and the readers' stacks were often last used on another core. Fetching them all at once beats waiting
+ * for each in turn. */
+static void on_events(const struct epoll_event *events, int count)
+{
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch(find((int)(uint32_t)events[i].data.u64), 1);
+    for (int i = 0; i < count; i++) {
+        weft__descriptor *descriptor = find((int)(uint32_t)events[i].data.u64);
+        weft__acquire(&descriptor->lock);
+        __builtin_prefetch(descriptor->waiters[WEFT_READABLE - 1].places.first, 1);
+        weft__release(&descriptor->lock);
+    }
+    for (int i = 0; i < count; i++)
+        on_ready(events[i].data.u64, events[i].events);
 }
 
 static int release_and_wait(weft_ctx *ctx, weft__descriptor *descriptor, int events)
@@ -157,10 +173,10 @@ int weft__descriptor_watch(int fd, weft__descriptor **descriptor)
     if (!found)
         return -ENOMEM;
     weft__acquire(&found->lock);
-    int err = register_for(found, fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET);
+    int err = register_for(found, fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET);
     found->watched = !err;
     found->closing = false;
-    found->hung_up = false;
+    found->may_stop_early = false;
     weft__release(&found->lock);
     return err;
 }

@@ -12,9 +12,9 @@ typedef struct weft__descriptor {
     uint32_t generation;
     bool watched; /* by a socket, edge-triggered; otherwise it is registered only while somebody waits */
     bool closing;
-    _Atomic bool hung_up;
-    _Atomic unsigned edges[2]; /* events so far for a watched one: readable, writable */
-    weft__waitq waiters[3];    /* by their events, less one */
+    _Atomic bool may_stop_early; /* a read, at an end, an error or urgent data whose edge has come already */
+    _Atomic unsigned edges[2];   /* events so far for a watched one: readable, writable */
+    weft__waitq waiters[3];      /* by their events, less one */
 } weft__descriptor;
 
 /* Registers a socket's descriptor until it is closed. Returns 0 or -errno. */

@@ -1,11 +1,8 @@
-/* Using and closing a socket. */
+/* A socket's life, and writing to it. */
 #include "net/socket.h"
 #include "net/address.h"
 #include "sched/runtime.h"
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { OPEN = 1, USER = 2 };
@@ -51,55 +48,11 @@ int weft__socket_end(weft_socket *socket, int result)
     return result;
 }
 
-int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int event, unsigned edges)
+int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int error, int event, unsigned edges)
 {
-    int error = errno;
     if (error == EINTR)
         return 0;
     return error == EAGAIN ? weft__descriptor_wait_edge(ctx, socket->descriptor, event, edges) : -error;
-}
-
-/* recv() that also asks TCP how much it has left, so that the next read need not find that out by failing. */
-static ssize_t receive(weft_socket *socket, void *buffer, size_t size, unsigned edges)
-{
-    union {
-        struct cmsghdr header;
-        char space[CMSG_SPACE(sizeof(int))];
-    } note = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){buffer, size}, .msg_iovlen = 1};
-    if (socket->tcp) {
-        message.msg_control = &note;
-        message.msg_controllen = sizeof note;
-    }
-    ssize_t received = recvmsg(socket->fd, &message, 0);
-    int left = 1;
-    if (received > 0 && note.header.cmsg_level == IPPROTO_TCP && note.header.cmsg_type == TCP_CM_INQ)
-        memcpy(&left, CMSG_DATA(&note.header), sizeof left);
-    weft__poke(&socket->drained_at, left ? 0 : (uint64_t)edges + 1);
-    return received;
-}
-
-int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count)
-{
-    *count = 0;
-    int err = weft__socket_begin(ctx, socket);
-    if (err)
-        return err;
-    while (size && !err) {
-        unsigned edges = weft__socket_edges(socket, WEFT_READABLE);
-        /* Whatever has arrived since will bring an edge. The end of the stream and errors may have had theirs. */
-        if (weft__peek(&socket->drained_at) == (uint64_t)edges + 1 && !socket->descriptor->hung_up) {
-            err = weft__descriptor_wait_edge(ctx, socket->descriptor, WEFT_READABLE, edges);
-            continue;
-        }
-        ssize_t received = receive(socket, buffer, size, edges);
-        if (received >= 0) {
-            *count = (size_t)received;
-            break;
-        }
-        err = weft__socket_retry(ctx, socket, WEFT_READABLE, edges);
-    }
-    return weft__socket_end(socket, err);
 }
 
 int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size_t size, size_t *written)
@@ -116,7 +69,7 @@ int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size
         if (sent >= 0)
             *done += (size_t)sent;
         else
-            err = weft__socket_retry(ctx, socket, WEFT_WRITABLE, edges);
+            err = weft__socket_retry(ctx, socket, errno, WEFT_WRITABLE, edges);
     }
     return weft__socket_end(socket, err);
 }

@@ -4,15 +4,23 @@
 #define WEFT_NET_SOCKET_H
 
 #include "net/descriptor.h"
+#include <weft/lock.h>
 #include <weft/socket.h>
 #include <weft/waitgroup.h>
+
+enum { WEFT__READ_AHEAD = 256 };
 
 struct weft_socket {
     int fd;
     bool tcp;
     weft__descriptor *descriptor;
-    _Atomic unsigned users;      /* twice the calls in progress, plus one while it is open */
-    _Atomic uint64_t drained_at; /* one more than the count of readable edges when a read last left nothing; or 0 */
+    _Atomic unsigned users; /* twice the calls in progress, plus one while it is open */
+
+    uint16_t ahead_start, ahead_end;
+    uint64_t drained_at; /* one more than the count of readable edges when the kernel was last seen to have nothing */
+    weft_mutex reading;  /* guards those and `ahead`, and is never held during a wait for data */
+    char ahead[WEFT__READ_AHEAD];
+
     weft_waitgroup has_fd;
 };
 
@@ -30,7 +38,8 @@ static inline unsigned weft__socket_edges(const weft_socket *socket, int event)
     return socket->descriptor->edges[event - 1];
 }
 
-/* After a failed system call: waits if it would have blocked, and returns 0 to try again, or the error. */
-int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int event, unsigned edges);
+/* After a system call failed with errno `error`: waits if it would have blocked, and returns 0 to try again, or the
+ * error. */
+int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int error, int event, unsigned edges);
 
 #endif

@@ -71,8 +71,8 @@ void weft__poll_if_stale(weft_time now, weft_duration age)
     weft__poke(&poller.seen_ready, false);
     struct epoll_event events[BATCH];
     int count = epoll_wait(poller.epoll, events, BATCH, 0);
-    for (int i = 0; i < count; i++)
-        poller.client->ready(events[i].data.u64, events[i].events);
+    if (count > 0)
+        poller.client->ready(events, count);
 }
 
 /* ppoll() has the fine time-out that epoll_wait() lacks, and leaves the events for a thread that has a processor. */

@@ -2,12 +2,13 @@
 #ifndef WEFT_SCHED_POLLER_H
 #define WEFT_SCHED_POLLER_H
 
+#include <sys/epoll.h>
 #include <weft/time.h>
 
 /* Whoever registers descriptors. */
 typedef struct weft__poller_client {
-    void (*ready)(uint64_t tag, uint32_t events); /* runs inside the runtime */
-    void (*stop)(void);                           /* at the shutdown */
+    void (*ready)(const struct epoll_event *events, int count); /* runs inside the runtime */
+    void (*stop)(void);                                         /* at the shutdown */
 } weft__poller_client;
 
 /* Aborts if there are no descriptors for it. */

@@ -134,6 +134,71 @@ TEST(carries_a_stream_over_unix_sockets)
     EXPECT_OK(rmdir(folder));
 }
 
+TEST(reads_of_any_size_keep_the_order)
+{
+    connection both = connect_over("127.0.0.1:0");
+    unsigned char data[20000], got[600];
+    for (size_t i = 0; i < sizeof data; i++)
+        data[i] = (unsigned char)(i % 251);
+    EXPECT_OK(weft_socket_write(NULL, both.client, data, sizeof data, NULL));
+    EXPECT_OK(weft_socket_close_write(both.client));
+    uint64_t seed = 1;
+    size_t total = 0;
+    for (size_t count = 1; count; total += count) {
+        size_t size = 1 + random_below(&seed, sizeof got);
+        EXPECT_OK(weft_socket_read(NULL, both.server, got, size, &count));
+        EXPECT(count <= size && memcmp(got, data + total, count) == 0);
+    }
+    EXPECT_EQ(total, sizeof data);
+    hang_up(&both);
+}
+
+TASK(read_one_byte)
+{
+    char byte;
+    size_t count;
+    int err = weft_socket_read(ctx, arg, &byte, 1, &count);
+    return err ? err : count != 1;
+}
+
+/* The first to read takes the bytes of all the others from the kernel. */
+TEST(no_reader_sleeps_beside_bytes_that_were_read_ahead)
+{
+    enum { READERS = 4 };
+    connection both = connect_over("127.0.0.1:0");
+    for (int round = 0; round < scaled(300); round++) {
+        weft_group *readers = weft_group_new(NULL, 0);
+        for (int i = 0; i < READERS; i++)
+            EXPECT_OK(weft_group_go(readers, read_one_byte, both.server));
+        EXPECT_OK(weft_socket_write(NULL, both.client, "abcd", READERS, NULL));
+        EXPECT_OK(weft_group_wait(readers));
+        weft_group_free(readers);
+    }
+    hang_up(&both);
+}
+
+/* TCP ends a read at the urgent byte, which it leaves out, though it has more. */
+TEST(urgent_data_does_not_hide_what_follows)
+{
+    connection both = listen_on("127.0.0.1:0");
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    address.sin_port = htons((uint16_t)strtol(strchr(both.address, ':') + 1, NULL, 10));
+    int peer = socket(AF_INET, SOCK_STREAM, 0);
+    EXPECT_OK(setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)));
+    EXPECT_OK(connect(peer, (struct sockaddr *)&address, sizeof address));
+    EXPECT_OK(weft_socket_accept(NULL, both.listener, &both.server));
+    EXPECT_EQ(send(peer, "ab!", 3, MSG_OOB), 3);
+    EXPECT_EQ(send(peer, "cd", 2, 0), 2);
+    EXPECT_OK(weft_sleep(NULL, 20 * WEFT_MS)); /* so that the edge is past */
+
+    char got[8] = {0};
+    for (size_t total = 0, count; total < 4; total += count)
+        EXPECT_OK(weft_socket_read(NULL, both.server, got + total, sizeof got - 1 - total, &count));
+    EXPECT_STR(got, "abcd");
+    close(peer);
+    hang_up(&both);
+}
+
 TEST(dials_a_name)
 {
     connection both = listen_on("127.0.0.1:0");
