@@ -82,7 +82,7 @@ size_t html_tag_read(strview text, html_tag *tag)
     const char *name = text.data + 1 + tag->closes;
     const char *at = up_to(ENDS_NAME, name, end);
     tag->name = between(name, at);
-    tag->kind = gumbo_tagn_enum(name, (unsigned)tag->name.length);
+    tag->kind = tag->closes ? GUMBO_TAG_UNKNOWN : gumbo_tagn_enum(name, (unsigned)tag->name.length);
     for (const char *next; (next = past(SPACE | SLASH, at, end)) < end; at = read_attribute(next, end, tag)) {
         if (*next == '>') {
             tag->closes_itself = next > at && next[-1] == '/';

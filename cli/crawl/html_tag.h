@@ -24,7 +24,7 @@ extern const strview html_attribute_names[HTML_ATTRIBUTE_COUNT];
 
 typedef struct {
     strview name;
-    GumboTag kind;
+    GumboTag kind;                        /**< Of a start tag. */
     bool closes;                          /**< It is an end tag. */
     bool closes_itself;                   /**< It ends in "/>". */
     strview values[HTML_ATTRIBUTE_COUNT]; /**< With their quotes. `data` is NULL if the tag lacks one. */
