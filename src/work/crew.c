@@ -137,7 +137,7 @@ WEFT__INLINE int offer(weft__crew *crew, weft__job *job, bool waits)
 
 int weft__crew_submit(weft__crew *crew, weft__job *job, bool waits)
 {
-    weft_ctx *held = crew->holds_contexts ? job->ctx : NULL;
+    weft_ctx *held = crew->group_ctx ? NULL : job->ctx;
     weft__start();
     if (held)
         weft__ctx_hold(held);
@@ -158,8 +158,9 @@ int weft__crew_wait(weft_ctx *ctx, weft__crew *crew)
     if (crew->running || crew->jobs.count)
         return weft__release_and_wait(
             ctx, (weft__wait_request){{WEFT__FOR_CREW, crew, crew->site}, &crew->lock, .queue = &crew->watchers});
+    int outcome = weft__crew_outcome(crew);
     weft__release(&crew->lock);
-    return 0;
+    return outcome;
 }
 
 void weft__crew_wake_all(weft__waitq *queue, int result)

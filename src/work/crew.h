@@ -31,13 +31,13 @@ typedef struct weft__crew {
     size_t unadmitted; /* submitters that began to wait and have not been accepted */
     int first_refusal; /* of a submitter that did not wait, other than WEFT_EAGAIN */
     uint64_t failed, panicked;
+    _Atomic int first_error; /* of a group's jobs; needs no lock */
 
     /* Constant. */
     weft_pool_options options;
     char name[WEFT__NAME_SIZE];
     const void *site;
-    bool holds_contexts;
-    void (*on_failure)(struct weft__crew *crew, int result); /* before the job's slot is free */
+    weft_ctx *group_ctx; /* of all its jobs, which a failure cancels; NULL in a pool, whose jobs hold their own */
     /* Its own identity, then those of the crews whose tasks it works for, whose limits it must not wait on. */
     uint64_t lineage[WEFT__MAX_LINEAGE];
 } weft__crew;
@@ -62,7 +62,7 @@ void weft__crew_inherit(weft__crew *crew);
 /* As weft_pool_submit(), or without `waits` weft_pool_try_submit(). */
 int weft__crew_submit(weft__crew *crew, weft__job *job, bool waits);
 
-/* As weft_pool_wait(). */
+/* As weft_pool_wait() or weft_group_wait(). */
 int weft__crew_wait(weft_ctx *ctx, weft__crew *crew);
 
 void weft__crew_close(weft__crew *crew);
@@ -99,6 +99,17 @@ WEFT__INLINE void weft__crew_count(weft__crew *crew, int result)
         crew->failed++;
         crew->panicked += result == WEFT_EPANIC;
     }
+}
+
+/* What a wait for the crew returns once no job is left. */
+WEFT__INLINE int weft__crew_outcome(const weft__crew *crew)
+{
+    if (!crew->group_ctx)
+        return 0;
+    if (crew->first_error)
+        return crew->first_error;
+    /* A submitter that waited cannot leave word of its refusal: the group may be gone by then. */
+    return crew->first_refusal || !crew->unadmitted ? crew->first_refusal : weft__ctx_err(crew->group_ctx);
 }
 
 /* Wakes every waiter of one of its queues. */

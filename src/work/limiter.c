@@ -1,6 +1,7 @@
 /* A caller that finds too few tokens lines up at a semaphore of one slot, whose holder sleeps until it has its own. */
 #include "os/report.h"
 #include "sched/thread.h"
+#include "sync/context.h"
 #include <stdlib.h>
 #include <weft/weft.h>
 
@@ -15,6 +16,7 @@ struct weft_limiter {
     double tokens;
     weft_time refilled;
     size_t waiters;
+    weft_ctx *const *sleeper; /* where the one that sleeps has its context, or NULL */
 };
 
 weft_limiter *weft_limiter_new(double rate, size_t burst)
@@ -58,9 +60,11 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     int err = 0;
     while (!err && !take(limiter, n)) {
         double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
+        limiter->sleeper = &ctx;
         weft__release(&limiter->lock);
         err = weft_sleep(ctx, delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER);
         weft__acquire(&limiter->lock);
+        limiter->sleeper = NULL;
     }
     return err;
 }
@@ -95,7 +99,12 @@ static int acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n, bool may_wait
 int weft_limiter_acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n)
 {
     int err = weft_ctx_err(ctx);
-    return err ? err : acquire(ctx, limiter, n, true);
+    if (err)
+        return err;
+    weft__ctx_hold(ctx); /* its owner may free it between the two waits */
+    err = acquire(ctx, limiter, n, true);
+    weft__ctx_drop(ctx);
+    return err;
 }
 
 int weft_limiter_try_acquire(weft_limiter *limiter, size_t n)
@@ -108,8 +117,14 @@ void weft_limiter_free(weft_limiter *limiter)
     if (!limiter)
         return;
     weft__acquire(&limiter->lock);
-    if (limiter->waiters)
-        weft__fatal("a limiter was freed while a call was waiting on it");
+    /* Those that are cancelled leave, and any other comes to be the sleeper. */
+    while (limiter->waiters) {
+        if (limiter->sleeper && !weft__ctx_err(*limiter->sleeper))
+            weft__fatal("a limiter was freed while a call was waiting on it");
+        weft__release(&limiter->lock);
+        weft_sleep(NULL, 50 * WEFT_US);
+        weft__acquire(&limiter->lock);
+    }
     weft__release(&limiter->lock);
     weft_sem_free(limiter->line);
     free(limiter);

@@ -11,7 +11,6 @@ weft_pool *weft_pool_new(const weft_pool_options *options)
     if (!given.workers)
         given.workers = (size_t)weft_procs();
     weft__crew_init(&pool->crew, &given, __builtin_return_address(0));
-    pool->crew.holds_contexts = true;
     return pool;
 }
 

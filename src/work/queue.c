@@ -1,12 +1,14 @@
 /* The calls that a work queue gets from its users. */
 #include "work/queue.h"
-#include "sched/thread.h"
 
 #include "os/report.h"
+#include "sched/thread.h"
+#include "sync/context.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <weft/context.h>
 #include <weft/error.h>
+#include <weft/runtime.h>
 
 weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options)
 {
@@ -27,6 +29,17 @@ weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options)
     return queue;
 }
 
+/* For calls that never wait, as their callers see it, and so must not move them to another thread. */
+static void lock_on_this_thread(weft_queue *queue)
+{
+    if (weft_mutex_try_lock(&queue->mutex) == 0)
+        return;
+    weft_pin();
+    weft_mutex_lock(&queue->mutex);
+    weft_unpin();
+}
+
+/* Its callers hold `ctx`, whose owner may free it between two of their waits. */
 static int wait_for(weft_ctx *ctx, weft_queue *queue, weft_cond *cond)
 {
     queue->waiters++;
@@ -50,7 +63,10 @@ static int refusal(const weft_queue *queue, bool from_inside)
 static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, bool may_wait)
 {
     bool from_inside = weft__queue_is_caller(queue) || weft_ctx_value(ctx, queue);
-    weft_mutex_lock(&queue->mutex);
+    if (may_wait)
+        weft_mutex_lock(&queue->mutex);
+    else
+        lock_on_this_thread(queue);
     int err = refusal(queue, from_inside);
     while (err == WEFT_EAGAIN && may_wait) {
         err = wait_for(ctx, queue, &queue->room);
@@ -68,7 +84,12 @@ static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, boo
 int weft_queue_add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg)
 {
     int err = weft_ctx_err(ctx);
-    return err ? err : add(ctx, queue, key, arg, true);
+    if (err)
+        return err;
+    weft__ctx_hold(ctx);
+    err = add(ctx, queue, key, arg, true);
+    weft__ctx_drop(ctx);
+    return err;
 }
 
 int weft_queue_try_add(weft_queue *queue, const char *key, void *arg)
@@ -78,7 +99,7 @@ int weft_queue_try_add(weft_queue *queue, const char *key, void *arg)
 
 void weft_queue_close(weft_queue *queue)
 {
-    weft_mutex_lock(&queue->mutex);
+    lock_on_this_thread(queue);
     queue->closed = true;
     weft_cond_broadcast(&queue->room);
     weft__queue_unlock(queue);
@@ -91,12 +112,14 @@ int weft_queue_wait(weft_ctx *ctx, weft_queue *queue)
     int err = weft_ctx_err(ctx);
     if (err)
         return err;
+    weft__ctx_hold(ctx);
     weft_mutex_lock(&queue->mutex);
     while (!err && weft__plan_unfinished(&queue->plan))
         err = wait_for(ctx, queue, &queue->empty);
     if (!weft__plan_unfinished(&queue->plan))
         err = weft_ctx_err(queue->ctx);
     weft_mutex_unlock(&queue->mutex);
+    weft__ctx_drop(ctx);
     return err;
 }
 
@@ -124,7 +147,7 @@ void weft_queue_free(weft_queue *queue)
 
 void weft_queue_drop_key(weft_queue *queue, const char *key, int error)
 {
-    weft_mutex_lock(&queue->mutex);
+    lock_on_this_thread(queue);
     weft__key *found = weft__key_find(&queue->plan, key);
     if (found)
         weft__plan_drop(&queue->plan, found, error, weft_now());
@@ -133,7 +156,7 @@ void weft_queue_drop_key(weft_queue *queue, const char *key, int error)
 
 int weft_queue_pause_key(weft_queue *queue, const char *key, weft_duration pause)
 {
-    weft_mutex_lock(&queue->mutex);
+    lock_on_this_thread(queue);
     weft__key *found = weft__key_get(&queue->plan, key);
     if (found) {
         weft_time now = weft_now();
@@ -148,7 +171,7 @@ int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate)
 {
     if (!(rate >= 0))
         return -EINVAL;
-    weft_mutex_lock(&queue->mutex);
+    lock_on_this_thread(queue);
     weft__key *found = weft__key_get(&queue->plan, key);
     if (found) {
         found->own_rate = rate > 0;
@@ -163,7 +186,7 @@ int weft_queue_set_rate(weft_queue *queue, double rate)
 {
     if (!(rate >= 0))
         return -EINVAL;
-    weft_mutex_lock(&queue->mutex);
+    lock_on_this_thread(queue);
     weft__plan_set_rate(&queue->plan, rate, weft_now());
     weft__queue_unlock(queue);
     return 0;
@@ -172,7 +195,7 @@ int weft_queue_set_rate(weft_queue *queue, double rate)
 /* A queue at its limit of concurrency does not watch the clock, so those who look at it bring it up to date. */
 static weft_time lock_and_advance(weft_queue *queue)
 {
-    weft_mutex_lock(&queue->mutex);
+    lock_on_this_thread(queue);
     weft_time now = weft_now();
     weft__plan_advance(&queue->plan, now);
     return now;

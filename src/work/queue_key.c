@@ -103,6 +103,22 @@ void weft__key_place(weft__plan *plan, weft__key *key, weft_time now)
     }
 }
 
+void weft__key_accept(weft__plan *plan, weft__key *key, weft__entry *entry, bool ahead, weft_time now)
+{
+    /* A key that was only kept for its rate or its pause has not been refusing all this time. */
+    if (!key->entries && now - key->last_verdict > MEMORY)
+        key->blame = weft__blame_new();
+    entry->key = key;
+    (ahead ? weft__list_prepend : weft__list_append)(&key->waiting, &entry->link);
+    key->entries++;
+    key->queued++;
+    key->unmixed++;
+    if (now < key->shut_until)
+        weft__plan_drop(plan, key, key->drop_error, now);
+    else
+        weft__key_place(plan, key, now);
+}
+
 void weft__key_end_turn(weft__plan *plan, weft__key *key)
 {
     set_ready(plan, key, false);

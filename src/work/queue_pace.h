@@ -3,7 +3,7 @@
  * A server may limit requests at once or requests a second, and does not say which. A refusal in a crowd that has not
  * yet proved acceptable lowers the concurrency; any other lowers the rate to just under what was served. Both limits
  * then probe upwards, and more rarely each time that a probe fails. If slowing down keeps bringing no relief, the
- * refusals have another cause, and are overlooked for a while. */
+ * refusals have another cause, and are ignored for a while. */
 #ifndef WEFT_WORK_QUEUE_PACE_H
 #define WEFT_WORK_QUEUE_PACE_H
 
@@ -22,7 +22,7 @@ typedef struct weft__pace {
     unsigned relief;     /* items started and served since the latest refusal */
     unsigned overlooked; /* refusals that seemed to be about their items, since one was served */
     unsigned futile;     /* cuts after which refusals went on, less those that helped */
-    unsigned lenience;   /* items still to serve while refusals are overlooked */
+    unsigned lenience;   /* items still to serve while refusals are ignored */
     unsigned credit;     /* how far refusals may outnumber served items meanwhile */
 
     unsigned streak;      /* items served at the full concurrency, since that changed or was refused */

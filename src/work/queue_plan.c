@@ -49,13 +49,9 @@ int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now)
         free(entry);
         return -ENOMEM;
     }
-    *entry = (weft__entry){.key = key, .arg = arg};
-    weft__list_append(&key->waiting, &entry->link);
-    key->entries++;
-    key->queued++;
-    key->unmixed++;
+    *entry = (weft__entry){.arg = arg};
     plan->counters.accepted++;
-    weft__key_place(plan, key, now);
+    weft__key_accept(plan, key, entry, false, now);
     return 0;
 }
 

@@ -32,6 +32,7 @@ typedef struct weft__key {
     weft_time last_start; /* 0 before the first */
     weft_time last_verdict;
     weft_time paused_until;
+    weft_time shut_until; /* a pause that it asked for lasts longer than the patience */
 
     uint64_t starts;
     weft__blame blame;
@@ -153,6 +154,9 @@ weft__key *weft__key_find(const weft__plan *plan, const char *name);
 
 /* Finds or makes the key; NULL without memory. Follow it with weft__key_place(). */
 weft__key *weft__key_get(weft__plan *plan, const char *name);
+
+/* Gives the key an entry, ahead of its others or behind them, and places it. */
+void weft__key_accept(weft__plan *plan, weft__key *key, weft__entry *entry, bool ahead, weft_time now);
 
 /* After any change: puts the key where its state says, or frees it if nothing about it is worth keeping. */
 void weft__key_place(weft__plan *plan, weft__key *key, weft_time now);

@@ -3,13 +3,12 @@
 
 #include "sched/runtime.h"
 #include "sync/scope.h"
-#include "work/timed_wait.h"
 #include <stdlib.h>
 #include <string.h>
 #include <weft/context.h>
 #include <weft/error.h>
 
-#define MEMORY_RETRY WEFT_MS /* after a worker could not be started */
+#define MEMORY_RETRY WEFT_MS /* after a worker or a deadline could not be made */
 
 typedef struct worker {
     weft_item item;
@@ -64,7 +63,10 @@ static int call_handle(weft_ctx *ctx, void *arg)
     worker *self = arg;
     const weft_queue_options *options = &self->item.queue->plan.options;
     label_fiber((void (*)(void))options->handle);
-    return options->handle(ctx, &self->item, options->user);
+    int result = options->handle(ctx, &self->item, options->user);
+    if (self->turn.verdict == WEFT__END)
+        self->turn.result = result;
+    return 0;
 }
 
 static int call_finish(weft_ctx *ctx, void *arg)
@@ -77,6 +79,7 @@ static int call_finish(weft_ctx *ctx, void *arg)
     return 0;
 }
 
+/* Returns 0 or WEFT_EPANIC. */
 static int call(weft_queue *queue, worker *self, weft_task *callback)
 {
     const weft__entry *entry = self->turn.entry;
@@ -166,9 +169,8 @@ static void handle(weft_queue *queue, worker *self)
 {
     weft__turn *turn = &self->turn;
     weft__queue_unlock(queue);
-    int result = call(queue, self, call_handle);
-    if (turn->verdict == WEFT__END || result == WEFT_EPANIC)
-        give_verdict(&self->item, WEFT__END, result, 0);
+    if (call(queue, self, call_handle) == WEFT_EPANIC)
+        give_verdict(&self->item, WEFT__END, WEFT_EPANIC, 0);
 
     weft_mutex_lock(&queue->mutex);
     weft_time now = weft_now();
@@ -209,6 +211,22 @@ static int work(weft_ctx *ctx, void *arg)
     return 0;
 }
 
+/* It may return early. */
+static void wait_until_due(weft_queue *queue)
+{
+    weft_ctx *ctx = queue->plan.cancelled ? NULL : queue->ctx;
+    weft_time until = queue->dispatcher_wakes;
+    weft_ctx *timed = until == WEFT_FOREVER ? NULL : weft_ctx_with_deadline(ctx, until);
+    if (weft_ctx_cause(timed) == -ENOMEM) {
+        weft_mutex_unlock(&queue->mutex);
+        weft_sleep(ctx, MEMORY_RETRY);
+        weft_mutex_lock(&queue->mutex);
+    } else {
+        weft_cond_wait(timed ? timed : ctx, &queue->due, &queue->mutex);
+    }
+    weft_ctx_free(timed);
+}
+
 static int dispatch(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
@@ -219,8 +237,7 @@ static int dispatch(weft_ctx *ctx, void *arg)
         if (has_ended(queue))
             break;
         queue->dispatcher_wakes = staff(queue);
-        weft__cond_wait_until(queue->plan.cancelled ? NULL : queue->ctx, &queue->due, &queue->mutex,
-                              queue->dispatcher_wakes);
+        wait_until_due(queue);
     }
     weft__queue_unlock(queue);
     return 0;

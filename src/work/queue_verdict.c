@@ -88,8 +88,10 @@ static void throttle(weft__plan *plan, weft__turn *turn, weft_time now)
     weft__key *key = entry->key;
     weft__culprit culprit = note_refused(plan, turn, now);
     weft_time resumes = key->paused_until > now ? key->paused_until : now;
-    if (resumes - key->blame.stalled_since > plan->options.patience && turn->drops == key->drops)
+    if (resumes - key->blame.stalled_since > plan->options.patience && turn->drops == key->drops) {
         weft__plan_drop(plan, key, turn->result, now);
+        key->shut_until = resumes - plan->options.patience;
+    }
 
     if (culprit == WEFT__THE_ITEM)
         retry(plan, turn, now);
@@ -113,11 +115,8 @@ static void move(weft__plan *plan, weft__turn *turn, weft_time now)
     weft__entry *entry = turn->entry;
     entry->key->entries--;
     weft__blame_forget(&entry->key->blame, &entry->refusals);
-    *entry = (weft__entry){.key = key, .arg = entry->arg, .attempts = entry->attempts};
-    weft__list_prepend(&key->waiting, &entry->link);
-    key->entries++;
-    key->queued++;
-    weft__key_place(plan, key, now);
+    *entry = (weft__entry){.arg = entry->arg, .attempts = entry->attempts};
+    weft__key_accept(plan, key, entry, true, now);
 }
 
 void weft__plan_judge(weft__plan *plan, weft__turn *turn, weft_time now)

@@ -37,6 +37,14 @@ int weft__crew_recruit(weft__crew *crew, unsigned most)
     return 0;
 }
 
+/* Every failing task cancels, so that none frees its slot for a blocked submitter while the group is live. */
+static void fail_group(weft__crew *crew, int result)
+{
+    int none = 0;
+    atomic_compare_exchange_strong(&crew->first_error, &none, result);
+    weft_ctx_cancel(crew->group_ctx, crew->first_error);
+}
+
 int weft__worker_perform(weft__worker *worker, const weft__job *job)
 {
     weft__crew *crew = worker->crew;
@@ -59,9 +67,9 @@ int weft__worker_perform(weft__worker *worker, const weft__job *job)
         options->on_panic(landing.message, job->arg, options->user);
     if (timed)
         weft_ctx_free(timed);
-    if (weft__unlikely(result) && crew->on_failure)
-        crew->on_failure(crew, result);
-    if (job->ctx && crew->holds_contexts)
+    if (weft__unlikely(result) && crew->group_ctx)
+        fail_group(crew, result);
+    if (!crew->group_ctx)
         weft__ctx_drop(job->ctx);
     weft__count_task(false);
     if (job->future)
@@ -91,7 +99,7 @@ static void do_next_job(weft__worker *worker, bool just_came)
         worker->woke_submitter = true;
     }
     if (!crew->running && !crew->jobs.count)
-        weft__crew_wake_all(&crew->watchers, 0);
+        weft__crew_wake_all(&crew->watchers, weft__crew_outcome(crew));
     /* Each job is a turn, so a long queue keeps nothing else waiting. And the submitter, which waits behind this
      * worker, should refill the queue before the other workers run dry. */
     bool runs_low = worker->woke_submitter && crew->jobs.count <= LOW_WATER * crew->running;

@@ -181,6 +181,21 @@ TEST(a_panic_is_the_result_and_costs_no_slot)
     expect_ended(jobs, 3, WEFT_EPANIC, 1);
 }
 
+HANDLER(retry_after_a_helpers_panic)
+{
+    count_run(item);
+    return weft_item_retry(item, WEFT_EPANIC);
+}
+
+TEST(a_panic_that_is_only_passed_on_can_be_retried)
+{
+    struct job job = {0};
+    weft_queue *queue = new_queue(NULL, (weft_queue_options){.handle = retry_after_a_helpers_panic});
+    add_all(queue, &job, 1, 1);
+    run_to_end(queue);
+    expect_ended(&job, 1, WEFT_EPANIC, 4);
+}
+
 HANDLER(free_own_queue)
 {
     weft_queue_free(item->queue);

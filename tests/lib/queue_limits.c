@@ -2,6 +2,7 @@
 #include "queue_jobs.h"
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 TEST(both_limits_of_concurrency_are_reached_and_hold)
 {
@@ -148,14 +149,75 @@ TEST(a_throttled_key_delays_no_other)
     weft_queue_free(queue);
 }
 
-TEST(a_pause_past_the_patience_ends_the_keys_items)
+TEST(a_pause_past_the_patience_ends_the_keys_items_and_those_that_come_during_it)
+{
+    struct job first = {0};
+    struct job later[5] = {0};
+    weft_queue *queue = new_queue(NULL, (weft_queue_options){.handle = throttle_key_0, .capacity = 1});
+    add_all(queue, &first, 1, 1);
+    add_all(queue, later, COUNT_OF(later), 1);
+    run_to_end(queue);
+    expect_ended(&first, 1, 8, 1);
+    EXPECT_EQ(first.attempts, 0);
+    expect_ended(later, COUNT_OF(later), 8, 0);
+}
+
+HANDLER(throttle_once)
+{
+    return count_run(item) == 1 ? weft_item_throttled(item, 8, WEFT_SECOND) : 0;
+}
+
+TASK(come_back_after_an_hour)
+{
+    struct job dropped = {0};
+    struct job later = {0};
+    weft_queue *queue = new_queue(NULL, (weft_queue_options){.handle = throttle_once});
+    EXPECT_OK(weft_queue_set_key_rate(queue, "0", 100));
+    add_all(queue, &dropped, 1, 1);
+    settle();
+    weft_queue_drop_key(queue, "0", 50);
+    EXPECT_OK(weft_sleep(NULL, HOUR));
+    add_all(queue, &later, 1, 1);
+    run_to_end(queue);
+    expect_ended(&dropped, 1, 50, 1);
+    expect_ended(&later, 1, 0, 2);
+    return 0;
+}
+
+SINGLE_TEST(time_without_items_spends_no_patience)
+{
+    EXPECT_OK(weft_sim(come_back_after_an_hour, NULL, NULL));
+}
+
+static bool hold_the_queue(const char *key, const weft_key_state *state, void *arg)
+{
+    (void)key;
+    (void)state;
+    (void)arg;
+    usleep(100);
+    return true;
+}
+
+TASK(steer_on_one_thread)
+{
+    int thread = thread_id();
+    for (int i = 0; i < 20; i++) {
+        weft_queue_each_throttled(arg, hold_the_queue, NULL);
+        weft_queue_drop_key(arg, "other", 50);
+        EXPECT_EQ(weft_queue_try_add(arg, "0", NULL), WEFT_EAGAIN);
+        EXPECT_EQ(thread_id(), thread);
+    }
+    return 0;
+}
+
+TEST(calls_that_never_wait_keep_the_thread)
 {
     struct job job = {0};
-    weft_queue *queue = new_queue(NULL, (weft_queue_options){.handle = throttle_key_0});
+    weft_queue *queue = new_queue(NULL, (weft_queue_options){.handle = succeed, .capacity = 1});
+    EXPECT_OK(weft_queue_pause_key(queue, "0", HOUR));
     add_all(queue, &job, 1, 1);
-    run_to_end(queue);
-    expect_ended(&job, 1, 8, 1);
-    EXPECT_EQ(job.attempts, 0);
+    run_crowd(8, steer_on_one_thread, queue);
+    weft_queue_free(queue);
 }
 
 HANDLER(throttle_thrice)
