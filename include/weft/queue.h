@@ -106,7 +106,8 @@ WEFT_API int weft_item_retry(weft_item *item, int error);
 /** Reports that the key refused the item because it gets too many. The key pauses for `pause`, which is 0 if it named
  *  no time; its limits settle near what it allows, and recover later. The item runs again and uses no attempt, but:
  *  - if it keeps being refused while the key's other items are served, this counts as weft_item_retry();
- *  - if the key will have served nothing for longer than `patience`, this counts as weft_queue_drop_key().
+ *  - if the key will have served nothing for longer than `patience`, this counts as weft_queue_drop_key(),
+ *    also for items that are added while more than `patience` is left of the pause.
  *  Returns `error`. */
 WEFT_API int weft_item_throttled(weft_item *item, int error, weft_duration pause);
 
