@@ -16,10 +16,19 @@ static const struct {
     const char *name;
     role *part;
 } scenes[] = {
-    {"relay_items", relay_items}, {"free_after_use", free_after_use}, {"share_locks", share_locks},
-    {"pass_tokens", pass_tokens}, {"grow_tree", grow_tree},           {"run_group", run_group},
-    {"run_pool", run_pool},       {"run_queue", run_queue},           {"stream_bytes", stream_bytes},
-    {"keep_time", keep_time},     {"visit_range", visit_range},       {"map_stream", map_stream},
+    {"relay_items", relay_items},
+    {"free_after_use", free_after_use},
+    {"share_locks", share_locks},
+    {"pass_tokens", pass_tokens},
+    {"grow_tree", grow_tree},
+    {"run_group", run_group},
+    {"run_pool", run_pool},
+    {"run_queue", run_queue},
+    {"stream_bytes", stream_bytes},
+    {"keep_time", keep_time},
+    {"visit_range", visit_range},
+    {"map_stream", map_stream},
+    {"race_a_cancellation", race_a_cancellation},
 };
 
 static atomic_int playing[COUNT_OF(scenes)];

@@ -180,6 +180,11 @@ player ledger_end(entry *line)
     return (player){.seed = line->seed, .shared = line->shared};
 }
 
+void end_entry(void *arg)
+{
+    ledger_end(arg);
+}
+
 void ledger_check(ledger *books)
 {
     for (int i = 0; i < LEDGER_SIZE; i++) {

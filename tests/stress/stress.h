@@ -54,13 +54,15 @@ typedef struct entry entry;
 entry *ledger_issue(ledger *books, player *self);
 /** Counts the entry as ended, and returns a player for its work. */
 player ledger_end(entry *line);
+/** The same as a callback. */
+void end_entry(void *arg);
 void ledger_check(ledger *books);
 
 /** Entries checked so far. */
 extern atomic_long conserved;
 
 /* The scenes. */
-role relay_items, free_after_use, share_locks, pass_tokens, grow_tree, run_group, run_pool, run_queue, visit_range,
-    map_stream, stream_bytes, keep_time;
+role relay_items, free_after_use, race_a_cancellation, share_locks, pass_tokens, grow_tree, run_group, run_pool,
+    run_queue, visit_range, map_stream, stream_bytes, keep_time;
 
 #endif

@@ -13,11 +13,6 @@ static void finish_branch(void *arg)
     weft_waitgroup_done(&((tree *)arg)->unfinished);
 }
 
-static void end_entry(void *arg)
-{
-    ledger_end(arg);
-}
-
 static void sprout(player *self, weft_ctx *ctx);
 
 TASK(branch)
