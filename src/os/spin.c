@@ -25,8 +25,10 @@ void weft__spin_lock_contended(weft__lock *lock)
     for (unsigned attempt = 0;;) {
         weft__back_off(&attempt);
         /* Naps grow long, so a lock that is merely busy must not cost another. */
-        for (int looks = attempt > SPINS ? LOOKS_AFTER_NAP : 1; looks; looks--, weft__pause())
+        for (int looks = attempt > SPINS ? LOOKS_AFTER_NAP : 1; looks; looks--) {
             if (!weft__peek(&lock->held) && weft__spin_try_lock(lock))
                 return;
+            weft__pause();
+        }
     }
 }
