@@ -31,12 +31,31 @@ int weft__spawn(const weft__task *task)
     return queued ? 0 : -ENOMEM;
 }
 
-void weft__resume(weft__fiber *fiber)
+WEFT__INLINE void push_and_unlock(weft__run_queue *queue, weft__fiber *fiber)
 {
-    weft__run_queue *queue = lock_own_queue();
     weft__run_queue_push_fiber(queue, fiber);
     weft__spin_unlock(&queue->lock);
     weft__announce(queue);
+}
+
+static WEFT__APART void resume_slowly(weft__fiber *fiber)
+{
+    push_and_unlock(lock_own_queue(), fiber);
+}
+
+/* Whatever would need a stack frame is left to a call at the end. */
+void weft__resume(weft__fiber *fiber)
+{
+    weft__thread *thread = weft__self();
+    weft__proc *proc = thread ? thread->proc : NULL;
+    if (weft__likely(thread && weft__spin_try_lock(&proc->queue.lock))) {
+        if (weft__likely(weft__peek(&proc->owner) == thread)) {
+            push_and_unlock(&proc->queue, fiber);
+            return;
+        }
+        weft__spin_unlock(&proc->queue.lock);
+    }
+    resume_slowly(fiber);
 }
 
 WEFT__INLINE bool is_free(const weft__fiber *fiber)
@@ -117,11 +136,9 @@ WEFT__INLINE void check_stack(const weft__fiber *fiber)
         weft__check_canary(fiber);
 }
 
-WEFT__INLINE void stop(weft__thread *thread, weft__fiber *current, bool finished)
+WEFT__INLINE void stop_locked(weft__thread *thread, weft__fiber *current, bool finished)
 {
-    check_stack(current);
     weft__run_queue *queue = &thread->proc->queue;
-    weft__spin_lock(&queue->lock);
     weft__fiber *next = pick(thread, queue, current, finished);
     weft__spin_unlock(&queue->lock);
     if (next == current)
@@ -136,9 +153,41 @@ WEFT__INLINE void stop(weft__thread *thread, weft__fiber *current, bool finished
     switch_away(thread, current, next);
 }
 
-void weft__suspend(weft__thread *thread)
+WEFT__INLINE void stop(weft__thread *thread, weft__fiber *current, bool finished)
+{
+    check_stack(current);
+    weft__spin_lock(&thread->proc->queue.lock);
+    stop_locked(thread, current, finished);
+}
+
+static WEFT__APART void suspend_slowly(weft__thread *thread)
 {
     stop(thread, weft__peek(&thread->fiber), false);
+}
+
+static WEFT__APART void suspend_locked(weft__thread *thread)
+{
+    stop_locked(thread, weft__peek(&thread->fiber), false);
+}
+
+/* The commonest case, a woken fiber that can follow at once, without a stack frame. */
+void weft__suspend(weft__thread *thread)
+{
+    weft__fiber *current = weft__peek(&thread->fiber);
+    weft__proc *proc = thread->proc;
+    if (weft__unlikely(!current->stack.guarded || !weft__spin_try_lock(&proc->queue.lock))) {
+        suspend_slowly(thread);
+        return;
+    }
+    weft__fiber *next = proc->queue.first;
+    if (weft__unlikely(!next || weft__peek(&proc->queue.task_count) || !is_free(next) ||
+                       weft__peek(&proc->owner) != thread || !weft__next_turn(thread))) {
+        suspend_locked(thread);
+        return;
+    }
+    weft__run_queue_pop_fiber(&proc->queue);
+    weft__spin_unlock(&proc->queue.lock);
+    switch_away(thread, current, next);
 }
 
 void weft__abandon(void)

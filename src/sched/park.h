@@ -65,7 +65,13 @@ WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
 {
     weft__fiber *fiber = weft__current_fiber();
     bool can_move = fiber && !(fiber->blocking | fiber->pins);
-    *waiter = (weft__waiter){.fiber = can_move ? fiber : NULL, .purpose = purpose};
+    /* One at a time, or the compiler would clear them all first. */
+    weft__poke(&waiter->claimed, WEFT__UNCLAIMED);
+    waiter->result = 0;
+    waiter->fiber = can_move ? fiber : NULL;
+    waiter->chosen = NULL;
+    waiter->bell = (weft__bell){0};
+    waiter->purpose = purpose;
 }
 
 WEFT__INLINE bool weft__claim(weft__waiter *waiter)
