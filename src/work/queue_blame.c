@@ -92,12 +92,14 @@ weft__culprit weft__blame_refused(weft__blame *blame, weft__refusals *item, uint
     if (++item->count <= blame->toll)
         return WEFT__THE_TOLL;
 
+    /* An item that is known to be refused says nothing about the key, even while that is out of credit. */
     bool is_known = item->passed_over && item->overlooked >= 2;
     if (has_only_leftovers(blame, left, patience, now))
         blame->choosy = true;
     else if (!blame->choosy || (blame->credit < 0 && !is_known))
         return WEFT__THE_KEY;
     item->overlooked++;
+    /* While it serves items that it had refused, this one may be as good as those. */
     return item->count > WEFT__FREE_REFUSALS && !has_relented_since ? WEFT__THE_ITEM : WEFT__MAYBE_THE_ITEM;
 }
 

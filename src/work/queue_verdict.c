@@ -73,6 +73,7 @@ static weft__culprit note_refused(weft__plan *plan, const weft__turn *turn, weft
 
     entry->overlooked = culprit == WEFT__MAYBE_THE_ITEM || culprit == WEFT__THE_ITEM;
     entry->cuts = turn->ticket.cuts;
+    /* A first refusal is too doubtful to tell the pace anything. */
     if (entry->overlooked && entry->refusals.count > 1)
         weft__pace_overlooked(&key->pace, &turn->ticket);
     else if (culprit == WEFT__THE_KEY && !(key->insisted && weft__order_insists(key)))
