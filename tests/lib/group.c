@@ -51,10 +51,11 @@ TEST(every_slot_is_used)
 
 TEST(first_real_error_wins_and_nothing_is_accepted_after_it)
 {
+    int error = 17;
     group = weft_group_new(NULL, 0);
     for (int i = 0; i < 10; i++)
         EXPECT_OK(weft_group_go(group, wait_for_cancel, NULL));
-    EXPECT_OK(weft_group_go(group, return_int, &(int){17}));
+    EXPECT_OK(weft_group_go(group, return_int, &error));
     EXPECT_EQ(weft_ctx_wait(weft_group_ctx(group)), WEFT_ECANCELED);
     EXPECT_EQ(weft_ctx_cause(weft_group_ctx(group)), 17);
     EXPECT_EQ(weft_group_go(group, count_call, &calls), WEFT_ECANCELED);
@@ -67,9 +68,10 @@ TEST(first_real_error_wins_and_nothing_is_accepted_after_it)
 
 TEST(slot_of_a_failed_task_goes_to_no_one)
 {
+    int error = 3;
     for (int round = 0; round < scaled(300); round++) {
         group = weft_group_new(NULL, 1);
-        EXPECT_OK(weft_group_go(group, return_int, &(int){3}));
+        EXPECT_OK(weft_group_go(group, return_int, &error));
         EXPECT_EQ(weft_group_go(group, count_call, &calls), WEFT_ECANCELED);
         EXPECT_EQ(weft_group_wait(group), 3);
         weft_group_free(group);
