@@ -94,7 +94,8 @@ static int on_timeout_change(CURLM *multi, long milliseconds, void *arg)
 {
     (void)multi;
     weft_curl *client = arg;
-    client->due = milliseconds < 0 ? WEFT_FOREVER : weft_now() + milliseconds * WEFT_MS;
+    weft_duration left = (milliseconds < INT_MAX ? milliseconds : INT_MAX) * WEFT_MS;
+    client->due = milliseconds < 0 ? WEFT_FOREVER : weft_now() + left;
     return 0;
 }
 
@@ -142,9 +143,11 @@ static void act(weft_curl *client, curl_socket_t fd, int events)
 
 static void on_due(weft_curl *client)
 {
-    /* libcurl rounds its time-outs, and does not repeat one that it finds has not quite come. */
-    client->due = weft_now() + WEFT_MS;
     act(client, CURL_SOCKET_TIMEOUT, 0);
+    /* libcurl may stay silent both if that was its last time-out, and if it finds that one has not quite come. */
+    long milliseconds = 1;
+    curl_multi_timeout(client->multi, &milliseconds);
+    on_timeout_change(client->multi, milliseconds, client);
 }
 
 static void on_timer(weft_curl *client)
@@ -227,7 +230,7 @@ static CURLcode start_transfer(weft_curl *client, transfer *started)
     /* A busy driver starts the new transfers in one go, which is kinder to the caches. A waiting one is spared the
      * trip: on an open connection the request leaves here and now. */
     if (!client->driver_is_coming)
-        act(client, CURL_SOCKET_TIMEOUT, 0);
+        on_due(client);
     if (!started->ended && !ensure_driver(client))
         end_transfer(client, started, CURLE_OUT_OF_MEMORY);
     return CURLE_OK;

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 /* A server that answers with the request's path. It never answers /hang, and holds /gate until `gate` opens. */
 static struct {
@@ -165,6 +166,28 @@ TEST(both_kinds_of_time_out_end_a_transfer)
     EXPECT_EQ(weft_curl_perform(NULL, client, made.easy), CURLE_OPERATION_TIMEDOUT);
     curl_easy_cleanup(made.easy);
     weft_ctx_free(ctx);
+    tear_down();
+}
+
+static long sleeps_during(weft_duration time)
+{
+    struct rusage before, after;
+    getrusage(RUSAGE_SELF, &before);
+    EXPECT_OK(weft_sleep(NULL, time));
+    getrusage(RUSAGE_SELF, &after);
+    return after.ru_nvcsw - before.ru_nvcsw;
+}
+
+/* libcurl does not say so when the time-out that has just come was its last. */
+SINGLE_TEST(a_transfer_without_a_time_out_waits_in_peace)
+{
+    set_up();
+    weft_group *group = weft_group_new(NULL, 0);
+    EXPECT_OK(weft_group_go(group, fetch, "/hang"));
+    EVENTUALLY(server.requests == 1);
+    EXPECT_OK(weft_sleep(NULL, (CURL_HET_DEFAULT + 50) * WEFT_MS));
+    EVENTUALLY(sleeps_during(100 * WEFT_MS) < 30);
+    weft_group_free(group);
     tear_down();
 }
 
