@@ -109,14 +109,22 @@ static int open_first(weft_ctx *ctx, const char *text, bool to_listen, weft_sock
     return err;
 }
 
+static int open_socket(weft_ctx *ctx, const char *text, bool to_listen, weft_socket **socket)
+{
+    weft__ctx_hold(ctx); /* its owner may free it between two waits */
+    int err = open_first(ctx, text, to_listen, socket);
+    weft__ctx_drop(ctx);
+    return err;
+}
+
 int weft_socket_dial(weft_ctx *ctx, const char *address, weft_socket **socket)
 {
-    return open_first(ctx, address, false, socket);
+    return open_socket(ctx, address, false, socket);
 }
 
 int weft_socket_listen(weft_ctx *ctx, const char *address, weft_socket **listener)
 {
-    return open_first(ctx, address, true, listener);
+    return open_socket(ctx, address, true, listener);
 }
 
 int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socket)
@@ -125,6 +133,7 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
     int err = weft__socket_begin(ctx, listener);
     if (err)
         return err;
+    weft__ctx_hold(ctx);
     while (!err && !*socket) {
         unsigned edges = weft__socket_edges(listener, WEFT_READABLE);
         int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -133,5 +142,6 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
         else if (errno != ECONNABORTED && errno != EPROTO) /* those concern one connection, which is gone */
             err = weft__socket_retry(ctx, listener, errno, WEFT_READABLE, edges);
     }
+    weft__ctx_drop(ctx);
     return weft__socket_end(listener, err);
 }

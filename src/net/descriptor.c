@@ -83,6 +83,13 @@ static void claim_waiters(weft__descriptor *descriptor, int events, weft__list *
             weft__waitq_claim_all(&descriptor->waiters[each - 1], chosen);
 }
 
+static void count_edge(weft__descriptor *descriptor, int event)
+{
+    _Atomic unsigned *edges = &descriptor->edges[event - 1];
+    /* Release: a reader that sees the edge sees `may_stop_early` too. Pairs with weft__socket_edges(). */
+    atomic_store_explicit(edges, weft__peek(edges) + 1, memory_order_release);
+}
+
 static void on_ready(uint64_t tag, uint32_t events)
 {
     int fd = (int)(uint32_t)tag;
@@ -96,8 +103,10 @@ static void on_ready(uint64_t tag, uint32_t events)
         if (descriptor->watched) {
             if (events & (EPOLLRDHUP | EPOLLERR | EPOLLHUP | EPOLLPRI))
                 descriptor->may_stop_early = true;
-            weft__bump(&descriptor->edges[0], (ready & WEFT_READABLE) != 0);
-            weft__bump(&descriptor->edges[1], (ready & WEFT_WRITABLE) != 0);
+            if (ready & WEFT_READABLE)
+                count_edge(descriptor, WEFT_READABLE);
+            if (ready & WEFT_WRITABLE)
+                count_edge(descriptor, WEFT_WRITABLE);
         } else if (awaited_events(descriptor) && arm_once(descriptor, fd, awaited_events(descriptor)) != 0) {
             claim_waiters(descriptor, EITHER, &chosen); /* their next call on it tells them why */
         }

@@ -39,22 +39,29 @@ static ssize_t take(weft_socket *socket, void *buffer, size_t size, unsigned edg
     return (ssize_t)count;
 }
 
+static ssize_t take_now(weft_socket *socket, void *buffer, size_t size, unsigned *edges)
+{
+    weft_mutex_lock(&socket->reading);
+    *edges = weft__socket_edges(socket, WEFT_READABLE);
+    ssize_t taken = take(socket, buffer, size, *edges);
+    weft_mutex_unlock(&socket->reading);
+    return taken;
+}
+
 int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count)
 {
     *count = 0;
     int err = weft__socket_begin(ctx, socket);
     if (err)
         return err;
-    while (size && !err) {
-        weft_mutex_lock(&socket->reading);
-        unsigned edges = weft__socket_edges(socket, WEFT_READABLE);
-        ssize_t taken = take(socket, buffer, size, edges);
-        weft_mutex_unlock(&socket->reading);
-        if (taken >= 0) {
-            *count = (size_t)taken;
-            break;
-        }
-        err = weft__socket_retry(ctx, socket, (int)-taken, WEFT_READABLE, edges);
+    unsigned edges = 0;
+    ssize_t taken = size ? take_now(socket, buffer, size, &edges) : 0;
+    if (taken < 0) {
+        weft__ctx_hold(ctx);
+        while (taken < 0 && !(err = weft__socket_retry(ctx, socket, (int)-taken, WEFT_READABLE, edges)))
+            taken = take_now(socket, buffer, size, &edges);
+        weft__ctx_drop(ctx);
     }
+    *count = err ? 0 : (size_t)taken;
     return weft__socket_end(socket, err);
 }

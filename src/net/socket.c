@@ -63,6 +63,7 @@ int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size
     int err = weft__socket_begin(ctx, socket);
     if (err)
         return err;
+    weft__ctx_hold(ctx);
     while (*done < size && !err) {
         unsigned edges = weft__socket_edges(socket, WEFT_WRITABLE);
         ssize_t sent = send(socket->fd, (const char *)data + *done, size - *done, MSG_NOSIGNAL);
@@ -71,6 +72,7 @@ int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size
         else
             err = weft__socket_retry(ctx, socket, errno, WEFT_WRITABLE, edges);
     }
+    weft__ctx_drop(ctx);
     return weft__socket_end(socket, err);
 }
 

@@ -35,11 +35,12 @@ int weft__socket_end(weft_socket *socket, int result);
 /* Read this before a system call, and pass it to weft__socket_retry() if that fails. */
 static inline unsigned weft__socket_edges(const weft_socket *socket, int event)
 {
-    return socket->descriptor->edges[event - 1];
+    /* Acquire: pairs with count_edge() in descriptor.c. */
+    return atomic_load_explicit(&socket->descriptor->edges[event - 1], memory_order_acquire);
 }
 
 /* After a system call failed with errno `error`: waits if it would have blocked, and returns 0 to try again, or the
- * error. */
+ * error. The caller holds `ctx`, whose owner may free it between two waits. */
 int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int error, int event, unsigned edges);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 enum { LARGE = 1 << 20 };
@@ -199,6 +200,19 @@ TEST(urgent_data_does_not_hide_what_follows)
     hang_up(&both);
 }
 
+/* The error's edge has come with that of the bytes before it, and no other will. */
+TEST(a_short_read_does_not_hide_a_reset)
+{
+    connection both = connect_over("127.0.0.1:0");
+    struct linger at_once = {.l_onoff = 1};
+    EXPECT_OK(weft_socket_set_option(both.client, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once));
+    EXPECT_OK(weft_socket_write(NULL, both.client, "\0\1", 2, NULL));
+    EXPECT_OK(weft_socket_close(both.client));
+    EXPECT_OK(weft_sleep(NULL, 20 * WEFT_MS)); /* so that the edge is past */
+    EXPECT_EQ(read_the_pattern(NULL, both.server), -ECONNRESET);
+    hang_up(&both);
+}
+
 TEST(dials_a_name)
 {
     connection both = listen_on("127.0.0.1:0");
@@ -288,6 +302,105 @@ TASK(free_under_a_reader)
 SINGLE_TEST(free_waits_for_the_calls_that_it_ends)
 {
     run_alone(free_under_a_reader);
+}
+
+typedef struct rivalry {
+    weft_task *call;
+    weft_socket *socket;
+    weft_ctx *losers_ctx;
+} rivalry;
+
+TASK(win_and_free_the_context)
+{
+    rivalry *self = arg;
+    int err = self->call(NULL, self->socket);
+    weft_ctx_free(self->losers_ctx);
+    return err;
+}
+
+/* One event wakes both. By the time that the loser runs, its context has been freed, and it has to wait again. */
+static void free_between_waits(weft_socket *socket, weft_task *winning, weft_task *losing, weft_task *event, void *arg)
+{
+    rivalry rivals = {winning, socket, weft_ctx_new(NULL)};
+    actor *winner = on_fiber(NULL, win_and_free_the_context, &rivals);
+    settle();
+    actor *loser = on_fiber(rivals.losers_ctx, losing, socket);
+    settle();
+    EXPECT_OK(event(NULL, arg));
+    EXPECT_OK(join(winner));
+    EXPECT_EQ(join(loser), WEFT_ECANCELED);
+}
+
+TASK(write_one_byte)
+{
+    return weft_socket_write(ctx, arg, "x", 1, NULL);
+}
+
+TASK(accept_one)
+{
+    weft_socket *socket;
+    int err = weft_socket_accept(ctx, arg, &socket);
+    weft_socket_free(socket);
+    return err;
+}
+
+TASK(dial_once)
+{
+    weft_socket *socket;
+    int err = weft_socket_dial(ctx, arg, &socket);
+    weft_socket_free(socket);
+    return err;
+}
+
+TASK(make_room)
+{
+    static char block[LARGE];
+    size_t count;
+    return weft_socket_read(ctx, arg, block, sizeof block, &count);
+}
+
+static void free_under_a_dial(const char *name)
+{
+    struct sockaddr_un raw = {.sun_family = AF_UNIX};
+    int length = snprintf(raw.sun_path + 1, sizeof raw.sun_path - 1, "%s", name);
+    int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+    EXPECT_OK(bind(listener, (struct sockaddr *)&raw, (socklen_t)(sizeof raw.sun_family + 1 + (size_t)length)));
+    EXPECT_OK(listen(listener, 0));
+    char address[WEFT_ADDRESS_SIZE];
+    snprintf(address, sizeof address, "unix:@%s", name);
+    EXPECT_OK(dial_once(NULL, address)); /* which fills the backlog */
+
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    actor *dialler = on_fiber(ctx, dial_once, address);
+    settle();
+    weft_ctx_free(ctx);
+    EXPECT_EQ(join(dialler), WEFT_ECANCELED);
+    close(listener);
+}
+
+TASK(free_contexts_under_calls)
+{
+    char address[WEFT_ADDRESS_SIZE];
+    snprintf(address, sizeof address, "unix:@weft-test-%d-%lld", getpid(), (long long)weft_now());
+    connection both = connect_over(address);
+    free_between_waits(both.server, read_one_byte, read_one_byte, write_one_byte, both.client);
+    free_between_waits(both.listener, accept_one, accept_one, dial_once, both.address);
+
+    weft_ctx *filling = weft_ctx_new(NULL);
+    actor *filler = on_fiber(filling, write_the_pattern, both.client);
+    settle();
+    weft_ctx_free(filling);
+    EXPECT_EQ(join(filler), WEFT_ECANCELED);
+    free_between_waits(both.client, write_one_byte, write_the_pattern, make_room, both.server);
+    hang_up(&both);
+    free_under_a_dial(strchr(address, '@') + 1);
+    return 0;
+}
+
+/* The sanitizers catch a call that lets go of it between two waits. */
+SINGLE_TEST(a_context_is_freed_under_a_call)
+{
+    run_alone(free_contexts_under_calls);
 }
 
 TEST(writing_to_a_closed_peer_raises_no_signal)
