@@ -82,8 +82,11 @@ weft_add_test_file(container/cgroup_files.c STATIC)
 target_include_directories(test_cgroup_files PRIVATE "${PROJECT_SOURCE_DIR}/src")
 
 weft_add_test_file(inside/midway.c STATIC)
-target_include_directories(test_midway PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_compile_options(test_midway PRIVATE -fno-strict-aliasing)
+weft_add_fault_test_file(inside/thief.c clock_gettime)
+foreach(target test_midway test_thief)
+    target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+    target_compile_options(${target} PRIVATE -fno-strict-aliasing)
+endforeach()
 
 add_subdirectory(queue)
 

@@ -122,38 +122,6 @@ THREAD_TEST(short_blocking_calls_starve_nothing)
     get_turns_beside(announce_calls_in_a_crowd);
 }
 
-TASK(send_nothing)
-{
-    return weft_chan_send(NULL, arg, NULL);
-}
-
-TASK(poll_for_own_task)
-{
-    EXPECT_OK(weft_go(NULL, send_nothing, arg));
-    while (weft_chan_try_recv(arg, NULL) == WEFT_EAGAIN)
-        continue;
-    return 0;
-}
-
-TASK(keep_napping)
-{
-    while (!stop)
-        EXPECT_OK(weft_sleep(NULL, 200 * WEFT_US));
-    return 0;
-}
-
-/* The poller looks like fibers that talk to each other, and the only thief keeps finding something else to do. */
-SINGLE_TEST(task_behind_a_polling_fiber_is_stolen)
-{
-    EXPECT_OK(weft_configure(&(weft_config){.procs = 2, .no_preemption = true}));
-    weft_chan *chan = weft_chan_new(0, 1);
-    EXPECT_OK(weft_go(NULL, keep_napping, NULL));
-    for (int i = 0; i < 10; i++)
-        EXPECT_OK(weft_run(NULL, poll_for_own_task, chan));
-    stop = true;
-    weft_chan_free(chan);
-}
-
 TASK(wait_for_input)
 {
     return weft_fd_wait(ctx, *(int *)arg, WEFT_READABLE);
