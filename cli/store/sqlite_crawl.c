@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 typedef struct {
     int64_t id, depth, hops;
@@ -235,14 +236,14 @@ bool sqlite_each_broken_link(weft_ctx *ctx, sqlite_store *job, record_sink sink)
 
 void sqlite_save_robots(sqlite_store *job, const char *origin, strview text)
 {
-    sql_run(job, sql_query(job, "REPLACE INTO robots VALUES (?, unixepoch(), ?)", "tb", origin,
+    sql_run(job, sql_query(job, "REPLACE INTO robots VALUES (?, ?, ?)", "tib", origin, (int64_t)time(NULL),
                            text.data ? text.data : "", text.length));
 }
 
 bool sqlite_load_robots(sqlite_store *job, const char *origin, strbuf *into)
 {
-    sqlite3_stmt *saved = sql_query(job, "SELECT text FROM robots WHERE origin = ? AND saved >= unixepoch() - ?", "ti",
-                                    origin, (int64_t)ROBOTS_LIFE_SECONDS);
+    sqlite3_stmt *saved = sql_query(job, "SELECT text FROM robots WHERE origin = ? AND saved >= ?", "ti", origin,
+                                    (int64_t)time(NULL) - ROBOTS_LIFE_SECONDS);
     if (!sql_next(job, saved))
         return false;
     const char *text = sql_text(saved, 0);
