@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -21,6 +22,9 @@ from servers import Answer, Request, Site, reply
 WEFT = os.path.abspath(os.environ.get("WEFT", Path(__file__).parents[2] / "build/weft"))
 PATIENCE = 120
 Record = dict[str, Any]
+
+# A shell starts a background job with SIGINT ignored, which the program would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass
