@@ -309,10 +309,9 @@ void windows_reach_past_refusals(window_set *set)
         return;
     set->noted_throttles = counters.throttles;
     size_t stalled = 0;
-    window *open;
-    TAILQ_FOREACH(open, &set->all, among_all)
-    stalled += is_stalled(open);
-    for (open = TAILQ_FIRST(&set->all); open && stalled; open = TAILQ_NEXT(open, among_all)) {
+    for (window *open = TAILQ_FIRST(&set->all); open; open = TAILQ_NEXT(open, among_all))
+        stalled += is_stalled(open);
+    for (window *open = TAILQ_FIRST(&set->all); open && stalled; open = TAILQ_NEXT(open, among_all)) {
         if (is_stalled(open)) {
             open->reach = SHARED_REACH / stalled;
             window_review(set, open);
