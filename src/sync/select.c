@@ -7,11 +7,22 @@
 /* The result of a wait that the select ended itself. */
 #define LOOK_AGAIN WEFT_EAGAIN
 
-_Static_assert(sizeof(weft__place) <= sizeof((weft_case *)0)->reserved, "a case has room for its place");
+/* Cases that do the same on one channel share a place, which one of them holds. */
+typedef struct seat {
+    weft__place place; /* its waiter is NULL if another case holds it */
+    uint32_t sharers;
+} seat;
+
+_Static_assert(sizeof(seat) <= sizeof((weft_case *)0)->reserved, "a case has room for its seat");
+
+static seat *seat_of(weft_case *each)
+{
+    return (seat *)each->reserved;
+}
 
 static weft__place *place_of(weft_case *each)
 {
-    return (weft__place *)each->reserved;
+    return &seat_of(each)->place;
 }
 
 static weft__waitq *own_side(const weft_case *each)
@@ -80,6 +91,27 @@ WEFT__INLINE int try_cases(weft_case *cases, size_t n, bool waits)
     return WEFT_EAGAIN;
 }
 
+/* Under the channel's lock. A partner takes the first place in the queue, so the draw among equal cases is made here.
+ */
+static void take_seat(weft_case *each, weft__waiter *waiter)
+{
+    weft__waitq *queue = own_side(each);
+    seat *own = seat_of(each);
+    *own = (seat){{.waiter = waiter, .data = each->item}, 1};
+    weft__link *last = queue->places.last;
+    if (weft__unlikely(last && WEFT__OWNER(last, weft__place, link)->waiter == waiter)) {
+        seat *holder = WEFT__OWNER(last, seat, place.link);
+        own->sharers = ++holder->sharers;
+        if (weft__random_below(own->sharers)) {
+            own->place.waiter = NULL;
+            return;
+        }
+        weft__waitq_remove(queue, &holder->place);
+        holder->place.waiter = NULL;
+    }
+    weft__waitq_add(queue, &own->place, false);
+}
+
 /* Returns how many cases it got through before one was ready. */
 static size_t queue_on_each(weft_case *cases, size_t n, weft__waiter *waiter)
 {
@@ -89,10 +121,8 @@ static size_t queue_on_each(weft_case *cases, size_t n, weft__waiter *waiter)
             continue;
         weft__spin_lock(&each->chan->lock);
         bool ready = needs_no_partner(each) || weft__waitq_has_waiter(other_side(each), waiter);
-        if (!ready) {
-            *place_of(each) = (weft__place){.waiter = waiter, .data = each->item};
-            weft__waitq_add(own_side(each), place_of(each), false);
-        }
+        if (!ready)
+            take_seat(each, waiter);
         weft__spin_unlock(&each->chan->lock);
         if (ready)
             return i;
@@ -126,7 +156,7 @@ static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
 
     for (size_t i = 0; i < queued; i++) {
         weft_case *each = &cases[i];
-        if (!each->chan)
+        if (!each->chan || !place_of(each)->waiter)
             continue;
         if (waiter.chosen == place_of(each)) {
             each->err = result;

@@ -106,6 +106,34 @@ TEST(channel_listed_twice_gives_one_item)
     weft_chan_free(chan);
 }
 
+TASK(send_until_cancelled)
+{
+    while (!weft_chan_send(ctx, arg, NULL))
+        weft_yield();
+    return 0;
+}
+
+TEST(equal_cases_have_equal_chances_after_a_wait)
+{
+    weft_chan *chan = weft_chan_new(0, 0);
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    actor *sender = on_fiber(ctx, send_until_cancelled, chan);
+    weft_case cases[] = {weft_case_recv(chan, NULL), weft_case_recv(chan, NULL), weft_case_recv(chan, NULL)};
+    int fired[3] = {0};
+    for (int i = 0; i < 900; i++) {
+        int index = weft_select(NULL, cases, 3);
+        EXPECT_GE(index, 0);
+        fired[index]++;
+    }
+    /* Eight standard deviations. */
+    for (int i = 0; i < 3; i++)
+        EXPECT_GE(fired[i], 187);
+    weft_ctx_cancel(ctx, 0);
+    EXPECT_OK(join(sender));
+    weft_ctx_free(ctx);
+    weft_chan_free(chan);
+}
+
 TEST(close_fires_the_case_with_an_error)
 {
     for (int sends = 0; sends < 2; sends++) {
