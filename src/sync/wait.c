@@ -108,7 +108,11 @@ int weft_sleep(weft_ctx *ctx, weft_duration duration)
     int err = weft__ctx_err(ctx);
     if (err || duration <= 0)
         return err;
-    err = wait_alone(ctx, weft__later(weft_now(), duration), (weft__purpose){.reason = WEFT__FOR_TIME});
+    weft_time end = weft__later(weft_now(), duration);
+    /* An earlier deadline must win however late it is noticed, and the two may be on different threads' clocks. */
+    if (weft_ctx_deadline(ctx) < end)
+        end = WEFT_FOREVER;
+    err = wait_alone(ctx, end, (weft__purpose){.reason = WEFT__FOR_TIME});
     return err == WEFT__TIMED_OUT ? 0 : err;
 }
 

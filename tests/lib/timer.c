@@ -74,6 +74,15 @@ TEST(fires_once_and_not_early)
     weft_timer_free(NULL);
 }
 
+TEST(sleep_past_the_deadline_never_succeeds)
+{
+    for (int i = 0; i < 100; i++) {
+        weft_ctx *ctx = weft_ctx_with_timeout(NULL, 100 * WEFT_US);
+        EXPECT_EQ(weft_sleep(ctx, 101 * WEFT_US), WEFT_EDEADLINE);
+        weft_ctx_free(ctx);
+    }
+}
+
 TEST(earlier_timer_wakes_a_sleeping_runtime)
 {
     weft_timer *distant = weft_timer_new(1000 * WEFT_SECOND);
