@@ -4,14 +4,13 @@
  * that wait in weft with no deadline. The kernel's count of threads cannot be read under our locks, so the books are
  * read before and after it, and must not have changed. */
 #include "inspect/hang_report.h"
-#include "os/file.h"
 #include "os/report.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
 #include "sched/poller.h"
 #include "sched/runtime.h"
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <weft/debug.h>
 
@@ -73,15 +72,11 @@ static books read_books(void)
     return read;
 }
 
-/* The 20th field of the file, or 0. */
+/* Or 0. The directory has a link for each thread and two more; asking for that works with no descriptor to spare. */
 static long kernels_thread_count(void)
 {
-    char text[512];
-    weft__read_file("/proc/self/stat", text, sizeof text);
-    const char *field = strrchr(text, ')');
-    for (int number = 2; field && number < 20; number++)
-        field = strchr(field + 1, ' ');
-    return field ? strtol(field, NULL, 10) : 0;
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 ? (long)tasks.st_nlink - 2 : 0;
 }
 
 static void report(void)

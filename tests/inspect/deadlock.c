@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 
@@ -189,4 +190,15 @@ SINGLE_TEST(the_exit_of_the_last_outside_thread_brings_one)
     expect_report();
     EXPECT_GE(weft_now() - start, 1200 * WEFT_MS);
     EXPECT_OK(pthread_join(thread, NULL));
+}
+
+SINGLE_TEST(one_comes_with_no_descriptor_to_spare)
+{
+    struct rlimit usual;
+    EXPECT_OK(weft_run(NULL, do_nothing, NULL));
+    EXPECT_OK(getrlimit(RLIMIT_NOFILE, &usual));
+    EXPECT_OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){STDERR_FILENO + 1, usual.rlim_max}));
+    expect_report();
+    EXPECT_OK(setrlimit(RLIMIT_NOFILE, &usual));
+    EXPECT_CONTAINS(report, "1 thread waits on the wait group");
 }
