@@ -4,7 +4,7 @@
 #include "os/signals.h"
 #include "sched/thread.h"
 
-enum { SAVING_CODE_SIZE = 64 };
+enum { SAVING_CODE_SIZE = 64, RED_ZONE = 128 };
 
 static weft__shared_signal fault;
 
@@ -34,19 +34,28 @@ static bool hit_guard(const weft__fiber *fiber, const void *address)
     return fiber && (uintptr_t)fiber->stack.low - (uintptr_t)address - 1 < WEFT__GUARD_SIZE;
 }
 
+/* A frame larger than the guard. This is only a guess, since the fiber may have moved to a stack of its own making. */
+static bool stepped_over_guard(const weft__fiber *fiber, const void *address, uintptr_t sp)
+{
+    return fiber && sp - RED_ZONE <= (uintptr_t)address && (uintptr_t)address < (uintptr_t)fiber->stack.low;
+}
+
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     weft__thread *thread = weft__self();
     bool from_cpu = info->si_code > 0;
+    weft__registers at = weft__registers_at_signal(context);
     /* While a switch saves its registers, the fiber whose stack takes them is already `previous`. */
-    bool switching = weft__registers_at_signal(context).pc - (uintptr_t)weft__swap_stacks < SAVING_CODE_SIZE;
+    bool switching = at.pc - (uintptr_t)weft__swap_stacks < SAVING_CODE_SIZE;
     const weft__fiber *fiber = !thread ? NULL : switching ? thread->previous : weft__peek(&thread->fiber);
     bool overflowed = from_cpu && hit_guard(fiber, info->si_addr);
     if (overflowed)
-        report(fiber, weft__registers_at_signal(context));
+        report(fiber, at);
     weft__name_failed_seed();
     if (!overflowed && weft__signal_pass_on(&fault, info, context))
         return;
+    if (!overflowed && from_cpu && stepped_over_guard(fiber, info->si_addr, at.sp))
+        report(fiber, at);
     if (from_cpu)
         (void)signal(number, SIG_DFL); /* the instruction runs again, and the core file shows it */
     else if (fault.earlier.sa_handler == SIG_DFL)

@@ -21,6 +21,31 @@ THREAD_TEST(overflow_is_explained_and_dies_of_the_fault)
     EXPECT_EQ(ending.signal, SIGSEGV);
 }
 
+/* It only reads, so that whatever lies below the stack comes to no harm. */
+__attribute__((no_sanitize("address", "thread"))) static int read_a_huge_array(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    (void)arg;
+    char array[1 << 30];
+    volatile char *volatile bytes = array;
+    for (size_t i = 0; i < sizeof array; i += 4096)
+        (void)bytes[i];
+    return 0;
+}
+
+static void step_over_the_guard(void)
+{
+    EXPECT(signal(SIGSEGV, SIG_DFL) != SIG_ERR);
+    weft_run(NULL, read_a_huge_array, NULL);
+}
+
+SINGLE_TEST(frame_larger_than_the_guard_is_explained_too)
+{
+    struct ending ending = run_in_child(step_over_the_guard);
+    EXPECT_CONTAINS(ending.errors, "stack overflow");
+    EXPECT_EQ(ending.signal, SIGSEGV);
+}
+
 static volatile char *forbidden;
 
 TASK(touch_forbidden_memory)
