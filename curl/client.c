@@ -243,14 +243,8 @@ static void unlock_for_driver(weft_curl *client)
     weft_mutex_unlock(&client->lock);
 }
 
-int weft_curl_perform(weft_ctx *ctx, weft_curl *client, CURL *easy)
+static int perform(weft_ctx *ctx, weft_curl *client, CURL *easy)
 {
-    int err = weft_ctx_err(ctx);
-    if (err)
-        return err;
-    if (!easy)
-        return CURLE_BAD_FUNCTION_ARGUMENT;
-
     transfer mine = {.easy = easy};
     weft_mutex_lock(&client->lock);
     CURLcode refusal = start_transfer(client, &mine);
@@ -258,7 +252,7 @@ int weft_curl_perform(weft_ctx *ctx, weft_curl *client, CURL *easy)
     if (refusal)
         return (int)refusal;
 
-    err = weft_waitgroup_wait(ctx, &mine.running);
+    int err = weft_waitgroup_wait(ctx, &mine.running);
     if (!err)
         return (int)mine.result;
     weft_mutex_lock(&client->lock);
@@ -267,6 +261,20 @@ int weft_curl_perform(weft_ctx *ctx, weft_curl *client, CURL *easy)
     else
         end_transfer(client, &mine, CURLE_ABORTED_BY_CALLBACK);
     unlock_for_driver(client);
+    return err;
+}
+
+int weft_curl_perform(weft_ctx *ctx, weft_curl *client, CURL *easy)
+{
+    int err = weft_ctx_err(ctx);
+    if (err)
+        return err;
+    if (!easy)
+        return CURLE_BAD_FUNCTION_ARGUMENT;
+    /* Its owner may free `ctx` once the request has left, which is before the wait. A child keeps it alive. */
+    weft_ctx *child = ctx ? weft_ctx_new(ctx) : NULL;
+    err = weft_ctx_cause(child) == -ENOMEM ? CURLE_OUT_OF_MEMORY : perform(child, client, easy);
+    weft_ctx_free(child);
     return err;
 }
 

@@ -155,6 +155,27 @@ TEST(cancelling_hangs_up)
     tear_down();
 }
 
+static int free_context(void *ctx, curl_socket_t fd, curlsocktype purpose)
+{
+    (void)fd, (void)purpose;
+    weft_ctx_free(ctx);
+    return CURL_SOCKOPT_OK;
+}
+
+/* The sanitizers catch a call that goes on to wait with it. */
+TEST(a_context_is_freed_as_its_transfer_starts)
+{
+    set_up();
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    request made = {0};
+    aim(&made, "/hang");
+    curl_easy_setopt(made.easy, CURLOPT_SOCKOPTFUNCTION, free_context);
+    curl_easy_setopt(made.easy, CURLOPT_SOCKOPTDATA, ctx);
+    EXPECT_EQ(weft_curl_perform(ctx, client, made.easy), WEFT_ECANCELED);
+    curl_easy_cleanup(made.easy);
+    tear_down();
+}
+
 TEST(both_kinds_of_time_out_end_a_transfer)
 {
     set_up();
