@@ -19,7 +19,7 @@
 
 #define LEAST_SHARE 1e-9 /* since a rate of 0 is no limit */
 
-enum { RESULTS_PER_TURN = 1024, MAX_UNPRINTED = 4 << 20 };
+enum { GATHER_ROUNDS = 16, RESULTS_PER_TURN = 1024, MAX_UNPRINTED = 4 << 20 };
 
 typedef struct {
     store *job;
@@ -107,6 +107,18 @@ static void take_rows(pipeline *run, row_batch *batch)
         store_abandon_pass(run->job);
 }
 
+/* Fibers that are ready to run go first, a few times over: more results make a cheaper turn, and a list must not starve
+ * them. Yielding takes no time when none is ready. */
+static void gather_results(const pipeline *run)
+{
+    const weft_chan *returns = run->sender.returns;
+    int rounds = 0;
+    do
+        weft_yield();
+    while (++rounds < GATHER_ROUNDS && weft_chan_len(returns) < weft_chan_cap(returns) / 8 &&
+           !weft_chan_len(weft_timer_chan(run->ticker)));
+}
+
 /* Waits for one event if `idle`, and then takes what is ready: results first, and a little of the lists. */
 static void take_events(pipeline *run, bool idle)
 {
@@ -119,8 +131,7 @@ static void take_events(pipeline *run, bool idle)
     int fired = idle ? weft_select(NULL, cases, CASES) : WEFT_EAGAIN;
     if (fired == RESULT)
         windows_receive(run->windows, back);
-    /* Fibers that are ready to run go first: more results make a cheaper turn, and a list must not starve them. */
-    weft_yield();
+    gather_results(run);
 
     for (int i = 0; i < RESULTS_PER_TURN && !batch_is_full(run); i++) {
         if (weft_chan_try_recv(run->sender.returns, &back) != 0)
