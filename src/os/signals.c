@@ -1,4 +1,5 @@
 #include "os/signals.h"
+#include "os/valgrind.h"
 #include <stddef.h>
 
 bool weft__signal_is_catchable(int number)
@@ -9,7 +10,10 @@ bool weft__signal_is_catchable(int number)
 
 void weft__signal_install(weft__shared_signal *signal, int number, weft__signal_handler *handler)
 {
-    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    /* Valgrind loses track of a stack whose thread sleeps on the alternate one, and then reports its next large frame.
+     */
+    int stack = RUNNING_ON_VALGRIND && number != SIGSEGV ? 0 : SA_ONSTACK;
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART | stack};
     struct sigaction current = {0};
     sigaction(number, NULL, &current);
     if (current.sa_sigaction == handler)

@@ -16,7 +16,7 @@ typedef struct weft__shared_signal {
 /* Whether weft may use the signal for a purpose of its own. */
 bool weft__signal_is_catchable(int number);
 
-/* Installs `handler`, to run on the alternate stack and to restart system calls. */
+/* Installs `handler`, to run on the alternate stack (but under Valgrind) and to restart system calls. */
 void weft__signal_install(weft__shared_signal *signal, int number, weft__signal_handler *handler);
 
 /* Brings back the earlier handler, unless the host has replaced ours meanwhile. Safe in a handler. */

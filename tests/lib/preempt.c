@@ -47,6 +47,27 @@ THREAD_TEST(spinning_fiber_is_stopped_and_keeps_its_thread)
     overcome_hogs(spin, 1);
 }
 
+static __attribute__((noinline)) void use_a_large_frame(int mark)
+{
+    volatile int frame[2000];
+    frame[0] = frame[COUNT_OF(frame) - 1] = mark;
+    EXPECT_EQ(frame[0] + frame[COUNT_OF(frame) - 1], 2 * mark);
+}
+
+TASK(spin_between_large_frames)
+{
+    for (int mark = started++; !stop; use_a_large_frame(mark))
+        for (int i = 0; i < 1000 && !stop; i++)
+            continue;
+    return 0;
+}
+
+/* CI also runs this under Valgrind, which must not lose track of the fiber's stack. */
+SINGLE_TEST(large_frames_follow_a_preemption)
+{
+    overcome_hogs(spin_between_large_frames, 20);
+}
+
 static FILE *shared_stream;
 
 TASK(allocate_and_print)
