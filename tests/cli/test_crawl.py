@@ -3,7 +3,6 @@
 import csv
 import gzip
 import random
-import threading
 
 from harness import Case
 from servers import reply
@@ -329,21 +328,21 @@ class Resume(Crawling, Case):
         pages = {f"/{n}": page(*(f"/{to % count}" for to in [2 * n, 2 * n + 1, chance.randrange(count)]), f"/r{n // 9}")
                  for n in range(count)}
         pages.update({f"/r{n}": moved(f"/{chance.randrange(count)}") for n in range(45)}, **{"/": page("/0")})
-        stop_at, reached = [0], threading.Event()
 
         def answer(request):
-            if request.number >= stop_at[0]:
-                reached.set()
+            if request.number >= stop_at:
+                self.gate.wait()  # or the crawl could end before a late kill
             return pages.get(request.path, reply(404))
         site = self.site(answer)
         printed = []
         for _ in range(4):
-            stop_at[0] = len(site.requests) + chance.randrange(40, 100)
-            reached.clear()
+            stop_at = len(site.requests) + chance.randrange(40, 100)
+            self.gate.clear()
             process = self.start("crawl", site.url, "--db", "job.db", "--rate", "600/s")
-            self.wait_until(reached.is_set)
+            self.wait_until(lambda: len(site.requests) >= stop_at)
             process.kill()
             printed += self.finish(process, -9).column("url")
+            self.gate.set()
         printed += self.weft("crawl", site.url, "--db", "job.db").column("url")
         records = self.by_path(site, self.export())
         self.assertEqual({path: record["status"] for path, record in records.items()}, dict.fromkeys(pages, 200))
