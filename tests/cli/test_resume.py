@@ -53,7 +53,7 @@ class Stops(Case):
         for run, number in enumerate([signal.SIGINT, signal.SIGTERM], 1):
             process = self.start("fetch", self.write(site.urls(100)), "--db", "job.db",
                                  "-H", "X-Key: hush", "-o", "a.csv")
-            self.wait_until(lambda: site.active == 8 * run)
+            self.wait_until(lambda: len(site.requests) == 10 + 8 * run)
             self.wait_until_read(run)
             process.send_signal(number)
             self.assertIn("weft work --db job.db -H 'X-Key: ...' -o a.csv", self.finish(process, 3).err)
