@@ -13,7 +13,7 @@ class Shares(PostgresCase):
         sites = [self.site(self.ever_slower) for _ in range(6)]
         urls = [url for site in sites for url in site.urls(400)]
         self.begin("fetch", self.write(urls), "--per-host", "2")
-        self.wait_until(lambda: all(site.requests for site in sites))
+        self.wait_until(lambda: all(site.peak >= 2 for site in sites))
         self.worker("b", "work", "-o", "all.jsonl")
         self.worker("c")
         self.wait_until(lambda: self.ask_workers("array_agg(held)") == "{2,2,2}" and len(senders(sites)) == 3)
