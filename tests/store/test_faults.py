@@ -100,10 +100,14 @@ class LostConnections(Trio, PostgresCase):
         urls = [url for site in sites for url in site.urls(200)] * 10
         command = ["fetch", self.write(urls), "--lease", "500ms"]
         moments = random.Random(7)
+        self.env["PGAPPNAME"] = self.job
         for number in range(4):
             worker = self.worker(f"w{number}", *command, "--rate", "500/s")
             time.sleep(moments.random() * 0.4)
             worker.process.kill()
+            worker.process.wait()
+        # The server may still run a dead worker's last batch. One that began a reading would leave the list unread.
+        self.wait_until(lambda: not self.ask(f"SELECT 1 FROM pg_stat_activity WHERE application_name = '{self.job}'"))
         self.worker("last", *command).finish()
         self.check_one_result_each(urls, all_printed=False)
 
