@@ -130,17 +130,16 @@ class NameServer:
             threading.Timer(delay, self.socket.sendto, [header + query[12:at + 5] + record, peer]).start()
 
 
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
-
-
 class Nginx:
     """Serves `locations` over TLS and HTTP/2 as site.test, and logs "protocol status path" for each request."""
 
     def __init__(self, folder: Path, locations: str) -> None:
-        self.certificate, self.log, self.port = folder / "site.pem", folder / "access.log", free_port()
+        # Keeps other tests off the port. nginx can share it, since this socket does not listen.
+        self.reservation = socket.socket()
+        self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.reservation.bind(("127.0.0.1", 0))
+        self.port = self.reservation.getsockname()[1]
+        self.certificate, self.log = folder / "site.pem", folder / "access.log"
         subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
                         "-subj", "/CN=site.test", "-addext", "subjectAltName=DNS:site.test", "-keyout", "site.key",
                         "-out", "site.pem"], cwd=folder, check=True, capture_output=True)
@@ -163,5 +162,6 @@ class Nginx:
             time.sleep(0.02)
 
     def close(self) -> None:
-        self.process.terminate()
+        self.process.kill()  # without a master, nginx sleeps through a SIGTERM that comes just before its epoll_wait
         self.process.wait()
+        self.reservation.close()
