@@ -138,6 +138,12 @@ static bool is_at_rest(void)
     return cpu_time() - used < 2 * WEFT_MS && after.ru_nvcsw - before.ru_nvcsw <= 4;
 }
 
+static bool is_idle(void)
+{
+    weft_stats stats = stats_now();
+    return stats.idle_procs == (size_t)stats.procs && stats.searching_threads == 0;
+}
+
 THREAD_TEST(idle_program_uses_no_cpu)
 {
     int ends[2];
@@ -145,9 +151,8 @@ THREAD_TEST(idle_program_uses_no_cpu)
     weft_ctx *ctx = weft_ctx_with_timeout(NULL, 1000 * WEFT_SECOND);
     for (int i = 0; i < 20; i++)
         EXPECT_OK(weft_go(ctx, i % 2 ? wait_for_cancel : wait_for_input, &ends[0]));
-    EVENTUALLY(is_at_rest());
-    weft_stats stats = stats_now();
-    EXPECT(stats.idle_procs == (size_t)stats.procs && stats.searching_threads == 0);
+    /* A thread that is kept off its CPU seems at rest too. */
+    EVENTUALLY(is_idle() && is_at_rest() && is_idle());
     weft_ctx_free(ctx);
     EVENTUALLY(weft_fiber_count() == 0);
 }
