@@ -100,8 +100,10 @@ THREAD_TEST(work_of_one_fiber_spreads_to_every_processor)
 {
     EXPECT_OK(weft_configure(&(weft_config){.no_preemption = true}));
     EXPECT_OK(weft_run(NULL, start_a_spinner_for_each_processor, NULL));
-    if (weft_procs() > 1)
-        EXPECT_GT(stats_now().steals, 0);
+    /* If the starter blocks, as it can on a page fault, its queue goes with its processor and need not be robbed. */
+    weft_stats stats = stats_now();
+    if (stats.procs > 1 && stats.handoffs == 0)
+        EXPECT_GT(stats.steals, 0);
 }
 
 SINGLE_TEST(sleeping_threads_exit_when_their_processors_go)
