@@ -115,8 +115,16 @@ TASK(yield_until_stopped)
     return 0;
 }
 
+TASK(keep_a_thread)
+{
+    weft_blocking_begin();
+    weft_waitgroup_done(arg);
+    return weft_waitgroup_wait(NULL, &gate);
+}
+
 TASK(dump_before_others_run)
 {
+    EXPECT_OK(weft_set_procs(1));
     EXPECT_OK(weft_go(NULL, yield_until_stopped, NULL));
     settle();
     weft_pool *pool = weft_pool_new(&(weft_pool_options){.workers = 1, .queue = 5});
@@ -125,7 +133,7 @@ TASK(dump_before_others_run)
         EXPECT_OK(weft_pool_submit(NULL, pool, do_nothing, NULL));
     }
     const char *text = dump();
-    EXPECT_CONTAINS(text, "weft: 8 unfinished tasks\n");
+    EXPECT_CONTAINS(text, "weft: 10 unfinished tasks\n");
     EXPECT_CONTAINS(text, "3 tasks are yet to start\n  task do_nothing(), started in start_named()");
     EXPECT_CONTAINS(text, "3 more yet to start");
     expect_in_order(text, "1 fiber is ready to run", "    yield_until_stopped (", NULL);
@@ -135,9 +143,19 @@ TASK(dump_before_others_run)
     return 0;
 }
 
+/* A dump can block, and so lose its processor. No thread is left to take that: with one processor and the dump's own
+ * pin, the cap is the three that exist. */
 SINGLE_TEST(shows_the_caller_and_those_that_wait_for_their_turn)
 {
-    run_alone(dump_before_others_run);
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 2, .max_threads = 1, .no_preemption = true}));
+    close_gate(&gate);
+    weft_waitgroup kept = {0};
+    weft_waitgroup_add(&kept, 2);
+    for (int i = 0; i < 2; i++)
+        EXPECT_OK(weft_go(NULL, keep_a_thread, &kept));
+    EXPECT_OK(weft_waitgroup_wait(NULL, &kept));
+    EXPECT_OK(weft_run(NULL, dump_before_others_run, NULL));
+    weft_waitgroup_done(&gate);
 }
 
 SINGLE_TEST(a_hundred_thousand_fibers_fit_on_a_screen)
