@@ -58,7 +58,7 @@ static void start(int count, weft_task *task, const char *name)
 
 static void trace(void)
 {
-    must(weft_set_procs(2) == 0);
+    must(weft_configure(&(weft_config){.procs = 2}) == 0);
     must(weft_trace_stop(STDOUT_FILENO) == -EINVAL);
     must(weft_trace_start() == 0);
     must(weft_trace_stop(-1) == -EBADF);
