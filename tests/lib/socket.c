@@ -223,6 +223,18 @@ TEST(dials_a_name)
     hang_up(&both);
 }
 
+/* A port that is bound, so that nobody else listens on it and no dial starts from it and meets itself. */
+static int bind_without_listening(char address[WEFT_ADDRESS_SIZE])
+{
+    struct sockaddr_in raw = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    EXPECT_GE(fd, 0);
+    EXPECT_OK(bind(fd, (struct sockaddr *)&raw, sizeof raw));
+    EXPECT_OK(getsockname(fd, (struct sockaddr *)&raw, &(socklen_t){sizeof raw}));
+    snprintf(address, WEFT_ADDRESS_SIZE, "127.0.0.1:%d", ntohs(raw.sin_port));
+    return fd;
+}
+
 TEST(failed_dial_or_listen_gives_no_socket)
 {
     connection both = connect_over("127.0.0.1:0");
@@ -241,11 +253,11 @@ TEST(failed_dial_or_listen_gives_no_socket)
     weft_ctx *ctx = cancelled_ctx();
     EXPECT_EQ(weft_socket_dial(ctx, both.address, &socket), WEFT_ECANCELED);
     weft_ctx_free(ctx);
-    /* The client's own port is taken, and nothing listens on it. */
     char unheard[WEFT_ADDRESS_SIZE];
-    EXPECT_OK(weft_socket_local_address(both.client, unheard));
+    int bound = bind_without_listening(unheard);
     EXPECT_EQ(weft_socket_dial(NULL, unheard, &socket), -ECONNREFUSED);
     EXPECT(!socket);
+    close(bound);
     hang_up(&both);
 }
 
