@@ -81,7 +81,7 @@ weft_add_test_file(container/real_cgroup.c)
 weft_add_test_file(container/cgroup_files.c STATIC)
 target_include_directories(test_cgroup_files PRIVATE "${PROJECT_SOURCE_DIR}/src")
 
-weft_add_test_file(inside/midway.c STATIC)
+weft_add_test_file(inside/midway.c STATIC LIBRARIES inspect_support)
 weft_add_fault_test_file(inside/thief.c clock_gettime)
 foreach(target test_midway test_thief)
     target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")

@@ -1,7 +1,8 @@
 /* Which fiber ran on which processor, in the JSON of Chrome's trace events.
  *
- * A processor's open turn, and the record, are touched only under the lock of a run queue and while `tracing` is set.
- * So after clearing that and passing through each lock, the one who stops the trace has them alone. */
+ * Turns open and close under the lock of their processor's queue, and only closing one touches the record. So the one
+ * who stops the trace has the record alone after forbidding new turns and closing the turn of each processor. Until
+ * then `tracing` stays set, or a turn could end unnoticed. */
 #include "inspect/wording.h"
 #include "os/clock.h"
 #include "os/memory.h"
@@ -24,14 +25,14 @@ typedef struct turn {
 typedef struct record {
     weft_time began;
     _Atomic size_t count; /* also of those that did not fit */
-    weft_time open_since[WEFT__MAX_PROCS];
     turn turns[MAX_TURNS];
 } record;
 
-enum { OFF, CHANGING, ON };
+enum { OFF, STARTING, ON, STOPPING };
 
 static _Atomic int state;
 static record *trace;
+static weft_time open_since[WEFT__MAX_PROCS]; /* 0 without an open turn */
 
 void weft__trace_turn_begins(weft__thread *thread)
 {
@@ -39,17 +40,20 @@ void weft__trace_turn_begins(weft__thread *thread)
         return;
     weft__proc *proc = thread->proc;
     weft__spin_lock(&proc->queue.lock);
-    if (weft__sched.tracing && weft__has_proc(thread))
-        trace->open_since[proc - weft__procs] = weft__clock();
+    /* In this order: a stop clears `tracing` before it changes the state. */
+    if (state != STOPPING && weft__sched.tracing && weft__has_proc(thread))
+        open_since[proc - weft__procs] = weft__clock();
     weft__spin_unlock(&proc->queue.lock);
 }
 
-static void close_turn(weft__proc *proc)
+void weft__trace_turn_ends(weft__proc *proc)
 {
-    size_t index = (size_t)(proc - weft__procs);
-    weft_time began = trace->open_since[index];
-    trace->open_since[index] = 0;
     weft__thread *owner = proc->owner;
+    if (owner && owner->simulation)
+        return;
+    size_t index = (size_t)(proc - weft__procs);
+    weft_time began = open_since[index];
+    open_since[index] = 0;
     const weft__fiber *fiber = began && owner ? weft__peek(&owner->fiber) : NULL;
     size_t position = fiber ? atomic_fetch_add(&trace->count, 1) : MAX_TURNS;
     if (position >= MAX_TURNS)
@@ -61,21 +65,16 @@ static void close_turn(weft__proc *proc)
     added->name[sizeof added->name - 1] = '\0';
 }
 
-void weft__trace_turn_ends(weft__proc *proc)
-{
-    if (weft__sched.tracing && !(proc->owner && proc->owner->simulation))
-        close_turn(proc);
-}
-
-/* Opens or closes the turn of whatever runs on each processor now. */
+/* Opens or closes the turn of whatever runs on each processor now. A thread that is at home gets a turn too, since it
+ * may have decided already to run a fiber untraced. */
 static void mark_all(bool opens)
 {
     for (int i = 0; i < weft__sched.procs_used; i++) {
         weft__acquire(&weft__procs[i].queue.lock);
         if (!opens)
-            close_turn(&weft__procs[i]);
-        else if (!trace->open_since[i] && weft__procs[i].owner && weft__peek(&weft__procs[i].owner->fiber))
-            trace->open_since[i] = weft__clock();
+            weft__trace_turn_ends(&weft__procs[i]);
+        else if (!open_since[i] && weft__procs[i].owner)
+            open_since[i] = weft__clock();
         weft__release(&weft__procs[i].queue.lock);
     }
 }
@@ -84,7 +83,7 @@ int weft_trace_start(void)
 {
     weft__start();
     int off = OFF;
-    if (!atomic_compare_exchange_strong(&state, &off, CHANGING))
+    if (!atomic_compare_exchange_strong(&state, &off, STARTING))
         return -EBUSY;
     trace = weft__map_sparse(sizeof *trace);
     if (!trace) {
@@ -148,10 +147,10 @@ static int write_trace(int fd)
 int weft_trace_stop(int fd)
 {
     int on = ON;
-    if (!atomic_compare_exchange_strong(&state, &on, CHANGING))
+    if (!atomic_compare_exchange_strong(&state, &on, STOPPING))
         return -EINVAL;
-    weft__sched.tracing = false;
     mark_all(false);
+    weft__sched.tracing = false;
     int err = write_trace(fd);
     weft__unmap(trace, sizeof *trace);
     weft__dependants--;

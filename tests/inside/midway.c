@@ -1,6 +1,6 @@
 /* Races too narrow to meet by chance. Each case stops a call midway, by holding a lock that it needs next. */
+#include "inspect/output.h"
 #include "sched/sched.h"
-#include "support/actor.h"
 #include "sync/chan.h"
 #include "sync/mutex.h"
 
@@ -73,4 +73,45 @@ SINGLE_TEST(cond_wait_holds_its_context_before_the_mutex_is_free)
     weft_mutex_unlock(&mutex);
     EXPECT_EQ(join(waiter), WEFT_ECANCELED);
     EXPECT_OK(join(next_in_line));
+}
+
+static atomic_int spinners, refused_stops;
+static atomic_bool spinners_may_end;
+
+TASK(spin)
+{
+    spinners++;
+    while (!spinners_may_end)
+        continue;
+    return 0;
+}
+
+TASK(stop_trace)
+{
+    refused_stops += weft_trace_stop(*(int *)arg) == -EINVAL;
+    return 0;
+}
+
+/* The stop halts at the first processor, while the turn on the second ends. */
+SINGLE_TEST(trace_keeps_a_turn_that_ends_while_it_stops)
+{
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 2, .no_preemption = true}));
+    EXPECT_OK(weft_trace_start());
+    start_named("spinner", spin, NULL);
+    start_named("spinner", spin, NULL);
+    EVENTUALLY(spinners == 2);
+    weft__spin_lock(&weft__procs[0].queue.lock);
+    int fd = new_file();
+    actor *stoppers[] = {on_thread(NULL, stop_trace, &fd), on_thread(NULL, stop_trace, &fd)};
+    EVENTUALLY(refused_stops == 1);
+    settle();
+    spinners_may_end = true;
+    EVENTUALLY(weft_fiber_count() == 0);
+    settle();
+
+    weft__spin_unlock(&weft__procs[0].queue.lock);
+    EXPECT_OK(join(stoppers[0]));
+    EXPECT_OK(join(stoppers[1]));
+    EXPECT_GE(occurrences(contents(fd), "spinner"), 2);
+    close(fd);
 }
