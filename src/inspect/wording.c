@@ -18,6 +18,7 @@ static const struct {
     [WEFT__TO_SUBMIT] = {"for room in", "pool or group", "pools or groups", ", and no task there ends"},
     [WEFT__FOR_SIGNAL] = {"on", "condition variable", "condition variables", ", and none signals"},
     [WEFT__FOR_ZERO] = {"on", "wait group", "wait groups", ", and none is done"},
+    [WEFT__FOR_TOKENS] = {"in line at", "rate limiter", "rate limiters", ""},
     [WEFT__FOR_RESULT] = {"on", "future", "futures", ""},
     [WEFT__FOR_CREW] = {"for the tasks of", "pool or group", "pools or groups", ""},
     [WEFT__FOR_CANCELLATION] = {"for a cancellation", NULL, NULL, ", and none cancels"},

@@ -28,6 +28,7 @@ typedef enum weft__reason {
     WEFT__TO_SUBMIT,
     WEFT__FOR_SIGNAL,
     WEFT__FOR_ZERO,
+    WEFT__FOR_TOKENS,
     WEFT__FOR_RESULT,
     WEFT__FOR_CREW,
     WEFT__FOR_CANCELLATION,

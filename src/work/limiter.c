@@ -1,7 +1,6 @@
-/* A caller that finds too few tokens lines up at a semaphore of one slot, whose holder sleeps until it has its own. */
+/* Callers that find too few tokens line up. The first sleeps until it has its own, and then wakes the next. */
 #include "os/report.h"
-#include "sched/thread.h"
-#include "sync/context.h"
+#include "sync/wait.h"
 #include <stdlib.h>
 #include <weft/weft.h>
 
@@ -11,11 +10,13 @@
 struct weft_limiter {
     double rate;
     size_t burst;
-    weft_sem *line;
+    const void *site;
     weft__lock lock; /* guards the rest; at a weft_mutex, the try form could change threads */
     double tokens;
     weft_time refilled;
     size_t waiters;
+    bool has_first;
+    weft__waitq line;         /* those behind the first */
     weft_ctx *const *sleeper; /* where the one that sleeps has its context, or NULL */
 };
 
@@ -25,12 +26,11 @@ weft_limiter *weft_limiter_new(double rate, size_t burst)
     if (!limiter)
         return NULL;
     burst = burst ? burst : 1;
-    *limiter = (weft_limiter){
-        .burst = burst, .line = weft_sem_new(1), .rate = rate, .tokens = (double)burst, .refilled = weft_now()};
-    if (!limiter->line) {
-        free(limiter);
-        return NULL;
-    }
+    *limiter = (weft_limiter){.rate = rate,
+                              .burst = burst,
+                              .site = __builtin_return_address(0),
+                              .tokens = (double)burst,
+                              .refilled = weft_now()};
     return limiter;
 }
 
@@ -69,16 +69,24 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     return err;
 }
 
-/* Entered and left with the lock held. */
+/* Entered and left with the lock held. The caller has its place before anyone can see that it waits. */
 static int wait_in_line(weft_ctx *ctx, weft_limiter *limiter, size_t n)
 {
+    int err = 0;
     limiter->waiters++;
-    weft__release(&limiter->lock);
-    int err = weft_sem_acquire(ctx, limiter->line, 1);
-    weft__acquire(&limiter->lock);
+    if (limiter->has_first) {
+        err = weft__release_and_wait(
+            ctx,
+            (weft__wait_request){{WEFT__FOR_TOKENS, limiter, limiter->site}, &limiter->lock, .queue = &limiter->line});
+        weft__acquire(&limiter->lock);
+    }
     if (!err) {
+        limiter->has_first = true;
         err = sleep_and_take(ctx, limiter, n);
-        weft_sem_release(limiter->line, 1);
+        weft__place *next = weft__waitq_claim(&limiter->line);
+        limiter->has_first = next != NULL;
+        if (next)
+            weft__wake(next->waiter, 0);
     }
     limiter->waiters--;
     return err;
@@ -126,6 +134,5 @@ void weft_limiter_free(weft_limiter *limiter)
         weft__acquire(&limiter->lock);
     }
     weft__release(&limiter->lock);
-    weft_sem_free(limiter->line);
     free(limiter);
 }

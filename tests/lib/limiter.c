@@ -71,6 +71,26 @@ TEST(cancelling_the_first_waiter_serves_the_next)
     weft_limiter_free(limiter);
 }
 
+TASK(follow_a_waiter_at_once)
+{
+    weft_limiter *limiter = weft_limiter_new(HOURLY, 5);
+    EXPECT_OK(weft_limiter_try_acquire(limiter, 1));
+    actor *first = on_fiber(NULL, take_five, limiter);
+    while (weft_limiter_try_acquire(limiter, 0) == 0)
+        weft_yield();
+    weft_ctx *brief = brief_ctx();
+    EXPECT_EQ(take_four(brief, limiter), WEFT_EDEADLINE);
+    EXPECT_OK(join(first));
+    weft_ctx_free(brief);
+    weft_limiter_free(limiter);
+    return 0;
+}
+
+SINGLE_TEST(a_call_has_its_place_as_soon_as_it_is_seen_to_wait)
+{
+    EXPECT_OK(weft_sim(follow_a_waiter_at_once, NULL, &(weft_sim_options){.seed = 1, .runs = 200}));
+}
+
 DEATH_TEST(freeing_with_a_waiter_aborts, "limiter was freed")
 {
     weft_limiter *limiter = weft_limiter_new(HOURLY, 5);
