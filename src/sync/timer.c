@@ -34,6 +34,7 @@ static bool restart(weft_timer *timer, weft_duration delay)
         weft__start();
     weft__acquire(&timer->lock);
     bool was_running = weft__timer_stop(&timer->timer);
+    was_running |= timer->repeats && timer->delay != WEFT_FOREVER; /* not pending while it fires */
     was_running |= weft_chan_try_recv(timer->chan, NULL) == 0;
     timer->delay = delay;
     weft_time when = weft__later(weft_now(), delay > 0 ? delay : 0);
