@@ -84,8 +84,9 @@ static void start(void)
     weft__preemption_start();
     weft__sizing_start();
     weft__observer_start();
-    start_helpers();
+    /* Before the keeper starts: if it had to wait for `lifecycle`, a stop could take that first, and join it. */
     state = RUNNING;
+    start_helpers();
 }
 
 void weft__start_from_plain_thread(void)

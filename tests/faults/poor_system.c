@@ -5,13 +5,14 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum { ADVICE_GUARD_INSTALL = 102 };
 
-static atomic_bool old_kernel, out_of_mappings, out_of_memory, out_of_threads, resolver_stalls;
+static atomic_bool old_kernel, out_of_mappings, out_of_memory, out_of_threads, threads_start_slowly, resolver_stalls;
 static atomic_int refusals, stalled_look_ups;
 
 __typeof__(madvise) __real_madvise, __wrap_madvise;
@@ -44,7 +45,10 @@ void *__wrap_mmap(void *at, size_t size, int access, int flags, int fd, off_t of
 
 int __wrap_pthread_create(pthread_t *id, const pthread_attr_t *how, void *(*run)(void *), void *arg)
 {
-    return out_of_threads && refuse(EAGAIN) ? EAGAIN : __real_pthread_create(id, how, run, arg);
+    int error = out_of_threads && refuse(EAGAIN) ? EAGAIN : __real_pthread_create(id, how, run, arg);
+    if (threads_start_slowly)
+        usleep(5000);
+    return error;
 }
 
 /* No name gets past this to the system's resolver. */
@@ -212,4 +216,15 @@ THREAD_TEST(slow_look_up_stalls_nobody_and_can_be_cancelled)
         EXPECT_EQ(join(diallers[i]), WEFT_ECANCELED);
     weft_ctx_free(ctx);
     resolver_stalls = false;
+}
+
+/* The keeper asks for its first statistics before the start is over. */
+SINGLE_TEST(shutdown_can_follow_a_slow_start_under_schedtrace)
+{
+    threads_start_slowly = true;
+    EXPECT_OK(setenv("WEFT_DEBUG", "schedtrace=1000", 1));
+    for (int i = 0; i < 10; i++) {
+        EXPECT_EQ(weft_procs(), 2);
+        EXPECT_OK(weft_shutdown(NULL));
+    }
 }
