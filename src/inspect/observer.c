@@ -23,6 +23,7 @@ static weft_time started;
 static routine schedtrace, stuck_check;
 static weft_duration stuck_threshold;
 static weft_time last_stuck_check;
+static size_t last_stuck_count;
 
 /* "10s", "500ms" or "2m"; a bare number is milliseconds. 0 if it is none of them. */
 static weft_duration parse_duration(const char *text)
@@ -69,6 +70,7 @@ void weft__observer_start(void)
     started = last_stuck_check = weft__clock();
     schedtrace = (routine){0};
     stuck_threshold = 0;
+    last_stuck_count = 0;
     const char *given = getenv("WEFT_DEBUG");
     char *settings = given ? strdup(given) : NULL;
     for (char *rest = settings, *setting; (setting = strsep(&rest, ", "));)
@@ -116,7 +118,9 @@ static void check_for_stuck(void)
         weft__snapshot_filter(&snapshot, may_be_stuck);
         for (size_t i = 0; i < snapshot.count; i++)
             news |= snapshot.sightings[i].waited - (snapshot.now - last_stuck_check) < least_wait;
+        news |= snapshot.count > last_stuck_count; /* one that was slow to park is first seen past the threshold */
         last_stuck_check = snapshot.now;
+        last_stuck_count = snapshot.count;
     }
     if (news) {
         weft__text text = {0};

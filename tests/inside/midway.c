@@ -115,3 +115,73 @@ SINGLE_TEST(trace_keeps_a_turn_that_ends_while_it_stops)
     EXPECT_GE(occurrences(contents(fd), "spinner"), 2);
     close(fd);
 }
+
+TASK(receive_until_cancelled)
+{
+    weft_time tick;
+    while (weft_chan_recv(ctx, arg, &tick) == 0)
+        continue;
+    return 0;
+}
+
+TASK(stop_timer)
+{
+    return weft_timer_stop(arg);
+}
+
+static bool lock_with_a_receiver(weft_chan *chan)
+{
+    weft__spin_lock(&chan->lock);
+    if (chan->receivers.length == 1)
+        return true;
+    weft__spin_unlock(&chan->lock);
+    return false;
+}
+
+/* The tick goes straight to the receiver, so the stop finds neither a pending timer nor a tick to take back. */
+SINGLE_TEST(ticker_counts_as_running_while_it_fires)
+{
+    weft_timer *ticker = weft_ticker_new(WEFT_MS);
+    weft_chan *ticks = weft_timer_chan(ticker);
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    actor *receiver = on_thread(ctx, receive_until_cancelled, ticks);
+    EVENTUALLY(lock_with_a_receiver(ticks));
+    EVENTUALLY(weft__all_timers_next() == WEFT_FOREVER);
+    actor *stopper = on_thread(NULL, stop_timer, ticker);
+    settle();
+
+    weft__spin_unlock(&ticks->lock);
+    EXPECT(join(stopper));
+    EXPECT(!weft_timer_stop(ticker));
+    weft_ctx_cancel(ctx, 0);
+    EXPECT_OK(join(receiver));
+    weft_ctx_free(ctx);
+    weft_timer_free(ticker);
+}
+
+TASK(spin_and_wait)
+{
+    spin(ctx, NULL);
+    return wait_at_gate(ctx, arg);
+}
+
+/* The fiber stops between noting the time of its wait and leaving its thread. */
+SINGLE_TEST(fiber_that_parks_late_is_reported_as_stuck)
+{
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 1, .no_preemption = true}));
+    EXPECT_OK(setenv("WEFT_DEBUG", "stuck=10ms", 1));
+    catch_errors();
+    weft_waitgroup gate;
+    close_gate(&gate);
+    start_named("latecomer", spin_and_wait, &gate);
+    EVENTUALLY(spinners == 1);
+    weft__spin_lock(&weft__procs[0].queue.lock);
+    spinners_may_end = true;
+    EXPECT_OK(weft_sleep(NULL, 50 * WEFT_MS));
+
+    weft__spin_unlock(&weft__procs[0].queue.lock);
+    EVENTUALLY(occurrences(errors(), "latecomer"));
+    release_errors();
+    weft_waitgroup_done(&gate);
+    EVENTUALLY(weft_fiber_count() == 0);
+}
