@@ -79,8 +79,22 @@ void run_crowd(int count, weft_task *task, void *arg)
     free(crowd);
 }
 
+static bool runs_alone;
+
+void settle(void)
+{
+    /* Even alone, a fiber that blocks on a page fault loses the processor, and goes on beside the others. */
+    do {
+        EXPECT_OK(weft_sleep(NULL, 3 * WEFT_MS));
+        /* On a loaded machine the sleep can be over before anyone else has run. */
+        for (int i = 0; i < 10; i++)
+            weft_yield();
+    } while (runs_alone && stats_now().blocked_threads);
+}
+
 void run_alone(weft_task *task)
 {
+    runs_alone = true;
     EXPECT_OK(weft_configure(&(weft_config){.procs = 1, .no_preemption = true}));
     EXPECT_OK(weft_run(NULL, task, NULL));
 }

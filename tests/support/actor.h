@@ -26,6 +26,9 @@ int join(actor *started);
 /** Runs `count` copies of `task` at once, a few of them on threads, and expects each to return 0. */
 void run_crowd(int count, weft_task *task, void *arg);
 
+/** Gives started tasks time to reach their wait. A case must also pass if they have not. */
+void settle(void);
+
 /** Runs `task` on one processor without preemption, where settle() is sure to let other fibers reach their waits. */
 void run_alone(weft_task *task);
 

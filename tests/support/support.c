@@ -22,14 +22,6 @@ uint32_t random_below(uint64_t *seed, uint32_t bound)
     return (uint32_t)((*seed >> 32) * bound >> 32);
 }
 
-void settle(void)
-{
-    EXPECT_OK(weft_sleep(NULL, 3 * WEFT_MS));
-    /* On a loaded machine the sleep can be over before anyone else has run. */
-    for (int i = 0; i < 10; i++)
-        weft_yield();
-}
-
 void test_compare_text(const char *file, int line, const char *text, const char *expected, bool whole)
 {
     if (!text || (whole ? strcmp(text, expected) != 0 : !strstr(text, expected)))

@@ -66,9 +66,6 @@ int scaled(int count);
 /** The next number below `bound` in the sequence that `*seed` stands for. */
 uint32_t random_below(uint64_t *seed, uint32_t bound);
 
-/** Gives started tasks time to reach their wait. A case must also pass if they have not. */
-void settle(void);
-
 /** How a child process ended. */
 struct ending {
     int signal; /**< That killed it, or 0. */
