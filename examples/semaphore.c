@@ -14,7 +14,7 @@ struct search {
 static int look(weft_ctx *ctx, void *arg)
 {
     struct search *search = arg;
-    if (weft_sleep(ctx, WEFT_MS) == 0 && atomic_fetch_add(&search->found, 1) + 1 == ENOUGH)
+    if (weft_sleep(ctx, WEFT_MS) == 0 && atomic_fetch_add(&search->found, 1) + 1 >= ENOUGH)
         weft_ctx_cancel(ctx, 0);
     weft_sem_release(search->slots, 1);
     return 0;
