@@ -206,6 +206,8 @@ static int decide(fetcher *self, weft_item *item, const reply *seen)
     weft_duration pause = seen->retry_after;
     if (pause > self->settings->max_wait)
         return stop_waiting(self, current, pause);
+    if (pause)
+        host_note_pause(current->host, pause);
 
     bool repeatable = hop_is_repeatable(self->http, &current->step);
     if (current->is_errand && seen->result.status == 503 && !pause)

@@ -45,6 +45,7 @@ static void apply_delay(fetcher *sender, const request *first)
                                         delay, cap)};
     } else if (delay > 1e-6 && (!chosen->rate_per_host || 1 / delay < chosen->rate_per_host)) {
         weft_queue_set_key_rate(sender->queue, first->host->name, 1 / delay);
+        first->host->crawl_delay = delay;
     }
 }
 

@@ -6,17 +6,30 @@
 #define PAUSE_PRECISION (5 * WEFT_MS)
 #define LONGEST_GAP (WEFT_SECOND * 3600 * 24 * 365)
 
+static weft_duration pause_owed(const host *resting, const weft_key_state *state)
+{
+    weft_duration asked = resting->paused_until - weft_now();
+    return asked > state->pause ? asked : state->pause;
+}
+
+static weft_duration gap_owed(const host *resting, const weft_key_state *state)
+{
+    double paced = state->rate ? 1 / state->rate : 0;
+    double gap = WEFT_SECOND * (paced > resting->crawl_delay ? paced : resting->crawl_delay);
+    return gap < LONGEST_GAP ? (weft_duration)gap : LONGEST_GAP;
+}
+
 /* Noted while the host is still held, since a worker that is killed hands nothing over. */
 static void note_rest(window_set *set, window *open, const weft_key_state *state)
 {
-    weft_time pause_end = state->pause ? weft_now() + state->pause : 0;
-    double exact_gap = state->rate ? WEFT_SECOND / state->rate : 0;
-    weft_duration gap = exact_gap < LONGEST_GAP ? (weft_duration)exact_gap : LONGEST_GAP;
+    weft_duration pause = pause_owed(open->host, state);
+    weft_time pause_end = pause ? weft_now() + pause : 0;
+    weft_duration gap = gap_owed(open->host, state);
     if (pause_end <= open->noted_pause + PAUSE_PRECISION && gap <= open->noted_gap)
         return;
     open->noted_pause = pause_end;
     open->noted_gap = gap > open->noted_gap ? gap : open->noted_gap;
-    store_rest_host(set->job, &open->lease, state->pause, open->noted_gap);
+    store_rest_host(set->job, &open->lease, pause, open->noted_gap);
 }
 
 static size_t slots_kept_busy(const window *open, const weft_key_state *state)

@@ -87,3 +87,11 @@ void host_release(host_table *table, host *used)
     }
     weft_mutex_unlock(&table->lock);
 }
+
+void host_note_pause(host *resting, weft_duration pause)
+{
+    weft_time now = weft_now();
+    weft_time end = pause < WEFT_FOREVER - now ? now + pause : WEFT_FOREVER;
+    for (weft_time known = 0; known < end && !atomic_compare_exchange_weak(&resting->paused_until, &known, end);)
+        continue;
+}

@@ -6,6 +6,7 @@
 #include "crawl/robots.h"
 #include "http/client.h"
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 typedef struct host {
@@ -22,6 +23,10 @@ typedef struct host {
         result last_words; /**< What its untried requests end with until then. */
         bool set_aside;    /**< Its requests stay pending for the rest of the run. */
     } health;
+
+    /** The rest that it has asked for. The work queue enforces that, but forgets it when it is stopped. */
+    _Atomic weft_time paused_until;
+    double crawl_delay; /**< In seconds. Only for the fiber that uses the store. */
 
     /** What robots.txt says over http and over https. Only for the fiber that uses the store. */
     struct origin {
@@ -44,5 +49,8 @@ void host_table_free(host_table *table);
 host *host_acquire(host_table *table, const char *name);
 host *host_retain(host_table *table, host *known);
 void host_release(host_table *table, host *used);
+
+/** Keeps the later of two pauses. */
+void host_note_pause(host *resting, weft_duration pause);
 
 #endif
