@@ -112,6 +112,7 @@ class Relay:
         self.passing.set()
         self.doomed = b""
         self.on_loss: Callable[[], None] = lambda: None
+        self.on_request: Callable[[bytes], None] = lambda data: None
         self.losses = 0
         self.clients: list[socket.socket] = []
         self.listener = socket.socket(socket.AF_UNIX)
@@ -150,6 +151,7 @@ class Relay:
     def carry_requests(self, client: socket.socket, server: socket.socket, is_doomed: threading.Event) -> None:
         with suppress(OSError):
             while data := client.recv(65536):
+                self.on_request(data)
                 if self.doomed and self.doomed in data:
                     self.doomed = b""
                     is_doomed.set()

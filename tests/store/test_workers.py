@@ -2,9 +2,10 @@
 
 import signal
 import subprocess
+import threading
 import time
 
-from cluster import PostgresCase, senders
+from cluster import PostgresCase, Relay, senders
 from servers import reply
 
 
@@ -70,6 +71,28 @@ class Shares(PostgresCase):
             worker.finish()
         self.check_one_result_each(urls)
         self.assertEqual([len(site.requests) for site in sites], [100] * 3)
+
+    def test_a_reader_that_arrives_as_a_worker_ends(self):
+        relay, site, statements = Relay(self), self.site(), [b""]
+        is_ending = threading.Event()
+
+        def delay_the_last_count(data):
+            if b"weft.tally" in data and b"weft.look" in statements[-1] and site.requests and self.workers[0].printed():
+                is_ending.set()
+                self.gate.wait()
+            if b"weft.renew" not in data:
+                statements.append(data)
+
+        relay.on_request = delay_the_last_count
+        first = self.begin("fetch", site.url, url=relay.url)
+        self.wait_until(is_ending.is_set)
+        late = self.worker("b", "fetch", stdin=subprocess.PIPE)
+        self.wait_until(lambda: self.ask_workers("count(pass)") == "1")
+        count = len(statements)
+        self.gate.set()
+        self.wait_until(lambda: len(statements) > count + 1)
+        late.finish()
+        self.assertIn("1 row: 1 ok", first.finish())
 
     def test_a_crawl(self):
         def page(request):
@@ -163,6 +186,37 @@ class HandOvers(PostgresCase):
         first.process.kill()
         self.worker("b").finish()
         self.assertGreater(site.requests[1].time - site.requests[0].time, 2)
+
+    def test_retry_after_that_comes_during_a_stop(self):
+        def answer(request):
+            self.gate.wait()
+            if request.number > 1:
+                return reply()
+            first.process.terminate()
+            return reply(429, Retry_After=2)
+
+        site = self.site(answer)
+        first = self.begin("fetch", *site.urls(2), "--per-host", "1")
+        self.gate.set()
+        first.finish(3)
+        self.worker("b").finish()
+        self.assertGreater(site.requests[1].time - site.requests[0].time, 2)
+
+    def test_crawl_delay_that_is_learnt_just_before_a_stop(self):
+        def answer(request):
+            self.gate.wait()
+            if request.number == 2:
+                first.process.terminate()
+                self.wait_until(lambda: "stopping" in first.err.read_text())
+            return reply(body=b"User-agent: *\nCrawl-delay: 1.5\n")
+
+        site = self.site(answer)
+        first = self.begin("crawl", *site.urls(2), "--per-host", "1")
+        learnt = time.monotonic()
+        self.gate.set()
+        first.finish(3)
+        self.worker("b").finish()
+        self.assertGreater(site.requests[2].time - learnt, 1.5)
 
     def test_attempts_are_counted_on(self):
         site = self.site(lambda request: reply(500))

@@ -230,14 +230,16 @@ bool postgres_commit(postgres_store *job)
     strbuf packed = {0};
     pack(job, &packed);
     const strbuf *data = &job->changes.data;
-    bool has_records = strcmp(packed.data, "{}") != 0 &&
-                       pg_value(pg_write(job, "SELECT weft.commit($1, $2, $3, $4, $5)", "iiitb", job->worker,
+    bool has_changes = strcmp(packed.data, "{}") != 0;
+    bool has_records =
+        has_changes && pg_value(pg_write(job, "SELECT weft.commit($1, $2, $3, $4, $5)", "iiitb", job->worker,
                                          job->token, ++job->serial, packed.data, strbuf_string(data), data->length));
     strbuf_free(&packed);
     pg_clear_batch(job);
     job->in_snapshot = false;
     if (has_records)
         pg_emit(NULL, job, SELECT_RECORDS " r.referrer FROM weft.produced($1) r", job->worker, job->sink);
-    pg_load_standing(job);
+    if (has_changes || !job->saw_the_end)
+        pg_load_standing(job);
     return !job->error;
 }

@@ -154,7 +154,8 @@ outlook postgres_look(postgres_store *job, size_t hosts_wanted, double rate_shar
     enum { FENCED, FINISHED, SURPLUS, SHARE, ADDITIONS, SET_ASIDE, GAINED, HELD };
     PGresult *seen = pg_write(job, "SELECT * FROM weft.look($1, $2, $3, $4, nullif($5::float8, -1))", "iiiif",
                               job->worker, job->token, ++job->serial, (int64_t)hosts_wanted, rate_share);
-    outlook found = {.finished = pg_integer(seen, 0, FINISHED),
+    job->saw_the_end = pg_integer(seen, 0, FINISHED) && pg_load_standing(job);
+    outlook found = {.finished = job->saw_the_end,
                      .hosts_set_aside = (size_t)pg_integer(seen, 0, SET_ASIDE),
                      .surplus = (size_t)pg_integer(seen, 0, SURPLUS),
                      .rate_share = pg_real(seen, 0, SHARE)};

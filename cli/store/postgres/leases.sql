@@ -99,6 +99,14 @@ BEGIN
     RETURN granted;
 END $$;
 
+-- Whether no worker has anything left to fetch or to read.
+CREATE FUNCTION weft.is_finished(the_job integer) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN NOT EXISTS (
+        SELECT FROM weft.workers WHERE job = the_job AND token IS NOT NULL AND (held > 0 OR pass IS NOT NULL))
+    AND NOT EXISTS (SELECT FROM weft.hosts WHERE job = the_job AND has_work AND token IS NULL AND NOT set_aside);
+END $$;
+
 -- Takes over from expired workers, leases hosts, and tells the worker where it stands. Its receipt then lists the hosts
 -- that it has gained, if any. `share_in_use` is NULL if the job has no rate.
 CREATE FUNCTION weft.look(the_worker bigint, the_token bigint, the_serial bigint, hosts_wanted bigint,
@@ -134,10 +142,7 @@ BEGIN
 
     now_held := me.held;
     share := CASE WHEN share_in_use IS NOT NULL THEN weft.share_rate(me, share_in_use) END;
-    SELECT j.additions,
-        NOT EXISTS (SELECT FROM weft.workers WHERE job = j.id AND token IS NOT NULL AND (held > 0 OR pass IS NOT NULL))
-        AND NOT EXISTS (SELECT FROM weft.hosts WHERE job = j.id AND has_work AND token IS NULL AND NOT set_aside)
-    INTO additions, finished FROM weft.jobs j WHERE j.id = me.job;
+    SELECT j.additions, weft.is_finished(j.id) INTO additions, finished FROM weft.jobs j WHERE j.id = me.job;
     hosts_set_aside := (SELECT count(*) FROM weft.hosts WHERE finished AND job = me.job AND set_aside);
 END $$;
 

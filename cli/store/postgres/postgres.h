@@ -45,6 +45,7 @@ struct postgres_store {
     bool has_limits;
     totals rows;
     bool pass_is_open;
+    bool saw_the_end; /* these two are as they were then, whatever a later worker has begun since */
 
     worker_terms terms;
     int64_t token;
@@ -83,8 +84,8 @@ int64_t pg_value(PGresult *rows);
  *  parameter. Returns as store_each_record() does. */
 bool pg_emit(weft_ctx *ctx, postgres_store *job, const char *sql, int64_t id, record_sink sink);
 
-/** Loads the totals, and whether a list is being read. */
-void pg_load_standing(postgres_store *job);
+/** Loads the totals, and whether a list is being read. Returns whether the job was finished at that same instant. */
+bool pg_load_standing(postgres_store *job);
 
 /** Adds to the batch what has become of a leased host. */
 typedef struct {

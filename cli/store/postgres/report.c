@@ -1,23 +1,26 @@
 /* Counting rows, and reading them back. */
 #include "store/postgres/postgres.h"
 
-void pg_load_standing(postgres_store *job)
+bool pg_load_standing(postgres_store *job)
 {
     PGresult *rows = pg_read(job,
                              "SELECT pass_is_open OR EXISTS (SELECT FROM weft.workers"
-                             "  WHERE job = $1 AND pass IS NOT NULL AND expires > now()), outcome, rows"
+                             "  WHERE job = $1 AND pass IS NOT NULL AND expires > now()), outcome, rows,"
+                             " (SELECT weft.is_finished($1::integer))"
                              " FROM weft.jobs LEFT JOIN (SELECT outcome, sum(count)::bigint AS rows FROM weft.tally"
                              "  WHERE job = $1 GROUP BY outcome) AS counted ON true WHERE id = $1",
                              "i", job->id);
     if (!rows)
-        return;
+        return false;
     job->pass_is_open = pg_integer(rows, 0, 0);
     job->rows = (totals){0};
     for (int i = 0; i < PQntuples(rows); i++) {
         job->rows.by_outcome[outcome_named(pg_text(rows, i, 1))] += pg_integer(rows, i, 2);
         job->rows.rows += pg_integer(rows, i, 2);
     }
+    bool finished = pg_integer(rows, 0, 3);
     PQclear(rows);
+    return finished;
 }
 
 totals postgres_totals(const postgres_store *job)
