@@ -218,6 +218,17 @@ class HandOvers(PostgresCase):
         self.worker("b").finish()
         self.assertGreater(site.requests[2].time - learnt, 1.5)
 
+    def test_a_long_rest_is_explained(self):
+        site = self.site()
+        first = self.begin("fetch", *site.urls(2), "--rate-per-host", "1/h")
+        self.wait_until(first.printed)
+        first.process.terminate()
+        self.assertNotIn("rests for", first.finish(3))
+        second = self.worker("b")
+        self.wait_until(second.err.read_text)
+        self.assertRegex(second.err.read_text(), rf"127.0.0.1:{site.port} rests for another 3[56]\d\d s")
+        self.assertEqual(len(site.requests), 1)
+
     def test_attempts_are_counted_on(self):
         site = self.site(lambda request: reply(500))
         self.stop_after(site, 1, site.url, "--retries", "2").finish(2)

@@ -56,10 +56,25 @@ static int keep_leases(weft_ctx *ctx, void *arg)
     return 0;
 }
 
+/* Or the run would seem to hang. */
+static void mention_rests(postgres_store *job)
+{
+    PGresult *longest = pg_read(job,
+                                "SELECT name, ceil(extract(epoch FROM not_before - now()))::bigint FROM weft.hosts"
+                                " WHERE job = $1 AND has_work AND token IS NULL AND NOT set_aside"
+                                " AND not_before > now() + interval '5 s' ORDER BY not_before DESC LIMIT 1",
+                                "i", job->id);
+    if (PQntuples(longest))
+        say("%s rests for another %lld s, for an earlier worker's Retry-After, Crawl-delay or --rate-per-host",
+            pg_text(longest, 0, 0), (long long)pg_integer(longest, 0, 1));
+    PQclear(longest);
+}
+
 void postgres_join(postgres_store *job, worker_terms terms)
 {
     job->terms = terms;
     job->is_leaving = false;
+    mention_rests(job);
     /* An outage can use up the time that the token is good for. */
     do {
         extend(job, weft_now());
