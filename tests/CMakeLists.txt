@@ -64,6 +64,7 @@ file(GLOB files CONFIGURE_DEPENDS lib/*.c lib/*.cpp)
 foreach(file IN LISTS files)
     weft_add_test_file("${file}")
 endforeach()
+target_link_libraries(test_rounding PRIVATE m)
 
 # The file's __wrap_<function> takes the place of each function listed, also inside the library.
 function(weft_add_fault_test_file file)
