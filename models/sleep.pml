@@ -55,7 +55,7 @@ inline wake_searcher() {
 
 #define unattended (idle_procs && !searching)
 
-/* weft__announce(), for a short queue. */
+/* weft__needs_searcher(), for a short queue. */
 #define needs_searcher (unattended && (!watching || idle_procs == THREADS))
 
 /* weft__spawn(). No fence follows the push, so it may become visible after the reads of weft__announce(). */

@@ -33,7 +33,7 @@ inline unlock(which) { locked[which] = false }
 
 inline push_and_unlock(which, fiber) { d_step { queue[which] ! fiber; unlock(which) } }
 
-/* weft__resume() */
+/* weft__resume() and weft__resume_and_leave() */
 inline resume(fiber) {
     lock(proc);
     if
@@ -98,7 +98,7 @@ inline switch_to(fiber) {
     current = fiber
 }
 
-/* stop() */
+/* stop() and weft__suspend() */
 inline suspend() {
     if
     :: pick()

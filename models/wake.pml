@@ -40,7 +40,7 @@ inline claim() {
 
 inline wake(with) { d_step { assert(on_stack && !woken); result = with }; woken = true }
 
-/* weft__release_and_wait(), weft__wait_cancellably() and park_fiber() */
+/* weft__release_and_wait() or _park(), weft__wait_cancellably() and park_fiber() */
 active proctype waiter() {
     bool won, too_late;
     atomic { if :: has_ctx = true :: true fi; if :: has_deadline = true :: true fi }

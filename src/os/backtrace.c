@@ -1,4 +1,5 @@
 #include "os/code_map.h"
+#include "os/flow.h"
 #include "os/report.h"
 #include <string.h>
 
@@ -35,9 +36,10 @@ size_t weft__unwind(weft__code_map *map, weft__registers from, uintptr_t low, ui
                     uintptr_t frames[WEFT__MAX_FRAMES])
 {
     size_t count = 0;
-    do
-        frames[count++] = from.pc;
-    while (count < WEFT__MAX_FRAMES && step_out(map, &from, low, end));
+    frames[count++] = from.pc;
+    while (count < WEFT__MAX_FRAMES && step_out(map, &from, low, end))
+        if (from.pc + 1 != WEFT__JUMP_BACK_ADDRESS) /* it would stand between a call and its caller */
+            frames[count++] = from.pc;
     return count;
 }
 

@@ -5,6 +5,7 @@
 #include "os/cpu.h"
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #if defined(__SANITIZE_THREAD__)
 #define WEFT__TSAN 1
@@ -30,6 +31,17 @@ typedef struct weft__flow {
 void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) WEFT__HIDDEN;
 void *weft__first_frame(void *top, void (*entry)(void *), void *arg) WEFT__HIDDEN;
 
+/* Returns `function(a, b, c)`. For a function that is sure to switch, as the last act of a public one. After a switch
+ * the CPU expects a return to where the other fiber came from, whereas it can learn where a jump goes. */
+#ifdef __x86_64__
+int weft__call_and_jump_back(void *a, void *b, void *c, int (*function)(void *, void *, void *)) WEFT__HIDDEN;
+extern const char weft__jump_back[] WEFT__HIDDEN;
+#define WEFT__JUMP_BACK_ADDRESS ((uintptr_t)weft__jump_back) /* to which `function` returns */
+#else
+#define weft__call_and_jump_back(a, b, c, function) (function)(a, b, c)
+#define WEFT__JUMP_BACK_ADDRESS ((uintptr_t)0)
+#endif
+
 /* Weak, so that a program built with AddressSanitizer can use a library that was not. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 void __sanitizer_start_switch_fiber(void **fake_stack, const void *low, size_t size) __attribute__((weak));
@@ -51,7 +63,7 @@ WEFT__INLINE void weft__flow_arrive(weft__flow *flow)
         __sanitizer_finish_switch_fiber(flow->asan_fake_stack, NULL, NULL);
 }
 
-void weft__flow_switch_under_asan(weft__flow *from, weft__flow *to, _Atomic bool *in_use);
+void weft__flow_switch_under_asan(weft__flow *from, weft__flow *to, _Atomic bool *in_use) WEFT__COLD;
 
 /* Clears `*in_use`, with release ordering, once it is off the stack of `from`. Nothing follows the swap, so a caller
  * that ends with this needs no frame of its own. */

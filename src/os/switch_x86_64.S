@@ -36,9 +36,7 @@ weft__swap_stacks:
     xorw 4(%rsp), %cx
     andl $0xffc0, %eax
     orl %ecx, %eax
-    jz 1f
-    ldmxcsr (%rsp)
-    fldcw 4(%rsp)
+    jnz 2f
 1:  movq 8(%rsp), %r15
     movq 16(%rsp), %r14
     movq 24(%rsp), %r13
@@ -48,8 +46,31 @@ weft__swap_stacks:
     addq $56, %rsp
     .cfi_adjust_cfa_offset -56
     ret
+    .cfi_adjust_cfa_offset 56
+2:  ldmxcsr (%rsp)
+    fldcw 4(%rsp)
+    jmp 1b
     .cfi_endproc
     .size weft__swap_stacks, . - weft__swap_stacks
+
+/* int weft__call_and_jump_back(void *a, void *b, void *c, int (*function)(void *, void *, void *)) */
+    .globl weft__call_and_jump_back
+    .hidden weft__call_and_jump_back
+    .type weft__call_and_jump_back, @function
+    .p2align 4
+weft__call_and_jump_back:
+    .cfi_startproc
+    subq $8, %rsp
+    .cfi_adjust_cfa_offset 8
+    callq *%rcx
+    .globl weft__jump_back
+    .hidden weft__jump_back
+weft__jump_back:
+    addq $16, %rsp
+    .cfi_adjust_cfa_offset -16
+    jmpq *-8(%rsp) /* in the red zone, so safe from signals */
+    .cfi_endproc
+    .size weft__call_and_jump_back, . - weft__call_and_jump_back
 
 /* void *weft__first_frame(void *top, void (*entry)(void *), void *arg) */
     .globl weft__first_frame

@@ -10,7 +10,7 @@ void weft_yield(void)
 {
     weft__thread *thread = weft__enter();
     weft__fiber *fiber = thread ? weft__peek(&thread->fiber) : NULL;
-    if (weft__likely(fiber && !(fiber->blocking | fiber->pins)))
+    if (weft__likely(fiber && weft__can_move(fiber)))
         weft__yield_turn(thread);
     else if (fiber && !fiber->blocking)
         weft__wait_for_proc(thread, WEFT__RETURNING);

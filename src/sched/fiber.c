@@ -43,19 +43,53 @@ static WEFT__APART void resume_slowly(weft__fiber *fiber)
     push_and_unlock(lock_own_queue(), fiber);
 }
 
-/* Whatever would need a stack frame is left to a call at the end. */
+/* False, and nothing done, unless the thread has a processor whose queue can be locked at once. */
+WEFT__INLINE bool try_lock_own_queue(weft__thread *thread, weft__proc *proc)
+{
+    if (weft__unlikely(!weft__spin_try_lock(&proc->queue.lock)))
+        return false;
+    if (weft__likely(weft__peek(&proc->owner) == thread))
+        return true;
+    weft__spin_unlock(&proc->queue.lock);
+    return false;
+}
+
+/* Here and below, whatever would need a stack frame is left to a call at the end. */
 void weft__resume(weft__fiber *fiber)
 {
     weft__thread *thread = weft__self();
     weft__proc *proc = thread ? thread->proc : NULL;
-    if (weft__likely(thread && weft__spin_try_lock(&proc->queue.lock))) {
-        if (weft__likely(weft__peek(&proc->owner) == thread)) {
-            push_and_unlock(&proc->queue, fiber);
-            return;
-        }
-        weft__spin_unlock(&proc->queue.lock);
-    }
+    if (weft__likely(thread && try_lock_own_queue(thread, proc)))
+        push_and_unlock(&proc->queue, fiber);
+    else
+        resume_slowly(fiber);
+}
+
+static WEFT__APART int resume_slowly_and_leave(weft__thread *thread, weft__fiber *fiber)
+{
     resume_slowly(fiber);
+    weft__leave_on(thread);
+    return 0;
+}
+
+static WEFT__APART int wake_searcher_and_leave(weft__thread *thread)
+{
+    weft__wake_searcher();
+    weft__leave_on(thread);
+    return 0;
+}
+
+int weft__resume_and_leave(weft__thread *thread, weft__fiber *fiber)
+{
+    weft__proc *proc = thread->proc;
+    if (weft__unlikely(!try_lock_own_queue(thread, proc)))
+        return resume_slowly_and_leave(thread, fiber);
+    weft__run_queue_push_fiber(&proc->queue, fiber);
+    weft__spin_unlock(&proc->queue.lock);
+    if (weft__unlikely(weft__needs_searcher(&proc->queue)))
+        return wake_searcher_and_leave(thread);
+    weft__leave_on(thread);
+    return 0;
 }
 
 WEFT__INLINE bool is_free(const weft__fiber *fiber)

@@ -50,6 +50,12 @@ typedef struct weft__fiber {
     char name[WEFT__NAME_SIZE];
 } weft__fiber;
 
+/* Whether it may leave its thread. */
+WEFT__INLINE bool weft__can_move(const weft__fiber *fiber)
+{
+    return !(fiber->blocking | fiber->pins);
+}
+
 /* Where the fiber lies on a stack. */
 weft__fiber *weft__fiber_on(const weft__stack *stack);
 
@@ -58,6 +64,9 @@ int weft__spawn(const weft__task *task);
 
 /* Queues a fiber that is suspended or about to be, inside the runtime. */
 void weft__resume(weft__fiber *fiber);
+
+/* The same for a caller that ends with this: it also leaves the runtime, and returns 0. */
+int weft__resume_and_leave(weft__thread *thread, weft__fiber *fiber);
 
 /* Runs others until weft__resume() has been called for the running fiber, which may then be on another thread.
  * The caller is inside the runtime exactly once. */

@@ -2,6 +2,7 @@
 #ifndef WEFT_SCHED_LIST_H
 #define WEFT_SCHED_LIST_H
 
+#include "os/cpu.h"
 #include <stddef.h>
 
 typedef struct weft__link {
@@ -20,7 +21,7 @@ typedef struct weft__list {
 static inline void weft__list_append(weft__list *list, weft__link *link)
 {
     *link = (weft__link){.prev = list->last};
-    if (list->last)
+    if (weft__unlikely(list->last))
         list->last->next = link;
     else
         list->first = link;
@@ -55,7 +56,7 @@ static inline weft__link *weft__list_pop(weft__list *list)
     weft__link *link = list->first;
     if (link) {
         list->first = link->next;
-        if (link->next)
+        if (weft__unlikely(link->next))
             link->next->prev = NULL;
         else
             list->last = NULL;

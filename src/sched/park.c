@@ -28,7 +28,7 @@ static void park_fiber(weft__waiter *waiter, weft_time deadline)
 {
     alarm_clock clock = {.timer.fire = time_out, .waiter = waiter};
     weft__timer_start(&clock.timer, deadline);
-    weft__park_fiber(waiter);
+    weft__park_fiber(weft__self(), waiter);
     weft__timer_stop(&clock.timer);
 }
 

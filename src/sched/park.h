@@ -62,17 +62,21 @@ typedef struct weft__waiter {
     weft__purpose purpose;
 } weft__waiter;
 
-WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
+WEFT__INLINE void weft__waiter_init_for(weft__waiter *waiter, weft__fiber *fiber, weft__purpose purpose)
 {
-    weft__fiber *fiber = weft__current_fiber();
-    bool can_move = fiber && !(fiber->blocking | fiber->pins);
     /* One at a time, or the compiler would clear them all first. */
     weft__poke(&waiter->claimed, WEFT__UNCLAIMED);
     waiter->result = 0;
-    waiter->fiber = can_move ? fiber : NULL;
+    waiter->fiber = fiber;
     waiter->chosen = NULL;
     waiter->bell = (weft__bell){0};
     waiter->purpose = purpose;
+}
+
+WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
+{
+    weft__fiber *fiber = weft__current_fiber();
+    weft__waiter_init_for(waiter, fiber && weft__can_move(fiber) ? fiber : NULL, purpose);
 }
 
 WEFT__INLINE bool weft__claim(weft__waiter *waiter)
@@ -99,9 +103,8 @@ WEFT__INLINE void weft__wake(weft__waiter *waiter, int result)
         weft__bell_ring(&waiter->bell);
 }
 
-WEFT__INLINE void weft__park_fiber(weft__waiter *waiter)
+WEFT__INLINE void weft__park_fiber(weft__thread *thread, weft__waiter *waiter)
 {
-    weft__thread *thread = weft__self();
     weft__fiber *fiber = waiter->fiber;
     fiber->waiter = waiter;
     fiber->waiting_since = weft__peek(thread->coarse_now);
@@ -116,7 +119,7 @@ WEFT__INLINE int weft__park(weft__waiter *waiter, weft_time deadline)
 {
     if (weft__unlikely(!waiter->fiber || deadline != WEFT_FOREVER))
         return weft__park_slowly(waiter, deadline);
-    weft__park_fiber(waiter);
+    weft__park_fiber(weft__self(), waiter);
     return waiter->result;
 }
 

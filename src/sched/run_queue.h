@@ -69,7 +69,7 @@ WEFT__INLINE void weft__run_queue_push_fiber(weft__run_queue *queue, weft__fiber
         queue->promised += fiber->tasks_ahead;
     }
     fiber->next = NULL;
-    if (queue->first)
+    if (weft__unlikely(queue->first))
         queue->last->next = fiber;
     else
         queue->first = fiber;

@@ -95,7 +95,7 @@ WEFT__INLINE bool weft__next_turn(weft__thread *thread)
     int left = weft__peek(&thread->proc->until_chores) - 1;
     weft__poke(&thread->proc->until_chores, left);
     weft__bump(&thread->turns, 1);
-    return left >= 0 && !weft__peek(&weft__sched.tracing);
+    return weft__likely(left >= 0) && weft__likely(!weft__peek(&weft__sched.tracing));
 }
 
 /* idle.c: sleeping threads, and waking them. */
@@ -103,12 +103,18 @@ WEFT__INLINE bool weft__next_turn(weft__thread *thread)
 /* Sets a thread searching on an idle processor, unless there is none or one searches already. */
 void weft__wake_searcher(void);
 
-/* After work was added to `queue`. A watcher is enough for a short queue that a running thread is likely to get to. */
-WEFT__INLINE void weft__announce(const weft__run_queue *queue)
+/* A watcher is enough for a short queue that a running thread is likely to get to. */
+WEFT__INLINE bool weft__needs_searcher(const weft__run_queue *queue)
 {
     int idle = weft__sched.idle_procs;
-    if (idle && !weft__sched.searching &&
-        (!weft__sched.watching || idle == weft__sched.procs || weft__run_queue_length(queue) >= WEFT__LONG_QUEUE))
+    return idle && !weft__sched.searching &&
+           (!weft__sched.watching || idle == weft__sched.procs || weft__run_queue_length(queue) >= WEFT__LONG_QUEUE);
+}
+
+/* After work was added to `queue`. */
+WEFT__INLINE void weft__announce(const weft__run_queue *queue)
+{
+    if (weft__needs_searcher(queue))
         weft__wake_searcher();
 }
 

@@ -21,7 +21,15 @@ void weft_chan_free(weft_chan *chan)
     free(chan);
 }
 
-/* Undoes weft__acquire(). */
+WEFT__INLINE weft__wait_request wait_request(weft_chan *chan, void *item, bool sends)
+{
+    return (weft__wait_request){.purpose = {sends ? WEFT__TO_SEND : WEFT__TO_RECEIVE, chan, chan->site},
+                                .lock = &chan->lock,
+                                .queue = sends ? &chan->senders : &chan->receivers,
+                                .data = item};
+}
+
+/* Undoes weft__acquire(), as does everything below that finds the channel locked. */
 WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
     weft__place *partner = NULL;
@@ -29,12 +37,7 @@ WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, boo
     if (waits || !weft__chan_try_is_early(chan, sends))
         result = sends ? weft__chan_put(chan, item, &partner) : weft__chan_take(chan, item, &partner);
     if (result == WEFT_EAGAIN && waits)
-        return weft__release_and_wait(ctx, (weft__wait_request){
-                                               .purpose = {sends ? WEFT__TO_SEND : WEFT__TO_RECEIVE, chan, chan->site},
-                                               .lock = &chan->lock,
-                                               .queue = sends ? &chan->senders : &chan->receivers,
-                                               .data = item,
-                                           });
+        return weft__release_and_wait(ctx, wait_request(chan, item, sends));
     weft__release_and_wake(&chan->lock, partner, 0);
     return result;
 }
@@ -42,6 +45,8 @@ WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, boo
 /* The public functions jump to these and leave no frame, so they carry those names, as a compiler's own clones do. */
 static int send_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_send.locked");
 static int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_recv.locked");
+static int park_sender(void *thread, void *chan, void *item) __asm__("weft_chan_send.parked");
+static int park_receiver(void *thread, void *chan, void *item) __asm__("weft_chan_recv.parked");
 
 static WEFT__APART int send_locked(weft_ctx *ctx, weft_chan *chan, void *item)
 {
@@ -51,6 +56,16 @@ static WEFT__APART int send_locked(weft_ctx *ctx, weft_chan *chan, void *item)
 static WEFT__APART int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item)
 {
     return transfer_locked(ctx, chan, item, false, true);
+}
+
+static int park_sender(void *thread, void *chan, void *item)
+{
+    return weft__release_and_park(thread, wait_request(chan, item, true));
+}
+
+static int park_receiver(void *thread, void *chan, void *item)
+{
+    return weft__release_and_park(thread, wait_request(chan, item, false));
 }
 
 static WEFT__APART int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
@@ -72,7 +87,29 @@ static WEFT__APART int transfer_contended(weft_ctx *ctx, weft_chan *chan, void *
     return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
 }
 
-/* The commonest case, a word that goes through the buffer, without a call or a stack frame. */
+WEFT__INLINE int pass_through_buffer(weft__thread *thread, weft_chan *chan, void *item, bool sends)
+{
+    if (sends)
+        weft__chan_push(chan, item, sizeof(uint64_t));
+    else
+        weft__chan_pop(chan, item, sizeof(uint64_t));
+    weft__spin_unlock(&chan->lock);
+    weft__leave_on(thread);
+    return 0;
+}
+
+/* To or from a fiber that has been claimed. */
+WEFT__INLINE int hand_over(weft__thread *thread, weft_chan *chan, void *item, const weft__place *partner, bool sends)
+{
+    weft__waiter *waiter = partner->waiter;
+    weft__chan_copy(sends ? partner->data : item, sends ? item : partner->data, sizeof(uint64_t));
+    weft__spin_unlock(&chan->lock);
+    waiter->result = 0;
+    return weft__resume_and_leave(thread, waiter->fiber);
+}
+
+/* The commonest cases need no stack frame here: passing a word, and finding that the call must wait.
+ * The way to the wait takes the fewest branches, since the jump back is predicted from only the last ten or so. */
 WEFT__INLINE int transfer_quickly(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
 {
     weft__thread *thread = weft__self();
@@ -81,18 +118,23 @@ WEFT__INLINE int transfer_quickly(weft_ctx *ctx, weft_chan *chan, void *item, bo
     weft__enter_on(thread);
     if (weft__unlikely(!weft__spin_try_lock(&chan->lock)))
         return transfer_contended(ctx, chan, item, sends);
+
+    weft__waitq *partners = sends ? &chan->receivers : &chan->senders;
+    weft__place *partner = weft__waitq_first(partners);
     size_t count = weft__peek(&chan->count);
-    bool buffered = sends ? count != chan->capacity && !chan->receivers.places.first && !weft__peek(&chan->closed)
-                          : count && !chan->senders.places.first;
-    if (weft__unlikely(!buffered || chan->item_size != sizeof(uint64_t)))
-        return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
-    if (sends)
-        weft__chan_push(chan, item, sizeof(uint64_t));
-    else
-        weft__chan_pop(chan, item, sizeof(uint64_t));
-    weft__spin_unlock(&chan->lock);
-    weft__leave_on(thread);
-    return 0;
+    bool is_word = chan->item_size == sizeof(uint64_t);
+    if (weft__likely(!partner)) {
+        bool closed = weft__peek(&chan->closed);
+        if (weft__likely(count == (sends ? chan->capacity : 0))) {
+            if (weft__likely(!ctx && !closed && weft__can_move(weft__peek(&thread->fiber))))
+                return weft__call_and_jump_back(thread, chan, item, sends ? park_sender : park_receiver);
+        } else if (weft__likely(is_word && !(sends && closed))) {
+            return pass_through_buffer(thread, chan, item, sends);
+        }
+    } else if (weft__likely(is_word && !count && partner->waiter->fiber && weft__waitq_claim_first(partners))) {
+        return hand_over(thread, chan, item, partner, sends);
+    }
+    return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
 }
 
 int weft_chan_send(weft_ctx *ctx, weft_chan *chan, const void *item)

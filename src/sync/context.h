@@ -53,7 +53,7 @@ struct weft_ctx {
 WEFT__INLINE int weft__ctx_err(const weft_ctx *ctx)
 {
     /* Acquire: the cause, and what the canceller did before. Pairs with mark() in cancel.c. */
-    return ctx ? atomic_load_explicit(&ctx->err, memory_order_acquire) : 0;
+    return weft__unlikely(ctx) ? atomic_load_explicit(&ctx->err, memory_order_acquire) : 0;
 }
 
 /* The shard that the calling thread should use. */

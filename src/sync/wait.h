@@ -45,7 +45,8 @@ WEFT__INLINE bool weft__waitq_claim_first(weft__waitq *queue)
 {
     weft__place *place = WEFT__OWNER(weft__list_pop(&queue->places), weft__place, link);
     weft__bump(&queue->length, -1);
-    if (weft__likely(place->uncontested ? weft__claim_alone(place->waiter) : weft__claim(place->waiter))) {
+    bool won = weft__likely(place->uncontested) ? weft__claim_alone(place->waiter) : weft__claim(place->waiter);
+    if (weft__likely(won)) {
         place->waiter->chosen = place;
         return true;
     }
@@ -130,6 +131,20 @@ WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request reques
         weft__unless_abandoned(result);
     }
     return result;
+}
+
+/* The same for a wait that only the queue can end: that of a fiber which can move, without a context, a deadline or a
+ * simulation. */
+WEFT__INLINE int weft__release_and_park(weft__thread *thread, weft__wait_request request)
+{
+    weft__waiter waiter;
+    weft__waiter_init_for(&waiter, weft__peek(&thread->fiber), request.purpose);
+    weft__place place = {.waiter = &waiter, .data = request.data, .uncontested = true};
+    weft__waitq_add(request.queue, &place, request.in_front);
+    weft__spin_unlock(request.lock);
+    weft__park_fiber(thread, &waiter);
+    weft__leave_on(weft__self());
+    return waiter.result;
 }
 
 #endif

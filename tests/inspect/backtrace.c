@@ -47,6 +47,37 @@ SINGLE_TEST(static_functions_are_named_from_the_call_of_weft_down_to_the_task)
     EXPECT_EQ(occurrences(text, "\n    "), 4);
 }
 
+TASK(send_once)
+{
+    EXPECT_OK(weft_chan_send(ctx, arg, &(int64_t){0}));
+    return 0;
+}
+
+TASK(receive_once)
+{
+    EXPECT_OK(weft_chan_recv(ctx, arg, NULL));
+    return 0;
+}
+
+/* A channel's wait takes another way through the library when it has no context. */
+SINGLE_TEST(a_call_on_a_channel_is_one_frame)
+{
+    weft_chan *chan = weft_chan_new(sizeof(int64_t), 0);
+    weft_ctx *contexts[] = {NULL, weft_ctx_new(NULL)};
+    for (int i = 0; i < 4; i++) {
+        bool sends = i % 2;
+        EXPECT_OK(weft_go(contexts[i / 2], sends ? send_once : receive_once, chan));
+        const char *text = dump_with(sends ? "1 fiber waits to send" : "1 fiber waits to receive");
+        expect_in_order(text, sends ? "    weft_chan_send (" : "    weft_chan_recv (",
+                        sends ? "    send_once (" : "    receive_once (", NULL);
+        EXPECT_EQ(occurrences(text, "\n    "), 2);
+        EXPECT_OK((sends ? receive_once : send_once)(NULL, chan));
+        EVENTUALLY(weft_fiber_count() == 0);
+    }
+    weft_ctx_free(contexts[1]);
+    weft_chan_free(chan);
+}
+
 SINGLE_TEST(unoptimised_code_is_unwound)
 {
     expect_in_order(dump_of(unoptimised_task), "    unoptimised_inner (", "    unoptimised_outer (",
