@@ -191,6 +191,7 @@ TASK(use_and_free_objects)
     weft_chan *chan = weft_chan_new(0, 0);
     weft_ctx *brief = weft_ctx_with_timeout(NULL, 20 * WEFT_US);
     weft_mutex_lock(mutex);
+    EXPECT_OK(weft_waitgroup_wait(NULL, &gate));
     weft_select(brief, (weft_case[]){weft_case_recv(chan, NULL)}, 1);
     weft_mutex_unlock(mutex);
     weft_ctx_free(brief);
@@ -210,8 +211,10 @@ TASK(churn)
 
 TEST(a_busy_program_runs_on)
 {
+    close_gate(&gate);
     actor *all[] = {on_fiber(NULL, churn, NULL), on_fiber(NULL, churn, NULL)};
     dump_with(" to lock ");
+    weft_waitgroup_done(&gate);
     for (weft_time end = weft_now() + 150 * WEFT_MS; weft_now() < end;)
         EXPECT_CONTAINS(dump(), " unfinished tasks\n");
     stop = true;
