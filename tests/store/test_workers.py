@@ -73,11 +73,11 @@ class Shares(PostgresCase):
         self.assertEqual([len(site.requests) for site in sites], [100] * 3)
 
     def test_a_reader_that_arrives_as_a_worker_ends(self):
-        relay, site, statements = Relay(self), self.site(), [b""]
-        is_ending = threading.Event()
+        has_begun, is_ending = threading.Event(), threading.Event()
+        relay, site, statements = Relay(self), self.site(lambda request: has_begun.wait() and reply()), [b""]
 
         def delay_the_last_count(data):
-            if b"weft.tally" in data and b"weft.look" in statements[-1] and site.requests and self.workers[0].printed():
+            if b"weft.tally" in data and b"weft.look" in statements[-1] and has_begun.is_set() and first.printed():
                 is_ending.set()
                 self.gate.wait()
             if b"weft.renew" not in data:
@@ -85,6 +85,7 @@ class Shares(PostgresCase):
 
         relay.on_request = delay_the_last_count
         first = self.begin("fetch", site.url, url=relay.url)
+        has_begun.set()
         self.wait_until(is_ending.is_set)
         late = self.worker("b", "fetch", stdin=subprocess.PIPE)
         self.wait_until(lambda: self.ask_workers("count(pass)") == "1")
