@@ -55,7 +55,7 @@ void weft__trace_turn_ends(weft__proc *proc)
     weft_time began = open_since[index];
     open_since[index] = 0;
     const weft__fiber *fiber = began && owner ? weft__peek(&owner->fiber) : NULL;
-    size_t position = fiber ? atomic_fetch_add(&trace->count, 1) : MAX_TURNS;
+    size_t position = fiber && trace ? atomic_fetch_add(&trace->count, 1) : MAX_TURNS;
     if (position >= MAX_TURNS)
         return;
     turn *added = &trace->turns[position];
