@@ -14,10 +14,10 @@ struct weft_limiter {
     weft__lock lock; /* guards the rest; at a weft_mutex, the try form could change threads */
     double tokens;
     weft_time refilled;
-    size_t waiters;
-    bool has_first;
-    weft__waitq line;         /* those behind the first */
-    weft_ctx *const *sleeper; /* where the one that sleeps has its context, or NULL */
+    size_t waiters; /* a woken one comes back for the lock, so freeing waits until there are none */
+    bool has_first, first_sleeps;
+    weft_ctx *first_ctx;
+    weft__waitq line; /* those behind the first */
 };
 
 weft_limiter *weft_limiter_new(double rate, size_t burst)
@@ -60,11 +60,12 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     int err = 0;
     while (!err && !take(limiter, n)) {
         double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
-        limiter->sleeper = &ctx;
+        limiter->first_sleeps = true;
+        limiter->first_ctx = ctx;
         weft__release(&limiter->lock);
         err = weft_sleep(ctx, delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER);
         weft__acquire(&limiter->lock);
-        limiter->sleeper = NULL;
+        limiter->first_sleeps = false;
     }
     return err;
 }
@@ -127,7 +128,7 @@ void weft_limiter_free(weft_limiter *limiter)
     weft__acquire(&limiter->lock);
     /* Those that are cancelled leave, and any other comes to be the sleeper. */
     while (limiter->waiters) {
-        if (limiter->sleeper && !weft__ctx_err(*limiter->sleeper))
+        if (limiter->first_sleeps && !weft__ctx_err(limiter->first_ctx))
             weft__fatal("a limiter was freed while a call was waiting on it");
         weft__release(&limiter->lock);
         weft_sleep(NULL, 50 * WEFT_US);

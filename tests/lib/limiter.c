@@ -100,6 +100,18 @@ DEATH_TEST(freeing_with_a_waiter_aborts, "limiter was freed")
     weft_limiter_free(limiter);
 }
 
+TASK(take_five_twice)
+{
+    return take_five(ctx, arg) || take_five(ctx, arg);
+}
+
+DEATH_TEST(freeing_with_a_discarded_waiter_aborts_too, "limiter was freed")
+{
+    weft_limiter *limiter = weft_limiter_new(1e-12, 5);
+    EXPECT_EQ(weft_sim(take_five_twice, limiter, NULL), WEFT_EDEADLOCK);
+    weft_limiter_free(limiter);
+}
+
 TASK(try_often_on_one_thread)
 {
     pid_t thread = gettid();
