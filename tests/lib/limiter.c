@@ -102,7 +102,8 @@ DEATH_TEST(freeing_with_a_waiter_aborts, "limiter was freed")
 
 TASK(take_five_twice)
 {
-    return take_five(ctx, arg) || take_five(ctx, arg);
+    EXPECT_OK(take_five(ctx, arg));
+    return take_five(ctx, arg);
 }
 
 DEATH_TEST(freeing_with_a_discarded_waiter_aborts_too, "limiter was freed")
