@@ -3,7 +3,7 @@ add_subdirectory(input)
 add_subdirectory(store/postgres)
 
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
-                  expat gumbo jansson libcares libcrypto libcurl>=7.80 libpq sqlite3 zlib)
+                  expat gumbo jansson libcares libcrypto libcurl>=7.80 libpcre2-8 libpq libpsl sqlite3 zlib)
 file(GLOB sources CONFIGURE_DEPENDS *.c crawl/*.c http/*.c job/*.c options/*.c report/*.c store/*.c
      store/postgres/*.c)
 add_executable(weft_program ${sources})
