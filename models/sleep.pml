@@ -13,7 +13,7 @@
 mtype = { AWAKE, SPARE, SENTINEL, NO_WORK, OWNED_WORK, UNOWNED_WORK, NOBODY, FOREVER, NAP, TIMER };
 
 byte owner[THREADS] = NONE, handed[THREADS] = NONE, queued[THREADS + 1];
-bool locked[THREADS + 1], bell[THREADS];
+bool locked[THREADS + 1], event[THREADS];
 mtype state[THREADS] = AWAKE;
 byte idle_procs = THREADS, searching, sentinel = NONE;
 mtype sentinel_until = NOBODY;
@@ -46,7 +46,7 @@ inline wake_searcher() {
     d_step {
         if
         :: flag -> interrupted = true
-        :: !flag && other != NONE -> bell[other] = true
+        :: !flag && other != NONE -> event[other] = true
         :: else
         fi;
         other = 0; flag = false
@@ -160,7 +160,7 @@ end_asleep:
 end_poll:   d_step { interrupted || flag || watches -> interrupted = false; flag = false }
         :: else -> flag = false
         fi
-    :: d_step { !stay_up && as == SPARE && (bell[me] || watches) -> heard = bell[me]; bell[me] = false }
+    :: d_step { !stay_up && as == SPARE && (event[me] || watches) -> heard = event[me]; event[me] = false }
     fi
 }
 
@@ -180,7 +180,7 @@ inline idle() {
             :: else -> lie_down()
             fi
         }
-        d_step { !flag || bell[me] -> bell[me] = bell[me] && !flag; flag = false }
+        d_step { !flag || event[me] -> event[me] = event[me] && !flag; flag = false }
         if
         :: d_step { proc != NONE -> as = AWAKE }; break
         :: proc == NONE

@@ -65,7 +65,7 @@ static books read_books(void)
         read.stirring |= weft__run_queue_length(&weft__procs[i].queue) != 0;
     for (const weft__thread *thread = weft__threads(); thread; thread = thread->older) {
         read.still_threads += thread->state == WEFT__SPARE || thread->state == WEFT__SENTINEL;
-        read.changes += weft__peek(&thread->turns);
+        read.changes += weft__load_relaxed(&thread->turns);
     }
     weft__unlock_scheduler();
     read_sleepers(&read);

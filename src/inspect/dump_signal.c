@@ -18,8 +18,8 @@ static void on_dump_signal(int number, siginfo_t *info, void *context)
     (void)number;
     (void)info;
     (void)context;
-    static weft__errand errand = {.function = dump_to_standard_error};
-    weft__keeper_request(&errand);
+    static weft__keeper_job job = {.function = dump_to_standard_error};
+    weft__keeper_request(&job);
 }
 
 int weft__set_dump_signal(int number)

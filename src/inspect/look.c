@@ -145,7 +145,7 @@ static void look_at_running(weft__snapshot *snapshot, const weft__fiber *fiber, 
     if (seen->sighting.is_caller)
         weft__glimpse_stack(snapshot, seen, weft__registers_here(), copy);
     for (weft__thread *thread = weft__threads(); thread && !seen->sighting.is_caller; thread = thread->older)
-        if (weft__peek(&thread->fiber) == fiber)
+        if (weft__load_relaxed(&thread->fiber) == fiber)
             weft__look_at_thread(snapshot, thread, copy, seen);
 }
 

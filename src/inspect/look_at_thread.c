@@ -45,7 +45,7 @@ void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const 
                 seen->sighting.activity = WEFT__BLOCKED;
             break;
         }
-        if (weft__config.no_preemption || weft__peek(&thread->fiber) != seen->sighting.identity ||
+        if (weft__config.no_preemption || weft__load_relaxed(&thread->fiber) != seen->sighting.identity ||
             weft__clock() > give_up)
             break;
         weft__enter();

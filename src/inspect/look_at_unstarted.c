@@ -24,7 +24,7 @@ static void count_task(kind_of_task kinds[KINDS_OF_TASK], const weft__task *task
 static void count_queue(kind_of_task kinds[KINDS_OF_TASK], weft__run_queue *queue)
 {
     weft__acquire(&queue->lock);
-    for (size_t i = 0; i < weft__peek(&queue->task_count); i++)
+    for (size_t i = 0; i < weft__load_relaxed(&queue->task_count); i++)
         if (weft__run_queue_slot(queue, i)->function) /* the library's own have none */
             count_task(kinds, weft__run_queue_slot(queue, i));
     weft__release(&queue->lock);

@@ -65,7 +65,7 @@ static void collect(simulator *sim)
 
 static void run_fiber(simulator *sim, weft__fiber *fiber)
 {
-    weft__poke(&sim->proc.until_chores, 0);
+    weft__store_relaxed(&sim->proc.until_chores, 0);
     weft__run_from_home(&sim->thread, fiber);
     sim->live -= fiber->finished;
 }

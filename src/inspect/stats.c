@@ -10,7 +10,7 @@ static void count_thread(const weft__thread *thread, weft_stats *stats)
     stats->threads += state != WEFT__ABSENT && state != WEFT__EXITED;
     stats->idle_threads += state == WEFT__SPARE || state == WEFT__SENTINEL;
     stats->held_threads += state == WEFT__HELD;
-    stats->blocked_threads += state != WEFT__HELD && weft__peek(&thread->fiber);
+    stats->blocked_threads += state != WEFT__HELD && weft__load_relaxed(&thread->fiber);
 }
 
 void weft_get_stats(weft_stats *stats)
@@ -32,7 +32,7 @@ void weft_get_stats(weft_stats *stats)
     /* Of the threads with a fiber, those with a processor are not blocked. */
     for (int i = 0; i < weft__sched.procs_used; i++) {
         const weft__thread *owner = weft__procs[i].owner;
-        if (owner && weft__peek(&owner->fiber) && stats->blocked_threads)
+        if (owner && weft__load_relaxed(&owner->fiber) && stats->blocked_threads)
             stats->blocked_threads--;
         stats->local_queues += weft__run_queue_length(&weft__procs[i].queue);
     }

@@ -54,7 +54,7 @@ void weft__trace_turn_ends(weft__proc *proc)
     size_t index = (size_t)(proc - weft__procs);
     weft_time began = open_since[index];
     open_since[index] = 0;
-    const weft__fiber *fiber = began && owner ? weft__peek(&owner->fiber) : NULL;
+    const weft__fiber *fiber = began && owner ? weft__load_relaxed(&owner->fiber) : NULL;
     size_t position = fiber && trace ? atomic_fetch_add(&trace->count, 1) : MAX_TURNS;
     if (position >= MAX_TURNS)
         return;

@@ -87,7 +87,7 @@ static void count_edge(weft__descriptor *descriptor, int event)
 {
     _Atomic unsigned *edges = &descriptor->edges[event - 1];
     /* Release: a reader that sees the edge sees `may_stop_early` too. Pairs with weft__socket_edges(). */
-    atomic_store_explicit(edges, weft__peek(edges) + 1, memory_order_release);
+    atomic_store_explicit(edges, weft__load_relaxed(edges) + 1, memory_order_release);
 }
 
 static void on_ready(uint64_t tag, uint32_t events)
@@ -193,7 +193,7 @@ int weft__descriptor_watch(int fd, weft__descriptor **descriptor)
 int weft__descriptor_wait_edge(weft_ctx *ctx, weft__descriptor *descriptor, int event, unsigned seen)
 {
     weft__acquire(&descriptor->lock);
-    if (!descriptor->closing && weft__peek(&descriptor->edges[event - 1]) == seen)
+    if (!descriptor->closing && weft__load_relaxed(&descriptor->edges[event - 1]) == seen)
         return release_and_wait(ctx, descriptor, event);
     int err = descriptor->closing ? WEFT_ECLOSED : 0;
     weft__release(&descriptor->lock);

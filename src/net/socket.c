@@ -30,7 +30,7 @@ int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
     int err = weft__simulated() ? -ENOTSUP : weft__ctx_err(ctx);
     if (err)
         return err;
-    unsigned users = weft__peek(&socket->users);
+    unsigned users = weft__load_relaxed(&socket->users);
     do {
         if (!(users & OPEN))
             return WEFT_ECLOSED;

@@ -7,15 +7,15 @@
 #define WEFT__CACHE_LINE 64
 #define WEFT__HIDDEN __attribute__((visibility("hidden")))
 #define WEFT__COLD __attribute__((cold, noinline))
-#define WEFT__APART __attribute__((noinline))
+#define WEFT__NOINLINE __attribute__((noinline))
 #define WEFT__INLINE static inline __attribute__((always_inline))
 #define weft__likely(condition) __builtin_expect(!!(condition), 1)
 #define weft__unlikely(condition) __builtin_expect(!!(condition), 0)
 
 /* Relaxed access, for a field that has one writer at a time and that others read as a hint. It orders nothing. */
-#define weft__peek(field) atomic_load_explicit(field, memory_order_relaxed)
-#define weft__poke(field, value) atomic_store_explicit(field, value, memory_order_relaxed)
-#define weft__bump(field, amount) weft__poke(field, weft__peek(field) + (amount))
+#define weft__load_relaxed(field) atomic_load_explicit(field, memory_order_relaxed)
+#define weft__store_relaxed(field, value) atomic_store_explicit(field, value, memory_order_relaxed)
+#define weft__add_relaxed(field, amount) weft__store_relaxed(field, weft__load_relaxed(field) + (amount))
 
 /* WEFT__READ_TLS loads a thread-local pointer. It is assembly because a compiler would keep the thread's address
  * across a switch, after which the fiber may be on another thread. */

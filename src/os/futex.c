@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <weft/error.h>
 
-enum { SILENT, RUNG, SLEEPING }; /* a bell */
-enum { FREE, TAKEN, AWAITED };   /* a lock */
+enum { CLEAR, SET, SLEEPING }; /* an event */
+enum { FREE, TAKEN, AWAITED }; /* a lock */
 enum { LOCK_SPINS = 200 };
 
 /* Returns 0 or the error number. */
@@ -28,32 +28,32 @@ static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_tim
     return error;
 }
 
-void weft__bell_ring(weft__bell *bell)
+void weft__event_set(weft__event *event)
 {
-    /* Release: pairs with the exchanges in weft__bell_wait(). Waking an address that is gone does no harm. */
-    if (atomic_exchange_explicit(&bell->state, RUNG, memory_order_release) == SLEEPING)
-        futex(&bell->state, FUTEX_WAKE, 1, WEFT_FOREVER);
+    /* Release: pairs with the exchanges in weft__event_wait(). Waking an address that is gone does no harm. */
+    if (atomic_exchange_explicit(&event->state, SET, memory_order_release) == SLEEPING)
+        futex(&event->state, FUTEX_WAKE, 1, WEFT_FOREVER);
 }
 
-bool weft__bell_has_rung(const weft__bell *bell)
+bool weft__event_is_set(const weft__event *event)
 {
-    return weft__peek(&bell->state) == RUNG;
+    return weft__load_relaxed(&event->state) == SET;
 }
 
-bool weft__bell_wait(weft__bell *bell, weft_time deadline)
+bool weft__event_wait(weft__event *event, weft_time deadline)
 {
-    uint32_t state = SILENT;
-    if (atomic_compare_exchange_strong(&bell->state, &state, SLEEPING))
-        while (futex(&bell->state, FUTEX_WAIT_BITSET, SLEEPING, deadline) != ETIMEDOUT)
-            if (atomic_load(&bell->state) == RUNG)
+    uint32_t state = CLEAR;
+    if (atomic_compare_exchange_strong(&event->state, &state, SLEEPING))
+        while (futex(&event->state, FUTEX_WAIT_BITSET, SLEEPING, deadline) != ETIMEDOUT)
+            if (atomic_load(&event->state) == SET)
                 break;
-    return atomic_exchange(&bell->state, SILENT) == RUNG;
+    return atomic_exchange(&event->state, CLEAR) == SET;
 }
 
 void weft__nap(weft_duration duration)
 {
-    weft__bell never = {0};
-    weft__bell_wait(&never, weft__clock() + duration);
+    weft__event never = {0};
+    weft__event_wait(&never, weft__clock() + duration);
 }
 
 /* The exchanges pair with each other. A thread that has slept cannot tell if others still do, so it leaves AWAITED. */
@@ -61,7 +61,7 @@ void weft__waking_lock_take(weft__waking_lock *lock)
 {
     for (int spin = 0; spin < LOCK_SPINS; spin++) {
         uint32_t state = FREE;
-        if (weft__peek(&lock->state) == FREE && atomic_compare_exchange_strong(&lock->state, &state, TAKEN))
+        if (weft__load_relaxed(&lock->state) == FREE && atomic_compare_exchange_strong(&lock->state, &state, TAKEN))
             return;
         weft__pause();
     }

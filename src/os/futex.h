@@ -6,18 +6,18 @@
 #include <weft/time.h>
 
 /* A wake-up call for one thread. It is remembered until that thread takes it. Zeroed is ready. */
-typedef struct weft__bell {
+typedef struct weft__event {
     _Atomic uint32_t state;
-} weft__bell;
+} weft__event;
 
-/* The sleeper may free the bell as soon as it has heard it, even before this returns. */
-void weft__bell_ring(weft__bell *bell);
+/* The sleeper may free the event as soon as it has woken, even before this returns. */
+void weft__event_set(weft__event *event);
 
 /* A hint. */
-bool weft__bell_has_rung(const weft__bell *bell);
+bool weft__event_is_set(const weft__event *event);
 
-/* Sleeps until the bell has rung, and returns true, or until `deadline`. */
-bool weft__bell_wait(weft__bell *bell, weft_time deadline);
+/* Sleeps until the event is set, and returns true, or until `deadline`. */
+bool weft__event_wait(weft__event *event, weft_time deadline);
 
 void weft__nap(weft_duration duration);
 

@@ -26,7 +26,7 @@ void weft__spin_lock_contended(weft__lock *lock)
         weft__back_off(&attempt);
         /* Naps grow long, so a lock that is merely busy must not cost another. */
         for (int looks = attempt > SPINS ? LOOKS_AFTER_NAP : 1; looks; looks--) {
-            if (!weft__peek(&lock->held) && weft__spin_try_lock(lock))
+            if (!weft__load_relaxed(&lock->held) && weft__spin_try_lock(lock))
                 return;
             weft__pause();
         }

@@ -9,7 +9,7 @@
 void weft_yield(void)
 {
     weft__thread *thread = weft__enter();
-    weft__fiber *fiber = thread ? weft__peek(&thread->fiber) : NULL;
+    weft__fiber *fiber = thread ? weft__load_relaxed(&thread->fiber) : NULL;
     if (weft__likely(fiber && weft__can_move(fiber)))
         weft__yield_turn(thread);
     else if (fiber && !fiber->blocking)

@@ -38,7 +38,7 @@ WEFT__INLINE void push_and_unlock(weft__run_queue *queue, weft__fiber *fiber)
     weft__announce(queue);
 }
 
-static WEFT__APART void resume_slowly(weft__fiber *fiber)
+static WEFT__NOINLINE void resume_slowly(weft__fiber *fiber)
 {
     push_and_unlock(lock_own_queue(), fiber);
 }
@@ -48,7 +48,7 @@ WEFT__INLINE bool try_lock_own_queue(weft__thread *thread, weft__proc *proc)
 {
     if (weft__unlikely(!weft__spin_try_lock(&proc->queue.lock)))
         return false;
-    if (weft__likely(weft__peek(&proc->owner) == thread))
+    if (weft__likely(weft__load_relaxed(&proc->owner) == thread))
         return true;
     weft__spin_unlock(&proc->queue.lock);
     return false;
@@ -65,14 +65,14 @@ void weft__resume(weft__fiber *fiber)
         resume_slowly(fiber);
 }
 
-static WEFT__APART int resume_slowly_and_leave(weft__thread *thread, weft__fiber *fiber)
+static WEFT__NOINLINE int resume_slowly_and_leave(weft__thread *thread, weft__fiber *fiber)
 {
     resume_slowly(fiber);
     weft__leave_on(thread);
     return 0;
 }
 
-static WEFT__APART int wake_searcher_and_leave(weft__thread *thread)
+static WEFT__NOINLINE int wake_searcher_and_leave(weft__thread *thread)
 {
     weft__wake_searcher();
     weft__leave_on(thread);
@@ -103,8 +103,8 @@ WEFT__INLINE void switch_to(weft__thread *thread, weft__flow *from, _Atomic bool
 {
     *thread->errno_location = to->saved_errno;
     *thread->exceptions = to->exceptions;
-    weft__poke(&to->on_cpu, true);
-    weft__poke(&thread->fiber, to);
+    weft__store_relaxed(&to->on_cpu, true);
+    weft__store_relaxed(&thread->fiber, to);
     weft__flow_switch(from, &to->flow, in_use);
 }
 
@@ -118,7 +118,7 @@ WEFT__INLINE void switch_away(weft__thread *thread, weft__fiber *from, weft__fib
     if (weft__likely(to)) {
         switch_to(thread, &from->flow, &from->on_cpu, to);
     } else {
-        weft__poke(&thread->fiber, NULL);
+        weft__store_relaxed(&thread->fiber, NULL);
         weft__flow_switch(&from->flow, &thread->home, &from->on_cpu);
     }
 }
@@ -140,11 +140,11 @@ WEFT__INLINE weft__fiber *cached_fiber_for(weft__thread *thread, const weft__tas
 WEFT__INLINE weft__fiber *pick(weft__thread *thread, weft__run_queue *queue, weft__fiber *current, bool finished)
 {
     if (weft__unlikely(!weft__next_turn(thread) || !weft__has_proc(thread))) {
-        if (weft__peek(&weft__sched.tracing) && weft__has_proc(thread))
+        if (weft__load_relaxed(&weft__sched.tracing) && weft__has_proc(thread))
             weft__trace_turn_ends(thread->proc);
         return NULL;
     }
-    if (!weft__run_queue_task_is_next(queue) || weft__unlikely(weft__peek(&weft__sched.held_full))) {
+    if (!weft__run_queue_task_is_next(queue) || weft__unlikely(weft__load_relaxed(&weft__sched.held_full))) {
         weft__fiber *next = weft__run_queue_pop_fiber(queue);
         if (!next || next == current || weft__likely(is_free(next)))
             return next;
@@ -194,28 +194,28 @@ WEFT__INLINE void stop(weft__thread *thread, weft__fiber *current, bool finished
     stop_locked(thread, current, finished);
 }
 
-static WEFT__APART void suspend_slowly(weft__thread *thread)
+static WEFT__NOINLINE void suspend_slowly(weft__thread *thread)
 {
-    stop(thread, weft__peek(&thread->fiber), false);
+    stop(thread, weft__load_relaxed(&thread->fiber), false);
 }
 
-static WEFT__APART void suspend_locked(weft__thread *thread)
+static WEFT__NOINLINE void suspend_locked(weft__thread *thread)
 {
-    stop_locked(thread, weft__peek(&thread->fiber), false);
+    stop_locked(thread, weft__load_relaxed(&thread->fiber), false);
 }
 
 /* The commonest case, a woken fiber that can follow at once, without a stack frame. */
 void weft__suspend(weft__thread *thread)
 {
-    weft__fiber *current = weft__peek(&thread->fiber);
+    weft__fiber *current = weft__load_relaxed(&thread->fiber);
     weft__proc *proc = thread->proc;
     if (weft__unlikely(!current->stack.guarded || !weft__spin_try_lock(&proc->queue.lock))) {
         suspend_slowly(thread);
         return;
     }
     weft__fiber *next = proc->queue.first;
-    if (weft__unlikely(!next || weft__peek(&proc->queue.task_count) || !is_free(next) ||
-                       weft__peek(&proc->owner) != thread || !weft__next_turn(thread))) {
+    if (weft__unlikely(!next || weft__load_relaxed(&proc->queue.task_count) || !is_free(next) ||
+                       weft__load_relaxed(&proc->owner) != thread || !weft__next_turn(thread))) {
         suspend_locked(thread);
         return;
     }
@@ -227,7 +227,7 @@ void weft__suspend(weft__thread *thread)
 void weft__abandon(void)
 {
     weft__thread *thread = weft__enter();
-    stop(thread, weft__peek(&thread->fiber), true);
+    stop(thread, weft__load_relaxed(&thread->fiber), true);
     __builtin_trap();
 }
 
@@ -244,7 +244,7 @@ static void fiber_main(void *arg)
 
 void weft__yield_turn(weft__thread *thread)
 {
-    weft__fiber *current = weft__peek(&thread->fiber);
+    weft__fiber *current = weft__load_relaxed(&thread->fiber);
     check_stack(current);
     weft__run_queue *queue = &thread->proc->queue;
     weft__spin_lock(&queue->lock);
@@ -269,8 +269,8 @@ void weft__run_from_home(weft__thread *thread, weft__fiber *fiber)
 {
     for (unsigned attempt = 0; !is_free(fiber);)
         weft__back_off(&attempt);
-    weft__bump(&thread->turns, 1);
-    if (weft__peek(&weft__sched.tracing))
+    weft__add_relaxed(&thread->turns, 1);
+    if (weft__load_relaxed(&weft__sched.tracing))
         weft__trace_turn_begins(thread);
     _Atomic bool home_in_use;
     switch_to(thread, &thread->home, &home_in_use, fiber);

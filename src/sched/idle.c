@@ -1,6 +1,6 @@
 /* Threads without work: how they go to sleep, and who wakes them. sched.h has the invariant.
  *
- * One sleeper, the sentinel, waits in the poller until the next timer. The others are spares, each on its bell. */
+ * One sleeper, the sentinel, waits in the poller until the next timer. The others are spares, each on its event. */
 #include "os/clock.h"
 #include "sched/monitor.h"
 #include "sched/poller.h"
@@ -42,7 +42,7 @@ static void rouse(weft__thread *thread, weft__thread_state slept_as)
     if (slept_as == WEFT__SENTINEL)
         weft__poller_interrupt();
     else
-        weft__bell_ring(&thread->bell);
+        weft__event_set(&thread->event);
 }
 
 /* Takes a sleeper off the books, and returns what it was. */
@@ -189,7 +189,7 @@ static bool doze(weft__thread *thread, bool watch)
     if (!stay_up && as == WEFT__SENTINEL)
         sleep_as_sentinel(thread, until);
     else if (!stay_up)
-        heard = weft__bell_wait(&thread->bell, watches || extra ? until : WEFT_FOREVER);
+        heard = weft__event_wait(&thread->event, watches || extra ? until : WEFT_FOREVER);
 
     weft__lock_scheduler();
     bool called = strike_off(thread) == WEFT__AWAKE;
@@ -200,7 +200,7 @@ static bool doze(weft__thread *thread, bool watch)
     if (called && as == WEFT__SPARE && !heard) {
         /* The ring is on its way, and must not be left over for a later wait. */
         weft__unlock_scheduler();
-        weft__bell_wait(&thread->bell, WEFT_FOREVER);
+        weft__event_wait(&thread->event, WEFT_FOREVER);
         weft__lock_scheduler();
     }
     return as == WEFT__SPARE && !called && !watches && !stay_up;

@@ -13,13 +13,13 @@
 
 typedef enum { ACTIVE, QUIET, DORMANT } activity_level;
 
-static weft__bell bell;
+static weft__event event;
 static _Atomic activity_level activity;
-static _Atomic(weft__errand *) errands;
+static _Atomic(weft__keeper_job *) jobs;
 
 void weft__keeper_wake(void)
 {
-    weft__bell_ring(&bell);
+    weft__event_set(&event);
 }
 
 void weft__keeper_note_activity(void)
@@ -28,22 +28,22 @@ void weft__keeper_note_activity(void)
         weft__keeper_wake();
 }
 
-void weft__keeper_request(weft__errand *errand)
+void weft__keeper_request(weft__keeper_job *job)
 {
-    if (atomic_exchange(&errand->requested, true))
+    if (atomic_exchange(&job->requested, true))
         return;
-    errand->next = errands;
-    while (!atomic_compare_exchange_weak(&errands, &errand->next, errand))
+    job->next = jobs;
+    while (!atomic_compare_exchange_weak(&jobs, &job->next, job))
         continue;
     weft__keeper_wake();
 }
 
-static void run_errands(void)
+static void run_jobs(void)
 {
-    for (weft__errand *errand = atomic_exchange(&errands, NULL), *next; errand; errand = next) {
-        next = errand->next;
-        errand->requested = false;
-        errand->function();
+    for (weft__keeper_job *job = atomic_exchange(&jobs, NULL), *next; job; job = next) {
+        next = job->next;
+        job->requested = false;
+        job->function();
     }
 }
 
@@ -51,7 +51,7 @@ static unsigned all_turns(void)
 {
     unsigned turns = 0;
     for (weft__thread *thread = weft__threads(); thread; thread = thread->older)
-        turns += weft__peek(&thread->turns);
+        turns += weft__load_relaxed(&thread->turns);
     return turns;
 }
 
@@ -99,13 +99,13 @@ void *weft__keeper_main(void *unused)
     while (!weft__sched.stopping) {
         weft__threads_join_exited();
         bool content = start_thread_if_wanted(&lack);
-        run_errands();
+        run_jobs();
         weft_time now = weft__clock();
         weft__note_time(now);
         if (now >= next_round || (next_round == WEFT_FOREVER && activity != DORMANT))
             next_round = do_round() ? now + ROUND : WEFT_FOREVER;
         weft_time next_look = weft__observe(now);
-        weft__bell_wait(&bell, weft__earlier_of(next_look, content ? next_round : now + RETRY_AFTER));
+        weft__event_wait(&event, weft__earlier_of(next_look, content ? next_round : now + RETRY_AFTER));
     }
     return unused;
 }

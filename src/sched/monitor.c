@@ -27,13 +27,13 @@ typedef struct sighting {
 } sighting;
 
 static sighting sightings[WEFT__MAX_PROCS];
-static weft__bell bell;
+static weft__event event;
 static _Atomic bool asleep;
 
 void weft__monitor_wake(void)
 {
     if (asleep && atomic_exchange(&asleep, false))
-        weft__bell_ring(&bell);
+        weft__event_set(&event);
 }
 
 bool weft__monitor_sleeps(void)
@@ -87,7 +87,7 @@ static demand survey(void)
 static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_time now)
 {
     weft__thread *owner = proc->owner;
-    unsigned turn = owner ? weft__peek(&owner->turns) : 0;
+    unsigned turn = owner ? weft__load_relaxed(&owner->turns) : 0;
     if (owner != seen->owner)
         *seen = (sighting){.owner = owner, .turn = turn, .turn_began = now};
     if (!owner)
@@ -96,7 +96,7 @@ static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_ti
         seen->turn = turn;
         seen->turn_began = now;
     }
-    weft__poke(&proc->until_chores, 0);
+    weft__store_relaxed(&proc->until_chores, 0);
 
     bool has_held = weft__sched.held_count != 0;
     if (!waiting.shared && !waiting.local && !has_held) {
@@ -107,7 +107,7 @@ static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_ti
         weft__set_alarm(owner);
         return true;
     }
-    bool urgent = waiting.shared || weft__peek(&proc->queue.fiber_count);
+    bool urgent = waiting.shared || weft__load_relaxed(&proc->queue.fiber_count);
     weft_duration slice = turn != owner->resumed_turn ? FIRST_SLICE : urgent ? HURRIED_SLICE : LONG_SLICE;
     if ((urgent || has_held || weft__runnable(&proc->queue)) && now - seen->turn_began >= slice) {
         owner->overdue_turn = turn;
@@ -151,7 +151,7 @@ void *weft__monitor_main(void *unused)
             /* Sequentially consistent: either this sees the change, or weft__monitor_wake() after it sees the flag. */
             asleep = true;
             if (!is_needed() && !weft__sched.stopping)
-                weft__bell_wait(&bell, WEFT_FOREVER);
+                weft__event_wait(&event, WEFT_FOREVER);
             asleep = false;
             idle_ticks = 0;
             pause = LONGEST_TICK;

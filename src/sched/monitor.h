@@ -23,12 +23,12 @@ void weft__keeper_wake(void);
 void weft__keeper_note_activity(void);
 
 /* Something for the keeper to call soon, once for any number of requests. Define it statically. */
-typedef struct weft__errand {
+typedef struct weft__keeper_job {
     void (*function)(void);
     _Atomic bool requested;
-    struct weft__errand *next;
-} weft__errand;
+    struct weft__keeper_job *next;
+} weft__keeper_job;
 
-void weft__keeper_request(weft__errand *errand);
+void weft__keeper_request(weft__keeper_job *job);
 
 #endif

@@ -47,7 +47,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
     weft__registers at = weft__registers_at_signal(context);
     /* While a switch saves its registers, the fiber whose stack takes them is already `previous`. */
     bool switching = at.pc - (uintptr_t)weft__swap_stacks < SAVING_CODE_SIZE;
-    const weft__fiber *fiber = !thread ? NULL : switching ? thread->previous : weft__peek(&thread->fiber);
+    const weft__fiber *fiber = !thread ? NULL : switching ? thread->previous : weft__load_relaxed(&thread->fiber);
     bool overflowed = from_cpu && hit_guard(fiber, info->si_addr);
     if (overflowed)
         report(fiber, at);

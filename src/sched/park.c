@@ -34,15 +34,15 @@ static void park_fiber(weft__waiter *waiter, weft_time deadline)
 
 /* A thread that trades with fibers quickly stays awake for long enough that theirs can wake up. Otherwise each would
  * always find the other asleep. */
-static bool wait_for_bell(weft__bell *bell, weft_time since, weft_time deadline)
+static bool wait_for_event(weft__event *event, weft_time since, weft_time deadline)
 {
     static _Thread_local bool last_wait_was_short;
     if (last_wait_was_short && deadline == WEFT_FOREVER && weft__sched.procs > 1)
-        while (!weft__bell_has_rung(bell) && weft__clock() < since + LINGER)
+        while (!weft__event_is_set(event) && weft__clock() < since + LINGER)
             weft__pause();
-    bool rung = weft__bell_wait(bell, deadline);
+    bool was_set = weft__event_wait(event, deadline);
     last_wait_was_short = weft__clock() - since < SHORT_WAIT;
-    return rung;
+    return was_set;
 }
 
 static void park_thread(weft__waiter *waiter, weft_time deadline)
@@ -60,22 +60,22 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
                           .at = weft__registers_here()};
     weft__spin_lock(&weft__sleepers.lock);
     weft__list_append(&weft__sleepers.all, &self.link);
-    weft__bump(&weft__sleepers.count, 1);
+    weft__add_relaxed(&weft__sleepers.count, 1);
     weft__sleepers.arrivals++;
     weft__spin_unlock(&weft__sleepers.lock);
     if (deadline == WEFT_FOREVER)
         weft__keeper_note_activity();
 
-    if (!wait_for_bell(&waiter->bell, self.since, deadline)) {
+    if (!wait_for_event(&waiter->event, self.since, deadline)) {
         if (weft__claim(waiter))
             waiter->result = WEFT__TIMED_OUT;
         else
-            weft__bell_wait(&waiter->bell, WEFT_FOREVER);
+            weft__event_wait(&waiter->event, WEFT_FOREVER);
     }
 
     weft__spin_lock(&weft__sleepers.lock);
     weft__list_remove(&weft__sleepers.all, &self.link);
-    weft__bump(&weft__sleepers.count, -1);
+    weft__add_relaxed(&weft__sleepers.count, -1);
     weft__spin_unlock(&weft__sleepers.lock);
 }
 
@@ -84,7 +84,7 @@ int weft__park_slowly(weft__waiter *waiter, weft_time deadline)
     weft__thread *thread = weft__self();
     if (waiter->fiber) {
         park_fiber(waiter, deadline);
-    } else if (!thread || weft__peek(&thread->fiber)->blocking) {
+    } else if (!thread || weft__load_relaxed(&thread->fiber)->blocking) {
         park_thread(waiter, deadline);
     } else {
         weft__evict(thread->proc, thread);

@@ -56,20 +56,20 @@ typedef struct weft__origins {
 typedef struct weft__waiter {
     _Atomic int claimed;
     int result;
-    weft__fiber *fiber; /* NULL if the owner keeps its thread, and sleeps on the bell */
+    weft__fiber *fiber; /* NULL if the owner keeps its thread, and sleeps on the event */
     const void *chosen; /* for the winner to say where it found the waiter */
-    weft__bell bell;
+    weft__event event;
     weft__purpose purpose;
 } weft__waiter;
 
 WEFT__INLINE void weft__waiter_init_for(weft__waiter *waiter, weft__fiber *fiber, weft__purpose purpose)
 {
     /* One at a time, or the compiler would clear them all first. */
-    weft__poke(&waiter->claimed, WEFT__UNCLAIMED);
+    weft__store_relaxed(&waiter->claimed, WEFT__UNCLAIMED);
     waiter->result = 0;
     waiter->fiber = fiber;
     waiter->chosen = NULL;
-    waiter->bell = (weft__bell){0};
+    waiter->event = (weft__event){0};
     waiter->purpose = purpose;
 }
 
@@ -88,8 +88,8 @@ WEFT__INLINE bool weft__claim(weft__waiter *waiter)
 /* The same for a caller that nobody can be racing with. */
 WEFT__INLINE bool weft__claim_alone(weft__waiter *waiter)
 {
-    bool won = weft__peek(&waiter->claimed) == WEFT__UNCLAIMED;
-    weft__poke(&waiter->claimed, WEFT__CLAIMED);
+    bool won = weft__load_relaxed(&waiter->claimed) == WEFT__UNCLAIMED;
+    weft__store_relaxed(&waiter->claimed, WEFT__CLAIMED);
     return won;
 }
 
@@ -100,14 +100,14 @@ WEFT__INLINE void weft__wake(weft__waiter *waiter, int result)
     if (weft__likely(waiter->fiber))
         weft__resume(waiter->fiber);
     else
-        weft__bell_ring(&waiter->bell);
+        weft__event_set(&waiter->event);
 }
 
 WEFT__INLINE void weft__park_fiber(weft__thread *thread, weft__waiter *waiter)
 {
     weft__fiber *fiber = waiter->fiber;
     fiber->waiter = waiter;
-    fiber->waiting_since = weft__peek(thread->coarse_now);
+    fiber->waiting_since = weft__load_relaxed(thread->coarse_now);
     weft__suspend(thread);
     fiber->waiter = NULL;
 }
@@ -154,7 +154,8 @@ extern weft__sleeper_list weft__sleepers WEFT__HIDDEN;
 /* Stands for the calling fiber or plain thread. */
 WEFT__INLINE const void *weft__identity(weft__thread *self)
 {
-    return self ? (void *)weft__peek(&self->fiber) : (void *)pthread_self(); /* NOLINT(performance-no-int-to-ptr) */
+    return self ? (void *)weft__load_relaxed(&self->fiber)
+                : (void *)pthread_self(); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 #endif

@@ -65,10 +65,10 @@ bool weft__poller_in_use(void)
 
 void weft__poll_if_stale(weft_time now, weft_duration age)
 {
-    if (!(weft__poller_in_use() || poller.seen_ready) || (age && now - weft__peek(&poller.polled_at) < age))
+    if (!(weft__poller_in_use() || poller.seen_ready) || (age && now - weft__load_relaxed(&poller.polled_at) < age))
         return;
-    weft__poke(&poller.polled_at, now);
-    weft__poke(&poller.seen_ready, false);
+    weft__store_relaxed(&poller.polled_at, now);
+    weft__store_relaxed(&poller.seen_ready, false);
     struct epoll_event events[BATCH];
     int count = epoll_wait(poller.epoll, events, BATCH, 0);
     if (count > 0)

@@ -59,9 +59,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
     while (thread->asked_to_rest)
         weft__nap(ALARM_DELAY);
     if (weft__has_proc(thread)) {
-        if (weft__peek(&thread->turns) == thread->overdue_turn)
+        if (weft__load_relaxed(&thread->turns) == thread->overdue_turn)
             weft__wait_for_proc(thread, WEFT__HELD);
-    } else if (!weft__peek(&thread->fiber)->blocking) {
+    } else if (!weft__load_relaxed(&thread->fiber)->blocking) {
         weft__wait_for_proc(thread, WEFT__RETURNING);
     }
     thread->rests = false;

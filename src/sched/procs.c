@@ -21,7 +21,7 @@ weft__proc weft__procs[WEFT__MAX_PROCS];
 void weft__set_owner(weft__proc *proc, weft__thread *owner)
 {
     weft__spin_lock(&proc->queue.lock);
-    if (weft__peek(&weft__sched.tracing))
+    if (weft__load_relaxed(&weft__sched.tracing))
         weft__trace_turn_ends(proc);
     proc->owner = owner;
     weft__spin_unlock(&proc->queue.lock);
@@ -98,7 +98,7 @@ static void pass_on_and_unlock(weft__proc *proc, bool preempted)
         weft__make_idle(proc);
     weft__unlock_scheduler();
     if (next)
-        weft__bell_ring(&next->bell);
+        weft__event_set(&next->event);
     weft__attend(); /* also if it was passed on: with one thread fewer held, tasks may start again */
     /* The thread that should take an idle processor may never come, and then the line must not wait for it. */
     if (has_line)
@@ -120,9 +120,9 @@ bool weft__evict(weft__proc *proc, weft__thread *owner)
 bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
 {
     /* A thread that was woken for some work gets to start it. */
-    bool held_is_due = !thread->searching && now >= weft__peek(&weft__sched.held_due);
-    if (!weft__peek(&weft__sched.returning_count) &&
-        (!weft__peek(&weft__sched.held_count) || (has_work && !held_is_due)))
+    bool held_is_due = !thread->searching && now >= weft__load_relaxed(&weft__sched.held_due);
+    if (!weft__load_relaxed(&weft__sched.returning_count) &&
+        (!weft__load_relaxed(&weft__sched.held_count) || (has_work && !held_is_due)))
         return false;
     weft__lock_scheduler();
     weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, held_is_due) : NULL;
@@ -132,7 +132,7 @@ bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
         weft__sched.returning_goes_first = true; /* only here does queued work really get its turn */
     weft__unlock_scheduler();
     if (next)
-        weft__bell_ring(&next->bell);
+        weft__event_set(&next->event);
     return next != NULL;
 }
 
@@ -145,7 +145,7 @@ static void join_line(weft__thread *thread, weft__thread_state as)
         return;
     }
     /* Other work gets its share between the end of one held thread's turn and the start of the next. */
-    if (!weft__sched.held.first || weft__peek(&thread->turns) == thread->resumed_turn)
+    if (!weft__sched.held.first || weft__load_relaxed(&thread->turns) == thread->resumed_turn)
         put_off_held();
     weft__list_append(&weft__sched.held, &thread->link);
     count_held(1);
@@ -164,18 +164,18 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
     else
         weft__unlock_scheduler();
     if (!proc) {
-        weft__bell_wait(&thread->bell, WEFT_FOREVER);
+        weft__event_wait(&thread->event, WEFT_FOREVER);
         proc = thread->handed;
     }
     if (proc)
         thread->proc = proc;
     else
         weft__set_alarm(thread);
-    weft__bump(&thread->turns, 1);
+    weft__add_relaxed(&thread->turns, 1);
     if (as == WEFT__HELD)
-        thread->resumed_turn = weft__peek(&thread->turns);
+        thread->resumed_turn = weft__load_relaxed(&thread->turns);
     weft__note_time(weft__clock());
-    if (weft__peek(&weft__sched.tracing))
+    if (weft__load_relaxed(&weft__sched.tracing))
         weft__trace_turn_begins(thread);
 }
 
@@ -193,7 +193,7 @@ void weft__serve_line(weft_time now)
     }
     weft__unlock_scheduler();
     if (next) {
-        weft__bell_ring(&next->bell);
+        weft__event_set(&next->event);
         weft__attend(); /* with one fewer held, tasks may start again */
     }
 }

@@ -14,7 +14,7 @@ static void replace_ring(weft__run_queue *queue, weft__task *ring, size_t capaci
 
 bool weft__run_queue_reserve(weft__run_queue *queue, size_t more)
 {
-    size_t count = weft__peek(&queue->task_count);
+    size_t count = weft__load_relaxed(&queue->task_count);
     if (count + more <= queue->capacity)
         return true;
     size_t capacity = FIRST_CAPACITY;
@@ -31,7 +31,7 @@ bool weft__run_queue_reserve(weft__run_queue *queue, size_t more)
 
 void weft__run_queue_shrink(weft__run_queue *queue, size_t keep)
 {
-    if (queue->capacity > keep && !weft__peek(&queue->task_count))
+    if (queue->capacity > keep && !weft__load_relaxed(&queue->task_count))
         replace_ring(queue, NULL, 0);
 }
 
@@ -47,13 +47,13 @@ size_t weft__run_queue_move(weft__run_queue *to, weft__run_queue *from, size_t f
     for (; moved < fibers && from->first; moved++)
         weft__run_queue_push_fiber(to, weft__run_queue_pop_fiber(from));
 
-    if (tasks > weft__peek(&from->task_count))
-        tasks = weft__peek(&from->task_count);
+    if (tasks > weft__load_relaxed(&from->task_count))
+        tasks = weft__load_relaxed(&from->task_count);
     if (!weft__run_queue_reserve(to, tasks))
         return moved;
     for (size_t i = 0; i < tasks; i++)
         weft__run_queue_push_task(to, weft__run_queue_slot(from, in_order ? tasks - 1 - i : i));
     from->oldest += tasks;
-    weft__bump(&from->task_count, -tasks);
+    weft__add_relaxed(&from->task_count, -tasks);
     return moved + tasks;
 }

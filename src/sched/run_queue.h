@@ -40,7 +40,7 @@ size_t weft__run_queue_move(weft__run_queue *to, weft__run_queue *from, size_t f
 /* A hint. */
 static inline size_t weft__run_queue_length(const weft__run_queue *queue)
 {
-    return weft__peek(&queue->fiber_count) + weft__peek(&queue->task_count);
+    return weft__load_relaxed(&queue->fiber_count) + weft__load_relaxed(&queue->task_count);
 }
 
 WEFT__INLINE weft__task *weft__run_queue_slot(weft__run_queue *queue, size_t age_rank)
@@ -51,17 +51,17 @@ WEFT__INLINE weft__task *weft__run_queue_slot(weft__run_queue *queue, size_t age
 /* False without memory. */
 WEFT__INLINE bool weft__run_queue_push_task(weft__run_queue *queue, const weft__task *task)
 {
-    size_t count = weft__peek(&queue->task_count);
+    size_t count = weft__load_relaxed(&queue->task_count);
     if (weft__unlikely(count == queue->capacity) && !weft__run_queue_reserve(queue, 1))
         return false;
     *weft__run_queue_slot(queue, count) = *task;
-    weft__poke(&queue->task_count, count + 1);
+    weft__store_relaxed(&queue->task_count, count + 1);
     return true;
 }
 
 WEFT__INLINE void weft__run_queue_push_fiber(weft__run_queue *queue, weft__fiber *fiber)
 {
-    size_t tasks = weft__peek(&queue->task_count);
+    size_t tasks = weft__load_relaxed(&queue->task_count);
     fiber->tasks_ahead = 0;
     if (weft__unlikely(tasks > queue->promised)) {
         size_t unpromised = tasks - queue->promised;
@@ -74,7 +74,7 @@ WEFT__INLINE void weft__run_queue_push_fiber(weft__run_queue *queue, weft__fiber
     else
         queue->first = fiber;
     queue->last = fiber;
-    weft__bump(&queue->fiber_count, 1);
+    weft__add_relaxed(&queue->fiber_count, 1);
 }
 
 WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
@@ -91,20 +91,20 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
         }
         if (weft__unlikely(queue->overdue))
             queue->overdue--;
-        weft__bump(&queue->fiber_count, -1);
+        weft__add_relaxed(&queue->fiber_count, -1);
     }
     return fiber;
 }
 
 WEFT__INLINE bool weft__run_queue_task_is_next(const weft__run_queue *queue)
 {
-    return weft__peek(&queue->task_count) && (!queue->first || (queue->first->tasks_ahead && !queue->overdue));
+    return weft__load_relaxed(&queue->task_count) && (!queue->first || (queue->first->tasks_ahead && !queue->overdue));
 }
 
 /* Only if a task is next. */
 WEFT__INLINE void weft__run_queue_pop_task(weft__run_queue *queue, weft__task *task)
 {
-    size_t left = weft__peek(&queue->task_count) - 1;
+    size_t left = weft__load_relaxed(&queue->task_count) - 1;
     if (weft__likely(queue->until_oldest--)) {
         *task = *weft__run_queue_slot(queue, left);
     } else {
@@ -112,7 +112,7 @@ WEFT__INLINE void weft__run_queue_pop_task(weft__run_queue *queue, weft__task *t
         queue->oldest++;
         queue->until_oldest = WEFT__OLDEST_TASK_EVERY;
     }
-    weft__poke(&queue->task_count, left);
+    weft__store_relaxed(&queue->task_count, left);
     if (queue->first) {
         queue->first->tasks_ahead--;
         queue->promised--;

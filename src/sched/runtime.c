@@ -178,5 +178,5 @@ int weft_configure(const weft_config *config)
 weft_time weft_now(void)
 {
     weft__simulation *simulation = weft__simulated();
-    return simulation ? weft__peek(&simulation->now) : weft__clock();
+    return simulation ? weft__load_relaxed(&simulation->now) : weft__clock();
 }

@@ -74,28 +74,29 @@ static inline void weft__unlock_scheduler(void)
 
 WEFT__INLINE bool weft__has_proc(const weft__thread *thread)
 {
-    return weft__peek(&thread->proc->owner) == thread;
+    return weft__load_relaxed(&thread->proc->owner) == thread;
 }
 
 /* A hint: how much of the queue may run now. */
 static inline size_t weft__runnable(const weft__run_queue *queue)
 {
-    return weft__peek(&weft__sched.held_full) ? weft__peek(&queue->fiber_count) : weft__run_queue_length(queue);
+    return weft__load_relaxed(&weft__sched.held_full) ? weft__load_relaxed(&queue->fiber_count)
+                                                      : weft__run_queue_length(queue);
 }
 
 static inline void weft__note_time(weft_time now)
 {
-    if (now - weft__peek(&weft__sched.coarse_now) > WEFT_MS)
-        weft__poke(&weft__sched.coarse_now, now);
+    if (now - weft__load_relaxed(&weft__sched.coarse_now) > WEFT_MS)
+        weft__store_relaxed(&weft__sched.coarse_now, now);
 }
 
 /* Counts the end of a turn. False if the thread should go home for its chores first. */
 WEFT__INLINE bool weft__next_turn(weft__thread *thread)
 {
-    int left = weft__peek(&thread->proc->until_chores) - 1;
-    weft__poke(&thread->proc->until_chores, left);
-    weft__bump(&thread->turns, 1);
-    return weft__likely(left >= 0) && weft__likely(!weft__peek(&weft__sched.tracing));
+    int left = weft__load_relaxed(&thread->proc->until_chores) - 1;
+    weft__store_relaxed(&thread->proc->until_chores, left);
+    weft__add_relaxed(&thread->turns, 1);
+    return weft__likely(left >= 0) && weft__likely(!weft__load_relaxed(&weft__sched.tracing));
 }
 
 /* idle.c: sleeping threads, and waking them. */

@@ -16,7 +16,7 @@ static bool pick(weft__thread *thread)
     weft__run_queue *queue = &thread->proc->queue;
     weft__spin_lock(&queue->lock);
     if (weft__has_proc(thread)) {
-        if (weft__run_queue_task_is_next(queue) && !weft__peek(&weft__sched.held_full))
+        if (weft__run_queue_task_is_next(queue) && !weft__load_relaxed(&weft__sched.held_full))
             weft__run_queue_pop_task(queue, &thread->picked_task);
         else
             thread->picked = weft__run_queue_pop_fiber(queue);
@@ -29,7 +29,7 @@ static bool pick(weft__thread *thread)
 static void keep_fair(weft__proc *proc, weft_time now)
 {
     weft__run_queue *queue = &proc->queue;
-    if (!weft__peek(&queue->task_count))
+    if (!weft__load_relaxed(&queue->task_count))
         return;
     weft__spin_lock(&queue->lock);
     if (now >= proc->oldest_task_due) {
@@ -38,7 +38,7 @@ static void keep_fair(weft__proc *proc, weft_time now)
     }
     if (queue->overdue || now >= proc->fibers_due) {
         if (!queue->overdue)
-            queue->overdue = weft__peek(&queue->fiber_count);
+            queue->overdue = weft__load_relaxed(&queue->fiber_count);
         proc->fibers_due = now + TASKS_AHEAD_FOR;
     }
     weft__spin_unlock(&queue->lock);
@@ -47,13 +47,13 @@ static void keep_fair(weft__proc *proc, weft_time now)
 static void do_chores(weft__thread *thread, weft_time now)
 {
     weft__proc *proc = thread->proc;
-    weft__poke(&proc->until_chores, WEFT__CHORES_EVERY);
+    weft__store_relaxed(&proc->until_chores, WEFT__CHORES_EVERY);
     weft__note_time(now);
     weft__timers_fire(&proc->timers, now);
     if (weft__adopt_work(thread) && !thread->searching)
         weft__announce(&proc->queue);
     if (weft__runnable(&proc->queue)) {
-        if (!weft__peek(&weft__sched.sentinel_until))
+        if (!weft__load_relaxed(&weft__sched.sentinel_until))
             weft__poll_if_stale(now, POLL_EVERY);
         if (!thread->searching)
             return;
@@ -93,7 +93,7 @@ static size_t tasks_ended(void)
 {
     size_t ended = 0;
     for (weft__thread *thread = weft__threads(); thread; thread = thread->older)
-        ended += weft__peek(&thread->ended);
+        ended += weft__load_relaxed(&thread->ended);
     return ended;
 }
 
@@ -123,7 +123,7 @@ static void wait_for_stack(weft__thread *thread, shortage *lack)
     }
     weft__announce(queue);
     weft__trim_fiber_cache(thread, 0);
-    if (!weft__peek(&queue->fiber_count))
+    if (!weft__load_relaxed(&queue->fiber_count))
         weft__nap(WEFT_MS);
 }
 

@@ -110,7 +110,7 @@ bool weft__stack_take(weft__stack *stack, int order)
     owner->stale &= owner->free;
     if (!owner->free)
         weft__list_remove(with_room, &owner->link);
-    weft__bump(&stacks.in_use, 1);
+    weft__add_relaxed(&stacks.in_use, 1);
     weft__spin_unlock(&stacks.lock);
 
     *stack = (weft__stack){owner, guard_of(owner, slot) + WEFT__GUARD_SIZE, order, slot, ensure_guard(owner, slot)};
@@ -138,7 +138,7 @@ void weft__stack_give_back(weft__stack stack)
     weft__spin_lock(&stacks.lock);
     stack.slab->dirty |= UINT64_C(1) << stack.slot;
     add_free_slots(stack.slab, UINT64_C(1) << stack.slot);
-    weft__bump(&stacks.in_use, -1);
+    weft__add_relaxed(&stacks.in_use, -1);
     weft__spin_unlock(&stacks.lock);
 }
 

@@ -29,9 +29,9 @@ static bool take_from(weft__thread *thread, weft__run_queue *from, size_t share,
     if (to == from)
         return false;
     weft__run_queue_lock_both(to, from);
-    size_t fibers = at_most((weft__peek(&from->fiber_count) + share - 1) / share, at_most(limit, MAX_FIBERS));
-    size_t tasks = at_most((weft__peek(&from->task_count) + share - 1) / share, limit);
-    if (weft__peek(&weft__sched.held_full))
+    size_t fibers = at_most((weft__load_relaxed(&from->fiber_count) + share - 1) / share, at_most(limit, MAX_FIBERS));
+    size_t tasks = at_most((weft__load_relaxed(&from->task_count) + share - 1) / share, limit);
+    if (weft__load_relaxed(&weft__sched.held_full))
         tasks = 0;
     bool moved = weft__has_proc(thread) && weft__run_queue_move(to, from, fibers, tasks, from == &weft__sched.global);
     weft__spin_unlock(&from->lock);
@@ -44,12 +44,12 @@ bool weft__adopt_work(weft__thread *thread)
     weft__proc *own = thread->proc;
     size_t limit = weft__runnable(&own->queue) ? MAX_WHILE_BUSY : MAX_TASKS;
     bool moved = weft__runnable(&weft__sched.global) &&
-                 take_from(thread, &weft__sched.global, (size_t)weft__peek(&weft__sched.procs), limit);
+                 take_from(thread, &weft__sched.global, (size_t)weft__load_relaxed(&weft__sched.procs), limit);
     thread->fed_from_outside |= moved;
 
-    weft__bump(&own->next_neighbour, 1);
-    weft__proc *other = &weft__procs[weft__peek(&own->next_neighbour) % (unsigned)weft__sched.procs_used];
-    if (other != own && !weft__peek(&other->owner) && weft__runnable(&other->queue))
+    weft__add_relaxed(&own->next_neighbour, 1);
+    weft__proc *other = &weft__procs[weft__load_relaxed(&own->next_neighbour) % (unsigned)weft__sched.procs_used];
+    if (other != own && !weft__load_relaxed(&other->owner) && weft__runnable(&other->queue))
         moved |= take_from(thread, &other->queue, 1, limit);
     return moved;
 }
@@ -65,7 +65,7 @@ static bool steal_from(weft__thread *thread, weft__proc *victim)
 {
     if (!take_from(thread, &victim->queue, 2, MAX_TASKS))
         return false;
-    weft__poke(&victim->spared, 0);
+    weft__store_relaxed(&victim->spared, 0);
     atomic_fetch_add_explicit(&weft__sched.steals, 1, memory_order_relaxed); /* a statistic */
     return true;
 }
@@ -82,7 +82,7 @@ static weft__proc *choose_victim(const weft__thread *thread)
         if (weft__runnable(&proc->queue))
             return proc;
         weft__thread *owner = proc->owner;
-        if (!running && owner && weft__peek(&owner->fiber))
+        if (!running && owner && weft__load_relaxed(&owner->fiber))
             running = proc;
     }
     return running;
@@ -95,7 +95,7 @@ static bool others_are_moving(weft__thread *thread)
     unsigned turns = 0;
     for (int i = 0, count = weft__sched.procs; i < count; i++) {
         weft__thread *owner = weft__procs[i].owner;
-        turns += owner && owner != thread ? weft__peek(&owner->turns) : 0;
+        turns += owner && owner != thread ? weft__load_relaxed(&owner->turns) : 0;
     }
     bool moving = turns && turns != thread->turns_of_others;
     thread->turns_of_others = turns;
@@ -112,14 +112,14 @@ static verdict glance_at(weft__thread *thread, weft__proc *victim)
         return steal_from(thread, victim) ? STOLEN : NOTHING_THERE;
 
     unsigned beats = weft__beats(owner);
-    unsigned turns = weft__peek(&owner->turns);
+    unsigned turns = weft__load_relaxed(&owner->turns);
     spin_until(weft__clock() + GLANCE);
     if (weft__runnable(&weft__sched.global))
         return NOTHING_THERE;
     bool chatty = weft__beats(owner) - beats > GLANCE / CHATTY_BEAT;
-    bool moves = weft__peek(&owner->turns) != turns;
+    bool moves = weft__load_relaxed(&owner->turns) != turns;
     /* The count is the victim's: a thief that finds other work now and then would never reach it. */
-    bool impatient = weft__peek(&victim->spared) >= PATIENCE && (length > 1 || !moves);
+    bool impatient = weft__load_relaxed(&victim->spared) >= PATIENCE && (length > 1 || !moves);
     if ((!chatty || impatient) && length && steal_from(thread, victim))
         return STOLEN;
     return chatty && (length || moves) ? LEFT_ALONE : NOTHING_THERE;
@@ -129,7 +129,8 @@ bool weft__steal_work(weft__thread *thread, bool *watch)
 {
     /* After a nap, one look at each processor that is in use is enough. */
     int enough = thread->naps ? weft__sched.procs - weft__sched.idle_procs - weft__sched.searching : GLANCES;
-    for (int glance = 0, left_alone = 0; glance < GLANCES && !weft__peek(&weft__sched.returning_count); glance++) {
+    for (int glance = 0, left_alone = 0; glance < GLANCES && !weft__load_relaxed(&weft__sched.returning_count);
+         glance++) {
         if (weft__adopt_work(thread))
             return true;
         weft__proc *victim = choose_victim(thread);
@@ -146,7 +147,7 @@ bool weft__steal_work(weft__thread *thread, bool *watch)
         if (found == NOTHING_THERE)
             continue;
         if (!left_alone)
-            weft__bump(&victim->spared, 1);
+            weft__add_relaxed(&victim->spared, 1);
         *watch = true;
         if (++left_alone >= enough)
             break;

@@ -16,7 +16,7 @@
 typedef enum weft__thread_state {
     WEFT__ABSENT, /* the record has no thread */
     WEFT__AWAKE,
-    WEFT__SPARE,     /* asleep on its bell */
+    WEFT__SPARE,     /* asleep on its event */
     WEFT__SENTINEL,  /* asleep in the poller, until the next timer */
     WEFT__RETURNING, /* has a fiber, and waits for a processor */
     WEFT__HELD,      /* the same after a preemption */
@@ -64,7 +64,7 @@ struct weft__thread {
     _Alignas(WEFT__CACHE_LINE) _Atomic weft__thread_state state;
     weft__link link;
     struct weft__proc *handed; /* given to it while it slept */
-    weft__bell bell;
+    weft__event event;
 
     /* For the monitor and the keeper. */
     _Atomic unsigned overdue_turn; /* the value of `turns` that ran too long */
@@ -95,7 +95,7 @@ WEFT__INLINE weft__thread *weft__self(void)
 WEFT__INLINE weft__fiber *weft__current_fiber(void)
 {
     weft__thread *thread = weft__self();
-    return thread ? weft__peek(&thread->fiber) : NULL;
+    return thread ? weft__load_relaxed(&thread->fiber) : NULL;
 }
 
 /* The simulation that the caller is part of, or NULL. */
@@ -122,26 +122,26 @@ enum { WEFT__BEAT = 256 };
 
 static inline bool weft__is_inside(const weft__thread *thread)
 {
-    return weft__peek(&thread->entries) % WEFT__BEAT != 0;
+    return weft__load_relaxed(&thread->entries) % WEFT__BEAT != 0;
 }
 
 /* Its entries so far, modulo 2^24: how finely its fibers communicate. */
 static inline unsigned weft__beats(const weft__thread *thread)
 {
-    return weft__peek(&thread->entries) / WEFT__BEAT;
+    return weft__load_relaxed(&thread->entries) / WEFT__BEAT;
 }
 
 /* For a caller that knows its thread. The fences pair with the preemption signal, which runs on that thread. */
 WEFT__INLINE void weft__enter_on(weft__thread *thread)
 {
-    weft__bump(&thread->entries, WEFT__BEAT + 1);
+    weft__add_relaxed(&thread->entries, WEFT__BEAT + 1);
     atomic_signal_fence(memory_order_seq_cst);
 }
 
 WEFT__INLINE void weft__leave_on(weft__thread *thread)
 {
     atomic_signal_fence(memory_order_seq_cst);
-    weft__bump(&thread->entries, -1);
+    weft__add_relaxed(&thread->entries, -1);
 }
 
 /* These nest. */
@@ -200,7 +200,7 @@ WEFT__INLINE void weft__count_task(bool accepted)
     }
     _Atomic size_t *counter = accepted ? &thread->accepted : &thread->ended;
     /* Release: whoever sees a task's end also sees its acceptance. Pairs with the loads in weft_fiber_count(). */
-    atomic_store_explicit(counter, weft__peek(counter) + 1, memory_order_release);
+    atomic_store_explicit(counter, weft__load_relaxed(counter) + 1, memory_order_release);
 }
 
 /* A number below `bound`, for the scheduler's and select's choices. */

@@ -9,7 +9,7 @@ enum { STOPPED, PENDING, FIRING, FIRING_LAST };
 static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
 {
     timer->when = when;
-    weft__poke(&timer->state, PENDING);
+    weft__store_relaxed(&timer->state, PENDING);
     weft__heap_set(&heap->pending, &timer->in_heap, when);
     if (heap->pending.first != &timer->in_heap)
         return false;
@@ -21,7 +21,7 @@ static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
 static void take_out(weft__timers *heap, weft__timer *timer)
 {
     weft__heap_set(&heap->pending, &timer->in_heap, WEFT_FOREVER);
-    weft__poke(&heap->before_forever, WEFT_FOREVER - weft__heap_next(&heap->pending));
+    weft__store_relaxed(&heap->before_forever, WEFT_FOREVER - weft__heap_next(&heap->pending));
 }
 
 void weft__timer_start(weft__timer *timer, weft_time when)
@@ -43,12 +43,12 @@ bool weft__timer_cancel(weft__timer *timer)
         return false;
     weft__timers *heap = timer->heap;
     weft__spin_lock(&heap->lock);
-    int state = weft__peek(&timer->state);
+    int state = weft__load_relaxed(&timer->state);
     if (state == PENDING) {
         take_out(heap, timer);
-        weft__poke(&timer->state, STOPPED);
+        weft__store_relaxed(&timer->state, STOPPED);
     } else if (state == FIRING) {
-        weft__poke(&timer->state, FIRING_LAST);
+        weft__store_relaxed(&timer->state, FIRING_LAST);
     }
     weft__spin_unlock(&heap->lock);
     return state == PENDING;
@@ -72,11 +72,11 @@ void weft__timers_fire(weft__timers *heap, weft_time now)
     while (weft__heap_next(&heap->pending) <= now) {
         weft__timer *timer = WEFT__OWNER(heap->pending.first, weft__timer, in_heap);
         take_out(heap, timer);
-        weft__poke(&timer->state, FIRING);
+        weft__store_relaxed(&timer->state, FIRING);
         weft__spin_unlock(&heap->lock);
         weft_time again = timer->fire(timer, now);
         weft__spin_lock(&heap->lock);
-        if (again != WEFT_FOREVER && weft__peek(&timer->state) == FIRING) {
+        if (again != WEFT_FOREVER && weft__load_relaxed(&timer->state) == FIRING) {
             insert(heap, timer, again);
             restarted = weft__earlier_of(restarted, again);
         } else {

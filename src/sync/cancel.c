@@ -10,9 +10,9 @@ int weft__ctx_listen(weft_ctx *ctx, weft__listener *listener)
     int err = weft__ctx_err(ctx);
     if (!err) {
         weft__list_append(&shard->listeners, &listener->link);
-        weft__poke(&listener->shard, shard);
+        weft__store_relaxed(&listener->shard, shard);
         if (++shard->uses == CROWD && shard == &ctx->first)
-            weft__poke(&ctx->crowded, true);
+            weft__store_relaxed(&ctx->crowded, true);
     }
     weft__spin_unlock(&shard->lock);
     return err;
@@ -25,10 +25,10 @@ bool weft__ctx_unlisten(weft__listener *listener)
     if (!shard)
         return false;
     weft__spin_lock(&shard->lock);
-    bool listening = weft__peek(&listener->shard) != NULL;
+    bool listening = weft__load_relaxed(&listener->shard) != NULL;
     if (listening) {
         weft__list_remove(&shard->listeners, &listener->link);
-        weft__poke(&listener->shard, NULL);
+        weft__store_relaxed(&listener->shard, NULL);
     }
     weft__spin_unlock(&shard->lock);
     return listening;
@@ -44,7 +44,7 @@ static void let_go(weft__listener *listener)
 static bool mark(weft_ctx *ctx, int err, int cause)
 {
     weft__spin_lock(&ctx->first.lock);
-    if (weft__peek(&ctx->err)) {
+    if (weft__load_relaxed(&ctx->err)) {
         weft__spin_unlock(&ctx->first.lock);
         return false;
     }
@@ -58,7 +58,7 @@ static bool mark(weft_ctx *ctx, int err, int cause)
 /* Removes the next listener of a marked context, and keeps its shard locked. After the last, unlocks the context. */
 static weft__listener *next_listener(weft_ctx *ctx)
 {
-    weft__ctx_shards *more = weft__peek(&ctx->more);
+    weft__ctx_shards *more = weft__load_relaxed(&ctx->more);
     for (;;) {
         weft__ctx_shard *shard = ctx->walked ? &more->at[ctx->walked - 1].shard : &ctx->first;
         weft__link *link = weft__list_pop(&shard->listeners);

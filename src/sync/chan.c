@@ -48,12 +48,12 @@ static int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft
 static int park_sender(void *thread, void *chan, void *item) __asm__("weft_chan_send.parked");
 static int park_receiver(void *thread, void *chan, void *item) __asm__("weft_chan_recv.parked");
 
-static WEFT__APART int send_locked(weft_ctx *ctx, weft_chan *chan, void *item)
+static WEFT__NOINLINE int send_locked(weft_ctx *ctx, weft_chan *chan, void *item)
 {
     return transfer_locked(ctx, chan, item, true, true);
 }
 
-static WEFT__APART int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item)
+static WEFT__NOINLINE int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item)
 {
     return transfer_locked(ctx, chan, item, false, true);
 }
@@ -68,7 +68,7 @@ static int park_receiver(void *thread, void *chan, void *item)
     return weft__release_and_park(thread, wait_request(chan, item, false));
 }
 
-static WEFT__APART int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
+static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
     int err = weft__ctx_err(ctx);
     if (err)
@@ -81,7 +81,7 @@ static WEFT__APART int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool
     return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
 }
 
-static WEFT__APART int transfer_contended(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
+static WEFT__NOINLINE int transfer_contended(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
 {
     weft__spin_lock_contended(&chan->lock);
     return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
@@ -121,12 +121,12 @@ WEFT__INLINE int transfer_quickly(weft_ctx *ctx, weft_chan *chan, void *item, bo
 
     weft__waitq *partners = sends ? &chan->receivers : &chan->senders;
     weft__place *partner = weft__waitq_first(partners);
-    size_t count = weft__peek(&chan->count);
+    size_t count = weft__load_relaxed(&chan->count);
     bool is_word = chan->item_size == sizeof(uint64_t);
     if (weft__likely(!partner)) {
-        bool closed = weft__peek(&chan->closed);
+        bool closed = weft__load_relaxed(&chan->closed);
         if (weft__likely(count == (sends ? chan->capacity : 0))) {
-            if (weft__likely(!ctx && !closed && weft__can_move(weft__peek(&thread->fiber))))
+            if (weft__likely(!ctx && !closed && weft__can_move(weft__load_relaxed(&thread->fiber))))
                 return weft__call_and_jump_back(thread, chan, item, sends ? park_sender : park_receiver);
         } else if (weft__likely(is_word && !(sends && closed))) {
             return pass_through_buffer(thread, chan, item, sends);
@@ -163,8 +163,8 @@ int weft_chan_close(weft_chan *chan)
         return -EINVAL;
     weft__list chosen = {0};
     weft__acquire(&chan->lock);
-    int result = weft__peek(&chan->closed) ? WEFT_ECLOSED : 0;
-    weft__poke(&chan->closed, true);
+    int result = weft__load_relaxed(&chan->closed) ? WEFT_ECLOSED : 0;
+    weft__store_relaxed(&chan->closed, true);
     weft__waitq_claim_all(&chan->receivers, &chosen);
     weft__waitq_claim_all(&chan->senders, &chosen);
     weft__release_and_wake_all(&chan->lock, &chosen, WEFT_ECLOSED);
@@ -173,7 +173,7 @@ int weft_chan_close(weft_chan *chan)
 
 size_t weft_chan_len(const weft_chan *chan)
 {
-    return chan ? weft__peek(&chan->count) : 0;
+    return chan ? weft__load_relaxed(&chan->count) : 0;
 }
 
 size_t weft_chan_cap(const weft_chan *chan)

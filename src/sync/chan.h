@@ -43,9 +43,9 @@ WEFT__INLINE void *weft__chan_slot(weft_chan *chan, size_t age_rank, size_t size
 
 WEFT__INLINE void weft__chan_push(weft_chan *chan, const void *item, size_t size)
 {
-    size_t count = weft__peek(&chan->count);
+    size_t count = weft__load_relaxed(&chan->count);
     void *slot = weft__chan_slot(chan, count, size);
-    weft__poke(&chan->count, count + 1);
+    weft__store_relaxed(&chan->count, count + 1);
     weft__chan_copy(slot, item, size);
 }
 
@@ -53,7 +53,7 @@ WEFT__INLINE void weft__chan_pop(weft_chan *chan, void *item, size_t size)
 {
     const void *slot = weft__chan_slot(chan, 0, size);
     chan->oldest = chan->oldest + 1 == chan->capacity ? 0 : chan->oldest + 1;
-    weft__bump(&chan->count, -1);
+    weft__add_relaxed(&chan->count, -1);
     weft__chan_copy(item, slot, size);
 }
 
@@ -68,14 +68,14 @@ WEFT__INLINE bool weft__chan_try_is_early(const weft_chan *chan, bool sends)
 
 WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place **partner)
 {
-    if (weft__unlikely(weft__peek(&chan->closed)))
+    if (weft__unlikely(weft__load_relaxed(&chan->closed)))
         return WEFT_ECLOSED;
     *partner = weft__waitq_claim(&chan->receivers);
     if (*partner) {
         weft__chan_copy((*partner)->data, item, chan->item_size);
         return 0;
     }
-    if (weft__peek(&chan->count) == chan->capacity)
+    if (weft__load_relaxed(&chan->count) == chan->capacity)
         return WEFT_EAGAIN;
     weft__chan_push(chan, item, chan->item_size);
     return 0;
@@ -84,9 +84,9 @@ WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place *
 WEFT__INLINE int weft__chan_take(weft_chan *chan, void *item, weft__place **partner)
 {
     *partner = weft__waitq_claim(&chan->senders);
-    if (!weft__peek(&chan->count)) {
+    if (!weft__load_relaxed(&chan->count)) {
         if (!*partner)
-            return weft__peek(&chan->closed) ? WEFT_ECLOSED : WEFT_EAGAIN;
+            return weft__load_relaxed(&chan->closed) ? WEFT_ECLOSED : WEFT_EAGAIN;
         weft__chan_copy(item, (*partner)->data, chan->item_size);
         return 0;
     }

@@ -42,7 +42,7 @@ static void destroy(weft_ctx *ctx)
         weft__ctx_unlisten(&ctx->in_parent);
         weft__timer_stop(&ctx->timer);
         weft__leave();
-        free(weft__peek(&ctx->more));
+        free(weft__load_relaxed(&ctx->more));
         free(ctx);
         ctx = parent;
     } while (ctx && !tally(ctx, -1) && --ctx->references == 0);
@@ -61,7 +61,7 @@ void weft_ctx_free(weft_ctx *ctx)
     weft_ctx_cancel(ctx, 0);
     if (ctx->on_free)
         ctx->on_free(ctx);
-    weft__ctx_shards *more = weft__peek(&ctx->more); /* final, now that it is cancelled */
+    weft__ctx_shards *more = weft__load_relaxed(&ctx->more); /* final, now that it is cancelled */
     long holds = close_tally(&ctx->first);
     for (int i = 0; more && i < WEFT__CTX_SHARDS; i++)
         holds += close_tally(&more->at[i].shard);
@@ -71,7 +71,7 @@ void weft_ctx_free(weft_ctx *ctx)
 
 void weft__ctx_spread(weft_ctx *ctx)
 {
-    if (weft__likely(!weft__peek(&ctx->crowded)) || !atomic_exchange(&ctx->crowded, false))
+    if (weft__likely(!weft__load_relaxed(&ctx->crowded)) || !atomic_exchange(&ctx->crowded, false))
         return;
     int saved = errno;
     weft__ctx_shards *more = aligned_alloc(_Alignof(weft__ctx_shards), sizeof *more);
@@ -80,7 +80,7 @@ void weft__ctx_spread(weft_ctx *ctx)
         return;
     memset(more, 0, sizeof *more);
     weft__acquire(&ctx->first.lock);
-    bool wanted = !weft__peek(&ctx->err) && !weft__peek(&ctx->more);
+    bool wanted = !weft__load_relaxed(&ctx->err) && !weft__load_relaxed(&ctx->more);
     /* Release: pairs with weft__ctx_own_shard(). */
     if (wanted)
         atomic_store_explicit(&ctx->more, more, memory_order_release);

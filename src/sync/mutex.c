@@ -27,16 +27,16 @@ WEFT__INLINE bool try_lock(weft__mutex *self)
 /* Worth it only if the holder may be running, and nobody has found the wait long enough to queue. */
 static bool spin(weft__mutex *self)
 {
-    for (unsigned attempt = 0; attempt < SPINS && !(weft__peek(&self->state) & QUEUED) &&
+    for (unsigned attempt = 0; attempt < SPINS && !(weft__load_relaxed(&self->state) & QUEUED) &&
                                weft__sched.procs - weft__sched.idle_procs > (weft__self() != NULL);) {
         weft__back_off(&attempt);
-        if (!(weft__peek(&self->state) & LOCKED) && try_lock(self))
+        if (!(weft__load_relaxed(&self->state) & LOCKED) && try_lock(self))
             return true;
     }
     return false;
 }
 
-static WEFT__APART void lock_slowly(weft__mutex *self)
+static WEFT__NOINLINE void lock_slowly(weft__mutex *self)
 {
     if (!weft__simulated() && spin(self))
         return;
@@ -66,7 +66,7 @@ void weft_mutex_lock(weft_mutex *mutex)
     const void *caller = weft__identity(weft__sync_point());
     if (weft__unlikely(!try_lock(self)))
         lock_slowly(self);
-    weft__poke(&self->holder, caller);
+    weft__store_relaxed(&self->holder, caller);
 }
 
 int weft_mutex_try_lock(weft_mutex *mutex)
@@ -75,11 +75,11 @@ int weft_mutex_try_lock(weft_mutex *mutex)
     const void *caller = weft__identity(weft__sync_point());
     if (!try_lock(self))
         return WEFT_EAGAIN;
-    weft__poke(&self->holder, caller);
+    weft__store_relaxed(&self->holder, caller);
     return 0;
 }
 
-static WEFT__APART void unlock_and_wake(weft__mutex *self)
+static WEFT__NOINLINE void unlock_and_wake(weft__mutex *self)
 {
     weft__acquire(&self->lock);
     weft__place *next = weft__waitq_claim(&self->waiters);
@@ -94,8 +94,8 @@ void weft_mutex_unlock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
     weft__sync_point();
-    weft__poke(&self->holder, NULL);
-    unsigned state = weft__peek(&self->state);
+    weft__store_relaxed(&self->holder, NULL);
+    unsigned state = weft__load_relaxed(&self->state);
     do {
         if (weft__unlikely(!(state & LOCKED)))
             weft__fatal("unlock of a mutex that is not locked");

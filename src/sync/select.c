@@ -37,13 +37,13 @@ static weft__waitq *other_side(const weft_case *each)
 
 WEFT__INLINE bool needs_no_partner(const weft_case *each)
 {
-    size_t count = weft__peek(&each->chan->count);
-    return (each->sends ? count < each->chan->capacity : count > 0) || weft__peek(&each->chan->closed);
+    size_t count = weft__load_relaxed(&each->chan->count);
+    return (each->sends ? count < each->chan->capacity : count > 0) || weft__load_relaxed(&each->chan->closed);
 }
 
 WEFT__INLINE bool seems_ready(const weft_case *each)
 {
-    return each->chan && (needs_no_partner(each) || weft__peek(&other_side(each)->length));
+    return each->chan && (needs_no_partner(each) || weft__load_relaxed(&other_side(each)->length));
 }
 
 /* One of the cases that seem ready, each with the same chance; or NULL. */
@@ -139,7 +139,7 @@ static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
             origins.at[origins.count++] = cases[i].chan->site;
     weft__waiter_init(&waiter, (weft__purpose){WEFT__TO_SELECT, NULL, &origins});
     /* No case may fire until all are queued: whoever sees it fire may free the other channels. */
-    weft__poke(&waiter.claimed, WEFT__PREPARING);
+    weft__store_relaxed(&waiter.claimed, WEFT__PREPARING);
     weft__ctx_hold(ctx);
     weft__enter();
     size_t queued = queue_on_each(cases, n, &waiter);
@@ -149,7 +149,7 @@ static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
     if (queued == n && atomic_compare_exchange_strong(&waiter.claimed, &preparing, WEFT__UNCLAIMED)) {
         result = weft__wait(ctx, &waiter, WEFT_FOREVER);
     } else {
-        weft__poke(&waiter.claimed, WEFT__CLAIMED);
+        weft__store_relaxed(&waiter.claimed, WEFT__CLAIMED);
         weft__leave();
         weft__ctx_drop(ctx);
     }

@@ -41,7 +41,7 @@ static void cancel_subscribers(void)
     weft__release(&lock);
 }
 
-static weft__errand errand = {.function = cancel_subscribers};
+static weft__keeper_job job = {.function = cancel_subscribers};
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
@@ -50,7 +50,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     int none = 0;
     if (atomic_compare_exchange_strong(&caught, &none, number)) {
         may_echo = from_leader;
-        weft__keeper_request(&errand);
+        weft__keeper_request(&job);
         return;
     }
     if (from_leader)

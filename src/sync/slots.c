@@ -6,7 +6,7 @@ static void release_and_serve(weft__slots *slots, size_t size)
     weft__list chosen = {0};
     for (weft__place *first; (first = weft__waitq_first(&slots->waiters));) {
         size_t wanted = *(size_t *)first->data;
-        if (wanted > size - slots->taken && !weft__peek(&first->waiter->claimed))
+        if (wanted > size - slots->taken && !weft__load_relaxed(&first->waiter->claimed))
             break;
         if (weft__waitq_claim_first(&slots->waiters)) {
             slots->taken += wanted;

@@ -17,14 +17,14 @@ void weft__waitq_remove(weft__waitq *queue, weft__place *place)
         return;
     }
     weft__list_remove(&queue->places, &place->link);
-    weft__bump(&queue->length, -1);
+    weft__add_relaxed(&queue->length, -1);
 }
 
 bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except)
 {
     WEFT__EACH (link, &queue->places) {
         const weft__waiter *waiter = WEFT__OWNER(link, weft__place, link)->waiter;
-        if (waiter != except && weft__peek(&waiter->claimed) != WEFT__CLAIMED)
+        if (waiter != except && weft__load_relaxed(&waiter->claimed) != WEFT__CLAIMED)
             return true;
     }
     return false;
@@ -33,7 +33,7 @@ bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except
 bool weft__waitq_is_preparing(const weft__waitq *queue)
 {
     WEFT__EACH (link, &queue->places)
-        if (weft__peek(&WEFT__OWNER(link, weft__place, link)->waiter->claimed) != WEFT__PREPARING)
+        if (weft__load_relaxed(&WEFT__OWNER(link, weft__place, link)->waiter->claimed) != WEFT__PREPARING)
             return false;
     return queue->places.first != NULL;
 }

@@ -31,7 +31,7 @@ WEFT__INLINE void weft__waitq_add(weft__waitq *queue, weft__place *place, bool i
         weft__list_prepend(&queue->places, &place->link);
     else
         weft__list_append(&queue->places, &place->link);
-    weft__bump(&queue->length, 1);
+    weft__add_relaxed(&queue->length, 1);
 }
 
 /* The first place, whose wait may have ended already; or NULL. */
@@ -44,7 +44,7 @@ WEFT__INLINE weft__place *weft__waitq_first(const weft__waitq *queue)
 WEFT__INLINE bool weft__waitq_claim_first(weft__waitq *queue)
 {
     weft__place *place = WEFT__OWNER(weft__list_pop(&queue->places), weft__place, link);
-    weft__bump(&queue->length, -1);
+    weft__add_relaxed(&queue->length, -1);
     bool won = weft__likely(place->uncontested) ? weft__claim_alone(place->waiter) : weft__claim(place->waiter);
     if (weft__likely(won)) {
         place->waiter->chosen = place;
@@ -138,7 +138,7 @@ WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request reques
 WEFT__INLINE int weft__release_and_park(weft__thread *thread, weft__wait_request request)
 {
     weft__waiter waiter;
-    weft__waiter_init_for(&waiter, weft__peek(&thread->fiber), request.purpose);
+    weft__waiter_init_for(&waiter, weft__load_relaxed(&thread->fiber), request.purpose);
     weft__place place = {.waiter = &waiter, .data = request.data, .uncontested = true};
     weft__waitq_add(request.queue, &place, request.in_front);
     weft__spin_unlock(request.lock);

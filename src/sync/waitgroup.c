@@ -39,8 +39,8 @@ void weft_waitgroup_add(weft_waitgroup *wg, int n)
 {
     waitgroup *group = (waitgroup *)wg;
     weft__sync_point();
-    int64_t state = weft__peek(&group->state);
-    for (unsigned attempt = 0;; state = weft__peek(&group->state)) {
+    int64_t state = weft__load_relaxed(&group->state);
+    for (unsigned attempt = 0;; state = weft__load_relaxed(&group->state)) {
         int64_t next = changed(state, n);
         if (next == WAITERS) {
             subtract_and_wake(group, n);

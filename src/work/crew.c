@@ -105,7 +105,7 @@ WEFT__INLINE int offer(weft__crew *crew, weft__job *job, bool waits)
 {
     int err = 0;
     weft__acquire(&crew->lock);
-    while (weft__unlikely(weft__job_ring_room(&crew->jobs) <= weft__peek(&crew->submitters.length)) && !err)
+    while (weft__unlikely(weft__job_ring_room(&crew->jobs) <= weft__load_relaxed(&crew->submitters.length)) && !err)
         err = grow(crew) ? 0 : -ENOMEM;
     if (crew->closed)
         err = WEFT_ECLOSED;
@@ -113,7 +113,7 @@ WEFT__INLINE int offer(weft__crew *crew, weft__job *job, bool waits)
         err = weft__ctx_err(job->ctx);
     if (!err && !has_room(crew) && !is_nested_call(crew)) {
         size_t max_blocked = crew->options.max_blocked;
-        if (waits && (!max_blocked || weft__peek(&crew->submitters.length) < max_blocked))
+        if (waits && (!max_blocked || weft__load_relaxed(&crew->submitters.length) < max_blocked))
             return release_and_wait_for_room(crew, job);
         err = waits ? WEFT_EFULL : WEFT_EAGAIN;
     }

@@ -74,7 +74,7 @@ void weft_pool_get_counters(weft_pool *pool, weft_pool_counters *counters)
 {
     weft__crew *crew = &pool->crew;
     weft__acquire(&crew->lock);
-    size_t blocked = weft__peek(&crew->submitters.length);
+    size_t blocked = weft__load_relaxed(&crew->submitters.length);
     *counters = (weft_pool_counters){
         .limit = crew->limit,
         .workers = crew->workers,
