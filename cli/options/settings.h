@@ -37,8 +37,9 @@ typedef struct {
     bool dry_run, help;
 
     size_t concurrency, per_host, retries;
+    size_t per_address; /**< 0 if not given. */
     double rate, rate_per_host;
-    weft_duration timeout, max_wait;
+    weft_duration timeout, connect_timeout, max_wait;
     int64_t max_size;
     status_set accept, retry_on;
     bool retry_post, keep_going;
@@ -63,6 +64,13 @@ static inline const char *settings_method(const settings *chosen)
     if (chosen->method)
         return chosen->method;
     return chosen->data.data ? "POST" : "GET";
+}
+
+static inline size_t settings_per_address(const settings *chosen)
+{
+    if (chosen->per_address)
+        return chosen->per_address;
+    return chosen->per_host > 32 ? chosen->per_host : 32;
 }
 
 static inline bool settings_is_crawl(const settings *chosen)
