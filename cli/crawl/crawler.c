@@ -1,14 +1,10 @@
 #include "crawl/crawler.h"
 
 #include "base/memory.h"
-#include "crawl/css.h"
-#include "crawl/html.h"
-#include "crawl/sitemap.h"
+#include "crawl/document.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_PAGE_SIZE ((size_t)10 << 20)
 
 struct crawler {
     const settings *settings;
@@ -44,28 +40,16 @@ void crawler_free(crawler *self)
     free(self);
 }
 
-static bool is_html(const char *content_type)
+static sitemap_chance chance_of_sitemap(const settings *chosen, const char *url, const char *content_type)
 {
-    return !content_type || starts_with(content_type, "text/html") || starts_with(content_type, "application/xhtml");
-}
-
-static bool is_css(const char *content_type)
-{
-    return content_type && starts_with(content_type, "text/css");
-}
-
-/* Servers give a gzipped sitemap all kinds of types, so its name counts too. Its first element decides. */
-static bool may_be_sitemap(const settings *chosen, const char *url, const char *content_type)
-{
-    return chosen->sitemaps && (strcasestr(url, "sitemap") || strcasestr(url, ".xml") ||
-                                (content_type && strcasestr(content_type, "/xml")));
+    bool looks_like_one =
+        strcasestr(url, "sitemap") || strcasestr(url, ".xml") || (content_type && strcasestr(content_type, "/xml"));
+    return chosen->sitemaps && looks_like_one ? SITEMAP_POSSIBLE : SITEMAP_UNWANTED;
 }
 
 static size_t bytes_to_read(const settings *chosen, const char *url, const char *content_type)
 {
-    if (may_be_sitemap(chosen, url, content_type))
-        return MAX_SITEMAP_SIZE;
-    return is_html(content_type) || is_css(content_type) ? MAX_PAGE_SIZE : 0;
+    return document_size_limit(content_type, chance_of_sitemap(chosen, url, content_type));
 }
 
 void crawler_prepare(const crawler *self, hop *step)
@@ -81,26 +65,11 @@ bool crawler_may_contact(const crawler *self, const char *url)
     return self->settings->check_outside || scope_is_inside(self->bounds, url);
 }
 
-static void find_links(const settings *chosen, const char *url, const char *type, strbuf *body, references *found)
-{
-    if (may_be_sitemap(chosen, url, type))
-        sitemap_find_links((strview){body->data, body->length}, found);
-    if (found->count || !(is_html(type) || is_css(type)))
-        return;
-    if (body->length > MAX_PAGE_SIZE) {
-        references_fall_short(found, "page over 10 MiB");
-        strbuf_resize(body, MAX_PAGE_SIZE);
-    }
-    if (is_css(type))
-        css_find_links(body->data, found);
-    else
-        html_find_links((strview){body->data, body->length}, type, found);
-}
-
 leads crawler_read(const crawler *self, const char *url, strbuf body, result *ending)
 {
     references written = {0};
-    find_links(self->settings, url, ending->content_type, &body, &written);
+    document_find_links((strview){body.data, body.length}, ending->content_type,
+                        chance_of_sitemap(self->settings, url, ending->content_type), &written);
     strbuf_free(&body);
     leads found = {.targets = scope_judge(self->bounds, url, &written)};
     if (written.shortfall) {

@@ -19,7 +19,7 @@ typedef struct {
 
 void references_add(references *found, strview text);
 
-/** The first `reason` stands. */
+/** The first `reason` that is not NULL stands. */
 void references_fall_short(references *found, const char *reason);
 
 void references_free(references *found);

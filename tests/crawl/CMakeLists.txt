@@ -1,11 +1,11 @@
-pkg_check_modules(CRAWL_TEST_LIBRARIES REQUIRED IMPORTED_TARGET expat gumbo zlib)
+pkg_check_modules(CRAWL_TEST_LIBRARIES REQUIRED IMPORTED_TARGET zlib)
 
-set(parsers crawl/css.c crawl/html.c crawl/html_sieve.c crawl/html_tag.c crawl/references.c crawl/robots.c crawl/sitemap.c)
-list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/cli/")
+set(parsers document.c references.c robots.c)
+list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/cli/crawl/")
 add_library(crawl_parsers STATIC ${parsers})
 target_include_directories(crawl_parsers PRIVATE "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(crawl_parsers PUBLIC weft_input PkgConfig::CRAWL_TEST_LIBRARIES)
+target_link_libraries(crawl_parsers PUBLIC weft_markup weft_input PkgConfig::CRAWL_TEST_LIBRARIES)
 
-foreach(file crawl_links.c crawl_robots.c crawl_sieve.c)
+foreach(file crawl_links.c crawl_robots.c crawl_sitemaps.c crawl_streams.c)
     weft_add_test_file(${file} LIBRARIES crawl_parsers)
 endforeach()

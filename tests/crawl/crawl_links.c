@@ -1,46 +1,14 @@
-/* The links that are found in HTML, style sheets and sitemaps. */
-#include "support/test.h"
+/* The links that are found in HTML and in style sheets. */
+#include "found.h"
 
-#include "crawl/css.h"
-#include "crawl/html.h"
-#include "crawl/sitemap.h"
-
-#include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
-
-/* Frees `found`. `expected` has "base=" first if there is one, and the shortfall last, after "!". */
-static void expect_found(references *found, const char *expected)
+static void expect_typed(const char *type, const char *page, const char *expected)
 {
-    strbuf all = {0};
-    if (found->base)
-        strbuf_printf(&all, "base=%s ", found->base);
-    for (size_t i = 0; i < found->count; i++)
-        strbuf_printf(&all, "%s%s", i ? " " : "", found->items[i]);
-    if (found->shortfall)
-        strbuf_printf(&all, "!%s", found->shortfall);
-    EXPECT_STR(strbuf_string(&all), expected);
-    strbuf_free(&all);
-    references_free(found);
-}
-
-static void expect_typed_html(const char *type, const char *page, const char *expected)
-{
-    references found = {0};
-    html_find_links(strview_of(page), type, &found);
-    expect_found(&found, expected);
+    expect_found(strview_of(page), type, SITEMAP_UNWANTED, expected);
 }
 
 static void expect_html(const char *page, const char *expected)
 {
-    expect_typed_html(NULL, page, expected);
-}
-
-static void expect_sitemap(strview file, const char *expected)
-{
-    references found = {0};
-    sitemap_find_links(file, &found);
-    expect_found(&found, expected);
+    expect_typed(NULL, page, expected);
 }
 
 SINGLE_TEST(html_is_read_as_a_browser_reads_it)
@@ -77,80 +45,80 @@ SINGLE_TEST(srcset_and_refresh_have_their_own_grammar)
     expect_html("<meta http-equiv=refresh content=5><meta name=refresh content='0;no'>", "");
 }
 
-SINGLE_TEST(the_charset_of_the_header_or_else_of_the_page_is_used)
+SINGLE_TEST(comments_and_scripts_end_where_a_browser_ends_them)
 {
-    expect_typed_html("text/html; charset=ISO-8859-1", "<meta charset=utf-8><a href=\xe9>", "é");
-    expect_typed_html("text/html", "<meta charset='windows-1252'>\x81<a href=\x80>", "€");
-    expect_typed_html("text/html; charset=unheard-of", "<a href=é>", "é");
+    expect_html("<!--><a href=a><!---><a href=b><!-- --!><a href=c><!--!><a href=no>---><a href=d>", "a b c d");
+    expect_html("<? <a href=no><a href=a></ <a href=no><![CDATA[ > <a href=b> ]]>< a href=no><<a href=c>", "a b c");
+    expect_html("<script><!--</script><a href=a><script><!--><script></script><a href=b>", "a b");
+    expect_html("<script></scripts><a href=no><!--<script>--></SCRIPT x='>'><a href=a><a href=no", "a");
+    expect_html("<style><!--<style></style><a href=a></a href=no><style>p{fill:url(b)", "a b");
 }
 
-SINGLE_TEST(no_soup_of_tags_ends_the_program)
+SINGLE_TEST(character_references_are_those_of_an_attribute)
 {
-    static const char *const tags[] = {"table", "td",   "tr",  "th",    "select", "option",   "svg",      "math",
-                                       "mo",    "desc", "b",   "p",     "a",      "template", "frameset", "caption",
-                                       "html",  "body", "col", "title", "form",   "isindex",  "nobr",     "head"};
-    uint64_t seed = 1;
-    for (int round = 0; round < scaled(20000); round++) {
-        strbuf page = {0};
-        strbuf_add_string(&page, "<link href=first>");
-        for (int i = 0; i < 16; i++)
-            strbuf_printf(&page, "<%s%s>%s", random_below(&seed, 4) ? "" : "/",
-                          tags[random_below(&seed, COUNT_OF(tags))], random_below(&seed, 8) ? "" : "<![CDATA[x]]>");
-        references found = {0};
-        html_find_links((strview){page.data, page.length}, NULL, &found);
-        expect_found(&found, "first");
-        strbuf_free(&page);
-    }
+    expect_html("<a href='&eacute;&eacute-&ccaron;&ccaron-&fjlig;&sol;&notit;&not=&&nope;&'>",
+                "éé-č&ccaron-fj/&notit;&not=&&nope;&");
+    expect_html("<a href='&#47;&#x2F&#X2f;&#146;&#128512;&#0;&#xD800;&#99999999999;'>", "///’😀���");
 }
 
-SINGLE_TEST(style_sheets_link_by_url_and_import)
+SINGLE_TEST(the_mark_outranks_the_header_and_that_the_page)
 {
-    references found = {0};
-    css_find_links("@import 'a'; @IMPORT url( \"b\" ); @namespace url(no); /* url(no) */ .u\\'x { content: 'url(no)';"
-                   " src: URL( c ), url(d\\).png), url(#id), url() } /* url(no)",
-                   &found);
-    expect_found(&found, "a b c d).png");
+    expect_typed("text/html; charset=latin1", "\xef\xbb\xbf<a href=é>", "é");
+    expect_found(BYTES(u"\ufeff<a href=é😀>"), "text/html; charset=utf-8", SITEMAP_UNWANTED, "é😀");
+    expect_found(BYTES("\xfe\xff\0<\0a\0 \0h\0r\0e\0f\0=\0\xe9\0>"), NULL, SITEMAP_UNWANTED, "é");
+    expect_found(BYTES(u"<a href=é>"), "text/html; charset=utf-16", SITEMAP_UNWANTED, "é");
+    expect_typed("text/html;CHARSET = \"KOI8-R\"", "<meta charset=utf-8><a href=\xd1>", "я");
+    expect_typed("text/html; charset=unheard-of", "<meta charset=' koi8-r'><a href=\xd1>", "я");
 }
 
-SINGLE_TEST(a_sitemap_gives_its_own_locations_only)
+SINGLE_TEST(only_a_meta_tag_names_the_charset_of_a_page)
 {
-    expect_sitemap(strview_of("\n<?xml version='1.0'?><urlset><url><loc> a&amp;b\n</loc><lastmod>no</lastmod>"
-                              "<i:image><i:loc>no</i:loc></i:image></url><url><loc><![CDATA[c]]></loc></url></urlset>"),
-                   "a&b c");
-    expect_sitemap(strview_of("<s:sitemapindex><s:sitemap><s:loc>a</s:loc></s:sitemap></s:sitemapindex>"), "a");
-    expect_sitemap(strview_of("<urlset><url><loc>a</loc></url><url><loc>b&c"), "a!malformed sitemap");
-    expect_sitemap(strview_of("<feed><url><loc>no</loc></url>"), "");
-    expect_sitemap(strview_of("not XML"), "");
+    expect_html("<script src=s charset=koi8-r></script><!-- <meta charset=koi8-r> -->charset=koi8-r<a href=é>", "s é");
+    expect_html("<meta name=x content='charset=koi8-r'><a href=é>", "é");
+    expect_html("<meta charset=odd><meta content='text/html; charset=koi8-r' http-equiv=Content-Type><a href=\xd1>",
+                "я");
+    expect_html("<?xml version='1.0' encoding='koi8-r' standalone='no'?><a href=\xd1>", "я");
+    strbuf page = {0};
+    strbuf_printf(&page, "<a href=\xd1><script>%*s</script><meta charset=koi8-r>", 5000, "");
+    expect_html(page.data, "я");
+    strbuf_free(&page);
 }
 
-SINGLE_TEST(a_sitemap_expands_no_entities)
+SINGLE_TEST(labels_mean_what_they_mean_to_browsers)
 {
-    expect_sitemap(strview_of("<!DOCTYPE urlset [<!ENTITY e 'no'>]><urlset><url><loc>&e;</loc></url></urlset>"),
-                   "!sitemap that declares entities");
+    expect_html("<meta charset=ISO-8859-1>\x81<a href=\x92\x80>", "’€");
+    expect_html("<meta charset=utf-16><a href=é>", "é");
+    expect_typed("text/html; charset=unicode", "<a href=é>", "é");
+    expect_html("<meta charset=gb2312><a href=\xe9\x46>", "镕");
+    expect_html("<meta charset=ks_c_5601-1987><a href=\x8c\x63>", "똠");
+    expect_html("<meta charset=Shift_JIS><a href=~\x95\x5c>", "~表");
+    expect_html("<meta charset=iso-2022-jp>\x1b$B<a\x1b(B<a href=\x1b$B\"\"\x1b(B>", "□");
 }
 
-SINGLE_TEST(a_gzipped_sitemap_is_unpacked_up_to_the_limit)
+SINGLE_TEST(bad_bytes_hide_no_link)
 {
-    static const char start[] = "<urlset><url><loc>a</loc></url>";
-    static Bytef spaces[1 << 20];
-    static Bytef packed[1 << 20];
-    memset(spaces, ' ', sizeof spaces);
-    z_stream stream = {
-        .next_in = (const Bytef *)start, .avail_in = sizeof start - 1, .next_out = packed, .avail_out = sizeof packed};
-    EXPECT_OK(deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + 16, 8, Z_RLE));
-    EXPECT_OK(deflate(&stream, Z_FULL_FLUSH));
-    size_t head = stream.total_out;
-    expect_sitemap((strview){(char *)packed, head}, "a!malformed sitemap");
+    expect_html("<a href=caf\xe9><a href=é>", "café é");
+    expect_html("<meta charset=utf-8><a href='a\xe9'><a href=é\xe9>", "a� é�");
+    expect_html("<meta charset=gbk><a href='a\xe9'><a href=b>", "a� b");
+    expect_found(BYTES("<a href=a\0b>\0<a href=c>"), NULL, SITEMAP_UNWANTED, "a�b c");
+}
 
-    /* What lies between two full flushes can be repeated. */
-    stream.next_in = spaces;
-    stream.avail_in = sizeof spaces;
-    EXPECT_OK(deflate(&stream, Z_FULL_FLUSH));
-    strbuf file = {0};
-    strbuf_add(&file, (char *)packed, head);
-    for (size_t size = 0; size <= MAX_SITEMAP_SIZE; size += sizeof spaces)
-        strbuf_add(&file, (char *)packed + head, stream.total_out - head);
-    expect_sitemap((strview){file.data, file.length}, "a!sitemap over 50 MiB");
-    strbuf_free(&file);
-    deflateEnd(&stream);
+SINGLE_TEST(a_query_is_in_the_charset_of_its_page)
+{
+    expect_html("<meta charset=latin1><a href=\xe9?q=\xe9&euro;&#1103;x#\xe9>", "é?q=%E9%80%26%231103%3Bx");
+    expect_html("<meta charset=sjis><a href=?q=\x93\xfa\x96\x7b>", "?q=%93%FA%96{");
+    expect_html("<meta charset=iso-2022-jp><a href=?&#9633;>", "?%1B$B\"\"%1B(B");
+    expect_html("<meta charset=utf-8><a href=?é>", "?é");
+}
+
+SINGLE_TEST(style_sheets_link_by_url_import_and_image_set)
+{
+    expect_typed("text/css",
+                 "@import 'a'; @IMPORT url( \"b\" ); @namespace url(no); /* url(no) */ .u\\'x { content: 'url(no)';"
+                 " src: URL( c ), url(d\\).png), url(#id), url() } /* url(no)",
+                 "a b c d).png");
+    expect_typed("text/css", "p { x: url(a\\20 b\\0000e9\\2f) url('c\\\nd') }", "a bé/ cd");
+    expect_typed("text/css", "p { x: image-set('a' type('no'), url(b) 2x, url('c'), \"d\") 'no'; y: 'no' }", "a b c d");
+    expect_typed("text/css", "@charset \"koi8-r\"; p { x: url(\xd1) }", "я");
+    expect_found(BYTES(u"\ufeffp { x: url(é) }"), "text/css", SITEMAP_UNWANTED, "é");
 }

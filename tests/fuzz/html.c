@@ -1,7 +1,7 @@
-/* A page, whose links are then resolved. */
-#include "crawl/html.h"
-#include "fuzz.h"
+/* A page, which is read whole and in pieces. Its links are then resolved. */
+#include "markup/html.h"
 #include "input/url.h"
+#include "markup.h"
 
 static void check_link(const char *written, const clean_url *base)
 {
@@ -14,16 +14,41 @@ static void check_link(const char *written, const clean_url *base)
     url_free(&thorough);
 }
 
+static void resolve(void *base, const markup_link *link)
+{
+    check_text(link);
+    strbuf written = {0};
+    strbuf_set(&written, link->url);
+    clean_url other;
+    if (link->kind == LINK_BASE && url_clean(written.data, ((clean_url *)base)->text, &other)) {
+        url_free(base);
+        *(clean_url *)base = other;
+    }
+    check_link(written.data, base);
+    strbuf_free(&written);
+}
+
+static uint64_t digest_in_pieces(strview page, size_t size)
+{
+    uint64_t digest = HASH_START;
+    html_reader *reader =
+        html_open(page.length % 2 ? "charset=utf-8" : "charset=sjis", (link_sink){add_to_digest, &digest});
+    html_push(reader, padding());
+    while (page.length)
+        html_push(reader, next_piece(&page, size));
+    html_close(reader);
+    return digest;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    references found = {0};
-    html_find_links((strview){(const char *)data, size}, NULL, &found);
+    strview page = {(const char *)data, size};
     clean_url base;
-    if (!url_clean(found.base ? found.base : "", "http://localhost/a/b?c", &base))
-        url_clean("localhost", NULL, &base);
-    for (size_t i = 0; i < found.count; i++)
-        check_link(found.items[i], &base);
+    url_clean("http://localhost/a/b?c", NULL, &base);
+    html_reader *reader = html_open(NULL, (link_sink){resolve, &base});
+    html_push(reader, page);
+    html_close(reader);
     url_free(&base);
-    references_free(&found);
+    assert(digest_in_pieces(page, size) == digest_in_pieces(page, 1 + size % 23));
     return 0;
 }

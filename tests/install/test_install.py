@@ -74,7 +74,7 @@ class Tests(Case):
         run(Path(CMAKE).with_name("cpack"), "--config", BUILD / "CPackConfig.cmake", "-B", self.scratch)
         [package] = self.scratch.glob("weft_*.deb")
         depends = run("dpkg-deb", "--field", package, "Depends")
-        for library in "c6 curl4 sqlite3 pq5 c-?ares ssl jansson idn2 csv expat gumbo".split():
+        for library in "c6 curl4 sqlite3 pq5 c-?ares ssl jansson idn2 csv expat".split():
             self.assertRegex(depends, rf"\blib{library}")
         self.assertNotRegex(depends, "weft|-dev")
         self.assertIn("libcurl4 (>= 7.80)", depends)

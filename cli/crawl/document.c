@@ -1,0 +1,110 @@
+#include "crawl/document.h"
+
+#include "base/memory.h"
+#include "markup/css.h"
+#include "markup/html.h"
+#include "markup/sitemap.h"
+
+#include <stdlib.h>
+#include <string.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+enum { PIECE_SIZE = 64 << 10 };
+
+static const char too_large[] = "sitemap over 50 MiB";
+
+static bool is_html(const char *content_type)
+{
+    return !content_type || starts_with(content_type, "text/html") || starts_with(content_type, "application/xhtml");
+}
+
+static bool is_css(const char *content_type)
+{
+    return content_type && starts_with(content_type, "text/css");
+}
+
+size_t document_size_limit(const char *content_type, sitemap_chance chance)
+{
+    if (chance != SITEMAP_UNWANTED)
+        return MAX_SITEMAP_SIZE;
+    return is_html(content_type) || is_css(content_type) ? MAX_PAGE_SIZE : 0;
+}
+
+static void take_link(void *arg, const markup_link *link)
+{
+    references *found = arg;
+    found->are_sitemaps = link->kind == LINK_SITEMAP;
+    if (link->kind == LINK_BASE)
+        found->base = allocated(strndup(link->url.data, link->url.length));
+    else
+        references_add(found, link->url);
+}
+
+static bool is_gzipped(const void *bytes, size_t size)
+{
+    return size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0;
+}
+
+/* Returns NULL, or why the reader did not get all of it. */
+static const char *push_gzipped(sitemap_reader *reader, strview file)
+{
+    z_stream stream = {.next_in = (const Bytef *)file.data, .avail_in = (uInt)file.length};
+    allocated(inflateInit2(&stream, MAX_WBITS + 16) == Z_OK ? &stream : NULL);
+    char *piece = allocate(PIECE_SIZE);
+    size_t total = 0;
+    int code = Z_OK;
+    for (bool wants_more = true; wants_more && code == Z_OK && total <= MAX_SITEMAP_SIZE;) {
+        stream.next_out = (Bytef *)piece;
+        stream.avail_out = PIECE_SIZE;
+        code = inflate(&stream, Z_NO_FLUSH);
+        total += PIECE_SIZE - stream.avail_out;
+        wants_more = sitemap_push(reader, (strview){piece, PIECE_SIZE - stream.avail_out});
+        if (code == Z_STREAM_END && is_gzipped(stream.next_in, stream.avail_in))
+            code = inflateReset(&stream);
+    }
+    free(piece);
+    inflateEnd(&stream);
+    if (total > MAX_SITEMAP_SIZE)
+        return too_large;
+    return code == Z_OK || code == Z_STREAM_END ? NULL : "sitemap with damaged gzip data";
+}
+
+/* Returns whether it is one. */
+static bool read_sitemap(strview file, const char *content_type, sitemap_chance chance, references *found)
+{
+    bool is_packed = is_gzipped(file.data, file.length);
+    /* The charset that a server adds to the type of a packed file is only its default. */
+    sitemap_reader *reader = sitemap_open(is_packed ? NULL : content_type, (link_sink){take_link, found});
+    const char *problem = NULL;
+    if (is_packed)
+        problem = push_gzipped(reader, file);
+    else
+        sitemap_push(reader, file);
+    sitemap_ending ending = sitemap_close(reader);
+    if (file.length > MAX_SITEMAP_SIZE)
+        problem = too_large;
+    if (ending.form != SITEMAP_NONE || chance == SITEMAP_EXPECTED)
+        references_fall_short(found, problem ? problem : ending.problem);
+    return ending.form != SITEMAP_NONE;
+}
+
+void document_find_links(strview body, const char *content_type, sitemap_chance chance, references *found)
+{
+    if (chance != SITEMAP_UNWANTED && read_sitemap(body, content_type, chance, found))
+        return;
+    if (!is_html(content_type) && !is_css(content_type))
+        return;
+    if (body.length > MAX_PAGE_SIZE) {
+        references_fall_short(found, "page over 10 MiB");
+        body.length = MAX_PAGE_SIZE;
+    }
+    link_sink sink = {take_link, found};
+    if (is_css(content_type)) {
+        css_read(body, content_type, sink);
+        return;
+    }
+    html_reader *reader = html_open(content_type, sink);
+    html_push(reader, body);
+    references_fall_short(found, html_close(reader));
+}

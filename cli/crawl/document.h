@@ -1,0 +1,21 @@
+/* The links in the body of an answer: a page, a style sheet or a sitemap. */
+#ifndef WEFT_CLI_CRAWL_DOCUMENT_H
+#define WEFT_CLI_CRAWL_DOCUMENT_H
+
+#include "crawl/references.h"
+
+#define MAX_PAGE_SIZE ((size_t)10 << 20)
+
+/** Both as sent and unpacked. */
+#define MAX_SITEMAP_SIZE ((size_t)50 << 20)
+
+/** Servers give sitemaps all kinds of types, so where one may come, the bytes decide. */
+typedef enum { SITEMAP_UNWANTED, SITEMAP_POSSIBLE, SITEMAP_EXPECTED } sitemap_chance;
+
+/** How much of a body is worth reading; 0 if it has no links. `content_type` may be NULL. */
+size_t document_size_limit(const char *content_type, sitemap_chance chance);
+
+/** A body past that limit, and an expected sitemap that is none, are a shortfall. A sitemap may be gzipped. */
+void document_find_links(strview body, const char *content_type, sitemap_chance chance, references *found);
+
+#endif
