@@ -1,4 +1,4 @@
-/* The scheduler as a whole. It starts on first use; after fork(), only exec is supported. */
+/* The scheduler as a whole. It starts on first use. A child that is forked while it runs may only call exec. */
 #ifndef WEFT_RUNTIME_H
 #define WEFT_RUNTIME_H
 
@@ -28,8 +28,9 @@ WEFT_API int weft_set_procs(int n);
 
 /** Waits until every task has ended, then joins the runtime's threads and frees its memory. No other thread may use
  *  weft meanwhile; a later call starts it again. Exiting without it is fine.
- *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a socket, a hook, a trace, a running
- *  timer, or a context with a pending deadline or signals exists. Free pools first: idle workers count as tasks. */
+ *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a connection, a hook, a trace, a
+ *  running timer, or a context with a pending deadline or signals exists. Listeners stay usable, also in a child that
+ *  is forked afterwards. Free pools first: idle workers count as tasks. */
 WEFT_API int weft_shutdown(weft_ctx *ctx);
 
 /** Announces a call that may block: the fiber's processor goes to other work at once, rather than when the runtime

@@ -20,7 +20,8 @@ typedef struct weft_socket weft_socket;
 WEFT_API int weft_socket_dial(weft_ctx *ctx, const char *address, weft_socket **socket);
 
 /** Listens on `address`, waiting only to look up a name. Results as for weft_socket_dial(). The file of a Unix socket
- *  is the caller's to remove. */
+ *  is the caller's to remove. A listener outlasts weft_shutdown(), and with a NULL context this does not start the
+ *  runtime, so fork() or daemon() may follow. */
 WEFT_API int weft_socket_listen(weft_ctx *ctx, const char *address, weft_socket **listener);
 
 /** Waits for the next connection. Returns 0 with a socket that the caller owns; `*socket` is NULL after an error. */

@@ -1,4 +1,5 @@
 #include "net/address.h"
+#include "sched/thread.h"
 #include <netdb.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -102,6 +103,9 @@ static int look_up(weft_ctx *ctx, void *arg)
 
 static int wait_for_name(weft_ctx *ctx, lookup *shared, weft__addresses *found)
 {
+    /* Nothing can cut this wait short, so the thread may as well ask. Then listening does not start the runtime. */
+    if (!ctx && !weft__self())
+        return ask(shared, 0, found);
     weft_waitgroup_add(&shared->running, 1);
     shared->references++;
     int err = weft_go_with(ctx, look_up, shared, &(weft_task_options){.name = "name look-up", .stack_size = 256 << 10});

@@ -25,10 +25,10 @@ static int open_for(const weft__address *address)
     return fd;
 }
 
-static int adopt_unless(int err, int fd, const weft__address *address, weft_socket **socket)
+static int adopt_unless(int err, int fd, const weft__address *address, bool listens, weft_socket **socket)
 {
     if (!err)
-        return weft__socket_adopt(fd, address->storage.ss_family != AF_UNIX, socket);
+        return weft__socket_adopt(fd, address->storage.ss_family != AF_UNIX, listens, socket);
     close(fd);
     return err;
 }
@@ -66,7 +66,7 @@ static int dial_one(weft_ctx *ctx, const weft__address *address, size_t addresse
     if (err && weft_ctx_err(attempt))
         err = weft_ctx_cause(attempt) == -ENOMEM ? -ENOMEM : -ETIMEDOUT;
     weft_ctx_free(attempt);
-    return adopt_unless(err, fd, address, socket);
+    return adopt_unless(err, fd, address, false, socket);
 }
 
 static int listen_on(const weft__address *address, weft_socket **socket)
@@ -78,7 +78,7 @@ static int listen_on(const weft__address *address, weft_socket **socket)
     if (address->storage.ss_family == AF_INET6)
         set_flag(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     bool failed = bind(fd, (const struct sockaddr *)&address->storage, address->length) || listen(fd, INT_MAX);
-    return adopt_unless(failed ? -errno : 0, fd, address, socket);
+    return adopt_unless(failed ? -errno : 0, fd, address, true, socket);
 }
 
 /* This machine may lack one of the name's address families, which is the least telling of errors. */
@@ -134,11 +134,12 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
     if (err)
         return err;
     weft__ctx_hold(ctx);
+    err = weft__descriptor_register(listener->descriptor);
     while (!err && !*socket) {
         unsigned edges = weft__socket_edges(listener, WEFT_READABLE);
         int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd >= 0)
-            err = weft__socket_adopt(fd, listener->tcp, socket);
+            err = weft__socket_adopt(fd, listener->tcp, false, socket);
         else if (errno != ECONNABORTED && errno != EPROTO) /* those concern one connection, which is gone */
             err = weft__socket_retry(ctx, listener, errno, WEFT_READABLE, edges);
     }

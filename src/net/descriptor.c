@@ -10,6 +10,9 @@ enum { EITHER = WEFT_READABLE | WEFT_WRITABLE, FIRST_CHUNK_ORDER = 8, CHUNKS = 3
 /* Each chunk is twice the size of the one before, so that records never move. */
 static _Atomic(weft__descriptor *) chunks[CHUNKS];
 
+static _Atomic size_t listeners;     /* they outlast a shutdown, and so must their records */
+static _Atomic unsigned session = 1; /* changes at a shutdown, which ends every registration */
+
 static size_t chunk_size(int chunk)
 {
     return sizeof(weft__descriptor) << (chunk + FIRST_CHUNK_ORDER);
@@ -34,9 +37,10 @@ static weft__descriptor *find(int fd)
     return &records[number - (1U << order)];
 }
 
-static void free_records(void)
+static void end_session(void)
 {
-    for (int chunk = 0; chunk < CHUNKS; chunk++) {
+    session++;
+    for (int chunk = 0; chunk < CHUNKS && !listeners; chunk++) {
         weft__descriptor *records = atomic_exchange(&chunks[chunk], NULL);
         if (records)
             weft__unmap(records, chunk_size(chunk));
@@ -45,7 +49,7 @@ static void free_records(void)
 
 static void on_events(const struct epoll_event *events, int count);
 
-static const weft__poller_client client = {on_events, free_records};
+static const weft__poller_client client = {on_events, end_session};
 
 static int control(weft__descriptor *descriptor, int operation, int fd, uint32_t events)
 {
@@ -176,17 +180,39 @@ int weft_fd_wait(weft_ctx *ctx, int fd, int events)
     return err;
 }
 
-int weft__descriptor_watch(int fd, weft__descriptor **descriptor)
+static int register_edges(weft__descriptor *descriptor)
 {
+    int err = register_for(descriptor, descriptor->fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET);
+    descriptor->session = err ? 0 : session;
+    return err;
+}
+
+int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor)
+{
+    if (!listens)
+        weft__start();
     weft__descriptor *found = *descriptor = find(fd);
     if (!found)
         return -ENOMEM;
     weft__acquire(&found->lock);
-    int err = register_for(found, fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET);
+    found->fd = fd;
+    found->session = 0;
+    int err = listens ? 0 : register_edges(found);
     found->watched = !err;
     found->closing = false;
     found->may_stop_early = false;
     weft__release(&found->lock);
+    if (!err)
+        atomic_fetch_add(listens ? &listeners : &weft__dependants, 1);
+    return err;
+}
+
+int weft__descriptor_register(weft__descriptor *descriptor)
+{
+    weft__start();
+    weft__acquire(&descriptor->lock);
+    int err = descriptor->session == session ? 0 : register_edges(descriptor);
+    weft__release(&descriptor->lock);
     return err;
 }
 
@@ -210,10 +236,12 @@ void weft__descriptor_interrupt(weft__descriptor *descriptor)
 }
 
 /* Closing alone would leave it registered while a forked child still has a copy. */
-void weft__descriptor_unwatch(int fd, weft__descriptor *descriptor)
+void weft__descriptor_unwatch(weft__descriptor *descriptor, bool listens)
 {
     weft__acquire(&descriptor->lock);
-    control(descriptor, EPOLL_CTL_DEL, fd, 0);
+    if (descriptor->session == session)
+        control(descriptor, EPOLL_CTL_DEL, descriptor->fd, 0);
     descriptor->watched = false;
     weft__release(&descriptor->lock);
+    atomic_fetch_sub(listens ? &listeners : &weft__dependants, 1);
 }

@@ -1,26 +1,23 @@
 /* A socket's life, and writing to it. */
 #include "net/socket.h"
 #include "net/address.h"
-#include "sched/runtime.h"
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { OPEN = 1, USER = 2 };
 
-int weft__socket_adopt(int fd, bool tcp, weft_socket **socket)
+int weft__socket_adopt(int fd, bool tcp, bool listens, weft_socket **socket)
 {
-    weft__start();
     weft_socket *made = malloc(sizeof *made);
     weft__descriptor *descriptor = NULL;
-    int err = made ? weft__descriptor_watch(fd, &descriptor) : -ENOMEM;
+    int err = made ? weft__descriptor_watch(fd, listens, &descriptor) : -ENOMEM;
     if (err) {
         free(made);
         close(fd);
         return err;
     }
-    *made = (weft_socket){.fd = fd, .tcp = tcp, .descriptor = descriptor, .users = OPEN};
+    *made = (weft_socket){.fd = fd, .tcp = tcp, .listens = listens, .descriptor = descriptor, .users = OPEN};
     weft_waitgroup_add(&made->has_fd, 1);
-    weft__dependants++;
     *socket = made;
     return 0;
 }
@@ -41,7 +38,7 @@ int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
 int weft__socket_end(weft_socket *socket, int result)
 {
     if (atomic_fetch_sub(&socket->users, USER) == USER) {
-        weft__descriptor_unwatch(socket->fd, socket->descriptor);
+        weft__descriptor_unwatch(socket->descriptor, socket->listens);
         close(socket->fd);
         weft_waitgroup_done(&socket->has_fd);
     }
@@ -129,6 +126,5 @@ void weft_socket_free(weft_socket *socket)
         return;
     weft_socket_close(socket);
     weft_waitgroup_wait(NULL, &socket->has_fd);
-    weft__dependants--;
     free(socket);
 }

@@ -12,7 +12,7 @@ enum { WEFT__READ_AHEAD = 256 };
 
 struct weft_socket {
     int fd;
-    bool tcp;
+    bool tcp, listens;
     weft__descriptor *descriptor;
     _Atomic unsigned users; /* twice the calls in progress, plus one while it is open */
 
@@ -25,7 +25,7 @@ struct weft_socket {
 };
 
 /* Makes a socket of a non-blocking descriptor, or closes that and returns -errno. */
-int weft__socket_adopt(int fd, bool tcp, weft_socket **socket);
+int weft__socket_adopt(int fd, bool tcp, bool listens, weft_socket **socket);
 
 /* Around each use of the descriptor. The first returns 0, the context's error or WEFT_ECLOSED, and the second its
  * `result`. */

@@ -95,3 +95,17 @@ void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end)
     }
     weft__code_map_close(map);
 }
+
+bool weft__is_called_from(const char *function)
+{
+    weft__code_map *map = weft__code_map_open();
+    uintptr_t frames[WEFT__MAX_FRAMES];
+    size_t count = map ? weft__unwind(map, weft__registers_here(), 0, UINTPTR_MAX, frames) : 0;
+    bool found = false;
+    for (size_t i = 0; i < count && i < DEEPEST_OWN_CALL && !found; i++) {
+        const char *name = weft__symbol_at(map, frames[i]).name;
+        found = name && strcmp(name, function) == 0;
+    }
+    weft__code_map_close(map);
+    return found;
+}

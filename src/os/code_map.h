@@ -43,4 +43,7 @@ size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *c
 /* Both, and writes the frames to standard error as "name (file+0x1234)", with the address that addr2line wants. */
 void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end);
 
+/* Whether one of the caller's nearest callers is `function`. */
+bool weft__is_called_from(const char *function);
+
 #endif

@@ -11,4 +11,7 @@ void weft__warn(const char *format, ...) __attribute__((cold, format(printf, 1, 
 /* The same, and aborts. */
 _Noreturn void weft__fatal(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
 
+/* For a forked child. A daemon sends its standard error to /dev/null, so messages then also go to the present one. */
+void weft__keep_standard_error(void);
+
 #endif

@@ -1,5 +1,6 @@
 #include "sched/runtime.h"
 #include "os/clock.h"
+#include "os/code_map.h"
 #include "os/report.h"
 #include "os/signals.h"
 #include "sched/monitor.h"
@@ -11,6 +12,7 @@
 #include "sched/sizing.h"
 #include <string.h>
 #include <weft/error.h>
+#include <weft/task.h>
 
 enum { DEFAULT_MAX_THREADS = 2048, MOST_THREADS = 1 << 22, DEFAULT_MAX_PREEMPTED = 256 };
 
@@ -25,23 +27,34 @@ static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER; /* held to configu
 static _Atomic runtime_state state;
 static pthread_t monitor, keeper;
 
+static void before_fork(void)
+{
+    /* This child may never call weft, and only wonder why its tasks do nothing. */
+    if (state == RUNNING && weft_fiber_count() && weft__is_called_from("daemon"))
+        weft__warn("daemon() leaves every unfinished task behind: call it before starting tasks, or after "
+                   "weft_shutdown()");
+}
+
 static void after_fork_in_child(void)
 {
     weft__this_thread = NULL;
-    if (state == RUNNING)
+    if (state == RUNNING) {
         state = FORKED;
+        weft__keep_standard_error();
+    }
 }
 
 static void watch_for_forks(void)
 {
-    if (pthread_atfork(NULL, NULL, after_fork_in_child) != 0)
+    if (pthread_atfork(before_fork, NULL, after_fork_in_child) != 0)
         weft__fatal("cannot start: out of memory");
 }
 
 void weft__refuse_after_fork(void)
 {
     if (state == FORKED)
-        weft__fatal("used after fork(): the child has none of the runtime's threads, and may only call exec");
+        weft__fatal("used after fork() or daemon(): the child has none of the runtime's threads, and may only call "
+                    "exec. To go on in the child, call weft_shutdown() before the fork; listeners outlast it");
 }
 
 static void fill_in_defaults(weft_config *config)

@@ -208,7 +208,12 @@ THREAD_TEST(shutdown_says_what_is_in_its_way)
     weft_ctx_free(ctx);
     weft_socket *listener;
     EXPECT_OK(weft_socket_listen(NULL, "127.0.0.1:0", &listener));
+    char address[WEFT_ADDRESS_SIZE];
+    EXPECT_OK(weft_socket_local_address(listener, address));
+    weft_socket *client;
+    EXPECT_OK(weft_socket_dial(NULL, address, &client));
     EXPECT_EQ(weft_shutdown(NULL), -EBUSY);
+    weft_socket_free(client);
     weft_socket_free(listener);
 }
 
