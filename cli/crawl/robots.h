@@ -15,6 +15,9 @@ robots *robots_parse(strview text, const char *agent, references *sitemaps);
 /** Accepts NULL. */
 void robots_free(robots *rules);
 
+/** The bytes that it holds: about as many as the paths of its rules have. 0 for NULL. */
+size_t robots_size(const robots *rules);
+
 /** `url` is absolute and encoded. Each rule takes time in proportion to its length and the URL's. */
 bool robots_allow(const robots *rules, const char *url);
 

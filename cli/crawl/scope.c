@@ -2,14 +2,14 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "crawl/pattern.h"
 
-#include <regex.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
-    regex_t *items;
+    pattern **items;
     size_t count;
 } patterns;
 
@@ -64,24 +64,26 @@ static void add_sites(void **set, const text_list *given, bool with_scheme)
 
 static patterns compile(const text_list *given)
 {
-    patterns made = {allocate((given->count + 1) * sizeof(regex_t)), given->count};
+    patterns made = {allocate((given->count + 1) * sizeof(pattern *)), given->count};
     for (size_t i = 0; i < made.count; i++)
-        allocated(regcomp(&made.items[i], given->items[i], REG_EXTENDED | REG_NOSUB) == 0 ? made.items : NULL);
+        made.items[i] = allocated(pattern_new(given->items[i], &(const char *){NULL}));
     return made;
 }
 
-static bool any_matches(const patterns *tried, const char *url)
+static match search_any(const patterns *tried, const char *url)
 {
-    for (size_t i = 0; i < tried->count; i++)
-        if (regexec(&tried->items[i], url, 0, NULL, 0) == 0)
-            return true;
-    return false;
+    match best = MATCH_NO;
+    for (size_t i = 0; i < tried->count && best != MATCH_YES; i++) {
+        match found = pattern_search(tried->items[i], url);
+        best = found > best ? found : best;
+    }
+    return best;
 }
 
 static void free_patterns(patterns *old)
 {
     for (size_t i = 0; i < old->count; i++)
-        regfree(&old->items[i]);
+        pattern_free(old->items[i]);
     free(old->items);
 }
 
@@ -126,17 +128,29 @@ target_list scope_starts(const scope *bounds)
     return targets;
 }
 
-/* --include chooses among the pages of the site, so it binds neither outside links nor the sitemaps that list them. */
-static const char *reason_to_skip(const scope *bounds, const char *url, bool is_sitemap)
+static link_target ruled_out(clean_url url, outcome verdict, const char *cause)
 {
-    bool inside = scope_is_inside(bounds, url);
+    return (link_target){.url = url.text, .host = url.host, .verdict = verdict, .cause = cause};
+}
+
+/* --include chooses among the pages of the site, so it binds neither outside links nor the sitemaps that list them. */
+static link_target judge(const scope *bounds, clean_url url, bool is_sitemap)
+{
+    bool inside = scope_is_inside(bounds, url.text);
     if (!inside && !bounds->settings->check_outside)
-        return "out of scope: another host";
-    if (any_matches(&bounds->exclude, url))
-        return "out of scope: matches --exclude";
-    if (inside && !is_sitemap && bounds->include.count && !any_matches(&bounds->include, url))
-        return "out of scope: matches no --include";
-    return strlen(url) > MAX_CRAWLED_URL ? "URL over 2048 bytes" : NULL;
+        return ruled_out(url, OUTCOME_SKIPPED, "out of scope: another host");
+    if (strlen(url.text) > MAX_CRAWLED_URL)
+        return ruled_out(url, OUTCOME_SKIPPED, "URL over 2048 bytes");
+    match excluded = search_any(&bounds->exclude, url.text);
+    if (excluded == MATCH_YES)
+        return ruled_out(url, OUTCOME_SKIPPED, "out of scope: matches --exclude");
+    match included =
+        inside && !is_sitemap && bounds->include.count ? search_any(&bounds->include, url.text) : MATCH_YES;
+    if (included == MATCH_NO)
+        return ruled_out(url, OUTCOME_SKIPPED, "out of scope: matches no --include");
+    if (excluded == MATCH_UNDECIDED || included == MATCH_UNDECIDED)
+        return ruled_out(url, OUTCOME_INVALID, "a pattern takes too many steps on this URL");
+    return (link_target){.url = url.text, .host = url.host};
 }
 
 target_list scope_judge(const scope *bounds, const char *url, const references *found)
@@ -151,9 +165,7 @@ target_list scope_judge(const scope *bounds, const char *url, const references *
         const char *written = found->items[i];
         clean_url target;
         if (url_clean_link(written, base.text ? &base : &own, &target)) {
-            const char *reason = reason_to_skip(bounds, target.text, found->are_sitemaps);
-            targets.items[targets.count++] =
-                (link_target){target.text, target.host, reason ? OUTCOME_SKIPPED : OUTCOME_PENDING, reason};
+            targets.items[targets.count++] = judge(bounds, target, found->are_sitemaps);
         } else if (!target.other_scheme && is_utf8(strview_of(written))) {
             targets.items[targets.count++] =
                 (link_target){copy_of(written), copy_of(own.host), OUTCOME_INVALID, target.problem};

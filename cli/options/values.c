@@ -1,10 +1,10 @@
 #include "options/values.h"
 
 #include "base/memory.h"
+#include "crawl/pattern.h"
 
 #include <arpa/inet.h>
 #include <curl/curl.h>
-#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -258,11 +258,9 @@ const char *parse_list(void *field, strview value)
 
 const char *parse_pattern(void *field, strview value)
 {
-    regex_t trial;
-    if (!value.length || regcomp(&trial, value.data, REG_EXTENDED | REG_NOSUB) != 0)
-        return "an extended regular expression, such as '/docs/' or '\\.pdf$'";
-    regfree(&trial);
-    return parse_list(field, value);
+    const char *expected;
+    pattern_free(pattern_new(value.data, &expected));
+    return expected ? expected : parse_list(field, value);
 }
 
 const char *parse_host(void *field, strview value)

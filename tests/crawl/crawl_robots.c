@@ -56,6 +56,56 @@ SINGLE_TEST(escapes_are_compared_by_their_meaning)
     EXPECT(!allows(ALL "Disallow: /a$b", "/a$b"));
 }
 
+SINGLE_TEST(misspelt_keys_mean_what_they_were_meant_to)
+{
+    static const char *const agents[] = {"Useragent:", "User agent :", "user_agent", "User-agnet:", "User-agents："};
+    static const char *const rules[] = {"Dissallow:", "Dissalow:",  "Disalow:",
+                                        "Diasllow:",  "Disallaw:",  "Disallowed:",
+                                        "Dis-allow:", "Dis allow:", "\u00a0Disallow\u00a0:",
+                                        "Disallow;",  "Disllow"};
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        strbuf text = {0};
+        strbuf_printf(&text, "%s *\n%s /a\nAlow: /a/b\nCrawl delay: 2", agents[i % COUNT_OF(agents)], rules[i]);
+        EXPECT(!allows(text.data, "/a") && allows(text.data, "/a/b") && allows(text.data, "/b"));
+        EXPECT_EQ(delay_in_ms(text.data), 2000);
+        strbuf_free(&text);
+    }
+    EXPECT(!allows(ALL "Disallow: /\nSlow: /a\nFollow: /a\nAllow-from: /a", "/a"));
+    EXPECT(allows(ALL "Noindex: /a\nDisplay: /a", "/a"));
+}
+
+SINGLE_TEST(utf16_is_read_with_or_without_its_mark)
+{
+    static const uint16_t little[] = u"\ufeffUser-agent: *\r\nDisallow: /é\r\n";
+    char big[sizeof little];
+    for (size_t i = 0; i < sizeof big; i++)
+        big[i] = ((const char *)little)[i ^ 1];
+    for (size_t variant = 0; variant < 4; variant++) {
+        size_t skipped = variant & 2;
+        const char *bytes = variant & 1 ? big : (const char *)little;
+        robots *rules = robots_parse((strview){bytes + skipped, sizeof big - 2 - skipped}, "weft", NULL);
+        EXPECT(!robots_allow(rules, "http://site.test/%C3%A9") && robots_allow(rules, "http://site.test/e"));
+        robots_free(rules);
+    }
+}
+
+SINGLE_TEST(the_parsed_form_is_smaller_than_the_rules_that_apply)
+{
+    strbuf text = {0};
+    strbuf_add_string(&text, ALL);
+    for (int i = 0; i < 5000; i++)
+        strbuf_printf(&text, "Disallow: /страница/%d\n", i);
+    robots *rules = robots_parse(strview_of(text.data), "weft", NULL);
+    EXPECT_LT(text.length / 2, robots_size(rules));
+    EXPECT_LT(robots_size(rules), text.length);
+    robots_free(rules);
+    strbuf_add_string(&text, "User-agent: weft\nDisallow: /a");
+    rules = robots_parse(strview_of(text.data), "weft", NULL);
+    EXPECT_LT(robots_size(rules), 32);
+    robots_free(rules);
+    strbuf_free(&text);
+}
+
 static void add_random(strbuf *to, uint64_t *seed, const char *letters)
 {
     for (uint32_t count = random_below(seed, 7); count > 0; count--)
