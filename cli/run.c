@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "job/lists.h"
 #include "job/pipeline.h"
+#include "preflight.h"
 #include "report/export.h"
 #include "report/summary.h"
 #include "store/crawl.h"
@@ -143,11 +144,9 @@ static bool choose_sources(settings *chosen)
     return true;
 }
 
-int run_job(command_line *line)
+static int run_checked(command_line *line)
 {
-    settings *chosen = &line->settings;
-    if (line->command == COMMAND_FETCH && !choose_sources(chosen))
-        return EXIT_FATAL;
+    const settings *chosen = &line->settings;
     if (chosen->dry_run)
         return lists_describe(chosen);
     if (!lists_check(chosen) || !export_check(chosen))
@@ -165,5 +164,15 @@ int run_job(command_line *line)
     }
     stopper_destroy(&run.stop);
     free(run.db);
+    return status;
+}
+
+int run_job(command_line *line)
+{
+    settings *chosen = &line->settings;
+    if (line->command == COMMAND_FETCH && !choose_sources(chosen))
+        return EXIT_FATAL;
+    int status = preflight_begin(chosen) ? run_checked(line) : EXIT_FATAL;
+    preflight_end(chosen);
     return status;
 }

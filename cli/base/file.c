@@ -18,13 +18,36 @@ static void forget(whole_file *file)
     *file = (whole_file){0};
 }
 
-int whole_file_open(whole_file *file, const char *path)
+static const char *name_in(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    char *directory = formatted("%.*s.", (int)(name - path), path);
+    return slash ? slash + 1 : path;
+}
+
+/* It ends in a dot. */
+static char *directory_of(const char *path)
+{
+    return formatted("%.*s.", (int)(name_in(path) - path), path);
+}
+
+/* A directory that we may not read cannot be synced, and some file systems have no such call. */
+static int sync_name(const char *path)
+{
+    char *directory = directory_of(path);
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    free(directory);
+    if (fd < 0)
+        return 0;
+    int err = fsync(fd) == 0 || errno == EINVAL ? 0 : -errno;
+    close(fd);
+    return err;
+}
+
+int whole_file_open(whole_file *file, const char *path)
+{
+    char *directory = directory_of(path);
     file->path = copy_of(path);
-    file->draft = formatted("%s%.200s.part", directory, name);
+    file->draft = formatted("%s%.200s.part", directory, name_in(path));
     file->fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
     file->unnamed = file->fd >= 0;
     if (!file->unnamed) /* not every file system has O_TMPFILE */
@@ -43,7 +66,7 @@ static int link_as(const whole_file *file, const char *path)
     return linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : -errno;
 }
 
-int whole_file_publish(whole_file *file)
+int whole_file_close(whole_file *file, char **draft)
 {
     int err = file->unnamed ? link_as(file, file->path) : 0;
     if (err == -EEXIST) { /* only rename() replaces a file in one step */
@@ -53,11 +76,26 @@ int whole_file_publish(whole_file *file)
     }
     if (close(file->fd) != 0 && !err)
         err = -errno;
-    if (!file->unnamed && !err && rename(file->draft, file->path) != 0)
-        err = -errno;
     if (!file->unnamed && err)
         unlink(file->draft);
+    *draft = file->unnamed || err ? NULL : copy_of(file->draft);
     forget(file);
+    return err;
+}
+
+int whole_file_publish(whole_file *file)
+{
+    char *path = copy_of(file->path);
+    char *draft = NULL;
+    int err = fsync(file->fd) == 0 || errno == EINVAL ? whole_file_close(file, &draft) : -errno;
+    whole_file_discard(file);
+    if (draft && rename(draft, path) != 0) {
+        err = -errno;
+        unlink(draft);
+    }
+    err = err ? err : sync_name(path);
+    free(draft);
+    free(path);
     return err;
 }
 
@@ -135,9 +173,34 @@ int make_directories(const char *path)
     return err;
 }
 
-bool same_file(const char *left, const char *right)
+int sync_file(int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return 0;
+    if (fsync(fd) != 0 && errno != EINVAL)
+        return -errno;
+    char *handle = formatted("/proc/self/fd/%d", fd);
+    char *path = realpath(handle, NULL);
+    int err = path ? sync_name(path) : 0;
+    free(path);
+    free(handle);
+    return err;
+}
+
+static bool same_inode(const char *left, const char *right)
 {
     struct stat a;
     struct stat b;
     return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool same_file(const char *left, const char *right)
+{
+    char *left_directory = directory_of(left);
+    char *right_directory = directory_of(right);
+    bool same_name = strcmp(name_in(left), name_in(right)) == 0 && same_inode(left_directory, right_directory);
+    free(left_directory);
+    free(right_directory);
+    return same_name || same_inode(left, right);
 }

@@ -16,8 +16,12 @@ typedef struct {
 
 int whole_file_open(whole_file *file, const char *path);
 
-/** Gives the file its name, in place of any older file, and closes it whatever the result. */
+/** Puts the file on disk under its name, in place of any older file, and closes it whatever the result. */
 int whole_file_publish(whole_file *file);
+
+/** Closes the file without waiting for the disk, and replaces nothing. After a success it has either its name, or the
+ *  one in `*draft`, which the caller frees, and renames once the data is on disk. */
+int whole_file_close(whole_file *file, char **draft);
 
 /** Closes and removes the file, if it is open. */
 void whole_file_discard(whole_file *file);
@@ -34,7 +38,10 @@ int write_lines(weft_ctx *ctx, int fd, const char *data, size_t size);
 /** Makes a directory and its parents, unless they exist. */
 int make_directories(const char *path);
 
-/** Whether both paths lead to one existing file. */
+/** Waits until an open file, and its name, are on disk. What is no regular file needs nothing. */
+int sync_file(int fd);
+
+/** Whether both paths lead to one file, or would once it is created. */
 bool same_file(const char *left, const char *right);
 
 #endif

@@ -100,3 +100,15 @@ void add_json_flag(strbuf *to, const char *name, bool flag)
     add_json_name(to, name);
     strbuf_add_string(to, flag ? "true" : "false");
 }
+
+strview next_json_string(const char **rest)
+{
+    const char *quote = strchr(*rest, '"');
+    if (!quote)
+        return (strview){0};
+    const char *end = quote + 1;
+    while (*end && *end != '"')
+        end += end[0] == '\\' && end[1] ? 2 : 1;
+    *rest = *end ? end + 1 : end;
+    return (strview){quote + 1, (size_t)(end - quote - 1)};
+}

@@ -1,4 +1,4 @@
-/* Writing JSON. */
+/* Writing JSON, and looking through it. */
 #ifndef WEFT_CLI_BASE_JSON_H
 #define WEFT_CLI_BASE_JSON_H
 
@@ -13,6 +13,10 @@ char *copy_as_utf8(const char *bytes);
 
 /** Adds `text` in quotes. Returns false, and adds nothing, unless it is UTF-8. */
 bool add_json_string(strbuf *to, strview text);
+
+/** The next string of the valid JSON at `*rest`, as written between its quotes, or one without data. `*rest` moves
+ *  past it. */
+strview next_json_string(const char **rest);
 
 /* Members of the object that `to` ends in, with a comma where one is due. `name` needs no escaping. */
 

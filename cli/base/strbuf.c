@@ -52,6 +52,13 @@ void strbuf_add_percent_encoded(strbuf *buffer, char byte)
     strbuf_add(buffer, (char[]){'%', digits[value / 16], digits[value % 16]}, 3);
 }
 
+void strbuf_add_hex(strbuf *buffer, const unsigned char *data, size_t size)
+{
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < size; i++)
+        strbuf_add(buffer, (char[]){digits[data[i] / 16], digits[data[i] % 16]}, 2);
+}
+
 void strbuf_printf(strbuf *buffer, const char *format, ...)
 {
     va_list arguments;

@@ -2,7 +2,6 @@
 
 #include "base/console.h"
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -25,18 +24,6 @@ static bool check_certificates(const char *path)
     return usable;
 }
 
-static bool prepare_directory(const char *path)
-{
-    saved_body trial = {0};
-    int err = is_utf8(strview_of(path)) ? make_directories(path) : -EILSEQ;
-    if (!err)
-        err = saved_body_open(&trial, path, "/");
-    saved_body_discard(&trial);
-    if (err)
-        say("--save: cannot write in %s: %s", path, weft_strerror(err));
-    return !err;
-}
-
 static void choose_limits(http_client *client, const settings *chosen)
 {
     bool only_stalls = chosen->save && chosen->timeout == NOT_GIVEN;
@@ -52,7 +39,7 @@ static void choose_limits(http_client *client, const settings *chosen)
 
 http_client *http_client_new(const settings *chosen)
 {
-    if ((chosen->cacert && !check_certificates(chosen->cacert)) || (chosen->save && !prepare_directory(chosen->save)))
+    if ((chosen->cacert && !check_certificates(chosen->cacert)) || (chosen->save && !saved_body_prepare(chosen->save)))
         return NULL;
     resolver *dns = resolver_new(chosen->dns_servers);
     if (!dns) {
@@ -150,7 +137,7 @@ static int send_hop(weft_ctx *ctx, transfer *with, const hop *step)
     if (err)
         return err;
 
-    struct curl_slist *headers = step->left_origin ? NULL : headers_for(chosen, step->host);
+    struct curl_slist *headers = step->left_origin ? NULL : headers_for(chosen, step->url, step->host);
     curl_easy_setopt(with->easy, CURLOPT_URL, step->url);
     dns_cache_aim(&with->addresses, with->easy, step->host, entry);
     curl_easy_setopt(with->easy, CURLOPT_HTTPHEADER, headers);

@@ -1,6 +1,7 @@
 #include "http/headers.h"
 
 #include "base/memory.h"
+#include "http/credential.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,53 +10,90 @@
 
 #define LONGEST_WAIT_SECONDS (10LL * 365 * 86400)
 
-/* `scope` is a name, with or without a port; `host` has one. */
+/* `scope` is a name, "*.name" or "*", with or without a port; `host` has one. */
 static bool is_in_scope(const char *host, strview scope)
 {
-    return strview_is(scope, host) ||
-           (scope.length == (size_t)(strrchr(host, ':') - host) && strncasecmp(host, scope.data, scope.length) == 0);
+    const char *port = strrchr(host, ':');
+    size_t port_length = strlen(port);
+    if (scope.length > port_length && memcmp(scope.data + scope.length - port_length, port, port_length) == 0)
+        scope.length -= port_length;
+    scope.length -= scope.data[scope.length - 1] == '.';
+    size_t length = (size_t)(port - host);
+    if (scope.data[0] != '*')
+        return length == scope.length && strncasecmp(host, scope.data, length) == 0;
+    size_t suffix = scope.length - 1;
+    return length > suffix && strncasecmp(port - suffix, scope.data + 1, suffix) == 0;
 }
 
-static bool has_name_of(const struct curl_slist *list, const char *header)
+/* The header of a --host-header. */
+static const char *header_of(const char *scoped)
 {
-    while (list && strncasecmp(list->data, header, strcspn(header, ":") + 1) != 0)
-        list = list->next;
-    return list != NULL;
+    return strchr(scoped, '=') + 1;
 }
 
-struct curl_slist *headers_for(const settings *chosen, const char *host)
+/* How closely a --host-header fits `host`: 0 if it is not for that host, and most if it names it. */
+static size_t closeness(const char *scoped, const char *host)
 {
-    struct curl_slist *own = NULL;
+    strview scope = {scoped, strcspn(scoped, "=")};
+    if (!is_in_scope(host, scope))
+        return 0;
+    return scoped[0] == '*' ? scope.length : SIZE_MAX;
+}
+
+/* Whether a --host-header of the same name fits `host` more closely than `fit`. */
+static bool is_overridden(const settings *chosen, const char *header, size_t fit, const char *host)
+{
     for (size_t i = 0; i < chosen->host_headers.count; i++) {
         const char *scoped = chosen->host_headers.items[i];
-        const char *header = strchr(scoped, '=') + 1;
-        if (is_in_scope(host, (strview){scoped, (size_t)(header - 1 - scoped)}))
-            own = allocated(curl_slist_append(own, header));
+        if (strncasecmp(header_of(scoped), header, strcspn(header, ":") + 1) == 0 && closeness(scoped, host) > fit)
+            return true;
     }
-    struct curl_slist *all = NULL;
-    for (size_t i = 0; i < chosen->headers.count; i++)
-        if (!has_name_of(own, chosen->headers.items[i]))
-            all = allocated(curl_slist_append(all, chosen->headers.items[i]));
+    return false;
+}
 
-    struct curl_slist **end = &all;
-    while (*end)
-        end = &(*end)->next;
-    *end = own;
+struct curl_slist *headers_for(const settings *chosen, const char *url, const char *host)
+{
+    struct curl_slist *all = NULL;
+    for (size_t i = 0; i < chosen->headers.count; i++) {
+        const char *header = chosen->headers.items[i];
+        if (!is_overridden(chosen, header, 0, host) && credential_may_go(chosen->credential, header, url, host))
+            all = allocated(curl_slist_append(all, header));
+    }
+    for (size_t i = 0; i < chosen->host_headers.count; i++) {
+        const char *scoped = chosen->host_headers.items[i];
+        size_t fit = closeness(scoped, host);
+        if (fit && !is_overridden(chosen, header_of(scoped), fit, host))
+            all = allocated(curl_slist_append(all, header_of(scoped)));
+    }
     return all;
+}
+
+bool headers_include(const settings *chosen, const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < chosen->headers.count; i++)
+        found |= starts_with(chosen->headers.items[i], name);
+    for (size_t i = 0; i < chosen->host_headers.count; i++)
+        found |= starts_with(header_of(chosen->host_headers.items[i]), name);
+    return found;
+}
+
+bool credential_is_in_play(const settings *chosen, const char *url, const char *host)
+{
+    const char *authority = strstr(url, "://") + strlen("://");
+    bool found = authority[strcspn(authority, "@/")] == '@';
+    struct curl_slist *headers = headers_for(chosen, url, host);
+    for (const struct curl_slist *each = headers; each && !found; each = each->next)
+        found = header_is_credential(each->data);
+    curl_slist_free_all(headers);
+    return found;
 }
 
 strview shared_credential(const settings *chosen)
 {
-    static const char *const signs[] = {"auth", "cookie", "key", "token", "secret", "password", "session", "signature"};
-    for (size_t i = 0; i < chosen->headers.count; i++) {
-        const char *header = chosen->headers.items[i];
-        strview name = {header, strcspn(header, ":")};
-        for (size_t sign = 0; sign < COUNT_OF(signs); sign++) {
-            const char *found = strcasestr(header, signs[sign]);
-            if (found && found < header + name.length)
-                return name;
-        }
-    }
+    for (size_t i = 0; i < chosen->headers.count; i++)
+        if (header_is_credential(chosen->headers.items[i]))
+            return (strview){chosen->headers.items[i], strcspn(chosen->headers.items[i], ":")};
     return (strview){0};
 }
 

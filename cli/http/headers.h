@@ -6,8 +6,14 @@
 
 #include <curl/curl.h>
 
-/** The user's headers for `host`, for curl_slist_free_all(). */
-struct curl_slist *headers_for(const settings *chosen, const char *host);
+/** The user's headers for a cleaned URL on `host`, for curl_slist_free_all(). */
+struct curl_slist *headers_for(const settings *chosen, const char *url, const char *host);
+
+/** Whether the user gave that header, for any host. `name` includes the colon. */
+bool headers_include(const settings *chosen, const char *name);
+
+/** Whether a request for `url` carries a credential: in a header, as a cookie, or in the URL itself. */
+bool credential_is_in_play(const settings *chosen, const char *url, const char *host);
 
 /** The name of the first header for every host that looks like a credential; empty if there is none. */
 strview shared_credential(const settings *chosen);

@@ -47,6 +47,9 @@ static char *tamed(const char *text)
 
 bool status_is_accepted(const settings *chosen, long status)
 {
+    /* A part that nobody asked for is not the body that the user wants to keep. */
+    if (status == 206 && (chosen->save || chosen->keep_body) && !headers_include(chosen, "Range:"))
+        return status_set_has(&chosen->accept, status);
     return status_set_has(&chosen->accept, status) || (status / 100 == 2 && !status_set_has(&chosen->retry_on, status));
 }
 
@@ -116,13 +119,13 @@ static void judge_success(transfer *done, reply *judged)
     judged->result.outcome = OUTCOME_OK;
     judged->text = done->now.text;
     done->now.text = (strbuf){0};
-    const char *directory = done->client->settings->save;
-    saved_body *saved = &done->now.saved;
-    if (!directory || done->now.step->drops_body)
+    if (!done->now.saved.digest)
         return;
+    const hop *step = done->now.step;
+    bool redirected = strcmp(step->url, step->first_url) != 0;
     weft_blocking_begin();
-    int err = saved->digest ? 0 : saved_body_open(saved, directory, done->now.step->first_url);
-    done->now.save_error = err ? err : saved_body_publish(saved, &judged->result.path, &judged->result.sha256);
+    done->now.save_error =
+        saved_body_publish(&done->now.saved, hop_method(done->client, step), redirected, &judged->result);
     weft_blocking_end();
 }
 

@@ -1,67 +1,83 @@
 #include "http/saved_body.h"
 
+#include "base/console.h"
+#include "base/json.h"
 #include "base/memory.h"
+#include "http/saved_name.h"
 
-#include <ctype.h>
+#include <fcntl.h>
 #include <openssl/sha.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <weft/error.h>
+#include <unistd.h>
+#include <weft/weft.h>
 
-enum { MAX_STEM = 64, MAX_EXTENSION = 10, NAME_HASH_BYTES = 12 };
+enum { START_SIZE = 1024 }; /* as far as browsers look for a page's charset */
 
-static void add_hex(strbuf *to, const unsigned char *data, size_t size)
+static struct {
+    const char *path;
+    int fd; /* open from the start, since syncfs() reports the write errors since then */
+    int sync_error;
+    weft_mutex lock; /* for the rest */
+    bool has_unsynced;
+    strbuf renames; /* pairs of strings: a hidden name, and the name that it is to take */
+} directory;
+
+bool saved_body_prepare(const char *path)
 {
-    static const char digits[] = "0123456789abcdef";
-    for (size_t i = 0; i < size; i++)
-        strbuf_add(to, (char[]){digits[data[i] / 16], digits[data[i] % 16]}, 2);
+    directory.path = path;
+    saved_body trial = {0};
+    int err = is_utf8(strview_of(path)) ? make_directories(path) : -EILSEQ;
+    err = err ? err : saved_body_open(&trial, "/");
+    saved_body_discard(&trial);
+    if (!err && (directory.fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+        err = -errno;
+    if (err)
+        say("--save: cannot write in %s: %s", path, weft_strerror(err));
+    return !err;
 }
 
-/* Adds letters and digits, with one underscore for whatever lies between them. */
-static void add_safe(strbuf *to, const char *text, const char *end)
+/* One syncfs() serves any number of files, where fsync() would wait for the disk once for each. */
+static int sync_and_rename(const strbuf *renames)
 {
-    size_t start = to->length;
-    for (bool gap = false; text < end && to->length - start < MAX_STEM; text++) {
-        if (!isalnum((unsigned char)*text)) {
-            gap = to->length > start;
-            text += *text == '%' ? 2 : 0;
-            continue;
-        }
-        strbuf_add_string(to, gap ? "_" : "");
-        strbuf_add(to, text, 1);
-        gap = false;
+    int err = syncfs(directory.fd) == 0 ? 0 : -errno;
+    for (size_t at = 0; at < renames->length;) {
+        const char *draft = renames->data + at;
+        const char *path = draft + strlen(draft) + 1;
+        at += strlen(draft) + strlen(path) + 2;
+        /* If the URL was fetched twice, the first rename has taken the draft. */
+        if (!err && rename(draft, path) != 0 && (errno != ENOENT || access(path, F_OK) != 0))
+            err = -errno;
+        if (err)
+            unlink(draft);
     }
+    return !err && renames->length && fsync(directory.fd) != 0 && errno != EINVAL ? -errno : err;
 }
 
-/* Where the last part of a name such as "a.jpg" or "a.tar.gz" starts; `end` if it has none. */
-static const char *extension_of(const char *name, const char *end)
+int saved_body_sync(void)
 {
-    const char *dot = end;
-    while (dot > name && end - dot < MAX_EXTENSION && isalnum((unsigned char)dot[-1]))
-        dot--;
-    if (dot == end || dot == name || *--dot != '.')
-        return end;
-    return dot - name >= 4 && strncmp(dot - 4, ".tar", 4) == 0 ? dot - 4 : dot;
+    weft_mutex_lock(&directory.lock);
+    bool has_unsynced = directory.has_unsynced;
+    strbuf renames = directory.renames;
+    directory.has_unsynced = false;
+    directory.renames = (strbuf){0};
+    weft_mutex_unlock(&directory.lock);
+    if (has_unsynced) {
+        weft_blocking_begin();
+        int err = sync_and_rename(&renames);
+        weft_blocking_end();
+        directory.sync_error = err ? err : directory.sync_error;
+    }
+    strbuf_free(&renames);
+    return directory.sync_error;
 }
 
-static void add_name(strbuf *path, const char *url)
-{
-    const char *end = url + strcspn(url, "?");
-    const char *name = (const char *)memrchr(url, '/', (size_t)(end - url)) + 1;
-    const char *extension = extension_of(name, end);
-    size_t start = path->length;
-    add_safe(path, name, extension);
-    strbuf_add_string(path, path->length > start ? "-" : "index-");
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    add_hex(path, allocated(SHA256((const unsigned char *)url, strlen(url), digest)), NAME_HASH_BYTES);
-    strbuf_add(path, extension, (size_t)(end - extension));
-}
-
-int saved_body_open(saved_body *saved, const char *directory, const char *url)
+int saved_body_open(saved_body *saved, const char *url)
 {
     strbuf path = {0};
-    strbuf_printf(&path, "%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/");
-    add_name(&path, url);
+    strbuf_printf(&path, "%s%s", directory.path, directory.path[strlen(directory.path) - 1] == '/' ? "" : "/");
+    add_saved_name(&path, url);
     int err = whole_file_open(&saved->file, path.data);
     strbuf_free(&path);
     if (err)
@@ -72,31 +88,116 @@ int saved_body_open(saved_body *saved, const char *directory, const char *url)
 
 int saved_body_write(saved_body *saved, const char *data, size_t size)
 {
+    size_t room = START_SIZE - saved->start.length;
+    strbuf_add(&saved->start, data, size < room ? size : room);
     EVP_DigestUpdate(saved->digest, data, size);
     return write_all(saved->file.fd, data, size);
 }
 
-int saved_body_publish(saved_body *saved, char **path, char **sha256)
+static bool starts_like_html(const char *text)
+{
+    static const char *const tags[] = {"html", "head", "body", "title", "meta",   "link", "script", "style",
+                                       "h1",   "h2",   "div",  "p",     "a",      "b",    "br",     "form",
+                                       "ul",   "img",  "span", "table", "iframe", NULL};
+    text += starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += strspn(text, " \t\r\n");
+    if (*text != '<')
+        return false;
+    return strview_is_one_of((strview){text + 1, strcspn(text + 1, " \t\r\n/>")}, tags) ||
+           strcasestr(text, "<!doctype html") || (strchr("!?", text[1]) && strcasestr(text, "<html"));
+}
+
+static bool is_html_answer(const saved_body *saved, const char *type)
+{
+    return (type && (starts_with(type, "text/html") || starts_with(type, "application/xhtml"))) ||
+           starts_like_html(strbuf_string(&saved->start));
+}
+
+/* The file may be from another job, so only its name and its bytes can tell. */
+static bool is_html_file(FILE *file, const char *path)
+{
+    static const char *const extensions[] = {".html", ".htm", ".xhtml", NULL};
+    char start[START_SIZE + 1] = {0};
+    const char *dot = strrchr(path, '.');
+    return fread(start, 1, START_SIZE, file) == 0 || starts_like_html(start) ||
+           (dot && strview_is_one_of(strview_of(dot), extensions));
+}
+
+static bool has_digest(FILE *file, EVP_MD_CTX *context, const unsigned char *expected)
+{
+    unsigned char bytes[BUFSIZ];
+    rewind(file);
+    EVP_DigestInit_ex(context, EVP_sha256(), NULL);
+    for (size_t count; (count = fread(bytes, 1, sizeof bytes, file));)
+        EVP_DigestUpdate(context, bytes, count);
+    EVP_DigestFinal_ex(context, bytes, NULL);
+    return memcmp(bytes, expected, SHA256_DIGEST_LENGTH) == 0;
+}
+
+static bool is_whole_resource(const char *method, int status)
+{
+    static const char *const about_it[] = {"OPTIONS", "TRACE", "DELETE", NULL};
+    return (status == 200 || status == 201 || status == 203 || status == 207) &&
+           !strview_is_one_of(strview_of(method), about_it);
+}
+
+/* Why an older file must stay, or NULL. The same bytes again do no harm. */
+static const char *reason_to_keep(saved_body *saved, const unsigned char *digest, const char *method, bool redirected,
+                                  const result *answer)
+{
+    bool is_whole = is_whole_resource(method, answer->status);
+    if (is_whole && !(redirected && is_html_answer(saved, answer->content_type)))
+        return NULL;
+    const char *reason = is_whole ? "redirected to HTML" : "not the whole resource";
+    FILE *older = fopen(saved->file.path, "rbe");
+    if (!older)
+        return errno == ENOENT ? NULL : reason;
+    bool may_go = (is_whole && is_html_file(older, saved->file.path)) || has_digest(older, saved->digest, digest);
+    fclose(older);
+    return may_go ? NULL : reason;
+}
+
+static int close_for_sync(saved_body *saved, const char *path)
+{
+    char *draft;
+    int err = whole_file_close(&saved->file, &draft);
+    weft_mutex_lock(&directory.lock);
+    directory.has_unsynced |= !err;
+    if (draft) {
+        strbuf_add(&directory.renames, draft, strlen(draft) + 1);
+        strbuf_add(&directory.renames, path, strlen(path) + 1);
+    }
+    weft_mutex_unlock(&directory.lock);
+    free(draft);
+    return err;
+}
+
+int saved_body_publish(saved_body *saved, const char *method, bool redirected, result *answer)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     EVP_DigestFinal_ex(saved->digest, digest, NULL);
-    char *name = copy_of(saved->file.path);
-    int err = whole_file_publish(&saved->file);
+    char *path = copy_of(saved->file.path);
+    const char *reason = reason_to_keep(saved, digest, method, redirected, answer);
+    int err = reason ? 0 : close_for_sync(saved, path);
     saved_body_discard(saved);
-    if (err) {
-        free(name);
-        return err;
+    if (reason && answer->status / 100 == 2) {
+        answer->outcome = OUTCOME_UNVERIFIED;
+        answer->cause = copy_of(reason);
+        answer->error = formatted("%s: the older %s was kept; remove it to save this answer", reason, path);
+    } else if (!reason && !err) {
+        strbuf hex = {0};
+        strbuf_add_hex(&hex, digest, sizeof digest);
+        answer->sha256 = hex.data;
+        answer->path = copy_of(path);
     }
-    strbuf hex = {0};
-    add_hex(&hex, digest, sizeof digest);
-    *path = name;
-    *sha256 = hex.data;
-    return 0;
+    free(path);
+    return err;
 }
 
 void saved_body_discard(saved_body *saved)
 {
     whole_file_discard(&saved->file);
+    strbuf_free(&saved->start);
     EVP_MD_CTX_free(saved->digest);
     saved->digest = NULL;
 }

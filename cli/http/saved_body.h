@@ -1,23 +1,44 @@
-/* A body on its way into the --save directory. Calls return 0 or -errno. */
+/* Bodies on their way into the --save directory, of which a process has one. Calls return 0 or -errno, may block their
+ * thread, and are safe on any fiber.
+ *
+ * A power cut must neither cost an older file nor leave a result without its file. So the order is: write the body
+ * without a name; publish it, under a hidden name if an older file has its own; sync the data of all such files; rename
+ * the hidden ones; sync the directory; and only then commit the results. */
 #ifndef WEFT_CLI_HTTP_SAVED_BODY_H
 #define WEFT_CLI_HTTP_SAVED_BODY_H
 
 #include "base/file.h"
+#include "store/record.h"
 
 #include <openssl/evp.h>
+
+/** Creates the directory, whose path it borrows. Returns false after saying why files cannot be saved there. */
+bool saved_body_prepare(const char *path);
+
+/** Puts every file that has been published on disk, under its name. To be called before their results are committed,
+ *  by one fiber at a time. It costs nothing if there is none. A failure sticks, and then none may be committed. */
+int saved_body_sync(void);
+
+/** Whether an answer with this status has anything to save. */
+static inline bool status_has_content(long status)
+{
+    return status != 204 && status != 205 && status / 100 != 3;
+}
 
 /** Zeroed is closed. */
 typedef struct {
     whole_file file;
     EVP_MD_CTX *digest;
+    strbuf start; /**< Enough of the body to tell HTML by. */
 } saved_body;
 
-/** The file's name depends on `url` alone, and is the name of no other URL. */
-int saved_body_open(saved_body *saved, const char *directory, const char *url);
+int saved_body_open(saved_body *saved, const char *url);
 int saved_body_write(saved_body *saved, const char *data, size_t size);
 
-/** Shows the file and closes it. After a success the caller owns the two strings. */
-int saved_body_publish(saved_body *saved, char **path, char **sha256);
+/** Closes the body of `answer`, an ok result that has its status and type, and gives that its path and digest. Only the
+ *  whole of a resource replaces an older file, and a redirect to HTML replaces only HTML. Otherwise the older file
+ *  stays, and a 2xx becomes unverified. */
+int saved_body_publish(saved_body *saved, const char *method, bool redirected, result *answer);
 
 /** Leaves nothing of a body that is open. */
 void saved_body_discard(saved_body *saved);

@@ -60,8 +60,9 @@ static bool on_end_of_headers(transfer *running)
     if (drops_body(running))
         return !now->has_enough || now->status == 204 || (length >= 0 && length <= SMALL_BODY);
     now->too_large = length > client->max_size;
-    if (client->settings->save && !now->too_large && status_is_accepted(client->settings, now->status))
-        now->save_error = saved_body_open(&now->saved, client->settings->save, now->step->first_url);
+    if (client->settings->save && !now->too_large && status_is_accepted(client->settings, now->status) &&
+        status_has_content(now->status))
+        now->save_error = saved_body_open(&now->saved, now->step->first_url);
     return !now->too_large && !now->save_error;
 }
 

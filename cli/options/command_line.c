@@ -217,7 +217,9 @@ bool command_line_apply(command_line *line)
 {
     settings *chosen = &line->settings;
     forget_lists(chosen);
-    *chosen = (settings){.sources = chosen->sources, .timeout = NOT_GIVEN, .max_size = NOT_GIVEN};
+    *chosen =
+        (settings){.sources = chosen->sources, .credential = chosen->credential, .placeholders = chosen->placeholders};
+    chosen->timeout = chosen->max_size = NOT_GIVEN;
     chosen->max_depth = chosen->max_pages = INT64_MAX;
     for (const option_spec *spec = option_table; spec->name; spec++)
         if (spec->preset)

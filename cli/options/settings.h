@@ -57,6 +57,10 @@ typedef struct {
     const char *save, *output;
     bool keep_body, skip_body;
     output_format format;
+
+    /* What preflight_begin() makes of the above. Each is NULL where there is nothing to check. */
+    struct credential *credential;
+    struct placeholders *placeholders;
 } settings;
 
 static inline const char *settings_method(const settings *chosen)

@@ -4,6 +4,7 @@
 #include "crawl/pattern.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -214,8 +215,13 @@ const char *parse_host_header(void *field, strview value)
 {
     text_list_add(field, value.data);
     size_t host = strcspn(value.data, "=/ ");
-    bool valid = is_one_line(value) && host > 0 && value.data[host] == '=' && is_header(value.data + host + 1);
-    return valid ? NULL : "one line of the form 'host=Name: value' or 'host:port=Name: value'";
+    if (!is_one_line(value) || host == 0 || value.data[host] != '=' || !is_header(value.data + host + 1))
+        return "one line of the form 'host=Name: value' or 'host:port=Name: value'";
+    bool is_wildcard = value.data[0] == '*' && strchr(".:=", value.data[1]) && !starts_with(value.data, "*.=");
+    for (size_t i = is_wildcard; i < host; i++)
+        if (!isalnum((unsigned char)value.data[i]) && !strchr("-_.:[]", value.data[i]))
+            return "a host such as api.example.com, *.example.com or *, with an international name in its xn-- form";
+    return value.data[0] == '.' ? "*.example.com for the hosts under a domain" : NULL;
 }
 
 static bool is_address(const char *text, size_t length)

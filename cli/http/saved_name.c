@@ -1,0 +1,49 @@
+#include "http/saved_name.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <openssl/sha.h>
+#include <string.h>
+
+enum { MAX_STEM = 64, MAX_EXTENSION = 10, NAME_HASH_BYTES = 12 };
+
+/* Adds letters and digits, with one underscore for whatever lies between them. */
+static void add_safe(strbuf *to, const char *text, const char *end)
+{
+    size_t start = to->length;
+    for (bool gap = false; text < end && to->length - start < MAX_STEM; text++) {
+        if (!isalnum((unsigned char)*text)) {
+            gap = to->length > start;
+            text += *text == '%' ? 2 : 0;
+            continue;
+        }
+        strbuf_add_string(to, gap ? "_" : "");
+        strbuf_add(to, text, 1);
+        gap = false;
+    }
+}
+
+/* Where the last part of a name such as "a.jpg" or "a.tar.gz" starts; `end` if it has none. */
+static const char *extension_of(const char *name, const char *end)
+{
+    const char *dot = end;
+    while (dot > name && end - dot < MAX_EXTENSION && isalnum((unsigned char)dot[-1]))
+        dot--;
+    if (dot == end || dot == name || *--dot != '.')
+        return end;
+    return dot - name >= 4 && strncmp(dot - 4, ".tar", 4) == 0 ? dot - 4 : dot;
+}
+
+void add_saved_name(strbuf *path, const char *url)
+{
+    const char *end = url + strcspn(url, "?");
+    const char *name = (const char *)memrchr(url, '/', (size_t)(end - url)) + 1;
+    const char *extension = extension_of(name, end);
+    size_t start = path->length;
+    add_safe(path, name, extension);
+    strbuf_add_string(path, path->length > start ? "-" : "index-");
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    strbuf_add_hex(path, allocated(SHA256((const unsigned char *)url, strlen(url), digest)), NAME_HASH_BYTES);
+    strbuf_add(path, extension, (size_t)(end - extension));
+}

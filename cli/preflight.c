@@ -1,0 +1,69 @@
+#include "preflight.h"
+
+#include "http/credential.h"
+#include "options/placeholders.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool preflight_row(const settings *chosen, const input_row *row)
+{
+    return placeholders_admit_row(chosen->placeholders, row) &&
+           (!row->url || credential_admits(chosen->credential, row->url, row->host));
+}
+
+static bool check_url(const settings *chosen, const char *given)
+{
+    clean_url url;
+    bool admitted = !url_clean(given, NULL, &url) || credential_admits(chosen->credential, url.text, url.host);
+    url_free(&url);
+    return admitted;
+}
+
+/* A list that cannot be read is reported by whoever reads it next. */
+static bool check_file(const settings *chosen, const char *path)
+{
+    input *in = input_open(path, &chosen->input);
+    bool admitted = true;
+    for (input_row row; admitted && input_next(in, &row) == INPUT_ROW;)
+        admitted = preflight_row(chosen, &row);
+    input_close(in);
+    return admitted;
+}
+
+static bool check_source(const settings *chosen, const char *source)
+{
+    struct stat status;
+    if (strcmp(source, "-") == 0) {
+        off_t start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+        bool is_file = fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+        return !is_file || (check_file(chosen, source) && lseek(STDIN_FILENO, start, SEEK_SET) == start);
+    }
+    if (stat(source, &status) == 0)
+        return !S_ISREG(status.st_mode) || check_file(chosen, source);
+    return !strstr(source, "://") || check_url(chosen, source);
+}
+
+bool preflight_begin(settings *chosen)
+{
+    chosen->credential = credential_new(chosen);
+    chosen->placeholders = chosen->sources.count ? placeholders_new(chosen) : NULL;
+    if (!chosen->credential && !chosen->placeholders)
+        return true;
+
+    /* The column of the URLs is not among a row's other columns. */
+    const char *column = chosen->input.column ? chosen->input.column : "url";
+    bool admitted = placeholders_admit_column(chosen->placeholders, strview_of(column));
+    for (size_t i = 0; admitted && i < chosen->starts.count; i++)
+        admitted = check_url(chosen, chosen->starts.items[i]);
+    for (size_t i = 0; admitted && i < chosen->sources.count; i++)
+        admitted = check_source(chosen, chosen->sources.items[i]);
+    return admitted;
+}
+
+void preflight_end(settings *chosen)
+{
+    credential_free(chosen->credential);
+    placeholders_free(chosen->placeholders);
+}

@@ -1,0 +1,16 @@
+/* Checks that the options fit the rows: a credential must not stray, and no {column} may go out as typed. Whatever can
+ * be read twice is checked before anything is sent, and the rest as it arrives. A refusal comes with advice. */
+#ifndef WEFT_CLI_PREFLIGHT_H
+#define WEFT_CLI_PREFLIGHT_H
+
+#include "options/settings.h"
+
+/** Checks the URLs and the regular files of the command line. preflight_end() must follow, even after a refusal. */
+bool preflight_begin(settings *chosen);
+
+/** For each row of a list, before it is stored. After a refusal no further row may be stored. Safe on any fiber. */
+bool preflight_row(const settings *chosen, const input_row *row);
+
+void preflight_end(settings *chosen);
+
+#endif
