@@ -211,7 +211,7 @@ bool robots_allow(const robots *rules, const char *url)
     bool allowed = true;
     for (const char *rule = rules->rules; rule < rules->rules + rules->length; rule += strlen(rule) + 1) {
         bool allows = *rule & ALLOWS;
-        if ((matches(rule, decoded.data) || (spelled.data && allows && matches(rule, spelled.data))) &&
+        if ((matches(rule, strbuf_string(&decoded)) || (spelled.data && allows && matches(rule, spelled.data))) &&
             rank_of(rule) > best) {
             best = rank_of(rule);
             allowed = allows;

@@ -25,7 +25,7 @@ static const char *shown_by_bytes(strview *start)
     if (take_prefix(start, "\xFE\xFF"))
         return "UTF-16BE";
     const char *bytes = start->data;
-    if (start->length < 4 || !bytes[0] == !bytes[1] || !bytes[0] != !bytes[2] || !bytes[1] != !bytes[3])
+    if (start->length < MARK_SIZE || !bytes[0] == !bytes[1] || !bytes[0] != !bytes[2] || !bytes[1] != !bytes[3])
         return NULL;
     return bytes[0] ? "UTF-16LE" : "UTF-16BE";
 }
@@ -60,6 +60,8 @@ static const char *named_by_meta(strview start)
 static const char *named_by_declaration(strview start)
 {
     start = strview_trim(start);
+    if (start.length == 0)
+        return NULL;
     const char *end = memchr(start.data, *start.data == '<' ? '>' : ';', start.length);
     start.length = end ? (size_t)(end - start.data) : 0;
     if (take_prefix(&start, "@charset"))
@@ -76,7 +78,7 @@ const char *sniff_charset(strview *start, const char *given, bool is_html)
 {
     const char *charset = shown_by_bytes(start);
     strview head = {start->data, start->length < SNIFF_SIZE ? start->length : SNIFF_SIZE};
-    if (charset || strview_trim(head).length == 0)
+    if (charset)
         return charset;
     charset = given;
     if (!charset && is_html)

@@ -54,14 +54,15 @@ static strview pass_on(transcoder *self, strview bytes)
 void transcoder_push(transcoder *self, strview bytes)
 {
     strbuf *unread = &self->unread;
+    size_t wanted = self->charset ? MARK_SIZE : SNIFF_SIZE;
     if (bytes.length == 0)
         return;
-    if (unread->length == 0 && (self->has_started || bytes.length >= SNIFF_SIZE)) {
+    if (unread->length == 0 && (self->has_started || bytes.length >= wanted)) {
         strbuf_set(unread, pass_on(self, bytes));
         return;
     }
     strbuf_add(unread, bytes.data, bytes.length);
-    if (self->has_started || unread->length >= SNIFF_SIZE)
+    if (self->has_started || unread->length >= wanted)
         strbuf_drop_front(unread, unread->length - pass_on(self, (strview){unread->data, unread->length}).length);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     strbuf unread;
 } transcoder;
 
-/** Holds back the first SNIFF_SIZE bytes. */
+/** Holds back the first bytes, until sniff_charset() has enough. */
 void transcoder_push(transcoder *self, strview bytes);
 
 /** Passes on what is left, and frees it. */

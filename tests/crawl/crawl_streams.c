@@ -3,7 +3,6 @@
 
 #include "markup/html.h"
 #include "markup/sitemap.h"
-#include "markup/sniff.h"
 #include "markup/tokenizer.h"
 
 #include <string.h>
@@ -13,14 +12,10 @@ static void describe(void *all, const markup_link *link)
     strbuf_printf(all, "%d:%d:%.*s ", (int)link->line, link->kind, (int)link->url.length, link->url.data);
 }
 
-/* The first SNIFF_SIZE bytes are read at once, so what follows them comes in pieces of `size`. */
 static strbuf links_of(strview text, const char *type, size_t size)
 {
-    static char spaces[SNIFF_SIZE];
-    memset(spaces, ' ', sizeof spaces);
     strbuf all = {0};
     html_reader *reader = html_open(type, (link_sink){describe, &all});
-    html_push(reader, (strview){spaces, sizeof spaces});
     for (size_t at = 0; at < text.length; at += size)
         html_push(reader, (strview){text.data + at, text.length - at < size ? text.length - at : size});
     EXPECT(!html_close(reader));
@@ -91,7 +86,7 @@ static void add_element(strbuf *page, uint64_t *seed)
 SINGLE_TEST(a_soup_of_markup_has_the_same_links_in_pieces)
 {
     uint64_t seed = 1;
-    int rounds = scaled(1000);
+    int rounds = scaled(3000);
     int with_links = 0;
     for (int round = 0; round < rounds; round++) {
         strbuf page = {0};
@@ -111,7 +106,7 @@ SINGLE_TEST(a_soup_of_markup_has_the_same_links_in_pieces)
 
 SINGLE_TEST(a_link_has_its_line_and_its_kind)
 {
-    strbuf all = links_of(strview_of("<base href=b>\n<!--\n--><a\nhref=a>\r\n<img src=i>"), NULL, 3);
+    strbuf all = links_of(strview_of("<base href=b>\n<!--\n--><a\nhref=a>\r\n<img src=i>"), "charset=utf-8", 3);
     EXPECT_STR(all.data, "1:3:b 3:0:a 5:1:i ");
     static const char *const sitemaps[] = {"\n\n<sitemapindex>\n<sitemap><loc>a</loc></sitemap></sitemapindex>",
                                            "\nhttp://b\r\n\nhttp://c"};

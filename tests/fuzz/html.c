@@ -28,12 +28,12 @@ static void resolve(void *base, const markup_link *link)
     strbuf_free(&written);
 }
 
+/* Without a charset, the reader would gather the pieces to look for one. */
 static uint64_t digest_in_pieces(strview page, size_t size)
 {
     uint64_t digest = HASH_START;
     html_reader *reader =
         html_open(page.length % 2 ? "charset=utf-8" : "charset=sjis", (link_sink){add_to_digest, &digest});
-    html_push(reader, padding());
     while (page.length)
         html_push(reader, next_piece(&page, size));
     html_close(reader);

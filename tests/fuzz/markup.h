@@ -6,7 +6,6 @@
 #include "base/json.h"
 #include "fuzz.h"
 #include "markup/link.h"
-#include "markup/sniff.h"
 
 static inline void check_text(const markup_link *link)
 {
@@ -21,13 +20,6 @@ static inline void add_to_digest(void *arg, const markup_link *link)
     strbuf_printf(&text, "%d %d %.*s", link->kind, (int)link->line, (int)link->url.length, link->url.data);
     *(uint64_t *)arg = hash_text(*(uint64_t *)arg, text.data);
     strbuf_free(&text);
-}
-
-/* A reader takes this much at once, so only what follows it can come in pieces. */
-static inline strview padding(void)
-{
-    static char spaces[SNIFF_SIZE];
-    return (strview){spaces[0] ? spaces : memset(spaces, ' ', sizeof spaces), sizeof spaces};
 }
 
 static inline strview next_piece(strview *rest, size_t size)

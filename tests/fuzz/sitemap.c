@@ -5,11 +5,9 @@
 static uint64_t digest_of(const char *opening, strview file, size_t size)
 {
     uint64_t digest = HASH_START;
-    sitemap_reader *reader = sitemap_open(NULL, (link_sink){add_to_digest, &digest});
-    if (opening) {
+    sitemap_reader *reader = sitemap_open(opening ? "charset=utf-8" : NULL, (link_sink){add_to_digest, &digest});
+    if (opening)
         sitemap_push(reader, strview_of(opening));
-        sitemap_push(reader, padding());
-    }
     while (file.length && sitemap_push(reader, next_piece(&file, size)))
         continue;
     sitemap_ending ending = sitemap_close(reader);
