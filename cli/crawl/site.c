@@ -1,0 +1,72 @@
+#include "crawl/site.h"
+
+#include "base/memory.h"
+#include "base/strview.h"
+
+#include <libpsl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static strview host_in(const char *url)
+{
+    const char *authority = strstr(url, "//") + 2;
+    const char *end = strchrnul(authority, '/');
+    const char *at_sign = memrchr(authority, '@', (size_t)(end - authority));
+    const char *host = at_sign ? at_sign + 1 : authority;
+    return (strview){host, (size_t)(end - host)};
+}
+
+char *origin_of_url(const char *url)
+{
+    strview host = host_in(url);
+    return formatted("%.*s://%.*s", (int)strcspn(url, ":"), url, (int)host.length, host.data);
+}
+
+char *host_of_url(const char *url)
+{
+    strview host = host_in(url);
+    return allocated(strndup(host.data, host.length));
+}
+
+/* Without a port, or a dot at the end. */
+static char *name_of_url(const char *url)
+{
+    char *name = host_of_url(url);
+    size_t length = strcspn(name, *name == '[' ? "]" : ":");
+    name[length - (name[length - 1] == '.')] = '\0';
+    return name;
+}
+
+static psl_ctx_t *suffixes;
+
+static void load_suffixes(void)
+{
+    suffixes = psl_latest(NULL);
+}
+
+char *domain_of_url(const char *url)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_suffixes);
+    char *name = name_of_url(url);
+    bool is_address = *name == '[' || !name[strspn(name, "0123456789.")];
+    replace(&name, is_address ? NULL : copy_of(psl_registrable_domain(suffixes, name)));
+    return name;
+}
+
+static bool have_same(char *(*part_of)(const char *url), const char *url, const char *other)
+{
+    char *one = part_of(url);
+    char *another = part_of(other);
+    bool same = one && another && strcmp(one, another) == 0;
+    free(one);
+    free(another);
+    return same;
+}
+
+bool is_same_site(const char *url, const char *other)
+{
+    bool changes_scheme = starts_with(url, "https") != starts_with(other, "https");
+    return have_same(domain_of_url, url, other) || (changes_scheme && have_same(name_of_url, url, other));
+}

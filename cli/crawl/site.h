@@ -1,0 +1,19 @@
+/* The parts of a cleaned URL that say whose it is. The caller frees each string. Safe on any fiber. */
+#ifndef WEFT_CLI_CRAWL_SITE_H
+#define WEFT_CLI_CRAWL_SITE_H
+
+#include <stdbool.h>
+
+/** "https://www.example.com:8443", without a default port. These calls take it in place of a URL, too. */
+char *origin_of_url(const char *url);
+
+/** "www.example.com:8443". So http and https on their default ports are one host. */
+char *host_of_url(const char *url);
+
+/** The registrable domain by the Public Suffix List: "example.com". NULL for an address, or a name like localhost. */
+char *domain_of_url(const char *url);
+
+/** Whether they have one registrable domain, or are http and https on one address or name. */
+bool is_same_site(const char *url, const char *other);
+
+#endif
