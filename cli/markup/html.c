@@ -119,7 +119,7 @@ static void on_tag(void *arg, const markup_tag *tag)
         end_style(self);
         return;
     }
-    for (size_t i = 0; i < COUNT_OF(places); i++)
+    for (size_t i = 0; tag->has_values && i < COUNT_OF(places); i++)
         if (values[places[i].attribute].length && name_is(tag->name, places[i].tag))
             places[i].read(self, tag, values[places[i].attribute]);
     if (values[ATTRIBUTE_STYLE].length)

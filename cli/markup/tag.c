@@ -61,9 +61,12 @@ static const char *read_attribute(const char *at, const char *end, markup_tag *t
     strview value = between(at, at);
     if (at < end && *at == '=')
         at = read_value(past(SPACE, at + 1, end), end, &value);
-    for (int which = 0; which < ATTRIBUTE_COUNT; which++)
-        if (name_is(name, attribute_names[which]) && !tag->values[which].data)
+    for (int which = 0; which < ATTRIBUTE_COUNT; which++) {
+        if (name_is(name, attribute_names[which]) && !tag->values[which].data) {
             tag->values[which] = value;
+            tag->has_values = true;
+        }
+    }
     return at;
 }
 

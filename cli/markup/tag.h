@@ -23,6 +23,7 @@ typedef struct {
     strview name;
     bool closes;                     /**< It is an end tag. */
     bool closes_itself;              /**< It ends in "/>". */
+    bool has_values;                 /**< Most tags have none. */
     strview values[ATTRIBUTE_COUNT]; /**< Without their quotes. `data` is NULL if the tag lacks one. */
 } markup_tag;
 
