@@ -28,6 +28,16 @@ static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_tim
     return error;
 }
 
+void weft__futex_wait(_Atomic uint32_t *word, uint32_t expected, weft_time deadline)
+{
+    futex(word, FUTEX_WAIT_BITSET, expected, deadline);
+}
+
+void weft__futex_wake_all(_Atomic uint32_t *word)
+{
+    futex(word, FUTEX_WAKE, INT32_MAX, WEFT_FOREVER);
+}
+
 void weft__event_set(weft__event *event)
 {
     /* Release: pairs with the exchanges in weft__event_wait(). Waking an address that is gone does no harm. */

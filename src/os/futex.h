@@ -5,6 +5,10 @@
 #include <stdatomic.h>
 #include <weft/time.h>
 
+/* Sleeps while `*word` is `expected`, until it is woken or `deadline` comes. It may also return for no reason. */
+void weft__futex_wait(_Atomic uint32_t *word, uint32_t expected, weft_time deadline);
+void weft__futex_wake_all(_Atomic uint32_t *word);
+
 /* A wake-up call for one thread. It is remembered until that thread takes it. Zeroed is ready. */
 typedef struct weft__event {
     _Atomic uint32_t state;
@@ -21,8 +25,8 @@ bool weft__event_wait(weft__event *event, weft_time deadline);
 
 void weft__nap(weft_duration duration);
 
-/* A lock for which thousands of threads may wait. Unlike the spin lock it wakes one of them when it comes free, so its
- * unlock costs more, and it must outlive its users. Zeroed is unlocked. */
+/* A lock for which thousands of threads may queue. Unlike the spin lock it wakes them one at a time, but its unlock is
+ * an atomic exchange, and it must outlive its users. Zeroed is unlocked. */
 typedef struct weft__waking_lock {
     _Atomic uint32_t state;
 } weft__waking_lock;

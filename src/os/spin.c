@@ -1,8 +1,20 @@
+/* An unlock may not touch its lock after the store, so sleepers wait elsewhere: in a slot of a table, which holds the
+ * tag of their lock.
+ *
+ * No fence separates that store from the unlock's load of the count, since one would double the cost of every lock. So
+ * in theory both sides can miss each other, if the store stays invisible for as long as the sleeper takes to register.
+ * The sleep has a time-out for that. */
 #include "os/spin.h"
+#include "os/clock.h"
 #include "os/futex.h"
 
 #define FIRST_NAP (20 * WEFT_US)
-enum { FIRST_PAUSES = 16, PAUSE_DOUBLINGS = 3, SPINS = 12, NAP_DOUBLINGS = 7, LOOKS_AFTER_NAP = 64 };
+#define NAP_WITHOUT_SLOT (200 * WEFT_US) /* another lock's sleepers have it, which is rare */
+#define LONGEST_SLEEP (100 * WEFT_MS)    /* long, or thousands of sleepers would use up the CPUs by waking */
+enum { FIRST_PAUSES = 16, PAUSE_DOUBLINGS = 3, SPINS = 12, NAP_DOUBLINGS = 7, LOOKS_BEFORE_SLEEP = 64, SLOT_BITS = 8 };
+
+weft__lock_count weft__awaited_locks;
+static _Atomic uint32_t slots[1 << SLOT_BITS];
 
 /* Backing off hard lets one core do a run of operations while it has the cache line.
  * Then sleep, since the kernel may have descheduled the holder; and ever longer, or a crowd of waiters would use up the
@@ -20,12 +32,69 @@ void weft__back_off(unsigned *attempt)
     ++*attempt;
 }
 
+static _Atomic uint32_t *slot_of(const weft__lock *lock)
+{
+    return &slots[((uintptr_t)lock * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - SLOT_BITS)];
+}
+
+/* Never 0. Two locks with the same slot and tag only wake each other's sleepers. */
+static uint32_t tag_of(const weft__lock *lock)
+{
+    return (uint32_t)(uintptr_t)lock | 1;
+}
+
+/* "used": on x86-64 only assembly calls it. */
+__attribute__((used)) void weft__wake_lock_sleepers(const weft__lock *lock)
+{
+    _Atomic uint32_t *slot = slot_of(lock);
+    uint32_t tag = tag_of(lock);
+    if (weft__load_relaxed(slot) != tag || !atomic_compare_exchange_strong(slot, &tag, 0))
+        return;
+    weft__awaited_locks.count--;
+    weft__futex_wake_all(slot);
+}
+
+#ifdef __x86_64__
+/* The lock's address lies on the stack, which need not be aligned. */
+__asm__(".pushsection .text\n"
+        ".globl weft__wake_keeping_registers\n"
+        ".hidden weft__wake_keeping_registers\n"
+        ".type weft__wake_keeping_registers, @function\n"
+        "weft__wake_keeping_registers:\n"
+        "    push %rbp; mov %rsp, %rbp; and $-16, %rsp; sub $8, %rsp\n"
+        "    push %rax; push %rcx; push %rdx; push %rsi; push %rdi; push %r8; push %r9; push %r10; push %r11\n"
+        "    mov 16(%rbp), %rdi\n"
+        "    call weft__wake_lock_sleepers\n"
+        "    pop %r11; pop %r10; pop %r9; pop %r8; pop %rdi; pop %rsi; pop %rdx; pop %rcx; pop %rax\n"
+        "    leave; ret\n"
+        ".size weft__wake_keeping_registers, . - weft__wake_keeping_registers\n"
+        ".popsection");
+#endif
+
+/* Whoever fills a slot takes the lock later, so an unlock always comes to empty it. */
+static void sleep_until_unlocked(weft__lock *lock)
+{
+    _Atomic uint32_t *slot = slot_of(lock);
+    uint32_t found = 0;
+    if (atomic_compare_exchange_strong(slot, &found, tag_of(lock)))
+        weft__awaited_locks.count++;
+    else if (found != tag_of(lock)) {
+        weft__nap(NAP_WITHOUT_SLOT);
+        return;
+    }
+    if (lock->held)
+        weft__futex_wait(slot, tag_of(lock), weft__clock() + LONGEST_SLEEP);
+}
+
 void weft__spin_lock_contended(weft__lock *lock)
 {
     for (unsigned attempt = 0;;) {
-        weft__back_off(&attempt);
-        /* Naps grow long, so a lock that is merely busy must not cost another. */
-        for (int looks = attempt > SPINS ? LOOKS_AFTER_NAP : 1; looks; looks--) {
+        if (attempt < SPINS)
+            weft__back_off(&attempt);
+        else
+            sleep_until_unlocked(lock);
+        /* A sleep is dear, so a lock that is merely busy must not cost another. */
+        for (int looks = attempt < SPINS ? 1 : LOOKS_BEFORE_SLEEP; looks; looks--) {
             if (!weft__load_relaxed(&lock->held) && weft__spin_try_lock(lock))
                 return;
             weft__pause();

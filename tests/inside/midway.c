@@ -38,6 +38,26 @@ SINGLE_TEST(try_leaves_a_preparing_select_alone)
     weft_chan_free(second);
 }
 
+TASK(pass_through_the_lock)
+{
+    weft__spin_lock(arg);
+    weft__spin_unlock(arg);
+    return 0;
+}
+
+/* The sleepers' time-out would hide a missing wake-up, but only a wake-up takes the lock out of the count. */
+SINGLE_TEST(unlock_wakes_those_who_sleep_on_a_spin_lock)
+{
+    static weft__lock lock;
+    weft__spin_lock(&lock);
+    actor *waiters[] = {on_thread(NULL, pass_through_the_lock, &lock), on_thread(NULL, pass_through_the_lock, &lock)};
+    EVENTUALLY(weft__awaited_locks.count == 1);
+    weft__spin_unlock(&lock);
+    EXPECT_OK(join(waiters[0]));
+    EXPECT_OK(join(waiters[1]));
+    EVENTUALLY(weft__awaited_locks.count == 0);
+}
+
 static weft_mutex mutex;
 
 TASK(pass_through_the_mutex)
