@@ -4,12 +4,13 @@
 
 #include <weft/error.h>
 
-/** Zero means the default. */
+/** Zero means the default. Work that waits for one of the two limits is reported on standard error. Without them, tasks
+ *  start ever more slowly once 2,048 fibers are blocked or 256 preempted, but they always start. */
 typedef struct weft_config {
     size_t stack_size;  /**< Of a task that names none; rounded as in weft_task_options. Default 256 KiB. */
     int procs;          /**< As weft_set_procs(). Default: WEFT_PROCS, or else what the container allows. */
-    int max_threads;    /**< Threads beyond one a processor, for blocked and preempted fibers. Default 2,048. */
-    int max_preempted;  /**< With this many fibers preempted, no new task starts until one ends. Default 256. */
+    int max_threads;    /**< Threads beyond one a processor, for blocked and preempted fibers. Default: no limit. */
+    int max_preempted;  /**< With this many fibers preempted, queued tasks wait until one ends. Default: no limit. */
     int preempt_signal; /**< Default SIGURG. Signals that weft did not ask for go to the earlier handler. */
     bool no_preemption; /**< A fiber then keeps its processor until it waits, yields or blocks. */
     uint64_t reserved[12];

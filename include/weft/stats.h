@@ -16,6 +16,15 @@ typedef struct weft_cpu_stats {
     uint64_t reserved[8];
 } weft_cpu_stats;
 
+/** What work can be waiting for, apart from a processor. */
+typedef enum weft_limit {
+    WEFT_LIMIT_NONE,
+    WEFT_LIMIT_THROTTLE,     /**< Tasks start slowly, because very many fibers are blocked or preempted. */
+    WEFT_LIMIT_SYSTEM,       /**< The system refuses another thread. */
+    WEFT_LIMIT_MAX_THREADS,  /**< weft_config's `max_threads`. */
+    WEFT_LIMIT_MAX_PREEMPTED /**< weft_config's `max_preempted`. */
+} weft_limit;
+
 /** Approximate while tasks run. Totals count from the runtime's start. */
 typedef struct weft_stats {
     int procs;                /**< As weft_procs(). */
@@ -35,7 +44,10 @@ typedef struct weft_stats {
     uint64_t preemptions;     /**< Times that a running fiber was stopped. */
     uint64_t handoffs;        /**< Times that a blocked thread gave up or lost its processor. */
     weft_cpu_stats cpu;
-    uint64_t reserved[16];
+    weft_limit limit;         /**< The one that work is waiting for now. */
+    uint64_t limit_hits;      /**< Times that work ran into a limit of the system's or of weft_config. */
+    uint64_t thread_refusals; /**< Times that the system refused a thread. */
+    uint64_t reserved[13];
 } weft_stats;
 
 /** Fills `*stats`. It reads a few small files, so call it now and then rather than for every request. */

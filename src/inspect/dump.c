@@ -1,4 +1,5 @@
 /* Dumps, and the check for leaked tasks. */
+#include "inspect/limit_report.h"
 #include "inspect/stack_listing.h"
 #include "os/clock.h"
 #include "sched/runtime.h"
@@ -37,6 +38,7 @@ int weft_dump(int fd)
     weft__text text = {0};
     size_t tasks = weft_fiber_count();
     weft__print(&text, "weft: %zu unfinished task%s\n", tasks, tasks == 1 ? "" : "s");
+    weft__print_limit(&text);
     return write_dump(fd, &text, tasks, NULL);
 }
 

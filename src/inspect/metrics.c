@@ -35,6 +35,21 @@ static void print_queue_lengths(weft__text *text, size_t procs)
     free(lengths);
 }
 
+static void print_limits(weft__text *text, const weft_stats *stats)
+{
+    static const char *const names[] = {
+        [WEFT_LIMIT_THROTTLE] = "throttle",
+        [WEFT_LIMIT_SYSTEM] = "system",
+        [WEFT_LIMIT_MAX_THREADS] = "max_threads",
+        [WEFT_LIMIT_MAX_PREEMPTED] = "max_preempted",
+    };
+    declare(text, "limit_reached", "gauge", "1 while work is waiting for that limit on threads.");
+    for (size_t i = WEFT_LIMIT_THROTTLE; i < sizeof names / sizeof names[0]; i++)
+        weft__print(text, "weft_limit_reached{limit=\"%s\"} %d\n", names[i], stats->limit == i);
+    print_count(text, "limit_hits_total", "counter", stats->limit_hits, "Times that work ran into a strict limit.");
+    print_count(text, "thread_refusals_total", "counter", stats->thread_refusals, "Threads that the system refused.");
+}
+
 char *weft_metrics_text(void)
 {
     weft_stats s;
@@ -55,6 +70,7 @@ char *weft_metrics_text(void)
     print_count(&text, "steals_total", "counter", s.steals, "Times that a processor took work from another.");
     print_count(&text, "preemptions_total", "counter", s.preemptions, "Times that a running fiber was stopped.");
     print_count(&text, "handoffs_total", "counter", s.handoffs, "Times that a blocked thread gave up its processor.");
+    print_limits(&text, &s);
     print_count(&text, "cpus", "gauge", (uint64_t)s.cpu.cpus, "CPUs in the affinity mask.");
     print_seconds(&text, "cpu_quota_seconds", "gauge", s.cpu.quota, "CPU time allowed in a period; 0 is no limit.");
     print_seconds(&text, "cpu_period_seconds", "gauge", s.cpu.period, "The length of that period.");

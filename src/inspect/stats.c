@@ -1,4 +1,5 @@
 #include "os/cgroup.h"
+#include "sched/limits.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include "sched/sizing.h"
@@ -18,6 +19,7 @@ void weft_get_stats(weft_stats *stats)
     *stats = (weft_stats){.procs = weft_procs(), .procs_fixed = weft__procs_are_fixed(), .fibers = weft_fiber_count()};
     weft__read_cpu_limits(&stats->cpu);
     weft__stacks_count(&stats->stacks, &stats->unguarded_stacks);
+    weft__limits_count(stats);
 
     weft__enter();
     weft__lock_scheduler();

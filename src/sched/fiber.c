@@ -144,7 +144,7 @@ WEFT__INLINE weft__fiber *pick(weft__thread *thread, weft__run_queue *queue, wef
             weft__trace_turn_ends(thread->proc);
         return NULL;
     }
-    if (!weft__run_queue_task_is_next(queue) || weft__unlikely(weft__load_relaxed(&weft__sched.held_full))) {
+    if (!weft__run_queue_task_is_next(queue) || weft__unlikely(weft__load_relaxed(&weft__sched.tasks_paused))) {
         weft__fiber *next = weft__run_queue_pop_fiber(queue);
         if (!next || next == current || weft__likely(is_free(next)))
             return next;

@@ -49,8 +49,10 @@ static void rouse(weft__thread *thread, weft__thread_state slept_as)
 static weft__thread_state strike_off(weft__thread *thread)
 {
     weft__thread_state was = thread->state;
-    if (was == WEFT__SPARE)
+    if (was == WEFT__SPARE) {
         weft__list_remove(&weft__sched.spare, &thread->link);
+        weft__sched.spare_count--;
+    }
     if (was == WEFT__SENTINEL)
         weft__sched.sentinel_until = 0;
     thread->state = WEFT__AWAKE;
@@ -154,6 +156,7 @@ static weft__thread_state lie_down_and_unlock(weft__thread *thread)
         weft__sched.sentinel_until = WEFT_FOREVER;
     } else {
         weft__list_prepend(&weft__sched.spare, &thread->link);
+        weft__sched.spare_count++;
     }
     thread->state = as;
     thread->handed = NULL;

@@ -1,15 +1,13 @@
 #include "os/clock.h"
-#include "os/report.h"
+#include "sched/limits.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include "sched/sizing.h"
-#include <weft/error.h>
 
 #define ROUND WEFT_SECOND
 #define RETRY_AFTER (10 * WEFT_MS)
-#define THREAD_PATIENCE (10 * WEFT_SECOND)
 
 typedef enum { ACTIVE, QUIET, DORMANT } activity_level;
 
@@ -47,38 +45,6 @@ static void run_jobs(void)
     }
 }
 
-static unsigned all_turns(void)
-{
-    unsigned turns = 0;
-    for (weft__thread *thread = weft__threads(); thread; thread = thread->older)
-        turns += weft__load_relaxed(&thread->turns);
-    return turns;
-}
-
-/* Since when no thread could be started and no fiber's turn has ended. */
-typedef struct shortage {
-    weft_time since;
-    unsigned turns;
-} shortage;
-
-/* False if it should try again soon. */
-static bool start_thread_if_wanted(shortage *lack)
-{
-    int allowed = weft__sched.procs + weft__sched.pinned + weft__config.max_threads;
-    int error = 0;
-    if (weft__sched.thread_wanted && !weft__sched.thread_starting && weft__sched.threads < allowed)
-        error = weft__thread_start();
-    weft_time now = weft__clock();
-    if (!error)
-        lack->since = 0;
-    else if (!lack->since || lack->turns != all_turns())
-        *lack = (shortage){now, all_turns()};
-    else if (now - lack->since > THREAD_PATIENCE)
-        weft__fatal("cannot start a thread: %s; tasks are waiting, and all %d threads are stuck", weft_strerror(-error),
-                    weft__sched.threads);
-    return !error;
-}
-
 /* False if there is nothing to come back for until the program does something. */
 static bool do_round(void)
 {
@@ -94,11 +60,10 @@ void *weft__keeper_main(void *unused)
 {
     pthread_setname_np(pthread_self(), "weft-keeper");
     activity = ACTIVE;
-    shortage lack = {0};
     weft_time next_round = weft__clock() + ROUND;
     while (!weft__sched.stopping) {
         weft__threads_join_exited();
-        bool content = start_thread_if_wanted(&lack);
+        bool content = weft__limits_provide_thread();
         run_jobs();
         weft_time now = weft__clock();
         weft__note_time(now);

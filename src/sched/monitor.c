@@ -1,8 +1,10 @@
 #include "sched/monitor.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "sched/limits.h"
 #include "sched/poller.h"
 #include "sched/preempt.h"
+#include "sched/runtime.h"
 #include "sched/sched.h"
 #include <string.h>
 #include <sys/prctl.h>
@@ -111,7 +113,9 @@ static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_ti
     weft_duration slice = turn != owner->resumed_turn ? FIRST_SLICE : urgent ? HURRIED_SLICE : LONG_SLICE;
     if ((urgent || has_held || weft__runnable(&proc->queue)) && now - seen->turn_began >= slice) {
         owner->overdue_turn = turn;
-        weft__set_alarm(owner);
+        /* A thread that the system has refused an alarm cannot be stopped, so it runs on without a processor. */
+        if (!weft__set_alarm(owner) && !weft__config.no_preemption)
+            weft__evict(proc, owner);
     }
     return false;
 }
@@ -120,6 +124,7 @@ static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_ti
 static bool tick(void)
 {
     weft_time now = weft__clock();
+    weft__limits_tick(now);
     if (weft__sched.held_count || weft__sched.returning_count)
         weft__serve_line(now);
     /* An idle processor takes up whatever waits, unless it is itself waiting for a thread. */
@@ -137,7 +142,7 @@ static bool tick(void)
 static bool is_needed(void)
 {
     return !weft__sched.idle_procs || weft__sched.thread_wanted || weft__sched.held_count ||
-           weft__sched.returning_count;
+           weft__sched.returning_count || weft__sched.tasks_paused;
 }
 
 void *weft__monitor_main(void *unused)

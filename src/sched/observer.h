@@ -3,6 +3,7 @@
 #define WEFT_SCHED_OBSERVER_H
 
 #include "sched/sched.h"
+#include <weft/stats.h>
 
 /* As the runtime starts. */
 void weft__observer_start(void);
@@ -12,6 +13,9 @@ weft_time weft__observe(weft_time now);
 
 /* For the keeper's round. True if one could yet come about without anyone telling the keeper. */
 bool weft__look_for_deadlock(void);
+
+/* For the keeper: says that work waits for the limit, and what the threads are doing. */
+void weft__report_limit(weft_limit limit);
 
 /* While `tracing` is set, inside the runtime. The second needs the lock of the processor's queue. */
 void weft__trace_turn_begins(weft__thread *thread);

@@ -24,13 +24,14 @@ static void program_alarm(weft__thread *thread, weft_duration delay)
     errno = saved;
 }
 
-void weft__set_alarm(weft__thread *thread)
+bool weft__set_alarm(weft__thread *thread)
 {
     weft__spin_lock(&thread->alarm_lock);
     if (thread->has_alarm && !thread->alarm_set)
         program_alarm(thread, ALARM_DELAY);
-    thread->alarm_set = thread->has_alarm;
+    bool is_set = thread->alarm_set = thread->has_alarm;
     weft__spin_unlock(&thread->alarm_lock);
+    return is_set;
 }
 
 static void clear_alarm(weft__thread *thread)
@@ -78,9 +79,14 @@ void weft__alarm_create(weft__thread *thread)
         .sigev_value.sival_ptr = &preemption,
     };
     event.sigev_notify_thread_id = thread->id;
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->alarm) != 0)
-        weft__fatal("cannot make a thread's preemption timer: %s; raise ulimit -i, or set no_preemption",
-                    weft_strerror(-errno));
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->alarm) != 0) {
+        static _Atomic bool warned;
+        if (!atomic_exchange(&warned, true))
+            weft__warn("cannot make a thread's preemption timer: %s; fibers that keep such a thread busy will run "
+                       "beside the others, so raise ulimit -i",
+                       weft_strerror(-errno));
+        return;
+    }
     weft__spin_lock(&thread->alarm_lock);
     thread->has_alarm = true;
     weft__spin_unlock(&thread->alarm_lock);

@@ -16,7 +16,7 @@ void weft__alarm_create(weft__thread *thread);
 void weft__alarm_destroy(weft__thread *thread);
 
 /* Once it has burnt a little more CPU, the thread waits for a processor if it has none, and gives its own up if it is
- * still in its `overdue_turn`. Does nothing with preemption off. */
-void weft__set_alarm(weft__thread *thread);
+ * still in its `overdue_turn`. False if the thread has no alarm, as with preemption off. */
+bool weft__set_alarm(weft__thread *thread);
 
 #endif

@@ -4,12 +4,11 @@
  * call, which take turns with queued work, and those held after a preemption, which come last but for a turn now and
  * then. */
 #include "os/clock.h"
+#include "sched/limits.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
 #include "sched/preempt.h"
-#include "sched/runtime.h"
 #include "sched/sched.h"
-#include <weft/runtime.h>
 
 #define HELD_TURN_EVERY (16 * WEFT_MS) /* for each processor */
 /* A held fiber may own a lock that everything else is stuck on. */
@@ -50,7 +49,7 @@ weft__proc *weft__take_idle_proc(weft__thread *thread)
 static void count_held(int change)
 {
     weft__sched.held_count += change;
-    weft__sched.held_full = weft__sched.held_count >= weft__config.max_preempted;
+    weft__limits_update();
 }
 
 static void put_off_held(void)

@@ -3,6 +3,7 @@
 #include "os/code_map.h"
 #include "os/report.h"
 #include "os/signals.h"
+#include "sched/limits.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
 #include "sched/overflow.h"
@@ -13,8 +14,6 @@
 #include <string.h>
 #include <weft/error.h>
 #include <weft/task.h>
-
-enum { DEFAULT_MAX_THREADS = 2048, MOST_THREADS = 1 << 22, DEFAULT_MAX_PREEMPTED = 256 };
 
 typedef enum { STOPPED, RUNNING, FORKED } runtime_state;
 
@@ -57,18 +56,6 @@ void weft__refuse_after_fork(void)
                     "exec. To go on in the child, call weft_shutdown() before the fork; listeners outlast it");
 }
 
-static void fill_in_defaults(weft_config *config)
-{
-    if (!config->max_threads)
-        config->max_threads = DEFAULT_MAX_THREADS;
-    if (config->max_threads > MOST_THREADS)
-        config->max_threads = MOST_THREADS;
-    if (!config->max_preempted)
-        config->max_preempted = DEFAULT_MAX_PREEMPTED;
-    if (!config->preempt_signal)
-        config->preempt_signal = SIGURG;
-}
-
 /* They start with every signal blocked, and so do the threads that the keeper starts. */
 static void start_helpers(void)
 {
@@ -91,7 +78,9 @@ static void start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
-    fill_in_defaults(&weft__config);
+    if (!weft__config.preempt_signal)
+        weft__config.preempt_signal = SIGURG;
+    weft__limits_start();
     weft__poller_start();
     weft__overflow_reports_start();
     weft__preemption_start();

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <weft/runtime.h>
 
-/* With the defaults filled in. Constant while the runtime runs. */
+/* Constant while the runtime runs. */
 extern weft_config weft__config WEFT__HIDDEN;
 extern int weft__default_stack_order WEFT__HIDDEN;
 

@@ -36,7 +36,7 @@ typedef struct weft__scheduler {
     /* Read on fast paths, and written rarely. */
     _Alignas(WEFT__CACHE_LINE) _Atomic int procs; /* weft__procs[0 .. procs) may have an owner */
     _Atomic int procs_used;                       /* and those up to here may still have work or timers */
-    _Atomic bool held_full;                       /* too many fibers are preempted to start tasks */
+    _Atomic bool tasks_paused;                    /* see limits.h */
     _Atomic bool tracing;                         /* every turn begins and ends at home */
     _Atomic bool stopping;
     _Atomic weft_time coarse_now; /* at most a round of the keeper behind */
@@ -51,7 +51,7 @@ typedef struct weft__scheduler {
     _Alignas(WEFT__CACHE_LINE) weft__waking_lock lock;
     weft__list idle, spare, returning, held;
     weft__thread *sentinel;
-    _Atomic int threads, pinned, returning_count, held_count;
+    _Atomic int threads, pinned, spare_count, returning_count, held_count;
     _Atomic weft_time held_due; /* when a held thread goes ahead of other work */
     bool returning_goes_first;
     _Atomic uint64_t steals, preemptions, handoffs;
@@ -80,8 +80,8 @@ WEFT__INLINE bool weft__has_proc(const weft__thread *thread)
 /* A hint: how much of the queue may run now. */
 static inline size_t weft__runnable(const weft__run_queue *queue)
 {
-    return weft__load_relaxed(&weft__sched.held_full) ? weft__load_relaxed(&queue->fiber_count)
-                                                      : weft__run_queue_length(queue);
+    return weft__load_relaxed(&weft__sched.tasks_paused) ? weft__load_relaxed(&queue->fiber_count)
+                                                         : weft__run_queue_length(queue);
 }
 
 static inline void weft__note_time(weft_time now)

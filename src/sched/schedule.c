@@ -16,7 +16,7 @@ static bool pick(weft__thread *thread)
     weft__run_queue *queue = &thread->proc->queue;
     weft__spin_lock(&queue->lock);
     if (weft__has_proc(thread)) {
-        if (weft__run_queue_task_is_next(queue) && !weft__load_relaxed(&weft__sched.held_full))
+        if (weft__run_queue_task_is_next(queue) && !weft__load_relaxed(&weft__sched.tasks_paused))
             weft__run_queue_pop_task(queue, &thread->picked_task);
         else
             thread->picked = weft__run_queue_pop_fiber(queue);

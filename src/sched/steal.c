@@ -31,7 +31,7 @@ static bool take_from(weft__thread *thread, weft__run_queue *from, size_t share,
     weft__run_queue_lock_both(to, from);
     size_t fibers = at_most((weft__load_relaxed(&from->fiber_count) + share - 1) / share, at_most(limit, MAX_FIBERS));
     size_t tasks = at_most((weft__load_relaxed(&from->task_count) + share - 1) / share, limit);
-    if (weft__load_relaxed(&weft__sched.held_full))
+    if (weft__load_relaxed(&weft__sched.tasks_paused))
         tasks = 0;
     bool moved = weft__has_proc(thread) && weft__run_queue_move(to, from, fibers, tasks, from == &weft__sched.global);
     weft__spin_unlock(&from->lock);

@@ -19,7 +19,8 @@ weft__exceptions *__cxa_get_globals(void) __attribute__((weak));
 /* "used": only assembly reads it. */
 _Thread_local weft__thread *weft__this_thread __attribute__((used));
 
-static _Atomic(weft__thread *) newest;
+static _Atomic(weft__thread *) newest, exited;
+static weft__thread *unused; /* the keeper's */
 static _Atomic size_t accepted_elsewhere, ended_elsewhere;
 
 weft__thread *weft__threads(void)
@@ -57,7 +58,7 @@ static void serve_scheduler(weft__thread *thread)
     thread->cpu_clock = cpu_clock;
     weft__alarm_create(thread);
     pthread_sigmask(SIG_SETMASK, &weft__signal_mask, NULL);
-    /* From here on this thread is the answer to the wish: it searches next, or else no processor is idle. */
+    /* This thread satisfies the pending request for one: it searches next, or else no processor is idle. */
     weft__sched.thread_wanted = false;
     weft__sched.thread_starting = false;
     weft__schedule(thread);
@@ -69,16 +70,28 @@ static void *thread_main(void *arg)
     weft__thread *thread = arg;
     weft__thread_run(thread, serve_scheduler);
     thread->state = WEFT__EXITED;
+    thread->next_unused = exited;
+    while (!atomic_compare_exchange_weak(&exited, &thread->next_unused, thread))
+        continue;
     weft__keeper_wake();
     return NULL;
 }
 
+static void keep_for_reuse(weft__thread *thread)
+{
+    thread->state = WEFT__ABSENT;
+    thread->next_unused = unused;
+    unused = thread;
+}
+
 static weft__thread *unused_record(void)
 {
-    for (weft__thread *thread = newest; thread; thread = thread->older)
-        if (thread->state == WEFT__ABSENT)
-            return thread;
-    weft__thread *thread = aligned_alloc(_Alignof(weft__thread), sizeof *thread);
+    weft__thread *thread = unused;
+    if (thread) {
+        unused = thread->next_unused;
+        return thread;
+    }
+    thread = aligned_alloc(_Alignof(weft__thread), sizeof *thread);
     if (!thread)
         return NULL;
     memset(thread, 0, sizeof *thread);
@@ -96,11 +109,11 @@ int weft__thread_start(void)
     if (!thread)
         return ENOMEM;
     thread->state = WEFT__AWAKE;
-    weft__sched.threads++;
     weft__sched.thread_starting = true;
+    weft__sched.threads++;
     int error = pthread_create(&thread->handle, NULL, thread_main, thread);
     if (error) {
-        thread->state = WEFT__ABSENT;
+        keep_for_reuse(thread);
         weft__sched.threads--;
         weft__sched.thread_starting = false;
     }
@@ -109,11 +122,10 @@ int weft__thread_start(void)
 
 void weft__threads_join_exited(void)
 {
-    for (weft__thread *thread = newest; thread; thread = thread->older) {
-        if (thread->state == WEFT__EXITED) {
-            pthread_join(thread->handle, NULL);
-            thread->state = WEFT__ABSENT;
-        }
+    for (weft__thread *thread = atomic_exchange(&exited, NULL), *next; thread; thread = next) {
+        next = thread->next_unused;
+        pthread_join(thread->handle, NULL);
+        keep_for_reuse(thread);
     }
 }
 
@@ -127,6 +139,7 @@ void weft__threads_free(void)
         older = thread->older;
         free(thread);
     }
+    exited = unused = NULL;
     accepted_elsewhere = ended_elsewhere = 0;
 }
 

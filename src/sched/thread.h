@@ -78,7 +78,8 @@ struct weft__thread {
     _Atomic clockid_t cpu_clock;
     _Atomic pid_t id;
     pthread_t handle;
-    weft__thread *older; /* in the list of all records */
+    weft__thread *older;       /* in the list of all records */
+    weft__thread *next_unused; /* in that of the exited threads, or of the records without a thread */
 };
 
 extern _Thread_local weft__thread *weft__this_thread WEFT__HIDDEN __attribute__((tls_model("initial-exec")));

@@ -112,7 +112,7 @@ SINGLE_TEST(metrics_are_in_prometheus_format)
         EXPECT_OK(weft_go(NULL, wait_at_gate, &gate));
     char *text = weft_metrics_text();
     EXPECT(matches(text, "^(# HELP weft_[a-z_]+ [^\n]+\n# TYPE (weft_[a-z_]+ gauge|weft_[a-z_]+_total counter)\n"
-                         "(weft_[a-z_]+(\\{proc=\"[01]\"\\})? [0-9]+(\\.[0-9]{9})?\n)+)+$"));
+                         "(weft_[a-z_]+(\\{[a-z]+=\"[a-z0-9_]+\"\\})? [0-9]+(\\.[0-9]{9})?\n)+)+$"));
     expect_in_order(text, "\nweft_procs 2\n", "\nweft_held_threads ", "\nweft_fibers 7\n",
                     "\nweft_local_queue{proc=\"1\"} ", "\nweft_steals_total ", "\nweft_preemptions_total ",
                     "\nweft_cpu_throttled_periods_total ", NULL);
