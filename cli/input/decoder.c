@@ -1,6 +1,7 @@
 #include "input/decoder.h"
 
-#include "base/memory.h"
+#include "input/unpack.h"
+#include "input/workbook.h"
 
 #include <errno.h>
 #include <string.h>
@@ -23,8 +24,8 @@ bool decoder_knows(const char *encoding)
 
 void decoder_open(list_decoder *decoder, const char *path, const input_options *options)
 {
-    *decoder = (list_decoder){.encoding = options->encoding ? options->encoding : "UTF-8"};
-    source_open(&decoder->source, path, options);
+    *decoder = (list_decoder){.encoding = options->encoding ? options->encoding : "UTF-8",
+                              .source = source_open(path, options)};
 }
 
 static bool has_signature(const strbuf *bytes, const char *signature)
@@ -32,39 +33,16 @@ static bool has_signature(const strbuf *bytes, const char *signature)
     return strncmp(strbuf_string(bytes), signature, strlen(signature)) == 0;
 }
 
-static const char *why_not_text(const strbuf *bytes)
-{
-    static const struct {
-        const char *signature, *advice;
-    } kinds[] = {
-        {"PK\x03\x04", "this is a workbook (.xlsx, .ods) or a ZIP archive; save the sheet as CSV, or unzip the list"},
-        {"\xD0\xCF\x11\xE0", "this is a workbook (.xls) or another Office file; save the sheet as CSV"},
-        {"\xFD\x37zX", "this is compressed with xz; unpack it, or pipe it in through xzcat"},
-        {"\x28\xB5\x2F\xFD", "this is compressed with zstd; unpack it, or pipe it in through zstdcat"},
-        {"BZh9", "this is compressed with bzip2; unpack it, or pipe it in through bzcat"},
-        {"%PDF", "this is a PDF document, not a list; save the URLs as text or CSV"},
-        {"{\\rt", "this is rich text (RTF); save it as plain text"},
-        {"\x89PNG", "this is an image, not a list"},
-    };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (has_signature(bytes, kinds[i].signature))
-            return kinds[i].advice;
-    return NULL;
-}
-
 /* A byte-order mark outranks --encoding, which may be meant for another list of the same command. */
 static bool start(list_decoder *decoder)
 {
     const strbuf *bytes = &decoder->bytes;
-    const char *advice = why_not_text(bytes);
-    if (advice)
-        return source_fail(&decoder->source, advice);
-    if (has_signature(bytes, "\xEF\xBB\xBF"))
+    if (has_signature(bytes, "\xEF\xBB\xBF") || workbook_account(decoder->source))
         decoder->encoding = "UTF-8";
     else if ((has_signature(bytes, "\xFF\xFE") && !strstr(decoder->encoding, "32")) || has_signature(bytes, "\xFE\xFF"))
         decoder->encoding = "UTF-16";
     decoder->converter = open_converter(decoder->encoding);
-    return decoder->converter || source_fail(&decoder->source, "iconv could not start");
+    return decoder->converter || source_fail(decoder->source, "iconv could not start");
 }
 
 /* Not inlined, for the same reason as read_once(). */
@@ -78,7 +56,7 @@ __attribute__((noinline)) static void convert(list_decoder *decoder, strbuf *out
         char *to = strbuf_room(out, room);
         int error = iconv(decoder->converter, &from, &left, &to, &room) == (size_t)-1 ? errno : 0;
         strbuf_resize(out, (size_t)(to - out->data));
-        if (error == EINVAL && decoder->source.status != INPUT_END)
+        if (error == EINVAL && decoder->source->status != INPUT_END)
             break; /* the rest of the character is still to come */
         if (error == EINVAL || error == EILSEQ) {
             size_t skipped = left < unit ? left : unit;
@@ -103,8 +81,14 @@ static void finish(list_decoder *decoder, strbuf *out)
 bool decoder_read(list_decoder *decoder, strbuf *out, bool may_wait)
 {
     strbuf *bytes = &decoder->bytes;
-    bool more = source_read(&decoder->source, bytes, may_wait);
-    if (!more && (decoder->source.status != INPUT_END || decoder->finished))
+    if (!decoder->unpacked && !unpack(&decoder->source, may_wait))
+        return false;
+    decoder->unpacked = true;
+    size_t start_of_new = bytes->length;
+    bool more = source_read(decoder->source, bytes, may_wait);
+    if (more && decoder->copy)
+        strbuf_add(decoder->copy, bytes->data + start_of_new, bytes->length - start_of_new);
+    if (!more && (decoder->source->status != INPUT_END || decoder->finished))
         return false;
     if (!decoder->converter) {
         if (more && bytes->length < SIGNATURE_SIZE && !memchr(bytes->data, '\n', bytes->length))
@@ -123,5 +107,5 @@ void decoder_close(list_decoder *decoder)
     if (decoder->converter)
         iconv_close(decoder->converter);
     strbuf_free(&decoder->bytes);
-    source_close(&decoder->source);
+    source_close(decoder->source);
 }

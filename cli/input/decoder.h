@@ -1,4 +1,4 @@
-/* Turns a source's bytes into UTF-8, and turns away files that are not text. */
+/* Turns the bytes of a list, once unpacked, into UTF-8. */
 #ifndef WEFT_CLI_INPUT_DECODER_H
 #define WEFT_CLI_INPUT_DECODER_H
 
@@ -10,11 +10,13 @@
 #define UNDECODABLE "\xFF"
 
 typedef struct {
-    list_source source;
+    list_source *source; /* the outermost so far */
+    bool unpacked;
     const char *encoding;
     iconv_t converter; /* NULL until the first bytes have been seen */
     bool finished;
     strbuf bytes; /* not yet converted */
+    strbuf *copy; /* if set, gets the bytes as they are read */
 } list_decoder;
 
 bool decoder_knows(const char *encoding);

@@ -1,5 +1,6 @@
 /* The account that --dry-run prints. */
 #include "input/reader.h"
+#include "input/workbook.h"
 
 #include <string.h>
 
@@ -22,12 +23,23 @@ static void add_row(strbuf *out, const input_row *row)
     strbuf_add_string(out, "\n");
 }
 
+static void add_packings(strbuf *out, const list_source *source)
+{
+    for (; source; source = source->inner)
+        if (source->kind->packing)
+            strbuf_printf(out, ", %s", source->kind->packing);
+}
+
 static void add_heading(strbuf *out, const input *in)
 {
+    const list_source *source = in->lines.decoder.source;
     strbuf_add_string(out, "list: ");
     add_list_name(out, in);
-    strbuf_printf(out, "\nencoding: %s%s\n%s", in->lines.decoder.encoding,
-                  in->lines.decoder.source.gzipped ? ", gzipped" : "", strbuf_string(&in->account));
+    if (!workbook_account(source)) {
+        strbuf_printf(out, "\nencoding: %s", in->own_encoding ? in->own_encoding : in->lines.decoder.encoding);
+        add_packings(out, source);
+    }
+    strbuf_printf(out, "\n%s", strbuf_string(&in->account));
     for (size_t i = 0; i < input_column_count(in); i++) {
         strbuf_add_string(out, i == 0 ? "other columns: " : ", ");
         strbuf_add_printable(out, input_column_name(in, i), BYTES_SHOWN);
@@ -42,19 +54,21 @@ static void add_section(strbuf *out, const char *title, int64_t count, int64_t s
         strbuf_printf(out, "  and %lld more\n", (long long)(count - shown));
 }
 
-input_status input_describe(input *in, FILE *out, int64_t *invalid)
+input_status input_describe(input *in, FILE *out, int64_t *invalid, input_admit *admit, const void *arg)
 {
     strbuf valid_rows = {0};
     strbuf invalid_rows = {0};
     int64_t valid = 0;
     *invalid = 0;
     for (input_row row; input_next(in, &row) == INPUT_ROW;) {
-        if (row.url && valid++ < ROWS_SHOWN)
+        if (admit && !admit(arg, &row))
+            in->status = INPUT_STOPPED;
+        else if (row.url && valid++ < ROWS_SHOWN)
             add_row(&valid_rows, &row);
         else if (!row.url && (*invalid)++ < INVALID_ROWS_SHOWN)
             add_row(&invalid_rows, &row);
     }
-    if (in->started) {
+    if (in->started && in->status != INPUT_STOPPED) {
         strbuf text = {0};
         add_heading(&text, in);
         add_section(&text, "valid rows", valid, ROWS_SHOWN, &valid_rows);

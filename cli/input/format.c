@@ -2,6 +2,8 @@
 #include "input/reader.h"
 
 #include "base/memory.h"
+#include "input/markup.h"
+#include "input/workbook.h"
 
 #include <string.h>
 
@@ -16,7 +18,7 @@ bool set_named_format(input *in, const char *name)
     } formats[] = {
         {"text", &text_format, 0},    {"csv", &table_format, ','}, {"tsv", &table_format, '\t'},
         {"tab", &table_format, '\t'}, {"jsonl", &jsonl_format, 0}, {"ndjson", &jsonl_format, 0},
-        {"json", &jsonl_format, 0},
+        {"json", &json_format, 0},    {"html", &html_format, 0},   {"sitemap", &sitemap_format, 0},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strview_is(strview_of(name), formats[i].name)) {
@@ -28,28 +30,41 @@ bool set_named_format(input *in, const char *name)
     return false;
 }
 
-/* The extension under any ".gz", or "". */
-static const char *extension_of(const char *path, strbuf *extension)
+static strview extension_of(const input *in)
 {
-    size_t length = strlen(path);
-    if (length > 3 && starts_with(path + length - 3, ".gz"))
-        length -= 3;
-    const char *dot = memrchr(path, '.', length);
-    return dot ? strbuf_set(extension, (strview){dot + 1, (size_t)(path + length - dot - 1)}) : "";
+    const char *dot = strrchr(in->lines.decoder.source->name, '.');
+    return strview_of(dot ? dot + 1 : "");
+}
+
+static bool opens_json(const char *line, char bracket, const char *then)
+{
+    return line[0] == bracket && strchr(then, line[1 + strspn(line + 1, " \t")]);
+}
+
+static bool opens_json_array(const char *line)
+{
+    return opens_json(line, '[', "{[\"]");
 }
 
 typedef struct {
     line_reader *lines;
-    strbuf text;
-} first_line;
+    strbuf line; /* the first that is not blank */
+    markup_kind markup;
+} list_opening;
 
-static bool find_first_line(void *arg, bool last)
+/* JSON and markup may be all on one line, so its end is not waited for. */
+static bool study_opening(void *arg, bool last)
 {
-    (void)last;
-    first_line *first = arg;
-    for (list_line line; first->text.length == 0 && lines_next(first->lines, &line);)
-        strbuf_set(&first->text, without_comment(line.text));
-    return first->text.length > 0;
+    list_opening *opening = arg;
+    const char *text = strview_trim(lines_unread(opening->lines)).data;
+    opening->markup = kind_of_markup(text, last);
+    if (opening->markup != MARKUP_NONE)
+        return opening->markup != MARKUP_UNDECIDED;
+    for (list_line line; opening->line.length == 0 && lines_next(opening->lines, &line);)
+        strbuf_set(&opening->line, without_comment(line.text));
+    if (opening->line.length == 0 && (starts_with(text, "[{") || starts_with(text, "[\"") || starts_with(text, "{\"")))
+        strbuf_set(&opening->line, (strview){text, 2});
+    return opening->line.length > 0;
 }
 
 /* Whether the line has several cells, no URL, and the name of the column that is wanted. */
@@ -73,22 +88,6 @@ static bool is_header(const input *in, const char *line)
     return named && !has_url;
 }
 
-static bool opens_json(const char *line, char bracket, const char *then)
-{
-    return line[0] == bracket && strchr(then, line[1 + strspn(line + 1, " \t")]);
-}
-
-static const char *why_unreadable(const input *in, const char *line)
-{
-    static const char *const markup[] = {"<?xml", "<!doctype", "<html", "<table", "<urlset"};
-    for (size_t i = 0; i < COUNT_OF(markup); i++)
-        if (starts_with(line, markup[i]))
-            return "this is HTML or XML, not a list; save a workbook as CSV, or give a page's URL to `weft crawl`";
-    if (in->format != &table_format && (opens_json(line, '[', "{[\"]") || strcmp(line, "{") == 0))
-        return "this is one JSON document, not JSON Lines; put each row on a line of its own, as `jq -c '.[]'` does";
-    return NULL;
-}
-
 static bool has_table_options(const input *in)
 {
     return in->options.delimiter || in->options.header_line || in->options.no_header;
@@ -96,8 +95,8 @@ static bool has_table_options(const input *in)
 
 static const char *infer_format(input *in, const char *line, bool named_txt)
 {
-    if (opens_json(line, '{', "\"}")) {
-        in->format = &jsonl_format;
+    if (opens_json(line, '{', "\"}") || opens_json_array(line)) {
+        in->format = &json_format;
     } else if (in->options.column || has_table_options(in) || (starts_with(line, "sep=") && strlen(line) <= 5)) {
         in->format = &table_format;
     } else if (is_header(in, line)) {
@@ -111,23 +110,50 @@ static const char *infer_format(input *in, const char *line, bool named_txt)
     return NULL;
 }
 
+/* A page under the name of another format is likely an error page, saved by a download that went wrong. */
+static const char *choose_markup(input *in, markup_kind markup)
+{
+    static const char *const others[] = {"txt", "text", "csv", "tsv", "tab", "json", "jsonl", "ndjson", "xls", NULL};
+    if (markup == MARKUP_OTHER_XML)
+        return "this is XML, but neither a sitemap nor a feed; save the URLs as text or CSV";
+    if (in->options.format || (markup == MARKUP_HTML && strview_is_one_of(extension_of(in), others)))
+        return "this is HTML or XML; for its links add --input-format html or --input-format sitemap, and if it is a "
+               "workbook, save it as .xlsx or CSV";
+    in->format = markup == MARKUP_HTML ? &html_format : &sitemap_format;
+    return NULL;
+}
+
+static const char *choose_by_opening(input *in, const list_opening *opening)
+{
+    static const char *const of_pages[] = {"html", "htm", "xhtml", NULL};
+    const char *line = strbuf_string(&opening->line);
+    strview extension = extension_of(in);
+    if (workbook_account(in->lines.decoder.source))
+        in->format = &table_format;
+    else if (in->format == &html_format || in->format == &sitemap_format)
+        return NULL;
+    else if (opening->markup != MARKUP_NONE)
+        return choose_markup(in, opening->markup);
+    else if (!in->format && strview_is_one_of(extension, of_pages))
+        in->format = !*line || *line == '<' || strcasestr(in->lines.window.data, "href") ? &html_format : NULL;
+    else if (!in->format && strview_is(extension, "xml"))
+        in->format = !*line || *line == '<' ? &sitemap_format : NULL;
+    else if (!in->format)
+        set_named_format(in, extension.data);
+    if (in->format == &jsonl_format && (opens_json_array(line) || strcmp(line, "{") == 0))
+        in->format = &json_format;
+    return in->format ? NULL : infer_format(in, line, strview_is(extension, "txt"));
+}
+
 bool choose_format(input *in)
 {
-    first_line first = {.lines = &in->lines};
-    if (!lines_sample(&in->lines, find_first_line, &first)) {
-        strbuf_free(&first.text);
-        return false;
-    }
-    strbuf buffer = {0};
-    const char *extension = extension_of(in->path, &buffer);
-    if (!in->format)
-        set_named_format(in, extension);
-    const char *problem = why_unreadable(in, strbuf_string(&first.text));
-    if (!problem && !in->format)
-        problem = infer_format(in, strbuf_string(&first.text), strview_is(strview_of(extension), "txt"));
+    list_opening opening = {.lines = &in->lines};
+    in->lines.decoder.copy = &in->first_bytes;
+    bool seen = lines_sample(&in->lines, study_opening, &opening);
+    in->lines.decoder.copy = NULL;
+    const char *problem = seen ? choose_by_opening(in, &opening) : NULL;
     if (problem)
         strbuf_add_string(&in->error, problem);
-    strbuf_free(&buffer);
-    strbuf_free(&first.text);
-    return !problem;
+    strbuf_free(&opening.line);
+    return seen && !problem;
 }

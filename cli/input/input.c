@@ -19,7 +19,7 @@ static const char *apply_options(input *in)
 {
     const input_options *options = &in->options;
     if (options->format && !set_named_format(in, options->format))
-        return "--input-format must be text, csv, tsv or jsonl";
+        return "--input-format must be text, csv, tsv, json, jsonl, html or sitemap";
     if (options->encoding && !decoder_knows(options->encoding))
         return "--encoding names no known encoding; `iconv -l` lists them";
     if (options->delimiter && !parse_delimiter(options->delimiter, &in->delimiter))
@@ -34,10 +34,12 @@ static const char *apply_options(input *in)
     return options->url_template ? template_parse(&in->pattern, options->url_template) : NULL;
 }
 
-/* A format that gives up without a message of its own has run out of lines. */
+/* A format that gives up without a message of its own has run out of lines. If the source has failed, that may be
+ * what made the text look wrong. */
 static input_status finish(input *in)
 {
-    const char *cause = strbuf_string(in->error.length ? &in->error : &in->lines.decoder.source.error);
+    const char *cause =
+        strbuf_string(lines_status(&in->lines) == INPUT_FAILED ? &in->lines.decoder.source->error : &in->error);
     in->status = *cause ? INPUT_FAILED : lines_status(&in->lines);
     if (in->status == INPUT_FAILED) {
         add_list_name(&in->message, in);
@@ -110,6 +112,11 @@ const char *input_column_name(const input *in, size_t index)
     return json_string_value(json_array_get(in->names, index));
 }
 
+const char *input_url_column(const input *in)
+{
+    return in->url_column;
+}
+
 void input_close(input *in)
 {
     if (!in)
@@ -121,9 +128,11 @@ void input_close(input *in)
     url_free(&in->url);
     json_decref(in->names);
     json_decref(in->name_set);
-    strbuf *buffers[] = {&in->account, &in->given, &in->problem, &in->columns, &in->error, &in->message};
+    strbuf *buffers[] = {&in->first_bytes, &in->account, &in->given,  &in->problem,
+                         &in->columns,     &in->error,   &in->message};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         strbuf_free(buffers[i]);
+    free(in->url_column);
     free(in->path);
     free(in);
 }

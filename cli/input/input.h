@@ -1,10 +1,11 @@
-/* Reads a list of URLs a row at a time, in constant memory: text, CSV, TSV or JSON Lines, gzipped or not.
- * A reader belongs to one caller at a time. docs/lists.md has the rules. */
+/* Reads a list of URLs a row at a time, in constant memory: text, a table, a workbook, JSON, a sitemap or HTML, packed
+ * or not. A reader belongs to one caller at a time. docs/lists.md has the rules. */
 #ifndef WEFT_CLI_INPUT_INPUT_H
 #define WEFT_CLI_INPUT_INPUT_H
 
 #include "input/url.h"
 
+#include <jansson.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -22,9 +23,9 @@ typedef bool input_wait(void *arg, int fd);
 
 /** Zero means the default. The strings must outlive the reader, which checks them. */
 typedef struct {
-    const char *format;       /* --input-format: text, csv, tsv or jsonl; by default the file's extension decides */
+    const char *format;       /* --input-format: by default the file's extension and content decide */
     const char *encoding;     /* --encoding: a name that iconv knows; by default UTF-8, or UTF-16 with a BOM */
-    const char *column;       /* --column: the name of the URL column, or its number from 1 */
+    const char *column;       /* --column: the name of the URL column, a path of keys, or its number from 1 */
     const char *url_template; /* --url: https://host/orders/{id} */
     const char *delimiter;    /* --delimiter: one character, or "tab" */
     size_t header_line;       /* --header-line: the line of a table that names its columns */
@@ -35,7 +36,7 @@ typedef struct {
 
 /** Every string is valid UTF-8 that belongs to the reader, until its next call. */
 typedef struct {
-    int64_t line;        /* where the row starts, from 1 */
+    int64_t line;        /* where the row starts, from 1; several rows may share one */
     const char *given;   /* the URL as written (or as --url built it), without the spaces around it; never NULL */
     const char *url;     /* clean_url.text; NULL if the row is invalid */
     const char *host;    /* clean_url.host; NULL if the row is invalid */
@@ -65,9 +66,18 @@ const char *input_error(const input *in);
 size_t input_column_count(const input *in);
 const char *input_column_name(const input *in, size_t index);
 
+/** Parses input_row.columns for the caller to free. An integer that is too large for jansson becomes a string. */
+json_t *input_parse_columns(const char *columns);
+
+/** The name of the column that holds the URLs, once a row has been read. NULL if there is none. */
+const char *input_url_column(const input *in);
+
+/** Returns false to end the reading, with INPUT_STOPPED. */
+typedef bool input_admit(const void *arg, const input_row *row);
+
 /** For --dry-run: reads a newly opened list to its end, and prints how it was read, its first rows, its first invalid
- *  rows and the totals. Returns the final status, and the number of invalid rows in `*invalid`. */
-input_status input_describe(input *in, FILE *out, int64_t *invalid);
+ *  rows and the totals. Returns the final status, and the number of invalid rows in `*invalid`. `admit` may be NULL. */
+input_status input_describe(input *in, FILE *out, int64_t *invalid, input_admit *admit, const void *arg);
 
 /** Closes the file (but not standard input) and frees the reader. Accepts NULL. */
 void input_close(input *in);

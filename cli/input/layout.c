@@ -56,7 +56,7 @@ static name_kind best_name(const table_reading *reading, const table_record *rec
 
 static bool has_url_at(const table_layout *layout, size_t index, size_t column)
 {
-    return index < layout->sampled && kind_of_value(record_cell(&layout->sample[index], column)) >= VALUE_BARE_URL;
+    return index < layout->sampled && kind_of_value(record_target(&layout->sample[index], column)) >= VALUE_BARE_URL;
 }
 
 /* Names such as "user.id" pass for bare URLs, so those count only in a column of full ones, if there is any. */
@@ -66,8 +66,11 @@ static void find_urls(table_reading *reading)
     bool has_full_url[INPUT_MAX_COLUMNS] = {0};
     bool any_full_url = false;
     for (size_t i = 0; i < layout->sampled; i++) {
-        for (size_t c = 0; c < layout->sample[i].extent && c < INPUT_MAX_COLUMNS; c++) {
-            const char *cell = record_cell(&layout->sample[i], c);
+        const table_record *record = &layout->sample[i];
+        size_t named = 0;
+        bool may_be_header = best_name(reading, record, &named) == NAME_IS_URL; /* whatever it links to */
+        for (size_t c = 0; c < record->extent && c < INPUT_MAX_COLUMNS; c++) {
+            const char *cell = may_be_header ? record_cell(record, c) : record_target(record, c);
             if (strstr(cell, "://") && kind_of_value(cell) == VALUE_FULL_URL)
                 reading->has_url[i] = has_full_url[c] = any_full_url = true;
         }
@@ -110,10 +113,21 @@ static bool starts_with_number(const table_record *record)
     return *cell && cell[strspn(cell, "0123456789")] == '\0';
 }
 
-/* With no header to go by, "Ann," may be a row that lacks its URL. */
-static bool is_title(const table_record *record)
+/* Whether, above a URL, it has what people put in place of one, or one that was mistyped. */
+static bool has_failed_url(const table_layout *layout, size_t index)
 {
-    return record->count == 1 && !record->unsplit && !starts_with_number(record);
+    const table_record *record = &layout->sample[index];
+    for (size_t c = 0; c < record->extent; c++)
+        if (is_failed_url(record_cell(record, c)) && has_url_at(layout, index + 1, c))
+            return true;
+    return false;
+}
+
+/* With no header to go by, "Ann," may be a row that lacks its URL. */
+static bool is_title(const table_layout *layout, size_t index)
+{
+    const table_record *record = &layout->sample[index];
+    return record->count == 1 && !record->unsplit && !starts_with_number(record) && !has_failed_url(layout, index);
 }
 
 typedef enum { FIT_NONE, FIT_SPARSE, FIT_SPARSE_NAMED, FIT_FULL, FIT_FULL_SUGGESTIVE, FIT_FULL_NAMED } header_fit;
@@ -124,7 +138,8 @@ static header_fit fit_as_header(const table_reading *reading, size_t index)
     const table_record *record = &reading->layout.sample[index];
     size_t column = 0;
     name_kind name = best_name(reading, record, &column);
-    if (record->unsplit || is_comment(record) || (name != NAME_IS_URL && starts_with_number(record)))
+    if (record->unsplit || is_comment(record) ||
+        (name != NAME_IS_URL && (starts_with_number(record) || has_failed_url(&reading->layout, index))))
         return FIT_NONE;
     bool wide = record->count >= reading->usual_extent;
     bool full = (record->filled > 1 || reading->usual_extent == 1) && 2 * record->filled >= reading->usual_filled;
@@ -177,7 +192,7 @@ static void find_header(table_reading *reading)
             layout->first_row = i + 1;
         }
     }
-    for (size_t i = 0; !layout->header && below_url && !reading->has_url[i] && is_title(&layout->sample[i]); i++)
+    for (size_t i = 0; !layout->header && below_url && !reading->has_url[i] && is_title(layout, i); i++)
         layout->first_row = i + 1;
 }
 

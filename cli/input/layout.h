@@ -20,6 +20,9 @@ void layout_find(table_layout *layout, input *in, char delimiter);
 
 void layout_free(table_layout *layout);
 
+/** Sets the row's `given`, and perhaps its problem, from a cell's text or its hyperlink. */
+void take_url_from_cell(input *in, const table_record *record, size_t column);
+
 /** Whether the record is one cell that starts with "# ". */
 bool is_comment(const table_record *record);
 

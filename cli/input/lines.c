@@ -15,7 +15,7 @@ void lines_open(line_reader *lines, const char *path, const input_options *optio
 
 input_status lines_status(const line_reader *lines)
 {
-    return lines->decoder.source.status;
+    return lines->decoder.source->status;
 }
 
 static bool extend_window(line_reader *lines, bool may_wait)
@@ -26,13 +26,13 @@ static bool extend_window(line_reader *lines, bool may_wait)
     return decoder_read(&lines->decoder, &lines->window, may_wait);
 }
 
-static strview unread(const line_reader *lines)
+strview lines_unread(const line_reader *lines)
 {
     size_t start = (size_t)(lines->position.offset - lines->window_offset);
     return (strview){lines->window.data + start, lines->window.length - start};
 }
 
-static bool read_more(line_reader *lines)
+bool lines_read_more(line_reader *lines)
 {
     return !lines->sampling && extend_window(lines, true);
 }
@@ -42,19 +42,19 @@ static bool measure(line_reader *lines, size_t *length)
 {
     size_t end = 0;
     do {
-        strview rest = unread(lines);
+        strview rest = lines_unread(lines);
         while ((end += strcspn(rest.data + end, "\r\n")) < rest.length && rest.data[end] == '\0')
             end++;
         *length = end;
         if (end < rest.length || end > INPUT_MAX_ROW)
             return true;
-    } while (read_more(lines));
+    } while (lines_read_more(lines));
     return end > 0 && lines_status(lines) == INPUT_END;
 }
 
 static void consume(line_reader *lines, size_t length)
 {
-    strview rest = unread(lines);
+    strview rest = lines_unread(lines);
     line_position *position = &lines->position;
     position->in_long_line = length == rest.length;
     position->after_cr = rest.data[length] == '\r';
@@ -66,9 +66,9 @@ static const char *finish_break(line_reader *lines)
 {
     if (!lines->position.after_cr)
         return "\n";
-    while (unread(lines).length == 0 && read_more(lines))
+    while (lines_unread(lines).length == 0 && lines_read_more(lines))
         continue;
-    if (unread(lines).data[0] != '\n')
+    if (lines_unread(lines).data[0] != '\n')
         return "\r";
     lines->position.offset++;
     lines->position.after_cr = false;
@@ -86,6 +86,15 @@ static size_t flaw_size(const unsigned char *bytes)
     return size;
 }
 
+const char *lines_undecodable(line_reader *lines)
+{
+    if (lines->undecodable.length == 0)
+        strbuf_printf(&lines->undecodable,
+                      "the text is not valid %s; name its encoding with --encoding, such as windows-1252",
+                      lines->decoder.encoding);
+    return lines->undecodable.data;
+}
+
 static const char *copy_text(line_reader *lines, strview raw)
 {
     const char *problem = NULL;
@@ -95,11 +104,7 @@ static const char *copy_text(line_reader *lines, strview raw)
         size_t size = flaw_size((const unsigned char *)raw.data + i);
         if (size == 0)
             continue;
-        if (lines->undecodable.length == 0)
-            strbuf_printf(&lines->undecodable,
-                          "the text is not valid %s; name its encoding with --encoding, such as windows-1252",
-                          lines->decoder.encoding);
-        problem = raw.data[i] ? lines->undecodable.data : "the line has a NUL byte in it";
+        problem = raw.data[i] ? lines_undecodable(lines) : "the line has a NUL byte in it";
         strbuf_add(&lines->text, raw.data + copied, i - copied);
         strbuf_add_string(&lines->text, "\uFFFD");
         copied = i + size;
@@ -107,6 +112,27 @@ static const char *copy_text(line_reader *lines, strview raw)
     }
     strbuf_add(&lines->text, raw.data + copied, raw.length - copied);
     return problem;
+}
+
+void lines_check_text(line_reader *lines, strview raw, list_line *line)
+{
+    bool too_long = raw.length > INPUT_MAX_ROW;
+    line->problem = copy_text(lines, too_long ? strview_cut(raw, SHOWN_OF_LONG_LINE) : raw);
+    if (too_long)
+        line->problem = "the line is longer than 1 MiB";
+    line->text = lines->text.data;
+    line->length = lines->text.length;
+}
+
+void lines_skip(line_reader *lines, size_t length)
+{
+    line_position *position = &lines->position;
+    const char *text = lines_unread(lines).data;
+    for (size_t i = 0; i < length; i++) {
+        position->lines_before += text[i] == '\r' || (text[i] == '\n' && !position->after_cr);
+        position->after_cr = text[i] == '\r';
+    }
+    position->offset += length;
 }
 
 static bool is_binary(strview first_line)
@@ -129,18 +155,13 @@ bool lines_next(line_reader *lines, list_line *line)
     if (!measure(lines, &length))
         return false;
 
-    strview raw = {unread(lines).data, length};
+    strview raw = {lines_unread(lines).data, length};
     if (lines->position.lines_before == 0 && is_binary(raw))
-        return source_fail(&lines->decoder.source,
+        return source_fail(lines->decoder.source,
                            "this is a binary file, not a list; if it is UTF-16 with no BOM, add --encoding UTF-16LE");
-    if (starts_with(raw.data, "\uFEFF")) /* on any line, since files get joined */
+    if (length <= INPUT_MAX_ROW && starts_with(raw.data, "\uFEFF")) /* on any line, since files get joined */
         raw = (strview){raw.data + 3, raw.length - 3};
-    bool too_long = length > INPUT_MAX_ROW;
-    line->problem = copy_text(lines, too_long ? strview_cut(raw, SHOWN_OF_LONG_LINE) : raw);
-    if (too_long)
-        line->problem = "the line is longer than 1 MiB";
-    line->text = lines->text.data;
-    line->length = lines->text.length;
+    lines_check_text(lines, raw, line);
     line->number = ++lines->position.lines_before;
     consume(lines, length);
     return true;

@@ -40,6 +40,23 @@ bool lines_next(line_reader *lines, list_line *line);
 /** INPUT_ROW means that only a sample has ended. */
 input_status lines_status(const line_reader *lines);
 
+/* For a format whose rows are not lines. */
+
+/** The text that has arrived and has not been read. A NUL follows it. */
+strview lines_unread(const line_reader *lines);
+
+/** Waits for more of it, unless this is a sample. Returns false if there is none. */
+bool lines_read_more(line_reader *lines);
+
+/** Passes over some of it, and counts its lines. */
+void lines_skip(line_reader *lines, size_t length);
+
+/** Sets the text and the problem of `line` from text that was gathered in that way. */
+void lines_check_text(line_reader *lines, strview raw, list_line *line);
+
+/** The problem of a row that has bytes which are not valid in the encoding. */
+const char *lines_undecodable(line_reader *lines);
+
 /** Reads a sample with lines_next(), and returns whether it has seen enough. With `last`, no larger one follows. */
 typedef bool lines_study(void *arg, bool last);
 

@@ -35,8 +35,9 @@ void add_list_name(strbuf *out, const input *in)
     strbuf_add_printable(out, strcmp(in->path, "-") == 0 ? "standard input" : in->path, SIZE_MAX);
 }
 
-void account_for_url_column(input *in, const char *name)
+void note_url_column(input *in, const char *name)
 {
+    in->url_column = copy_of(name);
     strbuf_add_string(&in->account, "URL column: ");
     strbuf_add_printable(&in->account, name, SIZE_MAX);
     strbuf_add_string(&in->account, "\n");
@@ -56,12 +57,29 @@ static int add_json(const char *data, size_t size, void *out)
     return 0;
 }
 
-void set_columns(input *in, const json_t *object, size_t flags)
+void set_columns(input *in, const json_t *object)
 {
-    if (json_object_size(object) > 0 && json_dump_callback(object, add_json, &in->columns, JSON_COMPACT | flags) != 0) {
+    if (json_object_size(object) > 0 && json_dump_callback(object, add_json, &in->columns, JSON_COMPACT) != 0) {
         strbuf_resize(&in->columns, 0);
         set_problem(in, "the other columns cannot be written as JSON");
     }
+}
+
+bool check_entries(input *in, const column_evidence *entries, const char *format)
+{
+    if (in->options.format || in->pattern.count)
+        return true;
+    if (is_mostly_file_names(entries))
+        strbuf_printf(&in->error,
+                      "the list seems to hold file names, not URLs; build URLs from them with --url "
+                      "'https://host/{name}', or add --input-format %s if they are host names",
+                      format);
+    else if (in->format == &text_format && is_mostly_urls_with_names(entries))
+        strbuf_add_string(&in->error, URLS_WITH_NAMES);
+    else if (in->format == &text_format && is_mostly_rows(entries))
+        strbuf_add_string(&in->error, "most lines look like rows of a table; add --input-format csv, or "
+                                      "--input-format text if each whole line is a URL");
+    return in->error.length == 0;
 }
 
 void set_problem(input *in, const char *problem)

@@ -16,7 +16,7 @@ typedef struct {
     void (*free_state)(void *state);
 } list_format;
 
-extern const list_format text_format, table_format, jsonl_format;
+extern const list_format text_format, table_format, jsonl_format, json_format, html_format, sitemap_format;
 
 struct input {
     char *path;
@@ -27,10 +27,13 @@ struct input {
     line_reader lines;
 
     const list_format *format; /* NULL until it is known */
+    strbuf first_bytes;        /* for markup, which may name its own encoding: those that were read to choose it */
+    const char *own_encoding;  /* the one that it names, or NULL */
     void *state;
     bool started;
     strbuf account; /* for --dry-run: lines on how the format reads the list */
 
+    char *url_column;         /* its name, or NULL */
     json_t *names, *name_set; /* of the other columns, as an array and as an object's keys */
 
     int64_t line;
@@ -58,11 +61,15 @@ name_kind kind_of_wanted_name(const input *in, const char *name);
 bool bind_columns(input *in, const column_evidence *columns, size_t count, size_t *url_column);
 
 void add_list_name(strbuf *out, const input *in);
-void account_for_url_column(input *in, const char *name);
+void note_url_column(input *in, const char *name);
 void note_column(input *in, const char *name);
 
-/** Sets the row's other columns. `flags` are jansson's. */
-void set_columns(input *in, const json_t *object, size_t flags);
+/** Sets the row's other columns. */
+void set_columns(input *in, const json_t *object);
+
+/** For a list without columns. Returns false with `error` set if its `entries` seem not to be URLs, and --input-format
+ *  does not say that they are. */
+bool check_entries(input *in, const column_evidence *entries, const char *format);
 
 /** The first problem of a row is the one reported. Ignores NULL. */
 void set_problem(input *in, const char *problem);

@@ -1,6 +1,7 @@
 #include "input/records.h"
 
 #include "base/memory.h"
+#include "input/workbook.h"
 
 #include <string.h>
 
@@ -19,13 +20,24 @@ void records_close(record_reader *reader)
 
 const char *record_cell(const table_record *record, size_t index)
 {
-    return index < record->count ? record->text.data + record->starts[index] : "";
+    return index < record->count ? record->text.data + record->cells[index].text : "";
+}
+
+const char *record_link(const table_record *record, size_t index)
+{
+    return index < record->count && record->cells[index].link ? record->text.data + record->cells[index].link : NULL;
+}
+
+const char *record_target(const table_record *record, size_t index)
+{
+    const char *link = record_link(record, index);
+    return link && *link ? link : record_cell(record, index);
 }
 
 void record_free(table_record *record)
 {
     strbuf_free(&record->text);
-    free(record->starts);
+    free(record->cells);
     *record = (table_record){0};
 }
 
@@ -33,9 +45,10 @@ static void add_cell(table_record *record, strview cell)
 {
     if (record->count == record->capacity) {
         record->capacity = 2 * record->capacity + 8;
-        record->starts = allocated(reallocarray(record->starts, record->capacity, sizeof *record->starts));
+        record->cells = allocated(reallocarray(record->cells, record->capacity, sizeof *record->cells));
     }
-    record->starts[record->count++] = record->text.length;
+    record->cells[record->count].link = 0;
+    record->cells[record->count++].text = record->text.length;
     strbuf_add(&record->text, cell.data, cell.length);
     strbuf_add(&record->text, "", 1);
     if (strview_trim(cell).length > 0) {
@@ -98,7 +111,7 @@ static bool restore_break(record_reader *reader, const char *line_break)
     return feed(reader, strview_of(line_break));
 }
 
-typedef enum { QUOTE_CLOSED, QUOTE_BROKEN, QUOTE_CUT_OFF } quote_ending;
+typedef enum { QUOTE_CLOSED, QUOTE_BROKEN, QUOTE_STRAY, QUOTE_CUT_OFF } quote_ending;
 
 static quote_ending read_to_closing_quote(record_reader *reader, uint64_t last_offset)
 {
@@ -110,10 +123,10 @@ static quote_ending read_to_closing_quote(record_reader *reader, uint64_t last_o
             !feed_line(reader, &line))
             return QUOTE_BROKEN;
     }
-    return QUOTE_CLOSED;
+    return has_swallowed_row(reader) ? QUOTE_STRAY : QUOTE_CLOSED;
 }
 
-/* If the quote is broken, goes back to the line after `first`. */
+/* If the quote is broken or stray, goes back to the line after `first`. */
 static quote_ending finish_quoted(record_reader *reader, const list_line *first)
 {
     line_reader *lines = reader->lines;
@@ -123,7 +136,7 @@ static quote_ending finish_quoted(record_reader *reader, const list_line *first)
     lines->held = &second;
     quote_ending ending = read_to_closing_quote(reader, second.offset + INPUT_MAX_ROW - first->length);
     lines->held = NULL;
-    if (ending == QUOTE_BROKEN) {
+    if (ending == QUOTE_BROKEN || ending == QUOTE_STRAY) {
         reader->unclosed_until = lines->position.lines_before;
         lines->position = second;
     }
@@ -147,9 +160,32 @@ static void recover(record_reader *reader, const list_line *line, const char *pr
     }
 }
 
+/* workbook.h has the marks. */
+static void split_sheet_row(table_record *record, const list_line *line)
+{
+    record->problem = line->problem;
+    for (const char *cell = line->text, *end = cell; *end; cell = end + 1) {
+        end = strchrnul(cell, SHEET_DELIMITER);
+        size_t start = record->text.length;
+        add_cell(record, (strview){cell, (size_t)(end - cell)});
+        for (char *at = record->text.data + start; *at; at++) {
+            if (*at == SHEET_LF || *at == SHEET_CR) {
+                *at = *at == SHEET_LF ? '\n' : '\r';
+            } else if (*at == SHEET_LINK) {
+                *at = '\0';
+                record->cells[record->count - 1].link = (size_t)(at + 1 - record->text.data);
+            }
+        }
+    }
+}
+
 /* Returns false if the text was cut off in the middle of the row. */
 static bool read_record(record_reader *reader, list_line *line)
 {
+    if (csv_get_delim(&reader->parser) == SHEET_DELIMITER) {
+        split_sheet_row(reader->record, line);
+        return true;
+    }
     if (!feed_line(reader, line)) {
         recover(reader, line, "text follows a closing quote; write a quote inside a quoted cell as \"\"");
         return true;
@@ -157,11 +193,17 @@ static bool read_record(record_reader *reader, list_line *line)
     if (reader->complete)
         return true;
 
+    const char *delimiter = strchr(line->text, csv_get_delim(&reader->parser));
+    reader->is_spaced = delimiter && delimiter[1] == ' ' && !memchr(line->text, '"', (size_t)(delimiter - line->text));
     strbuf first = {0};
     line->text = strbuf_set(&first, (strview){line->text, line->length});
     quote_ending ending = finish_quoted(reader, line);
     if (ending == QUOTE_BROKEN)
         recover(reader, line, "a quote opens on this line, and does not close at the end of a cell within 1 MiB");
+    else if (ending == QUOTE_STRAY)
+        recover(reader, line,
+                "a quote opens on this line, and would swallow rows with their URLs; write a quote that is part of a "
+                "cell as \"\", inside quotes");
     strbuf_free(&first);
     return ending != QUOTE_CUT_OFF;
 }

@@ -18,13 +18,19 @@ typedef struct {
     size_t extent; /* of cells up to the last that is not blank */
     size_t filled; /* of cells that are not blank */
     strbuf text;   /* the cells, each ended by a NUL */
-    size_t *starts, capacity;
+    struct {
+        size_t text, link; /* offsets in `text`; a link's is 0 if there is none */
+    } * cells;
+    size_t capacity;
 } table_record;
 
 typedef struct {
     line_reader *lines;
     struct csv_parser parser;
-    int64_t unclosed_until; /* a quote still open at the end of an earlier line is known not to close properly */
+    int64_t unclosed_until;   /* a quote still open at the end of an earlier line is known not to close properly */
+    size_t width, url_column; /* for has_swallowed_row(); 0 while they are not known */
+    bool has_full_urls;       /* in that column */
+    bool is_spaced;           /* on the row's first line, a space follows the first delimiter */
     table_record *record;
     bool complete;
 } record_reader;
@@ -36,8 +42,18 @@ bool records_next(record_reader *reader, table_record *record);
 
 void records_close(record_reader *reader);
 
+/** Whether a cell with line breaks holds what would be a whole row, URL and all, but for the quotes around it. */
+bool has_swallowed_row(const record_reader *reader);
+
 /** "" past the last cell. */
 const char *record_cell(const table_record *record, size_t index);
+
+/** The target of a workbook cell's hyperlink: "" if it is not known, and NULL if there is none. */
+const char *record_link(const table_record *record, size_t index);
+
+/** Where a cell leads: the target of its link if that is known, and otherwise its text. */
+const char *record_target(const table_record *record, size_t index);
+
 void record_free(table_record *record);
 
 #endif

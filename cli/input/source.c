@@ -1,42 +1,44 @@
 #include "input/source.h"
 
+#include "base/file.h"
+#include "base/memory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CHUNK_SIZE 65536
-#define GZIP_ONLY (16 + MAX_WBITS)
+typedef struct {
+    list_source source;
+    int fd;
+    bool owns_fd, can_block;
+    input_wait *wait;
+    void *wait_arg;
+} file_source;
 
-bool source_fail(list_source *source, const char *cause)
+bool source_fail(list_source *source, const char *format, ...)
 {
+    if (source->status == INPUT_FAILED || source->status == INPUT_STOPPED)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = NULL;
+    int length = vasprintf(&cause, format, arguments);
+    va_end(arguments);
+    strbuf_add_string(&source->error, allocated(length < 0 ? NULL : cause));
+    free(cause);
     source->status = INPUT_FAILED;
-    strbuf_set(&source->error, strview_of(cause));
     return false;
 }
 
-static void fail_with_errno(list_source *source)
+static bool fail_with_error(list_source *source, const char *context, int error)
 {
     char text[128];
-    source_fail(source, strerror_r(errno, text, sizeof text));
-}
-
-void source_open(list_source *source, const char *path, const input_options *options)
-{
-    *source = (list_source){.fd = STDIN_FILENO, .wait = options->wait, .wait_arg = options->wait_arg};
-    if (strcmp(path, "-") != 0) {
-        source->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* or a named pipe would wait for its writer */
-        source->owns_fd = source->fd >= 0;
-    }
-    struct stat about;
-    if (source->fd < 0 || fstat(source->fd, &about) != 0)
-        fail_with_errno(source);
-    else if (S_ISDIR(about.st_mode))
-        source_fail(source, "this is a directory; name the lists in it");
-    else
-        source->can_block = !S_ISREG(about.st_mode);
+    return source_fail(source, "%s%s", context, strerror_r(error, text, sizeof text));
 }
 
 static bool is_readable(int fd, int timeout_ms)
@@ -45,107 +47,144 @@ static bool is_readable(int fd, int timeout_ms)
 }
 
 /* Not inlined: the wait callback may move a fiber to another thread, and the address of errno with it. */
-__attribute__((noinline)) static bool read_once(list_source *source, strbuf *out)
+__attribute__((noinline)) static bool read_once(file_source *file, strbuf *out)
 {
-    ssize_t size = read(source->fd, strbuf_room(out, CHUNK_SIZE), CHUNK_SIZE);
+    ssize_t size = read(file->fd, strbuf_room(out, SOURCE_CHUNK), SOURCE_CHUNK);
     if (size > 0)
         strbuf_resize(out, out->length + (size_t)size);
     else if (size == 0)
-        source->status = INPUT_END;
+        file->source.status = INPUT_END;
     else if (errno != EINTR && errno != EAGAIN)
-        fail_with_errno(source);
+        fail_with_error(&file->source, "", errno);
     return size > 0;
 }
 
-static bool read_raw(list_source *source, strbuf *out, bool may_wait)
+static bool read_from_file(list_source *source, strbuf *out, bool may_wait)
 {
+    file_source *file = (file_source *)source;
     while (source->status == INPUT_ROW) {
-        if (!source->can_block || is_readable(source->fd, 0)) {
-            if (read_once(source, out))
+        if (!file->can_block || is_readable(file->fd, 0)) {
+            if (read_once(file, out))
                 return true;
         } else if (!may_wait) {
             break;
-        } else if (!source->wait) {
-            is_readable(source->fd, -1);
-        } else if (!source->wait(source->wait_arg, source->fd)) {
+        } else if (!file->wait) {
+            is_readable(file->fd, -1);
+        } else if (!file->wait(file->wait_arg, file->fd)) {
             source->status = INPUT_STOPPED;
         }
     }
     return false;
 }
 
-/* Returns whether anything came out. One member may follow another, and zeros may pad the last. */
-static bool inflate_some(list_source *source, strbuf *out)
+static void close_file(list_source *source)
 {
-    z_stream *zlib = &source->zlib;
-    zlib->next_out = (Bytef *)strbuf_room(out, CHUNK_SIZE);
-    zlib->avail_out = CHUNK_SIZE;
-    int result = Z_OK;
-    while (result == Z_OK && zlib->avail_out > 0 && (zlib->avail_in > 0 || source->inside_member)) {
-        if (!source->inside_member && *zlib->next_in == 0) {
-            zlib->next_in++;
-            zlib->avail_in--;
-            continue;
-        }
-        result = inflate(zlib, Z_NO_FLUSH);
-        source->inside_member = result != Z_STREAM_END;
-        if (result == Z_STREAM_END)
-            result = inflateReset(zlib);
-    }
-    strbuf_resize(out, out->length + CHUNK_SIZE - zlib->avail_out);
-    if (result != Z_OK && result != Z_BUF_ERROR)
-        source_fail(source, "the gzip data is damaged; get the file again");
-    return zlib->avail_out < CHUNK_SIZE;
+    file_source *file = (file_source *)source;
+    if (file->owns_fd)
+        close(file->fd);
 }
 
-static void offer_packed(list_source *source)
+static const source_kind file_kind = {.read = read_from_file, .close = close_file};
+
+list_source *source_open(const char *path, const input_options *options)
 {
-    source->zlib.next_in = (Bytef *)source->packed.data;
-    source->zlib.avail_in = (uInt)source->packed.length;
+    file_source *file = allocate(sizeof *file);
+    *file = (file_source){.source = {.kind = &file_kind, .name = copy_of(path)},
+                          .fd = STDIN_FILENO,
+                          .wait = options->wait,
+                          .wait_arg = options->wait_arg};
+    if (strcmp(path, "-") != 0) {
+        file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* or a named pipe would wait for its writer */
+        file->owns_fd = file->fd >= 0;
+    }
+    struct stat about;
+    if (file->fd < 0 || fstat(file->fd, &about) != 0)
+        fail_with_error(&file->source, "", errno);
+    else if (S_ISDIR(about.st_mode))
+        source_fail(&file->source, "this is a directory; name the lists in it");
+    else
+        file->can_block = !S_ISREG(about.st_mode);
+    return &file->source;
 }
 
-static bool read_gzipped(list_source *source, strbuf *out, bool may_wait)
+void *source_wrap(list_source *inner, const source_kind *kind, size_t size)
 {
-    while (source->status == INPUT_ROW) {
-        if (inflate_some(source, out))
-            return true;
-        strbuf_resize(&source->packed, 0);
-        if (!read_raw(source, &source->packed, may_wait))
-            break;
-        offer_packed(source);
-    }
-    if (source->status == INPUT_END && source->inside_member)
-        source_fail(source, "the gzip data is cut short; get the file again");
-    return false;
+    list_source *source = allocate(size);
+    *source = (list_source){.kind = kind, .inner = inner, .name = copy_of(inner->name)};
+    return source;
+}
+
+bool source_peek(list_source *source, bool may_wait)
+{
+    return source->status == INPUT_ROW && source->kind->read(source, &source->head, may_wait);
 }
 
 bool source_read(list_source *source, strbuf *out, bool may_wait)
 {
-    strbuf *packed = &source->packed;
-    if (!source->sniffed) {
-        while (packed->length < 2 && read_raw(source, packed, may_wait))
-            continue;
-        if (packed->length == 0 || (packed->length < 2 && source->status == INPUT_ROW))
-            return false;
-        source->sniffed = true;
-        source->gzipped = starts_with(packed->data, "\x1F\x8B");
-        if (!source->gzipped) {
-            strbuf_add(out, packed->data, packed->length);
-            return true;
-        }
-        if (inflateInit2(&source->zlib, GZIP_ONLY) != Z_OK)
-            return source_fail(source, "zlib could not start");
-        offer_packed(source);
-    }
-    return source->gzipped ? read_gzipped(source, out, may_wait) : read_raw(source, out, may_wait);
+    if (source->head.length == 0)
+        return source->status == INPUT_ROW && source->kind->read(source, out, may_wait);
+    strbuf_add(out, source->head.data, source->head.length);
+    strbuf_free(&source->head);
+    return true;
+}
+
+bool source_read_inner(list_source *source, strbuf *out, bool may_wait)
+{
+    list_source *inner = source->inner;
+    if (source_read(inner, out, may_wait))
+        return true;
+    if (inner->status == INPUT_FAILED)
+        source_fail(source, "%s", inner->error.data);
+    else if (inner->status == INPUT_STOPPED)
+        source->status = INPUT_STOPPED;
+    return false;
+}
+
+/* Returns a descriptor, or -errno. */
+static int open_nameless_file(void)
+{
+    const char *directory = getenv("TMPDIR");
+    char *path = formatted("%s/weft-list-XXXXXX", directory && *directory ? directory : "/tmp");
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    else
+        fd = -errno;
+    free(path);
+    return fd;
+}
+
+int source_inner_as_file(list_source *source)
+{
+    const file_source *file = source->inner->kind == &file_kind ? (file_source *)source->inner : NULL;
+    int fd = file && file->owns_fd && !file->can_block ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
+    if (fd >= 0)
+        return fd;
+
+    fd = open_nameless_file();
+    int err = fd < 0 ? fd : 0;
+    strbuf bytes = {0};
+    for (; !err && source_read_inner(source, &bytes, true); strbuf_resize(&bytes, 0))
+        err = write_all(fd, bytes.data, bytes.length);
+    strbuf_free(&bytes);
+    if (err)
+        fail_with_error(source, "cannot make a temporary copy (set TMPDIR to a folder with room): ", -err);
+    if (source->status == INPUT_ROW)
+        return fd;
+    if (fd >= 0)
+        close(fd);
+    return -1;
 }
 
 void source_close(list_source *source)
 {
-    if (source->gzipped)
-        inflateEnd(&source->zlib);
-    if (source->owns_fd)
-        close(source->fd);
-    strbuf_free(&source->packed);
-    strbuf_free(&source->error);
+    while (source) {
+        list_source *inner = source->inner;
+        source->kind->close(source);
+        strbuf_free(&source->head);
+        strbuf_free(&source->error);
+        free(source->name);
+        free(source);
+        source = inner;
+    }
 }

@@ -1,7 +1,8 @@
-/* CSV, TSV and their relatives. */
+/* CSV, TSV, their relatives, and the sheet of a workbook. */
 #include "input/layout.h"
 
 #include "base/memory.h"
+#include "input/workbook.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -12,6 +13,7 @@ typedef struct {
     table_layout layout;
     json_t *names; /* of the columns, made distinct */
     size_t url_column;
+    bool has_full_urls; /* in that column */
     size_t named_width; /* a column past this one has no name in the header, and is left out where it is empty */
     record_reader reader;
     table_record record;
@@ -57,8 +59,12 @@ static void choose_columns(table_state *table)
         columns[c].name = column_name(table, c);
     for (size_t i = layout->first_row; i < layout->sampled; i++)
         for (size_t c = 0; c < count && c < layout->sample[i].extent && !layout->sample[i].unsplit; c++)
-            columns[c].values[kind_of_value(record_cell(&layout->sample[i], c))]++;
-    bind_columns(table->in, columns, count, &table->url_column);
+            weigh_value(&columns[c], record_target(&layout->sample[i], c));
+    input *in = table->in;
+    bool is_bare_list = count == 1 && !layout->header && !table->delimiter && !in->options.column;
+    if (bind_columns(in, columns, count, &table->url_column) && is_bare_list && is_mostly_urls_with_names(columns))
+        strbuf_add_string(&in->error, URLS_WITH_NAMES);
+    table->has_full_urls = table->url_column != NO_COLUMN && columns[table->url_column].values[VALUE_FULL_URL] > 0;
     free(columns);
 }
 
@@ -147,7 +153,9 @@ static void write_account(const table_state *table)
 {
     const table_layout *layout = &table->layout;
     strbuf *account = &table->in->account;
-    if (layout->delimiter == NO_CHARACTER)
+    if (layout->delimiter == SHEET_DELIMITER)
+        strbuf_printf(account, "format: workbook, %s\n", workbook_account(table->in->lines.decoder.source));
+    else if (layout->delimiter == NO_CHARACTER)
         strbuf_add_string(account, "format: table of one column\n");
     else if (layout->delimiter == '\t')
         strbuf_add_string(account, "format: table, separated by tabs\n");
@@ -161,7 +169,7 @@ static void write_account(const table_state *table)
     if (titles > 0)
         strbuf_printf(account, "title rows skipped: %zu\n", titles);
     if (table->url_column != NO_COLUMN)
-        account_for_url_column(table->in, column_name(table, table->url_column));
+        note_url_column(table->in, column_name(table, table->url_column));
 }
 
 static bool start(input *in)
@@ -170,7 +178,10 @@ static bool start(input *in)
     *table = (table_state){.in = in, .delimiter = in->delimiter, .url_column = NO_COLUMN};
     table->names = allocated(json_array());
     table->others = allocated(json_object());
-    read_sep_line(table);
+    if (workbook_account(in->lines.decoder.source))
+        table->delimiter = SHEET_DELIMITER;
+    else
+        read_sep_line(table);
     if (!lines_sample(&in->lines, study, table) || in->error.length > 0)
         return false;
 
@@ -183,6 +194,11 @@ static bool start(input *in)
     records_open(&table->reader, &in->lines, layout->delimiter);
     for (size_t i = 0; i < layout->first_row; i++)
         records_next(&table->reader, &table->record);
+    if (table->url_column != NO_COLUMN) {
+        table->reader.width = layout->width;
+        table->reader.url_column = table->url_column;
+        table->reader.has_full_urls = table->has_full_urls;
+    }
     return true;
 }
 
@@ -200,7 +216,7 @@ static bool repeats_header(const table_state *table)
 
 static const char *field_value(void *record, const template_field *field)
 {
-    return record_cell(record, field->column);
+    return field->verbatim ? record_target(record, field->column) : record_cell(record, field->column);
 }
 
 static void take_other_columns(table_state *table)
@@ -218,7 +234,7 @@ static void take_other_columns(table_state *table)
         json_object_set_new_nocheck(table->others, column_name(table, c),
                                     allocated(json_string_nocheck(record_cell(record, c))));
     }
-    set_columns(table->in, table->others, 0);
+    set_columns(table->in, table->others);
 }
 
 static bool next(input *in)
@@ -243,7 +259,7 @@ static bool next(input *in)
     if (in->pattern.count)
         template_expand(&in->pattern, field_value, record, &in->given, &in->problem);
     else
-        strbuf_set(&in->given, strview_trim(strview_of(record_cell(record, table->url_column))));
+        take_url_from_cell(in, record, table->url_column);
     take_other_columns(table);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 strview without_comment(const char *line)
@@ -21,6 +22,36 @@ strview without_comment(const char *line)
     return text;
 }
 
+typedef struct {
+    input *in;
+    column_evidence entries;
+    int64_t weighed_until; /* a line */
+    size_t weighed;
+} text_state;
+
+/* A list's first lines decide, but on a slow pipe none is held back for the others. */
+static void weigh_line(text_state *state, const list_line *line, strview text)
+{
+    if (line->number <= state->weighed_until || state->weighed == SAMPLE_ROWS)
+        return;
+    state->weighed_until = line->number;
+    state->weighed++;
+    weigh_value(&state->entries, strbuf_set(&state->in->given, text));
+    strbuf_resize(&state->in->given, 0);
+}
+
+static bool study(void *arg, bool last)
+{
+    (void)last;
+    text_state *state = arg;
+    for (list_line line; state->weighed < SAMPLE_ROWS && lines_next(&state->in->lines, &line);) {
+        strview text = without_comment(line.text);
+        if (text.length > 0 && kind_of_wanted_name(state->in, line.text) != NAME_IS_URL)
+            weigh_line(state, &line, text);
+    }
+    return true;
+}
+
 static bool start(input *in)
 {
     const url_template *pattern = &in->pattern;
@@ -35,7 +66,9 @@ static bool start(input *in)
     }
     if (pattern->count)
         note_column(in, pattern->fields[0].name);
-    return true;
+    text_state *state = in->state = allocate(sizeof *state);
+    state->in = in;
+    return lines_sample(&in->lines, study, state) && check_entries(in, &state->entries, "text");
 }
 
 static const char *whole_line(void *value, const template_field *field)
@@ -50,12 +83,13 @@ static void build_url(input *in, strview text)
     json_t *object = allocated(json_object());
     json_object_set_new_nocheck(object, in->pattern.fields[0].name, value);
     template_expand(&in->pattern, whole_line, value, &in->given, &in->problem);
-    set_columns(in, object, 0);
+    set_columns(in, object);
     json_decref(object);
 }
 
 static bool next(input *in)
 {
+    text_state *state = in->state;
     for (list_line line; lines_next(&in->lines, &line);) {
         strview text = without_comment(line.text);
         if (text.length == 0 && !(line.problem && !strchr(line.text, '#')))
@@ -64,6 +98,11 @@ static bool next(input *in)
         in->line = line.number;
         if (first && kind_of_wanted_name(in, line.text) == NAME_IS_URL)
             continue; /* a header over the one column */
+        weigh_line(state, &line, text);
+        if (line.number == state->weighed_until && !check_entries(in, &state->entries, "text")) {
+            in->line--;
+            return false;
+        }
         set_problem(in, line.problem);
         if (memchr(text.data, '\t', text.length))
             set_problem(in, "the line has a tab in it; for a table, add --input-format tsv");
@@ -76,4 +115,4 @@ static bool next(input *in)
     return false;
 }
 
-const list_format text_format = {.start = start, .next = next};
+const list_format text_format = {.start = start, .next = next, .free_state = free};

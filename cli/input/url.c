@@ -42,17 +42,20 @@ static bool is_host_and_port(const char *text, size_t colon)
     return false;
 }
 
-/* Browsers drop tabs and line breaks from a link, and take a backslash before the query for a slash. */
+/* Browsers take a backslash before the query for a slash. */
+static void straighten_slashes(strbuf *text)
+{
+    for (char *at = text->data; at && *(at += strcspn(at, "\\?")) == '\\';)
+        *at = '/';
+}
+
+/* Browsers drop tabs and line breaks from a link. */
 static void copy_link(strview link, strbuf *out)
 {
-    bool in_query = false;
     strbuf_room(out, link.length);
-    for (size_t i = 0; i < link.length; i++) {
-        const char *byte = link.data + i;
-        in_query |= *byte == '?';
-        if (*byte != '\t' && *byte != '\r' && *byte != '\n')
-            strbuf_add(out, *byte == '\\' && !in_query ? "/" : byte, 1);
-    }
+    for (size_t i = 0; i < link.length; i++)
+        if (link.data[i] != '\t' && link.data[i] != '\r' && link.data[i] != '\n')
+            strbuf_add(out, link.data + i, 1);
 }
 
 static const char *copy_entry(strview entry, strbuf *out)
@@ -217,8 +220,7 @@ static const char *normalize(const char *absolute, strbuf *text, strbuf *key)
     const char *host = at_sign ? at_sign + 1 : authority;
     if (host == path)
         return "the URL has no host";
-    if (memchr(authority, '\\', (size_t)(path - authority)) ||
-        (*host == '[' && memchr(host, '%', (size_t)(path - host))))
+    if (*host == '[' && memchr(host, '%', (size_t)(path - host)))
         return bad_host;
 
     strbuf_add_string(text, scheme);
@@ -265,6 +267,7 @@ bool url_clean(const char *given, const char *base, clean_url *url)
         copy_link(trimmed, &written);
     else
         problem = copy_entry(trimmed, &written);
+    straighten_slashes(&written);
     if (!problem)
         problem = make_absolute(strbuf_string(&written), base, &absolute);
     if (!problem)

@@ -130,6 +130,34 @@ static bool is_clearly_urls(const column_evidence *column)
     return has_full_url(column) && is_mostly_urls(column);
 }
 
+/* Under a name such as "domain" they are hosts, whatever they look like. */
+static bool holds_file_names(const column_evidence *column)
+{
+    static const char *const of_hosts[] = {"domain", "host", "hostname", "site", "website", NULL};
+    static const char *const of_files[] = {"file", "files", "filename", "filenames", "path", "attachment", NULL};
+    strview name = strview_trim(strview_of(column->name));
+    if (strview_is_one_of(last_word(name), of_hosts))
+        return false;
+    if (is_named_like_urls(column) || has_full_url(column))
+        return is_mostly_file_names(column);
+    column_evidence widened = *column;
+    widened.file_names += column->country_files;
+    return is_mostly_file_names(&widened) || strview_is_one_of(last_word(name), of_files) ||
+           starts_with(name.data, "file");
+}
+
+static size_t unless_file_names(const column_evidence *columns, size_t index, strbuf *error)
+{
+    if (!holds_file_names(&columns[index]))
+        return index;
+    strbuf_add_string(error, "the column ");
+    list_columns(columns + index, 1, NULL, error);
+    strbuf_add_string(error, " seems to hold file names, not URLs; build URLs from them with --url 'https://host/{");
+    strbuf_add_printable(error, columns[index].name, SHOWN_OF_NAME);
+    strbuf_add_string(error, "}', or name it with --column if they are host names");
+    return NO_COLUMN;
+}
+
 size_t find_url_column(const column_evidence *columns, size_t count, strbuf *error)
 {
     /* The first test that any column passes decides. */
@@ -144,7 +172,7 @@ size_t find_url_column(const column_evidence *columns, size_t count, strbuf *err
             }
         }
         if (passed == 1)
-            return found;
+            return unless_file_names(columns, found, error);
         if (passed > 1) {
             strbuf_add_string(error, "several columns could hold the URLs: ");
             list_columns(columns, count, tests[t], error);

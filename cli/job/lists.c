@@ -83,7 +83,7 @@ int lists_describe(const settings *chosen)
         }
         int64_t invalid = 0;
         input *in = input_open(source, &chosen->input);
-        bool read = input_describe(in, stdout, &invalid) == INPUT_END;
+        bool read = input_describe(in, stdout, &invalid, NULL, NULL) == INPUT_END;
         if (!read)
             say("%s", input_error(in));
         input_close(in);

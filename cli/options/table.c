@@ -34,11 +34,11 @@ const option_spec option_table[] = {
      "Job", "show this help"},
 
     {"column", 0, "NAME", parse_text, AT(input.column), FETCH, 0, NULL,
-     "Lists", "the column that holds the URLs, by name or number"},
+     "Lists", "the column of URLs: its name, its number, or a JSON path (a.b)"},
     {"url", 0, "TEMPLATE", parse_text, AT(input.url_template), FETCH, 0, NULL,
      "Lists", "build URLs from columns: 'https://host/orders/{id}'"},
     {"input-format", 0, "FORMAT", parse_text, AT(input.format), FETCH, 0, NULL,
-     "Lists", "text, csv, tsv or jsonl, where the file's name does not say"},
+     "Lists", "text, csv, tsv, json, jsonl, html or sitemap, whatever it seems"},
     {"encoding", 0, "NAME", parse_text, AT(input.encoding), FETCH, 0, NULL,
      "Lists", "such as windows-1252; by default UTF-8, or UTF-16 with a BOM"},
     {"delimiter", 0, "CHAR", parse_text, AT(input.delimiter), FETCH, 0, NULL,

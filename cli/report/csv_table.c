@@ -35,7 +35,7 @@ void csv_table_free(csv_table *table)
 
 static json_t *input_of(const record *row)
 {
-    return strcmp(row->input, "{}") == 0 ? NULL : json_loads(row->input, JSON_ALLOW_NUL, NULL);
+    return strcmp(row->input, "{}") == 0 ? NULL : input_parse_columns(row->input);
 }
 
 static bool has_binary_body(const result *ending)

@@ -66,13 +66,14 @@ SINGLE_TEST(truncated_gzip_fails_and_yields_no_half_row)
 
 SINGLE_TEST(what_is_not_a_list_is_named)
 {
-    EXPECT_CONTAINS(read_list("a.csv", "PK\x03\x04\x14", NULL), "save the sheet as CSV");
-    EXPECT_CONTAINS(read_list("a", "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", NULL), "save the sheet as CSV");
+    EXPECT_CONTAINS(read_list("a", "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", NULL), "save the sheet as .xlsx or CSV");
+    EXPECT_CONTAINS(read_list("a b.parquet", "PAR1\x15\x04", NULL), "read_parquet('a b.parquet')\" | weft fetch -");
+    EXPECT_CONTAINS(read_list("$(a)", "PAR1\x15\x04", NULL), "read_parquet('FILE')");
+    EXPECT_STR(read_list("a", "PAR1\n", OPTIONS(.url_template = "a.test/{id}")),
+               "1 https://a.test/PAR1 {\"id\":\"PAR1\"}\n");
     EXPECT_CONTAINS(read_list("a.xls", "<html><table>\n", NULL), "HTML or XML");
     EXPECT_CONTAINS(read_list("a.txt", "\177ELF\2\1\1", NULL), "binary file");
     EXPECT_CONTAINS(read_bytes("a.txt", BYTES("a\0.\0t\0\n\0"), NULL), "--encoding UTF-16LE");
-    EXPECT_CONTAINS(read_list("a.json", "[{\"url\": \"a.test\"}]", NULL), "not JSON Lines");
-    EXPECT_CONTAINS(read_list("a", "[\n  \"a.test\"\n]\n", NULL), "not JSON Lines");
     EXPECT_CONTAINS(transcript(input_open("/dev/zero", NULL)), "binary file");
     EXPECT_STR(transcript(input_open("/", NULL)), "failed: /: this is a directory; name the lists in it");
     EXPECT_STR(transcript(input_open("/no/\x1B", NULL)), "failed: /no/\\x1b: No such file or directory");

@@ -16,6 +16,12 @@ SINGLE_TEST(text_has_comments_and_no_columns)
     EXPECT_CONTAINS(read_list("a", "a.test/x\tnote\n", NULL), "1 !the line has a tab in it");
 }
 
+SINGLE_TEST(a_backslash_is_read_as_in_a_link)
+{
+    EXPECT_STR(read_list("a", "http:\\\\a.test\\x\\..\\y?q=\\\nhttp://a.test\\@b.test/\nb.test\\z\n", NULL),
+               "1 http://a.test/y?q=\\\n2 http://a.test/@b.test/\n3 https://b.test/z\n");
+}
+
 SINGLE_TEST(a_row_keeps_the_url_as_given)
 {
     input *in = open_list("a", BYTES(" HTTP://A.test:81/é#x \n"), NULL);
@@ -123,7 +129,7 @@ SINGLE_TEST(the_dry_run_is_safe_on_a_terminal)
     size_t size = 0;
     FILE *out = allocated(open_memstream(&text, &size));
     int64_t invalid = 0;
-    EXPECT_EQ(input_describe(in, out, &invalid), INPUT_END);
+    EXPECT_EQ(input_describe(in, out, &invalid, NULL, NULL), INPUT_END);
     EXPECT_OK(fclose(out));
     EXPECT_EQ(invalid, 1);
     EXPECT_STR(text, "list: a.csv\nencoding: UTF-8\nformat: table, separated by ';'\nheader: line 2\n"

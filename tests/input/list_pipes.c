@@ -1,41 +1,6 @@
 /* The wait callback plays the writer, so what has arrived at each moment is exact. */
 #include "support.h"
 
-#include <string.h>
-#include <unistd.h>
-
-typedef struct {
-    int fd;
-    strview rest; /* written a byte for each wait */
-    bool then_close;
-} slow_writer;
-
-static bool write_a_byte(void *arg, int fd)
-{
-    slow_writer *writer = arg;
-    EXPECT_EQ(fd, STDIN_FILENO);
-    if (writer->rest.length == 0)
-        return writer->then_close && close(writer->fd) == 0;
-    EXPECT_EQ(write(writer->fd, writer->rest.data, 1), 1);
-    writer->rest = (strview){writer->rest.data + 1, writer->rest.length - 1};
-    return true;
-}
-
-/* Without `then_close` the pipe stays open, so a row appears only if it was handed over before the reader waited. */
-static const char *read_slowly(strview content, const char *format, bool then_close)
-{
-    int ends[2];
-    EXPECT_OK(pipe(ends));
-    EXPECT_EQ(dup2(ends[0], STDIN_FILENO), STDIN_FILENO);
-    EXPECT_OK(close(ends[0]));
-    slow_writer writer = {ends[1], content, then_close};
-    const char *text =
-        transcript(input_open("-", OPTIONS(.format = format, .wait = write_a_byte, .wait_arg = &writer)));
-    if (!then_close)
-        EXPECT_OK(close(ends[1]));
-    return text;
-}
-
 SINGLE_TEST(a_row_is_handed_over_as_soon_as_it_ends)
 {
     const char *second_row = "2 http://a.test/ {\"n\":\"1\"}\nstopped";

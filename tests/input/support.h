@@ -26,6 +26,20 @@ const char *transcript(input *in);
 const char *read_bytes(const char *name, strview content, const input_options *options);
 const char *read_list(const char *name, const char *content, const input_options *options);
 
+/** Reads standard input, to which a byte is written whenever the reader waits. Without `then_close` the pipe stays
+ * open, so a row appears only if it was handed over before the reader waited. */
+const char *read_slowly(strview content, const char *format, bool then_close);
+
+typedef struct {
+    const char *name;
+    strview content; /* zeroed for a folder */
+} archive_file;
+
+/** `format` and `filter` are libarchive's names; the latter may be NULL. */
+void add_archive(strbuf *out, const char *format, const char *filter, const archive_file *files, size_t count);
+
+strview bytes_of(const strbuf *buffer);
+
 /** Appends one gzip member. */
 void add_gzipped(strbuf *out, strview content);
 

@@ -74,7 +74,6 @@ SINGLE_TEST(unusable_entries_say_why)
         {"http://a b.test/", "host name"},
         {"http://a..test/", "host name"},
         {"http://a.test,b/", "host name"},
-        {"http://a.test\\@b.test/", "host name"},
         {"http://999.1.1.1/", "host name"},
         {"http://[::1/", "not"},
         {"http://a.test:0/", "port"},

@@ -1,0 +1,103 @@
+/* Values that would pass for URLs, and are likely something else. One proves nothing; most of a list's values do. */
+#include "input/url_column.h"
+
+#include <string.h>
+
+/* None is a top-level domain but "zip" and "mov", which are far more often files. */
+static const char file_extensions[] =
+    " 7z aac apk arrow asp aspx avi avif avro bak bat bin bmp bz2 c cfg cgi cpp crt css csv dat db dcm deb dll dmg doc"
+    " docx dwg eml eps epub exe fasta fastq fits flac flv geojson gif go gpx gz h5 hdf5 heic htm html ico ics ini ipynb"
+    " iso jar jp2 jpeg jpg js json jsonl jsp kml log m3u8 m4a m4v mid mkv mov mp3 mp4 mpeg mpg msi nc npy npz odp ods"
+    " odt ogg onnx opus otf parquet pdf pem php pkl png ppt pptx psd rar rb rpm rst rtf safetensors shp sql sqlite srt"
+    " svg tar tex tgz tif tiff toml ts tsv ttf txt vcf vtt warc wasm wav webm webp whl wma wmv woff woff2 xls xlsm xlsx"
+    " xml xz yaml yml zip zst ";
+
+/* These are countries too. */
+static const char country_extensions[] = " md py sh ";
+
+enum { LONGEST_EXTENSION = 11 };
+
+static bool has_extension_in(strview name, const char *extensions)
+{
+    const char *dot = memrchr(name.data, '.', name.length);
+    size_t length = dot ? (size_t)(name.data + name.length - dot - 1) : 0;
+    if (length == 0 || length > LONGEST_EXTENSION)
+        return false;
+    char word[LONGEST_EXTENSION + sizeof "  "] = " ";
+    memcpy(word + 1, dot + 1, length);
+    word[length + 1] = ' ';
+    return strcasestr(extensions, word) != NULL;
+}
+
+static bool starts_with_url(strview text)
+{
+    strbuf copy = {0};
+    bool is_url = kind_of_value(strbuf_set(&copy, text)) >= VALUE_BARE_URL;
+    strbuf_free(&copy);
+    return is_url;
+}
+
+/* "a/1,2" and "a?q=x,y" are usual URLs. A delimiter is doubted only in a path, and where a URL would hardly have one:
+ * after a file's extension, or before a quote or another URL. */
+static bool is_row(const char *value)
+{
+    size_t length = strcspn(value, ",;|?#");
+    const char *next = value + length + 1;
+    if (!value[length] || !strchr(",;|", value[length]))
+        return false;
+    bool is_parameter = value[length] == ';' && strchr(next, '='); /* a.jsp;jsessionid=1 */
+    bool ends_file = has_extension_in((strview){value, length}, file_extensions) && !is_parameter;
+    return (ends_file || *next == '"' || starts_with(next, "http://") || starts_with(next, "https://")) &&
+           starts_with_url((strview){value, length});
+}
+
+void weigh_value(column_evidence *column, const char *value)
+{
+    value_kind kind = kind_of_value(value);
+    column->values[kind]++;
+    strview text = strview_trim(strview_of(value));
+    if (kind == VALUE_BARE_URL && !strpbrk(value, "/\\:?")) {
+        column->file_names += has_extension_in(text, file_extensions);
+        column->country_files += has_extension_in(text, country_extensions);
+    }
+    if (kind == VALUE_BLANK || strchr("<\"'", *text.data) || strchr(value, '\t'))
+        return; /* brackets and quotes say where a URL ends, and a tab is reported with its line */
+    const char *space = memchr(text.data, ' ', text.length);
+    if (is_row(text.data))
+        column->rows++;
+    else if (space)
+        column->with_names += starts_with_url((strview){text.data, (size_t)(space - text.data)});
+}
+
+static bool is_most_of(const column_evidence *column, size_t count)
+{
+    const size_t *values = column->values;
+    return 2 * count > values[VALUE_OTHER] + values[VALUE_BARE_URL] + values[VALUE_FULL_URL];
+}
+
+/* Names with a space or a folder do not pass for hosts, so they count for neither side. */
+bool is_mostly_file_names(const column_evidence *column)
+{
+    return 2 * column->file_names > column->values[VALUE_BARE_URL] + column->values[VALUE_FULL_URL];
+}
+
+bool is_mostly_urls_with_names(const column_evidence *column)
+{
+    return column->with_names >= 2 && is_most_of(column, column->with_names);
+}
+
+bool is_mostly_rows(const column_evidence *column)
+{
+    return column->rows >= 2 && is_most_of(column, column->rows);
+}
+
+bool is_failed_url(const char *value)
+{
+    static const char *const placeholders[] = {"n/a", "#n/a", "na",  "nan",     "none",    "null", "-", "--",
+                                               "?",   "tbd",  "tba", "missing", "unknown", "\\N",  NULL};
+    strview text = strview_trim(strview_of(value));
+    if (strview_is_one_of(text, placeholders))
+        return true;
+    return !memchr(text.data, ' ', text.length) && strchr(value, '/') &&
+           (strchr(value, '.') || *text.data == '/' || starts_with(text.data, "http"));
+}

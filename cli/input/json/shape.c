@@ -1,0 +1,156 @@
+#include "input/json/shape.h"
+
+#include "base/memory.h"
+#include "input/json/keys.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SHOWN_OF_PATH 100
+
+typedef struct {
+    input *in;
+    json_shape *shape;
+    char *rival; /* the path of another array with URLs, or of a URL beside the array */
+    bool is_row; /* the first object has the URL column itself */
+} shape_study;
+
+/* What --column has after `path`: "" if nothing, and NULL if it does not start with it. */
+static const char *column_within(const input *in, const char *path)
+{
+    const char *column = in->options.column;
+    if (!column || !*path || !starts_with(column, path))
+        return NULL;
+    column += strlen(path);
+    return *column == '.' ? column + 1 : *column ? NULL : column;
+}
+
+/* Whether an element of an array is what the options ask for, or else has a URL in it. */
+static bool could_be_row(const input *in, const list_line *item)
+{
+    const char *wanted = in->pattern.count ? in->pattern.fields[0].name : in->options.column;
+    if (!wanted)
+        return strcasestr(item->text, "\"http:") || strcasestr(item->text, "\"https:") ||
+               strcasestr(item->text, "\"url\"");
+    json_row row = {0};
+    strbuf problem = {0};
+    json_row_parse(&row, (strview){item->text, item->length}, &problem);
+    bool found = json_find_key(row.value, wanted).value != NULL;
+    json_decref(row.value);
+    strbuf_free(&problem);
+    return found;
+}
+
+/* "images.0" is one value of a row, and not an array of rows. */
+static bool is_chosen(const input *in, const char *path)
+{
+    const char *rest = column_within(in, path);
+    return rest && (*rest < '0' || *rest > '9');
+}
+
+static void weigh_item(shape_study *study, const json_walker *walker, const list_line *item)
+{
+    json_shape *shape = study->shape;
+    const char *path = strbuf_string(&walker->path);
+    if (shape->path_chosen || (shape->path && strcmp(shape->path, path) == 0))
+        return;
+    if (!walker->in_array) {
+        bool is_url = starts_with(item->text, "\"http:") || starts_with(item->text, "\"https:");
+        bool has_options = study->in->options.column || study->in->pattern.count;
+        study->is_row |= kind_of_wanted_name(study->in, path) == NAME_IS_URL && (is_url || has_options);
+        if (is_url && !has_options && walker->depth == 1 && !study->rival)
+            study->rival = copy_of(path);
+    } else if (is_chosen(study->in, path)) {
+        replace(&shape->path, copy_of(path));
+        replace(&study->rival, NULL);
+        shape->path_chosen = true;
+    } else if (!study->rival || !shape->path) {
+        if (could_be_row(study->in, item))
+            *(shape->path ? &study->rival : &shape->path) = copy_of(path);
+    }
+}
+
+/* An object wraps the rows only if it is alone in the file. Followed by another, it is a row with an array in it. */
+static bool study_object(void *arg, bool last)
+{
+    shape_study *study = arg;
+    json_shape *shape = study->shape;
+    replace(&shape->path, NULL);
+    replace(&study->rival, NULL);
+    shape->path_chosen = false;
+    json_walker walker = {.lines = &study->in->lines, .enters_objects = true};
+    size_t rows = 0;
+    for (list_line item; !study->is_row && json_walk(&walker, &item) && walker.documents == 1;) {
+        weigh_item(study, &walker, &item);
+        rows += shape->path != NULL;
+    }
+    if (study->is_row || (walker.documents > 1 && !walker.flaw))
+        replace(&shape->path, NULL);
+    /* If that line is all there is, it is not one bad row among others. */
+    shape->is_document |= walker.flaw && walker.documents == 1 && walker.lines->position.lines_before == 0 &&
+                          lines_unread(walker.lines).length == 0;
+    bool has_ended = walker.documents > 0 && walker.depth == 0;
+    bool enough = last || walker.flaw || study->is_row || (has_ended && !shape->path) || rows >= SAMPLE_ROWS;
+    json_walker_free(&walker);
+    return enough;
+}
+
+static bool fail_as_ambiguous(input *in, const char *path, const char *rival)
+{
+    strbuf_add_string(&in->error, "both \"");
+    strbuf_add_printable(&in->error, path, SHOWN_OF_PATH);
+    strbuf_add_string(&in->error, "\" and \"");
+    strbuf_add_printable(&in->error, rival, SHOWN_OF_PATH);
+    strbuf_add_string(&in->error, "\" hold URLs; choose one with --column");
+    return false;
+}
+
+bool json_find_shape(input *in, json_shape *shape)
+{
+    const char *text = strview_trim(lines_unread(&in->lines)).data;
+    shape->is_document = *text == '[';
+    if (*text != '{')
+        return true;
+    /* An object that is spread over lines, as jq prints them. */
+    shape->is_document = text[1 + strspn(text + 1, " \t")] == '\n' || text[1 + strspn(text + 1, " \t")] == '\r';
+    shape_study study = {.in = in, .shape = shape};
+    bool found = lines_sample(&in->lines, study_object, &study);
+    if (found && shape->path && study.rival)
+        found = fail_as_ambiguous(in, shape->path, study.rival);
+    free(study.rival);
+    shape->is_document |= shape->path != NULL;
+    if (shape->path && shape->path_chosen) {
+        const char *rest = column_within(in, shape->path);
+        in->options.column = *rest ? rest : NULL;
+    }
+    return found;
+}
+
+static bool next_line(input *in, list_line *line)
+{
+    strview text;
+    do {
+        if (!lines_next(&in->lines, line))
+            return false;
+        text = strview_trim((strview){line->text, line->length});
+    } while (text.length == 0 ? !line->problem : *text.data != '{' && without_comment(line->text).length == 0);
+    return true;
+}
+
+bool json_next_row(input *in, const json_shape *shape, json_walker *walker, list_line *row)
+{
+    if (!shape->is_document)
+        return next_line(in, row);
+    while (json_walk(walker, row)) {
+        const char *path = strbuf_string(&walker->path);
+        if (!shape->path || (walker->in_array && strcmp(path, shape->path) == 0))
+            return true;
+        if (walker->in_array && !shape->path_chosen && could_be_row(in, row))
+            return fail_as_ambiguous(in, shape->path, path);
+    }
+    if (walker->flaw) {
+        strbuf_printf(&in->error, "line %lld: %s", (long long)in->lines.position.lines_before + 1, walker->flaw);
+        in->line = 0; /* the message has a better one */
+    }
+    return false;
+}

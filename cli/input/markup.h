@@ -1,0 +1,13 @@
+/* Lists that are markup: a sitemap or a feed, and the links of an HTML file. */
+#ifndef WEFT_CLI_INPUT_MARKUP_H
+#define WEFT_CLI_INPUT_MARKUP_H
+
+#include <stdbool.h>
+
+typedef enum { MARKUP_NONE, MARKUP_UNDECIDED, MARKUP_HTML, MARKUP_SITEMAP, MARKUP_OTHER_XML } markup_kind;
+
+/** Goes by the first element, since "<https://example.com>" is a line of text. With `whole`, no more of `text` is to
+ *  come, and it decides. */
+markup_kind kind_of_markup(const char *text, bool whole);
+
+#endif
