@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "base/console.h"
+#include "report/destination.h"
 #include "report/export.h"
 #include "report/summary.h"
 
@@ -31,10 +32,11 @@ static bool show_rows(store *job, const settings *chosen)
 int inspect_job(const command_line *line)
 {
     const settings *chosen = &line->settings;
-    if (!export_check(chosen))
+    if (!destination_check(chosen))
         return EXIT_FATAL;
     store *job = store_open(NULL, chosen->db, chosen->job, STORE_READ);
-    bool done = line->command == COMMAND_EXPORT ? show_rows(job, chosen) : show_status(job);
+    bool done = destination_check_job(chosen, job) &&
+                (line->command == COMMAND_EXPORT ? show_rows(job, chosen) : show_status(job));
     store_close(job, false);
     return done ? EXIT_ALL_OK : EXIT_FATAL;
 }

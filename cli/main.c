@@ -1,11 +1,14 @@
 #include "commands.h"
 
 #include "base/console.h"
+#include "base/memory.h"
 
 #include <curl/curl.h>
 #include <fcntl.h>
+#include <jansson.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <weft/weft.h>
@@ -65,12 +68,19 @@ static void occupy_standard_descriptors(void)
         close(fd);
 }
 
+/* jansson would pass a lack of memory off as a missing value. */
+static void *allocate_for_json(size_t size)
+{
+    return allocated(malloc(size));
+}
+
 int main(int argc, char **argv)
 {
     occupy_standard_descriptors();
     /* A closed pipe or a file at its size limit is an error to report, after saving the work. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    json_set_alloc_funcs(allocate_for_json, free);
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         say("libcurl cannot start");
         return EXIT_FATAL;

@@ -28,6 +28,8 @@ static bool check_file(const settings *chosen, const char *path)
     bool admitted = true;
     for (input_row row; admitted && input_next(in, &row) == INPUT_ROW;)
         admitted = preflight_row(chosen, &row);
+    if (admitted && input_url_column(in))
+        admitted = placeholders_admit_column(chosen->placeholders, strview_of(input_url_column(in)));
     input_close(in);
     return admitted;
 }
@@ -52,7 +54,7 @@ bool preflight_begin(settings *chosen)
     if (!chosen->credential && !chosen->placeholders)
         return true;
 
-    /* The column of the URLs is not among a row's other columns. */
+    /* The column of the URLs is not among a row's other columns, and only a file can be asked for its name in time. */
     const char *column = chosen->input.column ? chosen->input.column : "url";
     bool admitted = placeholders_admit_column(chosen->placeholders, strview_of(column));
     for (size_t i = 0; admitted && i < chosen->starts.count; i++)

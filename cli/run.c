@@ -3,15 +3,20 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "http/saved_body.h"
 #include "job/lists.h"
 #include "job/pipeline.h"
 #include "preflight.h"
+#include "report/conclusion.h"
+#include "report/destination.h"
 #include "report/export.h"
-#include "report/summary.h"
-#include "store/crawl.h"
+#include "report/format.h"
+#include "store/sharing.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -19,6 +24,7 @@ typedef struct {
     store *job;
     char *db;
     bool temporary, worth_keeping;
+    bool wants_whole_job; /* on standard output, with the records of earlier runs */
     stopper stop;
 } session;
 
@@ -40,97 +46,69 @@ static char *make_temporary_file(void)
 static bool prepare_job(session *run)
 {
     command_line *line = run->line;
+    store *job = run->job;
     if (line->command == COMMAND_RETRY)
-        store_retry(run->job);
-    bool fits = store_error(run->job) || (line->command & COMMANDS_THAT_START ? command_line_save(line, run->job)
-                                                                              : command_line_restore(line, run->job));
-    if (store_error(run->job))
-        say("%s", store_error(run->job));
-    return fits && !store_error(run->job);
+        store_retry(job);
+    bool starts = line->command & COMMANDS_THAT_START;
+    /* Another process can add work to a shared job at any moment. */
+    bool may_send = starts || store_is_shared(job) || store_totals(job).by_outcome[OUTCOME_PENDING] > 0;
+    bool ready = !store_error(job) && destination_check_job(&line->settings, job) && command_line_inherit(line, job) &&
+                 (!may_send || command_line_has_secrets(line));
+    if (ready && starts)
+        command_line_save(line, job);
+    if (store_error(job))
+        say("%s", store_error(job));
+    return ready && !store_error(job);
 }
 
-static void advise(const session *run, const char *purpose, const char *name)
-{
-    char *db = store_location_shown(run->db);
-    char *again = command_line_again(run->line, name, db);
-    say("%s: %s", purpose, again);
-    free(again);
-    free(db);
-}
-
-static void summarise(const session *run, const totals *before, const run_report *report, weft_duration took)
-{
-    const totals *rows = &report->totals;
-    bool finished = !rows->by_outcome[OUTCOME_PENDING] && !store_pass_is_open(run->job) && !store_error(run->job);
-    strbuf text = {0};
-    strbuf_printf(&text, "%lld row%s: ", (long long)rows->rows, rows->rows == 1 ? "" : "s");
-    describe_outcomes(&text, rows);
-    if (finished && rows->rows == 0 && !settings_is_crawl(&run->line->settings))
-        say("the list has no URLs");
-    else if (finished && !before->by_outcome[OUTCOME_PENDING] && before->rows == rows->rows)
-        say("the job is already finished, so nothing was fetched; %s", text.data);
-    else if (report->produced == rows->rows)
-        say("%s, in %.1f s", text.data, (double)took / WEFT_SECOND);
-    else
-        say("%s; %lld in this run of %.1f s", text.data, (long long)report->produced, (double)took / WEFT_SECOND);
-    strbuf_free(&text);
-    print_causes(stderr, run->job);
-    int64_t left_out = settings_is_crawl(&run->line->settings) ? store_count_unadmitted(run->job) : 0;
-    if (left_out)
-        say("--max-depth or --max-pages left out %lld URL%s; with a higher limit and the same --db the crawl goes on",
-            (long long)left_out, left_out == 1 ? "" : "s");
-}
-
-static int conclude(session *run, const run_report *report, bool exported)
-{
-    const int64_t *rows = report->totals.by_outcome;
-    bool unread = store_pass_is_open(run->job) || (store_error(run->job) && run->line->command == COMMAND_FETCH);
-    bool work_left = unread || rows[OUTCOME_PENDING] || store_error(run->job);
-    bool output_lost = !exported || run->stop.faulted;
-    bool failures = rows[OUTCOME_BROKEN] || rows[OUTCOME_UNVERIFIED];
-    bool all_ok = !work_left && !output_lost && !failures && !rows[OUTCOME_INVALID];
-    run->worth_keeping = !all_ok && (report->totals.rows > 0 || !report->list_failed);
-
-    if (run->temporary && run->worth_keeping)
-        say("the job is kept in %s", run->db);
-    if (report->list_failed) {
-        say("a list could not be read to its end; mend it, and run the command again");
-        return EXIT_FATAL;
-    }
-    if (report->hosts_set_aside)
-        say("rows are pending for %zu host%s: renew the credential or wait for the quota, or add --keep-going to "
-            "record them as unverified",
-            report->hosts_set_aside, report->hosts_set_aside == 1 ? "" : "s");
-    if (unread && run->line->command != COMMAND_FETCH)
-        say("the list was never read to its end; run the same weft fetch command again to resume it");
-    else if (work_left)
-        advise(run, "to resume", unread ? "fetch" : "work");
-    else if (output_lost)
-        advise(run, "to get the results", "export");
-    else if (failures)
-        advise(run, "to try the failures again", "retry");
-    else if (run->temporary && !all_ok && run->line->command == COMMAND_FETCH)
-        advise(run, "to add corrected rows", "fetch");
-
-    if (work_left || output_lost)
-        return EXIT_WORK_LEFT;
-    return all_ok ? EXIT_ALL_OK : EXIT_SOME_NOT_OK;
-}
-
-static int work_on(session *run)
+static bool finish_output(session *run, const finished_run *ended, int64_t printed_earlier)
 {
     const settings *chosen = &run->line->settings;
-    http_client *http = prepare_job(run) ? http_client_new(chosen) : NULL;
-    if (!http)
-        return EXIT_FATAL;
-    totals before = store_totals(run->job);
+    const totals *rows = &ended->report.totals;
+    /* Other workers print their own results, and a corrected list takes rows away. */
+    bool is_stale = ended->printed_earlier && !weft_ctx_err(run->stop.work) &&
+                    printed_earlier + ended->report.produced != rows->rows - rows->by_outcome[OUTCOME_PENDING];
+    bool written = !is_stale || reprint_results(run->stop.output, run->job);
+    if (chosen->output || export_takes_stdout(chosen))
+        written &= export_job(run->stop.output, run->job, chosen);
+    return written && (!run->temporary || sync_standard_output());
+}
+
+static int fetch_and_report(session *run, http_client *http)
+{
+    const settings *chosen = &run->line->settings;
+    finished_run ended = {.line = run->line, .job = run->job, .db = run->db, .temporary = run->temporary};
+    char *advice = way_to_resume(&ended);
+    memory_set_way_to_resume(advice);
+
+    ended.before = store_totals(run->job);
+    ended.printed_earlier = run->wants_whole_job && ended.before.rows > 0 && stream_style_for(chosen) == STREAM_JSON;
+    int64_t printed_earlier = 0;
+    if (ended.printed_earlier && !print_results(run->stop.output, run->job, &printed_earlier))
+        stop_because(&run->stop, "the earlier records could not be printed");
+
     weft_time started = weft_now();
-    run_report report = pipeline_run(chosen, run->job, http, &run->stop);
-    weft_duration took = weft_now() - started;
+    ended.report = pipeline_run(chosen, run->job, http, &run->stop);
+    ended.took = weft_now() - started;
     http_client_free(http);
-    bool exported = !(chosen->output || export_takes_stdout(chosen)) || export_job(run->stop.output, run->job, chosen);
-    summarise(run, &before, &report, took);
-    return conclude(run, &report, exported);
+    int err = saved_body_sync();
+    if (err)
+        say("cannot save files in %s: %s", chosen->save, weft_strerror(err));
+    ended.output_lost = !finish_output(run, &ended, printed_earlier) || run->stop.faulted || err;
+    int status = conclude(&ended);
+    run->worth_keeping = job_is_worth_keeping(&ended, status);
+
+    memory_set_way_to_resume(NULL);
+    free(advice);
+    return status;
+}
+
+/* The shell's ">" has then just emptied the records of the earlier runs. */
+static bool output_is_fresh_file(void)
+{
+    struct stat status;
+    return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0 &&
+           !(fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND);
 }
 
 static bool choose_sources(settings *chosen)
@@ -149,17 +127,19 @@ static int run_checked(command_line *line)
     const settings *chosen = &line->settings;
     if (chosen->dry_run)
         return lists_describe(chosen);
-    if (!lists_check(chosen) || !export_check(chosen))
+    if (!lists_check(chosen) || !destination_check(chosen))
         return EXIT_FATAL;
 
     session run = {.line = line, .temporary = !chosen->db};
+    run.wants_whole_job = line->command & COMMANDS_THAT_START && output_is_fresh_file();
     stopper_init(&run.stop);
     run.db = run.temporary ? make_temporary_file() : copy_of(chosen->db);
     int status = EXIT_FATAL;
     if (run.db) {
         store_mode mode = line->command & COMMANDS_THAT_START ? STORE_CREATE : STORE_WRITE;
         run.job = store_open(run.stop.output, run.db, chosen->job, run.temporary ? STORE_SCRATCH : mode);
-        status = work_on(&run);
+        http_client *http = prepare_job(&run) ? http_client_new(chosen) : NULL;
+        status = http ? fetch_and_report(&run, http) : EXIT_FATAL;
         store_close(run.job, run.temporary && !run.worth_keeping);
     }
     stopper_destroy(&run.stop);

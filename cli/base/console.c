@@ -1,5 +1,6 @@
 #include "base/console.h"
 
+#include "base/memory.h"
 #include "base/strbuf.h"
 
 #include <fcntl.h>
@@ -14,7 +15,7 @@
 
 #define ERASE_LINE "\r\033[K"
 
-enum { GLANCE_MS = 50 };
+enum { GLANCE_MS = 50, MAX_MESSAGE = 8192 };
 
 static atomic_bool status_shown;
 static _Atomic weft_time patient_until = WEFT_FOREVER;
@@ -47,13 +48,14 @@ static void wait_for_reader(void)
 
 void say(const char *format, ...)
 {
-    char text[8192];
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     strbuf line = {0};
-    strbuf_add_printable(&line, text, sizeof text);
+    strbuf_add_printable(&line, allocated(length < 0 ? NULL : text), MAX_MESSAGE);
+    free(text);
     wait_for_reader();
     fprintf(stderr, "%sweft: %s\n", atomic_exchange(&status_shown, false) ? ERASE_LINE : "", line.data);
     strbuf_free(&line);

@@ -1,16 +1,36 @@
 #include "base/memory.h"
 
+#include "base/console.h"
+
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static const char *_Atomic way_to_resume;
+
+void memory_set_way_to_resume(const char *lines)
+{
+    way_to_resume = lines;
+}
+
+static _Noreturn void stop_for_lack_of_memory(void)
+{
+    static atomic_flag stopping = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&stopping)) /* another thread is saying it */
+        pause();
+    const char *advice = way_to_resume;
+    (void)fputs("weft: stopping: out of memory\n", stderr);
+    (void)fputs(advice ? advice : "", stderr);
+    _Exit(advice ? EXIT_WORK_LEFT : EXIT_FATAL);
+}
 
 void *allocated(void *pointer)
 {
-    if (!pointer) {
-        (void)fputs("weft: out of memory\n", stderr);
-        _Exit(1);
-    }
+    if (!pointer)
+        stop_for_lack_of_memory();
     return pointer;
 }
 

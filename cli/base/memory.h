@@ -6,6 +6,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/** While this is set, the program ends as one that has work left, and prints these borrowed lines. NULL unsets it. */
+void memory_set_way_to_resume(const char *lines);
+
 /** Returns `pointer`, the result of an allocation, unless it is NULL. */
 void *allocated(void *pointer) __attribute__((returns_nonnull));
 

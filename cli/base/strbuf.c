@@ -1,6 +1,7 @@
 #include "base/strbuf.h"
 
 #include "base/memory.h"
+#include "base/secret.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -72,6 +73,8 @@ void strbuf_printf(strbuf *buffer, const char *format, ...)
 
 void strbuf_add_printable(strbuf *buffer, const char *string, size_t limit)
 {
+    strbuf masked = {0};
+    string = mask_passwords(string, &masked);
     strview shown = strview_cut(strview_of(string), limit);
     const unsigned char *bytes = (const unsigned char *)string;
     for (size_t i = 0; i < shown.length; i++) {
@@ -83,6 +86,7 @@ void strbuf_add_printable(strbuf *buffer, const char *string, size_t limit)
             strbuf_add(buffer, string + i, 1);
     }
     strbuf_add_string(buffer, string[shown.length] ? "..." : "");
+    strbuf_free(&masked);
 }
 
 const char *strbuf_set(strbuf *buffer, strview view)

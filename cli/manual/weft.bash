@@ -9,9 +9,9 @@ _weft() {
     if ((COMP_CWORD == 1)); then
         choices="--help --version $("$program" --help | awk '/^$/ { exit } /^  weft / { print $2 }')"
     else
-        help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | grep '^  -')
+        help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -e '^  -' -e '^    --no-')
         if [[ $word == -* ]]; then
-            choices=$(awk '{ print $1 ~ /,$/ ? $2 : $1 }' <<<"$help")
+            choices=$(awk '/^    / { print; next } { print $1 ~ /,$/ ? $2 : $1 }' <<<"$help")
         else
             choices=$(awk -v name="$previous" '$1 == name && $2 ~ /^[a-z]+\|[a-z|]+$/ { print $2 }' <<<"$help")
         fi

@@ -13,6 +13,7 @@ if (( CURRENT == 2 )); then
 fi
 
 for line in ${(f)"$($program $words[2] --help 2>/dev/null)"}; do
+    [[ $line == '    --no-'* ]] && specs+=(${^${=line}}'[switch off this stored option]')
     [[ $line =~ '^  ((-.), )?(--[a-z-]+) (([^ ]+ )*) +(.*)$' ]] || continue
     value=${match[4]% }
     case $value in

@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/secret.h"
 #include "store/postgres/url.h"
 
 #include <getopt.h>
@@ -12,14 +13,17 @@
 #include <unistd.h>
 #include <weft/error.h>
 
-enum { MAX_OPTIONS = 96, FIRST_LONG_CODE = 256 };
+/* getopt_long()'s code for an option is its place in the table, from the first of these; or as --no-NAME the second. */
+enum { MAX_OPTIONS = 128, FIRST_LONG_CODE = 256, FIRST_OFF_CODE = FIRST_LONG_CODE + MAX_OPTIONS };
 
-void choice_add(choice_list *list, const option_spec *spec, const char *value, size_t size)
+/* The job remembers it, so that no later output replaces it. */
+static void note_input_file(choice_list *list, const char *path)
 {
-    list->items = allocated(reallocarray(list->items, list->count + 1, sizeof *list->items));
-    choice *added = &list->items[list->count++];
-    *added = (choice){.spec = spec};
-    strbuf_add(&added->value, value, size);
+    struct stat status;
+    char *target = realpath(path, NULL);
+    if (target && stat(target, &status) == 0 && S_ISREG(status.st_mode))
+        choice_add(list, option_named("input-file"), target, strlen(target));
+    free(target);
 }
 
 static bool add_file(choice_list *list, const option_spec *spec, const char *path)
@@ -36,25 +40,22 @@ static bool add_file(choice_list *list, const option_spec *spec, const char *pat
     } else {
         choice_add(list, spec, contents.data, contents.length);
     }
+    note_input_file(list, path);
     strbuf_free(&contents);
     return !err;
 }
 
-choice *choice_find(const choice_list *list, const option_spec *spec)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].spec == spec)
-            return &list->items[i];
-    return NULL;
-}
-
-static bool add_typed(command_line *line, const option_spec *spec, const char *value)
+static bool add_typed(command_line *line, const option_spec *spec, bool off, const char *value)
 {
     if (!(spec->commands & line->command)) {
-        say("--%s is not an option of weft %s", spec->name, line->name);
+        say("--%s%s is not an option of weft %s", off ? "no-" : "", spec->name, line->name);
         return false;
     }
-    choice_add(&line->typed, spec, value, strlen(value));
+    choice_add(&line->typed, spec, value, strlen(value))->off = off;
+    if (off) {
+        choices_remove(&line->given, spec);
+        return true;
+    }
     if (spec->traits & OPTION_AT_FILE && value[0] == '@')
         return add_file(&line->given, spec, value + 1);
     choice *earlier = spec->traits & OPTION_COMMAS ? choice_find(&line->given, spec) : NULL;
@@ -73,6 +74,7 @@ static bool add_typed(command_line *line, const option_spec *spec, const char *v
 
 static const option_spec *option_with_code(int code)
 {
+    code -= code >= FIRST_OFF_CODE ? MAX_OPTIONS : 0;
     for (const option_spec *spec = option_table; spec->name; spec++)
         if (code == FIRST_LONG_CODE + (spec - option_table) || (code && code == spec->letter))
             return spec;
@@ -83,7 +85,9 @@ static const option_spec *option_with_code(int code)
 static bool is_unknown_long_option(const char *argument)
 {
     char *name = formatted("%.*s", (int)strcspn(argument, "="), argument);
-    bool is_unknown = starts_with(name, "--") && !option_named(name + strlen("--"));
+    const option_spec *switched = starts_with(name, "--no-") ? option_named(name + strlen("--no-")) : NULL;
+    bool is_unknown = starts_with(name, "--") && !option_named(name + strlen("--")) &&
+                      !(switched && option_can_be_switched_off(switched));
     free(name);
     return is_unknown;
 }
@@ -94,20 +98,25 @@ static void explain_bad_option(const command_line *line, int code, const char *a
     if (is_unknown_long_option(argument)) /* what follows "=" may be a secret */
         say("unknown option %.*s; see weft %s --help", (int)strcspn(argument, "="), argument, line->name);
     else if (spec)
-        say("--%s %s", spec->name, code == ':' ? "needs a value" : "takes no value");
+        say("--%s%s %s", optopt >= FIRST_OFF_CODE ? "no-" : "", spec->name,
+            code == ':' ? "needs a value" : "takes no value");
     else
         say("unknown option -%c; see weft %s --help", optopt, line->name);
 }
 
 static bool read_arguments(command_line *line, int argc, char **argv)
 {
-    struct option names[MAX_OPTIONS] = {0};
+    struct option names[2 * MAX_OPTIONS] = {0};
+    struct option *name = names;
+    char off_names[MAX_OPTIONS][32];
     char letters[2 * MAX_OPTIONS] = "-:";
     char *letter = letters + strlen(letters);
     for (int i = 0; option_table[i].name; i++) {
         const option_spec *spec = &option_table[i];
-        names[i] =
-            (struct option){spec->name, spec->value ? required_argument : no_argument, NULL, FIRST_LONG_CODE + i};
+        *name++ = (struct option){spec->name, spec->value ? required_argument : no_argument, NULL, FIRST_LONG_CODE + i};
+        snprintf(off_names[i], sizeof off_names[i], "no-%s", spec->name);
+        if (option_can_be_switched_off(spec))
+            *name++ = (struct option){off_names[i], no_argument, NULL, FIRST_OFF_CODE + i};
         if (spec->letter)
             *letter++ = spec->letter;
         if (spec->letter && spec->value)
@@ -122,7 +131,7 @@ static bool read_arguments(command_line *line, int argc, char **argv)
         } else if (!spec || is_unknown_long_option(argument)) {
             explain_bad_option(line, code, argument);
             return false;
-        } else if (!add_typed(line, spec, spec->value ? optarg : "")) {
+        } else if (!add_typed(line, spec, code >= FIRST_OFF_CODE, optarg ? optarg : "")) {
             return false;
         }
     }
@@ -141,7 +150,9 @@ static bool take_starts(command_line *line)
         clean_url url = {.problem = "weft crawl takes URLs, and weft fetch takes lists"};
         if ((!strstr(given, "://") && stat(given, &status) == 0 && S_ISREG(status.st_mode)) ||
             !url_clean(given, NULL, &url)) {
-            say("cannot start from %s: %s", given, url.problem);
+            strbuf shown = {0};
+            say("cannot start from %s: %s", mask_passwords(given, &shown), url.problem);
+            strbuf_free(&shown);
             return false;
         }
         choice_add(&line->given, option_named("start"), url.text, strlen(url.text));
@@ -211,6 +222,8 @@ static void forget_lists(settings *old)
     free(old->allowed_hosts.items);
     free(old->include.items);
     free(old->exclude.items);
+    free(old->unwanted_headers.items);
+    free(old->input_files.items);
 }
 
 bool command_line_apply(command_line *line)
@@ -224,33 +237,62 @@ bool command_line_apply(command_line *line)
     for (const option_spec *spec = option_table; spec->name; spec++)
         if (spec->preset)
             apply(chosen, spec, (strview){spec->preset, strlen(spec->preset)});
-    if (!apply_all(chosen, &line->stored, OPTION_SECRET) || !apply_all(chosen, &line->given, 0))
+    /* Only a list can be in both. There what is given comes first, since the first match of a --resolve counts. */
+    if (!apply_all(chosen, &line->given, 0) || !apply_all(chosen, &line->stored, OPTION_SECRET))
         return false;
+    if (!chosen->proxy && choice_find(&line->typed, option_named("proxy")))
+        chosen->proxy = ""; /* --no-proxy leaves out that of the environment too */
     const char *problem = chosen->help ? NULL : contradiction(line);
     if (problem)
         say("%s", problem);
     return !problem;
 }
 
+static void note_standard_input(command_line *line)
+{
+    const text_list *sources = &line->settings.sources;
+    bool is_read = sources->count == 0;
+    for (size_t i = 0; i < sources->count; i++)
+        is_read |= strcmp(sources->items[i], "-") == 0;
+    if (is_read)
+        note_input_file(&line->given, "/dev/stdin");
+}
+
 bool command_line_parse(command_line *line, command which, int argc, char **argv)
 {
     *line = (command_line){.command = which, .name = argv[0]};
-    return read_arguments(line, argc, argv) && (which != COMMAND_CRAWL || take_starts(line)) &&
-           command_line_apply(line);
+    if (!read_arguments(line, argc, argv) || (which == COMMAND_CRAWL && !take_starts(line)))
+        return false;
+    if (which == COMMAND_FETCH)
+        note_standard_input(line);
+    return command_line_apply(line);
 }
 
-static void free_choices(choice_list *list)
+char *command_line_again(const command_line *line, const char *name, const char *db)
 {
-    for (size_t i = 0; i < list->count; i++)
-        strbuf_free(&list->items[i].value);
-    free(list->items);
+    command which = command_named(name);
+    const text_list *operands = which == COMMAND_CRAWL ? &line->settings.starts : &line->settings.sources;
+    strbuf text = {0};
+    strbuf_printf(&text, "weft %s", name);
+    for (size_t i = 0; which & COMMANDS_THAT_START && i < operands->count; i++)
+        add_shell_word(&text, operands->items[i]);
+    strbuf_add_string(&text, " --db");
+    add_shell_word(&text, db);
+    bool job_has_them = line->command & COMMANDS_THAT_START && !(which & COMMANDS_THAT_START);
+    for (size_t i = 0; i < line->typed.count; i++) {
+        const choice *made = &line->typed.items[i];
+        bool is_stored = job_has_them && made->spec->traits & OPTION_STORED;
+        if (made->spec->commands & which && !is_stored && made->spec != option_named("db"))
+            choice_write(&text, made);
+    }
+    return text.data;
 }
 
 void command_line_free(command_line *line)
 {
     forget_lists(&line->settings);
     free(line->settings.sources.items);
-    free_choices(&line->typed);
-    free_choices(&line->given);
-    free_choices(&line->stored);
+    choices_free(&line->typed);
+    choices_free(&line->given);
+    choices_free(&line->stored);
 }

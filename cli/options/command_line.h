@@ -2,54 +2,45 @@
 #ifndef WEFT_CLI_OPTIONS_COMMAND_LINE_H
 #define WEFT_CLI_OPTIONS_COMMAND_LINE_H
 
-#include "options/table.h"
+#include "options/choice.h"
 #include "store/store.h"
-
-/** An option with its value. */
-typedef struct {
-    const option_spec *spec;
-    strbuf value;
-} choice;
-
-typedef struct {
-    choice *items;
-    size_t count;
-} choice_list;
 
 typedef struct {
     command command;
     const char *name;
     choice_list typed;  /**< As on the command line. */
     choice_list given;  /**< The same with files read and paths made absolute. */
-    choice_list stored; /**< The job's. A secret has its label in place of its value. */
+    choice_list stored; /**< What it inherits from the job. A secret that it lacks has its label for a value. */
     settings settings;
 } command_line;
 
 /** `argv[0]` is the name of the command. `*line` must be freed even after a failure. */
 bool command_line_parse(command_line *line, command which, int argc, char **argv);
 
-/** For fetch and crawl: makes the options the job's, unless they would change what its requests are. */
-bool command_line_save(command_line *line, store *job);
+/** Takes the job's options where they are neither overridden nor switched off, and names them. Fails if the command
+ *  line would change what the job's requests are. */
+bool command_line_inherit(command_line *line, store *job);
 
-/** For work and retry: takes the job's options where none is given, and insists on the secrets that it had. */
-bool command_line_restore(command_line *line, store *job);
+/** Whether every header and proxy that the job had has been given again, or given up. */
+bool command_line_has_secrets(const command_line *line);
+
+/** Makes the options, given and inherited, the job's. */
+void command_line_save(const command_line *line, store *job);
 
 bool job_is_crawl(store *job);
 
+/** Visits the files that runs of fetch and crawl have read for the job. */
+void job_each_input_file(store *job, void (*visit)(void *arg, const char *path), void *arg);
+
 /** A shell command that runs `name` on the job `db` with the options that are not stored, secrets left blank. For
- *  fetch it is the whole command again. The caller frees it. */
+ *  fetch and crawl it is the whole command again. The caller frees it. */
 char *command_line_again(const command_line *line, const char *name, const char *db);
 
 void command_line_free(command_line *line);
 
 /* For the files of this folder. */
 
-void choice_add(choice_list *list, const option_spec *spec, const char *value, size_t size);
-
-/** The first of that option, or NULL. */
-choice *choice_find(const choice_list *list, const option_spec *spec);
-
-/** Computes the settings anew: defaults, then what is stored, then what is given. */
+/** Computes the settings anew: from the defaults, what is given and what is stored. */
 bool command_line_apply(command_line *line);
 
 #endif

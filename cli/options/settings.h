@@ -33,6 +33,7 @@ typedef struct {
     const char *db, *job;
     weft_duration lease;
     text_list sources;
+    text_list input_files; /**< Read for an @FILE, or as standard input. */
     input_options input;
     bool dry_run, help;
 
@@ -46,7 +47,7 @@ typedef struct {
 
     const char *method, *user_agent, *cacert, *proxy, *dns_servers;
     strview data;
-    text_list headers, host_headers, resolve;
+    text_list headers, host_headers, unwanted_headers, resolve;
     bool insecure;
 
     text_list starts, allowed_hosts, include, exclude;

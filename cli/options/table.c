@@ -14,6 +14,7 @@ enum {
     JOBS = WRITES | COMMAND_STATUS,
     STORED = OPTION_STORED,
     SECRET = OPTION_SECRET,
+    OFF = OPTION_OFF,
 };
 
 /* clang-format off */
@@ -30,6 +31,8 @@ const option_spec option_table[] = {
      "Job", "of an -o whose name does not say, or else of standard output"},
     {"broken-links", 0, NULL, parse_flag, AT(broken_links), COMMAND_EXPORT, 0, NULL,
      "Job", "of a crawl: each failure, once for each page that links to it"},
+    {"input-file", 0, "FILE", parse_list, AT(input_files), 0, STORED, NULL,
+     "Job", "an @FILE or a redirected standard input, as the job remembers it"},
     {"help", 'h', NULL, parse_flag, AT(help), JOBS | COMMAND_PROCS, 0, NULL,
      "Job", "show this help"},
 
@@ -52,34 +55,34 @@ const option_spec option_table[] = {
 
     {"start", 0, "URL", parse_list, AT(starts), 0, STORED, NULL,
      "Crawling", "an operand of crawl, as the job stores it"},
-    {"max-depth", 0, "N", parse_number, AT(max_depth), CRAWLS, STORED, NULL,
+    {"max-depth", 0, "N", parse_number, AT(max_depth), CRAWLS, STORED | OFF, NULL,
      "Crawling", "follow at most this many links from a start"},
-    {"max-pages", 0, "N", parse_number, AT(max_pages), CRAWLS, STORED, NULL,
+    {"max-pages", 0, "N", parse_number, AT(max_pages), CRAWLS, STORED | OFF, NULL,
      "Crawling", "fetch at most this many URLs in the whole job"},
-    {"include", 0, "REGEX", parse_pattern, AT(include), CRAWLS, STORED, NULL,
+    {"include", 0, "REGEX", parse_pattern, AT(include), CRAWLS, STORED | OFF | OPTION_LIST, NULL,
      "Crawling", "fetch only URLs that match this, or another --include"},
-    {"exclude", 0, "REGEX", parse_pattern, AT(exclude), CRAWLS, STORED, NULL,
+    {"exclude", 0, "REGEX", parse_pattern, AT(exclude), CRAWLS, STORED | OFF | OPTION_LIST, NULL,
      "Crawling", "skip URLs that match this"},
-    {"allow-host", 0, "HOST[:PORT]", parse_host, AT(allowed_hosts), CRAWLS, STORED, NULL,
+    {"allow-host", 0, "HOST[:PORT]", parse_host, AT(allowed_hosts), CRAWLS, STORED | OFF | OPTION_LIST, NULL,
      "Crawling", "crawl this host too, where links lead to it"},
     {"check-outside", 0, NULL, parse_flag, AT(check_outside), CRAWLS, STORED, NULL,
      "Crawling", "check links to other hosts, without following their pages"},
     {"sitemaps", 0, NULL, parse_flag, AT(sitemaps), CRAWLS, STORED, NULL,
      "Crawling", "also read the sitemaps that robots.txt names, or /sitemap.xml"},
-    {"no-robots", 0, NULL, parse_no, AT(robots), CRAWLS, STORED, NULL,
-     "Crawling", "ignore the rules and the Crawl-delay of robots.txt"},
 
     {"robots", 0, NULL, parse_yes, AT(robots), RUNS, STORED, NULL,
      "Limits", "obey robots.txt and its Crawl-delay, as a crawl does anyway"},
+    {"no-robots", 0, NULL, parse_no, AT(robots), RUNS, STORED, NULL,
+     "Limits", "ignore the rules and the Crawl-delay of robots.txt"},
     {"concurrency", 0, "N", parse_positive, AT(concurrency), RUNS, STORED, "256",
      "Limits", "requests at once"},
     {"per-host", 0, "N", parse_positive, AT(per_host), RUNS, STORED, "8",
      "Limits", "requests at once to one host and port"},
     {"per-address", 0, "N", parse_positive, AT(per_address), RUNS, STORED, NULL,
      "Limits", "requests at once to one address and port [32, or --per-host if more]"},
-    {"rate", 0, "N/s", parse_rate, AT(rate), RUNS, STORED, NULL,
+    {"rate", 0, "N/s", parse_rate, AT(rate), RUNS, STORED | OFF, NULL,
      "Limits", "requests a second (/s), minute (/m) or hour (/h), retries included"},
-    {"rate-per-host", 0, "N/s", parse_rate, AT(rate_per_host), RUNS, STORED, NULL,
+    {"rate-per-host", 0, "N/s", parse_rate, AT(rate_per_host), RUNS, STORED | OFF, NULL,
      "Limits", "the same for each host"},
     {"timeout", 0, "TIME", parse_duration, AT(timeout), RUNS, STORED, NULL,
      "Limits", "for a whole attempt; 0 is none [30s; with --save, of a stall]"},
@@ -92,7 +95,7 @@ const option_spec option_table[] = {
      "Failures", "further attempts after a failure that may pass"},
     {"retry-on", 0, "STATUSES", parse_statuses, AT(retry_on), RUNS, STORED | OPTION_COMMAS, "408,429,5xx",
      "Failures", "the statuses to retry"},
-    {"accept", 0, "STATUSES", parse_statuses, AT(accept), RUNS, STORED | OPTION_COMMAS, NULL,
+    {"accept", 0, "STATUSES", parse_statuses, AT(accept), RUNS, STORED | OFF | OPTION_COMMAS, NULL,
      "Failures", "statuses that are ok besides 2xx, such as 403,999"},
     {"retry-post", 0, NULL, parse_flag, AT(retry_post), RUNS, STORED, NULL,
      "Failures", "also retry POST and PATCH, which may then take effect twice"},
@@ -109,20 +112,22 @@ const option_spec option_table[] = {
      "Requests", "a header; a credential goes to one host name only. @FILE has one a line"},
     {"host-header", 0, "'HOST=NAME: VALUE'", parse_host_header, AT(host_headers), RUNS, SECRET | OPTION_AT_FILE, NULL,
      "Requests", "a header for one host, for *.example.com, or for *"},
+    {"without-header", 0, "NAME", parse_list, AT(unwanted_headers), RUNS, 0, NULL,
+     "Requests", "go on without a header that the job was started with"},
     {"user-agent", 'A', "TEXT", parse_line, AT(user_agent), RUNS, STORED, NULL,
      "Requests", "in place of weft/VERSION"},
     {"insecure", 'k', NULL, parse_flag, AT(insecure), RUNS, STORED, NULL,
      "Requests", "do not verify certificates"},
-    {"cacert", 0, "FILE", parse_text, AT(cacert), RUNS, STORED | OPTION_PATH, NULL,
+    {"cacert", 0, "FILE", parse_text, AT(cacert), RUNS, STORED | OFF | OPTION_PATH, NULL,
      "Requests", "trust the certificates in this PEM file, and no others"},
-    {"proxy", 0, "URL", parse_proxy, AT(proxy), RUNS, SECRET, NULL,
+    {"proxy", 0, "URL", parse_proxy, AT(proxy), RUNS, SECRET | OFF, NULL,
      "Requests", "an HTTP or SOCKS proxy [from https_proxy and its kin]"},
-    {"resolve", 0, "HOST:PORT:ADDRESS", parse_resolve, AT(resolve), RUNS, STORED, NULL,
+    {"resolve", 0, "HOST:PORT:ADDRESS", parse_resolve, AT(resolve), RUNS, STORED | OFF | OPTION_LIST, NULL,
      "Requests", "use this address for that host"},
-    {"dns-servers", 0, "ADDRESS[:PORT],...", parse_text, AT(dns_servers), RUNS, STORED | OPTION_COMMAS, NULL,
+    {"dns-servers", 0, "ADDRESS[:PORT],...", parse_text, AT(dns_servers), RUNS, STORED | OFF | OPTION_COMMAS, NULL,
      "Requests", "ask these in place of the system's"},
 
-    {"save", 0, "DIR", parse_text, AT(save), RUNS, STORED | OPTION_PATH, NULL,
+    {"save", 0, "DIR", parse_text, AT(save), RUNS, STORED | OFF | OPTION_PATH, NULL,
      "Bodies", "save each ok body as a file, and record its path and SHA-256"},
     {"body", 0, NULL, parse_flag, AT(keep_body), RUNS, STORED, NULL,
      "Bodies", "keep each body in the database and in its record"},
@@ -166,6 +171,11 @@ const option_spec *option_named(const char *name)
     return NULL;
 }
 
+bool option_can_be_switched_off(const option_spec *spec)
+{
+    return spec->traits & OPTION_OFF || (spec->traits & OPTION_STORED && spec->parse == parse_flag);
+}
+
 command command_named(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++)
@@ -192,6 +202,20 @@ static void print_options(FILE *out, command which)
     }
 }
 
+static void print_switches(FILE *out, command which)
+{
+    enum { WIDTH = 100 };
+    int column = WIDTH;
+    fputs("\nA job keeps its options for later runs, unless they are given anew, or switched off with", out);
+    for (const option_spec *spec = option_table; spec->name; spec++) {
+        if (!(spec->commands & which) || !option_can_be_switched_off(spec))
+            continue;
+        column = column < WIDTH ? column : fprintf(out, "\n   ");
+        column += fprintf(out, " --no-%s", spec->name);
+    }
+    fputs("\n", out);
+}
+
 void print_help(FILE *out, command which)
 {
     fputs("Usage:\n", out);
@@ -202,6 +226,8 @@ void print_help(FILE *out, command which)
         print_options(out, which);
     else
         fputs("\nweft COMMAND --help lists a command's options, and weft --version names this release.\n", out);
+    if (which & (command)RUNS)
+        print_switches(out, which);
     if (!which || which & COMMANDS_THAT_START)
         fputs(examples, out);
 }

@@ -18,11 +18,13 @@ typedef enum {
 enum { COMMANDS_THAT_START = COMMAND_FETCH | COMMAND_CRAWL };
 
 typedef enum {
-    OPTION_STORED = 1 << 0,  /**< Kept with the job, for work and retry. */
+    OPTION_STORED = 1 << 0,  /**< Kept with the job, for its later runs. */
     OPTION_SECRET = 1 << 1,  /**< Never stored or printed; the job only remembers that it is needed. */
     OPTION_PATH = 1 << 2,    /**< Made absolute, so that the job can go on from another directory. */
     OPTION_AT_FILE = 1 << 3, /**< @FILE stands for the file's contents; for a secret, one value a line. */
     OPTION_COMMAS = 1 << 4,  /**< Its value is a list, which giving the option again adds to. */
+    OPTION_LIST = 1 << 5,    /**< It can be given several times, and each value counts. */
+    OPTION_OFF = 1 << 6,     /**< Leaving it out means none of it, so it has a --no-NAME, as every stored flag has. */
 } option_trait;
 
 typedef struct {
@@ -42,6 +44,9 @@ extern const option_spec option_table[];
 
 /** NULL if there is none. */
 const option_spec *option_named(const char *name);
+
+/** Whether --no-NAME undoes it. */
+bool option_can_be_switched_off(const option_spec *spec);
 
 /** 0 if there is none. */
 command command_named(const char *name);

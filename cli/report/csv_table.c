@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/secret.h"
 #include "report/format.h"
 
 #include <float.h>
@@ -35,7 +36,12 @@ void csv_table_free(csv_table *table)
 
 static json_t *input_of(const record *row)
 {
-    return strcmp(row->input, "{}") == 0 ? NULL : input_parse_columns(row->input);
+    if (strcmp(row->input, "{}") == 0)
+        return NULL;
+    strbuf room = {0};
+    json_t *columns = input_parse_columns(mask_passwords_in_json(row->input, &room));
+    strbuf_free(&room);
+    return columns;
 }
 
 static bool has_binary_body(const result *ending)
@@ -94,6 +100,13 @@ static void add_cell(strbuf *to, const char *text)
     strbuf_add_string(to, text);
     strbuf_add_string(to, quote);
     strbuf_add_string(to, ",");
+}
+
+static void add_masked_cell(strbuf *to, const char *text)
+{
+    strbuf room = {0};
+    add_cell(to, mask_passwords(text, &room));
+    strbuf_free(&room);
 }
 
 static void end_row(strbuf *to)
@@ -156,10 +169,10 @@ static void add_bodies(const csv_table *table, strbuf *to, const result *ending)
 void csv_table_row(const csv_table *table, strbuf *to, const record *row)
 {
     const result *ending = row->result;
-    add_cell(to, row->url);
+    add_masked_cell(to, row->url);
     strbuf_printf(to, "%lld,%s,%.0d,", (long long)row->line, outcome_name(ending->outcome), ending->status);
-    add_cell(to, ending->final_url);
-    add_cell(to, ending->error);
+    add_masked_cell(to, ending->final_url);
+    add_masked_cell(to, ending->error);
     strbuf_printf(to, "%u,%lld,", ending->attempts, (long long)ending->bytes);
     add_cell(to, ending->content_type);
     strbuf_printf(to, "%lld,", (long long)ending->elapsed_ms);
@@ -169,7 +182,7 @@ void csv_table_row(const csv_table *table, strbuf *to, const record *row)
         add_value(to, json_object_get(columns, json_object_iter_key(at)));
     json_decref(columns);
     if (table->has_referrers)
-        add_cell(to, row->referrer);
+        add_masked_cell(to, row->referrer);
     if (table->has_files) {
         add_cell(to, ending->path);
         add_cell(to, ending->sha256);

@@ -21,29 +21,30 @@ typedef struct {
     int fd, err;
     csv_table *table; /* NULL for JSON Lines */
     strbuf unwritten;
+    int64_t results; /* that write_result() has let through */
 } writer;
 
-static bool is_stdout(const char *path)
+bool export_is_stdout(const char *path)
 {
     return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
-static strview extension_of(const char *path)
+strview export_extension(const settings *chosen)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
+    const char *dot = chosen->output ? strrchr(chosen->output, '.') : NULL;
     return strview_of(dot ? dot : "");
 }
 
 static bool is_csv(const settings *chosen)
 {
     static const char *const json_lines[] = {".jsonl", ".ndjson", NULL};
-    strview extension = extension_of(chosen->output);
+    strview extension = export_extension(chosen);
     return strview_is(extension, ".csv") || (chosen->format == FORMAT_CSV && !strview_is_one_of(extension, json_lines));
 }
 
 bool export_takes_stdout(const settings *chosen)
 {
-    return chosen->output ? is_stdout(chosen->output) : chosen->format == FORMAT_CSV;
+    return chosen->output ? export_is_stdout(chosen->output) : chosen->format == FORMAT_CSV;
 }
 
 /* A device or a named pipe is written to, where a file is replaced. */
@@ -64,35 +65,15 @@ static int open_replacement(whole_file *file, const char *path)
     return err;
 }
 
-static const char *objection(const settings *chosen)
+int export_try(const char *path)
 {
-    static const char *const other_formats[] = {".xlsx", ".xls", ".ods", ".tsv", ".gz", ".zip", ".parquet", NULL};
-    const char *path = chosen->output;
-    if (chosen->db && (strcmp(path, chosen->db) == 0 || same_file(path, chosen->db)))
-        return "it is the job's database";
-    for (size_t i = 0; i < chosen->sources.count; i++) {
-        const char *source = chosen->sources.items[i];
-        if (!is_special(path) && same_file(path, strcmp(source, "-") == 0 ? "/dev/stdin" : source))
-            return "it is a list that is being read";
-    }
-    if (chosen->format == FORMAT_DEFAULT && strview_is_one_of(extension_of(path), other_formats))
-        return "weft writes .csv and .jsonl";
-
     struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return -EISDIR;
     whole_file trial = {0};
     int err = is_special(path) ? 0 : open_replacement(&trial, path);
     whole_file_discard(&trial);
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        err = -EISDIR;
-    return err ? weft_strerror(err) : NULL;
-}
-
-bool export_check(const settings *chosen)
-{
-    const char *problem = is_stdout(chosen->output) ? NULL : objection(chosen);
-    if (problem)
-        say("cannot write %s: %s", chosen->output, problem);
-    return !problem;
+    return err;
 }
 
 static bool flush(writer *out)
@@ -160,13 +141,49 @@ static int write_to_path(weft_ctx *ctx, store *job, const char *path, const sett
     return err;
 }
 
-bool export_job(weft_ctx *ctx, store *job, const settings *chosen)
+static bool explain(int err, const char *target, const store *job)
 {
-    bool to_stdout = is_stdout(chosen->output);
-    int err = to_stdout ? write_job(ctx, job, STDOUT_FILENO, chosen) : write_to_path(ctx, job, chosen->output, chosen);
     const char *reason = err == WEFT_ECANCELED ? "stopped before its end" : weft_strerror(err);
     if (err)
-        say("cannot write %s: %s", to_stdout ? "to standard output" : chosen->output,
-            store_error(job) ? store_error(job) : reason);
+        say("cannot write %s: %s", export_is_stdout(target) ? "to standard output" : target,
+            job && store_error(job) ? store_error(job) : reason);
     return !err;
+}
+
+bool export_job(weft_ctx *ctx, store *job, const settings *chosen)
+{
+    const char *path = chosen->output;
+    int err =
+        export_is_stdout(path) ? write_job(ctx, job, STDOUT_FILENO, chosen) : write_to_path(ctx, job, path, chosen);
+    return explain(err, path, job);
+}
+
+static bool write_result(void *arg, const record *row)
+{
+    writer *out = arg;
+    if (row->result->outcome == OUTCOME_PENDING)
+        return true;
+    out->results++;
+    return write_record(out, row);
+}
+
+bool print_results(weft_ctx *ctx, store *job, int64_t *count)
+{
+    writer out = {.ctx = ctx, .fd = STDOUT_FILENO};
+    bool whole = store_each_record(ctx, job, (record_sink){write_result, &out}) && flush(&out);
+    strbuf_free(&out.unwritten);
+    *count = out.results;
+    return explain(whole || out.err ? out.err : WEFT_ECANCELED, NULL, job);
+}
+
+bool reprint_results(weft_ctx *ctx, store *job)
+{
+    int64_t count;
+    bool emptied = ftruncate(STDOUT_FILENO, 0) == 0 && lseek(STDOUT_FILENO, 0, SEEK_SET) == 0;
+    return explain(emptied ? 0 : -errno, NULL, NULL) && print_results(ctx, job, &count);
+}
+
+bool sync_standard_output(void)
+{
+    return explain(sync_file(STDOUT_FILENO), NULL, NULL);
 }

@@ -5,14 +5,29 @@
 #include "options/settings.h"
 #include "store/store.h"
 
-/** Whether -o can be written, and would destroy neither a list nor the job. */
-bool export_check(const settings *chosen);
+/** Whether this value of -o, which may be NULL, means standard output. */
+bool export_is_stdout(const char *path);
+
+/** Of -o, with its dot; empty if there is none. */
+strview export_extension(const settings *chosen);
+
+/** Finds out whether `path` can be written, and changes nothing. Returns 0 or -errno. */
+int export_try(const char *path);
 
 /** Whether a run prints the whole job at its end, and not its results as they come: a table cannot name its columns
  *  before it has seen every row. */
 bool export_takes_stdout(const settings *chosen);
 
-/** Writes to -o, or without it to standard output. A file is replaced whole or not at all. */
+/** Writes to -o, or without it to standard output. A file is replaced whole or not at all, and is then on disk. */
 bool export_job(weft_ctx *ctx, store *job, const settings *chosen);
+
+/** Prints the rows that have a result as JSON Lines, and counts them. */
+bool print_results(weft_ctx *ctx, store *job, int64_t *count);
+
+/** The same, in place of all that standard output holds, which must be a regular file. */
+bool reprint_results(weft_ctx *ctx, store *job);
+
+/** Waits until what was printed to a file is on disk. */
+bool sync_standard_output(void);
 
 #endif

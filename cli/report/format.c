@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "base/json.h"
+#include "base/secret.h"
 #include "report/export.h"
 
 #include <openssl/evp.h>
@@ -29,24 +30,25 @@ static void add_body(strbuf *to, const result *ending)
 void format_json(strbuf *to, const record *row)
 {
     const result *ending = row->result;
+    strbuf room = {0};
     strbuf_add_string(to, "{");
-    add_json_text(to, "url", row->url);
+    add_json_text(to, "url", mask_passwords(row->url, &room));
     add_json_number(to, "line", row->line);
     add_json_text(to, "outcome", outcome_name(ending->outcome));
     if (ending->status)
         add_json_number(to, "status", ending->status);
     else
         add_json_text(to, "status", NULL);
-    add_json_text(to, "final_url", ending->final_url);
-    add_json_text(to, "error", ending->error);
+    add_json_text(to, "final_url", mask_passwords(ending->final_url, &room));
+    add_json_text(to, "error", mask_passwords(ending->error, &room));
     add_json_number(to, "attempts", ending->attempts);
     add_json_number(to, "bytes", ending->bytes);
     add_json_text(to, "content_type", ending->content_type);
     add_json_number(to, "elapsed_ms", ending->elapsed_ms);
     add_json_name(to, "input");
-    strbuf_add_string(to, row->input);
+    strbuf_add_string(to, mask_passwords_in_json(row->input, &room));
     if (row->referrer)
-        add_json_text(to, "referrer", *row->referrer ? row->referrer : NULL);
+        add_json_text(to, "referrer", *row->referrer ? mask_passwords(row->referrer, &room) : NULL);
     if (ending->path) {
         add_json_text(to, "path", ending->path);
         add_json_text(to, "sha256", ending->sha256);
@@ -54,6 +56,7 @@ void format_json(strbuf *to, const record *row)
     if (ending->body)
         add_body(to, ending);
     strbuf_add_string(to, "}\n");
+    strbuf_free(&room);
 }
 
 static void format_failure(strbuf *to, const record *row, bool in_color)

@@ -14,7 +14,10 @@ void describe_outcomes(strbuf *to, const totals *rows)
 
 static void print_cause(void *out, outcome which, const char *cause, int64_t rows)
 {
-    fprintf(out, "%10lld  %-10s  %s\n", (long long)rows, outcome_name(which), cause);
+    strbuf shown = {0};
+    strbuf_add_printable(&shown, cause, SIZE_MAX);
+    fprintf(out, "%10lld  %-10s  %s\n", (long long)rows, outcome_name(which), shown.data);
+    strbuf_free(&shown);
 }
 
 void print_causes(FILE *out, store *job)

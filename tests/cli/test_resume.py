@@ -179,7 +179,7 @@ class SameJobAgain(Case):
         self.assertEqual(self.weft("retry", "--db", "job.db").column("body"), ["fine"])
         self.assertEqual([request.method for request in site.requests], ["PUT"] * 4)
         self.assertIn("3 rows: 3 ok", self.weft("status", "--db", "job.db").out)
-        self.assertIn("another method", self.fetch(site.urls(3), expect=1).err)
+        self.assertIn("another method", self.fetch(site.urls(3), "-X", "GET", expect=1).err)
 
     def test_a_running_job_can_be_read_but_not_written(self):
         held, missing = self.site(self.after_gate), self.site(lambda request: reply(404))

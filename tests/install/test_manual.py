@@ -15,7 +15,9 @@ class Tests(Case):
     def check_completion(self, offers):
         self.install()
         self.assertEqual({word for word in offers("") if word.isalpha()}, set(COMMANDS))
-        self.assertEqual(set().union(*(offers(f"{command} --") for command in COMMANDS)), OPTIONS)
+        offered = set().union(*(offers(f"{command} --") for command in COMMANDS))
+        self.assertLessEqual(OPTIONS | {"--no-save", "--no-insecure"}, offered)
+        self.assertLessEqual({word.replace("--no-", "--") for word in offered - OPTIONS}, OPTIONS)
         self.assertEqual(offers("fetch --ra"), {"--rate", "--rate-per-host"})
         self.assertEqual(offers("status --ra"), set())
         self.assertEqual(offers("export --format "), {"jsonl", "csv"})

@@ -60,7 +60,7 @@ class Rows:
         self.assertEqual(self.weft("retry", "--db", "job.db", "-H", "X-Key: hush").column("line"), [2, 5])
         self.assertEqual([(request.method, request.body) for request in site.requests], [("POST", b"\0\xff")] * 4)
         self.assertIn("5 rows: 5 ok\n", self.weft("status", "--db", "job.db").out)
-        self.assertIn("another method", self.fetch(site.urls(3), expect=1).err)
+        self.assertIn("another method", self.fetch(site.urls(3), "-d", "other", expect=1).err)
 
     def test_a_host_that_is_set_aside_gets_another_chance_in_the_next_run(self):
         site = self.site(lambda request: reply() if self.gate.is_set() else reply(429, Retry_After=86400))

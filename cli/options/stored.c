@@ -1,0 +1,214 @@
+/* Carrying options from one run of a job to the next, without its secrets. */
+#include "options/command_line.h"
+
+#include "base/console.h"
+#include "base/memory.h"
+#include "store/postgres/url.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static void load_choice(void *arg, const char *name, const char *value, size_t size)
+{
+    const option_spec *spec = option_named(name);
+    if (spec && spec->traits & (OPTION_STORED | OPTION_SECRET))
+        choice_add(arg, spec, value, size);
+}
+
+static choice_list load_choices(store *job)
+{
+    choice_list loaded = {0};
+    store_each_setting(job, load_choice, &loaded);
+    return loaded;
+}
+
+static bool is_header(const choice *secret)
+{
+    return secret->spec->parse != parse_proxy;
+}
+
+/* Of a header or a --host-header, or of the label of one. */
+static strview header_name(const choice *secret)
+{
+    const char *text = secret->value.data;
+    size_t start = secret->spec->parse == parse_host_header ? strcspn(text, "=") + 1 : 0;
+    return (strview){text + start, choice_label(secret).length - start};
+}
+
+static bool is_same_text(strview left, strview right)
+{
+    return left.length == right.length && strncasecmp(left.data, right.data, left.length) == 0;
+}
+
+/* -H and --host-header stand in for each other, and so does a wildcard, but not the header of one host for another. */
+static bool supplies(const choice *given, const choice *label)
+{
+    if (!is_header(given) || !is_header(label))
+        return given->spec == label->spec;
+    if (given->spec != label->spec || given->value.data[0] == '*' || label->value.data[0] == '*')
+        return is_same_text(header_name(given), header_name(label));
+    return is_same_text(choice_label(given), choice_label(label));
+}
+
+static bool is_supplied(const command_line *line, const choice *label)
+{
+    const text_list *unwanted = &line->settings.unwanted_headers;
+    for (size_t i = 0; is_header(label) && i < unwanted->count; i++)
+        if (strview_is(header_name(label), unwanted->items[i]))
+            return true;
+    for (size_t i = 0; i < line->given.count; i++)
+        if (line->given.items[i].spec->traits & OPTION_SECRET && supplies(&line->given.items[i], label))
+            return true;
+    return false;
+}
+
+static bool is_repeated(const command_line *line, const choice *stored)
+{
+    for (size_t i = 0; i < line->given.count; i++) {
+        const choice *given = &line->given.items[i];
+        if (given->spec == stored->spec && given->value.length == stored->value.length &&
+            memcmp(given->value.data, stored->value.data, given->value.length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_overridden(const command_line *line, const option_spec *spec)
+{
+    const settings *given = &line->settings;
+    if (spec == option_named("skip-body") && (given->save || given->keep_body))
+        return true;
+    if ((spec == option_named("save") || spec == option_named("body")) && given->skip_body)
+        return true;
+    /* What work and retry are given lasts for one run, so it adds to a list. A job never forgets a start. */
+    if (!spec->commands || (spec->traits & OPTION_LIST && !(line->command & COMMANDS_THAT_START)))
+        return false;
+    for (size_t i = 0; i < line->given.count; i++)
+        if (line->given.items[i].spec->field == spec->field)
+            return true;
+    return false;
+}
+
+static bool is_switched_off(const command_line *line, const option_spec *spec)
+{
+    for (size_t i = 0; i < line->typed.count; i++)
+        if (line->typed.items[i].off && line->typed.items[i].spec == spec)
+            return true;
+    return false;
+}
+
+static bool same_requests(const settings *before, const settings *now)
+{
+    bool same_method = strcmp(settings_method(before), settings_method(now)) == 0;
+    return same_method && before->data.length == now->data.length &&
+           (!now->data.length || memcmp(before->data.data, now->data.data, now->data.length) == 0);
+}
+
+/* Fills `line->stored`, and `replaced` with the options that give way to others. */
+static void take_over(command_line *line, const choice_list *earlier, strbuf *replaced)
+{
+    for (size_t i = 0; i < earlier->count; i++) {
+        const choice *stored = &earlier->items[i];
+        bool is_secret = stored->spec->traits & OPTION_SECRET;
+        bool is_gone = stored->spec == option_named("input-file") && access(stored->value.data, F_OK) != 0;
+        if (is_gone || is_switched_off(line, stored->spec) || (is_secret ? is_supplied : is_repeated)(line, stored))
+            continue;
+        if (!is_secret && is_overridden(line, stored->spec))
+            choice_describe(replaced, stored);
+        else
+            choice_add(&line->stored, stored->spec, stored->value.data, stored->value.length);
+    }
+}
+
+static void name_inherited(const command_line *line, const strbuf *replaced)
+{
+    strbuf inherited = {0};
+    for (size_t i = 0; i < line->stored.count; i++) {
+        const choice *stored = &line->stored.items[i];
+        if (stored->spec->commands && !(stored->spec->traits & OPTION_SECRET))
+            choice_describe(&inherited, stored);
+    }
+    if (inherited.length)
+        say("using the job's stored options:%s", inherited.data);
+    if (replaced->length)
+        say("the command line overrides the job's%s", replaced->data);
+    strbuf_free(&inherited);
+}
+
+bool command_line_inherit(command_line *line, store *job)
+{
+    command_line earlier = {.command = COMMAND_FETCH, .stored = load_choices(job)};
+    bool was_crawl = choice_find(&earlier.stored, option_named("start")) != NULL;
+    bool is_other_kind = line->command & COMMANDS_THAT_START && was_crawl != (line->command == COMMAND_CRAWL);
+    strbuf replaced = {0};
+    if (!is_other_kind)
+        take_over(line, &earlier.stored, &replaced);
+    bool fits = command_line_apply(&earlier) && command_line_apply(line);
+
+    if (fits && store_totals(job).rows > 0 && (is_other_kind || !same_requests(&earlier.settings, &line->settings))) {
+        const char *other = is_postgres_url(line->settings.db) ? "--job" : "--db";
+        if (is_other_kind)
+            say("the job was started by weft %s; choose another %s", was_crawl ? "crawl" : "fetch", other);
+        else
+            say("the job holds the results of another method or request body; choose another %s", other);
+        fits = false;
+    }
+    if (fits)
+        name_inherited(line, &replaced);
+    strbuf_free(&replaced);
+    command_line_free(&earlier);
+    return fits;
+}
+
+bool command_line_has_secrets(const command_line *line)
+{
+    bool complete = true;
+    for (size_t i = 0; i < line->stored.count; i++) {
+        const choice *label = &line->stored.items[i];
+        if (!(label->spec->traits & OPTION_SECRET))
+            continue;
+        complete = false;
+        if (is_header(label))
+            say("this job needs --%s '%s: ...', which is never stored; give it again, or add --without-header %s",
+                label->spec->name, label->value.data, header_name(label).data);
+        else
+            say("this job needs --proxy '...', which is never stored; give it again, or add --no-proxy");
+    }
+    return complete;
+}
+
+static void save_choices(store *job, const choice_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const choice *made = &list->items[i];
+        if (made->spec->traits & OPTION_SECRET)
+            store_add_setting(job, made->spec->name, made->value.data, choice_label(made).length);
+        else if (made->spec->traits & OPTION_STORED)
+            store_add_setting(job, made->spec->name, made->value.data, made->value.length);
+    }
+}
+
+void command_line_save(const command_line *line, store *job)
+{
+    store_clear_settings(job);
+    save_choices(job, &line->given);
+    save_choices(job, &line->stored);
+}
+
+bool job_is_crawl(store *job)
+{
+    choice_list stored = load_choices(job);
+    bool has_start = choice_find(&stored, option_named("start")) != NULL;
+    choices_free(&stored);
+    return has_start;
+}
+
+void job_each_input_file(store *job, void (*visit)(void *arg, const char *path), void *arg)
+{
+    choice_list stored = load_choices(job);
+    for (size_t i = 0; i < stored.count; i++)
+        if (stored.items[i].spec == option_named("input-file") || stored.items[i].spec == option_named("cacert"))
+            visit(arg, stored.items[i].value.data);
+    choices_free(&stored);
+}

@@ -1,0 +1,92 @@
+#include "report/destination.h"
+
+#include "base/console.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "options/command_line.h"
+#include "report/export.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <weft/error.h>
+
+/* Other extensions, such as .txt, .out or a date, promise nothing. */
+/* clang-format off */
+static const char *const other_formats[] = {
+    ".json", ".json5", ".jsonc", ".geojson", ".har", ".xml", ".rss", ".atom", ".yaml", ".yml", ".toml", ".ini",
+    ".tsv", ".tab", ".psv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers",
+    ".html", ".htm", ".xhtml", ".mhtml", ".md", ".markdown", ".rst", ".adoc", ".tex", ".rtf", ".pdf", ".doc", ".docx",
+    ".odt", ".ppt", ".pptx", ".epub", ".ipynb", ".js", ".css", ".sarif", ".junit", ".dot",
+    ".parquet", ".pq", ".arrow", ".feather", ".avro", ".orc", ".h5", ".hdf5", ".npy", ".npz", ".pkl", ".pickle", ".rds",
+    ".dta", ".sav", ".bson", ".cbor", ".msgpack", ".pb", ".sql", ".db", ".sqlite", ".sqlite3", ".duckdb", ".dbf",
+    ".warc", ".wacz", ".arc", ".cdx", ".gz", ".tgz", ".bz2", ".xz", ".lzma", ".zst", ".zstd", ".lz4", ".br", ".zip",
+    ".7z", ".rar", ".tar", ".iso", ".deb", ".rpm", ".exe",
+    ".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".tif", ".tiff", ".bmp", ".ico", ".mp3", ".mp4", ".wav",
+    ".webm", ".mov", ".mkv", NULL};
+/* clang-format on */
+
+typedef struct {
+    const settings *chosen;
+    bool refused;
+} verdict;
+
+static void protect(verdict *so_far, const char *path, const char *what)
+{
+    const char *output = so_far->chosen->output;
+    bool by_option = !export_is_stdout(output) && same_file(output, path);
+    if (so_far->refused || !(by_option || same_file("/dev/stdout", path)))
+        return;
+    say("cannot write %s: it is %s", by_option ? output : "to standard output", what);
+    so_far->refused = true;
+}
+
+static void protect_input(void *so_far, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        protect(so_far, path, "a list or another input of the job");
+}
+
+static void protect_job(verdict *so_far, const char *db)
+{
+    static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
+    char *target = realpath(db, NULL); /* SQLite keeps its companions beside the file that a link leads to */
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *path = formatted("%s%s", target ? target : db, suffixes[i]);
+        protect(so_far, path, "the job's database");
+        free(path);
+    }
+    free(target);
+}
+
+bool destination_check(const settings *chosen)
+{
+    verdict so_far = {chosen, false};
+    if (chosen->db)
+        protect_job(&so_far, chosen->db);
+    for (size_t i = 0; i < chosen->sources.count; i++)
+        protect_input(&so_far, chosen->sources.items[i]);
+    for (size_t i = 0; i < chosen->input_files.count; i++)
+        protect_input(&so_far, chosen->input_files.items[i]);
+    if (chosen->cacert)
+        protect_input(&so_far, chosen->cacert);
+    if (so_far.refused || export_is_stdout(chosen->output))
+        return !so_far.refused;
+
+    if (chosen->format == FORMAT_DEFAULT && strview_is_one_of(export_extension(chosen), other_formats)) {
+        say("cannot write %s: weft writes .csv and .jsonl; choose one of these, or keep the name and add --format",
+            chosen->output);
+        return false;
+    }
+    int err = export_try(chosen->output);
+    if (err)
+        say("cannot write %s: %s", chosen->output, weft_strerror(err));
+    return !err;
+}
+
+bool destination_check_job(const settings *chosen, store *job)
+{
+    verdict so_far = {chosen, false};
+    job_each_input_file(job, protect_input, &so_far);
+    return !so_far.refused;
+}
