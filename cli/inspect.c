@@ -17,9 +17,19 @@ static bool show_status(store *job)
     return !store_error(job);
 }
 
+static void mention_work_left(const store *job)
+{
+    int64_t pending = store_totals(job).by_outcome[OUTCOME_PENDING];
+    if (store_pass_is_open(job))
+        say("the job is not finished: its list has not been read to its end");
+    else if (pending)
+        say("the job is not finished: %lld row%s pending", (long long)pending, pending == 1 ? " is" : "s are");
+}
+
 static bool show_rows(store *job, const settings *chosen)
 {
     bool lacks_links = chosen->broken_links && !job_is_crawl(job);
+    mention_work_left(job);
     if (store_error(job))
         say("%s", store_error(job));
     else if (lacks_links)

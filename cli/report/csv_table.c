@@ -1,6 +1,5 @@
 #include "report/csv_table.h"
 
-#include "base/console.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/secret.h"
@@ -11,14 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const own_columns[] = {"url",   "line",     "outcome", "status",       "final_url",
-                                          "error", "attempts", "bytes",   "content_type", "elapsed_ms",
-                                          "path",  "sha256",   "body",    "body_base64",  NULL};
+static const char *const own_columns[] = {
+    "url",          "line",       "outcome", "status", "final_url", "error",       "attempts",    "bytes",
+    "content_type", "elapsed_ms", "path",    "sha256", "body",      "body_base64", "other_input", NULL};
 enum { ALWAYS_PRESENT = 10 };
 
 struct csv_table {
     json_t *inputs; /* an object, as an ordered set of the lists' columns */
-    bool lacks_inputs, has_referrers, has_files, has_bodies, has_binary_bodies;
+    bool has_other_input, has_referrers, has_files, has_bodies, has_binary_bodies;
 };
 
 csv_table *csv_table_new(void)
@@ -50,15 +49,13 @@ static bool has_binary_body(const result *ending)
     return body.data && (memchr(body.data, '\0', body.length) || !is_utf8(body));
 }
 
-/* Rows that each have keys of their own would make a table of their number squared. */
+/* Rows that each have keys of their own would make a table of their number squared, so the rest share a column. */
 static void note_input(csv_table *table, const char *key)
 {
-    if (json_object_size(table->inputs) < INPUT_MAX_COLUMNS) {
+    if (json_object_size(table->inputs) < INPUT_MAX_COLUMNS)
         json_object_set_new_nocheck(table->inputs, key, json_null());
-    } else if (!table->lacks_inputs && !json_object_get(table->inputs, key)) {
-        table->lacks_inputs = true;
-        say("warning: the CSV has only the first %d columns of the lists; JSON Lines has them all", INPUT_MAX_COLUMNS);
-    }
+    else if (!json_object_get(table->inputs, key))
+        table->has_other_input = true;
 }
 
 bool csv_table_survey(void *arg, const record *row)
@@ -133,6 +130,7 @@ void csv_table_header(const csv_table *table, strbuf *to)
         add_cell(to, own_columns[i]);
     for (void *at = json_object_iter(table->inputs); at; at = json_object_iter_next(table->inputs, at))
         add_input_name(table, to, json_object_iter_key(at));
+    strbuf_add_string(to, table->has_other_input ? "other_input," : "");
     strbuf_add_string(to, table->has_referrers ? "referrer," : "");
     strbuf_add_string(to, table->has_files ? "path,sha256," : "");
     strbuf_add_string(to, table->has_bodies ? "body," : "");
@@ -166,6 +164,19 @@ static void add_bodies(const csv_table *table, strbuf *to, const result *ending)
     strbuf_free(&encoded);
 }
 
+static void add_inputs(const csv_table *table, strbuf *to, const record *row)
+{
+    json_t *columns = input_of(row);
+    for (void *at = json_object_iter(table->inputs); at; at = json_object_iter_next(table->inputs, at)) {
+        add_value(to, json_object_get(columns, json_object_iter_key(at)));
+        if (table->has_other_input)
+            json_object_del(columns, json_object_iter_key(at));
+    }
+    if (table->has_other_input)
+        add_value(to, json_object_size(columns) ? columns : NULL);
+    json_decref(columns);
+}
+
 void csv_table_row(const csv_table *table, strbuf *to, const record *row)
 {
     const result *ending = row->result;
@@ -177,10 +188,7 @@ void csv_table_row(const csv_table *table, strbuf *to, const record *row)
     add_cell(to, ending->content_type);
     strbuf_printf(to, "%lld,", (long long)ending->elapsed_ms);
 
-    json_t *columns = input_of(row);
-    for (void *at = json_object_iter(table->inputs); at; at = json_object_iter_next(table->inputs, at))
-        add_value(to, json_object_get(columns, json_object_iter_key(at)));
-    json_decref(columns);
+    add_inputs(table, to, row);
     if (table->has_referrers)
         add_masked_cell(to, row->referrer);
     if (table->has_files) {

@@ -119,3 +119,16 @@ class Durability(Case):
         with open(self.folder / "printed", "w") as printed:
             self.assert_in_order(self.calls("fetch", url, stdout=printed), r"write\(1<", r"fsync\(1<", folder,
                                  r'unlink.*weft-\w+\.db"')
+
+
+class Memory(Case):
+    def test_running_out_keeps_the_job_and_says_how_to_resume(self):
+        limit = "-d 120000"
+        self.env["WEFT_PROCS"] = "2"
+        if self.start("--version", limit=limit).wait() != 0:
+            self.skipTest("a sanitizer cannot start within the limit")
+        site = self.site(lambda request: reply(body=bytes(130 << 20)) if request.number == 1 else reply())
+        run = self.weft("fetch", site.url, "--body", "--max-size", "0", limit=limit, expect=3)
+        self.assertRegex(run.err, "(?s)memory.*the job is kept in")
+        again = re.search("to resume.*: weft (.*)", run.err)[1].split()
+        self.assertEqual(self.weft(*again).column("body"), ["fine"])

@@ -31,12 +31,13 @@ class Spreadsheets(Case):
         rows = csv.DictReader(io.StringIO(self.weft("fetch", name, "--format", "csv").out))
         self.assertEqual([(row["n"], row["tags"]) for row in rows], [("0.1", ""), ("", '[1,"x"]')])
 
-    def test_keys_past_the_limit_get_a_warning_and_no_column(self):
+    def test_keys_past_the_limit_share_a_column(self):
         url = self.site().url
         rows = [json.dumps({"url": url} | {f"{row}-{key}": 1 for key in range(3000)}) for row in range(2)]
         run = self.weft("fetch", self.write(rows, "list.jsonl"), "--format", "csv")
-        self.assertEqual([len(row) for row in csv.reader(io.StringIO(run.out))], [10 + 4096] * 3)
-        self.assertEqual(run.err.count("first 4096 columns"), 1)
+        header, first, second = csv.reader(io.StringIO(run.out))
+        self.assertEqual((len(header), header[-1], first[-1]), (10 + 4096 + 1, "other_input", ""))
+        self.assertEqual(json.loads(second[-1]), {f"1-{key}": 1 for key in range(4096 - 3000, 3000)})
 
 
 class Terminals(Case):
