@@ -28,8 +28,8 @@ static const struct {
     {"\xD0\xCF\x11\xE0", NULL, NULL,
      "this is an old workbook (.xls), one with a password, or another Office file; save the sheet as .xlsx or CSV"},
     {"PAR1^", NULL, NULL,
-     "this is a Parquet file; pipe its rows in, as this does: "
-     "duckdb -json -c \"FROM read_parquet('FILE')\" | weft fetch -"},
+     "this is a Parquet file; convert it to CSV or JSON Lines, as this does: "
+     "duckdb -c \"COPY (FROM read_parquet('FILE')) TO '/dev/stdout' (FORMAT json)\" | weft fetch -"},
     {"7z\xBC\xAF", NULL, NULL, "this is a 7-Zip archive; unpack it, or pipe the list in through 7z x -so"},
     {"Rar!^", NULL, NULL, "this is a RAR archive; unpack it"},
     {"\x04\x22\x4D\x18", NULL, NULL, "this is compressed with lz4; unpack it, or pipe it in through lz4cat"},

@@ -1,11 +1,9 @@
 /* The first byte chooses the options and between a file and a slow pipe, and the rest is a list. */
-#include "fuzz.h"
-#include "input/input.h"
+#include "rows.h"
 
-#include <jansson.h>
 #include <sys/mman.h>
 
-enum { THROUGH_A_PIPE = 32, PIECES = 8 };
+enum { THROUGH_A_PIPE = 32, BY_PATH = 64, PIECES = 8 };
 
 typedef struct {
     int fd;
@@ -46,10 +44,10 @@ static int open_list(bool is_pipe, pipe_writer *writer)
 static input_options options_for(uint8_t choice)
 {
     static const char *const formats[] = {NULL, "csv", "tsv", "jsonl"};
-    static const input_options variants[] = {
+    const input_options variants[] = {
         {0},
         {.column = "2"},
-        {.column = "url"},
+        {.column = choice & BY_PATH ? "a.b" : "url"},
         {.url_template = "https://localhost/{id}?q={name}"},
         {.encoding = "windows-1252"},
         {.delimiter = ";"},
@@ -61,54 +59,16 @@ static input_options options_for(uint8_t choice)
     return options;
 }
 
-static void check_utf8(const char *text)
-{
-    json_t *string = json_string(text);
-    assert(string);
-    json_decref(string);
-}
-
-static void check_row(const input_row *row)
-{
-    check_utf8(row->given);
-    check_utf8(row->columns);
-    assert(row->columns[0] == '{' && row->columns[strlen(row->columns) - 1] == '}');
-    assert(!row->url == !row->host && !row->url != !row->problem);
-    if (row->problem) {
-        check_utf8(row->problem);
-        return;
-    }
-    assert(strncmp(row->url, "http://", 7) == 0 || strncmp(row->url, "https://", 8) == 0);
-    for (const char *at = row->url; *at; at++)
-        assert(*at > ' ' && *at < 0x7F);
-
-    clean_url again;
-    url_clean(row->url, NULL, &again);
-    assert(again.text && strcmp(again.text, row->url) == 0 && strcmp(again.host, row->host) == 0);
-    url_free(&again);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!size)
         return 0;
     pipe_writer writer = {.fd = -1, .rest = {(const char *)data + 1, size - 1}, .piece = size / PIECES + 1};
     int fd = open_list(data[0] & THROUGH_A_PIPE, &writer);
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-
     input_options options = options_for(data[0]);
     options.wait = write_piece;
     options.wait_arg = &writer;
-    input *in = input_open(path, &options);
-    input_row row;
-    input_status status;
-    for (int64_t line = 1; (status = input_next(in, &row)) == INPUT_ROW; line = row.line) {
-        assert(row.line >= line);
-        check_row(&row);
-    }
-    assert(status == (input_error(in) ? INPUT_FAILED : INPUT_END));
-    input_close(in);
+    check_list(fd, &options);
     close(fd);
     if (writer.fd >= 0)
         close(writer.fd);

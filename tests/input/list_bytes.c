@@ -67,7 +67,7 @@ SINGLE_TEST(truncated_gzip_fails_and_yields_no_half_row)
 SINGLE_TEST(what_is_not_a_list_is_named)
 {
     EXPECT_CONTAINS(read_list("a", "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", NULL), "save the sheet as .xlsx or CSV");
-    EXPECT_CONTAINS(read_list("a b.parquet", "PAR1\x15\x04", NULL), "read_parquet('a b.parquet')\" | weft fetch -");
+    EXPECT_CONTAINS(read_list("a b.parquet", "PAR1\x15\x04", NULL), "read_parquet('a b.parquet')) TO '/dev/stdout'");
     EXPECT_CONTAINS(read_list("$(a)", "PAR1\x15\x04", NULL), "read_parquet('FILE')");
     EXPECT_STR(read_list("a", "PAR1\n", OPTIONS(.url_template = "a.test/{id}")),
                "1 https://a.test/PAR1 {\"id\":\"PAR1\"}\n");
