@@ -23,7 +23,7 @@ typedef struct weft_item {
 /** Zero means the default. Both callbacks run on the queue's fibers, up to `concurrency` at once, and may wait. */
 typedef struct weft_queue_options {
     /** Required. Its result ends the item (0 is done, anything else failed, a panic is WEFT_EPANIC), unless it has
-     *  called weft_item_retry(), weft_item_throttled() or weft_item_move(). `ctx` ends with the queue's. */
+     *  given one of the verdicts below. `ctx` ends with the queue's. */
     int (*handle)(weft_ctx *ctx, weft_item *item, void *user);
     /** The final callback, and the place to free `item->arg`. After a cancellation, items that are left get the
      *  context's error without being handled. */
@@ -43,7 +43,12 @@ typedef struct weft_queue_options {
 
     size_t stack_size; /**< Of the callbacks, as in weft_task_options. */
     const char *name;  /**< Of the queue's fibers, for diagnostics. Copied, and cut to 63 bytes. */
-    uint64_t reserved[8];
+
+    size_t group_concurrency; /**< Items that run at once in each group of keys. Default: `concurrency`. */
+    /** For keys that may hang. If not 0, keys get equal time in slots, not equal turns. A key earns its concurrency by
+     *  items that succeed, and runs more only while half of the slots are free. The same holds within each group. */
+    uint64_t share_by_time;
+    uint64_t reserved[6];
 } weft_queue_options;
 
 typedef struct weft_queue_counters {
@@ -82,6 +87,9 @@ WEFT_API int weft_queue_add(weft_ctx *ctx, weft_queue *queue, const char *key, v
 /** The same without waiting: WEFT_EAGAIN if the queue is at its capacity. */
 WEFT_API int weft_queue_try_add(weft_queue *queue, const char *key, void *arg);
 
+/** As weft_queue_try_add(), but ahead of the other items of `key`. */
+WEFT_API int weft_queue_add_ahead(weft_queue *queue, const char *key, void *arg);
+
 /** Changes the queue's `rate`; 0 lifts it. What is left of the present interval shrinks or grows in proportion, so
  *  changing it often gains no start. Never waits. Returns 0, or -EINVAL for a negative rate. */
 WEFT_API int weft_queue_set_rate(weft_queue *queue, double rate);
@@ -102,6 +110,10 @@ WEFT_API void weft_queue_free(weft_queue *queue);
 /** Uses an attempt, and asks for another after a backoff. If none is left, the item ends with `error`.
  *  Returns `error`. */
 WEFT_API int weft_item_retry(weft_item *item, int error);
+
+/** Reports that the key refused this item for the item's own sake. It is weft_item_retry() with `delay` before the
+ *  backoff. The key does not slow down, but its group does if many of its keys refuse. Returns `error`. */
+WEFT_API int weft_item_defer(weft_item *item, int error, weft_duration delay);
 
 /** Reports that the key refused the item because it gets too many. The key pauses for `pause`, which is 0 if it named
  *  no time; its limits settle near what it allows, and recover later. The item runs again and uses no attempt, but:
@@ -127,6 +139,15 @@ WEFT_API int weft_queue_pause_key(weft_queue *queue, const char *key, weft_durat
 /** Gives `key` a rate in place of `key_rate`, counted from its latest start. The key stays in memory until a rate of
  *  0 undoes this. Returns 0, -ENOMEM, or -EINVAL for a negative rate. */
 WEFT_API int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate);
+
+/** Lets at most `concurrency` items of `key` run at once, within `key_concurrency`. The key stays in memory until a
+ *  concurrency of 0 undoes this. Returns 0 or -ENOMEM. */
+WEFT_API int weft_queue_set_key_concurrency(weft_queue *queue, const char *key, size_t concurrency);
+
+/** Puts `key` in a group, such as the address that several hosts share. The keys of a group take turns within
+ *  `group_concurrency`, and slow down together when many of them refuse. The key stays in memory until a NULL group
+ *  undoes this. Returns 0 or -ENOMEM. */
+WEFT_API int weft_queue_set_key_group(weft_queue *queue, const char *key, const char *group);
 
 /* Looking on. None of these waits. */
 

@@ -74,7 +74,7 @@ static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, boo
             err = refusal(queue, from_inside);
     }
     if (!err)
-        err = weft__plan_add(&queue->plan, key, arg, weft_now());
+        err = weft__plan_add(&queue->plan, key, arg, false, weft_now());
     if (err == -ENOMEM)
         weft_cond_signal(&queue->room); /* the place is still free */
     weft__queue_unlock(queue);
@@ -95,6 +95,16 @@ int weft_queue_add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg)
 int weft_queue_try_add(weft_queue *queue, const char *key, void *arg)
 {
     return add(NULL, queue, key, arg, false);
+}
+
+int weft_queue_add_ahead(weft_queue *queue, const char *key, void *arg)
+{
+    lock_on_this_thread(queue);
+    int err = refusal(queue, weft__queue_is_caller(queue));
+    if (!err)
+        err = weft__plan_add(&queue->plan, key, arg, true, weft_now());
+    weft__queue_unlock(queue);
+    return err;
 }
 
 void weft_queue_close(weft_queue *queue)
@@ -154,32 +164,55 @@ void weft_queue_drop_key(weft_queue *queue, const char *key, int error)
     weft__queue_unlock(queue);
 }
 
-int weft_queue_pause_key(weft_queue *queue, const char *key, weft_duration pause)
+/* Locks the queue, and finds or makes the key. NULL without memory. */
+static weft__key *begin_steering(weft_queue *queue, const char *key)
 {
     lock_on_this_thread(queue);
-    weft__key *found = weft__key_get(&queue->plan, key);
-    if (found) {
-        weft_time now = weft_now();
-        weft__key_pause(found, pause, now);
-        weft__key_place(&queue->plan, found, now);
-    }
+    return weft__key_get(&queue->plan, key);
+}
+
+static int end_steering(weft_queue *queue, weft__key *key)
+{
+    if (key)
+        weft__key_place(&queue->plan, key, weft_now());
     weft__queue_unlock(queue);
-    return found ? 0 : -ENOMEM;
+    return key ? 0 : -ENOMEM;
+}
+
+int weft_queue_pause_key(weft_queue *queue, const char *key, weft_duration pause)
+{
+    weft__key *found = begin_steering(queue, key);
+    if (found)
+        weft__key_pause(found, pause, weft_now());
+    return end_steering(queue, found);
 }
 
 int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate)
 {
     if (!(rate >= 0))
         return -EINVAL;
-    lock_on_this_thread(queue);
-    weft__key *found = weft__key_get(&queue->plan, key);
+    weft__key *found = begin_steering(queue, key);
     if (found) {
         found->own_rate = rate > 0;
         found->pace.min_interval = rate > 0 ? weft__interval_of(rate) : queue->plan.key_interval;
-        weft__key_place(&queue->plan, found, weft_now());
     }
-    weft__queue_unlock(queue);
-    return found ? 0 : -ENOMEM;
+    return end_steering(queue, found);
+}
+
+int weft_queue_set_key_concurrency(weft_queue *queue, const char *key, size_t concurrency)
+{
+    weft__key *found = begin_steering(queue, key);
+    if (found)
+        found->own_concurrency = concurrency;
+    return end_steering(queue, found);
+}
+
+int weft_queue_set_key_group(weft_queue *queue, const char *key, const char *group)
+{
+    weft__key *found = begin_steering(queue, key);
+    int err = found ? weft__group_join(&queue->plan, found, group, weft_now()) : -ENOMEM;
+    end_steering(queue, found);
+    return err;
 }
 
 int weft_queue_set_rate(weft_queue *queue, double rate)
@@ -215,7 +248,7 @@ static weft_key_state state_of(const weft__key *key, weft_time now)
     weft_duration interval = weft__pace_interval(&key->pace);
     return (weft_key_state){.waiting = key->queued,
                             .running = key->running,
-                            .concurrency = key->pace.concurrency,
+                            .concurrency = weft__key_concurrency(key),
                             .rate = interval ? WEFT_SECOND / (double)interval : 0,
                             .pause = key->paused_until > now ? key->paused_until - now : 0};
 }

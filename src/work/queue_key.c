@@ -7,6 +7,9 @@
 /* How long a key without entries keeps the limits that it has learnt. */
 #define MEMORY (60 * WEFT_SECOND)
 
+/* A start that is at most this late does not put off the next, or the timers' lateness would lower every rate. */
+#define CATCH_UP (10 * WEFT_MS)
+
 weft_duration weft__interval_of(double rate)
 {
     if (rate == 0)
@@ -21,6 +24,13 @@ weft_duration weft__interval_of(double rate)
 weft_time weft__next_start(weft_time last, weft_duration interval)
 {
     return last && interval ? weft__later(last, interval) : 0;
+}
+
+weft_time weft__count_from(weft_time planned, weft_time now)
+{
+    if (planned && planned <= now && now - planned <= CATCH_UP)
+        return planned;
+    return now ? now : 1; /* 0 stands for no start yet */
 }
 
 weft__key *weft__key_find(const weft__plan *plan, const char *name)
@@ -47,14 +57,14 @@ weft__key *weft__key_get(weft__plan *plan, const char *name)
         free(key);
         return NULL;
     }
+    plan->line.keys++;
     return key;
 }
 
-static void set_ready(weft__plan *plan, weft__key *key, bool ready)
+size_t weft__key_concurrency(const weft__key *key)
 {
-    if (key->ready != ready)
-        (ready ? weft__list_append : weft__list_remove)(&plan->ready, &key->ready_link);
-    key->ready = ready;
+    size_t learnt = key->pace.concurrency;
+    return key->own_concurrency && key->own_concurrency < learnt ? key->own_concurrency : learnt;
 }
 
 static void set_throttled(weft__plan *plan, weft__key *key, bool throttled)
@@ -80,8 +90,8 @@ void weft__key_place(weft__plan *plan, weft__key *key, weft_time now)
 {
     bool slowed = weft__pace_slowed(&key->pace);
     bool paused = key->paused_until > now;
-    bool has_work = (key->waiting.first || key->refused.first) && key->running < key->pace.concurrency;
-    bool idle = !key->entries && !key->own_rate;
+    bool has_work = (key->waiting.first || key->refused.first) && key->running < weft__key_concurrency(key);
+    bool idle = !key->entries && !key->own_rate && !key->own_concurrency && !key->group;
     weft_time opens = later_of(key->paused_until, weft__next_start(key->last_start, weft__pace_interval(&key->pace)));
     weft_time expires = slowed ? weft__later(later_of(opens, key->last_verdict), MEMORY) : opens;
     bool expired = idle && expires <= now;
@@ -94,10 +104,11 @@ void weft__key_place(weft__plan *plan, weft__key *key, weft_time now)
     else if (idle && !expired)
         alarm = expires;
     weft__heap_set(&plan->key_alarms, &key->alarm, alarm);
-    set_ready(plan, key, has_work && opens <= now);
+    weft__turn_await(plan, key, has_work && opens <= now, now);
     set_throttled(plan, key, (paused || slowed) && !expired);
 
     if (expired) {
+        plan->line.keys--;
         weft__table_remove(&plan->keys, &key->named);
         free(key);
     }
@@ -119,11 +130,6 @@ void weft__key_accept(weft__plan *plan, weft__key *key, weft__entry *entry, bool
         weft__key_place(plan, key, now);
 }
 
-void weft__key_end_turn(weft__plan *plan, weft__key *key)
-{
-    set_ready(plan, key, false);
-}
-
 void weft__key_pause(weft__key *key, weft_duration pause, weft_time now)
 {
     if (pause > 0)
@@ -136,6 +142,8 @@ void weft__keys_clear(weft__plan *plan)
         next = named->next;
         free(WEFT__OWNER(named, weft__key, named));
     }
+    weft__groups_clear(plan);
+    plan->line.keys = 0;
     plan->key_alarms = (weft__heap){0};
     plan->throttled = (weft__list){0};
     plan->counters.throttled_keys = 0;

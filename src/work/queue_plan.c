@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <weft/error.h>
 
-/* A start that is at most this late does not put off the next, or the timers' lateness would lower every rate. */
-#define CATCH_UP (10 * WEFT_MS)
-
 #define OR_DEFAULT(option, value) ((option) = (option) ? (option) : (value))
 
 int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_t seed)
@@ -18,11 +15,15 @@ int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_
                          .interval = weft__interval_of(options->rate),
                          .key_interval = weft__interval_of(options->key_rate),
                          .random = seed,
-                         .keys.seed = seed};
+                         .first_hold = options->share_by_time ? WEFT_SECOND : 0,
+                         .keys.seed = seed,
+                         .groups.seed = seed};
     weft_queue_options *own = &plan->options;
     OR_DEFAULT(own->concurrency, 64);
     if (!own->key_concurrency || own->key_concurrency > own->concurrency)
         own->key_concurrency = own->concurrency;
+    OR_DEFAULT(own->group_concurrency, own->concurrency);
+    plan->line.limit = own->concurrency;
     OR_DEFAULT(own->capacity, SIZE_MAX);
     OR_DEFAULT(own->attempts, 4);
     OR_DEFAULT(own->backoff, 500 * WEFT_MS);
@@ -41,7 +42,7 @@ void weft__plan_set_rate(weft__plan *plan, double rate, weft_time now)
     plan->interval = interval;
 }
 
-int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now)
+int weft__plan_add(weft__plan *plan, const char *name, void *arg, bool ahead, weft_time now)
 {
     weft__entry *entry = malloc(sizeof *entry);
     weft__key *key = entry ? weft__key_get(plan, name) : NULL;
@@ -51,7 +52,7 @@ int weft__plan_add(weft__plan *plan, const char *name, void *arg, weft_time now)
     }
     *entry = (weft__entry){.arg = arg};
     plan->counters.accepted++;
-    weft__key_accept(plan, key, entry, false, now);
+    weft__key_accept(plan, key, entry, ahead, now);
     return 0;
 }
 
@@ -72,28 +73,25 @@ void weft__plan_advance(weft__plan *plan, weft_time now)
     }
     while (weft__heap_next(&plan->key_alarms) <= now)
         weft__key_place(plan, WEFT__OWNER(plan->key_alarms.first, weft__key, alarm), now);
+    while (weft__heap_next(&plan->group_alarms) <= now)
+        weft__group_place(plan, WEFT__OWNER(plan->group_alarms.first, weft__group, alarm), now);
 }
 
-/* The time from which to count the interval after a start at `now`. */
-static weft_time count_from(weft_time planned, weft_time now)
+static bool start(weft__plan *plan, weft__turn *turn, weft_time now)
 {
-    if (planned && now - planned <= CATCH_UP)
-        return planned;
-    return now ? now : 1; /* 0 stands for no start yet */
-}
-
-static void start(weft__plan *plan, weft__key *key, weft__turn *turn, weft_time now)
-{
+    weft__key *key = weft__turn_begin(plan, turn, now);
+    if (!key)
+        return false;
     key->queued--;
     key->running++;
-    *turn = (weft__turn){.entry = weft__order_pop(key),
-                         .ticket = {.start = now, .crowd = key->running, .cuts = key->pace.cuts},
-                         .number = ++key->starts,
-                         .drops = key->drops};
-    plan->next_start = weft__next_start(count_from(plan->next_start, now), plan->interval);
-    key->last_start = count_from(weft__next_start(key->last_start, weft__pace_interval(&key->pace)), now);
-    weft__key_end_turn(plan, key);
+    turn->entry = weft__order_pop(key);
+    turn->ticket = (weft__ticket){.start = now, .crowd = key->running, .cuts = key->pace.cuts};
+    turn->number = ++key->starts;
+    turn->drops = key->drops;
+    plan->next_start = weft__next_start(weft__count_from(plan->next_start, now), plan->interval);
+    key->last_start = weft__count_from(weft__next_start(key->last_start, weft__pace_interval(&key->pace)), now);
     weft__key_place(plan, key, now);
+    return true;
 }
 
 bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now)
@@ -103,9 +101,7 @@ bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now)
         return false;
     if (plan->ended.first)
         *turn = (weft__turn){.entry = weft__entry_of(weft__list_pop(&plan->ended)), .ended = true};
-    else if (plan->ready.first && plan->next_start <= now)
-        start(plan, WEFT__OWNER(plan->ready.first, weft__key, ready_link), turn, now);
-    else
+    else if (plan->next_start > now || !start(plan, turn, now))
         return false;
     plan->counters.running++;
     return true;
@@ -118,7 +114,8 @@ weft_time weft__plan_due(const weft__plan *plan)
     if (plan->ended.first)
         return 0;
     weft_time due = weft__earlier_of(weft__heap_next(&plan->entry_alarms), weft__heap_next(&plan->key_alarms));
-    return plan->ready.first ? weft__earlier_of(due, plan->next_start) : due;
+    due = weft__earlier_of(due, weft__heap_next(&plan->group_alarms));
+    return weft__line_choose(&plan->line) != WEFT__RANKS ? weft__earlier_of(due, plan->next_start) : due;
 }
 
 void weft__plan_drop(weft__plan *plan, weft__key *key, int error, weft_time now)

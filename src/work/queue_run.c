@@ -36,6 +36,11 @@ int weft_item_retry(weft_item *item, int error)
     return give_verdict(item, WEFT__RETRY, error, 0);
 }
 
+int weft_item_defer(weft_item *item, int error, weft_duration delay)
+{
+    return give_verdict(item, WEFT__DEFER, error, delay);
+}
+
 int weft_item_throttled(weft_item *item, int error, weft_duration pause)
 {
     return give_verdict(item, WEFT__THROTTLED, error, pause);

@@ -32,10 +32,10 @@ static weft_duration backoff(weft__plan *plan, unsigned doublings)
     return delay - (weft_duration)((double)delay / 2 * (double)(plan->random >> 32) / 0x1p32);
 }
 
-static void delay(weft__plan *plan, weft__entry *entry, unsigned doublings, weft_time now)
+static void delay(weft__plan *plan, weft__entry *entry, unsigned doublings, weft_time from)
 {
     weft__list_append(&entry->key->delayed, &entry->link);
-    weft__heap_set(&plan->entry_alarms, &entry->alarm, weft__later(now, backoff(plan, doublings)));
+    weft__heap_set(&plan->entry_alarms, &entry->alarm, weft__later(from, backoff(plan, doublings)));
     entry->key->queued++;
     plan->counters.delayed++;
 }
@@ -47,7 +47,7 @@ static void retry(weft__plan *plan, weft__turn *turn, weft_time now)
         end(turn, turn->result);
     } else if (may_go_on(plan, turn)) {
         plan->counters.retries++;
-        delay(plan, entry, entry->attempts - 1, now);
+        delay(plan, entry, entry->attempts - 1, turn->pause > 0 ? weft__later(now, turn->pause) : now);
     }
 }
 
@@ -125,6 +125,7 @@ void weft__plan_judge(weft__plan *plan, weft__turn *turn, weft_time now)
     weft__key *key = turn->entry->key;
     key->running--;
     key->last_verdict = now;
+    weft__turn_end(plan, turn, now);
     switch (turn->verdict) {
     case WEFT__END:
         note_served(key, turn, now);
@@ -132,6 +133,7 @@ void weft__plan_judge(weft__plan *plan, weft__turn *turn, weft_time now)
         end(turn, turn->result);
         break;
     case WEFT__RETRY:
+    case WEFT__DEFER:
         retry(plan, turn, now);
         break;
     case WEFT__THROTTLED:

@@ -143,7 +143,7 @@ weft_duration fetch_all(struct host *hosts, int count, weft_queue_options option
         hosts[i].tokens = hosts[i].burst;
         for (int number = 0; number < hosts[i].pages; number++, page++) {
             *page = new_page(&web, &hosts[i], number);
-            EXPECT_OK(weft__plan_add(&web.plan, name, page, 0));
+            EXPECT_OK(weft__plan_add(&web.plan, name, page, false, 0));
         }
     }
 

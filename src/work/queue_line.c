@@ -1,0 +1,59 @@
+#include "work/queue_line.h"
+
+static size_t reserve(const weft__line *line)
+{
+    return line->limit / 8;
+}
+
+static bool is_down_to_reserve(const weft__line *line)
+{
+    return line->running + reserve(line) >= line->limit;
+}
+
+static bool admits(const weft__line *line, weft__rank rank)
+{
+    if (line->running >= line->limit)
+        return false;
+    if (rank == WEFT__QUICK || line->keys == 1)
+        return true;
+    if (line->places[WEFT__QUICK].first && line->quick_running < line->limit / 2)
+        return false;
+    if (rank == WEFT__UNEARNED)
+        return 2 * line->running < line->limit;
+    return !is_down_to_reserve(line) || line->credit;
+}
+
+weft_time weft__line_next(const weft__line *line, weft__rank rank)
+{
+    return admits(line, rank) ? weft__heap_next(&line->places[rank]) : WEFT_FOREVER;
+}
+
+weft__rank weft__line_choose(const weft__line *line)
+{
+    weft__rank chosen = WEFT__RANKS;
+    weft_time earliest = WEFT_FOREVER;
+    for (weft__rank rank = WEFT__QUICK; rank < WEFT__RANKS; rank++) {
+        if (weft__heap_next(&line->places[rank]) < earliest && admits(line, rank)) {
+            earliest = weft__heap_next(&line->places[rank]);
+            chosen = rank;
+        }
+    }
+    return chosen;
+}
+
+void weft__line_start(weft__line *line, weft__rank rank)
+{
+    if (rank != WEFT__QUICK && line->credit && is_down_to_reserve(line))
+        line->credit--;
+    line->running++;
+    line->quick_running += rank == WEFT__QUICK;
+}
+
+void weft__line_end(weft__line *line, weft__rank rank, bool promoted)
+{
+    line->running--;
+    line->quick_running -= rank == WEFT__QUICK;
+    /* One to fill this slot again and one more, so that the reserve opens fully where slots keep coming free. */
+    if (rank != WEFT__QUICK && !promoted && line->credit <= reserve(line))
+        line->credit += 2;
+}
