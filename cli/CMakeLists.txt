@@ -1,14 +1,14 @@
 add_subdirectory(base)
 add_subdirectory(markup)
 add_subdirectory(input)
-add_subdirectory(store/postgres)
+add_subdirectory(store)
 
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
-                  jansson libcares libcrypto libcurl>=7.80 libpcre2-8 libpq libpsl sqlite3 zlib)
-file(GLOB sources CONFIGURE_DEPENDS *.c crawl/*.c http/*.c job/*.c options/*.c report/*.c store/*.c
-     store/postgres/*.c)
+                  jansson libcares libcrypto libcurl>=7.80 libpcre2-8 libpsl zlib)
+file(GLOB sources CONFIGURE_DEPENDS *.c crawl/*.c host/*.c http/*.c model/request.c options/*.c report/*.c run/*.c
+     schedule/*.c)
 add_executable(weft_program ${sources})
-target_link_libraries(weft_program PRIVATE weft_input weft_markup weft_postgres_schema weft::curl_static PkgConfig::PROGRAM_LIBRARIES)
+target_link_libraries(weft_program PRIVATE weft_input weft_markup weft_store weft::curl_static PkgConfig::PROGRAM_LIBRARIES)
 set_target_properties(weft_program PROPERTIES OUTPUT_NAME weft)
 
 # libcurl and SQLite allocate many times for each request, and this malloc() saves a twentieth of a fetch's CPU time.

@@ -68,10 +68,20 @@ static void occupy_standard_descriptors(void)
         close(fd);
 }
 
-/* jansson would pass a lack of memory off as a missing value. */
-static void *allocate_for_json(size_t size)
+/* libcurl would report a lack of memory as the failure of some URL, and jansson as a missing value. */
+static void *library_allocate(size_t size)
 {
-    return allocated(malloc(size));
+    return allocated(malloc(size ? size : 1));
+}
+
+static void *library_resize(void *old, size_t size)
+{
+    return allocated(realloc(old, size ? size : 1));
+}
+
+static void *library_allocate_zeroed(size_t count, size_t size)
+{
+    return allocated(calloc(count ? count : 1, size ? size : 1));
 }
 
 int main(int argc, char **argv)
@@ -80,8 +90,9 @@ int main(int argc, char **argv)
     /* A closed pipe or a file at its size limit is an error to report, after saving the work. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    json_set_alloc_funcs(allocate_for_json, free);
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+    json_set_alloc_funcs(library_allocate, free);
+    if (curl_global_init_mem(CURL_GLOBAL_DEFAULT, library_allocate, free, library_resize, copy_of,
+                             library_allocate_zeroed) != CURLE_OK) {
         say("libcurl cannot start");
         return EXIT_FATAL;
     }

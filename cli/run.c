@@ -4,14 +4,13 @@
 #include "base/console.h"
 #include "base/memory.h"
 #include "http/saved_body.h"
-#include "job/lists.h"
-#include "job/pipeline.h"
 #include "preflight.h"
 #include "report/conclusion.h"
 #include "report/destination.h"
 #include "report/export.h"
 #include "report/format.h"
-#include "store/sharing.h"
+#include "run/lists.h"
+#include "run/pipeline.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -47,15 +46,18 @@ static bool prepare_job(session *run)
 {
     command_line *line = run->line;
     store *job = run->job;
-    if (line->command == COMMAND_RETRY)
-        store_retry(job);
     bool starts = line->command & COMMANDS_THAT_START;
     /* Another process can add work to a shared job at any moment. */
-    bool may_send = starts || store_is_shared(job) || store_totals(job).by_outcome[OUTCOME_PENDING] > 0;
+    totals rows = store_totals(job);
+    bool retries = line->command == COMMAND_RETRY;
+    bool may_send = starts || store_is_shared(job) || rows.by_outcome[OUTCOME_PENDING] ||
+                    (retries && (rows.by_outcome[OUTCOME_BROKEN] || rows.by_outcome[OUTCOME_UNVERIFIED]));
     bool ready = !store_error(job) && destination_check_job(&line->settings, job) && command_line_inherit(line, job) &&
                  (!may_send || command_line_has_secrets(line));
     if (ready && starts)
         command_line_save(line, job);
+    if (ready && retries)
+        store_reopen(job, &(selection){.failed = true});
     if (store_error(job))
         say("%s", store_error(job));
     return ready && !store_error(job);

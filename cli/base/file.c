@@ -109,6 +109,18 @@ void whole_file_discard(whole_file *file)
     forget(file);
 }
 
+int open_scratch_file(void)
+{
+    const char *directory = getenv("TMPDIR");
+    char *path = formatted("%s/weft-XXXXXX", directory && *directory ? directory : "/tmp");
+    int fd = mkostemp(path, O_CLOEXEC);
+    int err = fd < 0 ? -errno : 0;
+    if (!err)
+        unlink(path);
+    free(path);
+    return err ? err : fd;
+}
+
 int read_file(strbuf *to, const char *path)
 {
     FILE *file = fopen(path, "rbe");

@@ -26,6 +26,9 @@ int whole_file_close(whole_file *file, char **draft);
 /** Closes and removes the file, if it is open. */
 void whole_file_discard(whole_file *file);
 
+/** Returns the descriptor of a new file in TMPDIR that has no name. */
+int open_scratch_file(void);
+
 /** Adds the contents of a file. */
 int read_file(strbuf *to, const char *path);
 

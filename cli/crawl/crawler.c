@@ -8,27 +8,21 @@
 
 struct crawler {
     const settings *settings;
-    store *job;
     scope *bounds;
-    bool has_news;
 };
 
-static void add_starts(crawler *self, target_list starts)
+static void add_starts(batch *changes, target_list starts)
 {
-    store_add_links(self->job, 0, starts.items, starts.count);
+    batch_add_links(changes, 0, starts.items, starts.count);
     target_list_free(&starts);
-    self->has_news = true;
 }
 
-crawler *crawler_new(const settings *chosen, store *job)
+crawler *crawler_new(const settings *chosen)
 {
     if (!settings_is_crawl(chosen))
         return NULL;
     crawler *self = allocate(sizeof *self);
-    *self = (crawler){chosen, job, scope_new(chosen), false};
-    add_starts(self, scope_starts(self->bounds));
-    if (store_pass_is_open(job))
-        store_end_pass(job);
+    *self = (crawler){chosen, scope_new(chosen)};
     return self;
 }
 
@@ -87,39 +81,30 @@ leads crawler_redirect(const crawler *self, const char *location)
     return (leads){scope_judge(self->bounds, location, &(references){.items = &only, .count = 1}), true};
 }
 
-int64_t crawler_record(crawler *self, lease *held, int64_t id, const result *ending, const leads *found,
-                       record_sink sink)
+void crawler_add_starts(const crawler *self, batch *changes)
 {
-    const target_list *targets = &found->targets;
-    self->has_news |= targets->count > 0;
-    if (found->is_redirect)
-        return store_redirect(self->job, held, id, targets->items, sink);
-    if (targets->count)
-        store_add_links(self->job, id, targets->items, targets->count);
-    store_finish(self->job, held, id, ending, sink);
-    return 0;
+    add_starts(changes, scope_starts(self->bounds));
 }
 
-void crawler_add_sitemaps(crawler *self, const char *url, references *named)
+void crawler_record(const crawler *self, batch *changes, claim_id id, result *ending, const leads *found)
+{
+    (void)self;
+    const target_list *targets = &found->targets;
+    if (found->is_redirect) {
+        batch_add_redirect(changes, id, targets->items);
+        return;
+    }
+    if (targets->count)
+        batch_add_links(changes, id.request, targets->items, targets->count);
+    batch_add_result(changes, id, ending);
+}
+
+void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named)
 {
     if (!self->settings->sitemaps || !scope_is_inside(self->bounds, url))
         return;
     if (named->count == 0)
         references_add(named, strview_of("/sitemap.xml"));
     named->are_sitemaps = true;
-    add_starts(self, scope_judge(self->bounds, url, named));
-}
-
-bool crawler_has_news(const crawler *self)
-{
-    return self && self->has_news;
-}
-
-void crawler_admit(crawler *self, record_sink sink, void (*announce)(void *arg, int64_t host), void *arg)
-{
-    if (!crawler_has_news(self))
-        return;
-    self->has_news = false;
-    crawl_limits limits = {self->settings->max_depth, self->settings->max_pages};
-    store_admit(self->job, limits, sink, announce, arg);
+    add_starts(changes, scope_judge(self->bounds, url, named));
 }

@@ -4,11 +4,12 @@
 
 #include "crawl/scope.h"
 #include "http/client.h"
+#include "store/batch.h"
 
 typedef struct crawler crawler;
 
-/** NULL unless the job is a crawl. Adds its starts to the store. Borrows its arguments. */
-crawler *crawler_new(const settings *chosen, store *job);
+/** NULL unless the job is a crawl. Borrows the settings. */
+crawler *crawler_new(const settings *chosen);
 
 /** Accepts NULL. */
 void crawler_free(crawler *self);
@@ -33,19 +34,14 @@ leads crawler_read(const crawler *self, const char *url, strbuf body, result *en
 /** The leads of a redirect to a cleaned URL. */
 leads crawler_redirect(const crawler *self, const char *location);
 
-/* For the fiber that uses the store. */
+/* These add to a batch. */
 
-/** Stores a result with its leads. Returns the id of a host that has gained a pending request, or 0. */
-int64_t crawler_record(crawler *self, lease *held, int64_t id, const result *ending, const leads *found,
-                       record_sink sink);
+void crawler_add_starts(const crawler *self, batch *changes);
+
+/** Adds a result, whose strings it takes, with its leads. */
+void crawler_record(const crawler *self, batch *changes, claim_id id, result *ending, const leads *found);
 
 /** Takes the sitemaps that the robots.txt at `url` names, if they are wanted. Without any, it tries /sitemap.xml. */
-void crawler_add_sitemaps(crawler *self, const char *url, references *named);
-
-/** Whether crawler_admit() has anything to look at. Accepts NULL. */
-bool crawler_has_news(const crawler *self);
-
-/** Makes rows of the URLs found so far, as store_admit() does. Accepts NULL. */
-void crawler_admit(crawler *self, record_sink sink, void (*announce)(void *arg, int64_t host), void *arg);
+void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named);
 
 #endif

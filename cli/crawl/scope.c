@@ -168,7 +168,7 @@ target_list scope_judge(const scope *bounds, const char *url, const references *
             targets.items[targets.count++] = judge(bounds, target, found->are_sitemaps);
         } else if (!target.other_scheme && is_utf8(strview_of(written))) {
             targets.items[targets.count++] =
-                (link_target){copy_of(written), copy_of(own.host), OUTCOME_INVALID, target.problem};
+                (link_target){copy_of(written), copy_of(own.host), OUTCOME_INVALID, target.problem, 0};
         }
     }
     url_free(&own);

@@ -3,8 +3,8 @@
 #define WEFT_CLI_CRAWL_SCOPE_H
 
 #include "crawl/references.h"
+#include "model/link.h"
 #include "options/settings.h"
-#include "store/crawl.h"
 
 enum { MAX_CRAWLED_URL = 2048 };
 

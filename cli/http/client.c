@@ -30,6 +30,7 @@ static void choose_limits(http_client *client, const settings *chosen)
     weft_duration timeout = chosen->timeout == NOT_GIVEN ? DEFAULT_TIMEOUT : chosen->timeout;
     client->attempt_limit = only_stalls ? WEFT_FOREVER : timeout;
     client->stall_limit = only_stalls ? timeout : WEFT_FOREVER;
+    client->connect_limit = chosen->connect_timeout < timeout ? chosen->connect_timeout : timeout;
 
     int64_t usual_size = chosen->save ? INT64_MAX : DEFAULT_MAX_SIZE;
     client->max_size = chosen->max_size == NOT_GIVEN ? usual_size : chosen->max_size;
@@ -41,24 +42,50 @@ http_client *http_client_new(const settings *chosen)
 {
     if ((chosen->cacert && !check_certificates(chosen->cacert)) || (chosen->save && !saved_body_prepare(chosen->save)))
         return NULL;
-    resolver *dns = resolver_new(chosen->dns_servers);
-    if (!dns) {
-        say("--dns-servers needs addresses such as 192.0.2.1,192.0.2.2:5353, not '%s'", chosen->dns_servers);
-        return NULL;
-    }
     http_client *client = allocate(sizeof *client);
     client->settings = chosen;
-    client->dns = dns;
     choose_limits(client, chosen);
-    if (make_lanes(client))
-        return client;
-    http_client_free(client);
-    return NULL;
+    client->dns = resolver_new(chosen->dns_servers, client->connect_limit);
+    if (!client->dns) {
+        say("--dns-servers needs addresses such as 192.0.2.1,192.0.2.2:5353, not '%s'", chosen->dns_servers);
+        free(client);
+        return NULL;
+    }
+    if (!make_lanes(client)) {
+        http_client_free(client);
+        return NULL;
+    }
+    client->probe_budget = allocated(weft_sem_new(client->capacity.connections));
+    client->body_budget = allocated(weft_sem_new(BODY_BUDGET));
+    return client;
 }
 
-size_t http_client_concurrency(const http_client *client)
+http_capacity http_client_capacity(const http_client *client)
 {
-    return client->concurrency;
+    return client->capacity;
+}
+
+void http_client_check_silence(http_client *client)
+{
+    silence_check(&client->silence);
+}
+
+void http_client_reset_pace(http_client *client)
+{
+    resolver_reset_pace(client->dns);
+}
+
+void http_release_memory(http_client *client, size_t memory)
+{
+    if (memory)
+        weft_sem_release(client->body_budget, memory);
+}
+
+static void transfer_free(transfer *old)
+{
+    curl_easy_cleanup(old->easy);
+    dns_cache_free(&old->addresses);
+    free(old);
 }
 
 void http_client_free(http_client *client)
@@ -68,11 +95,11 @@ void http_client_free(http_client *client)
     while (client->spare) {
         transfer *spare = client->spare;
         client->spare = spare->next_spare;
-        curl_easy_cleanup(spare->easy);
-        dns_cache_free(&spare->addresses);
-        free(spare);
+        transfer_free(spare);
     }
     resolver_free(client->dns);
+    weft_sem_free(client->probe_budget);
+    weft_sem_free(client->body_budget);
     free(client);
 }
 
@@ -107,8 +134,13 @@ static void give_back(http_client *client, transfer *done)
 {
     saved_body_discard(&done->now.saved);
     strbuf_free(&done->now.location);
-    strbuf_free(&done->now.body);
-    strbuf_free(&done->now.text);
+    spool_discard(&done->now.body);
+    spool_discard(&done->now.text);
+    /* Only this is sure to close a connection that was made for its own sake. */
+    if (done->now.step->only_connects) {
+        transfer_free(done);
+        return;
+    }
     weft_mutex_lock(&client->spare_lock);
     done->next_spare = client->spare;
     client->spare = done;
@@ -132,12 +164,12 @@ static int send_hop(weft_ctx *ctx, transfer *with, const hop *step)
 {
     http_client *client = with->client;
     const settings *chosen = client->settings;
-    char *entry;
-    int err = route_find(ctx, step->route, client->dns, chosen, step->url, step->host, &entry);
-    if (err)
-        return err;
-
-    struct curl_slist *headers = step->left_origin ? NULL : headers_for(chosen, step->url, step->host);
+    char *entry = route_entry(step->url, step->host, step->addresses);
+    struct curl_slist *headers = NULL;
+    if (step->only_connects)
+        curl_easy_setopt(with->easy, CURLOPT_CONNECT_ONLY, 1L);
+    else if (!step->left_origin)
+        headers = (step->is_robots ? headers_for_robots : headers_for)(chosen, step->url, step->host);
     curl_easy_setopt(with->easy, CURLOPT_URL, step->url);
     dns_cache_aim(&with->addresses, with->easy, step->host, entry);
     curl_easy_setopt(with->easy, CURLOPT_HTTPHEADER, headers);
@@ -155,25 +187,37 @@ static int send_hop(weft_ctx *ctx, transfer *with, const hop *step)
 static int send_in_time(weft_ctx *ctx, transfer *with, const hop *step)
 {
     weft_duration limit = with->client->attempt_limit;
-    with->now = (struct hop_progress){.step = step};
+    weft_ctx *bounded = weft_ctx_with_timeout(ctx, limit == WEFT_FOREVER ? limit : limit - step->spent);
+    allocated(weft_ctx_cause(bounded) == -ENOMEM ? NULL : bounded);
+    bool waits = step->is_patient || step->only_connects;
+    with->now = (struct hop_progress){.step = step, .connecting.ctx = waits ? NULL : bounded};
     with->detail[0] = '\0';
-    if (limit == WEFT_FOREVER)
-        return send_hop(ctx, with, step);
-    weft_ctx *bounded = weft_ctx_with_timeout(ctx, limit - step->spent);
     int code = send_hop(bounded, with, step);
+    silence_end(&with->client->silence, &with->now.connecting);
     weft_ctx_free(bounded);
     return code;
+}
+
+bool wait_for_descriptors(weft_ctx *ctx, int err, weft_duration *waited)
+{
+    const weft_duration pause = 50 * WEFT_MS;
+    *waited += pause;
+    return err == -EMFILE && *waited <= DESCRIPTOR_PATIENCE && weft_sleep(ctx, pause) == 0;
 }
 
 reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
 {
     transfer *with = take_transfer(client);
     int code = send_in_time(ctx, with, step);
-    /* Nothing was sent, and other requests will soon give descriptors back. */
-    const weft_duration pause = 50 * WEFT_MS;
-    for (weft_duration waited = 0; code == -EMFILE && waited < DESCRIPTOR_PATIENCE; waited += pause)
-        code = weft_sleep(ctx, pause) ? WEFT_ECANCELED : send_in_time(ctx, with, step);
-    reply judged = judge_hop(with, code);
+    for (weft_duration waited = 0; wait_for_descriptors(ctx, code, &waited);)
+        code = send_in_time(ctx, with, step);
+    curl_off_t microseconds = 0;
+    if (with->now.has_socket)
+        curl_easy_getinfo(with->easy, CURLINFO_CONNECT_TIME_T, &microseconds);
+    if (microseconds)
+        silence_learn(&client->silence, microseconds * WEFT_US);
+    reply judged = judge_hop(ctx, with, code);
+    judged.has_connected = with->now.has_socket && with->now.sendings;
     give_back(client, with);
     return judged;
 }

@@ -2,27 +2,41 @@
 #ifndef WEFT_CLI_HTTP_CLIENT_H
 #define WEFT_CLI_HTTP_CLIENT_H
 
-#include "http/route.h"
-#include "store/record.h"
+#include "model/answer.h"
+#include "model/result.h"
+#include "options/settings.h"
 
 typedef struct http_client http_client;
 
 /** Checks the settings, which it borrows. Returns NULL after saying what is wrong with them. */
 http_client *http_client_new(const settings *chosen);
 
-/** How many hops may run at once: what the user asked for, or less if descriptors are short. */
-size_t http_client_concurrency(const http_client *client);
+/** How many of each may run at once, within the limit on descriptors. */
+typedef struct {
+    size_t hops, look_ups, connections; /**< The last two are probes. */
+} http_capacity;
+
+http_capacity http_client_capacity(const http_client *client);
+
+/** Ends the hops whose connection has stayed silent, with HOP_SILENT. Call it several times a second. */
+void http_client_check_silence(http_client *client);
+
+/** Forgets that the resolver was overloaded. */
+void http_client_reset_pace(http_client *client);
 
 void http_client_free(http_client *client);
 
 typedef struct {
     const char *url, *host;
-    route *route;
+    const char *addresses; /**< As in route.h. NULL leaves the name to a proxy. */
     const char *first_url; /**< Names the saved file. */
     weft_duration spent;   /**< By the attempt's earlier hops. */
     bool left_origin;      /**< A redirect led to another origin, so the user's headers stay behind. */
     bool turned_to_get;    /**< A redirect dropped the method and the body. */
     bool drops_body;       /**< It is neither saved nor kept, and no more of it is fetched than is to be read. */
+    bool is_robots;        /**< The user's choice of statuses does not apply, nor headers that are about the rows. */
+    bool is_patient;       /**< It waits for a silent connection until the time-out. */
+    bool only_connects;    /**< Nothing is sent. */
     /** How much of an ok body the reply is to hold as its text. NULL is none. */
     size_t (*bytes_to_read)(const settings *chosen, const char *url, const char *content_type);
 } hop;
@@ -32,26 +46,36 @@ const char *hop_method(const http_client *client, const hop *step);
 /** Whether it may be sent again when it is unknown if the first took effect. */
 bool hop_is_repeatable(const http_client *client, const hop *step);
 
-typedef enum {
-    HOP_FINAL,       /**< Asking again would change nothing. */
-    HOP_REDIRECT,    /**< `location` is set. */
-    HOP_FAILED,      /**< Another attempt may do better. */
-    HOP_THROTTLED,   /**< The same, after waiting for the host. */
-    HOP_UNREACHABLE, /**< The same, and the request was never sent. */
-    HOP_NO_SUCH_HOST,
-    HOP_ABANDONED,   /**< The context was cancelled. */
-    HOP_LOCAL_FAULT, /**< This machine failed, as `result.error` says. The URL is not to blame. */
-} hop_ending;
-
 typedef struct {
     hop_ending ending;
     result result; /**< What the request comes to if it ends here, but for its attempts, time and final URL. */
     char *location;
-    strbuf text; /**< What was to be read, and a byte more if the body went on. */
+    strbuf text;   /**< What was to be read, and a byte more if the body went on. */
+    size_t memory; /**< What the text and the result's body take of the budget for bodies. */
     weft_duration retry_after;
+    quota quota;
+    bool has_connected; /**< It made a new connection. */
 } reply;
 
-/** Waits for the hop. The caller owns the reply's strings. */
+/** Waits for the hop, and for room for its body. The caller owns the reply's strings, and releases its memory. */
 reply http_hop(weft_ctx *ctx, http_client *client, const hop *step);
+
+void http_release_memory(http_client *client, size_t memory);
+
+/** A look-up or a connection, or one after the other, without a request. Its strings are the caller's to free. */
+typedef struct {
+    char *url, *host;
+    char *addresses; /**< Those that are known, or NULL. A look-up that succeeds replaces them. */
+    bool looks_up, connects;
+    bool is_urgent; /**< It does not wait for its turn. */
+
+    probe_ending ending; /**< A look-up that fails is no failure while older addresses are known. */
+    result failure;
+    bool was_resolved;
+    weft_duration took; /**< For connecting. */
+} probe;
+
+/** Waits for the probe, and fills in its second half. */
+void http_probe(weft_ctx *ctx, http_client *client, probe *trial);
 
 #endif

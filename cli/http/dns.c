@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/strbuf.h"
+#include "http/dns_pace.h"
 
 #include <sys/select.h> /* which ares.h needs */
 
@@ -13,14 +14,31 @@
 #include <unistd.h>
 #include <weft/weft.h>
 
-enum { LOOK_UPS_AT_ONCE = 256, FIRST_TRY_MS = 2000, TRIES = 2, MAX_ADDRESSES = 16 };
+enum {
+    NEW_LOOK_UPS = 256, /* at once, so that a burst fits the resolver's receive buffer */
+    FIRST_TRY_MS = 2000,
+    TRIES = 2,
+    MAX_ADDRESSES = 16,
+};
+
+/* A look-up that takes longer is no longer new, and makes room for another. */
+#define SLOW_LOOK_UP (500 * WEFT_MS)
 
 struct resolver {
     const char *servers;
-    weft_sem *slots;
+    weft_duration limit;
+    weft_sem *new_look_ups;
+    weft_mutex turn; /* held while waiting for the pace */
+    weft_time last_start;
+
+    weft_mutex lock; /* guards the rest */
+    dns_pace pace;
+    char *good_name; /* the latest that was found */
 };
 
 typedef struct {
+    weft_sem *slot; /* that it holds until `slow_from` */
+    weft_time slow_from;
     int epoll;
     bool ended;
     int status;
@@ -79,9 +97,18 @@ static int open_channel(const resolver *dns, look_up *search, ares_channel *chan
     return status;
 }
 
-static void wait_and_process(weft_ctx *ctx, ares_channel channel, const look_up *search)
+static void free_slot(look_up *search)
 {
-    struct timeval longest = {.tv_sec = 1};
+    if (search->slot)
+        weft_sem_release(search->slot, 1);
+    search->slot = NULL;
+}
+
+static void wait_and_process(weft_ctx *ctx, ares_channel channel, look_up *search)
+{
+    if (weft_now() >= search->slow_from)
+        free_slot(search);
+    struct timeval longest = {.tv_usec = SLOW_LOOK_UP / WEFT_US};
     struct timeval room;
     const struct timeval *left = ares_timeout(channel, &longest, &room);
     weft_ctx *bounded = weft_ctx_with_timeout(ctx, left->tv_sec * WEFT_SECOND + left->tv_usec * WEFT_US);
@@ -122,34 +149,93 @@ static bool lacks_descriptors(int any)
     return spare < 0;
 }
 
-int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, char **addresses)
+/* Frees the slot of `search`. */
+static int find(weft_ctx *ctx, const resolver *dns, const char *name, look_up search, char **addresses)
 {
-    *addresses = NULL;
-    int err = weft_sem_acquire(ctx, dns->slots, 1);
-    if (err)
-        return err;
-    look_up search = {.epoll = epoll_create1(EPOLL_CLOEXEC)};
-    err = search.epoll < 0 ? -EMFILE : ask(ctx, dns, name, AF_UNSPEC, &search);
+    weft_ctx *bounded = weft_ctx_with_timeout(ctx, dns->limit);
+    search.slow_from = weft_now() + SLOW_LOOK_UP;
+    search.epoll = epoll_create1(EPOLL_CLOEXEC);
+    int err = search.epoll < 0 ? -EMFILE : ask(bounded, dns, name, AF_UNSPEC, &search);
     /* Of the two families' answers c-ares reports the later, so "no IPv6 address" can hide a failure for IPv4. */
     if (err == WEFT_ENOHOST)
-        err = ask(ctx, dns, name, AF_INET, &search);
+        err = ask(bounded, dns, name, AF_INET, &search);
     if (err == WEFT_ENOHOST)
-        err = ask(ctx, dns, name, AF_INET6, &search);
+        err = ask(bounded, dns, name, AF_INET6, &search);
     if (err == -EAGAIN && lacks_descriptors(search.epoll))
         err = -EMFILE;
     if (search.epoll >= 0)
         close(search.epoll);
-    weft_sem_release(dns->slots, 1);
+    free_slot(&search);
+    weft_ctx_free(bounded);
     if (err)
         strbuf_free(&search.addresses);
     *addresses = search.addresses.data;
+    return err == WEFT_EDEADLINE && !weft_ctx_err(ctx) ? -EAGAIN : err;
+}
+
+static void wait_for_pace(weft_ctx *ctx, resolver *dns)
+{
+    weft_mutex_lock(&dns->turn);
+    weft_mutex_lock(&dns->lock);
+    weft_time due = dns->last_start + dns_pace_interval(&dns->pace, weft_now());
+    weft_mutex_unlock(&dns->lock);
+    weft_sleep(ctx, due - weft_now());
+    dns->last_start = weft_now();
+    weft_mutex_unlock(&dns->turn);
+}
+
+/* Some names always fail. The resolver itself is at fault only if it also fails for one that it has just found. */
+static bool is_overloaded(weft_ctx *ctx, resolver *dns, weft_time began)
+{
+    weft_mutex_lock(&dns->lock);
+    bool is_known = dns_pace_is_overloaded(&dns->pace, began);
+    char *control = is_known ? NULL : copy_of(dns->good_name);
+    weft_mutex_unlock(&dns->lock);
+    if (!control)
+        return is_known;
+    char *addresses;
+    bool fails = find(ctx, dns, control, (look_up){0}, &addresses) == -EAGAIN;
+    free(addresses);
+    free(control);
+    weft_mutex_lock(&dns->lock);
+    if (fails)
+        dns_pace_cut(&dns->pace, weft_now());
+    weft_mutex_unlock(&dns->lock);
+    return fails;
+}
+
+int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, bool urgent, char **addresses)
+{
+    if (urgent)
+        return find(ctx, dns, name, (look_up){0}, addresses);
+    *addresses = NULL;
+    int err = weft_sem_acquire(ctx, dns->new_look_ups, 1);
+    if (err)
+        return err;
+    wait_for_pace(ctx, dns);
+    weft_time began = weft_now();
+    err = find(ctx, dns, name, (look_up){.slot = dns->new_look_ups}, addresses);
+    if (err && err != WEFT_ENOHOST)
+        return err == -EAGAIN && is_overloaded(ctx, dns, began) ? -EBUSY : err;
+    weft_mutex_lock(&dns->lock);
+    dns_pace_answered(&dns->pace, weft_now());
+    if (!err)
+        replace(&dns->good_name, copy_of(name));
+    weft_mutex_unlock(&dns->lock);
     return err;
 }
 
-resolver *resolver_new(const char *servers)
+void resolver_reset_pace(resolver *dns)
+{
+    weft_mutex_lock(&dns->lock);
+    dns->pace = (dns_pace){0};
+    weft_mutex_unlock(&dns->lock);
+}
+
+resolver *resolver_new(const char *servers, weft_duration limit)
 {
     resolver *dns = allocate(sizeof *dns);
-    *dns = (resolver){servers, allocated(weft_sem_new(LOOK_UPS_AT_ONCE))};
+    *dns = (resolver){.servers = servers, .limit = limit, .new_look_ups = allocated(weft_sem_new(NEW_LOOK_UPS))};
     ares_library_init(ARES_LIB_INIT_ALL);
     ares_channel trial;
     if (servers && open_channel(dns, NULL, &trial) != ARES_SUCCESS) {
@@ -164,6 +250,7 @@ resolver *resolver_new(const char *servers)
 void resolver_free(resolver *dns)
 {
     ares_library_cleanup();
-    weft_sem_free(dns->slots);
+    weft_sem_free(dns->new_look_ups);
+    free(dns->good_name);
     free(dns);
 }

@@ -1,17 +1,23 @@
-/* Name look-ups through c-ares, which need no thread and can be cancelled. */
+/* Name look-ups through c-ares, which need no thread and can be cancelled. They slow down to the resolver's pace. */
 #ifndef WEFT_CLI_HTTP_DNS_H
 #define WEFT_CLI_HTTP_DNS_H
 
-#include <weft/base.h>
+#include <stdbool.h>
+#include <weft/time.h>
 
 typedef struct resolver resolver;
 
-/** Asks `servers`, or with NULL the system's. Returns NULL if `servers` is not a list of addresses. */
-resolver *resolver_new(const char *servers);
+/** Asks `servers`, or with NULL the system's, and waits for each name for at most `limit`.
+ *  Returns NULL if `servers` is not a list of addresses. */
+resolver *resolver_new(const char *servers, weft_duration limit);
 void resolver_free(resolver *dns);
 
-/** Waits for the addresses of `name`, which the caller frees: "192.0.2.1,[2001:db8::1]". Returns 0, WEFT_ENOHOST,
- *  -EAGAIN if there was no definite answer, -EMFILE, or the context's error. */
-int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, char **addresses);
+/** Waits for its turn, unless it is `urgent`, and then for the addresses of `name`, which the caller frees:
+ *  "192.0.2.1,[2001:db8::1]". Returns 0, WEFT_ENOHOST, -EAGAIN if there was no definite answer, -EBUSY if there was
+ *  none for other names either, -EMFILE, or the context's error. */
+int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, bool urgent, char **addresses);
+
+/** Returns to full pace. */
+void resolver_reset_pace(resolver *dns);
 
 #endif

@@ -18,7 +18,7 @@ void dns_cache_attach(dns_cache *cache, CURL *easy);
 /** Only after the handle has been cleaned up. */
 void dns_cache_free(dns_cache *cache);
 
-/** Prepares the handle for a hop to `host`. `entry` is as route_find() gives it, and is borrowed for that hop. */
+/** Prepares the handle for a hop to `host`. `entry` is as route_entry() gives it, and is borrowed for that hop. */
 void dns_cache_aim(dns_cache *cache, CURL *easy, const char *host, char *entry);
 
 #endif

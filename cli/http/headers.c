@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
-
-#define LONGEST_WAIT_SECONDS (10LL * 365 * 86400)
 
 /* `scope` is a name, "*.name" or "*", with or without a port; `host` has one. */
 static bool is_in_scope(const char *host, strview scope)
@@ -68,6 +65,23 @@ struct curl_slist *headers_for(const settings *chosen, const char *url, const ch
     return all;
 }
 
+struct curl_slist *headers_for_robots(const settings *chosen, const char *url, const char *host)
+{
+    static const char *const about_the_rows[] = {
+        "Accept",    "If-",     "Range:",         "A-IM:",         "Prefer:",  "Content-",
+        "Transfer-", "Expect:", "Cache-Control:", "X-HTTP-Method", "X-Method-"};
+    struct curl_slist *all = headers_for(chosen, url, host);
+    struct curl_slist *kept = NULL;
+    for (const struct curl_slist *each = all; each; each = each->next) {
+        bool is_kept = true;
+        for (size_t i = 0; i < COUNT_OF(about_the_rows); i++)
+            is_kept &= !starts_with(each->data, about_the_rows[i]);
+        kept = is_kept ? allocated(curl_slist_append(kept, each->data)) : kept;
+    }
+    curl_slist_free_all(all);
+    return kept;
+}
+
 bool headers_include(const settings *chosen, const char *name)
 {
     bool found = false;
@@ -89,14 +103,6 @@ bool credential_is_in_play(const settings *chosen, const char *url, const char *
     return found;
 }
 
-strview shared_credential(const settings *chosen)
-{
-    for (size_t i = 0; i < chosen->headers.count; i++)
-        if (header_is_credential(chosen->headers.items[i]))
-            return (strview){chosen->headers.items[i], strcspn(chosen->headers.items[i], ":")};
-    return (strview){0};
-}
-
 bool header_value(strview line, const char *name, strview *value)
 {
     size_t start = strlen(name);
@@ -104,41 +110,4 @@ bool header_value(strview line, const char *name, strview *value)
         return false;
     *value = strview_trim((strview){line.data + start, line.length - start});
     return true;
-}
-
-/* The same as a string, with room for any date or number. */
-static bool value_of(strview line, const char *name, char value[static 64])
-{
-    strview text;
-    if (!header_value(line, name, &text))
-        return false;
-    text = strview_cut(text, 63);
-    memcpy(value, text.data, text.length);
-    value[text.length] = '\0';
-    return true;
-}
-
-static weft_duration as_duration(double seconds)
-{
-    return (weft_duration)((seconds < LONGEST_WAIT_SECONDS ? seconds : LONGEST_WAIT_SECONDS) * WEFT_SECOND);
-}
-
-void answer_headers_read(answer_headers *seen, strview line)
-{
-    char value[64];
-    if (value_of(line, "Date:", value))
-        seen->date = curl_getdate(value, NULL);
-    else if (value_of(line, "Retry-After:", value) && !value[strspn(value, "0123456789.")])
-        seen->retry_delay = as_duration(strtod(value, NULL));
-    else if (value_of(line, "Retry-After:", value))
-        seen->retry_date = curl_getdate(value, NULL);
-}
-
-weft_duration answer_headers_wait(const answer_headers *seen)
-{
-    if (seen->retry_date <= 0)
-        return seen->retry_delay;
-    /* The date is on the server's clock, which may not agree with ours. */
-    time_t now = seen->date > 0 ? seen->date : time(NULL);
-    return seen->retry_date > now ? as_duration(difftime(seen->retry_date, now)) : 0;
 }

@@ -15,24 +15,22 @@ static const struct {
     outcome outcome;
     const char *cause;
 } failures[] = {
-    {WEFT_ENOHOST, HOP_NO_SUCH_HOST, OUTCOME_BROKEN, "no such host"},
-    {-EAGAIN, HOP_UNREACHABLE, OUTCOME_UNVERIFIED, "DNS failure"},
     {CURLE_COULDNT_RESOLVE_HOST, HOP_UNREACHABLE, OUTCOME_UNVERIFIED, "DNS failure"},
     {CURLE_COULDNT_CONNECT, HOP_UNREACHABLE, OUTCOME_UNVERIFIED, "cannot connect"},
     {CURLE_COULDNT_RESOLVE_PROXY, HOP_UNREACHABLE, OUTCOME_UNVERIFIED, "proxy failure"},
     {CURLE_PROXY, HOP_UNREACHABLE, OUTCOME_UNVERIFIED, "proxy failure"},
-    {WEFT_EDEADLINE, HOP_FAILED, OUTCOME_UNVERIFIED, "timeout"},
-    {CURLE_OPERATION_TIMEDOUT, HOP_FAILED, OUTCOME_UNVERIFIED, "timeout"},
+    {WEFT_EDEADLINE, HOP_LOST, OUTCOME_UNVERIFIED, "timeout"},
+    {CURLE_OPERATION_TIMEDOUT, HOP_LOST, OUTCOME_UNVERIFIED, "timeout"},
     {CURLE_PEER_FAILED_VERIFICATION, HOP_FINAL, OUTCOME_BROKEN, "bad certificate"},
-    {CURLE_SSL_CONNECT_ERROR, HOP_FAILED, OUTCOME_UNVERIFIED, "TLS failure"},
-    {CURLE_PARTIAL_FILE, HOP_FAILED, OUTCOME_UNVERIFIED, "body cut short"},
-    {CURLE_GOT_NOTHING, HOP_FAILED, OUTCOME_UNVERIFIED, "connection lost"},
-    {CURLE_SEND_ERROR, HOP_FAILED, OUTCOME_UNVERIFIED, "connection lost"},
-    {CURLE_RECV_ERROR, HOP_FAILED, OUTCOME_UNVERIFIED, "connection lost"},
-    {CURLE_ABORTED_BY_CALLBACK, HOP_FAILED, OUTCOME_UNVERIFIED, "connection lost"},
+    {CURLE_SSL_CONNECT_ERROR, HOP_LOST, OUTCOME_UNVERIFIED, "TLS failure"},
+    {CURLE_PARTIAL_FILE, HOP_LOST, OUTCOME_UNVERIFIED, "body cut short"},
+    {CURLE_GOT_NOTHING, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"},
+    {CURLE_SEND_ERROR, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"},
+    {CURLE_RECV_ERROR, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"},
+    {CURLE_ABORTED_BY_CALLBACK, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"},
     {CURLE_BAD_CONTENT_ENCODING, HOP_FINAL, OUTCOME_UNVERIFIED, "bad compression"},
     {CURLE_URL_MALFORMAT, HOP_FINAL, OUTCOME_INVALID, "not a usable URL"},
-    {0, HOP_FAILED, OUTCOME_UNVERIFIED, "protocol error"}, /* any other */
+    {0, HOP_LOST, OUTCOME_UNVERIFIED, "protocol error"}, /* any other */
 };
 
 /* A copy of what a server sent, as printable ASCII. */
@@ -45,12 +43,22 @@ static char *tamed(const char *text)
     return copy;
 }
 
-bool status_is_accepted(const settings *chosen, long status)
+static bool is_retried(const transfer *running, long status)
 {
-    /* A part that nobody asked for is not the body that the user wants to keep. */
-    if (status == 206 && (chosen->save || chosen->keep_body) && !headers_include(chosen, "Range:"))
-        return status_set_has(&chosen->accept, status);
-    return status_set_has(&chosen->accept, status) || (status / 100 == 2 && !status_set_has(&chosen->retry_on, status));
+    return status_set_has(&running->client->settings->retry_on, status) &&
+           (!running->now.step->is_robots || status >= 400);
+}
+
+bool status_is_accepted(const transfer *running)
+{
+    long status = running->now.status;
+    return (!running->now.step->is_robots && status_set_has(&running->client->settings->accept, status)) ||
+           (status / 100 == 2 && !is_retried(running, status));
+}
+
+char *describe_timeout(weft_duration limit)
+{
+    return formatted("timed out after %g s", (double)limit / WEFT_SECOND);
 }
 
 /* Takes `detail`, which may be NULL. */
@@ -67,12 +75,15 @@ static void judge_status(const transfer *done, reply *judged)
 {
     long status = done->now.status;
     const char *location = status / 100 == 3 && status != 304 ? done->now.location.data : NULL;
-    bool retried = status_set_has(&done->client->settings->retry_on, status);
+    bool retried = is_retried(done, status);
     if (retried || status == 403 || status == 429 || status == 503)
-        judged->retry_after = answer_headers_wait(&done->now.headers);
+        judged->retry_after = rate_headers_retry_after(&done->now.headers, time(NULL));
+    bool names_pause = judged->retry_after || (judged->quota.reset && !judged->quota.remaining);
     hop_ending ending = location ? HOP_REDIRECT : HOP_FINAL;
     if (retried)
-        ending = status == 429 || status == 503 || judged->retry_after ? HOP_THROTTLED : HOP_FAILED;
+        ending = status == 429 || status == 503 || names_pause ? HOP_REFUSED : HOP_FAILED;
+    else if (status == 403 && names_pause && is_retried(done, 429)) /* as some services say 429 */
+        ending = HOP_REFUSED;
 
     bool definite = status >= 300 && status < 500 && status != 401 && status != 403 && status != 407 && status != 408 &&
                     status != 429;
@@ -87,9 +98,9 @@ static char *detail_of(const transfer *done, int code)
     const hop *step = done->now.step;
     long cause = 0;
     if (code == WEFT_EDEADLINE)
-        return formatted("timed out after %g s", (double)done->client->attempt_limit / WEFT_SECOND);
+        return describe_timeout(done->client->attempt_limit);
     if (code < 0)
-        return formatted("%.*s", (int)(strrchr(step->host, ':') - step->host), step->host);
+        return copy_of(weft_strerror(code));
     if (code == CURLE_COULDNT_CONNECT && curl_easy_getinfo(done->easy, CURLINFO_OS_ERRNO, &cause) == CURLE_OK && cause)
         return formatted("%s%s", strerror((int)cause),
                          may_use_proxy(done->client->settings, step->url) ? " (a proxy is set)" : "");
@@ -109,16 +120,19 @@ static void judge_failure(const transfer *done, int code, reply *judged)
     size_t i = 0;
     while (failures[i].code && failures[i].code != kind)
         i++;
-    bool never_sent = failures[i].ending == HOP_FAILED && done->now.sendings == 0;
-    fail(judged, never_sent ? HOP_UNREACHABLE : failures[i].ending, failures[i].outcome, failures[i].cause,
-         detail_of(done, code));
+    bool never_sent = failures[i].ending == HOP_LOST && done->now.sendings == 0;
+    /* Earlier hops may have used up the attempt's time, which says nothing about this host. */
+    if (never_sent && (code == CURLE_OPERATION_TIMEDOUT || (code == WEFT_EDEADLINE && !done->now.step->spent)))
+        fail(judged, HOP_UNREACHABLE, OUTCOME_UNVERIFIED, "cannot connect",
+             describe_timeout(done->client->connect_limit));
+    else
+        fail(judged, never_sent && code != WEFT_EDEADLINE ? HOP_UNREACHABLE : failures[i].ending, failures[i].outcome,
+             failures[i].cause, detail_of(done, code));
 }
 
 static void judge_success(transfer *done, reply *judged)
 {
     judged->result.outcome = OUTCOME_OK;
-    judged->text = done->now.text;
-    done->now.text = (strbuf){0};
     if (!done->now.saved.digest)
         return;
     const hop *step = done->now.step;
@@ -129,46 +143,72 @@ static void judge_success(transfer *done, reply *judged)
     weft_blocking_end();
 }
 
-static void describe_answer(transfer *done, bool whole, result *into)
+static void describe_answer(const transfer *done, reply *judged)
 {
     char *type = NULL;
     curl_easy_getinfo(done->easy, CURLINFO_CONTENT_TYPE, &type);
-    into->status = (int)done->now.status;
-    into->content_type = tamed(type);
-    into->bytes = done->now.has_enough && !done->now.bytes_to_read ? 0 : done->now.bytes;
-    if (whole && done->client->settings->keep_body && !done->now.step->drops_body) {
-        strbuf_room(&done->now.body, 0);
-        into->body = done->now.body.data;
-        into->body_size = done->now.body.length;
-        done->now.body = (strbuf){0};
-    }
+    judged->result.status = (int)done->now.status;
+    judged->result.content_type = tamed(type);
+    judged->result.bytes = done->now.has_enough && !done->now.bytes_to_read ? 0 : done->now.bytes;
+    judged->quota = rate_headers_quota(&done->now.headers, done->now.status == 429, time(NULL));
 }
 
-reply judge_hop(transfer *done, int code)
+/* Waits until the budget has room for what was kept of the body. Returns false if the context ended first. */
+static bool take_body(weft_ctx *ctx, transfer *done, int code, reply *judged)
 {
-    const settings *chosen = done->client->settings;
+    struct hop_progress *now = &done->now;
+    bool keeps_body = code == 0 && done->client->settings->keep_body && !now->step->drops_body;
+    bool keeps_text = (code == 0 || now->has_enough) && now->bytes_to_read;
+    size_t size = (keeps_body ? now->body.size : 0) + (keeps_text ? now->text.size : 0);
+    size = size < BODY_BUDGET ? size : BODY_BUDGET;
+    if (size && weft_sem_acquire(ctx, done->client->body_budget, size) != 0)
+        return false;
+    judged->memory = size;
+    if (keeps_text && !now->spool_error)
+        now->spool_error = spool_take(&now->text, &judged->text);
+    if (keeps_body && !now->spool_error) {
+        strbuf body;
+        now->spool_error = spool_take(&now->body, &body);
+        judged->result.body = body.data;
+        judged->result.body_size = body.length;
+    }
+    return true;
+}
+
+static void blame_machine(reply *judged, const char *what, char *detail)
+{
+    replace(&judged->result.cause, NULL);
+    replace(&judged->result.error, NULL);
+    fail(judged, HOP_LOCAL_FAULT, OUTCOME_PENDING, what, detail);
+}
+
+reply judge_hop(weft_ctx *ctx, transfer *done, int code)
+{
     const struct hop_progress *now = &done->now;
     reply judged = {.ending = HOP_FINAL};
-    if (code == WEFT_ECANCELED)
+    if ((code && weft_ctx_err(ctx)) || (now->has_headers && !take_body(ctx, done, code, &judged)))
         return (reply){.ending = HOP_ABANDONED};
     if (now->has_headers)
-        describe_answer(done, code == 0, &judged.result);
+        describe_answer(done, &judged);
 
-    if (code == -EMFILE || code == CURLE_SSL_CACERT_BADFILE)
-        fail(&judged, HOP_LOCAL_FAULT, OUTCOME_PENDING, "cannot make a connection",
-             code < 0 ? copy_of(weft_strerror(code)) : detail_of(done, code));
-    else if (now->has_headers && !status_is_accepted(chosen, now->status))
+    if (now->connecting.was_silent)
+        fail(&judged, HOP_SILENT, OUTCOME_UNVERIFIED, "cannot connect", copy_of("no answer"));
+    else if (code == -EMFILE || code == CURLE_SSL_CACERT_BADFILE)
+        blame_machine(&judged, "cannot make a connection", detail_of(done, code));
+    else if (now->spool_error)
+        blame_machine(&judged, "cannot hold a body in a temporary file", copy_of(weft_strerror(now->spool_error)));
+    else if (now->has_headers && !status_is_accepted(done))
         judge_status(done, &judged); /* whatever became of the body */
     else if (now->has_headers && (code == 0 || now->has_enough))
         judge_success(done, &judged);
     else if (now->too_large)
         fail(&judged, HOP_FINAL, OUTCOME_UNVERIFIED, "too large",
              formatted("the body is over the --max-size of %lld bytes", (long long)done->client->max_size));
-    else if (!now->save_error)
+    else if (!now->save_error && (code || !now->step->only_connects))
         judge_failure(done, code ? code : CURLE_WEIRD_SERVER_REPLY, &judged);
 
     if (now->save_error)
-        fail(&judged, HOP_LOCAL_FAULT, OUTCOME_PENDING, "cannot save a body",
-             formatted("%s: %s", chosen->save, weft_strerror(now->save_error)));
+        blame_machine(&judged, "cannot save a body",
+                      formatted("%s: %s", done->client->settings->save, weft_strerror(now->save_error)));
     return judged;
 }

@@ -1,4 +1,4 @@
-/* Shares out the process's descriptors among requests and idle connections. */
+/* Shares out the process's descriptors among requests, idle connections and probes. */
 #include "http/transfer.h"
 
 #include "base/console.h"
@@ -12,11 +12,18 @@ enum {
     LANE_DESCRIPTORS = 4,
     SPARE_DESCRIPTORS = 8, /* for a list, SQLite's temporary files, certificates and the output */
     IDLE_CONNECTIONS = 768,
+    MAX_LOOK_UPS = 1024, /* each holds some 70 KiB */
+    MAX_SILENT = 16384,  /* connections of probes */
 };
 
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
+}
+
+static size_t at_least_one(size_t count)
+{
+    return count ? count : 1;
 }
 
 static size_t raise_descriptor_limit(void)
@@ -45,23 +52,27 @@ bool make_lanes(http_client *client)
     const settings *chosen = client->settings;
     size_t limit = raise_descriptor_limit();
     size_t available = limit - smaller(limit, open_descriptors() + SPARE_DESCRIPTORS);
-    size_t per_request = chosen->save ? 2 : 1;
+    size_t per_request = 1 + (chosen->save != NULL) + chosen->keep_body;
     size_t lanes = smaller(MAX_LANES, 1 + (smaller(chosen->concurrency, available / 2) - 1) / REQUESTS_PER_LANE);
     available -= smaller(available, lanes * LANE_DESCRIPTORS);
 
-    /* A third is kept for idle connections, and for the second socket of a look-up or of a dual-stack connect. */
-    client->concurrency = smaller(chosen->concurrency, available * 2 / 3 / per_request);
-    if (client->concurrency == 0) {
+    /* A third is kept for idle connections, for probes, and for the second socket of a dual-stack connect. */
+    size_t concurrency = smaller(chosen->concurrency, available * 2 / 3 / per_request);
+    if (concurrency == 0) {
         say("the limit of %zu open files is too low to fetch anything; raise it with ulimit -n", limit);
         return false;
     }
-    if (client->concurrency < chosen->concurrency)
+    if (concurrency < chosen->concurrency)
         say("lowering the concurrency from %zu to %zu, since only %zu files may be open; raise that with ulimit -n",
-            chosen->concurrency, client->concurrency, limit);
+            chosen->concurrency, concurrency, limit);
 
-    size_t affordable = (available - client->concurrency * per_request) * 3 / 4 / lanes;
-    size_t wanted = (client->concurrency + IDLE_CONNECTIONS) / lanes + smaller(chosen->per_host, client->concurrency);
-    weft_curl_options options = {.connections = affordable ? smaller(wanted, affordable) : 1};
+    size_t spare = available - concurrency * per_request;
+    size_t wanted = concurrency + IDLE_CONNECTIONS + lanes * smaller(chosen->per_host, concurrency);
+    size_t idle = smaller(wanted, spare / 2);
+    size_t look_ups = at_least_one(smaller(MAX_LOOK_UPS, spare / 16)); /* of two descriptors each */
+    size_t silent = at_least_one(smaller(MAX_SILENT, spare - smaller(spare, idle + 2 * look_ups + spare / 8)));
+    client->capacity = (http_capacity){concurrency, look_ups, silent};
+    weft_curl_options options = {.connections = at_least_one(idle / lanes)};
     while (client->lane_count < lanes)
         client->lanes[client->lane_count++] = allocated(weft_curl_new(&options));
     return true;

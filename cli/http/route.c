@@ -5,15 +5,6 @@
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <weft/weft.h>
-
-#define ANSWER_LIFETIME (60 * WEFT_SECOND)
-
-void route_clear(route *way)
-{
-    replace(&way->addresses, NULL);
-}
 
 static bool is_set(const char *variable)
 {
@@ -45,34 +36,29 @@ static const char *given_addresses(const text_list *entries, const char *host)
     return for_any;
 }
 
-/* libcurl answers these itself, without a thread. */
-static bool needs_no_look_up(const char *name)
+static char *name_of(const char *host)
 {
-    struct in_addr address;
-    const char *last_label = strrchr(name, '.');
-    return name[0] == '[' || inet_pton(AF_INET, name, &address) == 1 ||
-           strcmp(last_label ? last_label + 1 : name, "localhost") == 0;
+    return allocated(strndup(host, (size_t)(strrchr(host, ':') - host)));
 }
 
-static int look_up_once(weft_ctx *ctx, route *way, resolver *dns, const char *name, char **addresses)
+static bool is_address(const char *name)
 {
-    weft_time asked = weft_now();
-    weft_mutex_lock(&way->lock);
-    /* A failure that may pass is shared only with those who were waiting for it. */
-    weft_duration lifetime = way->error == -EAGAIN ? 0 : ANSWER_LIFETIME;
-    int err = way->error;
-    if (!way->answered || way->answered + lifetime < asked) {
-        char *found;
-        err = resolver_look_up(ctx, dns, name, &found);
-        if (!err || err == WEFT_ENOHOST || err == -EAGAIN) {
-            replace(&way->addresses, found);
-            way->error = err;
-            way->answered = weft_now();
-        }
-    }
-    *addresses = err ? NULL : copy_of(way->addresses);
-    weft_mutex_unlock(&way->lock);
-    return err;
+    struct in_addr address;
+    return name[0] == '[' || inet_pton(AF_INET, name, &address) == 1;
+}
+
+char *route_fixed_addresses(const settings *chosen, const char *host)
+{
+    char *name = name_of(host);
+    const char *last_label = strrchr(name, '.');
+    const char *fixed = given_addresses(&chosen->resolve, host);
+    if (!fixed && is_address(name))
+        fixed = name;
+    if (!fixed && strcmp(last_label ? last_label + 1 : name, "localhost") == 0)
+        fixed = "127.0.0.1,[::1]";
+    char *addresses = copy_of(fixed);
+    free(name);
+    return addresses;
 }
 
 /* `host` lacks the dot that may end the name in the URL, and libcurl's cache and the DNS both heed that dot. */
@@ -86,22 +72,23 @@ static bool ends_in_dot(const char *url)
     return port[-1] == ':' ? port[-2] == '.' : end[-1] == '.';
 }
 
-int route_find(weft_ctx *ctx, route *way, resolver *dns, const settings *chosen, const char *url, const char *host,
-               char **entry)
+char *route_name(const char *url, const char *host)
+{
+    return formatted("%.*s%s", (int)(strrchr(host, ':') - host), host, ends_in_dot(url) ? "." : "");
+}
+
+char *route_endpoint(const char *addresses, const char *host)
+{
+    int length = (int)strcspn(addresses, ",");
+    bool lacks_brackets = addresses[0] != '[' && memchr(addresses, ':', (size_t)length);
+    return formatted(lacks_brackets ? "[%.*s]%s" : "%.*s%s", length, addresses, strrchr(host, ':'));
+}
+
+char *route_entry(const char *url, const char *host, const char *addresses)
 {
     const char *port = strrchr(host, ':');
-    char name[264] = {0};
-    size_t length = strview_cut((strview){host, (size_t)(port - host)}, sizeof name - 2).length;
-    memcpy(name, host, length);
-
-    *entry = NULL;
-    char *addresses = copy_of(given_addresses(&chosen->resolve, host));
-    if (!addresses && (needs_no_look_up(name) || may_use_proxy(chosen, url)))
-        return 0;
-    name[length] = ends_in_dot(url) ? '.' : '\0';
-    int err = addresses ? 0 : look_up_once(ctx, way, dns, name, &addresses);
-    if (!err)
-        *entry = formatted("%s%s:%s", name, port, addresses);
-    free(addresses);
-    return err;
+    size_t length = (size_t)(port - host);
+    if (!addresses || host[0] == '[' || (strncmp(host, addresses, length) == 0 && !addresses[length]))
+        return NULL;
+    return formatted("%.*s%s%s:%s", (int)length, host, ends_in_dot(url) ? "." : "", port, addresses);
 }

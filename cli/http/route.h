@@ -1,28 +1,25 @@
-/* Where a host's connections go: to a given address, to a proxy, or to what the DNS says. */
+/* Where a host's connections go: to given addresses, to what the DNS says, or to a proxy. A host is "name:port", and
+ * addresses are "192.0.2.1,[2001:db8::1]". Nothing here waits. */
 #ifndef WEFT_CLI_HTTP_ROUTE_H
 #define WEFT_CLI_HTTP_ROUTE_H
 
-#include "http/dns.h"
 #include "options/settings.h"
-
-#include <weft/lock.h>
-
-/** What is known of one host, shared by its requests. Zeroed is ready. */
-typedef struct {
-    weft_mutex lock; /**< Held during a look-up, so that the host's other requests wait for its answer. */
-    char *addresses;
-    int error;
-    weft_time answered;
-} route;
-
-void route_clear(route *way);
-
-/** Waits for the entry of CURLOPT_RESOLVE that `url` needs, which the caller frees; NULL if it needs none.
- *  Returns as resolver_look_up() does. */
-int route_find(weft_ctx *ctx, route *way, resolver *dns, const settings *chosen, const char *url, const char *host,
-               char **entry);
 
 /** Whether `url` may go through a proxy, by the settings or the environment. */
 bool may_use_proxy(const settings *chosen, const char *url);
+
+/* The caller frees what these return. */
+
+/** The addresses that `host` has without a look-up, or NULL. */
+char *route_fixed_addresses(const settings *chosen, const char *host);
+
+/** The name to look up. It keeps a dot that ends it in `url`, which `host` lacks. */
+char *route_name(const char *url, const char *host);
+
+/** The first of `addresses`, with the port of `host`. */
+char *route_endpoint(const char *addresses, const char *host);
+
+/** The entry of CURLOPT_RESOLVE that sends `url` to `addresses`; NULL if it needs none. */
+char *route_entry(const char *url, const char *host, const char *addresses);
 
 #endif

@@ -8,7 +8,7 @@
 #define WEFT_CLI_HTTP_SAVED_BODY_H
 
 #include "base/file.h"
-#include "store/record.h"
+#include "model/result.h"
 
 #include <openssl/evp.h>
 

@@ -18,6 +18,9 @@ static curl_socket_t on_open_socket(void *arg, curlsocktype purpose, struct curl
     int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
     if (fd < 0 && (errno == EMFILE || errno == ENFILE))
         running->now.socket_error = -EMFILE;
+    running->now.has_socket |= fd >= 0;
+    if (fd >= 0 && !running->now.sendings)
+        silence_begin(&running->client->silence, &running->now.connecting, fd);
     return fd;
 }
 
@@ -25,6 +28,8 @@ static int on_ready_to_send(void *arg, char *peer, char *local, int peer_port, i
 {
     (void)peer, (void)local, (void)peer_port, (void)local_port;
     transfer *running = arg;
+    if (!silence_end(&running->client->silence, &running->now.connecting))
+        return CURL_PREREQFUNC_ABORT;
     bool may_send = running->now.sendings++ == 0 || hop_is_repeatable(running->client, running->now.step);
     return may_send ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
@@ -39,7 +44,7 @@ static size_t bytes_to_read(const transfer *running)
     const hop *step = running->now.step;
     const settings *chosen = running->client->settings;
     char *type = NULL;
-    if (!step->bytes_to_read || !status_is_accepted(chosen, running->now.status))
+    if (!step->bytes_to_read || !status_is_accepted(running))
         return 0;
     curl_easy_getinfo(running->easy, CURLINFO_CONTENT_TYPE, &type);
     return step->bytes_to_read(chosen, step->url, type);
@@ -60,8 +65,7 @@ static bool on_end_of_headers(transfer *running)
     if (drops_body(running))
         return !now->has_enough || now->status == 204 || (length >= 0 && length <= SMALL_BODY);
     now->too_large = length > client->max_size;
-    if (client->settings->save && !now->too_large && status_is_accepted(client->settings, now->status) &&
-        status_has_content(now->status))
+    if (client->settings->save && !now->too_large && status_is_accepted(running) && status_has_content(now->status))
         now->save_error = saved_body_open(&now->saved, now->step->first_url);
     return !now->too_large && !now->save_error;
 }
@@ -80,8 +84,8 @@ static size_t on_header(char *data, size_t size, size_t count, void *arg)
         return on_end_of_headers(running) ? length : 0;
     else if (now->status / 100 == 3 && header_value((strview){data, length}, "Location:", &value) && value.length)
         strbuf_set(&now->location, value); /* libcurl names none for a transfer that was cut short */
-    else if (now->status >= 400 || status_set_has(&running->client->settings->retry_on, now->status))
-        answer_headers_read(&now->headers, (strview){data, length});
+    else
+        rate_headers_read(&now->headers, (strview){data, length});
     return length;
 }
 
@@ -92,21 +96,21 @@ static size_t on_body(char *data, size_t size, size_t count, void *arg)
     size_t length = size * count;
     now->bytes += (int64_t)length;
     if (now->bytes_to_read) {
-        size_t room = now->bytes_to_read + 1 - now->text.length;
-        strbuf_add(&now->text, data, length < room ? length : room);
+        size_t room = now->bytes_to_read + 1 - now->text.size;
+        now->spool_error = room ? spool_add(&now->text, data, length < room ? length : room) : 0;
     }
     if (drops_body(running) && now->bytes_to_read) {
-        now->has_enough = now->text.length > now->bytes_to_read;
-        return now->has_enough ? 0 : length;
+        now->has_enough = now->text.size > now->bytes_to_read;
+        return now->has_enough || now->spool_error ? 0 : length;
     }
     now->too_large = now->bytes > running->client->max_size;
     if (now->too_large)
         return 0;
-    if (running->client->settings->keep_body)
-        strbuf_add(&now->body, data, length);
+    if (running->client->settings->keep_body && !now->spool_error)
+        now->spool_error = spool_add(&now->body, data, length);
     if (now->saved.digest)
         now->save_error = saved_body_write(&now->saved, data, length);
-    return now->save_error ? 0 : length;
+    return now->save_error || now->spool_error ? 0 : length;
 }
 
 static void configure_trust(CURL *easy, const settings *chosen)
@@ -125,14 +129,15 @@ static void configure_trust(CURL *easy, const settings *chosen)
 
 static void configure_time_limits(CURL *easy, const http_client *client)
 {
-    /* The attempt's own limit is a context. libcurl's limit on connecting cannot be switched off, only made long. */
-    long seconds = 24L * 3600;
+    /* The attempt's own limit is a context. */
     if (client->stall_limit != WEFT_FOREVER) {
-        seconds = (long)(client->stall_limit / WEFT_SECOND);
         curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, seconds);
+        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)(client->stall_limit / WEFT_SECOND));
     }
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, seconds);
+    /* libcurl's limit on connecting cannot be switched off, only made long. */
+    const weft_duration day = WEFT_SECOND * 24 * 3600;
+    weft_duration limit = client->connect_limit < day ? client->connect_limit : day;
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)((limit + WEFT_MS - 1) / WEFT_MS));
 }
 
 void transfer_configure(transfer *made)

@@ -282,6 +282,11 @@ bool url_clean(const char *given, const char *base, clean_url *url)
     return !problem;
 }
 
+const char *url_path(const char *url)
+{
+    return strchr(strstr(url, "//") + 2, '/');
+}
+
 void url_free(clean_url *url)
 {
     free(url->text);

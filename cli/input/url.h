@@ -26,6 +26,9 @@ bool url_clean_link(const char *written, const clean_url *base, clean_url *url);
  *  plain path on the same host. */
 bool url_clean_next(const char *given, clean_url *url);
 
+/** Where the path of a cleaned URL begins. */
+const char *url_path(const char *url);
+
 /** Frees the strings and zeroes `url`. */
 void url_free(clean_url *url);
 

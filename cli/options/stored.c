@@ -178,22 +178,25 @@ bool command_line_has_secrets(const command_line *line)
     return complete;
 }
 
-static void save_choices(store *job, const choice_list *list)
+static void save_choices(batch *changes, const choice_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         const choice *made = &list->items[i];
         if (made->spec->traits & OPTION_SECRET)
-            store_add_setting(job, made->spec->name, made->value.data, choice_label(made).length);
+            batch_add_setting(changes, made->spec->name, made->value.data, choice_label(made).length);
         else if (made->spec->traits & OPTION_STORED)
-            store_add_setting(job, made->spec->name, made->value.data, made->value.length);
+            batch_add_setting(changes, made->spec->name, made->value.data, made->value.length);
     }
 }
 
 void command_line_save(const command_line *line, store *job)
 {
-    store_clear_settings(job);
-    save_choices(job, &line->given);
-    save_choices(job, &line->stored);
+    batch *changes = store_new_batch(job);
+    batch_clear_settings(changes);
+    save_choices(changes, &line->given);
+    save_choices(changes, &line->stored);
+    store_commit(job, changes, (record_sink){0});
+    batch_free(changes);
 }
 
 bool job_is_crawl(store *job)

@@ -3,7 +3,6 @@
 #include "base/console.h"
 #include "report/format.h"
 #include "report/summary.h"
-#include "store/crawl.h"
 
 #include <stdlib.h>
 
@@ -83,7 +82,8 @@ static bool list_is_unread(const finished_run *run)
 
 static bool has_work_left(const finished_run *run)
 {
-    return list_is_unread(run) || run->report.totals.by_outcome[OUTCOME_PENDING] || store_error(run->job);
+    return list_is_unread(run) || run->report.more_to_admit || run->report.totals.by_outcome[OUTCOME_PENDING] ||
+           store_error(run->job);
 }
 
 static bool has_failures(const finished_run *run)

@@ -2,8 +2,8 @@
 #ifndef WEFT_CLI_REPORT_CONCLUSION_H
 #define WEFT_CLI_REPORT_CONCLUSION_H
 
-#include "job/pipeline.h"
 #include "options/command_line.h"
+#include "run/pipeline.h"
 
 typedef struct {
     const command_line *line;

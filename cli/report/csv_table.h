@@ -3,7 +3,7 @@
 #define WEFT_CLI_REPORT_CSV_TABLE_H
 
 #include "base/strbuf.h"
-#include "store/record.h"
+#include "model/result.h"
 
 typedef struct csv_table csv_table;
 

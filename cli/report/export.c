@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "report/csv_table.h"
 #include "report/format.h"
-#include "store/crawl.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

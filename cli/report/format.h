@@ -2,8 +2,8 @@
 #ifndef WEFT_CLI_REPORT_FORMAT_H
 #define WEFT_CLI_REPORT_FORMAT_H
 
+#include "model/result.h"
 #include "options/settings.h"
-#include "store/record.h"
 
 /** Adds one line of JSON. */
 void format_json(strbuf *to, const record *row);

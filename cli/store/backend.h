@@ -1,60 +1,85 @@
-/* What each kind of database provides: the calls of store.h and crawl.h, under its own prefix. */
+/* What a kind of database provides. Its store is a struct that begins with `struct store`. */
 #ifndef WEFT_CLI_STORE_BACKEND_H
 #define WEFT_CLI_STORE_BACKEND_H
 
-#include "store/crawl.h"
-#include "store/sharing.h"
+#include "store/changes.h"
+#include "store/store.h"
 
-#define INVALID_CAUSE "not a usable URL"
+/** The format that this release writes. The files format1.sql, format2.sql and so on each make one from the last. */
+enum { STORE_FORMAT = 2 };
 
-typedef void setting_visitor(void *arg, const char *name, const char *value, size_t size);
-typedef void cause_visitor(void *arg, outcome which, const char *cause, int64_t rows);
-typedef void host_visitor(void *arg, const char *name, const totals *rows);
-typedef void host_announcer(void *arg, int64_t host);
+/** How long a call may take once patience has ended: time for a full batch, and for a few calls within a stop. */
+#define LAST_CHANCE (300 * WEFT_MS)
 
-#define DECLARE_BACKEND(kind)                                                                                         \
-    typedef struct kind##_store kind##_store;                                                                         \
-    const char *kind##_error(const kind##_store *job);                                                                \
-    bool kind##_commit(kind##_store *job);                                                                            \
-    void kind##_close(kind##_store *job, bool destroy);                                                               \
-    void kind##_clear_settings(kind##_store *job);                                                                    \
-    void kind##_add_setting(kind##_store *job, const char *name, const char *value, size_t size);                     \
-    void kind##_each_setting(kind##_store *job, setting_visitor *visit, void *arg);                                   \
-    void kind##_begin_pass(kind##_store *job);                                                                        \
-    void kind##_end_pass(kind##_store *job);                                                                          \
-    bool kind##_pass_is_open(const kind##_store *job);                                                                \
-    int64_t kind##_list(kind##_store *job, const char *name);                                                         \
-    int64_t kind##_add(kind##_store *job, int64_t list, const input_row *row, record_sink sink);                      \
-    bool kind##_lease(kind##_store *job, lease *taken);                                                               \
-    size_t kind##_claim(kind##_store *job, lease *held, size_t count, request_visitor *visit, void *arg);             \
-    void kind##_finish(kind##_store *job, lease *held, int64_t id, const result *ending, record_sink sink);           \
-    void kind##_release(kind##_store *job, lease *held, bool set_aside);                                              \
-    void kind##_retry(kind##_store *job);                                                                             \
-    totals kind##_totals(const kind##_store *job);                                                                    \
-    void kind##_each_cause(kind##_store *job, cause_visitor *visit, void *arg);                                       \
-    int64_t kind##_each_host(kind##_store *job, int count, host_visitor *visit, void *arg);                           \
-    bool kind##_each_record(weft_ctx *ctx, kind##_store *job, record_sink sink);                                      \
-    void kind##_add_links(kind##_store *job, int64_t id, const link_target *targets, size_t count);                   \
-    int64_t kind##_redirect(kind##_store *job, lease *held, int64_t id, const link_target *target, record_sink sink); \
-    void kind##_admit(kind##_store *job, crawl_limits limits, record_sink sink, host_announcer *announce, void *arg); \
-    int64_t kind##_count_unadmitted(kind##_store *job);                                                               \
-    bool kind##_each_broken_link(weft_ctx *ctx, kind##_store *job, record_sink sink);                                 \
-    void kind##_save_robots(kind##_store *job, const char *origin, strview text);                                     \
-    bool kind##_load_robots(kind##_store *job, const char *origin, strbuf *into)
+/** One value of a row. A number has no text, and NULL is zeroed. A NUL follows the `size` bytes of `text`. */
+typedef struct {
+    int64_t number;
+    char *text;
+    size_t size;
+} cell;
 
-DECLARE_BACKEND(sqlite);
-sqlite_store *sqlite_open(const char *location, store_mode mode);
+enum { MAX_CELLS = 17 };
 
-/* It also provides the calls of sharing.h. */
-DECLARE_BACKEND(postgres);
-postgres_store *postgres_open(weft_ctx *patience, const char *url, const char *name, store_mode mode);
-bool postgres_batch_is_full(const postgres_store *job);
-void postgres_abandon_pass(postgres_store *job);
-void postgres_join(postgres_store *job, worker_terms terms);
-void postgres_leave(postgres_store *job);
-bool postgres_term_holds(const postgres_store *job);
-outlook postgres_look(postgres_store *job, size_t hosts_wanted, double rate_share, host_announcer *announce, void *arg);
-void postgres_rest_host(postgres_store *job, const lease *held, weft_duration pause, weft_duration gap);
-void postgres_hand_on(postgres_store *job, int64_t id, const char *host, const trail *progress);
+/** Gets rows, which are valid during the call. `take` returns false to ask for no more. */
+typedef struct {
+    bool (*take)(void *arg, const cell *row);
+    void *arg;
+} row_sink;
+
+/** Each database has its own SQL for these. The comments give the argument, if there is one, and the columns. */
+typedef enum {
+    QUERY_SETTINGS,       /* name, value */
+    QUERY_LISTS,          /* name */
+    QUERY_SITES,          /* origin */
+    QUERY_ANSWERED_HOSTS, /* a limit: name */
+    QUERY_PAUSED_HOSTS,   /* name, milliseconds left */
+    QUERY_ORIGINS,        /* url, host */
+    QUERY_ROBOTS,         /* an origin: milliseconds since it was saved, text */
+    QUERY_CAUSES,         /* outcome, cause, rows */
+    QUERY_HOSTS,          /* a limit: name, all hosts, rows, and then the rows of each outcome up to skipped */
+    QUERY_UNADMITTED,     /* pages */
+    /* 1 for failed, plus 2 for without a file, plus 4 for without a body:
+     * request, version, rows, url, outcome, status, attempts, final_url, cause */
+    QUERY_FINISHED,
+    /* id, url, line, input, referrer, outcome, status, attempts, bytes, elapsed_ms, final_url, content_type, cause,
+     * error, path, sha256, body */
+    QUERY_RECORDS,
+    QUERY_BROKEN_LINKS, /* the same */
+    QUERY_COUNT
+} query_id;
+
+/** The operations mean what their namesakes in store.h do. */
+typedef struct {
+    bool is_shared;
+    size_t full_batch; /**< The changes that it commits in about a tenth of a second. */
+    store *(*open)(weft_ctx *patience, const char *location, const char *name, store_mode mode);
+    /** Frees all but the error and the struct itself. */
+    void (*close)(store *store, bool destroy);
+    /** Brings the members of `store` up to date. */
+    void (*commit)(store *store, const batch *changes, record_sink sink);
+    void (*join)(store *store, worker_terms terms);
+    void (*leave)(store *store);
+    bool (*term_holds)(const store *store);
+    outlook (*look)(store *store, const look_query *query);
+    void (*claim)(store *store, claim *claims, size_t count, request_visitor *visit, void *arg);
+    /** Returns false if the sink, a failure or the context cut it short. */
+    bool (*select)(weft_ctx *ctx, store *store, query_id which, const char *argument, row_sink sink);
+} store_backend;
+
+extern const store_backend sqlite_backend, postgres_backend;
+
+struct store {
+    const store_backend *backend;
+    weft_ctx *patience;
+    char *error;
+    totals rows;
+    bool pass_is_open, more_to_admit;
+};
+
+/** Keeps the first failure. */
+void store_fail(store *store, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/** Takes the rows of QUERY_RECORDS for `sink`, which it borrows. */
+row_sink as_records(record_sink *sink);
 
 #endif

@@ -1,19 +1,15 @@
-/* The job's source of truth. Nothing here names a kind of database; docs/job-database.md has the SQLite format.
+/* The job's source of truth. Every call means the same on SQLite and on PostgreSQL.
  *
- * Rows of the lists point at requests, one for each distinct URL. The unit of work is a lease on a host: its holder
- * claims the host's pending requests, and finishes them. Every change joins one batch, which store_commit() makes
- * durable whole or not at all, so a result and the rows that it leads to can be committed together.
+ * Rows of the lists point at requests, one for each distinct URL. A worker leases hosts with store_look(), reads their
+ * pending requests with store_claim(), and changes the job with store_commit() alone.
  *
- * sharing.h says what differs when several processes work on one job.
- *
- * A store has one user at a time. The first failure sticks: later calls do nothing, and store_error() names it. */
+ * A store has one user at a time. Any call may wait: for the disk, or for as long as a server is away. The first
+ * failure sticks: later calls do nothing, and store_error() names it. A sink or a visitor must not call the store. */
 #ifndef WEFT_CLI_STORE_STORE_H
 #define WEFT_CLI_STORE_STORE_H
 
-#include "input/input.h"
-#include "store/record.h"
-
-#include <weft/time.h>
+#include "base/strbuf.h"
+#include "store/batch.h"
 
 typedef struct store store;
 
@@ -25,97 +21,178 @@ typedef enum {
 } store_mode;
 
 /** `location` is a file or a URL, and `name` chooses among the jobs of a server; NULL is the default. Once `patience`
- *  is cancelled, a server that is away is a failure. Never NULL: see store_error(). */
+ *  is cancelled, a call that takes more than a moment fails. Opening a job of an earlier format for writing upgrades
+ *  it. Never NULL: see store_error(). */
 store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode);
+
+/** With `destroy`, the job is removed too. */
+void store_close(store *store, bool destroy);
 
 /** A copy of `location` without passwords, for messages. */
 char *store_location_shown(const char *location);
 
 /** NULL, or a message for the user. */
-const char *store_error(const store *job);
+const char *store_error(const store *store);
 
-/** Returns whether the batch is durable. May block. */
-bool store_commit(store *job);
+/** Whether other processes may work on the job at the same time. Safe on any fiber. */
+bool store_is_shared(const store *store);
 
-/** Drops what is not committed. With `destroy`, the job is removed too. */
-void store_close(store *job, bool destroy);
-
-/* Settings: named values in order, which the store does not interpret. */
-
-void store_clear_settings(store *job);
-void store_add_setting(store *job, const char *name, const char *value, size_t size);
-void store_each_setting(store *job, void (*visit)(void *arg, const char *name, const char *value, size_t size),
-                        void *arg);
-
-/* Reading lists. Within one pass, the nth row with some content is the job's nth row with that content. */
-
-void store_begin_pass(store *job);
-void store_end_pass(store *job);
-
-/** Whether the latest pass was begun and not ended, so that rows may be missing. */
-bool store_pass_is_open(const store *job);
-
-/** The id of a list. A list without a name, such as a pipe, gets a new one each time. */
-int64_t store_list(store *job, const char *name);
-
-/** Adds a row, unless the job has it. If its result is known at once, `sink` gets the record.
- *  Returns the id of the host that has gained a pending request, or 0. */
-int64_t store_add(store *job, int64_t list, const input_row *row, record_sink sink);
-
-/* Doing the work. */
-
-typedef struct {
-    int64_t host;
-    char *name;
-    int64_t claimed; /**< The last request handed out. */
-    bool answered;   /**< Some request to this host has ended ok, in this run or an earlier one. */
-} lease;
-
-/** Takes a host that has pending requests and no holder. Returns false if there is none. */
-bool store_lease(store *job, lease *taken);
-
-/** How far a request had come when it changed hands. */
-typedef struct {
-    const char *url;              /**< Of its next hop. */
-    unsigned attempts, redirects; /**< Used up. */
-    weft_duration spent;
-    bool left_origin, turned_to_get;
-} trail;
-
-/** `progress` is NULL for a request that has not begun. */
-typedef void request_visitor(void *arg, int64_t id, const char *url, const trail *progress);
-
-/** Visits up to `count` pending requests that this lease has not seen yet, and returns how many. `visit` must not
- *  call the store. */
-size_t store_claim(store *job, lease *held, size_t count, request_visitor *visit, void *arg);
-
-/** Records the one result of a request. `sink` gets a record for each of its rows. */
-void store_finish(store *job, lease *held, int64_t id, const result *ending, record_sink sink);
-
-/** Ends a lease, once none of its requests is under way. With `set_aside`, the host is not offered again in this run.
- */
-void store_release(store *job, lease *held, bool set_aside);
-
-/** Makes the requests that ended broken or unverified pending again. */
-void store_retry(store *job);
-
-/* Looking on. */
+/* Changing the job. */
 
 typedef struct {
     int64_t rows, by_outcome[OUTCOME_COUNT];
 } totals;
 
-/** Counts rows, the open batch included. Costs nothing. */
-totals store_totals(const store *job);
+typedef struct {
+    bool committed;
+    /** A batch_admit() stopped before the limits did, perhaps another worker's. The job is not finished until further
+     *  ones have done the rest. */
+    bool more_to_admit;
+} receipt;
+
+/** An empty batch, which is full at a size that suits this store. Safe on any fiber. */
+batch *store_new_batch(const store *store);
+
+/** Makes the changes durable, whole or not at all. `sink` gets the record of each row that they gave a result; those
+ *  records count only if the receipt says `committed`. A zeroed sink drops them. An empty batch only brings
+ *  store_totals() up to date. */
+receipt store_commit(store *store, const batch *changes, record_sink sink);
+
+/** Finished requests: those of any kind that is asked for, if `wanted` is NULL or agrees. */
+typedef struct {
+    bool failed;                     /**< Broken or unverified. */
+    bool without_file, without_body; /**< Ok, but with no path, or with no body at all. */
+    /** Of `ending`, it gets the outcome, status, attempts, final URL and cause. */
+    bool (*wanted)(void *arg, const char *url, const result *ending);
+    void *arg;
+} selection;
+
+/** Counts their rows. Returns -1 if a failure or the end of patience cut that short. */
+int64_t store_count(store *store, const selection *which);
+
+/** Makes them pending again, in commits of its own. The end of patience leaves the rest as they are. */
+void store_reopen(store *store, const selection *which);
+
+/* Working on it. */
+
+typedef struct {
+    weft_duration lease;
+    size_t capacity; /**< Requests at once. */
+    /** Called at most once, on another fiber, when the leases may no longer be relied on. */
+    void (*lapsed)(void *arg);
+    void *arg;
+} worker_terms;
+
+/** Begins a term, during which the store renews this process's leases by itself, unless the caller stays away for the
+ *  length of a lease while other workers could go on. In a job that is not shared, a term never lapses. */
+void store_join(store *store, worker_terms terms);
+
+/** Ends the term, with any lease that is left. */
+void store_leave(store *store);
+
+/** Whether the term holds at this moment, also in a process that has just been woken. Safe on any fiber. */
+bool store_term_holds(const store *store);
+
+typedef struct {
+    int64_t host;
+    const char *name;
+    int64_t backlog;     /**< Its pending requests, to within a factor of two or so. */
+    weft_duration pause; /**< What is left of the rest that earlier notes gave it. */
+    bool answered;
+} lease;
+
+typedef struct {
+    /** To lease at most, on top of those that are held. Hosts that need no rest come first, and among them those with
+     *  the greatest backlog, since they take longest. */
+    size_t more_hosts;
+    double rate_share; /**< The share of the job's rate that is in use, or NO_RATE. */
+    /** Gets each new lease, which is valid during the call. */
+    void (*leased)(void *arg, const lease *taken);
+    /** Gets each held host that may have gained requests since the last look. */
+    void (*refilled)(void *arg, int64_t host);
+    void *arg;
+} look_query;
+
+#define NO_RATE (-1.0)
+
+typedef struct {
+    bool finished;          /**< No worker holds a host or is reading a list, and no host is left to lease. */
+    size_t hosts_set_aside; /**< If so. */
+    size_t surplus;         /**< Leases that other workers are waiting for. */
+    double rate_share;      /**< The fraction of the job's rate that this worker may use. */
+} outlook;
+
+/** Leases hosts that have pending requests, and tells the worker where it stands. */
+outlook store_look(store *store, const look_query *query);
+
+/** Where the claims of one lease have got to. Zeroed is the beginning. */
+typedef struct {
+    int64_t handed_on, waiting;
+} claim_cursor;
+
+typedef struct {
+    int64_t host;
+    size_t count; /**< To claim at most. Fewer says that the host has no more until a look says it is refilled. */
+    claim_cursor cursor; /**< store_claim() moves it on. */
+} claim;
+
+/** `index` is that of the claim. `progress` is NULL for a request that has not begun. */
+typedef void request_visitor(void *arg, size_t index, claim_id id, const char *url, const request_progress *progress);
+
+/** Visits pending requests of leased hosts that their cursors have not passed, claim by claim, in one round trip.
+ *  Changes nothing in the job. */
+void store_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg);
+
+/** Adds the saved robots.txt of `origin` to `into`, and returns how much longer it may be used: a day from its saving.
+ *  Returns 0 if there is none that may. */
+weft_duration store_load_robots(store *store, const char *origin, strbuf *into);
+
+/** Visits up to `count` hosts that have answered, in this run or an earlier one. */
+typedef void name_visitor(void *arg, const char *name);
+void store_each_answered_host(store *store, size_t count, name_visitor *visit, void *arg);
+
+/** Visits the hosts whose pause has not ended, with what is left of it. */
+typedef void pause_visitor(void *arg, const char *name, weft_duration pause);
+void store_each_paused_host(store *store, pause_visitor *visit, void *arg);
+
+/** Visits the origins that batch_add_site() has noted. */
+void store_each_site(store *store, name_visitor *visit, void *arg);
+
+/* Looking on. These calls alone work with STORE_READ, on a job of any format. */
+
+typedef void setting_visitor(void *arg, const char *name, const char *value, size_t size);
+void store_each_setting(store *store, setting_visitor *visit, void *arg);
+
+/** Visits the lists that have a name. */
+void store_each_list(store *store, name_visitor *visit, void *arg);
+
+/** Visits one request's URL for each pair of a scheme and a host. Returns false if `visit` did, or if a failure or the
+ *  end of patience cut that short. */
+typedef bool origin_visitor(void *arg, const char *url, const char *host);
+bool store_each_origin(store *store, origin_visitor *visit, void *arg);
+
+/** Counts rows, as of the opening or the latest commit or finished look. Never waits. */
+totals store_totals(const store *store);
+
+/** Whether the latest pass was begun and not ended, so that rows may be missing. As store_totals(). */
+bool store_pass_is_open(const store *store);
 
 /** Visits the causes of failure, the most frequent first. */
-void store_each_cause(store *job, void (*visit)(void *arg, outcome which, const char *cause, int64_t rows), void *arg);
+typedef void cause_visitor(void *arg, outcome which, const char *cause, int64_t rows);
+void store_each_cause(store *store, cause_visitor *visit, void *arg);
 
 /** Visits up to `count` hosts, first those with the most rows that are not ok. Returns how many hosts there are. */
-int64_t store_each_host(store *job, int count, void (*visit)(void *arg, const char *name, const totals *rows),
-                        void *arg);
+typedef void host_visitor(void *arg, const char *name, const totals *rows);
+int64_t store_each_host(store *store, int count, host_visitor *visit, void *arg);
 
 /** Gives `sink` every row, in input order. Returns false if it, a failure or the context cut that short. */
-bool store_each_record(weft_ctx *ctx, store *job, record_sink sink);
+bool store_each_record(weft_ctx *ctx, store *store, record_sink sink);
+
+/** The same for each link to a row whose outcome is a failure: that row's record, with the page that has the link as
+ *  its referrer. In the order of the rows, and then of the referring pages. */
+bool store_each_broken_link(weft_ctx *ctx, store *store, record_sink sink);
+
+/** Counts the pages that are not admitted. */
+int64_t store_count_unadmitted(store *store);
 
 #endif

@@ -9,23 +9,24 @@ CREATE TYPE weft.result AS (request bigint, outcome text, status integer, attemp
     elapsed_ms bigint, final_url text, content_type text, cause text, error text, path text, sha256 text,
     start integer, size integer);
 
-CREATE TYPE weft.host_note AS (host bigint, answered boolean, pause_us bigint, gap_us bigint, released boolean,
-    set_aside boolean);
+CREATE TYPE weft.named AS (name text);
+
+CREATE TYPE weft.claimed AS (request bigint);
 
 CREATE TYPE weft.batch AS (
-    replaces_settings boolean, settings weft.named_bytes[], retries boolean,
-    begins_pass boolean, new_rows weft.new_row[], ends_pass boolean, abandons_pass boolean,
+    replaces_settings boolean, settings weft.named_bytes[], reopened weft.reopening[], sites weft.named[],
     starts weft.link[], max_depth bigint, max_pages bigint,
+    begins_pass boolean, lists weft.named[], rows weft.new_row[], ends_pass boolean, abandons_pass boolean,
     -- These need the token.
-    results weft.result[], trails weft.trail[], host_notes weft.host_note[],
-    links weft.link[], redirects weft.redirect[], robots weft.named_bytes[]
+    links weft.link[], results weft.result[], redirects weft.redirect[], handed_on weft.progress[],
+    postponed weft.claimed[], robots weft.named_bytes[], notes weft.host_note[]
 );
 
 CREATE FUNCTION weft.record_results(results weft.result[], data bytea) RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
     ended bigint[] := ARRAY(SELECT request FROM unnest(results));
 BEGIN
-    DELETE FROM weft.pending WHERE request = ANY (ended);
+    PERFORM weft.dequeue(ended);
     INSERT INTO weft.answers
     SELECT request, outcome, nullif(status, 0), attempts, bytes, elapsed_ms, final_url, content_type, cause, error,
         path, sha256, substr(data, start, size)
@@ -33,40 +34,59 @@ BEGIN
     RETURN ended || weft.pass_on(ended);
 END $$;
 
--- Returns how many hosts were released. The next holder waits out the pause, and the gap after the last request.
-CREATE FUNCTION weft.note_hosts(the_token bigint, notes weft.host_note[]) RETURNS integer LANGUAGE plpgsql AS $$
+-- The changes that need a lease, but for its end. Returns the requests that have got their results.
+CREATE FUNCTION weft.record_work(the_job integer, b weft.batch, data bytea) RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
-    note weft.host_note;
-    work_is_left boolean;
-    is_stuck boolean; -- behind hosts that are set aside
-    released integer := 0;
+    r weft.redirect;
+    request_id bigint;
+    ended bigint[] := '{}';
 BEGIN
-    FOREACH note IN ARRAY notes LOOP
-        work_is_left := NOT note.released OR EXISTS (SELECT FROM weft.pending WHERE host = note.host);
-        is_stuck := note.released AND work_is_left AND weft.most_handed_on() <= (
-            SELECT count(*) FROM weft.pending p
-            WHERE first_host = note.host AND (SELECT set_aside FROM weft.hosts WHERE id = p.host));
-        UPDATE weft.hosts
-        SET answered = answered OR note.answered, gap = note.gap_us * interval '1 us',
-            not_before = greatest(not_before,
-                clock_timestamp() + greatest(note.pause_us, note.gap_us) * interval '1 us'),
-            token = CASE WHEN NOT note.released THEN token END,
-            has_work = work_is_left, set_aside = note.released AND work_is_left AND (note.set_aside OR is_stuck)
-        WHERE id = note.host AND token IS NOT DISTINCT FROM the_token;
-        released := released + (FOUND AND note.released)::integer;
+    IF b.links IS NOT NULL THEN
+        PERFORM weft.add_links(the_job, b.links, 1);
+    END IF;
+    IF b.results IS NOT NULL THEN
+        ended := weft.record_results(b.results, data);
+    END IF;
+    FOREACH r IN ARRAY coalesce(b.redirects, '{}') LOOP
+        ended := ended || weft.add_redirect(the_job, r);
     END LOOP;
-    RETURN released;
+    IF b.handed_on IS NOT NULL THEN
+        PERFORM weft.hand_on(the_job, b.handed_on);
+    END IF;
+    FOR request_id IN SELECT request FROM unnest(b.postponed) LOOP
+        UPDATE weft.pending SET position = nextval('weft.positions') WHERE request = request_id;
+    END LOOP;
+    INSERT INTO weft.robots
+    SELECT DISTINCT ON (name) the_job, name, now(), substr(data, start, size) FROM unnest(b.robots)
+    ORDER BY name, start DESC
+    ON CONFLICT (job, origin) DO UPDATE SET saved = excluded.saved, text = excluded.text;
+    RETURN ended;
 END $$;
 
--- Moves entries from pending to their outcomes. One sorted statement, so that workers cannot deadlock over a shard.
-CREATE FUNCTION weft.count_as_ended(the_job integer, the_shard integer, entry_ids bigint[]) RETURNS void
-LANGUAGE plpgsql AS $$
+-- The changes to passes, lists and rows. Returns the worker as they leave it, with more in its receipt.
+CREATE FUNCTION weft.read_lists(me weft.workers, b weft.batch) RETURNS weft.workers LANGUAGE plpgsql AS $$
+DECLARE
+    list_ids bigint[] := ARRAY[me.list];
+    list_name text;
 BEGIN
-    INSERT INTO weft.tally AS t
-    SELECT the_job, the_shard, outcome, coalesce(cause, ''), count(*) FROM weft.records WHERE id = ANY (entry_ids)
-    GROUP BY 3, 4
-    UNION ALL SELECT the_job, the_shard, 'pending', '', -cardinality(entry_ids) ORDER BY 3, 4
-    ON CONFLICT (job, shard, outcome, cause) DO UPDATE SET count = t.count + excluded.count;
+    IF b.begins_pass THEN
+        UPDATE weft.jobs SET pass = pass + 1, pass_is_open = true WHERE id = me.job RETURNING pass INTO me.pass;
+    END IF;
+    FOR list_name IN SELECT name FROM unnest(b.lists) LOOP
+        me.list := weft.begin_list(me.job, me.pass, list_name);
+        list_ids := list_ids || me.list;
+    END LOOP;
+    IF b.rows IS NOT NULL THEN
+        me.receipt := me.receipt || weft.add_rows(me.job, me.pass, list_ids, b.rows);
+    END IF;
+    IF b.ends_pass THEN
+        PERFORM weft.remove_stale_rows(me.job, me.pass);
+        UPDATE weft.jobs SET pass_is_open = false WHERE id = me.job AND pass = coalesce(me.pass, pass);
+    END IF;
+    IF b.ends_pass OR b.abandons_pass THEN
+        me.pass := NULL;
+    END IF;
+    RETURN me;
 END $$;
 
 -- Applies a batch, unless this serial has been applied before. What needs a lease is dropped unless `the_token` is
@@ -77,10 +97,10 @@ DECLARE
     b weft.batch := jsonb_populate_record(NULL::weft.batch, packed);
     the_job integer := (SELECT job FROM weft.workers WHERE id = the_worker);
     me weft.workers;
-    r weft.redirect;
     ended bigint[] := '{}';
 BEGIN
-    PERFORM weft.lock_job(the_job, packed - ARRAY['results', 'host_notes', 'robots'] <> '{}');
+    PERFORM weft.lock_job(the_job,
+        EXISTS (SELECT FROM jsonb_object_keys(packed) AS part WHERE part NOT IN ('results', 'notes', 'robots')));
     me := weft.lock_worker(the_worker);
     IF me.serial >= the_serial THEN
         RETURN cardinality(me.receipt);
@@ -89,56 +109,37 @@ BEGIN
     IF b.replaces_settings THEN
         UPDATE weft.jobs SET is_started = true WHERE id = the_job;
         DELETE FROM weft.settings WHERE job = the_job;
+    END IF;
+    IF b.settings IS NOT NULL THEN
         INSERT INTO weft.settings
-        SELECT the_job, ordinality, name, substr(data, start, size) FROM unnest(b.settings) WITH ORDINALITY;
+        SELECT the_job, ordinality + (SELECT count(*) FROM weft.settings WHERE job = the_job), name,
+            substr(data, start, size)
+        FROM unnest(b.settings) WITH ORDINALITY;
     END IF;
-    IF b.retries THEN
-        PERFORM weft.retry(the_job);
+    IF b.reopened IS NOT NULL THEN
+        PERFORM weft.reopen(the_job, b.reopened);
     END IF;
-    IF b.begins_pass THEN
-        UPDATE weft.jobs SET pass = pass + 1, pass_is_open = true WHERE id = the_job RETURNING pass INTO me.pass;
+    IF b.sites IS NOT NULL THEN
+        INSERT INTO weft.sites SELECT the_job, name FROM unnest(b.sites) ON CONFLICT DO NOTHING;
     END IF;
     IF b.starts IS NOT NULL THEN
         PERFORM weft.add_links(the_job, b.starts, 0);
     END IF;
-
     IF me.token = the_token THEN
-        IF b.links IS NOT NULL THEN
-            PERFORM weft.add_links(the_job, b.links, 1);
-        END IF;
-        IF b.results IS NOT NULL THEN
-            ended := weft.record_results(b.results, data);
-        END IF;
-        FOREACH r IN ARRAY coalesce(b.redirects, '{}') LOOP
-            ended := ended || weft.add_redirect(the_job, r);
-        END LOOP;
-        IF b.trails IS NOT NULL THEN
-            PERFORM weft.hand_on(the_job, b.trails);
-        END IF;
-        INSERT INTO weft.robots
-        SELECT DISTINCT ON (name) the_job, name, now(), substr(data, start, size) FROM unnest(b.robots)
-        ORDER BY name, start DESC
-        ON CONFLICT (job, origin) DO UPDATE SET saved = excluded.saved, text = excluded.text;
-        me.held := me.held - weft.note_hosts(the_token, coalesce(b.host_notes, '{}'));
+        ended := weft.record_work(the_job, b, data);
     END IF;
-
     IF b.max_pages IS NOT NULL THEN
         ended := ended || weft.admit(the_job, b.max_depth, b.max_pages);
     END IF;
     me.receipt := ARRAY(SELECT id FROM weft.entries WHERE request = ANY (ended));
-    IF b.new_rows IS NOT NULL THEN
-        me.receipt := me.receipt || weft.add_rows(the_job, me.pass, b.new_rows);
-    END IF;
-    IF b.ends_pass THEN
-        UPDATE weft.jobs SET pass_is_open = false WHERE id = the_job AND pass = coalesce(me.pass, pass);
-    END IF;
-    IF b.ends_pass OR b.abandons_pass THEN
-        me.pass := NULL;
+    me := weft.read_lists(me, b);
+    IF me.token = the_token AND b.notes IS NOT NULL THEN
+        me.held := me.held - weft.note_hosts(me, b.notes);
     END IF;
     IF me.receipt <> '{}' THEN
-        PERFORM weft.count_as_ended(the_job, (the_worker % 16)::integer, me.receipt);
+        PERFORM weft.count_rows(the_job, (the_worker % 16)::integer, me.receipt, 1, -cardinality(me.receipt));
     END IF;
-    UPDATE weft.workers SET serial = the_serial, receipt = me.receipt, pass = me.pass, held = me.held
+    UPDATE weft.workers SET serial = the_serial, receipt = me.receipt, pass = me.pass, list = me.list, held = me.held
     WHERE id = the_worker;
     RETURN cardinality(me.receipt);
 END $$;
@@ -155,7 +156,7 @@ DO $$
 DECLARE
     entrance text;
 BEGIN
-    FOREACH entrance IN ARRAY ARRAY['commit', 'produced', 'look', 'claim', 'enter', 'leave'] LOOP
+    FOREACH entrance IN ARRAY ARRAY['commit', 'produced', 'look', 'news', 'claim', 'enter', 'leave'] LOOP
         EXECUTE format('ALTER FUNCTION weft.%I SET enable_seqscan = off SET enable_bitmapscan = off
             SET enable_hashjoin = off SET enable_mergejoin = off SET enable_material = off SET jit = off
             SET plan_cache_mode = force_generic_plan SET work_mem = ''32MB''', entrance);

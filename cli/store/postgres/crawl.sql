@@ -1,13 +1,11 @@
--- A crawl, as store/crawl.h describes it. All but pass_on() runs under the job's exclusive lock.
+-- A crawl, as store/batch.h describes it. All but pass_on() runs under the job's exclusive lock.
 
 -- `source` is a request, or 0 for a start.
-CREATE TYPE weft.link AS (source bigint, url text, host text, verdict text, cause text);
+CREATE TYPE weft.link AS (source bigint, url text, host text, verdict text, cause text, roles integer);
 
 -- A link is one step, and a redirect or a start none.
 CREATE FUNCTION weft.add_links(the_job integer, new_links weft.link[], the_steps integer) RETURNS void
 LANGUAGE plpgsql AS $$
-DECLARE
-    nearer bigint[];
 BEGIN
     WITH given AS MATERIALIZED (
         SELECT l.*, weft.key_of(the_job, l.url) AS key, coalesce(page.id, 0) AS page,
@@ -16,89 +14,103 @@ BEGIN
         FROM unnest(new_links) WITH ORDINALITY l
             LEFT JOIN LATERAL (SELECT id, depth, hops FROM weft.pages WHERE request = l.source LIMIT 1) page ON true
     ), targets AS MATERIALIZED (
-        SELECT t.*, old.id, old.depth AS old_depth
+        SELECT t.*, old.id, old.depth AS old_depth, old.roles AS old_roles
         FROM (SELECT DISTINCT ON (key) *, min(depth) OVER (PARTITION BY key) AS least_depth,
-                array_agg(page) OVER (PARTITION BY key) AS sources
+                array_agg(page) OVER (PARTITION BY key) AS sources, bit_or(roles) OVER (PARTITION BY key) AS all_roles
             FROM given ORDER BY key, ordinality) t
-            LEFT JOIN LATERAL (SELECT id, depth FROM weft.pages WHERE key = t.key LIMIT 1) old ON true
+            LEFT JOIN LATERAL (SELECT id, depth, roles FROM weft.pages WHERE key = t.key LIMIT 1) old ON true
     ), numbered AS MATERIALIZED (
         SELECT t.*, coalesce(t.id, nextval('weft.pages_id_seq')) AS target
         FROM (SELECT * FROM targets ORDER BY ordinality) t
     ), added AS (
-        INSERT INTO weft.pages (id, job, key, url, host, depth, hops, referrer, verdict, cause, is_start)
+        INSERT INTO weft.pages (id, job, key, url, host, depth, hops, referrer, verdict, cause, is_start, roles)
         OVERRIDING SYSTEM VALUE
-        SELECT target, the_job, key, url, host, least_depth, hops, page, verdict, cause, 0 = ANY (sources)
+        SELECT target, the_job, key, url, host, least_depth, hops, page, verdict, cause, 0 = ANY (sources), all_roles
         FROM numbered WHERE id IS NULL
     ), linked AS (
         INSERT INTO weft.links SELECT origin, target, the_steps FROM numbered, unnest(sources) AS origin
         WHERE origin <> 0 ON CONFLICT DO NOTHING
-    ), moved AS (
-        UPDATE weft.pages p SET depth = least(p.depth, t.least_depth), is_start = p.is_start OR 0 = ANY (t.sources)
-        FROM numbered t WHERE p.id = t.id AND (t.least_depth < t.old_depth OR 0 = ANY (t.sources)) RETURNING p.id)
-    SELECT ARRAY(SELECT id FROM moved) INTO nearer;
+    )
+    -- Only an admitted page can have links, to pass its new depth on to.
+    UPDATE weft.pages p SET depth = least(p.depth, t.least_depth), is_start = p.is_start OR 0 = ANY (t.sources),
+        roles = p.roles | t.all_roles, has_moved = p.has_moved OR (t.least_depth < p.depth AND p.request IS NOT NULL)
+    FROM numbered t
+    WHERE p.id = t.id AND (t.least_depth < t.old_depth OR 0 = ANY (t.sources) OR t.all_roles & ~t.old_roles <> 0);
+END $$;
 
-    WHILE nearer <> '{}' LOOP
-        WITH moved AS (
-            UPDATE weft.pages p SET depth = t.depth
-            FROM (SELECT target, min((SELECT depth FROM weft.pages WHERE id = source) + steps) AS depth
-                FROM weft.links WHERE source = ANY (nearer) GROUP BY target) t
-            WHERE p.id = t.target AND p.depth > t.depth RETURNING p.id)
-        SELECT ARRAY(SELECT id FROM moved) INTO nearer;
+-- Passes new depths on, nearest first, for about a tenth of a second. Returns whether every depth is now right.
+CREATE FUNCTION weft.spread_depths(the_job integer) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+    moved record;
+    stop_at timestamptz := clock_timestamp() + interval '100 ms';
+BEGIN
+    WHILE clock_timestamp() < stop_at LOOP
+        UPDATE weft.pages SET has_moved = false
+        WHERE id = (SELECT id FROM weft.pages WHERE job = the_job AND has_moved ORDER BY depth LIMIT 1)
+        RETURNING id, depth INTO moved;
+        IF NOT FOUND THEN
+            RETURN true;
+        END IF;
+        UPDATE weft.pages SET depth = moved.depth + steps, has_moved = request IS NOT NULL
+        FROM weft.links WHERE source = moved.id AND id = target AND depth > moved.depth + steps;
     END LOOP;
+    RETURN false;
 END $$;
 
 -- Makes rows of pages that are none yet, in the order given. Returns the requests that a verdict has ended.
 CREATE FUNCTION weft.admit_pages(the_job integer, page_ids bigint[]) RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
-    page weft.pages;
-    page_id bigint;
-    request_id bigint;
-    the_line bigint := (SELECT last_line FROM weft.jobs WHERE id = the_job);
-    wanted bigint[] := '{}';
-    ended bigint[] := '{}';
+    lines_before bigint;
+    wanted bigint[];
+    ended bigint[];
 BEGIN
     PERFORM weft.add_hosts(the_job, ARRAY(SELECT host FROM weft.pages WHERE id = ANY (page_ids)));
-    FOREACH page_id IN ARRAY page_ids LOOP
-        SELECT * INTO page FROM weft.pages WHERE id = page_id;
-        the_line := the_line + 1;
-        INSERT INTO weft.requests (host, key, url)
-        VALUES ((SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, page.host)), page.key, page.url)
-        RETURNING id INTO request_id;
+    UPDATE weft.jobs SET last_line = last_line + cardinality(page_ids) WHERE id = the_job
+    RETURNING last_line - cardinality(page_ids) INTO lines_before;
+    WITH chosen AS MATERIALIZED (
+        SELECT p.*, place, nextval('weft.requests_id_seq') AS new_request
+        FROM unnest(page_ids) WITH ORDINALITY AS given (page, place),
+            LATERAL (SELECT * FROM weft.pages WHERE id = page LIMIT 1) p
+    ), requested AS (
+        INSERT INTO weft.requests (id, host, key, url) OVERRIDING SYSTEM VALUE
+        SELECT new_request, (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, c.host)), key, url FROM chosen c
+    ), entered AS (
         INSERT INTO weft.entries (job, list, line, request, url, input, referrer)
-        VALUES (the_job, 0, the_line, request_id, page.url, '{}',
-            coalesce((SELECT url FROM weft.pages WHERE id = page.referrer), ''));
-        UPDATE weft.pages SET request = request_id WHERE id = page_id;
-        IF page.verdict = 'pending' THEN
-            wanted := wanted || request_id;
-        ELSE
-            INSERT INTO weft.answers (request, outcome, attempts, bytes, elapsed_ms, cause, error)
-            VALUES (request_id, page.verdict, 0, 0, 0, page.cause, page.cause);
-            ended := ended || request_id;
-        END IF;
-    END LOOP;
-    UPDATE weft.jobs SET last_line = the_line WHERE id = the_job;
-    PERFORM weft.make_pending(the_job, wanted), weft.count_as_pending(the_job, cardinality(page_ids));
+        SELECT the_job, 0, lines_before + place, new_request, url, '{}',
+            coalesce((SELECT url FROM weft.pages WHERE id = c.referrer), '')
+        FROM chosen c
+    ), marked AS (
+        UPDATE weft.pages p SET request = new_request FROM chosen c WHERE p.id = c.id
+    ), answered AS (
+        INSERT INTO weft.answers (request, outcome, attempts, bytes, elapsed_ms, cause, error)
+        SELECT new_request, verdict, 0, 0, 0, cause, cause FROM chosen WHERE verdict <> 'pending' RETURNING request)
+    SELECT ARRAY(SELECT new_request FROM chosen WHERE verdict = 'pending'), ARRAY(SELECT request FROM answered)
+    INTO wanted, ended;
+    PERFORM weft.make_pending(the_job, wanted), weft.count_rows(the_job, 0, '{}', 1, cardinality(page_ids));
     RETURN ended;
 END $$;
 
+-- One step of an admission. Returns as admit_pages() does.
 CREATE FUNCTION weft.admit(the_job integer, max_depth bigint, max_pages bigint) RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
+    pages_per_step CONSTANT integer := 2048; -- about a tenth of a second
     admitted bigint := (SELECT pages FROM weft.jobs WHERE id = the_job);
+    is_cut_short boolean := NOT weft.spread_depths(the_job);
     page record;
     chosen bigint[] := '{}';
 BEGIN
     FOR page IN SELECT id, verdict FROM weft.pages
-        WHERE job = the_job AND request IS NULL AND depth <= max_depth AND admitted < max_pages ORDER BY depth, id
+        WHERE job = the_job AND request IS NULL AND depth <= max_depth AND NOT is_cut_short ORDER BY depth, id
     LOOP
         EXIT WHEN admitted >= max_pages;
+        is_cut_short := cardinality(chosen) = pages_per_step;
+        EXIT WHEN is_cut_short;
         chosen := chosen || page.id;
         admitted := admitted + (page.verdict = 'pending')::integer;
     END LOOP;
-    IF chosen = '{}' THEN
-        RETURN chosen;
-    END IF;
-    UPDATE weft.jobs SET pages = admitted WHERE id = the_job;
-    RETURN weft.admit_pages(the_job, chosen);
+    UPDATE weft.jobs SET pages = admitted, more_to_admit = is_cut_short
+    WHERE id = the_job AND (pages, more_to_admit) <> (admitted, is_cut_short);
+    RETURN CASE WHEN chosen = '{}' THEN chosen ELSE weft.admit_pages(the_job, chosen) END;
 END $$;
 
 -- Copies the results of requests to those that wait for them, and returns the latter.
@@ -131,7 +143,7 @@ DECLARE
     awaited bigint;
     ended bigint[] := '{}';
 BEGIN
-    DELETE FROM weft.pending WHERE request = l.source;
+    PERFORM weft.dequeue(ARRAY[l.source]);
     IF (SELECT hops FROM weft.pages WHERE request = l.source) < r.max_hops
         OR EXISTS (SELECT FROM weft.pages WHERE key = target_key)
     THEN

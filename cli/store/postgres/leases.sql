@@ -9,7 +9,7 @@ BEGIN
     PERFORM pg_advisory_xact_lock(1464157781, the_worker::integer);
     SELECT * INTO me FROM weft.workers WHERE id = the_worker;
     IF NOT FOUND THEN
-        RAISE 'the job has been dropped';
+        RAISE 'the job has been dropped, or upgraded by a later release of weft';
     END IF;
     RETURN me;
 END $$;
@@ -19,9 +19,54 @@ CREATE FUNCTION weft.leave(the_worker bigint) RETURNS void LANGUAGE plpgsql AS $
 DECLARE
     me weft.workers := weft.lock_worker(the_worker);
 BEGIN
-    UPDATE weft.hosts SET token = NULL, not_before = greatest(not_before, least(me.expires, clock_timestamp()) + gap)
+    UPDATE weft.hosts SET token = NULL, priority = weft.priority_of(backlog),
+        not_before = greatest(not_before, least(me.expires, clock_timestamp()) + nullif(gap, '0'))
     WHERE token = me.token;
     UPDATE weft.workers SET token = NULL, expires = NULL, wanted = 0, held = 0, rate_share = 0 WHERE id = the_worker;
+END $$;
+
+CREATE FUNCTION weft.is_held_back(the_host bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN weft.most_handed_on() <= (SELECT count(*) FROM weft.pending WHERE first_host = the_host);
+END $$;
+
+CREATE TYPE weft.host_note AS (host bigint, name text, answered boolean, pause_us bigint, gap_us bigint,
+    released boolean, set_aside boolean);
+
+-- Returns how many hosts were released. The next holder waits out the pause, and the gap after the last request.
+CREATE FUNCTION weft.note_hosts(me weft.workers, notes weft.host_note[]) RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE
+    note weft.host_note;
+    rest_us bigint;
+    work_is_left boolean;
+    released integer := 0;
+BEGIN
+    PERFORM weft.add_hosts(me.job, ARRAY(SELECT name FROM unnest(notes)));
+    FOREACH note IN ARRAY notes LOOP
+        rest_us := nullif(greatest(note.pause_us, note.gap_us), 0);
+        IF note.host = 0 THEN
+            UPDATE weft.hosts SET answered = answered OR note.answered,
+                not_before = greatest(not_before, clock_timestamp() + rest_us * interval '1 us')
+            WHERE key = weft.key_of(me.job, note.name);
+            CONTINUE;
+        END IF;
+        work_is_left := NOT note.released OR EXISTS (SELECT FROM weft.pending WHERE host = note.host);
+        IF note.released AND work_is_left AND weft.is_held_back(note.host) THEN
+            -- It would be leased again at once, with nothing to claim; for ever, if it waits for hosts set aside.
+            rest_us := greatest(rest_us, 80000);
+            note.set_aside := note.set_aside OR weft.most_handed_on() <= (
+                SELECT count(*) FROM weft.pending p
+                WHERE first_host = note.host AND (SELECT set_aside FROM weft.hosts WHERE id = p.host));
+        END IF;
+        UPDATE weft.hosts
+        SET answered = answered OR note.answered, gap = note.gap_us * interval '1 us',
+            not_before = greatest(not_before, clock_timestamp() + rest_us * interval '1 us'),
+            token = CASE WHEN NOT note.released THEN token END, priority = weft.priority_of(backlog),
+            has_work = work_is_left, set_aside = note.released AND work_is_left AND note.set_aside
+        WHERE id = note.host AND token = me.token;
+        released := released + (FOUND AND note.released)::integer;
+    END LOOP;
+    RETURN released;
 END $$;
 
 -- After a restart every token looks expired. Their owners get the length of a lease to come back with their results.
@@ -76,8 +121,7 @@ BEGIN
     SELECT sum(capacity) AS capacity, sum(held) AS held, sum(greatest(wanted - held, 0)) AS lacking INTO crew
     FROM weft.workers WHERE job = me.job AND token IS NOT NULL;
     SELECT count(*) INTO ready FROM (
-        SELECT FROM weft.hosts
-        WHERE job = me.job AND has_work AND token IS NULL AND NOT set_aside AND not_before <= now()
+        SELECT FROM weft.hosts WHERE job = me.job AND has_work AND token IS NULL AND NOT set_aside
         LIMIT crew.lacking) AS enough;
     RETURN greatest(1, (crew.held + ready) * me.capacity / crew.capacity, me.held + ready - (
         SELECT coalesce(sum(greatest(0,
@@ -99,12 +143,13 @@ BEGIN
     RETURN granted;
 END $$;
 
--- Whether no worker has anything left to fetch or to read.
+-- Whether no worker has anything left to fetch, to read or to admit.
 CREATE FUNCTION weft.is_finished(the_job integer) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN NOT EXISTS (
         SELECT FROM weft.workers WHERE job = the_job AND token IS NOT NULL AND (held > 0 OR pass IS NOT NULL))
-    AND NOT EXISTS (SELECT FROM weft.hosts WHERE job = the_job AND has_work AND token IS NULL AND NOT set_aside);
+    AND NOT EXISTS (SELECT FROM weft.hosts WHERE job = the_job AND has_work AND token IS NULL AND NOT set_aside)
+    AND NOT (SELECT more_to_admit FROM weft.jobs WHERE id = the_job);
 END $$;
 
 -- Takes over from expired workers, leases hosts, and tells the worker where it stands. Its receipt then lists the hosts
@@ -130,10 +175,15 @@ BEGIN
     IF me.serial = the_serial THEN
         gained := cardinality(me.receipt);
     ELSE
+        UPDATE weft.hosts SET not_before = NULL WHERE id = ANY (ARRAY(
+            SELECT id FROM weft.hosts WHERE job = me.job AND not_before <= now() AND token IS NULL
+            FOR UPDATE SKIP LOCKED));
         chosen := ARRAY(
             SELECT id FROM weft.hosts
-            WHERE job = me.job AND has_work AND token IS NULL AND NOT set_aside AND not_before <= now()
-            ORDER BY not_before, id LIMIT greatest(0, least(allowed, hosts_wanted) - me.held) FOR UPDATE SKIP LOCKED);
+            WHERE job = me.job AND has_work AND token IS NULL AND NOT set_aside
+                AND (not_before IS NULL OR NOT weft.is_held_back(id))
+            ORDER BY not_before NULLS FIRST, priority DESC, id
+            LIMIT greatest(0, least(allowed, hosts_wanted) - me.held) FOR UPDATE SKIP LOCKED);
         UPDATE weft.hosts SET token = the_token WHERE id = ANY (chosen);
         gained := cardinality(chosen);
         me.held := me.held + gained;
@@ -146,24 +196,42 @@ BEGIN
     hosts_set_aside := (SELECT count(*) FROM weft.hosts WHERE finished AND job = me.job AND set_aside);
 END $$;
 
+-- The hosts that the latest look has gained, if it did, and the others of the worker that may have gained requests
+-- since the job's `additions` were `seen`.
+CREATE FUNCTION weft.news(the_worker bigint, has_gained boolean, seen bigint)
+RETURNS TABLE (is_gained boolean, id bigint, name text, backlog bigint, pause_us bigint, answered boolean)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    me weft.workers := (SELECT w FROM weft.workers w WHERE w.id = the_worker);
+BEGIN
+    RETURN QUERY
+    SELECT false, h.id, NULL, 0::bigint, 0::bigint, false FROM weft.hosts h
+    WHERE seen IS NOT NULL AND h.token = me.token AND h.refilled > seen AND NOT (has_gained AND h.id = ANY (me.receipt));
+    RETURN QUERY
+    SELECT true, h.id, h.name, greatest(h.backlog, 1),
+        ceil(1e6 * greatest(extract(epoch FROM h.not_before - now()), 0))::bigint, h.answered
+    FROM unnest(me.receipt) AS gained, LATERAL (SELECT * FROM weft.hosts WHERE hosts.id = gained LIMIT 1) h
+    WHERE has_gained;
+END $$;
+
 -- Up to counts[i] of the requests that wait at host_ids[i]: those handed on, behind early[i], and then the others,
 -- behind late[i]. `place` is i.
 CREATE FUNCTION weft.claim(host_ids bigint[], early bigint[], late bigint[], counts bigint[])
 RETURNS TABLE (place bigint, "position" bigint, request bigint, first_url text, url text, attempts integer,
-    redirects integer, spent_ms bigint, left_origin boolean, turned_to_get boolean)
+    redirects integer, spent_ms bigint, left_origin boolean, turned_to_get boolean, roles integer)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT asked.place, p.position, p.request, (SELECT q.url FROM weft.requests q WHERE q.id = p.request), p.url,
-        p.attempts, p.redirects, p.spent_ms, p.left_origin, p.turned_to_get
+        p.attempts, p.redirects, p.spent_ms, p.left_origin, p.turned_to_get,
+        (SELECT page.roles FROM weft.pages page WHERE page.request = p.request)
     FROM unnest(host_ids, early, late, counts) WITH ORDINALITY AS asked (host, behind, far_behind, most, place),
     LATERAL (
         (SELECT * FROM weft.pending n WHERE n.host = asked.host AND n.position > asked.behind AND n.position < 0
             ORDER BY n.position LIMIT asked.most)
         UNION ALL
         (SELECT * FROM weft.pending n WHERE n.host = asked.host AND n.position > asked.far_behind
-            ORDER BY n.position LIMIT CASE WHEN weft.most_handed_on() >
-                (SELECT count(*) FROM weft.pending away WHERE away.first_host = asked.host) THEN asked.most ELSE 0 END)
+            ORDER BY n.position LIMIT CASE WHEN weft.is_held_back(asked.host) THEN 0 ELSE asked.most END)
         ORDER BY 3 LIMIT asked.most) p
     ORDER BY asked.place, p.position;
 END $$;

@@ -1,4 +1,4 @@
--- Adding work. All of this runs under the job's exclusive lock.
+-- Adding work. All but dequeue() runs under the job's exclusive lock.
 
 CREATE FUNCTION weft.add_hosts(the_job integer, names text[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -8,10 +8,16 @@ BEGIN
     ON CONFLICT (key) DO NOTHING;
 END $$;
 
+-- `host_ids` has a host once for each request that it has gained.
 CREATE FUNCTION weft.note_work(the_job integer, host_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    addition bigint;
 BEGIN
-    UPDATE weft.hosts SET has_work = true WHERE id = ANY (host_ids) AND NOT has_work;
-    UPDATE weft.jobs SET additions = additions + 1 WHERE id = the_job AND host_ids <> '{}';
+    UPDATE weft.jobs SET additions = additions + 1 WHERE id = the_job AND host_ids <> '{}'
+    RETURNING additions INTO addition;
+    UPDATE weft.hosts SET has_work = true, refilled = addition, backlog = backlog + gained,
+        priority = weft.priority_of(backlog + gained)
+    FROM (SELECT host, count(*) AS gained FROM unnest(host_ids) AS host GROUP BY host) AS work WHERE id = host;
 END $$;
 
 CREATE FUNCTION weft.make_pending(the_job integer, request_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
@@ -21,34 +27,38 @@ BEGIN
     WITH added AS (
         INSERT INTO weft.pending (request, host)
         SELECT id, host FROM weft.requests WHERE id = ANY (request_ids) ORDER BY id RETURNING host)
-    SELECT ARRAY(SELECT DISTINCT host FROM added) INTO host_ids;
+    SELECT ARRAY(SELECT host FROM added) INTO host_ids;
     PERFORM weft.note_work(the_job, host_ids);
 END $$;
 
-CREATE FUNCTION weft.count_as_pending(the_job integer, more bigint) RETURNS void LANGUAGE sql AS $$
-    INSERT INTO weft.tally AS t VALUES (the_job, 0, 'pending', '', more)
-    ON CONFLICT (job, shard, outcome, cause) DO UPDATE SET count = t.count + more
-$$;
+-- Needs only the shared lock, since the hosts are the caller's own.
+CREATE FUNCTION weft.dequeue(request_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    WITH gone AS (DELETE FROM weft.pending WHERE request = ANY (request_ids) RETURNING host)
+    UPDATE weft.hosts SET backlog = backlog - lost
+    FROM (SELECT host, count(*) AS lost FROM gone GROUP BY host) AS work WHERE id = host;
+END $$;
 
 -- A list without a name is a new one each time.
-CREATE FUNCTION weft.list(the_job integer, list_name text) RETURNS bigint LANGUAGE plpgsql AS $$
+CREATE FUNCTION weft.begin_list(the_job integer, the_pass integer, list_name text) RETURNS bigint
+LANGUAGE plpgsql AS $$
 DECLARE
     list_id bigint;
 BEGIN
-    PERFORM weft.lock_job(the_job, true);
-    SELECT id INTO list_id FROM weft.lists WHERE job = the_job AND name = list_name;
+    UPDATE weft.lists SET pass = the_pass WHERE job = the_job AND name = list_name RETURNING id INTO list_id;
     IF NOT FOUND THEN
         INSERT INTO weft.lists (job, name) VALUES (the_job, list_name) RETURNING id INTO list_id;
     END IF;
     RETURN list_id;
 END $$;
 
-CREATE TYPE weft.new_row AS (list bigint, line bigint, given text, input text, url text, host text, problem text);
+-- `list` is an index into `list_ids`, from 0.
+CREATE TYPE weft.new_row AS (list integer, line bigint, given text, input text, url text, host text, problem text);
 
 -- The nth row of a pass with some content is the job's nth row with that content. Each pass keeps its own count, so
 -- several can be under way at once. Returns the new entries whose results are known already.
-CREATE FUNCTION weft.add_rows(the_job integer, the_pass integer, new_rows weft.new_row[]) RETURNS bigint[]
-LANGUAGE plpgsql AS $$
+CREATE FUNCTION weft.add_rows(the_job integer, the_pass integer, list_ids bigint[], new_rows weft.new_row[])
+RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
     other_passes text[] := ARRAY(SELECT pass::text FROM weft.workers WHERE job = the_job AND pass <> the_pass);
     new_requests bigint[];
@@ -62,11 +72,10 @@ BEGIN
         FROM unnest(new_rows) r WHERE r.url IS NOT NULL
         ON CONFLICT (key) DO NOTHING RETURNING id)
     SELECT ARRAY(SELECT id FROM added) INTO new_requests;
-    PERFORM weft.make_pending(the_job, new_requests);
 
     WITH keyed AS MATERIALIZED (
         SELECT r.*, coalesce((SELECT id FROM weft.requests WHERE key = weft.key_of(the_job, r.url)), 0) AS request,
-            weft.key_of(the_job, r.input || E'\n' || r.given) AS content
+            weft.key_of(the_job, r.input || E'\n' || r.given) AS content, list_ids[r.list + 1] AS list_id
         FROM unnest(new_rows) WITH ORDINALITY r
     ), numbered AS (
         SELECT r.*, head.id AS head,
@@ -78,10 +87,11 @@ BEGIN
         WINDOW equal AS (PARTITION BY r.request, r.content ORDER BY r.ordinality
             ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
     ), matched AS (
-        SELECT r.*, old.id AS entry, old.list = r.list AND old.line <> r.line AS has_moved
+        SELECT r.*, old.id AS entry, old.list = r.list_id AND old.line <> r.line AS has_moved
         FROM numbered r LEFT JOIN LATERAL (
             SELECT id, list, line FROM weft.entries e
-            WHERE r.head IS NOT NULL AND (e.request, e.content, e.occurrence) = (r.request, r.content, r.occurrence)
+            WHERE (r.head IS NOT NULL OR r.request = 0) -- a first occurrence may have been removed as stale
+                AND (e.request, e.content, e.occurrence) = (r.request, r.content, r.occurrence)
             LIMIT 1) old ON true
     ), changes AS (
         SELECT id, max(line) AS line, max(times_met) AS times_met
@@ -95,61 +105,73 @@ BEGIN
         FROM changes c WHERE e.id = c.id
     ), added AS (
         INSERT INTO weft.entries (job, list, line, request, url, input, problem, content, occurrence, met)
-        SELECT the_job, list, line, request, given, input, problem, content, occurrence,
+        SELECT the_job, list_id, line, request, given, input, problem, content, occurrence,
             CASE WHEN occurrence = 1 THEN jsonb_build_object(the_pass, times_met) END
         FROM matched WHERE entry IS NULL ORDER BY ordinality RETURNING id, request)
     SELECT count(*), array_agg(id) FILTER (
         WHERE request = 0 OR (SELECT true FROM weft.answers a WHERE a.request = added.request))
     INTO new_count, known FROM added;
 
-    PERFORM weft.count_as_pending(the_job, new_count);
+    -- Last, because no other worker can lease a host while it is being changed.
+    PERFORM weft.make_pending(the_job, new_requests), weft.count_rows(the_job, 0, '{}', 1, new_count);
     RETURN known;
 END $$;
 
-CREATE TYPE weft.trail AS (request bigint, host text, url text, attempts integer, redirects integer, spent_ms bigint,
-    left_origin boolean, turned_to_get boolean);
-
-CREATE FUNCTION weft.hand_on(the_job integer, trails weft.trail[]) RETURNS void LANGUAGE plpgsql AS $$
+-- Removes the invalid rows that a pass has not met in the lists that it read again.
+CREATE FUNCTION weft.remove_stale_rows(the_job integer, the_pass integer) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    t weft.trail;
-    host_id bigint;
-    host_ids bigint[] := '{}';
+    list_ids bigint[] := ARRAY(SELECT id FROM weft.lists WHERE job = the_job AND pass = the_pass);
+    stale bigint[] := ARRAY(
+        SELECT id FROM weft.entries e
+        WHERE list_ids <> '{}' AND request = 0 AND list = ANY (list_ids) AND occurrence > coalesce((
+            SELECT (met ->> the_pass::text)::bigint FROM weft.entries
+            WHERE (request, content, occurrence) = (0, e.content, 1)), 0));
 BEGIN
-    PERFORM weft.add_hosts(the_job, ARRAY(SELECT host FROM unnest(trails)));
-    FOREACH t IN ARRAY trails LOOP
-        SELECT id INTO host_id FROM weft.hosts WHERE key = weft.key_of(the_job, t.host);
-        UPDATE weft.pending
-        SET position = nextval('weft.positions') - (1::bigint << 62), first_host = coalesce(first_host, host),
-            host = host_id, url = t.url, attempts = t.attempts, redirects = t.redirects, spent_ms = t.spent_ms,
-            left_origin = t.left_origin, turned_to_get = t.turned_to_get
-        WHERE request = t.request;
-        host_ids := host_ids || host_id;
-    END LOOP;
+    PERFORM weft.count_rows(the_job, 0, stale, -1, 0);
+    DELETE FROM weft.entries WHERE id = ANY (stale);
+END $$;
+
+CREATE TYPE weft.progress AS (request bigint, host text, url text, attempts integer, redirects integer,
+    spent_ms bigint, left_origin boolean, turned_to_get boolean);
+
+CREATE FUNCTION weft.hand_on(the_job integer, moves weft.progress[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    request_ids bigint[] := ARRAY(SELECT request FROM unnest(moves));
+    first_hosts bigint[] := ARRAY(
+        SELECT (SELECT coalesce(first_host, host) FROM weft.pending WHERE request = m.request) FROM unnest(moves) m);
+    host_ids bigint[];
+BEGIN
+    PERFORM weft.add_hosts(the_job, ARRAY(SELECT host FROM unnest(moves))), weft.dequeue(request_ids);
+    WITH added AS (
+        INSERT INTO weft.pending
+        SELECT request, (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, m.host)),
+            nextval('weft.positions') - (1::bigint << 62), first_hosts[ordinality], url, attempts, redirects, spent_ms,
+            left_origin, turned_to_get
+        FROM unnest(moves) WITH ORDINALITY m RETURNING host)
+    SELECT ARRAY(SELECT host FROM added) INTO host_ids;
     PERFORM weft.note_work(the_job, host_ids);
 END $$;
 
 -- For a new run, when no host is leased: hosts get another chance, and requests begin again at their first URL.
 CREATE FUNCTION weft.start_afresh(the_job integer) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    begun bigint[];
+    begun bigint[] := ARRAY(SELECT request FROM weft.pending
+        WHERE first_host IS NOT NULL AND (SELECT job FROM weft.hosts WHERE id = first_host) = the_job);
 BEGIN
     UPDATE weft.hosts SET set_aside = false WHERE job = the_job AND set_aside;
-    WITH gone AS (
-        DELETE FROM weft.pending
-        WHERE first_host IS NOT NULL AND (SELECT job FROM weft.hosts WHERE id = first_host) = the_job RETURNING request)
-    SELECT ARRAY(SELECT request FROM gone) INTO begun;
-    PERFORM weft.make_pending(the_job, begun);
+    PERFORM weft.dequeue(begun), weft.make_pending(the_job, begun);
 END $$;
 
-CREATE FUNCTION weft.retry(the_job integer) RETURNS void LANGUAGE plpgsql AS $$
+CREATE TYPE weft.reopening AS (request bigint, version bigint);
+
+-- The version of a result is the transaction that stored it. One that another worker has renewed meanwhile stands.
+CREATE FUNCTION weft.reopen(the_job integer, asked weft.reopening[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    failed bigint[] := ARRAY(
-        SELECT DISTINCT request FROM weft.records WHERE job = the_job AND outcome IN ('broken', 'unverified'));
-    failed_rows bigint;
+    request_ids bigint[] := ARRAY(SELECT request FROM unnest(asked) r
+        WHERE version = (SELECT xmin::text::bigint FROM weft.answers WHERE request = r.request));
+    entry_ids bigint[] := ARRAY(SELECT id FROM weft.entries WHERE request = ANY (request_ids));
 BEGIN
-    DELETE FROM weft.answers WHERE request = ANY (failed);
-    PERFORM weft.make_pending(the_job, failed);
-    WITH gone AS (DELETE FROM weft.tally WHERE job = the_job AND outcome IN ('broken', 'unverified') RETURNING count)
-    SELECT coalesce(sum(count), 0) INTO failed_rows FROM gone;
-    PERFORM weft.count_as_pending(the_job, failed_rows);
+    PERFORM weft.count_rows(the_job, 0, entry_ids, -1, cardinality(entry_ids));
+    DELETE FROM weft.answers WHERE request = ANY (request_ids);
+    PERFORM weft.make_pending(the_job, request_ids);
 END $$;

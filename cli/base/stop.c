@@ -1,0 +1,46 @@
+#include "base/stop.h"
+
+#include "base/console.h"
+#include "base/memory.h"
+
+#define STAGE (600 * WEFT_MS)
+
+static void go_through_stages(void *arg)
+{
+    stopper *stop = arg;
+    weft_time began = weft_now();
+    if (!stop->faulted) {
+        console_set_deadline(began + 2 * STAGE);
+        say("stopping; a second Ctrl-C stops at once");
+    }
+    weft_sleep(stop->over, began + STAGE - weft_now());
+    weft_ctx_cancel(stop->transfers, 0);
+    weft_sleep(stop->over, began + 2 * STAGE - weft_now());
+    weft_ctx_cancel(stop->output, 0);
+}
+
+void stopper_init(stopper *stop)
+{
+    *stop = (stopper){.work = weft_ctx_with_signals(NULL),
+                      .transfers = weft_ctx_new(NULL),
+                      .output = weft_ctx_new(NULL),
+                      .over = weft_ctx_new(NULL)};
+    stop->stages = allocated(weft_ctx_on_cancel(stop->work, go_through_stages, stop));
+}
+
+void stopper_destroy(stopper *stop)
+{
+    weft_ctx_cancel(stop->over, 0);
+    weft_hook_free(stop->stages);
+    weft_ctx_free(stop->work);
+    weft_ctx_free(stop->transfers);
+    weft_ctx_free(stop->output);
+    weft_ctx_free(stop->over);
+}
+
+void stop_because(stopper *stop, const char *reason)
+{
+    if (!atomic_exchange(&stop->faulted, true))
+        say("stopping: %s", reason);
+    weft_ctx_cancel(stop->work, 0);
+}

@@ -1,0 +1,220 @@
+/* The policy for answers. */
+#include "host/policy.h"
+
+/* How long to wait for a host that sends bare 503s and has never served anything. A quota gets the whole --max-wait. */
+#define STRANGER_PATIENCE (20 * WEFT_SECOND)
+
+/* The queue asks a refusing host every four seconds. Of a longer gap, the rest is our doing. */
+#define LONGEST_GAP (5 * WEFT_SECOND)
+
+/* A host that limits its rate by 503s serves again within this time, once it has been slowed down. */
+#define RATE_LIMIT_STALL (3 * WEFT_SECOND)
+
+#define STALL (500 * WEFT_MS)
+#define RECENTLY WEFT_SECOND
+#define UNNAMED_PAUSE WEFT_SECOND /* after a refusal of a request that is not sent again */
+
+enum {
+    LEAST_REFUSALS = 3,   /* from which a host can be set aside, and a URL can end for a named pause */
+    FREE_CONNECTIONS = 3, /* that a request may fail to get in a row, though probes succeed, before it uses attempts */
+};
+
+static weft_duration least(weft_duration a, weft_duration b)
+{
+    return a < b ? a : b;
+}
+
+void policy_set_aside(host_history *host)
+{
+    host->state = HOST_SET_ASIDE;
+}
+
+static void stop_waiting(const policy *rules, host_history *host)
+{
+    if (rules->keep_going)
+        host->tries_once = true;
+    else
+        policy_set_aside(host);
+}
+
+/* Returns the pause to keep. */
+static weft_duration keep_pause(const policy *rules, host_history *host, weft_duration pause, weft_time now)
+{
+    if (pause > rules->max_wait)
+        stop_waiting(rules, host);
+    if (!pause || (pause > rules->max_wait && rules->keep_going))
+        return 0;
+    if (now + pause > host->paused_until)
+        host->paused_until = now + pause;
+    return pause;
+}
+
+/* A wait past --max-wait has stopped an earlier run. The user may have come back with another credential, or a larger
+ * quota, so one request finds out. */
+decision policy_resume(const policy *rules, host_history *host, weft_duration pause, bool is_gap, weft_time now)
+{
+    if (pause <= rules->max_wait || pause <= LONGEST_GAP || is_gap) {
+        host->paused_until = now + pause > host->paused_until ? now + pause : host->paused_until;
+        return (decision){.pause = pause};
+    }
+    host->quota = (quota){.reset = pause};
+    host->quota_seen = now - 1;
+    return (decision){.concurrency = 1};
+}
+
+void policy_idle(host_history *host)
+{
+    host->refusals = 0;
+    host->refusing = 0;
+    host->names_quota = false;
+}
+
+bool policy_is_stalled(const host_history *host, weft_time now)
+{
+    return host->state == HOST_OPEN && host->refusals && host->paused_until <= now &&
+           host->refusing + now - host->refused >= STALL;
+}
+
+bool policy_without_robots(const policy *rules, host_history *host, size_t rows_left)
+{
+    if (rows_left > FEW_ROWS && !rules->keep_going)
+        policy_set_aside(host);
+    return host->state != HOST_SET_ASIDE;
+}
+
+/* Uses an attempt and returns `again`, or returns `otherwise` if that was the last. */
+static next_step use_attempt(const policy *rules, unsigned *attempts, next_step again, next_step otherwise)
+{
+    if (*attempts >= rules->retries)
+        return otherwise;
+    ++*attempts;
+    return again;
+}
+
+/* A host that is answering, and takes no further connection, is being asked too much. */
+static next_step after_no_connection(const policy *rules, host_history *host, request_history *request,
+                                     unsigned *attempts, const answer *seen, weft_time now)
+{
+    host->connects_slowly |= seen->ending == HOP_SILENT;
+    if (host->answered && now - host->answered < RECENTLY)
+        return NEXT_THROTTLE;
+    bool is_repeated = host->answered < request->unconnected && !seen->is_excused;
+    request->failed_connections = is_repeated ? request->failed_connections + 1 : 1;
+    request->unconnected = now;
+    policy_doubt(host);
+    return request->failed_connections > FREE_CONNECTIONS ? use_attempt(rules, attempts, NEXT_WAIT, NEXT_CONFIRM)
+                                                          : NEXT_WAIT;
+}
+
+static next_step after_failure(const policy *rules, unsigned *attempts, const answer *seen)
+{
+    bool is_lost = seen->ending == HOP_LOST;
+    if (!seen->is_repeatable)
+        return NEXT_FINISH;
+    if (is_lost && seen->is_excused)
+        return NEXT_RETRY;
+    return use_attempt(rules, attempts, NEXT_RETRY, is_lost ? NEXT_CONFIRM : NEXT_FINISH);
+}
+
+static void note_served(host_history *host, const request_history *request, const answer *seen, weft_time now)
+{
+    host->has_served = true;
+    if (seen->sent > host->served_start)
+        host->served_start = seen->sent;
+    if (request->refusals)
+        host->relented = now;
+    policy_idle(host);
+}
+
+/* Returns whether the host has refused for too long. */
+static bool note_refusal(const policy *rules, host_history *host, const answer *seen, weft_duration pause,
+                         weft_time now)
+{
+    weft_duration owed = host->paused_until > host->refused ? host->paused_until - host->refused : 0;
+    if (host->refusals++)
+        host->refusing += least(now - host->refused, owed + LONGEST_GAP);
+    host->refused = now;
+    host->names_quota |= seen->status == 429 || pause;
+    weft_duration patience =
+        host->names_quota || host->has_served ? rules->max_wait : least(STRANGER_PATIENCE, rules->max_wait);
+    return host->refusals >= LEAST_REFUSALS && host->refusing > patience - pause;
+}
+
+/* A host that is short of quota serves a refused URL sooner or later. One that serves only others has a fault there. */
+static bool is_about_url(const host_history *host, request_history *request, const answer *seen, weft_duration pause,
+                         weft_time now)
+{
+    if (request->refusals++ == 0)
+        request->first_refused = now;
+    bool is_passed_over = host->served_start > request->first_refused && host->relented < request->first_refused;
+    return request->is_singled_out || (seen->status == 503 && pause && is_passed_over);
+}
+
+static decision after_refusal(const policy *rules, host_history *host, request_history *request, unsigned *attempts,
+                              const answer *seen, weft_duration pause, weft_time now)
+{
+    if (is_about_url(host, request, seen, pause, now) && !host->tries_once) {
+        next_step last = request->refusals < LEAST_REFUSALS ? NEXT_DEFER : NEXT_FINISH;
+        return (decision){pause > rules->max_wait ? NEXT_FINISH : use_attempt(rules, attempts, NEXT_DEFER, last),
+                          .delay = pause};
+    }
+    bool is_out_of_time = note_refusal(rules, host, seen, pause, now);
+    bool limits_rate = host->relented && host->refusing < RATE_LIMIT_STALL && !is_out_of_time;
+    if (seen->is_repeatable && seen->status != 429 && !pause && seen->rows_left <= FEW_ROWS && !limits_rate)
+        return (decision){.next =
+                              host->tries_once ? NEXT_FINISH : use_attempt(rules, attempts, NEXT_DEFER, NEXT_FINISH)};
+
+    if (is_out_of_time)
+        stop_waiting(rules, host);
+    bool needs_pause = !pause && !seen->is_repeatable && !host->tries_once;
+    decision made = {.pause =
+                         keep_pause(rules, host, needs_pause ? least(UNNAMED_PAUSE, rules->max_wait) : pause, now)};
+    if (host->state == HOST_SET_ASIDE && (seen->is_repeatable || seen->status == 429))
+        made.next = NEXT_WAIT;
+    else if (host->tries_once || !seen->is_repeatable)
+        made.next = NEXT_FINISH;
+    else if (seen->status == 503 && pause && host->refusals == 1 && !host->relented)
+        made = (decision){NEXT_DEFER, .delay = pause, .pause = pause}; /* so that other URLs go first after the pause */
+    else
+        made.next = NEXT_THROTTLE;
+    return made;
+}
+
+/* No more requests run at once than the quota has left, so that the last of them uses it up. Answers overtake each
+ * other, so only a request that began after the latest count can raise it. */
+static size_t follow_quota(host_history *host, const answer *seen, weft_time now)
+{
+    bool is_news = seen->sent > host->quota_seen;
+    if (seen->quota.reset ? !is_news && seen->quota.remaining >= host->quota.remaining : !is_news || !host->quota.reset)
+        return 0;
+    host->quota = seen->quota;
+    host->quota_seen = now;
+    if (!host->quota.reset || host->tries_once)
+        return SIZE_MAX;
+    return host->quota.remaining ? host->quota.remaining : 1;
+}
+
+decision policy_answer(const policy *rules, host_history *host, request_history *request, unsigned *attempts,
+                       const answer *seen, weft_time now)
+{
+    if (seen->ending == HOP_UNREACHABLE || seen->ending == HOP_SILENT)
+        return (decision){.next = after_no_connection(rules, host, request, attempts, seen, now)};
+    if (!seen->status)
+        return (decision){.next = seen->ending == HOP_LOST ? after_failure(rules, attempts, seen) : NEXT_FINISH};
+
+    host->answered = now;
+    policy_probe(rules, host, &(probe_answer){.ending = PROBE_OK});
+    weft_duration reset = seen->quota.remaining ? 0 : seen->quota.reset;
+    weft_duration pause = seen->retry_after > reset ? seen->retry_after : reset;
+    decision made = {.next = seen->ending == HOP_REDIRECT ? NEXT_FOLLOW : NEXT_FINISH};
+    if (seen->ending == HOP_REFUSED)
+        made = after_refusal(rules, host, request, attempts, seen, pause, now);
+    else
+        made.pause = keep_pause(rules, host, pause, now);
+    if (seen->ending == HOP_FAILED || seen->ending == HOP_LOST)
+        made.next = after_failure(rules, attempts, seen);
+    else if (seen->ending != HOP_REFUSED)
+        note_served(host, request, seen, now);
+    made.concurrency = follow_quota(host, seen, now);
+    return made;
+}

@@ -1,0 +1,82 @@
+/* The policy for a host that has no name, or takes no connection. */
+#include "host/policy.h"
+
+#define FIRST_DELAY (500 * WEFT_MS)
+#define RESTART_PATIENCE (30 * WEFT_SECOND) /* for a host that has answered */
+
+/* Rows that come later than this get a probe of their own, in case the host has come back. */
+#define DEAD_FOR (2 * WEFT_SECOND)
+
+enum { MAX_DOUBLINGS = 3 }; /* so that a host that comes back is noticed within four seconds */
+
+host_state policy_state(host_history *host, weft_time now)
+{
+    if (host->state == HOST_DEAD && now >= host->dead_until)
+        host->state = HOST_PROBING;
+    return host->state;
+}
+
+void policy_doubt(host_history *host)
+{
+    host->needs_connection = true;
+    if (host->state == HOST_OPEN)
+        host->state = HOST_PROBING;
+}
+
+static weft_duration delay_after(size_t failures)
+{
+    return FIRST_DELAY << (failures <= MAX_DOUBLINGS ? failures - 1 : MAX_DOUBLINGS);
+}
+
+/* As long as the retries of one URL would take. Where other rows hang on the verdict, there is one more. */
+static weft_duration patience_for(const policy *rules, const host_history *host, size_t rows_left)
+{
+    size_t retries = rules->retries + (rules->retries && rows_left > 1);
+    weft_duration patience = 0;
+    for (size_t i = 1; i <= retries && patience <= host->probing; i++)
+        patience += delay_after(i);
+    if (host->answered && patience < RESTART_PATIENCE)
+        patience = RESTART_PATIENCE;
+    return patience < rules->max_wait ? patience : rules->max_wait;
+}
+
+static bool excuse(host_history *host)
+{
+    if (host->excuses == MAX_EXCUSES)
+        return false;
+    host->excuses++;
+    host->probes = 0;
+    host->probing = 0;
+    return true;
+}
+
+decision policy_probe(const policy *rules, host_history *host, const probe_answer *seen)
+{
+    if (seen->ending == PROBE_OK && host->state != HOST_SET_ASIDE) {
+        host->state = HOST_OPEN;
+        host->needs_connection = false;
+        host->probes = host->excuses = 0;
+        host->probing = 0;
+    }
+    if (host->state != HOST_PROBING)
+        return (decision){.next = NEXT_WAIT};
+    host->connects_slowly = false;
+    if ((seen->is_excused || seen->ending == PROBE_DNS_BUSY) && excuse(host))
+        return (decision){NEXT_RETRY, .delay = FIRST_DELAY};
+
+    host->probes++;
+    host->probing += seen->took;
+    if ((seen->ending == PROBE_NO_NAME && !host->answered) ||
+        host->probing >= patience_for(rules, host, seen->rows_left))
+        return (decision){.next = NEXT_CONFIRM};
+    host->probing += delay_after(host->probes);
+    return (decision){NEXT_RETRY, .delay = delay_after(host->probes)};
+}
+
+void policy_give_up(host_history *host, bool is_excused, weft_time now)
+{
+    if (host->state != HOST_PROBING || !host->probes || (is_excused && excuse(host)))
+        return;
+    host->state = HOST_DEAD;
+    host->dead_until = now + DEAD_FOR;
+}

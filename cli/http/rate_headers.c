@@ -1,0 +1,134 @@
+#include "http/rate_headers.h"
+
+#include <curl/curl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* No quota lasts for 30 years, so a larger reset is a date: in seconds, or from the second limit on in milliseconds. */
+#define LEAST_DATE 1e9
+#define LEAST_DATE_MS 1e12
+
+#define LONGEST_WAIT 1e9 /* seconds; it keeps sums of times from overflowing */
+
+enum { MAX_LINE = 256 };
+
+/* Returns what follows `prefix`, or NULL. */
+static const char *after(const char *text, const char *prefix)
+{
+    return text && strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+/* Digits with an optional fraction, up to the end of the value or a separator. */
+static bool read_number(const char *text, double *number)
+{
+    text = skip_blanks(text);
+    const char *end = skip_blanks(text + strspn(text, "0123456789."));
+    if (*text < '0' || *text > '9' || !strchr(",;\r\n", *end))
+        return false;
+    *number = strtod(text, NULL);
+    return true;
+}
+
+static named_time read_time(const char *text)
+{
+    double seconds;
+    if (read_number(text, &seconds))
+        return (named_time){true, false, seconds};
+    time_t date = curl_getdate(text, NULL);
+    return date > 0 ? (named_time){true, true, (double)date} : (named_time){0};
+}
+
+static named_time read_reset(const char *text)
+{
+    named_time reset = read_time(text);
+    if (reset.seconds >= LEAST_DATE_MS)
+        reset.seconds /= 1000;
+    reset.is_date |= reset.seconds >= LEAST_DATE;
+    return reset;
+}
+
+/* Of several quotas, the one that is spent first counts. */
+static void keep_tighter(rate_headers *seen, const rate_headers *other)
+{
+    bool tighter = !seen->has_remaining || other->remaining < seen->remaining ||
+                   (other->remaining == seen->remaining && other->reset.seconds > seen->reset.seconds);
+    if (other->has_remaining && other->reset.is_given && tighter) {
+        seen->has_remaining = true;
+        seen->remaining = other->remaining;
+        seen->reset = other->reset;
+    }
+}
+
+/* Either `limit=100, remaining=5, reset=30` or `"minute";r=5;t=30, "day";r=900;t=7200`. */
+static void read_fields(rate_headers *seen, const char *text)
+{
+    rate_headers policy = {0};
+    for (; *text; text += strcspn(text, ",;"), text += *text != '\0') {
+        const char *field = skip_blanks(text);
+        const char *value;
+        if ((value = after(field, "r=")) || (value = after(field, "remaining="))) {
+            policy.has_remaining = read_number(value, &policy.remaining);
+        } else if ((value = after(field, "t=")) || (value = after(field, "reset="))) {
+            policy.reset = read_reset(value);
+        } else if (field[strcspn(field, "=,;")] != '=') { /* the name of the next policy */
+            keep_tighter(seen, &policy);
+            policy = (rate_headers){0};
+        }
+    }
+    keep_tighter(seen, &policy);
+}
+
+void rate_headers_read(rate_headers *seen, strview line)
+{
+    if (!line.length || line.length >= MAX_LINE || !strchr("RrXxDd", line.data[0]))
+        return;
+    char text[MAX_LINE];
+    memcpy(text, line.data, line.length);
+    text[line.length] = '\0';
+
+    const char *name = after(text, "X-") ? text + strlen("X-") : text;
+    const char *rest = after(name, "RateLimit") ? after(name, "RateLimit") : after(name, "Rate-Limit");
+    const char *value;
+    if ((value = after(text, "Date:")))
+        *stpncpy(seen->date, value, sizeof seen->date - 1) = '\0';
+    else if ((value = after(text, "Retry-After:")))
+        seen->retry = read_time(value);
+    else if ((value = after(rest, ":")))
+        read_fields(seen, value);
+    else if ((value = after(rest, "-Remaining:")))
+        seen->has_remaining = read_number(value, &seen->remaining);
+    else if ((value = after(rest, "-Reset:")) || (value = after(rest, "-Reset-After:")))
+        seen->reset = read_reset(value);
+}
+
+static weft_duration wait_until(const rate_headers *seen, named_time moment, time_t now)
+{
+    double seconds = moment.seconds;
+    if (moment.is_date) {
+        time_t date = curl_getdate(seen->date, NULL);
+        seconds -= (double)(date > 0 ? date : now);
+    }
+    return seconds > 0 ? (weft_duration)((seconds < LONGEST_WAIT ? seconds : LONGEST_WAIT) * WEFT_SECOND) : 0;
+}
+
+weft_duration rate_headers_retry_after(const rate_headers *seen, time_t now)
+{
+    return wait_until(seen, seen->retry, now);
+}
+
+quota rate_headers_quota(const rate_headers *seen, bool refused, time_t now)
+{
+    if (!seen->reset.is_given || !(seen->has_remaining || refused))
+        return (quota){0};
+    /* A reset that was rounded down to nothing is still to come. */
+    weft_duration reset = wait_until(seen, seen->reset, now);
+    return (quota){.remaining = seen->remaining < (double)UINT32_MAX ? (size_t)seen->remaining : UINT32_MAX,
+                   .reset = reset ? reset : WEFT_SECOND};
+}

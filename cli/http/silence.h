@@ -1,0 +1,39 @@
+/* Finds the hops whose new connection stays silent, and ends them before they have sent anything. A probe can then wait
+ * for that host at far less cost, and without a slot. */
+#ifndef WEFT_CLI_HTTP_SILENCE_H
+#define WEFT_CLI_HTTP_SILENCE_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <sys/queue.h>
+#include <weft/time.h>
+
+/** One hop's. Zeroed with a context is ready. */
+typedef struct connecting {
+    weft_ctx *ctx; /**< Is cancelled to end the hop. NULL if the hop is to wait. */
+    int socket;
+    weft_time since; /**< 0 unless it is being watched. */
+    bool was_silent;
+    LIST_ENTRY(connecting) link;
+} connecting;
+
+/** Zeroed is ready. Safe on any fiber, and inside libcurl, since no call waits as a fiber. */
+typedef struct {
+    pthread_mutex_t lock;
+    LIST_HEAD(, connecting) watched;
+    weft_duration usual_time; /**< A moving average of what connecting takes; 0 before the first. */
+} silence_watch;
+
+/** For each socket that the hop opens. */
+void silence_begin(silence_watch *watch, connecting *hop, int socket);
+
+/** Before the hop sends, and when it has ended. Returns false if it was ended for its silence. */
+bool silence_end(silence_watch *watch, connecting *hop);
+
+/** Takes note of how long a connection took. */
+void silence_learn(silence_watch *watch, weft_duration took);
+
+/** Ends the hops that have been silent for too long. */
+void silence_check(silence_watch *watch);
+
+#endif

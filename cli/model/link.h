@@ -1,0 +1,34 @@
+/* Where a page or a redirect leads. */
+#ifndef WEFT_CLI_MODEL_LINK_H
+#define WEFT_CLI_MODEL_LINK_H
+
+#include "model/result.h"
+
+#include <weft/time.h>
+
+enum { MAX_REDIRECTS = 20 };
+
+#define LOOP_CAUSE "redirect loop"
+#define LOOP_ERROR LOOP_CAUSE ": it leads back to itself, or is still redirected after 20 hops"
+
+/** What a page is to its crawl. A page has every role that a link to it has named. */
+enum { ROLE_START = 1, ROLE_SITEMAP = 2 };
+
+/** The target of a link in a crawl. The first verdict on a URL stands. */
+typedef struct {
+    char *url, *host;
+    outcome verdict;   /**< Pending if it is to be fetched. Otherwise this is its result, */
+    const char *cause; /**< with this as both its cause and its error. */
+    unsigned roles;
+} link_target;
+
+/** How far a request has come along its redirects and attempts. */
+typedef struct {
+    const char *url;              /**< Of its next hop. */
+    unsigned attempts, redirects; /**< Used up. */
+    weft_duration spent;          /**< By the earlier hops of this attempt. */
+    bool left_origin;             /**< A redirect led to another origin, so the user's headers stay behind. */
+    bool turned_to_get;           /**< A redirect dropped the method and the body. */
+} request_progress;
+
+#endif

@@ -1,0 +1,37 @@
+#include "model/request.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+request *request_new(claim_id id, const char *url, const request_progress *progress)
+{
+    size_t size = strlen(url) + 1;
+    request *made = allocate(sizeof *made + size);
+    made->id = id;
+    made->progress.url = memcpy(made->url, url, size);
+    if (progress) {
+        made->progress = *progress;
+        made->progress.url = made->redirected_to = copy_of(progress->url);
+    }
+    return made;
+}
+
+void request_free(request *old)
+{
+    result_clear(&old->result);
+    target_list_free(&old->leads.targets);
+    strbuf_free(&old->text);
+    free(old->redirected_to);
+    free(old->next_host);
+    free(old);
+}
+
+request *request_list_pop(request_list *requests)
+{
+    request *first = STAILQ_FIRST(requests);
+    if (first)
+        STAILQ_REMOVE_HEAD(requests, link);
+    return first;
+}

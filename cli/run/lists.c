@@ -1,0 +1,172 @@
+#include "run/lists.h"
+
+#include "base/console.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "preflight.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_url(const char *source)
+{
+    return strstr(source, "://") && access(source, F_OK) != 0;
+}
+
+static bool is_regular_file(const char *source)
+{
+    struct stat status;
+    return strcmp(source, "-") != 0 && stat(source, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool check_list(const char *source, const input_options *options)
+{
+    struct stat status;
+    if (stat(source, &status) == 0 && S_ISFIFO(status.st_mode))
+        return true; /* opening and closing it would end its writer */
+    input *in = input_open(source, options);
+    input_row row;
+    if (!input_error(in) && is_regular_file(source))
+        input_next(in, &row);
+    bool usable = !input_error(in);
+    if (!usable)
+        say("%s", input_error(in));
+    input_close(in);
+    return usable;
+}
+
+bool lists_check(const settings *chosen)
+{
+    for (size_t i = 0; i < chosen->sources.count; i++) {
+        const char *source = chosen->sources.items[i];
+        bool is_text = is_utf8(strview_of(source));
+        if (is_url(source) && !is_text)
+            say("argument %zu is not UTF-8", i + 1);
+        if (is_url(source) ? !is_text : !check_list(source, &chosen->input))
+            return false;
+    }
+    return true;
+}
+
+static void describe_url(const char *given)
+{
+    clean_url url;
+    bool valid = url_clean(given, NULL, &url);
+    strbuf shown = {0};
+    strbuf_add_printable(&shown, valid ? url.text : given, URL_MAX_LENGTH);
+    printf("%s%s%s\n", shown.data, valid ? "" : ": invalid: ", valid ? "" : url.problem);
+    strbuf_free(&shown);
+    url_free(&url);
+}
+
+int lists_describe(const settings *chosen)
+{
+    for (size_t i = 0; i < chosen->sources.count; i++) {
+        const char *source = chosen->sources.items[i];
+        if (is_url(source)) {
+            describe_url(source);
+            continue;
+        }
+        int64_t invalid = 0;
+        input *in = input_open(source, &chosen->input);
+        bool read = input_describe(in, stdout, &invalid, NULL, NULL) == INPUT_END;
+        if (!read)
+            say("%s", input_error(in));
+        input_close(in);
+        if (!read)
+            return EXIT_FATAL;
+    }
+    return EXIT_ALL_OK;
+}
+
+/* Returns false once the reader is to stop. The writer takes every batch, also during a stop. */
+static bool hand_over(list_reader *reader)
+{
+    if (!batch_is_empty(reader->batch)) {
+        weft_chan_send(NULL, reader->batches, &reader->batch);
+        reader->batch = store_new_batch(reader->store);
+    }
+    return !weft_ctx_err(reader->ctx);
+}
+
+static bool add_row(list_reader *reader, const input_row *row)
+{
+    reader->was_refused = !preflight_row(reader->settings, row);
+    if (reader->was_refused)
+        return false;
+    batch_add_row(reader->batch, row);
+    return !batch_is_full(reader->batch) || hand_over(reader);
+}
+
+static bool wait_for_input(void *arg, int fd)
+{
+    list_reader *reader = arg;
+    return hand_over(reader) && weft_fd_wait(reader->ctx, fd, WEFT_READABLE) == 0;
+}
+
+static bool read_list(list_reader *reader, const char *source)
+{
+    char *name = is_regular_file(source) ? realpath(source, NULL) : NULL;
+    batch_begin_list(reader->batch, name);
+    free(name);
+    input_options options = reader->settings->input;
+    options.wait = wait_for_input;
+    options.wait_arg = reader;
+    input *in = input_open(source, &options);
+    input_row row;
+    input_status status = input_next(in, &row);
+    while (status == INPUT_ROW && add_row(reader, &row))
+        status = input_next(in, &row);
+    if (status == INPUT_FAILED) {
+        say("%s", input_error(in));
+        reader->failed = true;
+    }
+    input_close(in);
+    return status == INPUT_END || status == INPUT_FAILED;
+}
+
+static bool read_url(list_reader *reader, const text_list *sources, size_t index)
+{
+    if (index == 0 || !is_url(sources->items[index - 1]))
+        batch_begin_list(reader->batch, NULL);
+    clean_url url;
+    const char *given = sources->items[index];
+    url_clean(given, NULL, &url);
+    bool go_on = add_row(reader, &(input_row){(int64_t)index + 1, given, url.text, url.host, url.problem, "{}"});
+    url_free(&url);
+    return go_on;
+}
+
+static int read_all(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    list_reader *reader = arg;
+    const text_list *sources = &reader->settings->sources;
+    bool go_on = true;
+    reader->batch = store_new_batch(reader->store);
+    for (size_t i = 0; go_on && i < sources->count; i++)
+        go_on = is_url(sources->items[i]) ? read_url(reader, sources, i) : read_list(reader, sources->items[i]);
+    reader->failed |= reader->was_refused;
+    reader->complete = go_on && !reader->failed;
+    hand_over(reader);
+    batch_free(reader->batch);
+    weft_chan_close(reader->batches);
+    weft_waitgroup_done(&reader->running);
+    return 0;
+}
+
+void list_reader_start(list_reader *reader, weft_ctx *ctx, const settings *chosen, const store *store)
+{
+    *reader =
+        (list_reader){allocated(weft_chan_new(sizeof(batch *), 0)), .settings = chosen, .store = store, .ctx = ctx};
+    weft_waitgroup_add(&reader->running, 1);
+    allocated(weft_go_with(NULL, read_all, reader, &(weft_task_options){.name = "lists"}) == 0 ? reader : NULL);
+}
+
+void list_reader_join(list_reader *reader)
+{
+    weft_waitgroup_wait(NULL, &reader->running);
+    weft_chan_free(reader->batches);
+}

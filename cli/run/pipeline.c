@@ -1,0 +1,195 @@
+/* The writer, which starts the other stages. It alone uses the store, and it passes a record on only after the commit
+ * that holds it. */
+#include "run/pipeline.h"
+
+#include "base/console.h"
+#include "base/memory.h"
+#include "http/saved_body.h"
+#include "report/format.h"
+#include "run/lists.h"
+#include "run/printer.h"
+#include "schedule/scheduler.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const settings *settings;
+    store *store;
+    stopper *stop;
+    list_reader reader;
+    bool is_reading, rows_were_dropped;
+
+    stream_style style;
+    strbuf records; /* of the commit that is under way */
+    int64_t record_count;
+    printer printer;
+    progress bar;
+    bool output_failed;
+    run_report report;
+} writer;
+
+static bool take_record(void *arg, const record *row)
+{
+    writer *self = arg;
+    self->record_count++;
+    format_for_stream(&self->records, self->style, row);
+    return true;
+}
+
+/* A result must not outlive its file. */
+static bool sync_files(writer *self)
+{
+    int err = saved_body_sync();
+    if (err) {
+        char *reason = formatted("cannot save a body: %s: %s", self->settings->save, weft_strerror(err));
+        stop_because(self->stop, reason);
+        free(reason);
+    }
+    return !err;
+}
+
+static receipt commit(writer *self, const batch *changes)
+{
+    receipt got = {0};
+    if (sync_files(self))
+        got = store_commit(self->store, changes, (record_sink){take_record, self});
+    if (got.committed) {
+        self->report.totals = store_totals(self->store);
+        self->report.produced += self->record_count;
+        printer_send(&self->printer, self->records, self->report.totals, self->is_reading);
+    } else {
+        strbuf_free(&self->records);
+    }
+    self->records = (strbuf){0};
+    self->record_count = 0;
+    return got;
+}
+
+static void stop_if_store_failed(writer *self)
+{
+    if (store_error(self->store))
+        stop_because(self->stop, store_error(self->store));
+}
+
+/* `rows` is NULL at the end of the lists. Once a stop has abandoned the transfers, there is no time for more rows. */
+static void commit_rows(writer *self, batch *rows)
+{
+    if (!rows) {
+        list_reader_join(&self->reader);
+        self->is_reading = false;
+        self->report.list_failed = self->reader.failed;
+        rows = store_new_batch(self->store);
+        (self->reader.complete && !self->rows_were_dropped ? batch_end_pass : batch_abandon_pass)(rows);
+    } else if (weft_ctx_err(self->stop->transfers)) {
+        self->rows_were_dropped = true;
+        batch_free(rows);
+        return;
+    }
+    commit(self, rows);
+    batch_free(rows);
+    stop_if_store_failed(self);
+}
+
+static void answer(writer *self, exchange *asked)
+{
+    asked->receipt = commit(self, asked->changes);
+    exchange_answer(asked, self->store);
+    if (asked->outlook.finished)
+        self->report.totals = store_totals(self->store);
+    asked->is_reading = self->is_reading;
+    stop_if_store_failed(self);
+}
+
+/* The scheduler goes first, since hosts may be waiting for it, but never twice while rows are waiting. */
+static void serve(writer *self, scheduler_channels channels)
+{
+    enum { QUESTION, ROWS, CASES };
+    for (int last = ROWS;;) {
+        exchange *asked = NULL;
+        batch *rows = NULL;
+        weft_case cases[CASES] = {[QUESTION] = weft_case_recv(channels.questions, &asked),
+                                  [ROWS] = weft_case_recv(self->is_reading ? self->reader.batches : NULL, &rows)};
+        int other = last == ROWS ? QUESTION : ROWS;
+        last = weft_try_select(&cases[other], 1) == 0 ? other : weft_select(NULL, cases, CASES);
+        if (last == ROWS) {
+            commit_rows(self, rows);
+            weft_chan_try_send(channels.news, NULL);
+        } else if (asked) {
+            answer(self, asked);
+            weft_chan_send(NULL, channels.answers, &asked);
+        } else {
+            return;
+        }
+    }
+}
+
+static int schedule(weft_ctx *ctx, void *scheduler)
+{
+    (void)ctx;
+    scheduler_run(scheduler);
+    return 0;
+}
+
+static void halt(void *scheduler)
+{
+    scheduler_halt(scheduler);
+}
+
+/* A term lasts for the whole run, unless the job is shared and this worker's leases lapse. Returns whether they did. */
+static bool run_term(writer *self, http_client *http, crawler *crawler)
+{
+    scheduler_channels channels = {allocated(weft_chan_new(sizeof(exchange *), 1)),
+                                   allocated(weft_chan_new(sizeof(exchange *), 1)), allocated(weft_chan_new(0, 1))};
+    scheduler *scheduler = scheduler_new(self->settings, self->store, http, crawler, self->stop, channels);
+    printer_start(&self->printer, self->stop, scheduler_queue(scheduler), &self->bar, &self->output_failed);
+    store_join(self->store, (worker_terms){self->settings->lease, http_client_capacity(http).hops, halt, scheduler});
+    weft_group *running = allocated(weft_group_new(NULL, 0));
+    allocated(weft_group_go(running, schedule, scheduler) == 0 ? running : NULL);
+    serve(self, channels);
+    weft_group_free(running);
+
+    for (batch *rows = NULL; self->is_reading && weft_ctx_err(self->stop->work); rows = NULL) {
+        weft_chan_recv(NULL, self->reader.batches, &rows);
+        commit_rows(self, rows);
+    }
+    store_leave(self->store);
+    printer_end(&self->printer);
+    scheduler_report report = scheduler_end(scheduler);
+    self->report.hosts_set_aside = report.hosts_set_aside;
+    self->report.more_to_admit = report.more_to_admit;
+    weft_chan_free(channels.questions);
+    weft_chan_free(channels.answers);
+    weft_chan_free(channels.news);
+    return report.was_halted || self->is_reading;
+}
+
+/* These changes give no row a result, so there is nothing to print. */
+static void begin(writer *self, crawler *crawler)
+{
+    batch *changes = store_new_batch(self->store);
+    if (self->is_reading)
+        batch_begin_pass(changes);
+    if (crawler)
+        crawler_add_starts(crawler, changes);
+    if (crawler && store_pass_is_open(self->store))
+        batch_end_pass(changes);
+    store_commit(self->store, changes, (record_sink){0});
+    batch_free(changes);
+    stop_if_store_failed(self);
+}
+
+run_report pipeline_run(const settings *chosen, store *store, http_client *http, stopper *stop)
+{
+    writer self = {chosen, store, stop, .is_reading = chosen->sources.count > 0, .style = stream_style_for(chosen)};
+    self.report.totals = store_totals(store);
+    progress_start(&self.bar, &self.report.totals);
+    crawler *crawler = crawler_new(chosen);
+    begin(&self, crawler);
+    if (self.is_reading)
+        list_reader_start(&self.reader, stop->work, chosen, store);
+    while (run_term(&self, http, crawler))
+        say("this worker's leases ran out before they could be renewed; it stopped sending, and will join again");
+    sync_files(&self);
+    crawler_free(crawler);
+    return self.report;
+}

@@ -1,0 +1,25 @@
+/* A run is four stages, each on a fiber of its own and joined by channels, so that a commit overlaps the fetching:
+ *
+ *   lists ---- batches ----> writer ---- records ----> printer
+ *                            ^    |
+ *                  exchanges |    v
+ *                           scheduler <----> work queue <----> hosts */
+#ifndef WEFT_CLI_RUN_PIPELINE_H
+#define WEFT_CLI_RUN_PIPELINE_H
+
+#include "base/stop.h"
+#include "http/client.h"
+#include "store/store.h"
+
+typedef struct {
+    totals totals;    /**< As last committed. */
+    int64_t produced; /**< Records, by this run. */
+    size_t hosts_set_aside;
+    bool list_failed;
+    bool more_to_admit; /**< A crawl was stopped before it had made rows of all that it found. */
+} run_report;
+
+/** Reads the lists of `chosen`, if it has any, and works until nothing more can be done or `stop` says so. */
+run_report pipeline_run(const settings *chosen, store *store, http_client *http, stopper *stop);
+
+#endif

@@ -1,0 +1,65 @@
+#include "run/printer.h"
+
+#include "base/console.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define REDRAW_EVERY (80 * WEFT_MS)
+
+typedef struct {
+    strbuf records;
+    totals rows;
+    bool is_reading;
+} page;
+
+static void print(printer *self, const strbuf *records)
+{
+    console_status("");
+    int err = write_lines(self->stop->output, STDOUT_FILENO, records->data, records->length);
+    if (!err)
+        return;
+    char *reason = formatted("cannot write to standard output: %s",
+                             err == WEFT_ECANCELED ? "nothing is reading it" : weft_strerror(err));
+    stop_because(self->stop, reason);
+    free(reason);
+    *self->has_failed = true;
+}
+
+static int print_all(weft_ctx *ctx, void *arg)
+{
+    printer *self = arg;
+    weft_time drawn = 0;
+    for (page next; weft_chan_recv(ctx, self->pages, &next) == 0; strbuf_free(&next.records)) {
+        if (next.records.length && !*self->has_failed)
+            print(self, &next.records);
+        if (!next.records.length && weft_now() - drawn < REDRAW_EVERY)
+            continue;
+        progress_show(self->bar, &next.rows, next.is_reading, self->queue);
+        drawn = weft_now();
+    }
+    console_status("");
+    weft_waitgroup_done(&self->running);
+    return 0;
+}
+
+void printer_start(printer *self, stopper *stop, weft_queue *queue, progress *bar, bool *has_failed)
+{
+    *self = (printer){stop, queue, bar, has_failed, .pages = allocated(weft_chan_new(sizeof(page), 0))};
+    weft_waitgroup_add(&self->running, 1);
+    allocated(weft_go_with(NULL, print_all, self, &(weft_task_options){.name = "print"}) == 0 ? self : NULL);
+}
+
+void printer_send(printer *self, strbuf records, totals rows, bool is_reading)
+{
+    weft_chan_send(NULL, self->pages, &(page){records, rows, is_reading});
+}
+
+void printer_end(printer *self)
+{
+    weft_chan_close(self->pages);
+    weft_waitgroup_wait(NULL, &self->running);
+    weft_chan_free(self->pages);
+}

@@ -1,0 +1,285 @@
+/* One hop of a request, on a fiber of the work queue: send it, ask the policy, and tell the queue. */
+#include "schedule/state.h"
+
+#include "base/memory.h"
+#include "http/headers.h"
+#include "input/url.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* To the queue, 0 says that the host has served the request. */
+enum { NOT_SERVED = 1 };
+
+enum { LOGIN_PAGE_SIZE = 256 << 10 }; /* how much of a page is looked at, to tell if it is one */
+
+static size_t robots_limit(const settings *chosen, const char *url, const char *content_type)
+{
+    (void)chosen, (void)url, (void)content_type;
+    return MAX_ROBOTS_SIZE;
+}
+
+static size_t login_page_limit(const settings *chosen, const char *url, const char *content_type)
+{
+    (void)chosen, (void)url, (void)content_type;
+    return LOGIN_PAGE_SIZE;
+}
+
+/* A request that was handed on has an owner that is not its first host. */
+static bool has_credential(const scheduler *self, const request *sent)
+{
+    clean_url first;
+    bool found = !sent->is_robots && !self->rules.keep_going && url_clean(sent->url, NULL, &first);
+    if (found) {
+        found = credential_is_in_play(self->settings, first.text, first.host);
+        url_free(&first);
+    }
+    return found;
+}
+
+static hop plan_hop(const scheduler *self, const request *wanted)
+{
+    const request_progress *progress = &wanted->progress;
+    hop step = {.url = progress->url,
+                .host = wanted->host->name,
+                .first_url = wanted->url,
+                .spent = progress->spent,
+                .left_origin = progress->left_origin,
+                .turned_to_get = progress->turned_to_get};
+    if (self->crawler)
+        crawler_prepare(self->crawler, &step);
+    if (wanted->is_robots) {
+        step.is_robots = step.turned_to_get = step.drops_body = true;
+        step.bytes_to_read = robots_limit;
+    } else if (progress->redirects && has_credential(self, wanted)) {
+        step.drops_body |= self->crawler != NULL;
+        step.bytes_to_read = login_page_limit;
+    }
+    return step;
+}
+
+static void end_as(request *ended, outcome which, const char *cause, const char *detail)
+{
+    ended->result.outcome = which;
+    replace(&ended->result.cause, copy_of(cause));
+    replace(&ended->result.error, formatted("%s: %s", cause, detail));
+}
+
+/* In a crawl the target of a redirect is a page like any other, and the store decides if it is still to be fetched.
+ * Returns whether it is to be looked at first: only the page tells /login?next=7 from /item?id=7. */
+static bool note_crawl_redirect(const scheduler *self, request *moving, const clean_url *target)
+{
+    moving->leads = crawler_redirect(self->crawler, target->text);
+    if (!has_credential(self, moving))
+        return false;
+    moving->denial = denial_by_redirect(target->text, NULL);
+    bool is_repeated = atomic_exchange(&moving->host->latest_place, moving->denial.place) == moving->denial.place;
+    return is_repeated && strpbrk(target->text, "?;") && strcmp(target->host, moving->host->name) == 0 &&
+           moving->leads.targets.items[0].verdict == OUTCOME_PENDING;
+}
+
+/* Takes the strings of `target`. */
+static void move_to(const scheduler *self, request *moving, const hop *step, clean_url *target)
+{
+    request_progress *progress = &moving->progress;
+    int status = moving->result.status;
+    const char *method = hop_method(self->http, step);
+    progress->turned_to_get |=
+        status == 303 ? strcmp(method, "HEAD") != 0 : status < 303 && strcmp(method, "POST") == 0;
+    progress->left_origin |=
+        strcmp(target->host, step->host) != 0 || starts_with(target->text, "https") != starts_with(step->url, "https");
+    progress->spent += moving->answered - moving->sent;
+    replace(&moving->redirected_to, target->text);
+    progress->url = moving->redirected_to;
+    moving->next_host = target->host;
+    *target = (clean_url){0};
+    moving->state = REQUEST_REDIRECTED;
+}
+
+static void follow(const scheduler *self, request *moving, const hop *step, const char *location)
+{
+    clean_url target = {0};
+    if (moving->leads.is_redirect) {
+        moving->denial.page = denial_by_redirect(location, NULL).place;
+    } else if (++moving->progress.redirects > MAX_REDIRECTS) {
+        end_as(moving, OUTCOME_BROKEN, LOOP_CAUSE, "still redirected after 20 hops");
+    } else if (!url_clean(location, step->url, &target)) {
+        end_as(moving, OUTCOME_BROKEN, "bad redirect", target.problem);
+    } else if (self->crawler && moving->is_robots && !crawler_may_contact(self->crawler, target.text)) {
+        result_clear(&moving->result);
+        moving->result =
+            (result){.outcome = OUTCOME_UNVERIFIED,
+                     .cause = copy_of("moved to another host"),
+                     .error = formatted("it has moved to %s; start there, or add --allow-host", target.text)};
+    } else if (!self->crawler || moving->is_robots || note_crawl_redirect(self, moving, &target)) {
+        move_to(self, moving, step, &target);
+    }
+    url_free(&target);
+}
+
+/* Takes the text of `seen`. */
+static void read_answer(const scheduler *self, request *served, const hop *step, reply *seen)
+{
+    bool is_landing = step->bytes_to_read == login_page_limit && served->result.status / 100 == 2;
+    if (served->result.status == 401 && served->result.outcome != OUTCOME_OK && !served->is_robots) {
+        served->denial = denial_by_status();
+        served->has_credential = has_credential(self, served);
+    } else if (is_landing) {
+        /* An answer without a body is like another only if it has the same URL. */
+        if (!seen->text.length)
+            strbuf_add_string(&seen->text, step->url);
+        served->denial = denial_by_redirect(step->url, &seen->text);
+    } else if (served->leads.is_redirect) {
+        served->denial = (denial){0};
+    } else if (served->is_robots) {
+        served->text = seen->text;
+        seen->text = (strbuf){0};
+    } else if (seen->text.data && self->crawler) {
+        served->leads = crawler_read(self->crawler, step->url, seen->text, &served->result);
+        seen->text = (strbuf){0};
+    }
+}
+
+static char *why_set_aside(const scheduler *self, const reply *seen, int status, weft_duration pause)
+{
+    double cap = (double)self->rules.max_wait / WEFT_SECOND;
+    if (pause > self->rules.max_wait)
+        return formatted("asks for a wait of %.0f s (HTTP %d with %s), past the --max-wait of %g s",
+                         (double)pause / WEFT_SECOND, status, seen->retry_after ? "Retry-After" : "a spent quota", cap);
+    return formatted("keeps answering HTTP %d, and weft waits no longer (--max-wait is %g s)", status, cap);
+}
+
+static decision ask_policy(scheduler *self, request *current, const hop *step, const reply *seen)
+{
+    host *at = current->host;
+    weft_time now = current->answered;
+    answer summary = {.ending = seen->ending,
+                      .status = current->result.status,
+                      .retry_after = seen->retry_after,
+                      .quota = seen->quota,
+                      .sent = current->sent,
+                      .rows_left = current->is_robots ? 1 : at->rows_left,
+                      .is_repeatable = hop_is_repeatable(self->http, step),
+                      .is_excused = current->sent < self->excused_until || now - self->last_tick > FREEZE};
+    weft_mutex_lock(&at->lock);
+    decision made =
+        policy_answer(&self->rules, &at->history, &current->history, &current->progress.attempts, &summary, now);
+    if (at->history.state == HOST_SET_ASIDE)
+        host_explain(at, why_set_aside(self, seen, summary.status, made.pause));
+    /* Under the lock, so that the limits take effect in the order in which they were decided. */
+    if (made.concurrency)
+        weft_queue_set_key_concurrency(self->queue, at->name, made.concurrency == SIZE_MAX ? 0 : made.concurrency);
+    weft_mutex_unlock(&at->lock);
+    if (made.pause)
+        weft_queue_pause_key(self->queue, at->name, made.pause);
+    return made;
+}
+
+/* Leaves the request in the queue. The queue counts an attempt for all but a throttling, and for that only if it finds
+ * the request itself at fault. */
+static int try_again(weft_item *item, decision made)
+{
+    request *failed = item->arg;
+    result_clear(&failed->result);
+    failed->progress.spent = 0;
+    failed->next_attempt = item->attempts + (made.next != NEXT_THROTTLE);
+    if (made.next == NEXT_THROTTLE)
+        return weft_item_throttled(item, NOT_SERVED, made.pause);
+    return made.next == NEXT_DEFER ? weft_item_defer(item, NOT_SERVED, made.delay) : weft_item_retry(item, NOT_SERVED);
+}
+
+static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen)
+{
+    request *current = item->arg;
+    decision made = ask_policy(self, current, step, seen);
+    current->was_silent = seen->ending == HOP_SILENT;
+    if (made.next == NEXT_WAIT)
+        return NOT_SERVED;
+    if (made.next != NEXT_FINISH && made.next != NEXT_CONFIRM && made.next != NEXT_FOLLOW)
+        return try_again(item, made);
+
+    current->state = made.next == NEXT_CONFIRM ? REQUEST_UNCONFIRMED : REQUEST_FINISHED;
+    current->memory = seen->memory;
+    seen->memory = 0;
+    if (made.next == NEXT_FOLLOW)
+        follow(self, current, step, seen->location);
+    else if (current->result.status && !weft_ctx_err(self->transfers))
+        read_answer(self, current, step, seen);
+    else if (seen->text.data)
+        current->state = REQUEST_QUEUED; /* there is no time left to read it */
+    return seen->ending == HOP_FINAL || seen->ending == HOP_REDIRECT ? 0 : NOT_SERVED;
+}
+
+static void note_connection(scheduler *self, weft_time began)
+{
+    for (weft_time known = 0; known < began && !atomic_compare_exchange_weak(&self->connected, &known, began);)
+        continue;
+}
+
+static int handle(weft_ctx *ctx, weft_item *item, void *user)
+{
+    (void)ctx; /* a request in flight gets a little longer than the queue */
+    scheduler *self = user;
+    request *current = item->arg;
+    host *at = current->host;
+    if (!store_term_holds(self->store)) {
+        scheduler_halt(self);
+        return NOT_SERVED;
+    }
+    hop step = plan_hop(self, current);
+    weft_mutex_lock(&at->lock);
+    bool is_open = at->history.state == HOST_OPEN;
+    char *addresses = is_open ? copy_of(at->addresses) : NULL;
+    step.is_patient = at->history.connects_slowly;
+    weft_mutex_unlock(&at->lock);
+    if (!is_open)
+        return NOT_SERVED;
+
+    step.addresses = addresses;
+    current->history.is_singled_out |= item->attempts > current->next_attempt;
+    current->sent = weft_now();
+    reply seen = http_hop(self->transfers, self->http, &step);
+    current->answered = weft_now();
+    at->hops++;
+    if (seen.has_connected)
+        note_connection(self, current->sent);
+    current->result = seen.result;
+    current->result.attempts = current->progress.attempts + 1;
+    current->result.elapsed_ms = (step.spent + current->answered - current->sent) / WEFT_MS;
+    if (seen.ending == HOP_LOCAL_FAULT)
+        stop_because(self->stop, seen.result.error);
+    bool has_ending = seen.ending != HOP_LOCAL_FAULT && seen.ending != HOP_ABANDONED;
+    int verdict = has_ending ? act_on(self, item, &step, &seen) : NOT_SERVED;
+    http_release_memory(self->http, seen.memory);
+    strbuf_free(&seen.text);
+    free(seen.location);
+    free(addresses);
+    return verdict;
+}
+
+static void finish(const weft_item *item, int code, void *user)
+{
+    scheduler *self = user;
+    if (code == WEFT_EPANIC)
+        stop_because(self->stop, weft_strerror(code));
+    weft_chan_send(NULL, self->returns, &item->arg);
+}
+
+/* The queue never gives up on anything: that is the policy's to decide. */
+weft_queue *attempt_queue_new(scheduler *self)
+{
+    weft_queue_options options = {.handle = handle,
+                                  .finish = finish,
+                                  .user = self,
+                                  .concurrency = self->concurrency,
+                                  .key_concurrency = self->settings->per_host,
+                                  .group_concurrency = settings_per_address(self->settings),
+                                  .share_by_time = true,
+                                  .rate = self->settings->rate,
+                                  .key_rate = self->settings->rate_per_host,
+                                  .attempts = UINT_MAX,
+                                  .patience = WEFT_FOREVER,
+                                  .name = "fetch"};
+    return allocated(weft_queue_new(self->work, &options));
+}

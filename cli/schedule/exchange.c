@@ -1,0 +1,57 @@
+#include "schedule/exchange.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+static void add_lease(void *arg, const lease *taken)
+{
+    exchange *asked = arg;
+    lease copy = *taken;
+    copy.name = copy_of(taken->name);
+    APPEND(asked->leases) = copy;
+}
+
+static void add_refilled(void *arg, int64_t host)
+{
+    exchange *asked = arg;
+    APPEND(asked->refilled) = host;
+}
+
+static void add_request(void *arg, size_t index, claim_id id, const char *url, const request_progress *progress)
+{
+    exchange *asked = arg;
+    request *made = request_new(id, url, progress);
+    STAILQ_INSERT_TAIL(&asked->claimed[index], made, link);
+}
+
+void exchange_answer(exchange *asked, store *store)
+{
+    if (asked->looks)
+        asked->outlook =
+            store_look(store, &(look_query){asked->more_hosts, asked->rate_share, add_lease, add_refilled, asked});
+    asked->claimed = allocate((asked->claims.count + 1) * sizeof *asked->claimed);
+    for (size_t i = 0; i < asked->claims.count; i++)
+        STAILQ_INIT(&asked->claimed[i]);
+    if (asked->claims.count)
+        store_claim(store, asked->claims.items, asked->claims.count, add_request, asked);
+    FOR_EACH (query, asked->robots)
+        query->life = store_load_robots(store, query->origin, &query->text);
+}
+
+void exchange_free(exchange *old)
+{
+    for (size_t i = 0; i < old->leases.count; i++)
+        free((char *)old->leases.items[i].name);
+    for (size_t i = 0; i < old->robots.count; i++) {
+        free(old->robots.items[i].origin);
+        strbuf_free(&old->robots.items[i].text);
+    }
+    batch_free(old->changes);
+    free(old->claims.items);
+    free(old->robots.items);
+    free(old->leases.items);
+    free(old->refilled.items);
+    free(old->claimed);
+    free(old);
+}

@@ -1,0 +1,163 @@
+#include "schedule/state.h"
+
+#include "base/memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_UNUSED = 4096 };
+
+#define PAUSE_PRECISION (5 * WEFT_MS)
+#define LONGEST_GAP (WEFT_SECOND * 3600 * 24 * 365)
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const host *)left)->name, ((const host *)right)->name);
+}
+
+host *host_acquire(scheduler *self, const char *name)
+{
+    host **entry = tfind(&(host){.name = (char *)name}, &self->by_name, compare_names);
+    host *found = entry ? *entry : allocate(sizeof *found);
+    if (!entry) {
+        found->name = copy_of(name);
+        STAILQ_INIT(&found->parked);
+        STAILQ_INIT(&found->window.postponed);
+        STAILQ_INIT(&found->window.suspended);
+        denials_init(&found->window.denials);
+        allocated(tsearch(found, &self->by_name, compare_names));
+    } else if (found->users == 0) {
+        TAILQ_REMOVE(&self->unused, found, link);
+        self->unused_count--;
+    }
+    if (found->users++ == 0)
+        TAILQ_INSERT_TAIL(&self->used, found, link);
+    return found;
+}
+
+host *host_retain(host *known)
+{
+    known->users++;
+    return known;
+}
+
+static double crawl_delay_of(const host *asked)
+{
+    return asked->origins[0].delay > asked->origins[1].delay ? asked->origins[0].delay : asked->origins[1].delay;
+}
+
+static void forget_oldest(scheduler *self)
+{
+    host *old = TAILQ_FIRST(&self->unused);
+    TAILQ_REMOVE(&self->unused, old, link);
+    self->unused_count--;
+    tdelete(old, &self->by_name, compare_names);
+    if (crawl_delay_of(old) > 0) {
+        weft_queue_pause_key(self->queue, old->name, (weft_duration)(crawl_delay_of(old) * WEFT_SECOND));
+        weft_queue_set_key_rate(self->queue, old->name, 0);
+    }
+    if (old->history.quota.reset)
+        weft_queue_set_key_concurrency(self->queue, old->name, 0);
+    for (size_t i = 0; i < COUNT_OF(old->origins); i++)
+        robots_forget(self, &old->origins[i]);
+    result_clear(&old->failure);
+    free(old->why_set_aside);
+    free(old->probe_url);
+    free(old->addresses);
+    free(old->name);
+    free(old);
+}
+
+/* No attempt is left that could share the host, so its lock is not needed. */
+void host_release(scheduler *self, host *used)
+{
+    if (--used->users)
+        return;
+    host_note_to_store(self, used, false);
+    policy_idle(&used->history);
+    if (used->has_route) {
+        weft_queue_set_key_group(self->queue, used->name, NULL);
+        used->has_route = false;
+    }
+    TAILQ_REMOVE(&self->used, used, link);
+    TAILQ_INSERT_TAIL(&self->unused, used, link);
+    if (++self->unused_count > MAX_UNUSED)
+        forget_oldest(self);
+}
+
+void hosts_free(scheduler *self)
+{
+    while (self->unused_count)
+        forget_oldest(self);
+}
+
+host_history host_recall(host *asked)
+{
+    weft_mutex_lock(&asked->lock);
+    policy_state(&asked->history, weft_now());
+    host_history history = asked->history;
+    weft_mutex_unlock(&asked->lock);
+    return history;
+}
+
+void host_explain(host *aside, char *why)
+{
+    if (aside->why_set_aside)
+        free(why);
+    else
+        aside->why_set_aside = why;
+}
+
+void host_rest(scheduler *self, host *resting, weft_duration pause)
+{
+    weft_mutex_lock(&resting->lock);
+    /* A pause may also be the gap that our own rate asks for. */
+    double rate = self->settings->rate_per_host;
+    bool is_gap = rate > 0 && (double)pause * rate <= WEFT_SECOND;
+    decision made = policy_resume(&self->rules, &resting->history, pause, is_gap, weft_now());
+    resting->noted_pause = resting->history.paused_until;
+    if (made.concurrency)
+        weft_queue_set_key_concurrency(self->queue, resting->name, made.concurrency);
+    weft_mutex_unlock(&resting->lock);
+    if (made.pause)
+        weft_queue_pause_key(self->queue, resting->name, made.pause);
+}
+
+/* The next holder of a shared host must not start sooner than this one would have. */
+static weft_duration gap_of(scheduler *self, const host *leased)
+{
+    weft_key_state state;
+    weft_queue_get_key(self->queue, leased->name, &state);
+    double paced = state.rate > 0 ? 1 / state.rate : 0;
+    double gap = WEFT_SECOND * (paced > crawl_delay_of(leased) ? paced : crawl_delay_of(leased));
+    weft_duration now_owed = gap < LONGEST_GAP ? (weft_duration)gap : LONGEST_GAP;
+    /* A queue that was cancelled has forgotten what it learnt. */
+    return self->is_stopping && leased->noted_gap > now_owed ? leased->noted_gap : now_owed;
+}
+
+/* A worker that is killed hands nothing over, so all this is noted while the host is still held. */
+void host_note_to_store(scheduler *self, host *noted, bool releases)
+{
+    const window *open = &noted->window;
+    if (self->is_shared && !open->id)
+        return;
+    host_history history = host_recall(noted);
+    weft_duration pause = history.paused_until - weft_now();
+    weft_duration gap = self->is_shared ? gap_of(self, noted) : 0;
+    bool has_news = (pause > 0 && history.paused_until > noted->noted_pause + PAUSE_PRECISION) ||
+                    gap > noted->noted_gap || noted->answered != noted->noted_answered;
+    if (!has_news && !releases)
+        return;
+    bool others_may_go_on = self->is_stopping || (self->is_shared && history.state != HOST_SET_ASIDE);
+    batch_note_host(self->changes, &(host_note){.name = noted->name,
+                                                .host = open->id,
+                                                .pause = pause > 0 ? pause : 0,
+                                                .gap = gap,
+                                                .answered = noted->answered,
+                                                .released = releases,
+                                                .set_aside = releases && open->has_unfinished && !others_may_go_on});
+    noted->noted_pause = history.paused_until;
+    noted->noted_gap = releases ? 0 : gap;
+    noted->noted_answered = noted->answered;
+}

@@ -1,0 +1,272 @@
+/* The scheduler's loop. It never stops receiving while the writer is idle, so nothing that sends to it can get stuck.
+ */
+#include "schedule/state.h"
+
+#include "base/console.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+#define TICK (80 * WEFT_MS) /* results are committed at least this often */
+#define REST (10 * WEFT_MS) /* between two exchanges while requests are under way, so that each is worth its cost */
+
+#define LEAST_SHARE 1e-9 /* since a rate of 0 is no limit */
+#define LONG_PAUSE (5 * WEFT_SECOND)
+
+enum {
+    RETURNS = 4096, /* that can wait for the scheduler */
+    RETURNS_AT_ONCE = 256,
+};
+
+typedef struct {
+    weft_timer *ticker, *rest;
+    bool is_due, has_rested, has_news;
+    bool saw_the_end; /* the latest exchange found the job finished */
+} loop;
+
+static void add_witness(void *self, const char *name)
+{
+    network_add_witness(self, name, NULL);
+}
+
+typedef struct {
+    scheduler *self;
+    weft_duration longest;
+    char *name;
+} pauses;
+
+static void add_pause(void *arg, const char *name, weft_duration pause)
+{
+    pauses *seen = arg;
+    host *resting = host_acquire(seen->self, name);
+    host_rest(seen->self, resting, pause);
+    host_release(seen->self, resting);
+    if (pause > seen->longest && pause <= seen->self->rules.max_wait) {
+        seen->longest = pause;
+        replace(&seen->name, copy_of(name));
+    }
+}
+
+scheduler *scheduler_new(const settings *chosen, store *store, http_client *http, crawler *crawler, stopper *stop,
+                         scheduler_channels channels)
+{
+    scheduler *self = allocate(sizeof *self);
+    *self = (scheduler){.settings = chosen,
+                        .store = store,
+                        .http = http,
+                        .crawler = crawler,
+                        .stop = stop,
+                        .rules = {chosen->retries, chosen->max_wait, chosen->keep_going},
+                        .concurrency = http_client_capacity(http).hops,
+                        .is_shared = store_is_shared(store),
+                        .work = weft_ctx_new(stop->work),
+                        .transfers = weft_ctx_new(stop->transfers),
+                        .returns = allocated(weft_chan_new(sizeof(request *), RETURNS)),
+                        .probe_returns = allocated(weft_chan_new(sizeof(host_probe *), RETURNS)),
+                        .channels = channels,
+                        .changes = store_new_batch(store),
+                        .may_lease = true};
+    self->busy_wanted = 2 * self->concurrency;
+    self->queue = attempt_queue_new(self);
+    self->probes = probe_queue_new(self);
+    TAILQ_INIT(&self->used);
+    TAILQ_INIT(&self->unused);
+    TAILQ_INIT(&self->hungry);
+    TAILQ_INIT(&self->idle);
+    TAILQ_INIT(&self->kept);
+    TAILQ_INIT(&self->parsed);
+    STAILQ_INIT(&self->ready);
+    STAILQ_INIT(&self->unconfirmed);
+    for (layer which = 0; which < LAYERS; which++)
+        STAILQ_INIT(&self->layers[which].unconfirmed);
+
+    store_each_answered_host(store, WITNESSES, add_witness, self);
+    pauses seen = {.self = self};
+    store_each_paused_host(store, add_pause, &seen);
+    if (seen.longest > LONG_PAUSE) /* or the run would seem to hang */
+        say("%s rests for another %.0f s, for an earlier Retry-After, Crawl-delay or --rate-per-host", seen.name,
+            (double)seen.longest / WEFT_SECOND);
+    free(seen.name);
+    return self;
+}
+
+void scheduler_halt(scheduler *self)
+{
+    weft_ctx_cancel(self->work, 0);
+    weft_ctx_cancel(self->transfers, 0);
+}
+
+weft_queue *scheduler_queue(const scheduler *self)
+{
+    return self->queue;
+}
+
+/* `visit` may release any host. */
+static void each_used_host(scheduler *self, void (*visit)(scheduler *self, host *each))
+{
+    host *each = TAILQ_EMPTY(&self->used) ? NULL : host_retain(TAILQ_FIRST(&self->used));
+    while (each) {
+        visit(self, each);
+        host *next = TAILQ_NEXT(each, link) ? host_retain(TAILQ_NEXT(each, link)) : NULL;
+        host_release(self, each);
+        each = next;
+    }
+}
+
+static void tend(scheduler *self, host *each)
+{
+    host_note_to_store(self, each, false);
+    probe_refresh(self, each);
+    dispatch_for_state(self, each);
+    window_tick(self, each);
+}
+
+static void tick(scheduler *self)
+{
+    http_client_check_silence(self->http);
+    network_tick(self);
+    windows_tick(self);
+    each_used_host(self, tend);
+}
+
+static void notice_stop(scheduler *self)
+{
+    if (self->is_stopping || !weft_ctx_err(self->work))
+        return;
+    self->is_stopping = true;
+    each_used_host(self, dispatch_parked);
+    network_tick(self);
+}
+
+static bool wants_exchange(const scheduler *self, const loop *state)
+{
+    return state->has_news || windows_want_exchange(self) || self->robots_wanted.count ||
+           (self->report.more_to_admit && !self->is_stopping) ||
+           (!batch_is_empty(self->changes) && (!self->requests || self->crawler));
+}
+
+static void ask(scheduler *self, loop *state)
+{
+    exchange *question = allocate(sizeof *question);
+    notice_stop(self);
+    windows_ask(self, question, state->has_news);
+    robots_ask(self, question);
+    if (self->crawler)
+        batch_admit(self->changes, (crawl_limits){self->settings->max_depth, self->settings->max_pages});
+    question->changes = self->changes;
+    self->changes = store_new_batch(self->store);
+    question->looks = !self->is_stopping;
+    question->rate_share = self->is_shared && self->settings->rate > 0 ? self->outlook.rate_share : NO_RATE;
+    self->is_asking = true;
+    *state = (loop){.ticker = state->ticker, .rest = state->rest};
+    weft_timer_reset(state->rest, REST);
+    weft_chan_send(NULL, self->channels.questions, &question);
+}
+
+static void take_answer(scheduler *self, loop *state, exchange *answer)
+{
+    self->is_asking = false;
+    self->is_reading = answer->is_reading;
+    self->report.more_to_admit = answer->receipt.more_to_admit;
+    if (answer->looks)
+        self->outlook = answer->outlook;
+    if (answer->rate_share != NO_RATE)
+        weft_queue_set_rate(self->queue, self->settings->rate * (self->outlook.rate_share + LEAST_SHARE));
+    state->saw_the_end = answer->outlook.finished && !answer->is_reading;
+    /* A tick that came meanwhile would leave a distant database no time between commits. */
+    state->is_due = false;
+    notice_stop(self);
+    windows_take(self, answer);
+    robots_take(self, answer);
+    exchange_free(answer);
+}
+
+static void take_returns(scheduler *self)
+{
+    request *back;
+    host_probe *probed;
+    for (int i = 0; i < RETURNS_AT_ONCE && !batch_is_full(self->changes); i++) {
+        bool has_request = weft_chan_try_recv(self->returns, &back) == 0;
+        if (has_request)
+            dispatch_return(self, back);
+        if (weft_chan_try_recv(self->probe_returns, &probed) == 0)
+            probe_return(self, probed);
+        else if (!has_request)
+            break;
+    }
+}
+
+static void take_events(scheduler *self, loop *state)
+{
+    enum { RETURN, PROBE, ANSWER, NEWS, TICKED, RESTED, CASES };
+    request *back = NULL;
+    host_probe *probed = NULL;
+    exchange *answer = NULL;
+    weft_case cases[CASES] = {[RETURN] = weft_case_recv(batch_is_full(self->changes) ? NULL : self->returns, &back),
+                              [PROBE] = weft_case_recv(self->probe_returns, &probed),
+                              [ANSWER] = weft_case_recv(self->channels.answers, &answer),
+                              [NEWS] = weft_case_recv(self->channels.news, NULL),
+                              [TICKED] = weft_case_recv(weft_timer_chan(state->ticker), NULL),
+                              [RESTED] = weft_case_recv(weft_timer_chan(state->rest), NULL)};
+    int fired = weft_select(self->is_stopping ? NULL : self->work, cases, CASES);
+    notice_stop(self);
+    if (fired == RETURN)
+        dispatch_return(self, back);
+    else if (fired == PROBE)
+        probe_return(self, probed);
+    else if (fired == ANSWER)
+        take_answer(self, state, answer);
+    else if (fired == TICKED)
+        tick(self);
+    state->has_news |= fired == NEWS;
+    state->is_due |= fired == TICKED;
+    state->has_rested |= fired == RESTED;
+    take_returns(self);
+    dispatch_ready(self);
+}
+
+static bool is_done(const scheduler *self, const loop *state)
+{
+    bool holds_nothing = !self->is_asking && !self->requests && !self->leases && !self->robots_wanted.count;
+    return holds_nothing && batch_is_empty(self->changes) && (self->is_stopping || state->saw_the_end);
+}
+
+void scheduler_run(scheduler *self)
+{
+    loop state = {allocated(weft_ticker_new(TICK)), allocated(weft_timer_new(WEFT_FOREVER)), .is_due = true};
+    self->last_tick = weft_now();
+    while (!is_done(self, &state)) {
+        bool is_pressing = (state.has_rested || !self->queued) && wants_exchange(self, &state);
+        if (!self->is_asking && (state.is_due || is_pressing || batch_is_full(self->changes)))
+            ask(self, &state);
+        take_events(self, &state);
+    }
+    self->report.was_halted = self->is_stopping && !state.saw_the_end && !weft_ctx_err(self->stop->work);
+    if (state.saw_the_end && self->is_shared)
+        self->report.hosts_set_aside = self->outlook.hosts_set_aside;
+
+    weft_ctx_cancel(self->work, 0);
+    notice_stop(self);
+    for (host_probe *back; self->probing && weft_chan_recv(NULL, self->probe_returns, &back) == 0;)
+        probe_return(self, back);
+    weft_timer_free(state.ticker);
+    weft_timer_free(state.rest);
+    weft_chan_close(self->channels.questions);
+}
+
+scheduler_report scheduler_end(scheduler *self)
+{
+    scheduler_report report = self->report;
+    hosts_free(self);
+    network_free(self);
+    weft_queue_free(self->queue);
+    weft_queue_free(self->probes);
+    weft_chan_free(self->returns);
+    weft_chan_free(self->probe_returns);
+    weft_ctx_free(self->work);
+    weft_ctx_free(self->transfers);
+    batch_free(self->changes);
+    free(self->robots_wanted.items);
+    free(self);
+    return report;
+}

@@ -1,0 +1,44 @@
+/* The part of a job that is in memory: leased hosts, a window of requests for each, and what becomes of them. One fiber
+ * runs it, for one term, and never waits for the store: it sends exchanges to the writer, one at a time. */
+#ifndef WEFT_CLI_SCHEDULE_SCHEDULER_H
+#define WEFT_CLI_SCHEDULE_SCHEDULER_H
+
+#include "base/stop.h"
+#include "crawl/crawler.h"
+#include "http/client.h"
+#include "schedule/exchange.h"
+
+#include <weft/queue.h>
+
+typedef struct scheduler scheduler;
+
+/** Each holds one item. */
+typedef struct {
+    weft_chan *questions; /**< Of exchange pointers, to the writer. The scheduler closes it at its end. */
+    weft_chan *answers;   /**< The same, back. */
+    weft_chan *news;      /**< Of nothing: the writer has added rows, or come to the end of the lists. */
+} scheduler_channels;
+
+/** Reads from `store` what earlier runs have learnt of its hosts. Borrows its arguments. `crawler` may be NULL. */
+scheduler *scheduler_new(const settings *chosen, store *store, http_client *http, crawler *crawler, stopper *stop,
+                         scheduler_channels channels);
+
+/** Works until the job is finished, `stop` says so, or the scheduler is halted. */
+void scheduler_run(scheduler *self);
+
+/** Has all requests end at once, and the scheduler after them. Safe on any fiber. */
+void scheduler_halt(scheduler *self);
+
+/** For looking on, from any fiber. */
+weft_queue *scheduler_queue(const scheduler *self);
+
+typedef struct {
+    size_t hosts_set_aside;
+    bool was_halted; /**< Before the job was finished or stopped. */
+    bool more_to_admit;
+} scheduler_report;
+
+/** Frees the scheduler, once it has run. */
+scheduler_report scheduler_end(scheduler *self);
+
+#endif

@@ -1,0 +1,200 @@
+/* What the files of the scheduler share. */
+#ifndef WEFT_CLI_SCHEDULE_STATE_H
+#define WEFT_CLI_SCHEDULE_STATE_H
+
+#include "host/outage.h"
+#include "schedule/hosts.h"
+
+enum { WITNESSES = 8, SILENT_ADDRESSES = 256 };
+
+/** What ends the items of a host that are taken back from the work queue. */
+enum { RECALLED = 1 };
+
+/** The two things that can be down. */
+typedef enum { LAYER_NAMES, LAYER_CONNECTIONS, LAYERS } layer;
+
+typedef struct host_probe {
+    probe probe;
+    host *host; /**< NULL for a witness. */
+    weft_duration delay;
+    weft_time began, ended;
+    STAILQ_ENTRY(host_probe) link;
+} host_probe;
+
+typedef struct {
+    outage_watch watch;
+    STAILQ_HEAD(, host_probe) unconfirmed; /**< Last probes, the oldest first. */
+    weft_time down_since;                  /**< When the user was told; or 0. */
+} layer_state;
+
+struct scheduler {
+    /* These do not change, and any fiber may use them. */
+    const settings *settings;
+    const store *store;
+    http_client *http;
+    crawler *crawler;
+    stopper *stop;
+    policy rules;
+    size_t concurrency;
+    bool is_shared;
+    weft_ctx *work, *transfers; /**< Those of `stop`, and also cancelled by scheduler_halt(). */
+    weft_queue *queue, *probes;
+    weft_chan *returns, *probe_returns; /**< Of pointers to requests, and to host probes. */
+    scheduler_channels channels;
+
+    /* Shared with the attempts. */
+    _Atomic weft_time connected;     /**< The latest start of a hop that made a connection. */
+    _Atomic weft_time excused_until; /**< Of connections; WEFT_FOREVER while they are down. */
+    _Atomic weft_time last_tick;
+
+    batch *changes;
+    bool is_stopping, is_asking, is_reading;
+    outlook outlook;
+    scheduler_report report;
+    size_t requests, queued, probing; /**< In memory; in the work queue; in the queue of probes. */
+
+    request_list ready; /**< New ones, for dispatch_ready(). */
+
+    /* hosts.c */
+    void *by_name;
+    host_list used, unused;
+    size_t unused_count;
+
+    /* windows.c */
+    void *by_id;
+    host_list hungry, idle, kept;
+    size_t leases, busy, kept_count;
+    size_t busy_wanted;
+    size_t stalled, stalled_before; /**< Hosts, in this tick and the one before. */
+    bool may_lease;                 /**< The store may have a host without a holder. */
+    double usual_backlog;
+
+    /* robots_gate.c */
+    TAILQ_HEAD(, origin) parsed; /**< The least recently used first. */
+    size_t parsed_size;
+    VECTOR(robots_query) robots_wanted;
+
+    /* probes.c */
+    struct silent_address {
+        uint64_t hash;
+        weft_time until;
+    } silent_addresses[SILENT_ADDRESSES];
+
+    /* network.c */
+    layer_state layers[LAYERS];
+    request_list unconfirmed;
+    struct witness {
+        char *name, *addresses;
+    } witnesses[WITNESSES]; /**< The latest to answer first. */
+};
+
+/* attempt.c: on the work queue's fibers. */
+
+weft_queue *attempt_queue_new(scheduler *self);
+
+/* dispatch.c: where a request goes next. */
+
+/** Takes a new request of `owner`. */
+void request_adopt(scheduler *self, request *made, host *owner);
+
+/** Decides on a request that is ready. */
+void dispatch_request(scheduler *self, request *ready);
+
+/** The same for those that are parked at a host, after something about it has changed. */
+void dispatch_parked(scheduler *self, host *changed);
+
+/** The same for the requests in `ready`. */
+void dispatch_ready(scheduler *self);
+
+/** Moves a host's requests if an attempt has changed its state. */
+void dispatch_for_state(scheduler *self, host *at);
+
+/** Takes a request from the work queue. */
+void dispatch_return(scheduler *self, request *back);
+
+/** Takes a request that has its result. */
+void dispatch_result(scheduler *self, request *finished);
+
+/** Decides on the denied requests of a host, once nothing is under way that could explain them. */
+void dispatch_denials(scheduler *self, host *owner);
+
+/* windows.c: leases and claims. */
+
+/** Puts a leased host where it now belongs. */
+void window_review(scheduler *self, host *leased);
+
+/** Whether an exchange could bring work, or end leases. */
+bool windows_want_exchange(const scheduler *self);
+
+/** Ends idle leases, and asks for hosts and requests. `has_news` says that rows have been added. */
+void windows_ask(scheduler *self, exchange *question, bool has_news);
+void windows_take(scheduler *self, exchange *answer);
+
+/** The first decides how many hosts to hold, and the second then resizes each window. */
+void windows_tick(scheduler *self);
+void window_tick(scheduler *self, host *each);
+
+/* robots_gate.c */
+
+typedef enum { GATE_OPEN, GATE_WAIT, GATE_SHUT } gate;
+
+/** Whether robots.txt lets the request start. If that is not known, it is asked for; if not, the request has its
+ * result. */
+gate robots_check(scheduler *self, request *ready);
+
+/** Takes the request for a robots.txt, with its result or without. */
+void robots_conclude(scheduler *self, request *fetch);
+
+void robots_ask(scheduler *self, exchange *question);
+void robots_take(scheduler *self, exchange *answer);
+void robots_forget(scheduler *self, origin *place);
+
+/* probes.c: look-ups, and connections to hosts in doubt. */
+
+weft_queue *probe_queue_new(scheduler *self);
+
+/** Finds out how to reach a host, at once if that needs no look-up. */
+void probe_route(scheduler *self, host *asked, const char *url);
+
+/** Starts a probe of a host that needs one, unless it has one. */
+void probe_host(scheduler *self, host *asked);
+
+/** Looks up a host that is in use again, if its addresses are old. */
+void probe_refresh(scheduler *self, host *asked);
+
+/** Probes one layer of a witness, at once. */
+void probe_witness(scheduler *self, const struct witness *asked, layer which);
+
+/** Notes that a connection to the host stayed silent. */
+void probe_note_silence(scheduler *self, host *silent);
+
+void probe_return(scheduler *self, host_probe *back);
+
+/** Gives the host up for its last probe, unless that is excused. */
+void probe_conclude(scheduler *self, host_probe *last, bool is_excused);
+
+/* network.c: whose fault a failure is. */
+
+/** Longer than this between two ticks, and this process was stopped. */
+#define FREEZE (2 * WEFT_SECOND)
+
+/** A new string. */
+char *witness_url(const struct witness *asked);
+
+/** Whether its name is looked up, so that it can speak for the DNS. */
+bool witness_has_name(const scheduler *self, const struct witness *asked);
+
+void network_add_witness(scheduler *self, const char *name, const char *addresses);
+void network_note_probe(scheduler *self, const host_probe *back);
+bool network_excuses(scheduler *self, const host_probe *back);
+
+/** These keep a failure until it is known whose it is. */
+void network_confirm_request(scheduler *self, request *failed);
+void network_confirm_probe(scheduler *self, host_probe *last);
+
+/** Probes witnesses, tells the user of an outage, and passes on the failures that have their verdict. */
+void network_tick(scheduler *self);
+
+void network_free(scheduler *self);
+
+#endif

@@ -1,0 +1,276 @@
+/* Which hosts are leased, and how many requests of each are in memory. Every window may hold its least size, so no host
+ * can starve another. Beyond that it holds what its host has lately got through: a fast host is then never short of
+ * requests, and a slow one ties up few. */
+#include "schedule/state.h"
+
+#include "base/memory.h"
+
+#include <search.h>
+
+enum {
+    LEAST_IN_ALL = 65536,
+    MAX_GROWTH = 8192,    /* of one window: enough for a fast host while the writer commits a list */
+    MAX_LEAD = 512,       /* of the first claim of a long host, by which the queue lets it go first */
+    SHARED_REACH = 16384, /* of all hosts that are stalled */
+    MAX_BUSY = 4096,      /* hosts, unless the concurrency needs more */
+    MAX_LEASES = 32768,   /* with those that wait for a pause or a connection */
+    MAX_KEPT = 4096,
+    LEASES_AT_ONCE = 1024,
+    LEASES_FOR_NEWS = 2, /* beyond what is wanted, since new rows may have brought a long host */
+};
+
+#define LONG_PAUSE WEFT_SECOND
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t less_by(size_t a, size_t b)
+{
+    return a > b ? a - b : 0;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    int64_t a = ((const host *)left)->window.id;
+    int64_t b = ((const host *)right)->window.id;
+    return (a > b) - (a < b);
+}
+
+static host *leased_host(scheduler *self, int64_t id)
+{
+    host **entry = tfind(&(host){.window.id = id}, &self->by_id, compare_ids);
+    return entry ? *entry : NULL;
+}
+
+/* Enough to keep a host's slots busy and to tell if it has only a few rows, unless that would be too much in all. */
+static size_t least_size(const scheduler *self)
+{
+    size_t ample = 2 * smaller(self->settings->per_host, self->concurrency) + FEW_ROWS;
+    return 2 + smaller(ample, LEAST_IN_ALL / (self->leases + 1));
+}
+
+static size_t room_in(const scheduler *self, const host *leased)
+{
+    const window *open = &leased->window;
+    size_t hops = open->recent + leased->hops - open->hops_counted;
+    size_t size = least_size(self) + smaller(2 * hops, MAX_GROWTH) + open->extra;
+    size_t under_way = open->out - open->denials.held_count;
+    return under_way <= size / 2 ? size - under_way : 0;
+}
+
+static void move_to(scheduler *self, host *leased, host_list *list)
+{
+    window *open = &leased->window;
+    if (open->list == list)
+        return;
+    if (open->list)
+        TAILQ_REMOVE(open->list, leased, window.link);
+    if (list)
+        TAILQ_INSERT_TAIL(list, leased, window.link);
+    self->kept_count += (size_t)(list == &self->kept) - (size_t)(open->list == &self->kept);
+    open->list = list;
+}
+
+void window_review(scheduler *self, host *leased)
+{
+    window *open = &leased->window;
+    if (!open->id)
+        return;
+    size_t waiting = open->denials.held_count + open->suspended_count;
+    if (waiting && waiting == open->out)
+        dispatch_denials(self, leased);
+
+    host_history history = host_recall(leased);
+    bool is_aside = history.state == HOST_SET_ASIDE && open->has_unfinished;
+    bool may_claim = open->has_more && !self->is_stopping && !open->is_leaving && !is_aside &&
+                     (!denials_are_a_run(&open->denials) || !open->out);
+    bool is_waiting = history.needs_connection || history.probes || history.paused_until > weft_now() + LONG_PAUSE;
+    bool is_busy = (may_claim || open->out) && !is_waiting;
+    self->busy += (size_t)is_busy - (size_t)open->is_busy;
+    open->is_busy = is_busy;
+    leased->rows_left = open->has_more ? SIZE_MAX : leased->present;
+
+    /* The store would offer a host again at once if rows of it are left, so it is kept while it may get new ones. */
+    bool is_kept = open->has_unfinished && !is_aside && !self->is_shared;
+    if (may_claim && !open->is_claiming && room_in(self, leased))
+        move_to(self, leased, &self->hungry);
+    else if (open->out || open->is_claiming)
+        move_to(self, leased, NULL);
+    else
+        move_to(self, leased, is_kept ? &self->kept : &self->idle);
+}
+
+/* The next run begins with rows that this one has not seen, or failing those with rows that it has not tried. */
+static void postpone(scheduler *self, window *open)
+{
+    request *each;
+    STAILQ_FOREACH(each, &open->postponed, link)
+    {
+        if (!each->sent && open->has_more)
+            batch_postpone(self->changes, each->id);
+    }
+    while ((each = request_list_pop(&open->postponed))) {
+        if (each->sent)
+            batch_postpone(self->changes, each->id);
+        request_free(each);
+    }
+}
+
+static void close_window(scheduler *self, host *leased)
+{
+    window *open = &leased->window;
+    postpone(self, open);
+    host_note_to_store(self, leased, true);
+    move_to(self, leased, NULL);
+    tdelete(leased, &self->by_id, compare_ids);
+    open->id = 0;
+    open->has_more = open->has_unfinished = open->is_leaving = false;
+    self->leases--;
+    host_release(self, leased);
+}
+
+static void open_window(scheduler *self, const lease *taken)
+{
+    host *leased = host_acquire(self, taken->name);
+    window *open = &leased->window;
+    open->id = taken->host;
+    open->cursor = (claim_cursor){0};
+    open->has_more = true;
+    open->extra = (double)taken->backlog > 2 * self->usual_backlog ? smaller((size_t)taken->backlog / 8, MAX_LEAD) : 0;
+    self->usual_backlog += ((double)taken->backlog - self->usual_backlog) / 16;
+    allocated(tsearch(leased, &self->by_id, compare_ids));
+    self->leases++;
+
+    leased->answered |= taken->answered;
+    leased->noted_answered = taken->answered;
+    weft_mutex_lock(&leased->lock);
+    leased->history.has_served |= taken->answered;
+    weft_mutex_unlock(&leased->lock);
+    if (taken->pause > 0)
+        host_rest(self, leased, taken->pause);
+    window_review(self, leased);
+}
+
+static size_t most_busy(const scheduler *self)
+{
+    return 2 * self->concurrency > MAX_BUSY ? 2 * self->concurrency : MAX_BUSY;
+}
+
+static size_t room_for_hosts(const scheduler *self)
+{
+    return smaller(less_by(MAX_LEASES - MAX_BUSY + most_busy(self), self->leases), LEASES_AT_ONCE);
+}
+
+static bool may_close_kept(const scheduler *self)
+{
+    return self->kept_count > MAX_KEPT || (self->kept_count && !self->requests && TAILQ_EMPTY(&self->hungry) &&
+                                           (!self->is_reading || self->is_stopping));
+}
+
+bool windows_want_exchange(const scheduler *self)
+{
+    bool wants_hosts = self->may_lease && !self->is_stopping && self->busy < self->busy_wanted && room_for_hosts(self);
+    return wants_hosts || !TAILQ_EMPTY(&self->hungry) || (!self->requests && !TAILQ_EMPTY(&self->idle)) ||
+           may_close_kept(self);
+}
+
+void windows_ask(scheduler *self, exchange *question, bool has_news)
+{
+    while (!TAILQ_EMPTY(&self->idle))
+        close_window(self, TAILQ_FIRST(&self->idle));
+    while (may_close_kept(self))
+        close_window(self, TAILQ_FIRST(&self->kept));
+    size_t wanted = less_by(self->busy_wanted, self->busy) + (has_news ? LEASES_FOR_NEWS : 0);
+    question->more_hosts = smaller(wanted, room_for_hosts(self));
+
+    for (host *hungry; (hungry = TAILQ_FIRST(&self->hungry));) {
+        window *open = &hungry->window;
+        /* Its share may have shrunk since it became hungry. */
+        size_t count = room_in(self, hungry) ? room_in(self, hungry) : 1;
+        APPEND(question->claims) = (claim){open->id, count, open->cursor};
+        open->is_claiming = true;
+        open->extra = 0;
+        move_to(self, hungry, NULL);
+    }
+}
+
+static void fill(scheduler *self, const claim *made, request_list *claimed)
+{
+    host *leased = leased_host(self, made->host);
+    size_t count = 0;
+    request *each;
+    STAILQ_FOREACH(each, claimed, link)
+    {
+        request_adopt(self, each, leased);
+        count++;
+    }
+    leased->window.cursor = made->cursor;
+    leased->window.has_more = count == made->count;
+    leased->window.is_claiming = false;
+    window_review(self, leased);
+    while ((each = request_list_pop(claimed)))
+        dispatch_request(self, each);
+}
+
+/* Has `count` hosts leave, counting those that are leaving already. */
+static void hand_over(scheduler *self, size_t count)
+{
+    for (host *each = TAILQ_FIRST(&self->used); each && count; each = TAILQ_NEXT(each, link))
+        count -= each->window.is_leaving;
+    for (host *each = TAILQ_FIRST(&self->used); each && count; each = TAILQ_NEXT(each, link)) {
+        window *open = &each->window;
+        bool has_work = open->has_more || open->out > self->settings->per_host;
+        if (!has_work || open->is_leaving || open->denials.run)
+            continue;
+        count--;
+        open->is_leaving = true;
+        weft_queue_drop_key(self->queue, each->name, RECALLED);
+        dispatch_parked(self, each);
+    }
+}
+
+void windows_take(scheduler *self, exchange *answer)
+{
+    for (size_t i = 0; i < answer->refilled.count; i++) {
+        host *leased = leased_host(self, answer->refilled.items[i]);
+        if (leased && !leased->window.has_more) {
+            leased->window.has_more = true;
+            window_review(self, leased);
+        }
+    }
+    for (size_t i = 0; i < answer->leases.count; i++)
+        open_window(self, &answer->leases.items[i]);
+    self->may_lease = answer->leases.count == answer->more_hosts;
+    for (size_t i = 0; i < answer->claims.count; i++)
+        fill(self, &answer->claims.items[i], &answer->claimed[i]);
+    hand_over(self, answer->outlook.surplus);
+}
+
+/* Few hosts at a time make the most of their connections, but there must be enough to fill the slots. */
+void windows_tick(scheduler *self)
+{
+    weft_queue_counters counters;
+    weft_queue_get_counters(self->queue, &counters);
+    size_t free_slots = less_by(self->concurrency, counters.running);
+    size_t wanted = self->busy_wanted;
+    wanted = self->may_lease && free_slots > self->concurrency / 8 ? wanted + free_slots : wanted - wanted / 16;
+    self->busy_wanted = smaller(wanted > 2 * self->concurrency ? wanted : 2 * self->concurrency, most_busy(self));
+    self->stalled_before = self->stalled;
+    self->stalled = 0;
+}
+
+void window_tick(scheduler *self, host *each)
+{
+    window *open = &each->window;
+    size_t hops = each->hops;
+    open->recent = open->recent - (open->recent + 7) / 8 + hops - open->hops_counted;
+    open->hops_counted = hops;
+    /* The fault may lie with the URLs that it has been offered. With many more, the queue tries some from all over. */
+    host_history history = host_recall(each);
+    if (open->has_more && open->out && policy_is_stalled(&history, weft_now()) &&
+        ++self->stalled <= self->stalled_before)
+        open->extra = SHARED_REACH / self->stalled_before;
+    window_review(self, each);
+}

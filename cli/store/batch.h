@@ -1,0 +1,109 @@
+/* A batch is a list of changes to a job, as plain data. Filling one touches no database and never waits, so one fiber
+ * can fill the next while another commits the last. store_commit() makes all of its changes or none.
+ *
+ * Every call copies what it is given, unless it says otherwise. */
+#ifndef WEFT_CLI_STORE_BATCH_H
+#define WEFT_CLI_STORE_BATCH_H
+
+#include "base/strview.h"
+#include "input/input.h"
+#include "model/link.h"
+
+/** From store_new_batch(). */
+typedef struct batch batch;
+
+/** Accepts NULL. */
+void batch_free(batch *changes);
+
+bool batch_is_empty(const batch *changes);
+
+/** Whether it should be committed before more is added. A full batch takes about a tenth of a second to commit, and
+ *  holds a few megabytes. */
+bool batch_is_full(const batch *changes);
+
+/* Settings: named values in order, which the store does not interpret. */
+
+void batch_clear_settings(batch *changes);
+void batch_add_setting(batch *changes, const char *name, const char *value, size_t size);
+
+/* Reading lists. Within one pass, the nth row with some content is the job's nth row with that content. */
+
+void batch_begin_pass(batch *changes);
+
+/** The rows that follow, in this batch and later ones, are from this list. A list without a name, such as a pipe, is a
+ *  new one each time. */
+void batch_begin_list(batch *changes, const char *name);
+
+/** Adds a row, unless the job has it. */
+void batch_add_row(batch *changes, const input_row *row);
+
+/** Every list of the pass was read to its end. The invalid rows that a named list no longer has are removed. */
+void batch_end_pass(batch *changes);
+
+/** Leaves the pass open, but has no worker wait for the rest of it. */
+void batch_abandon_pass(batch *changes);
+
+/* Doing the work. These changes are dropped if another worker has taken over this one's leases. */
+
+/** A request as store_claim() gave it out. */
+typedef struct {
+    int64_t request;
+    int64_t host, position; /**< Where it waits. */
+    unsigned roles;         /**< Of its page, in a crawl. */
+} claim_id;
+
+/** Records the one result of a request. Takes the strings of `*ending`, and zeroes it. */
+void batch_add_result(batch *changes, claim_id id, result *ending);
+
+/** Moves a pending request behind the others of its host, so that the next run begins with those. The lease must end in
+ *  the same batch. */
+void batch_postpone(batch *changes, claim_id id);
+
+/** Leaves a request that has begun to the holder of `host`, who gets `progress` with its claim. For shared jobs. */
+void batch_hand_on(batch *changes, claim_id id, const char *host, const request_progress *progress);
+
+/** What is to be remembered of a host, for later runs and other workers. */
+typedef struct {
+    const char *name;
+    int64_t host;        /**< 0 if it is not leased. In a job that is not shared, a redirect leads to such hosts. */
+    weft_duration pause; /**< It must rest for this long from now. A longer pause stands. */
+    weft_duration gap;   /**< And for this long after the lease, if it has one. */
+    bool answered;       /**< It has served a request. This is never unset. */
+    bool released;       /**< The lease ends, after the batch's other changes. */
+    bool set_aside;      /**< With `released`: it is not offered again in this run. */
+} host_note;
+
+void batch_note_host(batch *changes, const host_note *note);
+
+/** The robots.txt of an origin, such as "https://example.com". Any bytes. */
+void batch_save_robots(batch *changes, const char *origin, strview text);
+
+/* Crawls. Every URL that a crawl has seen is a page. A page becomes a row of the job, with a request of its own, when
+ * it is admitted. Until then it has no result, so it can still be admitted when a shorter path or a higher limit turns
+ * up. The depth of a page is the least number of links from a start, over all the links recorded so far. */
+
+/** Records the links of the page whose request is `request`, or with 0 the starts. A URL may be given more than once.
+ *  A new page gets this one as its referrer, for good. Pages that are now nearer to a start get their new depth, and
+ *  so do the pages behind them. */
+void batch_add_links(batch *changes, int64_t request, const link_target *targets, size_t count);
+
+/** In place of a result, for a request that was redirected. It is claimed no more, but its row stays pending until the
+ *  target has a result. It then gets a copy, whose final URL is the target's if it has none.
+ *  The target is as deep as this page, and is admitted at once, outside the limits and their count. If the target
+ *  waits for this request, or is a new page MAX_REDIRECTS redirects away from a link, the request is broken with
+ *  LOOP_CAUSE instead. */
+void batch_add_redirect(batch *changes, claim_id id, const link_target *target);
+
+/** Notes an origin to which a start has moved. */
+void batch_add_site(batch *changes, const char *origin);
+
+typedef struct {
+    int64_t depth; /**< The greatest that is admitted. */
+    int64_t pages; /**< Nothing is admitted once the job has admitted this many pages to be fetched. */
+} crawl_limits;
+
+/** After the batch's other changes, admits some of the pages that the limits allow, by depth and then in the order of
+ *  their finding. The receipt says whether more are left. A row's line is its number in the order of admission. */
+void batch_admit(batch *changes, crawl_limits limits);
+
+#endif

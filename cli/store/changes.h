@@ -1,0 +1,69 @@
+/* What a batch holds, for the stores to read. */
+#ifndef WEFT_CLI_STORE_CHANGES_H
+#define WEFT_CLI_STORE_CHANGES_H
+
+#include "base/arena.h"
+#include "base/vector.h"
+#include "store/batch.h"
+
+typedef struct {
+    const char *name;
+    strview bytes;
+} named_bytes;
+
+typedef struct {
+    size_t list; /* how many of the batch's lists began before it */
+    input_row row;
+} row_change;
+
+typedef struct {
+    claim_id source; /* zeroed for a start */
+    link_target target;
+} link_change;
+
+typedef struct {
+    claim_id id;
+    result ending;
+} result_change;
+
+typedef struct {
+    claim_id id;
+    const char *host;
+    request_progress progress;
+} hand_on_change;
+
+typedef struct {
+    int64_t request;
+    int64_t version; /* of its result; a result that has been replaced since is left alone */
+} reopening;
+
+/* A store makes the changes in the order of these members. */
+struct batch {
+    bool replaces_settings;
+    VECTOR(named_bytes) settings;
+    VECTOR(reopening) reopened;
+    VECTOR(const char *) sites;
+    VECTOR(link_change) starts, links;
+    VECTOR(result_change) results;
+    VECTOR(link_change) redirects;
+    VECTOR(hand_on_change) handed_on;
+    VECTOR(claim_id) postponed;
+    VECTOR(named_bytes) robots;
+    bool admits;
+    crawl_limits limits;
+    bool begins_pass;
+    VECTOR(const char *) lists;
+    VECTOR(row_change) rows;
+    bool ends_pass, abandons_pass;
+    VECTOR(host_note) notes;
+
+    size_t count, full_count; /* of changes */
+    size_t size;              /* of their strings */
+    arena strings;            /* all but those of results */
+};
+
+batch *batch_new(size_t full_count);
+
+void batch_reopen(batch *changes, reopening which);
+
+#endif

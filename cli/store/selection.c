@@ -1,0 +1,54 @@
+/* Counting finished requests, and making them pending again. */
+#include "store/backend.h"
+
+#include <weft/context.h>
+
+typedef struct {
+    const selection *which;
+    int64_t rows;
+    bool keeps_requests;
+    VECTOR(reopening) requests;
+} findings;
+
+static bool consider(void *arg, const cell *row)
+{
+    findings *found = arg;
+    result ending = {.outcome = outcome_named(row[4].text),
+                     .status = (int)row[5].number,
+                     .attempts = (unsigned)row[6].number,
+                     .final_url = row[7].text,
+                     .cause = row[8].text};
+    if (found->which->wanted && !found->which->wanted(found->which->arg, row[3].text, &ending))
+        return true;
+    found->rows += row[2].number;
+    if (found->keeps_requests)
+        APPEND(found->requests) = (reopening){row[0].number, row[1].number};
+    return true;
+}
+
+static bool find(store *store, findings *found)
+{
+    const selection *which = found->which;
+    char kinds[] = {'0' + which->failed + 2 * which->without_file + 4 * which->without_body, '\0'};
+    return store->backend->select(store->patience, store, QUERY_FINISHED, kinds, (row_sink){consider, found});
+}
+
+int64_t store_count(store *store, const selection *which)
+{
+    findings found = {.which = which};
+    return find(store, &found) ? found.rows : -1;
+}
+
+void store_reopen(store *store, const selection *which)
+{
+    findings found = {.which = which, .keeps_requests = true};
+    find(store, &found);
+    for (size_t done = 0; done < found.requests.count && !weft_ctx_err(store->patience);) {
+        batch *changes = store_new_batch(store);
+        while (done < found.requests.count && !batch_is_full(changes))
+            batch_reopen(changes, found.requests.items[done++]);
+        store_commit(store, changes, (record_sink){0});
+        batch_free(changes);
+    }
+    free(found.requests.items);
+}

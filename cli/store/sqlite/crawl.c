@@ -1,0 +1,207 @@
+/* The pages of a crawl, the links between them, and the redirects that wait for their targets. */
+#include "store/sqlite/sqlite.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+/* What one commit does of an admission, each in a few hundredths of a second. */
+enum { PAGES_PER_STEP = 4096, LINKS_PER_STEP = 32768 };
+
+typedef struct {
+    int64_t id, depth, hops, roles;
+} page;
+
+/* Zeroed if the statement finds none. */
+static page page_in(sqlite_store *self, sqlite3_stmt *row)
+{
+    if (!sql_next(self, row))
+        return (page){0};
+    page found = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
+                  sqlite3_column_int64(row, 3)};
+    sqlite3_reset(row);
+    return found;
+}
+
+#define SELECT_PAGE "SELECT id, depth, hops, roles FROM pages WHERE "
+
+static page page_of_request(sqlite_store *self, int64_t id)
+{
+    return page_in(self, sql_query(self, SELECT_PAGE "request = ?", "i", id));
+}
+
+static page page_at(sqlite_store *self, const char *url)
+{
+    return page_in(self, sql_query(self, SELECT_PAGE "url = ?", "t", url));
+}
+
+/* Only an admitted page can have links, to pass its new depth on to. */
+static void bring_nearer(sqlite_store *self, int64_t id, int64_t depth)
+{
+    SQL_RUN(self, "UPDATE pages SET depth = ?2, has_moved = request IS NOT NULL WHERE id = ?1 AND depth > ?2", "ii", id,
+            depth);
+}
+
+/* Returns the target's page, which it adds or changes as needed. */
+static int64_t reach(sqlite_store *self, page source, const link_target *target, int64_t steps)
+{
+    int64_t depth = source.depth + steps;
+    page known = page_at(self, target->url);
+    if (!known.id)
+        return SQL_INSERT(self,
+                          "INSERT INTO pages (url, host, depth, hops, referrer, verdict, cause, roles)"
+                          " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                          "ttiiitti", target->url, target->host, depth, source.id && !steps ? source.hops + 1 : 0,
+                          source.id, outcome_name(target->verdict), target->cause, (int64_t)target->roles);
+    if (depth < known.depth)
+        bring_nearer(self, known.id, depth);
+    if (target->roles & ~known.roles)
+        SQL_RUN(self, "UPDATE pages SET roles = ? WHERE id = ?", "ii", known.roles | target->roles, known.id);
+    return known.id;
+}
+
+/* A link is one step, and a redirect or a start none. Returns the target's page. */
+static int64_t add_link(sqlite_store *self, page source, const link_target *target, int64_t steps)
+{
+    int64_t depth = source.depth + steps;
+    recent_page *known = &self->recent[hash_text(HASH_START, target->url) % RECENT_PAGES];
+    if (!known->url || strcmp(known->url, target->url) != 0 || depth < known->depth || target->roles & ~known->roles) {
+        free(known->url);
+        *known = (recent_page){copy_of(target->url), reach(self, source, target, steps), depth, target->roles};
+    }
+    SQL_RUN(self, "INSERT OR IGNORE INTO links VALUES (?, ?, ?)", "iii", source.id, known->id, steps);
+    return known->id;
+}
+
+void sql_add_links(sqlite_store *self, const link_change *links, size_t count)
+{
+    page source = {0};
+    for (size_t i = 0; i < count; i++) {
+        int64_t request = links[i].source.request;
+        if (i == 0 || request != links[i - 1].source.request)
+            source = page_of_request(self, request);
+        add_link(self, source, &links[i].target, request != 0);
+    }
+}
+
+/* Passes new depths on, nearest first. Returns whether every depth is now right. */
+static bool spread_depths(sqlite_store *self)
+{
+    enum { PAGE_COST = 8 }; /* in links */
+    for (int64_t spent = 0; spent < LINKS_PER_STEP; spent += PAGE_COST) {
+        page moved = page_in(self, sql_query(self, SELECT_PAGE "has_moved ORDER BY depth LIMIT 1", ""));
+        if (!moved.id)
+            return true;
+        SQL_RUN(self, "UPDATE pages SET has_moved = 0 WHERE id = ?", "i", moved.id);
+        sqlite3_stmt *links = sql_query(self, "SELECT target, steps FROM links WHERE source = ?", "i", moved.id);
+        for (; sql_next(self, links); spent++)
+            bring_nearer(self, sqlite3_column_int64(links, 0), moved.depth + sqlite3_column_int64(links, 1));
+    }
+    return false;
+}
+
+/* Makes a row of a page that is none yet. Returns whether it is to be fetched. */
+static bool admit(sqlite_store *self, int64_t id)
+{
+    sqlite3_stmt *row = sql_query(self,
+                                  "SELECT url, host, verdict, cause,"
+                                  " coalesce((SELECT url FROM pages WHERE id = own.referrer), '')"
+                                  " FROM pages AS own WHERE id = ? AND request IS NULL",
+                                  "i", id);
+    if (!sql_next(self, row))
+        return false;
+    result known = {.outcome = outcome_named(sql_text(row, 2)), .cause = sql_text(row, 3), .error = sql_text(row, 3)};
+    int64_t host = sql_choose_host(self, sql_text(row, 1), HOST_IDLE);
+    int64_t request = SQL_RUN(self, "SELECT max(id) FROM entries", "") + 1;
+    SQL_RUN(self,
+            "INSERT INTO entries (id, url, host, list, line, input, referrer) VALUES (?1, ?2, ?3, 0, ?1, '{}', ?4)",
+            "itit", request, sql_text(row, 0), host, sql_text(row, 4));
+    sql_tally(self, OUTCOME_PENDING, NULL, 1);
+    if (known.outcome == OUTCOME_PENDING)
+        sql_enqueue(self, request);
+    else
+        sql_record(self, request, &known);
+    sqlite3_reset(row);
+    SQL_RUN(self, "UPDATE pages SET request = ? WHERE id = ?", "ii", request, id);
+    return known.outcome == OUTCOME_PENDING;
+}
+
+static int64_t next_to_admit(sqlite_store *self, crawl_limits limits, int64_t admitted)
+{
+    static const char sql[] = "SELECT id FROM pages WHERE request IS NULL AND depth <= ? ORDER BY depth, id LIMIT 1";
+    return admitted < limits.pages ? SQL_RUN(self, sql, "i", limits.depth) : 0;
+}
+
+bool sql_admit(sqlite_store *self, crawl_limits limits)
+{
+    if (!spread_depths(self))
+        return true;
+    int64_t pages = SQL_RUN(self, "SELECT pages FROM job", "");
+    int64_t next = 0;
+    for (int step = 0; (next = next_to_admit(self, limits, pages)) && step < PAGES_PER_STEP; step++)
+        pages += admit(self, next);
+    SQL_RUN(self, "UPDATE job SET pages = ?1 WHERE pages <> ?1", "i", pages);
+    return next != 0;
+}
+
+void sql_pass_on(sqlite_store *self, int64_t request, const result *ending)
+{
+    VECTOR(int64_t) ended = {0};
+    APPEND(ended) = request;
+    for (size_t i = 0; i < ended.count; i++) {
+        sqlite3_stmt *waiting = sql_query(self, "SELECT request FROM redirects WHERE target = ?", "i", ended.items[i]);
+        while (sql_next(self, waiting))
+            APPEND(ended) = sqlite3_column_int64(waiting, 0);
+    }
+    sqlite3_stmt *own = ended.count > 1 ? sql_query(self, "SELECT url FROM entries WHERE id = ?", "i", request) : NULL;
+    result copy = *ending;
+    if (sql_next(self, own) && !copy.final_url)
+        copy.final_url = sql_text(own, 0);
+    for (size_t i = 1; i < ended.count; i++) {
+        SQL_RUN(self, "DELETE FROM redirects WHERE request = ?", "i", ended.items[i]);
+        sql_record(self, ended.items[i], &copy);
+    }
+    sqlite3_reset(own);
+    free(ended.items);
+}
+
+static bool waits_for(sqlite_store *self, int64_t waiting, int64_t request)
+{
+    while (waiting && waiting != request)
+        waiting = SQL_RUN(self, "SELECT target FROM redirects WHERE request = ?", "i", waiting);
+    return waiting != 0;
+}
+
+/* In a crawl a row's line is its id. */
+static bool pass_on_if_ended(void *self, const record *row)
+{
+    if (row->result->outcome != OUTCOME_PENDING)
+        sql_pass_on(self, row->line, row->result);
+    return true;
+}
+
+void sql_add_redirect(sqlite_store *self, const link_change *redirect)
+{
+    int64_t id = redirect->source.request;
+    page source = page_of_request(self, id);
+    int64_t awaited = 0;
+    sql_dequeue(self, redirect->source);
+    if (source.hops < MAX_REDIRECTS || page_at(self, redirect->target.url).id) {
+        int64_t target = add_link(self, source, &redirect->target, 0);
+        admit(self, target);
+        awaited = SQL_RUN(self, "SELECT request FROM pages WHERE id = ?", "i", target);
+    }
+    if (awaited && !waits_for(self, awaited, id)) {
+        SQL_RUN(self, "INSERT INTO redirects VALUES (?, ?)", "ii", id, awaited);
+        self->may_have_redirects = true;
+        sql_emit(self, awaited, (record_sink){pass_on_if_ended, self});
+        return;
+    }
+    result loop = {.outcome = OUTCOME_BROKEN,
+                   .attempts = 1,
+                   .final_url = redirect->target.url,
+                   .cause = LOOP_CAUSE,
+                   .error = LOOP_ERROR};
+    sql_record(self, id, &loop);
+    sql_pass_on(self, id, &loop);
+}

@@ -1,0 +1,35 @@
+-- Makes format 2 of format 1.
+
+-- A request waits at a position, which is drawn from a counter, so that it can be moved behind the others.
+ALTER TABLE job ADD positions INTEGER NOT NULL DEFAULT 0;
+UPDATE job SET positions = (SELECT coalesce(max(id), 0) FROM entries);
+ALTER TABLE pending RENAME TO old_pending;
+CREATE TABLE pending (host INTEGER, position INTEGER, request INTEGER NOT NULL, PRIMARY KEY (host, position))
+    WITHOUT ROWID;
+INSERT INTO pending SELECT host, request, request FROM old_pending;
+DROP TABLE old_pending;
+
+-- A host's rest was `rest` milliseconds long, and ends at a Unix time in milliseconds, or 0 if it is over.
+ALTER TABLE hosts ADD backlog INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE hosts ADD rest INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE hosts ADD rest_ends INTEGER NOT NULL DEFAULT 0;
+DROP INDEX hosts_by_state;
+UPDATE hosts SET backlog = (SELECT count(*) FROM pending WHERE host = hosts.id) WHERE state > 0;
+CREATE INDEX hosts_by_state ON hosts (state, rest_ends, backlog DESC) WHERE state > 0;
+CREATE INDEX hosts_resting ON hosts (rest_ends) WHERE rest_ends > 0;
+
+-- The latest pass that read the list again.
+ALTER TABLE lists ADD pass INTEGER;
+
+-- A problem that names an option is now its own cause.
+DELETE FROM tally WHERE outcome = 'invalid' AND cause = 'not a usable URL';
+INSERT INTO tally SELECT 'invalid', iif(instr(problem, ' --'), problem, 'not a usable URL'), count(*)
+FROM entries WHERE repeats = 0 GROUP BY 2;
+
+-- A page has moved while its depth has yet to be passed on to the pages that it links to.
+ALTER TABLE pages ADD roles INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE pages ADD has_moved INTEGER NOT NULL DEFAULT 0;
+UPDATE pages SET roles = 1 WHERE depth = 0;
+CREATE INDEX pages_moved ON pages (depth) WHERE has_moved;
+
+CREATE TABLE sites (origin TEXT PRIMARY KEY);

@@ -1,0 +1,72 @@
+/* Reading a job. What STORE_READ allows uses only what format 1 has. */
+#include "store/sqlite/sqlite.h"
+
+#define SELECT_RECORDS(referrer, rows)                                                                                \
+    "SELECT e.id, coalesce(e.given, e.url), e.line, e.input, " referrer ","                                           \
+    " iif(problem IS NULL, coalesce(outcome, 'pending'), 'invalid'), status, attempts, bytes, elapsed_ms,"            \
+    " iif(final_url = '', coalesce(e.url, (SELECT url FROM entries WHERE id = e.repeats)), final_url), content_type," \
+    " iif(problem IS NULL, cause, " CAUSE_OF_PROBLEM "), coalesce(problem, error), path, sha256, body"                \
+    " FROM " rows " AS e LEFT JOIN answers ON answers.request = coalesce(e.repeats, e.id)"
+
+/* Records are sorted before they are joined, to keep bodies out of the sort. A LIMIT makes SQLite keep that order. */
+static const char *const queries[QUERY_COUNT] = {
+    [QUERY_SETTINGS] = "SELECT name, value FROM settings ORDER BY rowid",
+    [QUERY_LISTS] = "SELECT name FROM lists WHERE name IS NOT NULL ORDER BY id",
+    [QUERY_SITES] = "SELECT origin FROM sites ORDER BY origin",
+    [QUERY_ANSWERED_HOSTS] = "SELECT name FROM hosts WHERE answered LIMIT ?",
+    [QUERY_PAUSED_HOSTS] =
+        "SELECT name, min(rest_ends - :now, rest) FROM hosts WHERE rest_ends > 0 AND rest_ends > :now",
+    [QUERY_ORIGINS] = "SELECT url, (SELECT name FROM hosts WHERE id = host) FROM (SELECT min(url) AS url, host"
+                      " FROM entries NOT INDEXED WHERE url IS NOT NULL GROUP BY host, substr(url, 1, 5))",
+    [QUERY_ROBOTS] = "WITH own AS (SELECT * FROM robots WHERE origin = ?) SELECT :now - 1000 * saved, text FROM own",
+    [QUERY_CAUSES] = "SELECT outcome, cause, count FROM tally WHERE cause <> '' AND count > 0 ORDER BY 3 DESC, 2",
+    [QUERY_HOSTS] = "SELECT host, count(*) OVER (), count(*), sum(outcome = 'pending'), sum(outcome = 'ok'),"
+                    " sum(outcome = 'broken'), sum(outcome = 'unverified'), sum(outcome = 'skipped')"
+                    " FROM results WHERE host IS NOT NULL"
+                    " GROUP BY host ORDER BY sum(outcome <> 'ok') DESC, 3 DESC, 1 LIMIT ?",
+    [QUERY_UNADMITTED] = "SELECT count(*) FROM pages WHERE request IS NULL",
+    [QUERY_FINISHED] = "SELECT request, 0, 1 + (SELECT count(*) FROM entries WHERE repeats = request), url, outcome,"
+                       " status, attempts, iif(final_url = '', url, final_url), cause"
+                       " FROM answers CROSS JOIN entries ON id = request"
+                       " WHERE ?1 & 1 AND outcome IN ('broken', 'unverified')"
+                       " OR outcome = 'ok' AND (?1 & 2 AND path IS NULL OR ?1 & 4 AND typeof(body) = 'null')",
+    [QUERY_RECORDS] = SELECT_RECORDS("e.referrer", "(SELECT id, url, given, line, input, referrer, repeats, problem"
+                                                   " FROM entries ORDER BY list, line, id LIMIT -1)"),
+    [QUERY_BROKEN_LINKS] = SELECT_RECORDS(
+        "e.source_url",
+        "(SELECT entries.*, coalesce(page.url, '') AS source_url"
+        " FROM links JOIN pages AS dead ON dead.id = target JOIN answers ON answers.request = dead.request"
+        " JOIN entries ON entries.id = dead.request LEFT JOIN pages AS page ON page.id = source"
+        " WHERE (steps OR source = 0) AND outcome IN ('broken', 'unverified', 'invalid')"
+        " ORDER BY dead.request, page.request LIMIT -1)"),
+};
+
+void sql_emit(sqlite_store *self, int64_t entry, record_sink sink)
+{
+    sqlite3_stmt *row = sql_query(self, SELECT_RECORDS("e.referrer", "entries") " WHERE e.id = ?", "i", entry);
+    sql_each_row(NULL, self, row, as_records(&sink));
+}
+
+static int is_cancelled(void *ctx)
+{
+    return weft_ctx_err(ctx) != 0;
+}
+
+bool sqlite_select(weft_ctx *ctx, store *store, query_id which, const char *argument, row_sink sink)
+{
+    enum { STEPS_BETWEEN_CHECKS = 10000 }; /* a sort takes seconds for millions of rows, before it yields the first */
+    if (store->error)
+        return false;
+    sqlite_store *self = sql_enter(store);
+    sqlite3_stmt *rows = sql_query(self, queries[which], argument ? "t" : "", argument);
+    int now = sqlite3_bind_parameter_index(rows, ":now");
+    if (now)
+        sqlite3_bind_int64(rows, now, sql_now());
+    self->is_selecting = true;
+    sqlite3_progress_handler(self->db, STEPS_BETWEEN_CHECKS, is_cancelled, ctx);
+    bool whole = sql_each_row(ctx, self, rows, sink);
+    sqlite3_progress_handler(self->db, 0, NULL, NULL);
+    self->is_selecting = false;
+    sql_exit(self);
+    return whole;
+}

@@ -1,0 +1,126 @@
+/* Adding the rows of lists. The first entry with some URL is also the request for it, which later ones repeat. An
+ * invalid row repeats request 0. */
+#include "store/sqlite/sqlite.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+#define SAME_CONTENT                                                                                             \
+    "(id = ?1 OR repeats = ?1 AND digest = ?2 AND occurrence = ?5) AND coalesce(given, url) = ?3 AND input = ?4" \
+    " AND occurrence = ?5"
+
+/* Which occurrence of its content a row is in this pass. The first occurrence keeps the count. */
+static int64_t count_occurrence(sqlite_store *self, const input_row *row, int64_t request, int64_t digest)
+{
+    sqlite3_stmt *first = sql_query(self, "SELECT id, iif(pass = ?6, met, 0) FROM entries WHERE " SAME_CONTENT,
+                                    "iittii", request, digest, row->given, row->columns, (int64_t)1, self->pass);
+    if (!sql_next(self, first))
+        return 1;
+    int64_t id = sqlite3_column_int64(first, 0);
+    int64_t met = sqlite3_column_int64(first, 1) + 1;
+    sqlite3_reset(first);
+    SQL_RUN(self, "UPDATE entries SET pass = ?, met = ? WHERE id = ?", "iii", self->pass, met, id);
+    return met;
+}
+
+/* Whether the job has the row. If it has moved within its list, its line follows. */
+static bool recognise(sqlite_store *self, const input_row *row, int64_t request, int64_t digest, int64_t occurrence)
+{
+    sqlite3_stmt *known = sql_query(self, "SELECT id, list, line FROM entries WHERE " SAME_CONTENT, "iitti", request,
+                                    digest, row->given, row->columns, occurrence);
+    if (!sql_next(self, known))
+        return false;
+    int64_t id = sqlite3_column_int64(known, 0);
+    bool moved = sqlite3_column_int64(known, 1) == self->list && sqlite3_column_int64(known, 2) != row->line;
+    sqlite3_reset(known);
+    if (moved)
+        SQL_RUN(self, "UPDATE entries SET line = ? WHERE id = ?", "ii", row->line, id);
+    return true;
+}
+
+static bool count_and_pass_on(void *arg, const record *row)
+{
+    sqlite_store *self = arg;
+    sql_tally(self, row->result->outcome, row->result->cause, 1);
+    return row->result->outcome == OUTCOME_PENDING || self->sink.take(self->sink.arg, row);
+}
+
+static void add_repeat(sqlite_store *self, const input_row *row)
+{
+    int64_t request = SQL_RUN(self, "SELECT id FROM entries WHERE url = ?", "t", row->url);
+    int64_t digest = (int64_t)(hash_text(hash_text(HASH_START, row->given), row->columns) >> 17);
+    int64_t occurrence = count_occurrence(self, row, request, digest);
+    if (recognise(self, row, request, digest, occurrence))
+        return;
+    int64_t id = SQL_INSERT(self,
+                            "INSERT INTO entries (given, list, line, input, repeats, problem, digest, occurrence, pass)"
+                            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                            "tiititiii", row->given, self->list, row->line, row->columns, request, row->problem, digest,
+                            occurrence, self->pass);
+    self->may_have_repeats |= request != 0;
+    sql_emit(self, id, (record_sink){count_and_pass_on, self});
+}
+
+/* Returns its id, or 0 if the job has a request for that URL. */
+static int64_t add_request(sqlite_store *self, const input_row *row)
+{
+    int64_t host = sql_choose_host(self, row->host, HOST_READY);
+    return SQL_INSERT(self,
+                      "INSERT OR IGNORE INTO entries (url, host, given, list, line, input, pass)"
+                      " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                      "titiiti", row->url, host, strcmp(row->given, row->url) ? row->given : NULL, self->list,
+                      row->line, row->columns, self->pass);
+}
+
+static void add_row(sqlite_store *self, const input_row *row)
+{
+    int64_t request = row->url ? add_request(self, row) : 0;
+    if (request) {
+        sql_enqueue(self, request);
+        sql_tally(self, OUTCOME_PENDING, NULL, 1);
+    } else {
+        add_repeat(self, row);
+    }
+}
+
+static void begin_list(sqlite_store *self, const char *name)
+{
+    self->list = SQL_RUN(self, "UPDATE lists SET pass = ? WHERE name = ? RETURNING id", "it", self->pass, name);
+    if (!self->list)
+        self->list = SQL_INSERT(self, "INSERT INTO lists (name) VALUES (?)", "t", name);
+}
+
+static void remove_stale_rows(sqlite_store *self)
+{
+    sqlite3_stmt *stale =
+        sql_query(self,
+                  "DELETE FROM entries AS e WHERE repeats = 0 AND list IN (SELECT id FROM lists WHERE pass = ?1)"
+                  " AND NOT EXISTS (SELECT 1 FROM entries WHERE repeats = 0 AND digest = e.digest AND occurrence = 1"
+                  "  AND given = e.given AND input = e.input AND pass = ?1 AND met >= e.occurrence)"
+                  " RETURNING " CAUSE_OF_PROBLEM,
+                  "i", self->pass);
+    while (sql_next(self, stale))
+        sql_tally(self, OUTCOME_INVALID, sql_text(stale, 0), -1);
+}
+
+void sql_add_rows(sqlite_store *self, const batch *changes)
+{
+    if (changes->begins_pass) {
+        self->pass++;
+        self->is_reading = true;
+        SQL_RUN(self, "UPDATE job SET pass = ?, pass_is_open = 1", "i", self->pass);
+    }
+    for (size_t list = 0, next = 0; list <= changes->lists.count; list++) {
+        if (list)
+            begin_list(self, changes->lists.items[list - 1]);
+        for (; next < changes->rows.count && changes->rows.items[next].list == list; next++)
+            add_row(self, &changes->rows.items[next].row);
+    }
+    if (changes->ends_pass && self->is_reading)
+        remove_stale_rows(self);
+    if (changes->ends_pass)
+        SQL_RUN(self, "UPDATE job SET pass_is_open = 0", "");
+    if (changes->ends_pass || changes->abandons_pass)
+        self->is_reading = false;
+}

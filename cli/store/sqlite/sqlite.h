@@ -1,0 +1,168 @@
+/* What the files of the SQLite store share. The file has one writer, so a lease needs neither an owner nor an expiry,
+ * and need not be durable: a look's changes wait in the open transaction for the next commit. */
+#ifndef WEFT_CLI_STORE_SQLITE_SQLITE_H
+#define WEFT_CLI_STORE_SQLITE_SQLITE_H
+
+#include "store/backend.h"
+
+#include <sqlite3.h>
+#include <stdatomic.h>
+#include <weft/weft.h>
+
+enum {
+    STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
+    RECENT_PAGES = 8192,
+    BACKLOG_SLOTS = 65536, /* a megabyte, of which a job touches as much as it has hosts */
+};
+
+/* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
+enum { HOST_IDLE = 0, HOST_READY = 1, HOST_LEASED = 2, HOST_SET_ASIDE = 3 };
+
+/* A row of the table `tally`, which spares the progress bar and the summary a scan of the job. */
+typedef struct {
+    outcome outcome;
+    char *cause;
+    int64_t rows, saved;
+} tally;
+
+/* The target of a recent link. Its page may have come nearer since, or gained roles, but never goes away. */
+typedef struct {
+    char *url;
+    int64_t id, depth;
+    unsigned roles;
+} recent_page;
+
+/* A host's count of pending requests. */
+typedef struct {
+    int64_t host;
+    int32_t saved, unsaved;
+} backlog;
+
+typedef struct {
+    store base;
+    sqlite3 *db;
+    char *path;
+    int lock; /* stays open until SQLite has closed the file, whose locks would go with it */
+    bool writes, is_open;
+    struct {
+        const char *sql;
+        sqlite3_stmt *prepared;
+    } statements[STATEMENT_SLOTS]; /* by the address of their text */
+
+    _Atomic weft_time began; /* the operation under way; WEFT_FOREVER between operations */
+    bool is_selecting;       /* an interruption then loses nothing, and is no failure */
+    weft_hook *watchdog;
+    weft_ctx *closing;
+
+    record_sink sink; /* of the commit under way */
+    int64_t pass, list, positions;
+    bool is_reading, may_have_redirects, may_have_repeats;
+    VECTOR(tally) tallies;
+
+    struct {
+        strbuf name;
+        int64_t id, state;
+    } host;                           /* the latest of this commit; lists come in runs of one host */
+    VECTOR(int64_t) refilled;         /* hosts that have gained requests while leased, since the last look */
+    backlog backlogs[BACKLOG_SLOTS];  /* by id */
+    recent_page recent[RECENT_PAGES]; /* by hash; most links of a crawl lead to the same few pages */
+} sqlite_store;
+
+/* statement.c. After a failure sql_query() returns NULL, which the others accept. */
+
+/** From now until sql_unwatch(), an operation that outlasts patience by LAST_CHANCE is interrupted. */
+void sql_watch(sqlite_store *self);
+void sql_unwatch(sqlite_store *self);
+
+/** These enclose each operation, which may block. */
+sqlite_store *sql_enter(store *store);
+void sql_exit(sqlite_store *self);
+
+/** Runs several statements without parameters. */
+void sql_script(sqlite_store *self, const char *sql);
+
+/** Prepares `sql`, a literal, once; opens a transaction if there is none; and binds one argument for each letter of
+ *  `types`: i an int64_t, t a string, b a pointer and a size_t. Strings are borrowed until the last step. */
+sqlite3_stmt *sql_query(sqlite_store *self, const char *sql, const char *types, ...);
+
+/** Moves to the next row. At the end the statement is reset. */
+bool sql_next(sqlite_store *self, sqlite3_stmt *statement);
+
+/** Runs the statement, and returns the first column of its first row, or 0. */
+int64_t sql_run(sqlite_store *self, sqlite3_stmt *statement);
+
+/** Runs an INSERT, and returns the new row's id, or 0 if it added none. */
+int64_t sql_insert(sqlite_store *self, sqlite3_stmt *statement);
+
+#define SQL_RUN(self, ...) sql_run(self, sql_query(self, __VA_ARGS__))
+#define SQL_INSERT(self, ...) sql_insert(self, sql_query(self, __VA_ARGS__))
+
+/** Gives `sink` the rows. Returns whether it got them all. */
+bool sql_each_row(weft_ctx *ctx, sqlite_store *self, sqlite3_stmt *statement, row_sink sink);
+
+/** Commits the open transaction, if there is one. */
+void sql_commit(sqlite_store *self);
+
+static inline char *sql_text(sqlite3_stmt *statement, int column)
+{
+    return (char *)sqlite3_column_text(statement, column);
+}
+
+/** The wall clock, as Unix time in milliseconds. */
+int64_t sql_now(void);
+
+/* commit.c */
+
+void sqlite_commit(store *store, const batch *changes, record_sink sink);
+
+void sql_load_tallies(sqlite_store *self);
+void sql_tally(sqlite_store *self, outcome which, const char *cause, int64_t rows);
+
+/** Stores the result of a request, counts its rows, and gives out their records. */
+void sql_record(sqlite_store *self, int64_t request, const result *ending);
+
+/* rows.c */
+
+/** Makes the batch's changes to passes, lists and rows. */
+void sql_add_rows(sqlite_store *self, const batch *changes);
+
+/* hosts.c */
+
+/** Makes it `self->host`, adds it in `state` if it is new, and returns its id. */
+int64_t sql_choose_host(sqlite_store *self, const char *name, int64_t state);
+
+/** Makes a request pending at `self->host`. */
+void sql_enqueue(sqlite_store *self, int64_t request);
+void sql_dequeue(sqlite_store *self, claim_id id);
+
+void sql_note_host(sqlite_store *self, const host_note *note);
+
+/** For a new run: frees every host, and shortens the rests that a clock set back has lengthened. */
+void sql_reset_hosts(sqlite_store *self);
+
+outlook sqlite_look(store *store, const look_query *query);
+void sqlite_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg);
+void sqlite_leave(store *store);
+
+/* crawl.c */
+
+void sql_add_links(sqlite_store *self, const link_change *links, size_t count);
+void sql_add_redirect(sqlite_store *self, const link_change *redirect);
+
+/** Copies the result of `request` to the requests that were redirected to it. */
+void sql_pass_on(sqlite_store *self, int64_t request, const result *ending);
+
+/** Returns whether more is left to do. */
+bool sql_admit(sqlite_store *self, crawl_limits limits);
+
+/* queries.c */
+
+/** The cause of an invalid entry. A problem that names an option is one of a few, and tells the remedy. */
+#define CAUSE_OF_PROBLEM "iif(instr(problem, ' --'), problem, 'not a usable URL')"
+
+/** Gives `sink` the record of one entry. */
+void sql_emit(sqlite_store *self, int64_t entry, record_sink sink);
+
+bool sqlite_select(weft_ctx *ctx, store *store, query_id which, const char *argument, row_sink sink);
+
+#endif
