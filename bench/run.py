@@ -88,7 +88,8 @@ def build_tokio(programs: Path) -> str:
     subprocess.run(["cargo", "build", "--release", "--offline", "--quiet", *(f"--config={each}" for each in sources)],
                    cwd=folder, check=True)
     shutil.copy(folder / "target" / "release" / "yardstick-tokio", programs)
-    return "tokio " + re.findall(r'name = "tokio"\nversion = "(\d+\.\d+)', (folder / "Cargo.lock").read_text())[0]
+    [version] = re.findall(r'name = "tokio"\nversion = "(\d+\.\d+)', (folder / "Cargo.lock").read_text())
+    return f"tokio {version}"
 
 
 def build_boost(programs: Path) -> str:
@@ -138,8 +139,8 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.workloads) - set(WORKLOADS[args.against]):
         parser.error(f"the rival has no such workload: {', '.join(sorted(unknown))}")
-    for build in filter(None, (args.build, args.baseline)):
-        if not (build / "bench" / "yardstick").exists():
+    for build in (args.build, args.baseline):
+        if build and not (build / "bench" / "yardstick").exists():
             parser.error(f"{build} has no bench/yardstick: build it first")
 
     programs = args.build.resolve() / "bench"

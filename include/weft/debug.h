@@ -2,7 +2,8 @@
  *
  * The environment variable WEFT_DEBUG takes a comma-separated list, and its output goes to standard error:
  *     schedtrace=1000   a line of statistics every 1000 ms
- *     stuck=10s         report fibers that have waited that long, and cycles of mutexes
+ *     stuck=10s         report fibers that have waited, or been blocked, that long
+ *     locks=off         do not report cycles of locks, nor waits for a lock whose holder has ended
  *     dump=QUIT         as weft_dump_on_signal(SIGQUIT); or USR1, or USR2
  *
  * Text for people may change between releases. The calls that take a descriptor wait for their writes. */
@@ -11,8 +12,9 @@
 
 #include <weft/time.h>
 
-/** Writes every fiber, and every thread that waits in weft: its name, its state, on what and how long it waits, where
- *  it was started, and its stack. Equal ones are grouped. The program runs on meanwhile. Returns 0 or -errno. */
+/** Writes every fiber, and every thread that waits in weft: its name, its state, on what and how long it waits, who
+ *  holds that lock, where it was started, and its stack. Equal ones are grouped. The program runs on meanwhile.
+ *  Returns 0 or -errno. */
 WEFT_API int weft_dump(int fd);
 
 /** Makes the signal `number` write that dump to standard error; 0 undoes this. Never waits. Returns 0 or -EINVAL. */

@@ -1,7 +1,10 @@
 /* Locks that park the fiber and not its thread, so they may be held across any wait.
  *
  * For each type, zeroed is ready, there is no destructor, and it must not be copied while in use. No lock is
- * recursive, and anyone may unlock it. Unlocking never waits, and aborts if the lock is not held. */
+ * recursive, and anyone may unlock it. Unlocking never waits, and aborts if the lock is not held.
+ *
+ * A cycle of locks, or a wait for one whose holder has ended, is reported on standard error after three seconds or so,
+ * and the program goes on. WEFT_DEBUG=locks=off turns that off. */
 #ifndef WEFT_LOCK_H
 #define WEFT_LOCK_H
 

@@ -16,13 +16,13 @@ static size_t count_users_tasks(const weft__snapshot *snapshot)
 }
 
 /* Writes the heading that `text` has, and then those whom `wanted` accepts out of `tasks`. */
-static int write_dump(int fd, weft__text *text, size_t tasks, bool (*wanted)(const weft__sighting *sighting))
+static int write_dump(int fd, weft__text *text, size_t tasks, bool (*wanted)(const weft__sighting *sighting, void *arg))
 {
     weft__snapshot snapshot;
     text->out_of_memory |= weft__snapshot_take(&snapshot, 0) != 0;
     if (!text->out_of_memory) {
         if (wanted)
-            weft__snapshot_filter(&snapshot, wanted);
+            weft__snapshot_filter(&snapshot, wanted, NULL);
         weft__print_stacks(text, &snapshot);
         if (tasks > count_users_tasks(&snapshot))
             weft__print(text, "\n%zu more yet to start, such as those queued in pools and groups\n",
@@ -42,8 +42,9 @@ int weft_dump(int fd)
     return write_dump(fd, &text, tasks, NULL);
 }
 
-static bool is_left_over(const weft__sighting *sighting)
+static bool is_left_over(const weft__sighting *sighting, void *unused)
 {
+    (void)unused;
     return sighting->is_users_task && !sighting->is_caller;
 }
 

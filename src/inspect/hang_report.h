@@ -5,7 +5,7 @@
 #include "inspect/snapshot.h"
 #include "inspect/text.h"
 
-/* A line for each object that is waited for and each cycle of mutexes, under `heading`; then the stacks. */
+/* A line for each object that is waited for and each fault among locks, under `heading`; then the stacks. */
 void weft__print_hang(weft__text *text, weft__snapshot *snapshot, const char *heading);
 
 /* The same for everybody, as a deadlock. It prints nothing if there is no memory for a snapshot. */

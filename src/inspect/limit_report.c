@@ -39,10 +39,11 @@ void weft__print_limit(weft__text *text)
     weft__print(text, "weft: %s\n", line);
 }
 
-static bool keeps_a_thread(const weft__sighting *sighting)
+static bool keeps_a_thread(const weft__sighting *sighting, void *unused)
 {
-    return sighting->activity == WEFT__BLOCKED || sighting->activity == WEFT__RUNNING ||
-           sighting->activity == WEFT__PREEMPTED;
+    (void)unused;
+    return sighting->activity == WEFT__BLOCKED || sighting->activity == WEFT__IN_PTHREAD_LOCK ||
+           sighting->activity == WEFT__RUNNING || sighting->activity == WEFT__PREEMPTED;
 }
 
 void weft__report_limit(weft_limit limit)
@@ -53,7 +54,7 @@ void weft__report_limit(weft_limit limit)
 
     weft__snapshot snapshot;
     if (weft__snapshot_take(&snapshot, 0) == 0) {
-        weft__snapshot_filter(&snapshot, keeps_a_thread);
+        weft__snapshot_filter(&snapshot, keeps_a_thread, NULL);
         weft__text text = {0};
         weft__print_stacks(&text, &snapshot);
         weft__print(&text, "\n");

@@ -1,24 +1,29 @@
 /* Nothing is stopped for a look. A parked fiber is read as it lies, and read again if it has run meanwhile; every
  * pointer found that way is checked against its stack before it is followed. */
 #include "inspect/look.h"
-#include "sync/mutex.h"
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 enum { ATTEMPTS = 4, LATECOMERS = 16 };
 
+typedef struct placement {
+    const weft__fiber *fiber;
+    weft__thread *thread;
+} placement;
+
+/* Both lists are sorted by fiber. */
 typedef struct survey {
     weft__snapshot *snapshot;
-    weft__glimpse *sleepers; /* sorted by identity */
+    weft__glimpse *sleepers;
     size_t sleeper_count;
+    placement *placements; /* fibers that are on threads */
+    size_t placement_count;
 } survey;
 
 static void note_fiber(weft__glimpse *seen, const weft__fiber *copy)
 {
     seen->sighting.id = copy->id;
+    seen->sighting.identity = weft__task_identity(seen->sighting.fiber, copy);
     seen->sighting.is_users_task = copy->runs_users_task;
     seen->sighting.function = copy->runs_users_task ? (uintptr_t)copy->function : 0;
     seen->sighting.site = copy->task.site ? (uintptr_t)copy->task.site - 1 : 0;
@@ -42,35 +47,16 @@ static bool is_unchanged(const weft__fiber *fiber, const weft__fiber *copy)
     return !now.on_cpu && now.stops == copy->stops && now.id == copy->id;
 }
 
-/* AddressSanitizer keeps local variables off the stack, in memory that may be gone. The kernel reads that safely. */
-static bool copy_from_fake_stack(void *to, const void *from, size_t size)
-{
-    struct iovec local = {to, size}, remote = {(void *)from, size};
-    return __sanitizer_start_switch_fiber &&
-           syscall(SYS_process_vm_readv, (long)gettid(), &local, 1L, &remote, 1L, 0L) == (long)size;
-}
-
 /* Copies what lies at `from`, if that is on the stack of `fiber` or there is no fiber to check against. */
 static bool copy_from_stack(void *to, const void *from, size_t size, const weft__fiber *fiber)
 {
     if ((uintptr_t)from % sizeof(uintptr_t))
         return false;
+    /* AddressSanitizer keeps local variables off the stack, in memory that may be gone. */
     if (fiber && (uintptr_t)from - (uintptr_t)fiber->stack.low > fiber->flow.size - size)
-        return copy_from_fake_stack(to, from, size);
+        return __sanitizer_start_switch_fiber && weft__copy_if_mapped(to, from, size);
     weft__racy_copy(to, from, size);
     return true;
-}
-
-/* The mutex exists while its waiter waits, and a waiter must pass the turnstile to leave. */
-static void note_holder(weft__glimpse *seen, const weft__waiter *waiter, const weft__fiber *copy)
-{
-    const weft__mutex *mutex = seen->sighting.object;
-    weft__waiter still;
-    weft__acquire(weft__mutex_turnstile(mutex));
-    if (copy_from_stack(&still, waiter, sizeof still, copy) && !still.claimed &&
-        (!copy || is_unchanged(seen->sighting.identity, copy)))
-        weft__racy_copy(&seen->sighting.holder, (const void *)&mutex->holder, sizeof seen->sighting.holder);
-    weft__release(weft__mutex_turnstile(mutex));
 }
 
 /* `copy` is that of a parked fiber, or NULL for a sleeper, whose waiter cannot go away. */
@@ -89,13 +75,11 @@ static void note_wait(weft__glimpse *seen, const weft__waiter *waiter, const wef
         return;
     for (size_t i = 0; i < origins.count && i < sizeof origins.at / sizeof origins.at[0]; i++)
         seen->origins[seen->origin_count++] = (uintptr_t)origins.at[i] - 1;
-    if (read.purpose.reason == WEFT__TO_LOCK)
-        note_holder(seen, waiter, copy);
 }
 
 static bool is_wanted(const weft__snapshot *snapshot, const weft__sighting *sighting)
 {
-    return !snapshot->least_wait || (sighting->activity == WEFT__WAITING && sighting->waited >= snapshot->least_wait);
+    return !snapshot->least_wait || (weft__is_timed(sighting) && sighting->waited >= snapshot->least_wait);
 }
 
 static void look_at_sleeper(weft__snapshot *snapshot, const weft__sleeper *sleeper, weft__glimpse *seen)
@@ -103,7 +87,8 @@ static void look_at_sleeper(weft__snapshot *snapshot, const weft__sleeper *sleep
     *seen = (weft__glimpse){.sighting = {.count = 1,
                                          .is_thread = !sleeper->fiber,
                                          .id = (uint64_t)sleeper->id,
-                                         .identity = sleeper->identity,
+                                         .fiber = sleeper->fiber,
+                                         .identity = (weft__identity)sleeper->id,
                                          .waited = snapshot->now - sleeper->since}};
     if (sleeper->fiber)
         note_fiber(seen, sleeper->fiber);
@@ -111,10 +96,10 @@ static void look_at_sleeper(weft__snapshot *snapshot, const weft__sleeper *sleep
     seen->depth = weft__unwind(snapshot->map, sleeper->at, 0, UINTPTR_MAX, seen->frames);
 }
 
-static int compare_identities(const void *left, const void *right)
+static int compare_sleepers(const void *left, const void *right)
 {
     const weft__glimpse *a = left, *b = right;
-    WEFT__COMPARE_BY(a, b, sighting.identity);
+    WEFT__COMPARE_BY(a, b, sighting.fiber);
     return 0;
 }
 
@@ -131,22 +116,58 @@ static void look_at_sleepers(survey *all)
             look_at_sleeper(all->snapshot, WEFT__OWNER(link, weft__sleeper, link),
                             &all->sleepers[all->sleeper_count++]);
     weft__release(&weft__sleepers.lock);
-    qsort(all->sleepers, all->sleeper_count, sizeof *all->sleepers, compare_identities);
+    qsort(all->sleepers, all->sleeper_count, sizeof *all->sleepers, compare_sleepers);
     for (size_t i = 0; i < all->sleeper_count; i++)
         if (is_wanted(all->snapshot, &all->sleepers[i].sighting))
             weft__snapshot_add(all->snapshot, &all->sleepers[i]);
 }
 
-static void look_at_running(weft__snapshot *snapshot, const weft__fiber *fiber, const weft__fiber *copy,
-                            weft__glimpse *seen)
+static int compare_placements(const void *left, const void *right)
 {
+    const placement *a = left, *b = right;
+    WEFT__COMPARE_BY(a, b, fiber);
+    return 0;
+}
+
+static void list_placements(survey *all)
+{
+    weft__thread *newest = weft__threads();
+    all->placements = malloc((newest ? newest->index + 1 : 1) * sizeof *all->placements);
+    all->snapshot->out_of_memory |= !all->placements;
+    if (!all->placements)
+        return;
+    for (weft__thread *thread = newest; thread; thread = thread->older)
+        all->placements[all->placement_count++] = (placement){weft__load_relaxed(&thread->fiber), thread};
+    qsort(all->placements, all->placement_count, sizeof *all->placements, compare_placements);
+}
+
+/* Or NULL. The list serves for those that stay put, of which there can be thousands. */
+static weft__thread *thread_of(const survey *all, const weft__fiber *fiber)
+{
+    const placement key = {.fiber = fiber};
+    const placement *listed = bsearch(&key, all->placements, all->placement_count, sizeof key, compare_placements);
+    if (listed && weft__load_relaxed(&listed->thread->fiber) == fiber)
+        return listed->thread;
+    weft__thread *thread = weft__threads();
+    while (thread && weft__load_relaxed(&thread->fiber) != fiber)
+        thread = thread->older;
+    return thread;
+}
+
+static void look_at_running(const survey *all, const weft__fiber *copy, weft__glimpse *seen)
+{
+    weft__snapshot *snapshot = all->snapshot;
     seen->sighting.activity = WEFT__RUNNING;
-    seen->sighting.is_caller = fiber == weft__current_fiber();
-    if (seen->sighting.is_caller)
+    seen->sighting.is_caller = seen->sighting.fiber == weft__current_fiber();
+    if (seen->sighting.is_caller) {
         weft__glimpse_stack(snapshot, seen, weft__registers_here(), copy);
-    for (weft__thread *thread = weft__threads(); thread && !seen->sighting.is_caller; thread = thread->older)
-        if (weft__load_relaxed(&thread->fiber) == fiber)
-            weft__look_at_thread(snapshot, thread, copy, seen);
+        return;
+    }
+    weft__thread *thread = thread_of(all, seen->sighting.fiber);
+    weft_time still_since = thread ? thread->still_since : 0;
+    seen->sighting.waited = still_since ? snapshot->now - still_since : 0;
+    if (thread && (!snapshot->least_wait || seen->sighting.waited >= snapshot->least_wait))
+        weft__look_at_thread(snapshot, thread, copy, seen);
 }
 
 static void look_at_parked(weft__snapshot *snapshot, const weft__fiber *copy, weft__glimpse *seen)
@@ -165,8 +186,8 @@ static void look_at_fiber(const weft__stack *stack, void *arg)
     survey *all = arg;
     weft__snapshot *snapshot = all->snapshot;
     const weft__fiber *fiber = weft__fiber_on(stack);
-    const weft__glimpse fresh = {.sighting = {.count = 1, .identity = fiber}};
-    if (bsearch(&fresh, all->sleepers, all->sleeper_count, sizeof fresh, compare_identities))
+    const weft__glimpse fresh = {.sighting = {.count = 1, .fiber = fiber}};
+    if (bsearch(&fresh, all->sleepers, all->sleeper_count, sizeof fresh, compare_sleepers))
         return;
     weft__glimpse seen;
     for (int attempt = 1;; attempt++) {
@@ -178,10 +199,8 @@ static void look_at_fiber(const weft__stack *stack, void *arg)
         copy.flow.size = (size_t)((const char *)fiber - stack->low);
         seen = fresh;
         note_fiber(&seen, &copy);
-        if (copy.on_cpu && snapshot->least_wait)
-            return;
         if (copy.on_cpu || attempt == ATTEMPTS) {
-            look_at_running(snapshot, fiber, &copy, &seen);
+            look_at_running(all, &copy, &seen);
             break;
         }
         look_at_parked(snapshot, &copy, &seen);
@@ -196,9 +215,11 @@ void weft__look_at_all(weft__snapshot *snapshot)
 {
     survey all = {.snapshot = snapshot};
     look_at_sleepers(&all);
-    if (all.sleepers)
+    list_placements(&all);
+    if (all.sleepers && all.placements)
         weft__stacks_each(look_at_fiber, &all);
     free(all.sleepers);
+    free(all.placements);
     if (!snapshot->least_wait && !weft__simulated())
         weft__look_at_unstarted(snapshot);
 }

@@ -22,6 +22,9 @@ void weft__look_at_all(weft__snapshot *snapshot);
 void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const weft__fiber *fiber,
                           weft__glimpse *seen);
 
+/* Has the kernel do the copy, which fails where a plain one would fault. */
+bool weft__copy_if_mapped(void *to, const void *from, size_t size);
+
 /* Adds the tasks that wait in run queues. */
 void weft__look_at_unstarted(weft__snapshot *snapshot);
 

@@ -1,8 +1,10 @@
 /* WEFT_DEBUG: its settings, and the reports that the keeper writes for them from time to time. */
 #include "sched/observer.h"
 #include "inspect/dump_signal.h"
-#include "inspect/hang_report.h"
 #include "inspect/leak_sanitizer.h"
+#include "inspect/lock_watch.h"
+#include "inspect/stuck.h"
+#include "inspect/text.h"
 #include "os/clock.h"
 #include "os/report.h"
 #include <signal.h>
@@ -12,8 +14,6 @@
 #include <unistd.h>
 #include <weft/stats.h>
 
-enum { LOOKS_PER_THRESHOLD = 8 };
-
 typedef struct routine {
     weft_duration period; /* 0 is off */
     weft_time due;
@@ -22,8 +22,6 @@ typedef struct routine {
 static weft_time started;
 static routine schedtrace, stuck_check;
 static weft_duration stuck_threshold;
-static weft_time last_stuck_check;
-static size_t last_stuck_count;
 
 /* "10s", "500ms" or "2m"; a bare number is milliseconds. 0 if it is none of them. */
 static weft_duration parse_duration(const char *text)
@@ -57,29 +55,32 @@ static bool apply_setting(const char *setting)
     weft_duration period = parse_duration(value_after("schedtrace=", setting));
     weft_duration threshold = parse_duration(value_after("stuck=", setting));
     int number = parse_signal(value_after("dump=", setting));
+    bool locks_off = strcmp(setting, "locks=off") == 0;
+    if (locks_off)
+        weft__watch_locks(false);
     if (period)
         schedtrace.period = period;
     if (threshold)
         stuck_threshold = threshold;
-    return period || threshold || (number && weft__set_dump_signal(number) == 0);
+    return period || threshold || locks_off || (number && weft__set_dump_signal(number) == 0);
 }
 
 void weft__observer_start(void)
 {
     weft__show_roots_at_exit();
-    started = last_stuck_check = weft__clock();
+    started = weft__clock();
     schedtrace = (routine){0};
     stuck_threshold = 0;
-    last_stuck_count = 0;
+    weft__watch_locks(true);
     const char *given = getenv("WEFT_DEBUG");
     char *settings = given ? strdup(given) : NULL;
     for (char *rest = settings, *setting; (setting = strsep(&rest, ", "));)
         if (setting[0] && !apply_setting(setting))
-            weft__warn(
-                "ignoring \"%.60s\" in WEFT_DEBUG: it takes settings such as schedtrace=1000,stuck=10s,dump=QUIT",
-                setting);
+            weft__warn("ignoring \"%.60s\" in WEFT_DEBUG: it takes settings such as "
+                       "schedtrace=1000,stuck=10s,dump=QUIT,locks=off",
+                       setting);
     free(settings);
-    stuck_check = (routine){.period = weft__earlier_of(stuck_threshold / LOOKS_PER_THRESHOLD, WEFT_SECOND)};
+    stuck_check = (routine){.period = weft__stuck_checks_start(stuck_threshold)};
 }
 
 static void write_schedtrace(weft_time now)
@@ -101,36 +102,6 @@ static void write_schedtrace(weft_time now)
     weft__text_finish(&text, STDERR_FILENO);
 }
 
-/* Sleepers and the library's idle fibers are where they want to be. */
-static bool may_be_stuck(const weft__sighting *sighting)
-{
-    return sighting->reason != WEFT__FOR_TIME && (sighting->is_users_task || sighting->is_thread);
-}
-
-/* Reports only when someone has newly passed the threshold, and then everyone who has. */
-static void check_for_stuck(void)
-{
-    /* A wait is stamped with a clock that may be one period behind. */
-    weft_duration least_wait = stuck_threshold + stuck_check.period;
-    weft__snapshot snapshot;
-    bool news = false;
-    if (weft__snapshot_take(&snapshot, least_wait) == 0) {
-        weft__snapshot_filter(&snapshot, may_be_stuck);
-        for (size_t i = 0; i < snapshot.count; i++)
-            news |= snapshot.sightings[i].waited - (snapshot.now - last_stuck_check) < least_wait;
-        news |= snapshot.count > last_stuck_count; /* one that was slow to park is first seen past the threshold */
-        last_stuck_check = snapshot.now;
-        last_stuck_count = snapshot.count;
-    }
-    if (news) {
-        weft__text text = {0};
-        weft__print_hang(&text, &snapshot, "stuck");
-        weft__print(&text, "\n");
-        weft__text_finish(&text, STDERR_FILENO);
-    }
-    weft__snapshot_free(&snapshot);
-}
-
 static bool is_due(routine *each, weft_time now)
 {
     bool due = each->period && now >= each->due;
@@ -144,7 +115,7 @@ weft_time weft__observe(weft_time now)
     if (is_due(&schedtrace, now))
         write_schedtrace(now);
     if (is_due(&stuck_check, now))
-        check_for_stuck();
+        weft__check_for_stuck();
     return weft__earlier_of(schedtrace.period ? schedtrace.due : WEFT_FOREVER,
                             stuck_check.period ? stuck_check.due : WEFT_FOREVER);
 }

@@ -109,8 +109,9 @@ static int compare_stacks(const weft__sighting *a, const weft__sighting *b)
     return 0;
 }
 
-static bool is_fiber(const weft__sighting *sighting)
+static bool is_fiber(const weft__sighting *sighting, void *unused)
 {
+    (void)unused;
     return !sighting->is_thread;
 }
 
@@ -125,7 +126,7 @@ static void add_all(profile *made)
 
     uint64_t state_key = add_string(made, "state");
     size_t count;
-    weft__snapshot_filter(&made->snapshot, is_fiber);
+    weft__snapshot_filter(&made->snapshot, is_fiber, NULL);
     weft__bunch *bunches = weft__snapshot_bunch(&made->snapshot, compare_stacks, &count);
     made->out.out_of_memory |= !bunches;
     for (size_t i = 0; bunches && i < count; i++)

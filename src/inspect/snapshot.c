@@ -26,6 +26,7 @@ void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen)
     }
     weft__sighting *added = &snapshot->sightings[snapshot->count++];
     *added = seen->sighting;
+    added->edge = weft__lock_graph_find(&snapshot->locks, added->object, added->identity);
     seen->name[sizeof seen->name - 1] = '\0';
     if (seen->name[0] && !(added->name = strdup(seen->name)))
         snapshot->out_of_memory = true;
@@ -46,6 +47,7 @@ int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait)
     *snapshot = (weft__snapshot){.map = weft__code_map_open(), .now = weft_now(), .least_wait = least_wait};
     if (snapshot->map) {
         weft__stacks_freeze();
+        snapshot->out_of_memory = !weft__lock_graph_take(&snapshot->locks);
         weft__look_at_all(snapshot);
         weft__stacks_unfreeze();
     }
@@ -60,15 +62,17 @@ void weft__snapshot_free(weft__snapshot *snapshot)
     for (size_t i = 0; i < snapshot->count; i++)
         free(snapshot->sightings[i].name);
     free(snapshot->sightings);
+    weft__lock_graph_free(&snapshot->locks);
     weft__code_lists_free(&snapshot->lists);
     weft__code_map_close(snapshot->map);
 }
 
-void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__sighting *sighting))
+void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__sighting *sighting, void *arg),
+                           void *arg)
 {
     size_t kept = 0;
     for (size_t i = 0; i < snapshot->count; i++) {
-        if (wanted(&snapshot->sightings[i]))
+        if (wanted(&snapshot->sightings[i], arg))
             snapshot->sightings[kept++] = snapshot->sightings[i];
         else
             free(snapshot->sightings[i].name);

@@ -4,12 +4,15 @@
 #define WEFT_INSPECT_SNAPSHOT_H
 
 #include "inspect/code_list.h"
+#include "inspect/compare.h"
+#include "inspect/lock_graph.h"
 #include "os/code_map.h"
 #include "sched/park.h"
 
 typedef enum weft__activity {
     WEFT__WAITING,
     WEFT__BLOCKED, /* in a system call */
+    WEFT__IN_PTHREAD_LOCK,
     WEFT__RUNNING,
     WEFT__PREEMPTED,
     WEFT__RUNNABLE,
@@ -24,21 +27,32 @@ typedef struct weft__sighting {
     char *name;  /* or NULL */
     uintptr_t function, site;
     const weft__code_list *stack;
-    const void *identity;
+    const weft__fiber *fiber; /* only to compare */
+    weft__identity identity;
 
-    /* While it waits. */
+    /* While it waits or is blocked. */
     weft__reason reason;
     const void *object;
     const weft__code_list *origins;
     weft_duration waited;
-    const void *holder; /* the identity that holds the mutex */
+    const weft__lock_edge *edge; /* if it waits for one of weft's locks */
+    pid_t holding_thread;        /* of the pthread mutex, or 0 */
+    uint64_t holding_fiber;      /* the id of the one on that thread, or 0 */
 } weft__sighting;
+
+/* Whether `waited` says how long it has stood still. For a blocked fiber only WEFT_DEBUG=stuck finds that out. */
+static inline bool weft__is_timed(const weft__sighting *sighting)
+{
+    bool blocked = sighting->activity == WEFT__BLOCKED || sighting->activity == WEFT__IN_PTHREAD_LOCK;
+    return sighting->activity == WEFT__WAITING || (blocked && sighting->waited);
+}
 
 typedef struct weft__snapshot {
     weft__sighting *sightings;
     size_t count, capacity;
     weft__code_map *map;
     weft__code_lists lists;
+    weft__lock_graph locks;
     weft_time now;
     weft_duration least_wait;
     bool out_of_memory;
@@ -50,7 +64,8 @@ int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait);
 void weft__snapshot_free(weft__snapshot *snapshot);
 
 /* Drops the sightings that `wanted` refuses. */
-void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__sighting *sighting));
+void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__sighting *sighting, void *arg),
+                           void *arg);
 
 /* Neighbours that compare equal. */
 typedef struct weft__bunch {
@@ -61,11 +76,5 @@ typedef struct weft__bunch {
 /* Sorts the sightings, and returns their bunches, the largest first, for the caller to free. NULL without memory. */
 weft__bunch *weft__snapshot_bunch(weft__snapshot *snapshot,
                                   int (*compare)(const weft__sighting *a, const weft__sighting *b), size_t *count);
-
-#define WEFT__COMPARE_BY(a, b, field)                                      \
-    do {                                                                   \
-        if ((a)->field != (b)->field)                                      \
-            return (uintptr_t)(a)->field < (uintptr_t)(b)->field ? -1 : 1; \
-    } while (0)
 
 #endif

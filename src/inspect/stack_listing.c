@@ -1,4 +1,5 @@
 #include "inspect/stack_listing.h"
+#include "inspect/lock_wording.h"
 #include "inspect/wording.h"
 #include <stdlib.h>
 #include <string.h>
@@ -52,11 +53,12 @@ static void print_bunch(weft__text *text, weft__code_map *map, const weft__bunch
     const weft__sighting *first = bunch->first;
     weft__print(text, "\n");
     weft__print_activity(text, map, bunch);
-    if (first->activity == WEFT__WAITING)
+    if (weft__is_timed(first))
         print_waiting_time(text, bunch);
     weft__print(text, "\n");
     if (first->activity != WEFT__UNSTARTED)
         print_members(text, bunch);
+    weft__print_holders(text, map, bunch);
     if (first->site) {
         weft__print(text, first->function ? "  task " : "  the library's own");
         if (first->function)

@@ -32,12 +32,18 @@ static const struct {
 
 static const char *const activities[] = {
     [WEFT__BLOCKED] = "blocked in a system call",
+    [WEFT__IN_PTHREAD_LOCK] = "blocked in a pthread lock",
     [WEFT__RUNNING] = "running",
     [WEFT__PREEMPTED] = "preempted",
     [WEFT__RUNNABLE] = "ready to run",
     [WEFT__UNSTARTED] = "yet to start",
     [WEFT__WAITING] = "waiting",
 };
+
+const char *weft__noun(weft__reason reason)
+{
+    return words[reason].noun;
+}
 
 const char *weft__complaint(weft__reason reason)
 {
@@ -86,24 +92,28 @@ void weft__print_duration(weft__text *text, weft_duration duration)
         weft__print(text, "%.1f s", (double)duration / WEFT_SECOND);
 }
 
-void weft__print_object(weft__text *text, weft__code_map *map, const weft__sighting *waiting)
+void weft__print_variable(weft__text *text, weft__code_map *map, const void *address)
 {
-    if (waiting->reason >= WEFT__FOR_READABLE && waiting->reason <= WEFT__FOR_EITHER) {
-        weft__print(text, "descriptor %d", (int)(intptr_t)waiting->object);
-        return;
-    }
-    weft__print(text, "the %s", words[waiting->reason].noun);
-    if (waiting->origins->count)
-        return;
-    weft__symbol variable = weft__symbol_at(map, (uintptr_t)waiting->object);
+    weft__symbol variable = weft__symbol_at(map, (uintptr_t)address);
     if (!variable.name) {
-        weft__print(text, " at %p", waiting->object);
+        weft__print(text, " at %p", address);
         return;
     }
     weft__print(text, " ");
     weft__print_symbol(text, variable.name);
     if (variable.offset)
         weft__print(text, "+%zu", variable.offset);
+}
+
+static void print_object(weft__text *text, weft__code_map *map, const weft__sighting *waiting)
+{
+    if (waiting->reason >= WEFT__FOR_READABLE && waiting->reason <= WEFT__FOR_EITHER) {
+        weft__print(text, "descriptor %d", (int)(intptr_t)waiting->object);
+        return;
+    }
+    weft__print(text, "the %s", words[waiting->reason].noun);
+    if (!waiting->origins->count)
+        weft__print_variable(text, map, waiting->object);
 }
 
 static void print_purpose(weft__text *text, weft__code_map *map, const weft__bunch *bunch)
@@ -116,7 +126,7 @@ static void print_purpose(weft__text *text, weft__code_map *map, const weft__bun
     if (words[first->reason].noun && objects > 1)
         weft__print(text, "%zu %s", objects, words[first->reason].nouns);
     else if (words[first->reason].noun)
-        weft__print_object(text, map, first);
+        print_object(text, map, first);
     if (first->reason == WEFT__TO_SELECT)
         weft__print(text, first->origins->count ? " on channels" : " with no channel");
     for (size_t i = 0; i < first->origins->count; i++) {

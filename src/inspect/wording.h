@@ -8,8 +8,11 @@
 /* A symbol as its author wrote it. */
 void weft__print_symbol(weft__text *text, const char *name);
 
-/* "the mutex accounts_lock". The reason must be one that has an object. */
-void weft__print_object(weft__text *text, weft__code_map *map, const weft__sighting *waiting);
+/* " accounts_lock", or " at 0x1234" for what is no static variable. */
+void weft__print_variable(weft__text *text, weft__code_map *map, const void *address);
+
+/* "mutex": what those who wait for this reason wait on, or NULL. */
+const char *weft__noun(weft__reason reason);
 
 /* "crawl()", or the address if it has no name. */
 void weft__print_function(weft__text *text, weft__code_map *map, uintptr_t address);

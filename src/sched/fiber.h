@@ -44,7 +44,8 @@ typedef struct weft__fiber {
     weft_time waiting_since;
     unsigned stops;
     bool runs_users_task;
-    weft_task *function; /* of its task, or its latest */
+    uint16_t tasks_ended; /* not counting those that ran inside another; see sync/holder.h */
+    weft_task *function;  /* of its task, or its latest */
     uint64_t id;
     struct weft__simulation *simulation;
     char name[WEFT__NAME_SIZE];

@@ -52,6 +52,7 @@ static bool do_round(void)
     bool was_active = atomic_exchange(&activity, QUIET) == ACTIVE || weft__sched.idle_procs < weft__sched.procs;
     activity_level quiet = QUIET;
     bool unsettled = weft__look_for_deadlock();
+    unsettled |= weft__review_lock_waits(weft__clock());
     return weft__stacks_trim() || was_active || unsettled ||
            !atomic_compare_exchange_strong(&activity, &quiet, DORMANT);
 }

@@ -17,6 +17,9 @@ bool weft__look_for_deadlock(void);
 /* For the keeper: says that work waits for the limit, and what the threads are doing. */
 void weft__report_limit(weft_limit limit);
 
+/* The same for locks that are likely never to come free, while the rest of the program may run on. */
+bool weft__review_lock_waits(weft_time now);
+
 /* While `tracing` is set, inside the runtime. The second needs the lock of the processor's queue. */
 void weft__trace_turn_begins(weft__thread *thread);
 void weft__trace_turn_ends(weft__proc *proc);

@@ -52,7 +52,6 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
     if (deadline == WEFT_FOREVER)
         weft__start();
     weft__sleeper self = {.waiter = waiter,
-                          .identity = weft__identity(weft__self()),
                           .fiber = weft__current_fiber(),
                           .id = gettid(),
                           .since = weft__clock(),

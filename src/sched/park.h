@@ -134,7 +134,6 @@ WEFT__INLINE int weft__unless_abandoned(int result)
 typedef struct weft__sleeper {
     weft__link link;
     weft__waiter *waiter;
-    const void *identity; /* see weft__identity() */
     weft__fiber *fiber;
     pid_t id;
     weft_time since, deadline;
@@ -150,12 +149,5 @@ typedef struct weft__sleeper_list {
 } weft__sleeper_list;
 
 extern weft__sleeper_list weft__sleepers WEFT__HIDDEN;
-
-/* Stands for the calling fiber or plain thread. */
-WEFT__INLINE const void *weft__identity(weft__thread *self)
-{
-    return self ? (void *)weft__load_relaxed(&self->fiber)
-                : (void *)pthread_self(); /* NOLINT(performance-no-int-to-ptr) */
-}
 
 #endif

@@ -75,6 +75,8 @@ struct weft__thread {
     _Atomic bool asked_to_rest; /* by a dump: the alarm's handler waits until this is cleared */
     _Atomic bool rests;         /* in that handler, having come from `resting_at` */
     weft__registers resting_at;
+    weft_duration still_cpu_time;  /* for WEFT_DEBUG=stuck: its CPU time has been this... */
+    _Atomic weft_time still_since; /* ...since then; 0 is unknown */
     _Atomic clockid_t cpu_clock;
     _Atomic pid_t id;
     pthread_t handle;

@@ -7,16 +7,8 @@ enum {
     QUEUED = 2, /* there are waiters */
     WOKEN = 4,  /* one is on its way to try again, so no other needs waking */
 };
-enum { SPINS = 4, MAX_LOSSES = 4, TURNSTILES = 31 };
+enum { SPINS = 4, MAX_LOSSES = 4 };
 enum { TRY_AGAIN, HANDED_OVER };
-
-weft__lock *weft__mutex_turnstile(const void *mutex)
-{
-    static struct {
-        _Alignas(WEFT__CACHE_LINE) weft__lock lock;
-    } turnstiles[TURNSTILES];
-    return &turnstiles[(uintptr_t)mutex / sizeof(weft_mutex) % TURNSTILES].lock;
-}
 
 WEFT__INLINE bool try_lock(weft__mutex *self)
 {
@@ -36,10 +28,9 @@ static bool spin(weft__mutex *self)
     return false;
 }
 
-static WEFT__NOINLINE void lock_slowly(weft__mutex *self)
+/* Returns with the mutex, or with WEFT__ABANDONED. */
+static int wait_for(weft__mutex *self, weft__purpose purpose)
 {
-    if (!weft__simulated() && spin(self))
-        return;
     for (unsigned losses = 0;; losses++) {
         weft__acquire(&self->lock);
         unsigned kept = losses ? ~(unsigned)WOKEN : ~0U;
@@ -48,34 +39,44 @@ static WEFT__NOINLINE void lock_slowly(weft__mutex *self)
             continue;
         if (!(state & LOCKED)) {
             weft__release(&self->lock);
-            return;
+            return 0;
         }
-        weft__wait_request request = {
-            {WEFT__TO_LOCK, self, NULL}, &self->lock, &self->waiters, &losses, .in_front = losses};
-        int result = weft__release_and_wait(NULL, request);
-        weft__acquire(weft__mutex_turnstile(self));
-        weft__release(weft__mutex_turnstile(self));
-        if (result == HANDED_OVER)
-            return;
+        weft__wait_request request = {purpose, &self->lock, &self->waiters, &losses, .in_front = losses};
+        int result = weft__release_and_wait_raw(NULL, request);
+        if (result != TRY_AGAIN)
+            return result;
     }
+}
+
+static WEFT__NOINLINE void lock_slowly(weft__mutex *self, const void *site)
+{
+    if (weft__simulated() || !spin(self)) {
+        weft__lock_wait wait;
+        weft__lock_wait_begin(&wait, (weft__purpose){WEFT__TO_LOCK, self, NULL}, &self->holder);
+        int result = wait_for(self, wait.purpose);
+        weft__lock_wait_end(&wait);
+        weft__unless_abandoned(result);
+    }
+    weft__set_holder(&self->holder, weft__own_identity(weft__self()), site);
 }
 
 void weft_mutex_lock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
-    const void *caller = weft__identity(weft__sync_point());
-    if (weft__unlikely(!try_lock(self)))
-        lock_slowly(self);
-    weft__store_relaxed(&self->holder, caller);
+    weft__identity caller = weft__own_identity(weft__sync_point());
+    if (weft__likely(try_lock(self)))
+        weft__set_holder(&self->holder, caller, __builtin_return_address(0));
+    else
+        lock_slowly(self, __builtin_return_address(0));
 }
 
 int weft_mutex_try_lock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
-    const void *caller = weft__identity(weft__sync_point());
+    weft__identity caller = weft__own_identity(weft__sync_point());
     if (!try_lock(self))
         return WEFT_EAGAIN;
-    weft__store_relaxed(&self->holder, caller);
+    weft__set_holder(&self->holder, caller, __builtin_return_address(0));
     return 0;
 }
 
@@ -94,7 +95,7 @@ void weft_mutex_unlock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
     weft__sync_point();
-    weft__store_relaxed(&self->holder, NULL);
+    weft__store_relaxed(&self->holder.identity, 0);
     unsigned state = weft__load_relaxed(&self->state);
     do {
         if (weft__unlikely(!(state & LOCKED)))

@@ -8,18 +8,16 @@
 #ifndef WEFT_SYNC_MUTEX_H
 #define WEFT_SYNC_MUTEX_H
 
+#include "sync/holder.h"
 #include "sync/wait.h"
 #include <weft/lock.h>
 
 typedef struct weft__mutex {
     _Atomic unsigned state; /* 0 while nobody holds it or waits */
     weft__lock lock;
-    weft__waitq waiters;          /* `data` points to the waiter's count of losses */
-    _Atomic(const void *) holder; /* see weft__identity(); for reports only */
+    weft__waitq waiters; /* `data` points to the waiter's count of losses */
+    weft__holder holder;
 } weft__mutex;
-
-/* A woken waiter passes through this lock. So whoever holds it and sees that a wait is unclaimed can read the mutex. */
-weft__lock *weft__mutex_turnstile(const void *mutex);
 
 _Static_assert(sizeof(weft__mutex) < sizeof(weft_mutex), "the public struct has room to spare");
 

@@ -59,10 +59,12 @@ WEFT__INLINE void close_scope(weft__fiber *fiber, weft__scope *scope)
         weft_unpin();
     fiber->scope = scope->outer;
     /* Otherwise the label stays, for a trace to name the turn that is ending. */
-    if (scope->outer && !scope->outer->internal)
+    if (scope->outer && !scope->outer->internal) {
         label(fiber, scope->outer);
-    else
+    } else {
         fiber->runs_users_task = false;
+        fiber->tasks_ended++;
+    }
 }
 
 int weft__scope_run(weft__scope *scope, weft_task *task, weft_ctx *ctx, void *arg)

@@ -22,19 +22,26 @@ int weft_sem_acquire(weft_ctx *ctx, weft_sem *sem, size_t n)
     if (n > sem->size)
         return -EINVAL;
     int err = weft__ctx_err(ctx);
-    return err ? err
-               : weft__slots_take(ctx, &sem->slots, sem->size, n, &(weft__purpose){WEFT__TO_ACQUIRE, sem, sem->site});
+    weft__purpose purpose = {WEFT__TO_ACQUIRE, sem, sem->site};
+    return err ? err : weft__unless_abandoned(weft__slots_take(ctx, &sem->slots, sem->size, n, purpose));
 }
 
 int weft_sem_try_acquire(weft_sem *sem, size_t n)
 {
-    return n > sem->size ? -EINVAL : weft__slots_take(NULL, &sem->slots, sem->size, n, NULL);
+    if (n > sem->size)
+        return -EINVAL;
+    weft__acquire(&sem->slots.lock);
+    bool taken = weft__slots_try_take(&sem->slots, sem->size, n);
+    weft__release(&sem->slots.lock);
+    return taken ? 0 : WEFT_EAGAIN;
 }
 
 void weft_sem_release(weft_sem *sem, size_t n)
 {
-    if (!weft__slots_give_back(&sem->slots, sem->size, n, SIZE_MAX))
+    weft__acquire(&sem->slots.lock);
+    if (n > sem->slots.taken)
         weft__fatal("a semaphore was released more than it was acquired");
+    weft__slots_give_back(&sem->slots, sem->size, n);
 }
 
 void weft_sem_free(weft_sem *sem)

@@ -1,8 +1,8 @@
 #include "sync/slots.h"
 
-/* Serves waiters from the front while they fit, and undoes weft__acquire(). */
-static void release_and_serve(weft__slots *slots, size_t size)
+void weft__slots_give_back(weft__slots *slots, size_t size, size_t n)
 {
+    slots->taken -= n;
     weft__list chosen = {0};
     for (weft__place *first; (first = weft__waitq_first(&slots->waiters));) {
         size_t wanted = *(size_t *)first->data;
@@ -16,18 +16,15 @@ static void release_and_serve(weft__slots *slots, size_t size)
     weft__release_and_wake_all(&slots->lock, &chosen, 0);
 }
 
-int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, const weft__purpose *purpose)
+int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, weft__purpose purpose)
 {
     weft__acquire(&slots->lock);
-    bool available = n <= size - slots->taken && !weft__waitq_has_waiter(&slots->waiters, NULL);
-    if (available)
-        slots->taken += n;
-    if (available || !purpose) {
+    if (weft__slots_try_take(slots, size, n)) {
         weft__release(&slots->lock);
-        return available ? 0 : WEFT_EAGAIN;
+        return 0;
     }
     weft__waiter waiter;
-    weft__waiter_init(&waiter, *purpose);
+    weft__waiter_init(&waiter, purpose);
     weft__place place = {.waiter = &waiter, .data = &n, .uncontested = !ctx};
     weft__waitq_add(&slots->waiters, &place, false);
     weft__ctx_hold(ctx);
@@ -37,17 +34,7 @@ int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, c
         /* Those behind a large request may fit now. */
         weft__acquire(&slots->lock);
         weft__waitq_remove(&slots->waiters, &place);
-        release_and_serve(slots, size);
+        weft__slots_give_back(slots, size, 0);
     }
-    return weft__unless_abandoned(err);
-}
-
-bool weft__slots_give_back(weft__slots *slots, size_t size, size_t n, size_t most)
-{
-    weft__acquire(&slots->lock);
-    bool valid = n <= slots->taken && slots->taken <= most;
-    if (valid)
-        slots->taken -= n;
-    release_and_serve(slots, size);
-    return valid;
+    return err;
 }

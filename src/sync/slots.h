@@ -7,14 +7,24 @@
 
 typedef struct weft__slots {
     weft__lock lock;
+    uint32_t checksum; /* of a read-write lock's holders, which has no other room for it */
     size_t taken;
     weft__waitq waiters; /* `data` points to the number wanted */
 } weft__slots;
 
-/* Returns 0 or the context's error. Without a `purpose` it does not wait, and may return WEFT_EAGAIN. */
-int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, const weft__purpose *purpose);
+/* Under the lock: takes them, if they are free and nobody is ahead. */
+WEFT__INLINE bool weft__slots_try_take(weft__slots *slots, size_t size, size_t n)
+{
+    bool available = n <= size - slots->taken && !weft__waitq_has_waiter(&slots->waiters, NULL);
+    if (available)
+        slots->taken += n;
+    return available;
+}
 
-/* False, and nothing done, unless between `n` and `most` are taken. */
-bool weft__slots_give_back(weft__slots *slots, size_t size, size_t n, size_t most);
+/* Waits for them. Returns 0, the context's error or WEFT__ABANDONED. */
+int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, weft__purpose purpose);
+
+/* Gives back `n` that are taken, serves the waiters that then fit, and undoes weft__acquire(). */
+void weft__slots_give_back(weft__slots *slots, size_t size, size_t n);
 
 #endif

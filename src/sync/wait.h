@@ -113,9 +113,8 @@ typedef struct weft__wait_request {
     bool in_front;
 } weft__wait_request;
 
-/* Undoes weft__acquire(), and waits in the queue. Returns the waker's result, the context's error or WEFT__TIMED_OUT.
- */
-WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request request)
+/* weft__release_and_wait() for a caller with something to undo before it calls weft__unless_abandoned() itself. */
+WEFT__INLINE int weft__release_and_wait_raw(weft_ctx *ctx, weft__wait_request request)
 {
     weft__waiter waiter;
     weft__waiter_init(&waiter, request.purpose);
@@ -128,9 +127,15 @@ WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request reques
         weft__acquire(request.lock);
         weft__waitq_remove(request.queue, &place);
         weft__release(request.lock);
-        weft__unless_abandoned(result);
     }
     return result;
+}
+
+/* Undoes weft__acquire(), and waits in the queue. Returns the waker's result, the context's error or WEFT__TIMED_OUT.
+ */
+WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request request)
+{
+    return weft__unless_abandoned(weft__release_and_wait_raw(ctx, request));
 }
 
 /* The same for a wait that only the queue can end: that of a fiber which can move, without a context, a deadline or a

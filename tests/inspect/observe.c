@@ -1,5 +1,6 @@
 /* WEFT_DEBUG, and the statistics as text. */
 #include "output.h"
+#include <pthread.h>
 #include <regex.h>
 #include <signal.h>
 
@@ -68,6 +69,74 @@ SINGLE_TEST(stuck_fibers_are_reported_once_and_sleepers_never)
     weft_waitgroup_done(&gate);
     weft_ctx_free(ctx);
     weft_pool_free(idle);
+}
+
+static pthread_mutex_t foreign_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t foreign_rwlock = PTHREAD_RWLOCK_INITIALIZER;
+
+TASK(pass_foreign_mutex)
+{
+    return pthread_mutex_lock(&foreign_mutex) || pthread_mutex_unlock(&foreign_mutex);
+}
+
+TASK(pass_foreign_rwlock_openly)
+{
+    weft_blocking_begin();
+    int failed = pthread_rwlock_rdlock(&foreign_rwlock) || pthread_rwlock_unlock(&foreign_rwlock);
+    weft_blocking_end();
+    return failed;
+}
+
+TASK(doze)
+{
+    return usleep(300000);
+}
+
+SINGLE_TEST(fibers_in_pthread_locks_are_stuck_too)
+{
+    if (EMULATED)
+        skip_test("the kernel knows only the emulator's system calls");
+    debug_with("stuck=40ms");
+    EXPECT_OK(pthread_mutex_lock(&foreign_mutex));
+    EXPECT_OK(pthread_rwlock_wrlock(&foreign_rwlock));
+    start_named("dozer", doze, NULL);
+    start_named("Ann", pass_foreign_mutex, NULL);
+    start_named("Bob", pass_foreign_rwlock_openly, NULL);
+    EVENTUALLY(occurrences(errors(), "\"Ann\"") && occurrences(errors(), "\"Bob\""));
+    const char *text = release_errors();
+    EXPECT(matches(text, "blocked in a pthread lock, for [^\n]+\n  fiber [0-9]+ \"Bob\""));
+    EXPECT(matches(text, "blocked in a pthread lock, for [^\n]+\n  fiber [0-9]+ \"Ann\"\n"
+                         "  the pthread mutex foreign_mutex is held by thread [0-9]+\n"));
+    EXPECT_LACKS(text, "dozer");
+    EXPECT_OK(pthread_mutex_unlock(&foreign_mutex));
+    EXPECT_OK(pthread_rwlock_unlock(&foreign_rwlock));
+}
+
+TASK(await_input)
+{
+    return weft_fd_wait(ctx, *(int *)arg, WEFT_READABLE);
+}
+
+SINGLE_TEST(idle_readers_take_one_line)
+{
+    enum { READERS = 30 };
+    static int pipes[READERS][2];
+    debug_with("stuck=40ms");
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    for (int i = 0; i < READERS; i++) {
+        EXPECT_OK(pipe(pipes[i]));
+        EXPECT_OK(weft_go(ctx, await_input, &pipes[i][0]));
+    }
+    const char *line =
+        "weft: stuck: 30 wait to read from idle sockets or other descriptors: 30 in task await_input()\n";
+    EVENTUALLY(occurrences(errors(), line));
+    start_named("patient", wait_at_gate, &gate);
+    EVENTUALLY(occurrences(errors(), "\"patient\""));
+    const char *text = strstr(release_errors(), line);
+    expect_in_order(text, line, line, "weft: stuck: 1 fiber waits on the wait group gate", NULL);
+    EXPECT_EQ(occurrences(text, "descriptor"), 2);
+    weft_waitgroup_done(&gate);
+    weft_ctx_free(ctx);
 }
 
 static weft_mutex left, right;

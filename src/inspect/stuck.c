@@ -1,0 +1,119 @@
+#include "inspect/stuck.h"
+#include "inspect/hang_report.h"
+#include "inspect/wording.h"
+#include "os/clock.h"
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { CHECKS_PER_THRESHOLD = 8, NAMED_TASKS = 4 };
+
+/* Readers of descriptors are counted apart, since a server has idle ones all the time. */
+typedef struct tally {
+    size_t count;
+    bool news;
+} tally;
+
+static weft_duration least_wait;
+static weft_time last_check;
+static tally last_readers, last_others;
+
+weft_duration weft__stuck_checks_start(weft_duration threshold)
+{
+    weft_duration period = weft__earlier_of(threshold / CHECKS_PER_THRESHOLD, WEFT_SECOND);
+    /* A wait is stamped with a clock that may be one period behind. */
+    least_wait = threshold + period;
+    last_check = weft__clock();
+    last_readers = last_others = (tally){0};
+    return period;
+}
+
+/* The kernel does not say how long a system call has taken, but a thread in one uses no CPU time. */
+static void time_blocked_threads(void)
+{
+    weft_time now = weft__clock();
+    for (weft__thread *thread = weft__threads(); thread; thread = thread->older) {
+        weft_duration cpu_time = weft__load_relaxed(&thread->fiber) ? weft__clock_read(thread->cpu_clock) : 0;
+        if (!cpu_time || cpu_time != thread->still_cpu_time)
+            thread->still_since = cpu_time ? now : 0;
+        thread->still_cpu_time = cpu_time;
+    }
+}
+
+/* Sleepers and the library's idle fibers are where they want to be. */
+static bool may_be_stuck(const weft__sighting *sighting, void *unused)
+{
+    (void)unused;
+    return sighting->reason != WEFT__FOR_TIME && (sighting->is_users_task || sighting->is_thread);
+}
+
+static bool is_no_reader(const weft__sighting *sighting, void *unused)
+{
+    (void)unused;
+    return sighting->reason != WEFT__FOR_READABLE && sighting->reason != WEFT__FOR_EITHER;
+}
+
+static int compare_readers(const weft__sighting *a, const weft__sighting *b)
+{
+    int order = is_no_reader(a, NULL) - is_no_reader(b, NULL);
+    if (order)
+        return order;
+    WEFT__COMPARE_BY(a, b, function);
+    return 0;
+}
+
+static void print_readers(weft__text *text, weft__snapshot *snapshot, size_t readers)
+{
+    size_t count, kinds = 0;
+    weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_readers, &count);
+    weft__print(text, "weft: stuck: %zu wait to read from idle sockets or other descriptors", readers);
+    for (const weft__bunch *bunch = bunches; bunches && bunch < bunches + count && kinds < NAMED_TASKS; bunch++) {
+        if (is_no_reader(bunch->first, NULL))
+            continue;
+        weft__print(text, "%s %zu %s", kinds++ ? "," : ":", bunch->total,
+                    bunch->first->function ? "in task " : "on plain threads");
+        if (bunch->first->function)
+            weft__print_function(text, snapshot->map, bunch->first->function);
+    }
+    weft__print(text, "\n");
+    free(bunches);
+}
+
+static void report(weft__snapshot *snapshot, tally readers, tally others)
+{
+    weft__text text = {0};
+    /* A lone reader is likely a client whose answer does not come, and its stack is of use. */
+    bool folded = readers.count > 1;
+    if (folded) {
+        print_readers(&text, snapshot, readers.count);
+        weft__snapshot_filter(snapshot, is_no_reader, NULL);
+    }
+    if (others.news || !folded) {
+        weft__print_hang(&text, snapshot, "stuck");
+        weft__print(&text, "\n");
+    }
+    weft__text_finish(&text, STDERR_FILENO);
+}
+
+void weft__check_for_stuck(void)
+{
+    time_blocked_threads();
+    weft__snapshot snapshot;
+    if (weft__snapshot_take(&snapshot, least_wait) == 0) {
+        weft__snapshot_filter(&snapshot, may_be_stuck, NULL);
+        tally readers = {0}, others = {0};
+        for (const weft__sighting *each = snapshot.sightings; each != snapshot.sightings + snapshot.count; each++) {
+            tally *own = is_no_reader(each, NULL) ? &others : &readers;
+            own->count++;
+            own->news |= each->waited - (snapshot.now - last_check) < least_wait;
+        }
+        /* One that was slow to park is first seen past the threshold. */
+        readers.news |= readers.count > last_readers.count;
+        others.news |= others.count > last_others.count;
+        last_check = snapshot.now;
+        last_readers = readers;
+        last_others = others;
+        if (readers.news || others.news)
+            report(&snapshot, readers, others);
+    }
+    weft__snapshot_free(&snapshot);
+}

@@ -1,0 +1,83 @@
+#include "sync/holder.h"
+#include "sched/monitor.h"
+#include <unistd.h>
+
+/* The list is split by the waiter's address, so that the waiters of one lock do not all meet a second time here. */
+enum { SHARDS = 61 };
+
+typedef struct shard {
+    _Alignas(WEFT__CACHE_LINE) weft__lock lock;
+    weft__list waits;
+} shard;
+
+static shard shards[SHARDS];
+static _Thread_local weft__identity thread_identity;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+/* The keeper may be dormant, and this thread may leave a lock behind. */
+static void at_thread_exit(void *unused)
+{
+    (void)unused;
+    weft__keeper_note_activity();
+}
+
+static void forget_identity(void)
+{
+    thread_identity = 0;
+}
+
+static void watch_threads(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, at_thread_exit) == 0;
+    pthread_atfork(NULL, NULL, forget_identity);
+}
+
+weft__identity weft__thread_identity(void)
+{
+    if (weft__unlikely(!thread_identity)) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, watch_threads);
+        if (has_exit_key)
+            pthread_setspecific(exit_key, &thread_identity);
+        thread_identity = (weft__identity)gettid();
+    }
+    return thread_identity;
+}
+
+static shard *shard_of(const weft__lock_wait *wait)
+{
+    return &shards[(uintptr_t)wait / WEFT__CACHE_LINE % SHARDS];
+}
+
+void weft__lock_wait_begin(weft__lock_wait *wait, weft__purpose purpose, const weft__holder *holder)
+{
+    *wait = (weft__lock_wait){.purpose = purpose,
+                              .holder = holder,
+                              .waiter = weft__own_identity(weft__self()),
+                              .simulation = weft__simulated()};
+    weft__acquire(&shard_of(wait)->lock);
+    weft__list_append(&shard_of(wait)->waits, &wait->link);
+    weft__release(&shard_of(wait)->lock);
+}
+
+void weft__lock_wait_end(weft__lock_wait *wait)
+{
+    weft__acquire(&shard_of(wait)->lock);
+    weft__list_remove(&shard_of(wait)->waits, &wait->link);
+    weft__release(&shard_of(wait)->lock);
+}
+
+void weft__lock_waits_each(void (*visit)(weft__lock_wait *wait, void *arg), void *arg)
+{
+    const weft__simulation *simulation = weft__simulated();
+    for (shard *each = shards; each < shards + SHARDS; each++) {
+        weft__acquire(&each->lock);
+        WEFT__EACH (link, &each->waits) {
+            weft__lock_wait *wait = WEFT__OWNER(link, weft__lock_wait, link);
+            if (wait->simulation == simulation)
+                visit(wait, arg);
+        }
+        weft__release(&each->lock);
+    }
+}
