@@ -137,7 +137,7 @@ static int ask(weft_ctx *ctx, const resolver *dns, const char *name, int family,
         return err;
     bool definite = search->status == ARES_SUCCESS || search->status == ARES_ENOTFOUND ||
                     search->status == ARES_ENODATA || search->status == ARES_EBADNAME;
-    return definite ? WEFT_ENOHOST : -EAGAIN;
+    return definite ? WEFT_ENOHOST : search->status == ARES_ETIMEOUT ? -ETIMEDOUT : -EAGAIN;
 }
 
 /* c-ares reports a socket that it could not open as a server that did not answer. */
@@ -170,7 +170,12 @@ static int find(weft_ctx *ctx, const resolver *dns, const char *name, look_up se
     if (err)
         strbuf_free(&search.addresses);
     *addresses = search.addresses.data;
-    return err == WEFT_EDEADLINE && !weft_ctx_err(ctx) ? -EAGAIN : err;
+    return err == WEFT_EDEADLINE && !weft_ctx_err(ctx) ? -ETIMEDOUT : err;
+}
+
+static bool is_temporary(int err)
+{
+    return err == -EAGAIN || err == -ETIMEDOUT;
 }
 
 static void wait_for_pace(weft_ctx *ctx, resolver *dns)
@@ -194,7 +199,7 @@ static bool is_overloaded(weft_ctx *ctx, resolver *dns, weft_time began)
     if (!control)
         return is_known;
     char *addresses;
-    bool fails = find(ctx, dns, control, (look_up){0}, &addresses) == -EAGAIN;
+    bool fails = is_temporary(find(ctx, dns, control, (look_up){0}, &addresses));
     free(addresses);
     free(control);
     weft_mutex_lock(&dns->lock);
@@ -216,7 +221,7 @@ int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, bool urgent
     weft_time began = weft_now();
     err = find(ctx, dns, name, (look_up){.slot = dns->new_look_ups}, addresses);
     if (err && err != WEFT_ENOHOST)
-        return err == -EAGAIN && is_overloaded(ctx, dns, began) ? -EBUSY : err;
+        return is_temporary(err) && is_overloaded(ctx, dns, began) ? -EBUSY : err;
     weft_mutex_lock(&dns->lock);
     dns_pace_answered(&dns->pace, weft_now());
     if (!err)

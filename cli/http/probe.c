@@ -42,7 +42,8 @@ static void look_up(weft_ctx *ctx, http_client *client, probe *trial)
     else if (!trial->addresses && err == WEFT_ENOHOST)
         fail(trial, PROBE_NO_NAME, "no such host", name);
     else if (!trial->addresses)
-        fail(trial, err == -EBUSY ? PROBE_DNS_BUSY : PROBE_DNS_FAILED, "DNS failure", name);
+        fail(trial, err == -EBUSY ? PROBE_DNS_BUSY : PROBE_DNS_FAILED, "DNS failure",
+             err == -ETIMEDOUT ? "timeout" : name);
     free(name);
 }
 

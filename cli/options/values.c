@@ -86,11 +86,15 @@ const char *parse_method(void *field, strview value)
 
 const char *parse_proxy(void *field, strview value)
 {
+    static const char *const schemes[] = {"http", "https", "socks", "socks4", "socks4a", "socks5", "socks5h", NULL};
     CURLU *url = allocated(curl_url());
     CURLUcode code = curl_url_set(url, CURLUPART_URL, value.data, CURLU_NON_SUPPORT_SCHEME | CURLU_GUESS_SCHEME);
     curl_url_cleanup(url);
+    const char *end = strstr(value.data, "://");
+    bool is_known = !end || strview_is_one_of((strview){value.data, (size_t)(end - value.data)}, schemes);
     *(const char **)field = value.data;
-    return code == CURLUE_OK || !value.length ? NULL : "a URL such as http://proxy:3128 or socks5h://proxy:1080";
+    return (code == CURLUE_OK && is_known) || !value.length ? NULL
+                                                            : "a URL such as http://proxy:3128 or socks5h://proxy:1080";
 }
 
 const char *parse_bytes(void *field, strview value)

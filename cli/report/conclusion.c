@@ -105,8 +105,8 @@ static void advise_next_step(const finished_run *run)
 {
     size_t set_aside = run->report.hosts_set_aside;
     if (set_aside)
-        say("rows are pending for %zu host%s: renew the credential or wait for the quota, or add --keep-going to "
-            "record them as unverified",
+        say("rows are pending for %zu host%s: resume once the cause is gone, or add --keep-going to try each once and "
+            "record what it gets",
             set_aside, set_aside == 1 ? "" : "s");
     bool is_fetch = run->line->command == COMMAND_FETCH;
     if (list_is_unread(run) && !is_fetch)

@@ -109,7 +109,7 @@ void host_explain(host *aside, char *why)
         aside->why_set_aside = why;
 }
 
-void host_rest(scheduler *self, host *resting, weft_duration pause)
+bool host_rest(scheduler *self, host *resting, weft_duration pause)
 {
     weft_mutex_lock(&resting->lock);
     /* A pause may also be the gap that our own rate asks for. */
@@ -122,6 +122,7 @@ void host_rest(scheduler *self, host *resting, weft_duration pause)
     weft_mutex_unlock(&resting->lock);
     if (made.pause)
         weft_queue_pause_key(self->queue, resting->name, made.pause);
+    return made.pause > 0;
 }
 
 /* The next holder of a shared host must not start sooner than this one would have. */

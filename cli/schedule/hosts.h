@@ -85,8 +85,8 @@ void host_release(scheduler *self, host *used);
 /** A copy of its history. */
 host_history host_recall(host *asked);
 
-/** Takes a pause that an earlier run or another worker has noted. */
-void host_rest(scheduler *self, host *resting, weft_duration pause);
+/** Takes a pause that an earlier run or another worker has noted. Returns whether it is kept. */
+bool host_rest(scheduler *self, host *resting, weft_duration pause);
 
 /** Tells the store what it does not know yet. With `releases`, that ends the lease. */
 void host_note_to_store(scheduler *self, host *noted, bool releases);

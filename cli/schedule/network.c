@@ -132,8 +132,9 @@ static void tell_of_outage(scheduler *self, layer which, weft_time now)
     const char *name = layer_names[which];
     if (state->watch.is_down && !state->down_since) {
         state->down_since = state->watch.doubted;
-        say("%s seems to be down, since hosts that answered before fail too; waiting for it, and no row is spent",
-            name);
+        say("%s%s seems to be down, since hosts that answered before fail too; waiting for it, and no row is spent",
+            name,
+            may_use_proxy(self->settings, "http") || may_use_proxy(self->settings, "https") ? " or the proxy" : "");
     } else if (!state->watch.is_down && state->down_since) {
         if (self->witnesses[0].name)
             say("%s is back after %.0f s", name, (double)(now - state->down_since) / WEFT_SECOND);

@@ -39,9 +39,9 @@ static void add_pause(void *arg, const char *name, weft_duration pause)
 {
     pauses *seen = arg;
     host *resting = host_acquire(seen->self, name);
-    host_rest(seen->self, resting, pause);
+    bool is_kept = host_rest(seen->self, resting, pause);
     host_release(seen->self, resting);
-    if (pause > seen->longest && pause <= seen->self->rules.max_wait) {
+    if (is_kept && pause > seen->longest) {
         seen->longest = pause;
         replace(&seen->name, copy_of(name));
     }

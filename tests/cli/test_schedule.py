@@ -144,10 +144,11 @@ class Throttling(Case):
         site = self.site(lambda request: reply(503 if request.repeat <= 2 else 200))
         self.assertEqual(self.fetch(site.urls(40)).column("attempts"), [1] * 40)
 
-    def test_a_host_that_never_serves_is_given_up(self):
+    def test_a_host_that_never_serves_keeps_its_rows(self):
         site = self.site(lambda request: reply(503))
-        run = self.fetch(site.urls(500), "--max-wait", "1s", expect=2)
-        self.assertEqual(run.column("outcome"), ["unverified"] * 500)
+        run = self.fetch(site.urls(500), "--max-wait", "1s", expect=3)
+        self.assertEqual(run.records, [])
+        self.assertNotIn("credential", run.err)
         self.assertLess(len(site.requests), 250)
 
 

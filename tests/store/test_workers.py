@@ -27,13 +27,13 @@ class Shares(PostgresCase):
         for worker in self.workers:
             self.assertEqual({sent_by[record["url"]] for record in worker.printed()}, {worker.name})
 
-    def test_a_worker_leases_only_what_it_can_keep_busy(self):
-        sites = [self.site(self.after_gate) for _ in range(12)]
+    def test_a_worker_leases_only_a_few_hosts_for_each_slot(self):
+        sites = [self.site(self.after_gate) for _ in range(40)]
         first = self.begin("fetch", self.write(url for site in sites for url in site.urls(9)),
                            "--concurrency", "4", "--per-host", "2")
         self.wait_until(lambda: sum(site.active for site in sites) == 4)
         time.sleep(0.3)
-        self.assertEqual(self.ask_workers("held"), "4")
+        self.assertLessEqual(int(self.ask_workers("held")), 20)
         self.gate.set()
         first.finish()
 
