@@ -76,18 +76,18 @@ void sql_record(sqlite_store *self, int64_t request, const result *ending)
 static void reopen(sqlite_store *self, int64_t request)
 {
     sqlite3_stmt *old = sql_query(self,
-                                  "SELECT outcome, cause, 1 + (SELECT count(*) FROM entries WHERE repeats = ?1), name"
-                                  " FROM answers JOIN entries ON entries.id = request JOIN hosts ON hosts.id = host"
+                                  "SELECT outcome, cause, 1 + (SELECT count(*) FROM entries WHERE repeats = ?1), host"
+                                  " FROM answers JOIN entries ON entries.id = request"
                                   " WHERE request = ?1",
                                   "i", request);
     if (!sql_next(self, old))
         return;
     sql_tally(self, outcome_named(sql_text(old, 0)), sql_text(old, 1), -sqlite3_column_int64(old, 2));
     sql_tally(self, OUTCOME_PENDING, NULL, sqlite3_column_int64(old, 2));
-    sql_choose_host(self, sql_text(old, 3), HOST_READY);
+    int64_t host = sqlite3_column_int64(old, 3);
     sqlite3_reset(old);
     SQL_RUN(self, "DELETE FROM answers WHERE request = ?", "i", request);
-    sql_enqueue(self, request);
+    sql_enqueue(self, host, request);
 }
 
 static void apply(sqlite_store *self, const batch *changes)
@@ -112,8 +112,8 @@ static void apply(sqlite_store *self, const batch *changes)
     FOR_EACH (redirect, changes->redirects)
         sql_add_redirect(self, redirect);
     FOR_EACH (id, changes->postponed)
-        SQL_RUN(self, "UPDATE pending SET position = ? WHERE host = ? AND position = ?", "iii", ++self->positions,
-                id->host, id->position);
+        SQL_RUN(self, "UPDATE pending SET position = ?, request = ? WHERE host = ? AND position = ?", "iiii",
+                ++self->positions, id->request, id->host, id->position);
     FOR_EACH (file, changes->robots)
         SQL_RUN(self, "REPLACE INTO robots VALUES (?, ?, ?)", "tib", file->name, sql_now() / 1000, file->bytes.data,
                 file->bytes.length);
@@ -129,7 +129,6 @@ void sqlite_commit(store *store, const batch *changes, record_sink sink)
     sqlite_store *self = sql_enter(store);
     int64_t positions = self->positions;
     self->sink = sink;
-    self->host.id = 0;
     apply(self, changes);
     if (self->positions != positions)
         SQL_RUN(self, "UPDATE job SET positions = ?", "i", self->positions);

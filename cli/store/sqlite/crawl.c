@@ -111,14 +111,14 @@ static bool admit(sqlite_store *self, int64_t id)
     if (!sql_next(self, row))
         return false;
     result known = {.outcome = outcome_named(sql_text(row, 2)), .cause = sql_text(row, 3), .error = sql_text(row, 3)};
-    int64_t host = sql_choose_host(self, sql_text(row, 1), HOST_IDLE);
+    int64_t host = sql_host(self, sql_text(row, 1), HOST_IDLE);
     int64_t request = SQL_RUN(self, "SELECT max(id) FROM entries", "") + 1;
     SQL_RUN(self,
             "INSERT INTO entries (id, url, host, list, line, input, referrer) VALUES (?1, ?2, ?3, 0, ?1, '{}', ?4)",
             "itit", request, sql_text(row, 0), host, sql_text(row, 4));
     sql_tally(self, OUTCOME_PENDING, NULL, 1);
     if (known.outcome == OUTCOME_PENDING)
-        sql_enqueue(self, request);
+        sql_enqueue(self, host, request);
     else
         sql_record(self, request, &known);
     sqlite3_reset(row);

@@ -3,11 +3,8 @@
 -- A request waits at a position, which is drawn from a counter, so that it can be moved behind the others.
 ALTER TABLE job ADD positions INTEGER NOT NULL DEFAULT 0;
 UPDATE job SET positions = (SELECT coalesce(max(id), 0) FROM entries);
-ALTER TABLE pending RENAME TO old_pending;
-CREATE TABLE pending (host INTEGER, position INTEGER, request INTEGER NOT NULL, PRIMARY KEY (host, position))
-    WITHOUT ROWID;
-INSERT INTO pending SELECT host, request, request FROM old_pending;
-DROP TABLE old_pending;
+ALTER TABLE pending RENAME request TO position;
+ALTER TABLE pending ADD request INTEGER; -- NULL if it is the position, as it mostly is
 
 -- A host's rest was `rest` milliseconds long, and ends at a Unix time in milliseconds, or 0 if it is over.
 ALTER TABLE hosts ADD backlog INTEGER NOT NULL DEFAULT 0;

@@ -181,7 +181,6 @@ static void sqlite_close(store *store, bool destroy)
         free(self->recent[i].url);
     free(self->tallies.items);
     free(self->refilled.items);
-    strbuf_free(&self->host.name);
     free(self->path);
 }
 

@@ -63,9 +63,8 @@ static void add_repeat(sqlite_store *self, const input_row *row)
 }
 
 /* Returns its id, or 0 if the job has a request for that URL. */
-static int64_t add_request(sqlite_store *self, const input_row *row)
+static int64_t add_request(sqlite_store *self, const input_row *row, int64_t host)
 {
-    int64_t host = sql_choose_host(self, row->host, HOST_READY);
     return SQL_INSERT(self,
                       "INSERT OR IGNORE INTO entries (url, host, given, list, line, input, pass)"
                       " VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -75,9 +74,10 @@ static int64_t add_request(sqlite_store *self, const input_row *row)
 
 static void add_row(sqlite_store *self, const input_row *row)
 {
-    int64_t request = row->url ? add_request(self, row) : 0;
+    int64_t host = row->url ? sql_host(self, row->host, HOST_READY) : 0;
+    int64_t request = host ? add_request(self, row, host) : 0;
     if (request) {
-        sql_enqueue(self, request);
+        sql_enqueue(self, host, request);
         sql_tally(self, OUTCOME_PENDING, NULL, 1);
     } else {
         add_repeat(self, row);

@@ -12,11 +12,11 @@
 enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
     RECENT_PAGES = 8192,
-    BACKLOG_SLOTS = 65536, /* a megabyte, of which a job touches as much as it has hosts */
+    CACHED_HOSTS = 32768, /* 2.5 MB, of which a job touches as much as it has hosts */
 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
-enum { HOST_IDLE = 0, HOST_READY = 1, HOST_LEASED = 2, HOST_SET_ASIDE = 3 };
+enum { HOST_UNKNOWN = -1, HOST_IDLE = 0, HOST_READY = 1, HOST_LEASED = 2, HOST_SET_ASIDE = 3 };
 
 /* A row of the table `tally`, which spares the progress bar and the summary a scan of the job. */
 typedef struct {
@@ -32,11 +32,18 @@ typedef struct {
     unsigned roles;
 } recent_page;
 
-/* A host's count of pending requests. */
+/* A host's id, which never changes. A longer name is not cached. */
 typedef struct {
-    int64_t host;
-    int32_t saved, unsaved;
-} backlog;
+    int64_t id;
+    char name[48];
+} cached_name;
+
+/* What is known of a host without asking. */
+typedef struct {
+    int64_t id;
+    int32_t saved, unsaved; /* its backlog in the table, or 0 if that is not known, and the change since */
+    int state;              /* or HOST_UNKNOWN; HOST_READY also stands for any state that a new request leaves alone */
+} cached_host;
 
 typedef struct {
     store base;
@@ -59,12 +66,9 @@ typedef struct {
     bool is_reading, may_have_redirects, may_have_repeats;
     VECTOR(tally) tallies;
 
-    struct {
-        strbuf name;
-        int64_t id, state;
-    } host;                           /* the latest of this commit; lists come in runs of one host */
     VECTOR(int64_t) refilled;         /* hosts that have gained requests while leased, since the last look */
-    backlog backlogs[BACKLOG_SLOTS];  /* by id */
+    cached_name names[CACHED_HOSTS];  /* by hash */
+    cached_host hosts[CACHED_HOSTS];  /* by id */
     recent_page recent[RECENT_PAGES]; /* by hash; most links of a crawl lead to the same few pages */
 } sqlite_store;
 
@@ -128,14 +132,19 @@ void sql_add_rows(sqlite_store *self, const batch *changes);
 
 /* hosts.c */
 
-/** Makes it `self->host`, adds it in `state` if it is new, and returns its id. */
-int64_t sql_choose_host(sqlite_store *self, const char *name, int64_t state);
+/** The id of a host, which is added in `state` if it is new. */
+int64_t sql_host(sqlite_store *self, const char *name, int state);
 
-/** Makes a request pending at `self->host`. */
-void sql_enqueue(sqlite_store *self, int64_t request);
+void sql_enqueue(sqlite_store *self, int64_t host, int64_t request);
 void sql_dequeue(sqlite_store *self, claim_id id);
 
 void sql_note_host(sqlite_store *self, const host_note *note);
+
+/** Takes the host's slot in the cache, which is its own until the next call. */
+cached_host *sql_cached_host(sqlite_store *self, int64_t id);
+void sql_save_backlogs(sqlite_store *self);
+
+/* leases.c */
 
 /** For a new run: frees every host, and shortens the rests that a clock set back has lengthened. */
 void sql_reset_hosts(sqlite_store *self);

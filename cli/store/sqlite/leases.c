@@ -1,0 +1,109 @@
+/* Leasing hosts, and claiming their requests. */
+#include "store/sqlite/sqlite.h"
+
+void sql_reset_hosts(sqlite_store *self)
+{
+    SQL_RUN(self, "UPDATE hosts SET state = 1 WHERE state > 0 AND state > 1", "");
+    SQL_RUN(self, "UPDATE hosts SET rest_ends = ?1 + rest WHERE rest_ends > 0 AND rest_ends > ?1 + rest", "i",
+            sql_now());
+}
+
+void sqlite_leave(store *store)
+{
+    sqlite_store *self = sql_enter(store);
+    sql_save_backlogs(self);
+    SQL_RUN(self, "UPDATE hosts SET state = 1 WHERE state > 0 AND state = 2", "");
+    sql_commit(self);
+    sql_exit(self);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return (*(const int64_t *)left > *(const int64_t *)right) - (*(const int64_t *)left < *(const int64_t *)right);
+}
+
+static void report_refilled(sqlite_store *self, const look_query *query)
+{
+    if (self->refilled.count)
+        qsort(self->refilled.items, self->refilled.count, sizeof(int64_t), compare_ids);
+    int64_t last = 0;
+    FOR_EACH (id, self->refilled) {
+        if (*id != last && SQL_RUN(self, "SELECT state FROM hosts WHERE id = ?", "i", *id) == HOST_LEASED) {
+            sql_cached_host(self, *id)->state = HOST_LEASED;
+            query->refilled(query->arg, *id);
+        }
+        last = *id;
+    }
+    self->refilled.count = 0;
+}
+
+static void lease_hosts(sqlite_store *self, const look_query *query)
+{
+    int64_t now = sql_now();
+    if (SQL_RUN(self, "SELECT 1 FROM hosts WHERE rest_ends > 0 AND rest_ends <= ?", "i", now))
+        SQL_RUN(self, "UPDATE hosts SET rest_ends = 0 WHERE rest_ends > 0 AND rest_ends <= ?", "i", now);
+    sqlite3_stmt *ready = sql_query(self,
+                                    "SELECT id, name, backlog, max(min(rest_ends - ?, rest), 0), answered FROM hosts"
+                                    " WHERE state > 0 AND state = 1 ORDER BY rest_ends, backlog DESC, id",
+                                    "i", now);
+    VECTOR(int64_t) leased = {0};
+    while (leased.count < query->more_hosts && sql_next(self, ready)) {
+        int64_t id = sqlite3_column_int64(ready, 0);
+        const cached_host *host = &self->hosts[id % CACHED_HOSTS];
+        int64_t backlog = sqlite3_column_int64(ready, 2) + (host->id == id ? host->unsaved : 0);
+        APPEND(leased) = id;
+        query->leased(query->arg, &(lease){.host = id,
+                                           .name = sql_text(ready, 1),
+                                           .backlog = backlog > 0 ? backlog : 1,
+                                           .pause = sqlite3_column_int64(ready, 3) * WEFT_MS,
+                                           .answered = sqlite3_column_int(ready, 4)});
+    }
+    sqlite3_reset(ready);
+    FOR_EACH (id, leased) {
+        SQL_RUN(self, "UPDATE hosts SET state = 2 WHERE id = ?", "i", *id);
+        sql_cached_host(self, *id)->state = HOST_LEASED;
+    }
+    free(leased.items);
+}
+
+outlook sqlite_look(store *store, const look_query *query)
+{
+    sqlite_store *self = sql_enter(store);
+    report_refilled(self, query);
+    if (query->more_hosts)
+        lease_hosts(self, query);
+    outlook found = {.rate_share = 1};
+    found.finished = !self->is_reading && !store->more_to_admit &&
+                     !SQL_RUN(self, "SELECT 1 FROM hosts WHERE state > 0 AND state < 3", "") && !store->error;
+    if (found.finished)
+        found.hosts_set_aside = (size_t)SQL_RUN(self, "SELECT count(*) FROM hosts WHERE state > 0", "");
+    sql_exit(self);
+    return found;
+}
+
+static void claim_one(sqlite_store *self, claim *asked, size_t index, request_visitor *visit, void *arg)
+{
+    sqlite3_stmt *next = sql_query(self,
+                                   "SELECT position, entries.id, entries.url, roles FROM pending"
+                                   " CROSS JOIN entries ON entries.id = coalesce(pending.request, position)"
+                                   " LEFT JOIN pages ON pages.request = entries.id"
+                                   " WHERE pending.host = ? AND position > ? ORDER BY position",
+                                   "ii", asked->host, asked->cursor.waiting);
+    for (size_t found = 0; found < asked->count && sql_next(self, next); found++) {
+        asked->cursor.waiting = sqlite3_column_int64(next, 0);
+        claim_id id = {.request = sqlite3_column_int64(next, 1),
+                       .host = asked->host,
+                       .position = asked->cursor.waiting,
+                       .roles = (unsigned)sqlite3_column_int(next, 3)};
+        visit(arg, index, id, sql_text(next, 2), NULL);
+    }
+    sqlite3_reset(next);
+}
+
+void sqlite_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg)
+{
+    sqlite_store *self = sql_enter(store);
+    for (size_t i = 0; i < count; i++)
+        claim_one(self, &claims[i], i, visit, arg);
+    sql_exit(self);
+}
