@@ -5,7 +5,7 @@ add_subdirectory(store)
 
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
                   jansson libcares libcrypto libcurl>=7.80 libpcre2-8 libpsl zlib)
-file(GLOB sources CONFIGURE_DEPENDS *.c crawl/*.c host/*.c http/*.c model/request.c options/*.c report/*.c run/*.c
+file(GLOB sources CONFIGURE_DEPENDS *.c crawl/*.c host/*.c http/*.c model/link.c model/request.c options/*.c report/*.c run/*.c
      schedule/*.c)
 add_executable(weft_program ${sources})
 target_link_libraries(weft_program PRIVATE weft_input weft_markup weft_store weft::curl_static PkgConfig::PROGRAM_LIBRARIES)

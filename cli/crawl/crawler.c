@@ -2,27 +2,26 @@
 
 #include "base/memory.h"
 #include "crawl/document.h"
+#include "crawl/scope.h"
+#include "crawl/site.h"
+#include "http/headers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct crawler {
     const settings *settings;
+    stopper *stop;
     scope *bounds;
+    atomic_bool has_refused;
 };
 
-static void add_starts(batch *changes, target_list starts)
-{
-    batch_add_links(changes, 0, starts.items, starts.count);
-    target_list_free(&starts);
-}
-
-crawler *crawler_new(const settings *chosen)
+crawler *crawler_new(const settings *chosen, stopper *stop)
 {
     if (!settings_is_crawl(chosen))
         return NULL;
     crawler *self = allocate(sizeof *self);
-    *self = (crawler){chosen, scope_new(chosen)};
+    *self = (crawler){.settings = chosen, .stop = stop, .bounds = scope_new(chosen)};
     return self;
 }
 
@@ -34,38 +33,90 @@ void crawler_free(crawler *self)
     free(self);
 }
 
-static sitemap_chance chance_of_sitemap(const settings *chosen, const char *url, const char *content_type)
+static void refuse_move(crawler *self, const char *url)
 {
-    bool looks_like_one =
-        strcasestr(url, "sitemap") || strcasestr(url, ".xml") || (content_type && strcasestr(content_type, "/xml"));
-    return chosen->sitemaps && looks_like_one ? SITEMAP_POSSIBLE : SITEMAP_UNWANTED;
+    char *advice = formatted("a start has moved to %s, and its credential goes only to the scheme, host and port that "
+                             "it was given for. To send it there, start the crawl at that URL",
+                             url);
+    self->has_refused = true;
+    stop_because(self->stop, advice);
+    free(advice);
 }
 
-static size_t bytes_to_read(const settings *chosen, const char *url, const char *content_type)
+bool crawler_has_refused(const crawler *self)
 {
-    return document_size_limit(content_type, chance_of_sitemap(chosen, url, content_type));
+    return self->has_refused;
 }
 
-void crawler_prepare(const crawler *self, hop *step)
+/* The site may have moved in a run that had no credential. */
+static void load_site(void *arg, const char *origin)
 {
-    bool inside = scope_is_inside(self->bounds, step->url);
+    crawler *self = arg;
+    if (scope_is_home(self->bounds, origin))
+        return;
+    if (self->settings->credential)
+        refuse_move(self, origin);
+    else
+        scope_add_home(self->bounds, origin);
+}
+
+void crawler_load_sites(crawler *self, store *store)
+{
+    store_each_site(store, load_site, self);
+}
+
+static size_t limit_of_page(const settings *chosen, const char *url, const char *content_type)
+{
+    return document_size_limit(content_type, sitemap_chance_of(0, url, content_type, chosen->sitemaps));
+}
+
+static size_t limit_of_start(const settings *chosen, const char *url, const char *content_type)
+{
+    return document_size_limit(content_type, sitemap_chance_of(ROLE_START, url, content_type, chosen->sitemaps));
+}
+
+static size_t limit_of_sitemap(const settings *chosen, const char *url, const char *content_type)
+{
+    (void)chosen, (void)url, (void)content_type;
+    return MAX_SITEMAP_SIZE;
+}
+
+void crawler_prepare(const crawler *self, unsigned roles, hop *step)
+{
     step->left_origin = !scope_is_home(self->bounds, step->url);
-    step->drops_body = !inside;
-    step->bytes_to_read = inside ? bytes_to_read : NULL;
+    step->drops_body = !scope_is_inside(self->bounds, step->url);
+    if (step->drops_body)
+        step->bytes_to_read = NULL;
+    else if (roles & ROLE_SITEMAP)
+        step->bytes_to_read = limit_of_sitemap;
+    else
+        step->bytes_to_read = roles & ROLE_START ? limit_of_start : limit_of_page;
 }
 
-bool crawler_may_contact(const crawler *self, const char *url)
+bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location)
 {
-    return self->settings->check_outside || scope_is_inside(self->bounds, url);
+    return self->settings->check_outside || scope_is_inside(self->bounds, location) ||
+           is_same_site(robots_url, location);
 }
 
-leads crawler_read(const crawler *self, const char *url, strbuf body, result *ending)
+static bool are_all_outside(const leads *found)
 {
+    for (size_t i = 0; i < found->count; i++)
+        if (!found->targets[i].cause || strcmp(found->targets[i].cause, OUTSIDE_CAUSE) != 0)
+            return false;
+    return found->count > 0;
+}
+
+leads crawler_read(const crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
+{
+    const char *type = ending->content_type;
     references written = {0};
-    document_find_links((strview){body.data, body.length}, ending->content_type,
-                        chance_of_sitemap(self->settings, url, ending->content_type), &written);
+    document_find_links((strview){body.data, body.length}, type,
+                        sitemap_chance_of(roles, url, type, self->settings->sitemaps), &written);
     strbuf_free(&body);
-    leads found = {.targets = scope_judge(self->bounds, url, &written)};
+    leads found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
+    if (written.is_sitemap && roles & ROLE_START && self->settings->starts.count == 1 && are_all_outside(&found))
+        references_fall_short(&written, "sitemap of other hosts, which need --allow-host");
     if (written.shortfall) {
         ending->outcome = OUTCOME_UNVERIFIED;
         ending->cause = copy_of(written.shortfall);
@@ -75,10 +126,46 @@ leads crawler_read(const crawler *self, const char *url, strbuf body, result *en
     return found;
 }
 
-leads crawler_redirect(const crawler *self, const char *location)
+static bool has_credential(const settings *chosen, const char *url)
 {
+    clean_url parts;
+    bool found = url_clean(url, NULL, &parts) && credential_is_in_play(chosen, parts.text, parts.host);
+    url_free(&parts);
+    return found;
+}
+
+/* Only a --host-header can cover the new host, and even that is not taken from https to http. */
+static bool leaves_credential(const settings *chosen, const char *url, const char *location)
+{
+    if (chosen->credential)
+        return true;
+    if (has_credential(chosen, location))
+        return starts_with(url, "https") && !starts_with(location, "https");
+    return has_credential(chosen, url);
+}
+
+leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location)
+{
+    bool moves_site = roles & ROLE_START && scope_is_home(self->bounds, url) && is_same_site(url, location) &&
+                      !scope_is_given(self->bounds, location);
+    if (moves_site && !scope_is_home(self->bounds, location)) {
+        if (leaves_credential(self->settings, url, location)) {
+            refuse_move(self, location);
+            return (leads){0};
+        }
+        scope_add_home(self->bounds, location);
+    }
     char *only = (char *)location;
-    return (leads){scope_judge(self->bounds, location, &(references){.items = &only, .count = 1}), true};
+    leads found = scope_judge(self->bounds, location, &(references){.items = &only, .count = 1}, roles & ~ROLE_SIBLING);
+    found.is_redirect = true;
+    found.moves_site = moves_site;
+    return found;
+}
+
+static void add_starts(batch *changes, leads starts)
+{
+    batch_add_links(changes, 0, starts.targets, starts.count);
+    leads_free(&starts);
 }
 
 void crawler_add_starts(const crawler *self, batch *changes)
@@ -86,16 +173,19 @@ void crawler_add_starts(const crawler *self, batch *changes)
     add_starts(changes, scope_starts(self->bounds));
 }
 
-void crawler_record(const crawler *self, batch *changes, claim_id id, result *ending, const leads *found)
+void crawler_record(batch *changes, claim_id id, result *ending, const leads *found)
 {
-    (void)self;
-    const target_list *targets = &found->targets;
+    if (found->moves_site) {
+        char *origin = origin_of_url(found->targets->url);
+        batch_add_site(changes, origin);
+        free(origin);
+    }
     if (found->is_redirect) {
-        batch_add_redirect(changes, id, targets->items);
+        batch_add_redirect(changes, id, found->targets);
         return;
     }
-    if (targets->count)
-        batch_add_links(changes, id.request, targets->items, targets->count);
+    if (found->count)
+        batch_add_links(changes, id.request, found->targets, found->count);
     batch_add_result(changes, id, ending);
 }
 
@@ -105,6 +195,5 @@ void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, 
         return;
     if (named->count == 0)
         references_add(named, strview_of("/sitemap.xml"));
-    named->are_sitemaps = true;
-    add_starts(changes, scope_judge(self->bounds, url, named));
+    add_starts(changes, scope_judge(self->bounds, url, named, ROLE_SITEMAP));
 }

@@ -2,44 +2,47 @@
 #ifndef WEFT_CLI_CRAWL_CRAWLER_H
 #define WEFT_CLI_CRAWL_CRAWLER_H
 
-#include "crawl/scope.h"
+#include "base/stop.h"
+#include "crawl/references.h"
 #include "http/client.h"
-#include "store/batch.h"
+#include "store/store.h"
 
 typedef struct crawler crawler;
 
-/** NULL unless the job is a crawl. Borrows the settings. */
-crawler *crawler_new(const settings *chosen);
+/** NULL unless the job is a crawl. Borrows its arguments. It stops the run, with advice, rather than follow a site to
+ *  where the user's credential may not go. */
+crawler *crawler_new(const settings *chosen, stopper *stop);
 
 /** Accepts NULL. */
 void crawler_free(crawler *self);
 
-/** Where a page leads. Zeroed is nowhere. */
-typedef struct {
-    target_list targets;
-    bool is_redirect; /**< To the one target. */
-} leads;
+/** Learns where the starts have moved to, in earlier runs or for other workers. */
+void crawler_load_sites(crawler *self, store *store);
 
-/* Safe on any fiber. */
+/* Safe on any fiber. `roles` are those of the page, and URLs are cleaned. */
+
+/** Whether it has stopped the run. */
+bool crawler_has_refused(const crawler *self);
 
 /** Decides what becomes of the body of a new request, and whether it gets the user's headers. */
-void crawler_prepare(const crawler *self, hop *step);
+void crawler_prepare(const crawler *self, unsigned roles, hop *step);
 
-/** Whether anything may be sent to the host of `url`. */
-bool crawler_may_contact(const crawler *self, const char *url);
+/** Whether the request for `robots_url` may follow a redirect to `location`. */
+bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location);
 
 /** The leads of a page, whose body it frees. If some may be missing, `*ending` becomes unverified and says why. */
-leads crawler_read(const crawler *self, const char *url, strbuf body, result *ending);
+leads crawler_read(const crawler *self, unsigned roles, const char *url, strbuf body, result *ending);
 
-/** The leads of a redirect to a cleaned URL. */
-leads crawler_redirect(const crawler *self, const char *location);
+/** The leads of a redirect. A start takes the crawl along, if it stays within its site. There are none if the crawler
+ *  refuses that. */
+leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location);
 
 /* These add to a batch. */
 
 void crawler_add_starts(const crawler *self, batch *changes);
 
 /** Adds a result, whose strings it takes, with its leads. */
-void crawler_record(const crawler *self, batch *changes, claim_id id, result *ending, const leads *found);
+void crawler_record(batch *changes, claim_id id, result *ending, const leads *found);
 
 /** Takes the sitemaps that the robots.txt at `url` names, if they are wanted. Without any, it tries /sitemap.xml. */
 void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named);

@@ -4,7 +4,9 @@
 #include "markup/css.h"
 #include "markup/html.h"
 #include "markup/sitemap.h"
+#include "model/link.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #define ZLIB_CONST
@@ -22,6 +24,41 @@ static bool is_html(const char *content_type)
 static bool is_css(const char *content_type)
 {
     return content_type && starts_with(content_type, "text/css");
+}
+
+static bool is_media(const char *content_type)
+{
+    static const char *const kinds[] = {"image/", "audio/", "video/", "font/", "application/pdf", "application/zip"};
+    for (size_t i = 0; content_type && i < COUNT_OF(kinds); i++)
+        if (starts_with(content_type, kinds[i]))
+            return true;
+    return false;
+}
+
+/* Unlike /sitemap and /sitemap.html, which may be pages for people. */
+static bool has_name_of_sitemap(const char *url)
+{
+    static const char *const names[] = {"*sitemap*.xml", "*sitemap*.txt", "*sitemap*.gz"};
+    const char *end = strchrnul(url, '?');
+    const char *start = (const char *)memrchr(url, '/', (size_t)(end - url)) + 1;
+    char *name = allocated(strndup(start, (size_t)(end - start)));
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        found |= fnmatch(names[i], name, FNM_CASEFOLD) == 0;
+    free(name);
+    return found;
+}
+
+sitemap_chance sitemap_chance_of(unsigned roles, const char *url, const char *content_type, bool are_wanted)
+{
+    if (roles & ROLE_SITEMAP || (roles & ROLE_START && has_name_of_sitemap(url)))
+        return SITEMAP_EXPECTED;
+    if (roles & ROLE_START)
+        return is_media(content_type) ? SITEMAP_UNWANTED : SITEMAP_POSSIBLE;
+    /* A link may lead to a sitemap before an index names it as one. */
+    bool looks_like_one = are_wanted && (strcasestr(url, "sitemap") || strcasestr(url, ".xml") ||
+                                         (content_type && strcasestr(content_type, "/xml")));
+    return looks_like_one ? SITEMAP_POSSIBLE : SITEMAP_UNWANTED;
 }
 
 size_t document_size_limit(const char *content_type, sitemap_chance chance)
@@ -86,7 +123,8 @@ static bool read_sitemap(strview file, const char *content_type, sitemap_chance 
         problem = too_large;
     if (ending.form != SITEMAP_NONE || chance == SITEMAP_EXPECTED)
         references_fall_short(found, problem ? problem : ending.problem);
-    return ending.form != SITEMAP_NONE;
+    found->is_sitemap = ending.form != SITEMAP_NONE;
+    return found->is_sitemap;
 }
 
 void document_find_links(strview body, const char *content_type, sitemap_chance chance, references *found)

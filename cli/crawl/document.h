@@ -12,6 +12,9 @@
 /** Servers give sitemaps all kinds of types, so where one may come, the bytes decide. */
 typedef enum { SITEMAP_UNWANTED, SITEMAP_POSSIBLE, SITEMAP_EXPECTED } sitemap_chance;
 
+/** For a page with the `roles` of model/link.h, at a cleaned URL. `are_wanted` is --sitemaps. */
+sitemap_chance sitemap_chance_of(unsigned roles, const char *url, const char *content_type, bool are_wanted);
+
 /** How much of a body is worth reading; 0 if it has no links. `content_type` may be NULL. */
 size_t document_size_limit(const char *content_type, sitemap_chance chance);
 

@@ -123,3 +123,28 @@ match pattern_search(const pattern *compiled, const char *text)
         return MATCH_YES;
     return code == PCRE2_ERROR_NOMATCH ? MATCH_NO : MATCH_UNDECIDED;
 }
+
+pattern_list patterns_new(const char *const *texts, size_t count)
+{
+    pattern_list made = {allocate((count + 1) * sizeof(pattern *)), count};
+    for (size_t i = 0; i < count; i++)
+        made.items[i] = allocated(pattern_new(texts[i], &(const char *){NULL}));
+    return made;
+}
+
+void patterns_free(pattern_list *old)
+{
+    for (size_t i = 0; i < old->count; i++)
+        pattern_free(old->items[i]);
+    free(old->items);
+}
+
+match patterns_search(const pattern_list *tried, const char *text)
+{
+    match best = MATCH_NO;
+    for (size_t i = 0; i < tried->count && best != MATCH_YES; i++) {
+        match found = pattern_search(tried->items[i], text);
+        best = found > best ? found : best;
+    }
+    return best;
+}

@@ -2,6 +2,8 @@
 #ifndef WEFT_CLI_CRAWL_PATTERN_H
 #define WEFT_CLI_CRAWL_PATTERN_H
 
+#include <stddef.h>
+
 typedef struct pattern pattern;
 
 /** Returns NULL if `text` is refused. `*expected` is then a static phrase that says what it should be. */
@@ -14,5 +16,17 @@ typedef enum { MATCH_NO, MATCH_UNDECIDED, MATCH_YES } match;
 
 /** Searches all of `text`. It is undecided after a fixed number of steps. Safe on any fiber. */
 match pattern_search(const pattern *compiled, const char *text);
+
+typedef struct {
+    pattern **items;
+    size_t count;
+} pattern_list;
+
+/** Of texts that pattern_new() accepts. */
+pattern_list patterns_new(const char *const *texts, size_t count);
+void patterns_free(pattern_list *old);
+
+/** Whether any of them matches. */
+match patterns_search(const pattern_list *tried, const char *text);
 
 #endif

@@ -3,20 +3,25 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "crawl/pattern.h"
+#include "crawl/site.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <weft/lock.h>
 
+/* A set of one part of URLs, such as their hosts. */
 typedef struct {
-    pattern **items;
-    size_t count;
-} patterns;
+    char *(*part_of)(const char *url);
+    void *tree;
+} parts;
 
 struct scope {
     const settings *settings;
-    void *sites, *homes; /* of strings */
-    patterns include, exclude;
+    pattern_list include, exclude;
+    parts given, sites; /* of the starts */
+    weft_rwlock lock;   /* for the rest */
+    parts homes, hosts;
 };
 
 static int compare_texts(const void *left, const void *right)
@@ -24,164 +29,155 @@ static int compare_texts(const void *left, const void *right)
     return strcmp(left, right);
 }
 
-/* "example.com" or "example.com:8080", after the scheme if that is wanted. The caller frees it. */
-static char *site_of(const char *url, bool with_scheme)
+static void add_part(parts *set, const char *url)
 {
-    const char *authority = strstr(url, "//") + 2;
-    const char *end = strchr(authority, '/');
-    const char *at_sign = memrchr(authority, '@', (size_t)(end - authority));
-    const char *host = at_sign ? at_sign + 1 : authority;
-    strbuf site = {0};
-    strbuf_add(&site, url, with_scheme ? (size_t)(authority - url) : 0);
-    strbuf_add(&site, host, (size_t)(end - host));
-    return site.data;
+    char *part = set->part_of(url);
+    if (*(char **)allocated(tsearch(part, &set->tree, compare_texts)) != part)
+        free(part);
 }
 
-static void add_site(void **set, const char *url, bool with_scheme)
+static bool has_part(const parts *set, const char *url)
 {
-    char *site = site_of(url, with_scheme);
-    if (*(char **)allocated(tsearch(site, set, compare_texts)) != site)
-        free(site);
-}
-
-static bool has_site(void *const *set, const char *url, bool with_scheme)
-{
-    char *site = site_of(url, with_scheme);
-    bool found = tfind(site, set, compare_texts) != NULL;
-    free(site);
+    char *part = set->part_of(url);
+    bool found = tfind(part, &set->tree, compare_texts) != NULL;
+    free(part);
     return found;
 }
 
-static void add_sites(void **set, const text_list *given, bool with_scheme)
+static void add_parts(parts *set, const text_list *given)
 {
     for (size_t i = 0; i < given->count; i++) {
         clean_url url;
         if (url_clean(given->items[i], NULL, &url))
-            add_site(set, url.text, with_scheme);
+            add_part(set, url.text);
         url_free(&url);
     }
-}
-
-static patterns compile(const text_list *given)
-{
-    patterns made = {allocate((given->count + 1) * sizeof(pattern *)), given->count};
-    for (size_t i = 0; i < made.count; i++)
-        made.items[i] = allocated(pattern_new(given->items[i], &(const char *){NULL}));
-    return made;
-}
-
-static match search_any(const patterns *tried, const char *url)
-{
-    match best = MATCH_NO;
-    for (size_t i = 0; i < tried->count && best != MATCH_YES; i++) {
-        match found = pattern_search(tried->items[i], url);
-        best = found > best ? found : best;
-    }
-    return best;
-}
-
-static void free_patterns(patterns *old)
-{
-    for (size_t i = 0; i < old->count; i++)
-        pattern_free(old->items[i]);
-    free(old->items);
 }
 
 scope *scope_new(const settings *chosen)
 {
     scope *bounds = allocate(sizeof *bounds);
-    *bounds = (scope){.settings = chosen, .include = compile(&chosen->include), .exclude = compile(&chosen->exclude)};
-    add_sites(&bounds->homes, &chosen->starts, true);
-    add_sites(&bounds->sites, &chosen->starts, false);
-    add_sites(&bounds->sites, &chosen->allowed_hosts, false);
+    *bounds = (scope){.settings = chosen,
+                      .include = patterns_new(chosen->include.items, chosen->include.count),
+                      .exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
+                      .given = {origin_of_url},
+                      .sites = {site_of_url},
+                      .homes = {origin_of_url},
+                      .hosts = {host_of_url}};
+    add_parts(&bounds->given, &chosen->starts);
+    add_parts(&bounds->homes, &chosen->starts);
+    add_parts(&bounds->hosts, &chosen->starts);
+    add_parts(&bounds->hosts, &chosen->allowed_hosts);
+    /* With one start and no sitemaps, nothing is read before the site has moved, so there are no siblings. */
+    if (chosen->starts.count > 1 || chosen->sitemaps)
+        add_parts(&bounds->sites, &chosen->starts);
     return bounds;
 }
 
 void scope_free(scope *bounds)
 {
-    tdestroy(bounds->sites, free);
-    tdestroy(bounds->homes, free);
-    free_patterns(&bounds->include);
-    free_patterns(&bounds->exclude);
+    tdestroy(bounds->given.tree, free);
+    tdestroy(bounds->sites.tree, free);
+    tdestroy(bounds->homes.tree, free);
+    tdestroy(bounds->hosts.tree, free);
+    patterns_free(&bounds->include);
+    patterns_free(&bounds->exclude);
     free(bounds);
 }
 
-bool scope_is_inside(const scope *bounds, const char *url)
+static bool has_part_now(scope *bounds, const parts *set, const char *url)
 {
-    return has_site(&bounds->sites, url, false);
+    weft_rwlock_read_lock(&bounds->lock);
+    bool found = has_part(set, url);
+    weft_rwlock_read_unlock(&bounds->lock);
+    return found;
 }
 
-bool scope_is_home(const scope *bounds, const char *url)
+bool scope_is_inside(scope *bounds, const char *url)
 {
-    return has_site(&bounds->homes, url, true);
+    return has_part_now(bounds, &bounds->hosts, url);
 }
 
-target_list scope_starts(const scope *bounds)
+bool scope_is_home(scope *bounds, const char *url)
+{
+    return has_part_now(bounds, &bounds->homes, url);
+}
+
+bool scope_is_given(const scope *bounds, const char *url)
+{
+    return has_part(&bounds->given, url);
+}
+
+void scope_add_home(scope *bounds, const char *url)
+{
+    weft_rwlock_write_lock(&bounds->lock);
+    add_part(&bounds->homes, url);
+    add_part(&bounds->hosts, url);
+    weft_rwlock_write_unlock(&bounds->lock);
+}
+
+leads scope_starts(const scope *bounds)
 {
     const text_list *starts = &bounds->settings->starts;
-    target_list targets = {allocate((starts->count + 1) * sizeof(link_target)), 0};
+    leads all = {.targets = allocate((starts->count + 1) * sizeof(link_target))};
     for (size_t i = 0; i < starts->count; i++) {
         clean_url url;
         if (url_clean(starts->items[i], NULL, &url))
-            targets.items[targets.count++] = (link_target){.url = url.text, .host = url.host};
+            all.targets[all.count++] = (link_target){.url = url.text, .host = url.host, .roles = ROLE_START};
     }
-    return targets;
+    return all;
 }
 
-static link_target ruled_out(clean_url url, outcome verdict, const char *cause)
+static link_target ruled_out(link_target target, outcome verdict, const char *cause)
 {
-    return (link_target){.url = url.text, .host = url.host, .verdict = verdict, .cause = cause};
+    target.verdict = verdict;
+    target.cause = cause;
+    return target;
 }
 
-/* --include chooses among the pages of the site, so it binds neither outside links nor the sitemaps that list them. */
-static link_target judge(const scope *bounds, clean_url url, bool is_sitemap)
+/* --include chooses among the pages of the site, so it binds no outside link, start or sitemap. A sibling is ruled out
+ * for its host last, since the store may take that verdict back. */
+static link_target judge(scope *bounds, clean_url url, unsigned roles)
 {
-    bool inside = scope_is_inside(bounds, url.text);
-    if (!inside && !bounds->settings->check_outside)
-        return ruled_out(url, OUTCOME_SKIPPED, "out of scope: another host");
+    bool is_inside = scope_is_inside(bounds, url.text);
+    bool is_sibling = !is_inside && bounds->sites.tree && has_part(&bounds->sites, url.text);
+    bool is_unwanted = !is_inside && !bounds->settings->check_outside;
+    link_target target = {.url = url.text, .host = url.host, .roles = roles | (is_sibling ? ROLE_SIBLING : 0)};
+    if (is_unwanted && !is_sibling)
+        return ruled_out(target, OUTCOME_SKIPPED, OUTSIDE_CAUSE);
     if (strlen(url.text) > MAX_CRAWLED_URL)
-        return ruled_out(url, OUTCOME_SKIPPED, "URL over 2048 bytes");
-    match excluded = search_any(&bounds->exclude, url.text);
+        return ruled_out(target, OUTCOME_SKIPPED, "URL over 2048 bytes");
+    match excluded = patterns_search(&bounds->exclude, url.text);
     if (excluded == MATCH_YES)
-        return ruled_out(url, OUTCOME_SKIPPED, "out of scope: matches --exclude");
-    match included =
-        inside && !is_sitemap && bounds->include.count ? search_any(&bounds->include, url.text) : MATCH_YES;
+        return ruled_out(target, OUTCOME_SKIPPED, "out of scope: matches --exclude");
+    bool must_match = (is_inside || is_unwanted) && !roles && bounds->include.count;
+    match included = must_match ? patterns_search(&bounds->include, url.text) : MATCH_YES;
     if (included == MATCH_NO)
-        return ruled_out(url, OUTCOME_SKIPPED, "out of scope: matches no --include");
+        return ruled_out(target, OUTCOME_SKIPPED, "out of scope: matches no --include");
     if (excluded == MATCH_UNDECIDED || included == MATCH_UNDECIDED)
-        return ruled_out(url, OUTCOME_INVALID, "a pattern takes too many steps on this URL");
-    return (link_target){.url = url.text, .host = url.host};
+        return ruled_out(target, OUTCOME_INVALID, "a pattern takes too many steps on this URL");
+    return is_unwanted ? ruled_out(target, OUTCOME_SKIPPED, OUTSIDE_CAUSE) : target;
 }
 
-target_list scope_judge(const scope *bounds, const char *url, const references *found)
+leads scope_judge(scope *bounds, const char *url, const references *found, unsigned roles)
 {
     clean_url own;
     clean_url base = {0};
     url_clean(url, NULL, &own);
     if (found->base)
         url_clean(found->base, url, &base);
-    target_list targets = {allocate((found->count + 1) * sizeof(link_target)), 0};
+    leads all = {.targets = allocate((found->count + 1) * sizeof(link_target))};
     for (size_t i = 0; i < found->count; i++) {
         const char *written = found->items[i];
         clean_url target;
         if (url_clean_link(written, base.text ? &base : &own, &target)) {
-            targets.items[targets.count++] = judge(bounds, target, found->are_sitemaps);
+            all.targets[all.count++] = judge(bounds, target, roles);
         } else if (!target.other_scheme && is_utf8(strview_of(written))) {
-            targets.items[targets.count++] =
+            all.targets[all.count++] =
                 (link_target){copy_of(written), copy_of(own.host), OUTCOME_INVALID, target.problem, 0};
         }
     }
     url_free(&own);
     url_free(&base);
-    return targets;
-}
-
-void target_list_free(target_list *targets)
-{
-    for (size_t i = 0; i < targets->count; i++) {
-        free(targets->items[i].url);
-        free(targets->items[i].host);
-    }
-    free(targets->items);
-    *targets = (target_list){0};
+    return all;
 }

@@ -16,24 +16,24 @@ void scope_free(scope *bounds);
 
 /* These take cleaned URLs. */
 
-/** Whether it is on a starting host or an allowed one. The default ports of http and https count as one. */
-bool scope_is_inside(const scope *bounds, const char *url);
+/** Whether it is on the host of a home, or an allowed one. The default ports of http and https count as one. */
+bool scope_is_inside(scope *bounds, const char *url);
 
-/** Whether it has the scheme, host and port of a start, and so may get the user's headers. */
-bool scope_is_home(const scope *bounds, const char *url);
+/** Whether it has the origin (scheme, host and port) of a start, or one that a start has moved to. It may then get the
+ *  user's headers. */
+bool scope_is_home(scope *bounds, const char *url);
 
-/** Zeroed is empty. */
-typedef struct {
-    link_target *items;
-    size_t count;
-} target_list;
+/** Whether it has the origin of a start as the user gave it. */
+bool scope_is_given(const scope *bounds, const char *url);
+
+/** Makes its origin a home. */
+void scope_add_home(scope *bounds, const char *url);
 
 /** The starts, to which no pattern applies. */
-target_list scope_starts(const scope *bounds);
+leads scope_starts(const scope *bounds);
 
-/** Where the links of the document at `url` lead, and what is to become of each. Other schemes are left out. */
-target_list scope_judge(const scope *bounds, const char *url, const references *found);
-
-void target_list_free(target_list *targets);
+/** Where the links of the document at `url` lead, and what is to become of each. They get `roles`. Other schemes are
+ *  left out. */
+leads scope_judge(scope *bounds, const char *url, const references *found, unsigned roles);
 
 #endif

@@ -45,7 +45,8 @@ static void load_suffixes(void)
     suffixes = psl_latest(NULL);
 }
 
-char *domain_of_url(const char *url)
+/* NULL if it has no registrable domain. */
+static char *domain_of_url(const char *url)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_suffixes);
@@ -53,6 +54,12 @@ char *domain_of_url(const char *url)
     bool is_address = *name == '[' || !name[strspn(name, "0123456789.")];
     replace(&name, is_address ? NULL : copy_of(psl_registrable_domain(suffixes, name)));
     return name;
+}
+
+char *site_of_url(const char *url)
+{
+    char *domain = domain_of_url(url);
+    return domain ? domain : name_of_url(url);
 }
 
 static bool have_same(char *(*part_of)(const char *url), const char *url, const char *other)

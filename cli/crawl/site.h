@@ -10,8 +10,9 @@ char *origin_of_url(const char *url);
 /** "www.example.com:8443". So http and https on their default ports are one host. */
 char *host_of_url(const char *url);
 
-/** The registrable domain by the Public Suffix List: "example.com". NULL for an address, or a name like localhost. */
-char *domain_of_url(const char *url);
+/** The registrable domain by the Public Suffix List: "example.com". An address, or a name like localhost, is its own.
+ */
+char *site_of_url(const char *url);
 
 /** Whether they have one registrable domain, or are http and https on one address or name. */
 bool is_same_site(const char *url, const char *other);

@@ -11,8 +11,15 @@ enum { MAX_REDIRECTS = 20 };
 #define LOOP_CAUSE "redirect loop"
 #define LOOP_ERROR LOOP_CAUSE ": it leads back to itself, or is still redirected after 20 hops"
 
+#define OUTSIDE_CAUSE "out of scope: another host"
+#define DISALLOWED_CAUSE "disallowed by robots.txt"
+
 /** What a page is to its crawl. A page has every role that a link to it has named. */
-enum { ROLE_START = 1, ROLE_SITEMAP = 2 };
+enum {
+    ROLE_START = 1, /**< Also where a start redirects to. */
+    ROLE_SITEMAP = 2,
+    ROLE_SIBLING = 4, /**< It was outside when it was found, but on a host to which a start could yet move. */
+};
 
 /** The target of a link in a crawl. The first verdict on a URL stands. */
 typedef struct {
@@ -21,6 +28,17 @@ typedef struct {
     const char *cause; /**< with this as both its cause and its error. */
     unsigned roles;
 } link_target;
+
+/** Where a page leads. Zeroed is nowhere. */
+typedef struct {
+    link_target *targets;
+    size_t count;
+    bool is_redirect; /**< To the one target, */
+    bool moves_site;  /**< whose origin the crawl now covers. */
+} leads;
+
+/** Frees the targets with their strings, and zeroes `old`. */
+void leads_free(leads *old);
 
 /** How far a request has come along its redirects and attempts. */
 typedef struct {

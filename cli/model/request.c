@@ -21,7 +21,7 @@ request *request_new(claim_id id, const char *url, const request_progress *progr
 void request_free(request *old)
 {
     result_clear(&old->result);
-    target_list_free(&old->leads.targets);
+    leads_free(&old->leads);
     strbuf_free(&old->text);
     free(old->redirected_to);
     free(old->next_host);

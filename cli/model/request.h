@@ -14,8 +14,8 @@
 #define WEFT_CLI_MODEL_REQUEST_H
 
 #include "base/strbuf.h"
-#include "crawl/crawler.h"
 #include "model/answer.h"
+#include "model/claim.h"
 #include "model/link.h"
 
 #include <sys/queue.h>

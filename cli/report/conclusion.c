@@ -1,6 +1,7 @@
 #include "report/conclusion.h"
 
 #include "base/console.h"
+#include "crawl/coverage.h"
 #include "report/format.h"
 #include "report/summary.h"
 
@@ -94,7 +95,7 @@ static bool has_failures(const finished_run *run)
 
 static int exit_status(const finished_run *run)
 {
-    if (run->report.list_failed)
+    if (run->report.list_failed || run->report.was_refused)
         return EXIT_FATAL;
     if (has_work_left(run) || run->output_lost)
         return EXIT_WORK_LEFT;
@@ -126,11 +127,13 @@ int conclude(const finished_run *run)
     summarise(run);
     mention_unprinted(run);
     int status = exit_status(run);
+    if ((status == EXIT_ALL_OK || status == EXIT_SOME_NOT_OK) && !coverage_check(&run->line->settings, run->job))
+        status = EXIT_SOME_NOT_OK;
     if (run->temporary && job_is_worth_keeping(run, status))
         say("the job is kept in %s", run->db);
     if (run->report.list_failed)
         say("a list was not read to its end; mend it or the options, and run the command again");
-    else
+    else if (!run->report.was_refused)
         advise_next_step(run);
     return status;
 }

@@ -16,6 +16,7 @@ typedef struct {
     const settings *settings;
     store *store;
     stopper *stop;
+    crawler *crawler; /* or NULL */
     list_reader reader;
     bool is_reading, rows_were_dropped;
 
@@ -94,6 +95,9 @@ static void answer(writer *self, exchange *asked)
 {
     asked->receipt = commit(self, asked->changes);
     exchange_answer(asked, self->store);
+    /* After the claims, since another worker commits a site together with its first page. */
+    if (self->crawler && asked->looks && store_is_shared(self->store))
+        crawler_load_sites(self->crawler, self->store);
     if (asked->outlook.finished)
         self->report.totals = store_totals(self->store);
     asked->is_reading = self->is_reading;
@@ -136,11 +140,11 @@ static void halt(void *scheduler)
 }
 
 /* A term lasts for the whole run, unless the job is shared and this worker's leases lapse. Returns whether they did. */
-static bool run_term(writer *self, http_client *http, crawler *crawler)
+static bool run_term(writer *self, http_client *http)
 {
     scheduler_channels channels = {allocated(weft_chan_new(sizeof(exchange *), 1)),
                                    allocated(weft_chan_new(sizeof(exchange *), 1)), allocated(weft_chan_new(0, 1))};
-    scheduler *scheduler = scheduler_new(self->settings, self->store, http, crawler, self->stop, channels);
+    scheduler *scheduler = scheduler_new(self->settings, self->store, http, self->crawler, self->stop, channels);
     printer_start(&self->printer, self->stop, scheduler_queue(scheduler), &self->bar, &self->output_failed);
     store_join(self->store, (worker_terms){self->settings->lease, http_client_capacity(http).hops, halt, scheduler});
     weft_group *running = allocated(weft_group_new(NULL, 0));
@@ -164,14 +168,16 @@ static bool run_term(writer *self, http_client *http, crawler *crawler)
 }
 
 /* These changes give no row a result, so there is nothing to print. */
-static void begin(writer *self, crawler *crawler)
+static void begin(writer *self)
 {
     batch *changes = store_new_batch(self->store);
     if (self->is_reading)
         batch_begin_pass(changes);
-    if (crawler)
-        crawler_add_starts(crawler, changes);
-    if (crawler && store_pass_is_open(self->store))
+    if (self->crawler) {
+        crawler_load_sites(self->crawler, self->store);
+        crawler_add_starts(self->crawler, changes);
+    }
+    if (self->crawler && store_pass_is_open(self->store))
         batch_end_pass(changes);
     store_commit(self->store, changes, (record_sink){0});
     batch_free(changes);
@@ -183,13 +189,14 @@ run_report pipeline_run(const settings *chosen, store *store, http_client *http,
     writer self = {chosen, store, stop, .is_reading = chosen->sources.count > 0, .style = stream_style_for(chosen)};
     self.report.totals = store_totals(store);
     progress_start(&self.bar, &self.report.totals);
-    crawler *crawler = crawler_new(chosen);
-    begin(&self, crawler);
+    self.crawler = crawler_new(chosen, stop);
+    begin(&self);
     if (self.is_reading)
         list_reader_start(&self.reader, stop->work, chosen, store);
-    while (run_term(&self, http, crawler))
+    while (run_term(&self, http))
         say("this worker's leases ran out before they could be renewed; it stopped sending, and will join again");
     sync_files(&self);
-    crawler_free(crawler);
+    self.report.was_refused = self.crawler && crawler_has_refused(self.crawler);
+    crawler_free(self.crawler);
     return self.report;
 }

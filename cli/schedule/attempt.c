@@ -48,7 +48,7 @@ static hop plan_hop(const scheduler *self, const request *wanted)
                 .left_origin = progress->left_origin,
                 .turned_to_get = progress->turned_to_get};
     if (self->crawler)
-        crawler_prepare(self->crawler, &step);
+        crawler_prepare(self->crawler, wanted->id.roles, &step);
     if (wanted->is_robots) {
         step.is_robots = step.turned_to_get = step.drops_body = true;
         step.bytes_to_read = robots_limit;
@@ -70,13 +70,15 @@ static void end_as(request *ended, outcome which, const char *cause, const char 
  * Returns whether it is to be looked at first: only the page tells /login?next=7 from /item?id=7. */
 static bool note_crawl_redirect(const scheduler *self, request *moving, const clean_url *target)
 {
-    moving->leads = crawler_redirect(self->crawler, target->text);
-    if (!has_credential(self, moving))
+    moving->leads = crawler_redirect(self->crawler, moving->id.roles, moving->url, target->text);
+    if (!moving->leads.is_redirect)
+        moving->state = REQUEST_QUEUED; /* the run is stopping, so it stays pending */
+    if (!moving->leads.is_redirect || !has_credential(self, moving))
         return false;
     moving->denial = denial_by_redirect(target->text, NULL);
     bool is_repeated = atomic_exchange(&moving->host->latest_place, moving->denial.place) == moving->denial.place;
     return is_repeated && strpbrk(target->text, "?;") && strcmp(target->host, moving->host->name) == 0 &&
-           moving->leads.targets.items[0].verdict == OUTCOME_PENDING;
+           moving->leads.targets[0].verdict == OUTCOME_PENDING;
 }
 
 /* Takes the strings of `target`. */
@@ -106,7 +108,7 @@ static void follow(const scheduler *self, request *moving, const hop *step, cons
         end_as(moving, OUTCOME_BROKEN, LOOP_CAUSE, "still redirected after 20 hops");
     } else if (!url_clean(location, step->url, &target)) {
         end_as(moving, OUTCOME_BROKEN, "bad redirect", target.problem);
-    } else if (self->crawler && moving->is_robots && !crawler_may_contact(self->crawler, target.text)) {
+    } else if (self->crawler && moving->is_robots && !crawler_may_contact(self->crawler, moving->url, target.text)) {
         result_clear(&moving->result);
         moving->result =
             (result){.outcome = OUTCOME_UNVERIFIED,
@@ -136,7 +138,7 @@ static void read_answer(const scheduler *self, request *served, const hop *step,
         served->text = seen->text;
         seen->text = (strbuf){0};
     } else if (seen->text.data && self->crawler) {
-        served->leads = crawler_read(self->crawler, step->url, seen->text, &served->result);
+        served->leads = crawler_read(self->crawler, served->id.roles, step->url, seen->text, &served->result);
         seen->text = (strbuf){0};
     }
 }

@@ -88,7 +88,7 @@ static void leave_pending(scheduler *self, request *dropped, host *aside)
 
 static void record_result(scheduler *self, request *finished)
 {
-    if (self->is_stopping && finished->leads.targets.count > MANY_LINKS) {
+    if (self->is_stopping && finished->leads.count > MANY_LINKS) {
         leave_pending(self, finished, NULL);
         return;
     }
@@ -100,7 +100,7 @@ static void record_result(scheduler *self, request *finished)
     if (finished->is_robots)
         robots_conclude(self, finished);
     else if (self->crawler)
-        crawler_record(self->crawler, self->changes, finished->id, ending, &finished->leads);
+        crawler_record(self->changes, finished->id, ending, &finished->leads);
     else
         batch_add_result(self->changes, finished->id, ending);
     disown(self, finished);
@@ -144,7 +144,7 @@ void dispatch_result(scheduler *self, request *finished)
 
 static void set_aside_for_denials(host *owner, const request *denied)
 {
-    const char *url = denied->leads.is_redirect ? denied->leads.targets.items[0].url : denied->progress.url;
+    const char *url = denied->leads.is_redirect ? denied->leads.targets[0].url : denied->progress.url;
     weft_mutex_lock(&owner->lock);
     policy_set_aside(&owner->history);
     if (denied->result.status == 401)

@@ -164,10 +164,9 @@ gate robots_check(scheduler *self, request *ready)
     }
     if (place->rules && (!obeys || robots_allow(place->rules, url)))
         return GATE_OPEN;
-    const char *disallowed = "disallowed by robots.txt";
     ready->result = (result){.outcome = place->rules ? OUTCOME_SKIPPED : place->outcome,
-                             .cause = copy_of(place->rules ? disallowed : place->cause),
-                             .error = copy_of(place->rules ? disallowed : place->error)};
+                             .cause = copy_of(place->rules ? DISALLOWED_CAUSE : place->cause),
+                             .error = copy_of(place->rules ? DISALLOWED_CAUSE : place->error)};
     return GATE_SHUT;
 }
 

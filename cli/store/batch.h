@@ -7,6 +7,7 @@
 
 #include "base/strview.h"
 #include "input/input.h"
+#include "model/claim.h"
 #include "model/link.h"
 
 /** From store_new_batch(). */
@@ -44,13 +45,6 @@ void batch_end_pass(batch *changes);
 void batch_abandon_pass(batch *changes);
 
 /* Doing the work. These changes are dropped if another worker has taken over this one's leases. */
-
-/** A request as store_claim() gave it out. */
-typedef struct {
-    int64_t request;
-    int64_t host, position; /**< Where it waits. */
-    unsigned roles;         /**< Of its page, in a crawl. */
-} claim_id;
 
 /** Records the one result of a request. Takes the strings of `*ending`, and zeroes it. */
 void batch_add_result(batch *changes, claim_id id, result *ending);
@@ -103,7 +97,9 @@ typedef struct {
 } crawl_limits;
 
 /** After the batch's other changes, admits some of the pages that the limits allow, by depth and then in the order of
- *  their finding. The receipt says whether more are left. A row's line is its number in the order of admission. */
+ *  their finding. The receipt says whether more are left. A row's line is its number in the order of admission.
+ *  A start may yet move the site, so sitemaps and siblings that are no starts wait while a start is to be fetched. A
+ *  sibling on the host of a noted site then loses a verdict of OUTSIDE_CAUSE. */
 void batch_admit(batch *changes, crawl_limits limits);
 
 #endif

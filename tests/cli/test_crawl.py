@@ -258,7 +258,7 @@ class Robots(Crawling, Case):
         for path in ["/private/a", "/door"]:
             self.assertEqual((records[path]["outcome"], records[path]["error"]),
                              ("skipped", "disallowed by robots.txt"))
-        self.assertEqual(self.weft("crawl", site.url, "-A", "other/1.0").column("outcome"), ["skipped"])
+        self.assertEqual(self.weft("crawl", site.url, "-A", "other/1.0", expect=2).column("outcome"), ["skipped"])
         site.counts.clear()
         self.weft("crawl", site.url, "--no-robots", expect=2)
         self.assert_fetched_once(site, "/ /private/a /door /private/b")

@@ -4,7 +4,8 @@ from html.entities import html5
 from urllib.parse import unquote
 
 from harness import Case
-from test_crawl import Crawling, html, page, text
+from servers import reply
+from test_crawl import Crawling, html, moved, page, text
 
 
 class Pages(Crawling, Case):
@@ -33,6 +34,15 @@ class Rules(Crawling, Case):
                          "/": page("/private")})
         self.crawl(site)
         self.assert_fetched_once(site, "/robots.txt /")
+
+    def test_options_for_the_pages_do_not_switch_robots_off(self):
+        def rules(request):
+            is_conditional = {"range", "if-modified-since", "if-none-match", "accept-language"} & set(request.headers)
+            return reply(304, b"") if is_conditional else text("User-agent: *\nDisallow: /private")
+        site = self.web({"/robots.txt": moved("/rules"), "/rules": rules, "/": page("/private")})
+        run = self.weft("crawl", site.url, "--accept", "3xx", "-H", "Range: bytes=0-", "-H", 'if-none-match: "a"',
+                        "-H", "If-Modified-Since: Mon, 01 Jan 2024 00:00:00 GMT", "-H", "Accept-Language: de")
+        self.assertEqual(run.column("outcome"), ["ok", "skipped"])
 
     def test_a_pattern_is_understood_or_refused(self):
         site = self.site(lambda request: page("/page/2", "/d"))

@@ -117,9 +117,14 @@ STORE_TEST(a_page_gathers_its_roles)
     link_to("a/", "a/both", 0);
     link_to("a/", "a/map a/both a/", ROLE_SITEMAP);
     admit(ANY, ANY);
+    EXPECT_EQ(store_count_unadmitted(job), 2); /* the sitemaps wait for the start */
     next_run();
     claim_all();
     EXPECT_EQ(id_of("a/").roles, ROLE_START | ROLE_SITEMAP);
+    finish("a/", OUTCOME_OK);
+    admit(ANY, ANY);
+    next_run();
+    claim_all();
     EXPECT_EQ(id_of("a/map").roles, ROLE_SITEMAP);
     EXPECT_EQ(id_of("a/both").roles, ROLE_SITEMAP);
     EXPECT_EQ(id_of("a/page").roles, 0);

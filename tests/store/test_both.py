@@ -3,11 +3,14 @@
 import gzip
 import json
 import random
+import threading
 
 import test_crawl
+import test_crawl_starts
 from cluster import PostgresCase
 from harness import Case
 from servers import reply
+from test_crawl import moved, page
 
 
 class Rows:
@@ -106,3 +109,31 @@ class CrawlRedirects(test_crawl.Redirects, PostgresCase):
 
 class CrawlLimits(test_crawl.Limits, PostgresCase):
     pass
+
+
+class CrawlSitemaps(test_crawl_starts.Sitemaps, PostgresCase):
+    pass
+
+
+class CrawlMovedSites(test_crawl_starts.MovedSites, PostgresCase):
+    def test_a_worker_learns_of_a_move_that_another_saw(self):
+        def once_joined(request):
+            joined.wait()
+            return moved(self.www + "/")
+
+        def not_for_the_first(request):
+            if request.headers["user-agent"] == "a":
+                self.gate.wait()
+            return page("/a")
+        joined = threading.Event()
+        self.addCleanup(joined.set)
+        self.pages.update({"shop.test/": once_joined, "www.shop.test/": not_for_the_first, "www.shop.test/a": page()})
+        first = self.begin("crawl", self.apex, *self.resolve)
+        self.wait_until(lambda: "/" in self.host.counts)
+        second = self.worker("b", "work", *self.resolve)
+        self.wait_for_workers(2)
+        joined.set()
+        self.wait_until(lambda: self.host.counts["/"] > 1)
+        first.process.terminate()
+        second.finish()
+        self.assertEqual(self.export().column("outcome"), ["ok"] * 3)

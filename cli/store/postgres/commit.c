@@ -171,6 +171,8 @@ static void pack(message *out, const batch *changes, bool admits)
 static bool needs_admission(postgres_store *self, const batch *changes)
 {
     self->has_admitted &= !changes->starts.count && !changes->links.count && !changes->redirects.count;
+    FOR_EACH (ended, changes->results)
+        self->has_admitted &= !(ended->id.roles & ROLE_START); /* pages may have been waiting for it */
     if (!changes->admits)
         return false;
     bool is_done = self->has_admitted && !self->base.more_to_admit && changes->limits.depth == self->limits.depth &&

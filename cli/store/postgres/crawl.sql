@@ -90,6 +90,15 @@ BEGIN
     RETURN ended;
 END $$;
 
+-- Takes the verdict from a page that was outside, if it is on the host of a site. Returns whether it did.
+CREATE FUNCTION weft.include_if_site_has_moved(the_job integer, page_id bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE weft.pages SET verdict = 'pending', cause = NULL
+    WHERE id = page_id AND cause = 'out of scope: another host'
+        AND split_part(url, '/', 3) IN (SELECT split_part(origin, '/', 3) FROM weft.sites WHERE job = the_job);
+    RETURN FOUND;
+END $$;
+
 -- One step of an admission. Returns as admit_pages() does.
 CREATE FUNCTION weft.admit(the_job integer, max_depth bigint, max_pages bigint) RETURNS bigint[] LANGUAGE plpgsql AS $$
 DECLARE
@@ -98,13 +107,24 @@ DECLARE
     is_cut_short boolean := NOT weft.spread_depths(the_job);
     page record;
     chosen bigint[] := '{}';
+    may_move boolean;
 BEGIN
-    FOR page IN SELECT id, verdict FROM weft.pages
+    -- The roles are those of model/link.h: 1 for a start, and 4 for a sibling.
+    FOR page IN SELECT id, verdict, roles FROM weft.pages
         WHERE job = the_job AND request IS NULL AND depth <= max_depth AND NOT is_cut_short ORDER BY depth, id
     LOOP
         EXIT WHEN admitted >= max_pages;
+        IF page.roles <> 0 AND page.roles & 1 = 0 THEN
+            may_move := coalesce(may_move, EXISTS (
+                SELECT FROM weft.pages p, LATERAL (SELECT FROM weft.pending WHERE request = p.request LIMIT 1) AS waiting
+                WHERE job = the_job AND roles & 1 > 0));
+            CONTINUE WHEN may_move;
+        END IF;
         is_cut_short := cardinality(chosen) = pages_per_step;
         EXIT WHEN is_cut_short;
+        IF page.roles & 4 > 0 AND weft.include_if_site_has_moved(the_job, page.id) THEN
+            page.verdict := 'pending';
+        END IF;
         chosen := chosen || page.id;
         admitted := admitted + (page.verdict = 'pending')::integer;
     END LOOP;
@@ -149,6 +169,7 @@ BEGIN
     THEN
         PERFORM weft.add_links(the_job, ARRAY[l], 0);
         IF (SELECT request FROM weft.pages WHERE key = target_key) IS NULL THEN
+            PERFORM weft.include_if_site_has_moved(the_job, (SELECT id FROM weft.pages WHERE key = target_key));
             ended := weft.admit_pages(the_job, ARRAY(SELECT id FROM weft.pages WHERE key = target_key));
         END IF;
         SELECT request INTO target_id FROM weft.pages WHERE key = target_key;

@@ -40,6 +40,7 @@ ALTER TABLE weft.pages
     ADD has_moved boolean NOT NULL DEFAULT false; -- its depth has yet to be passed on to the pages that it links to
 UPDATE weft.pages SET roles = 1 WHERE depth = 0;
 CREATE INDEX pages_moved ON weft.pages (job, depth) WHERE has_moved;
+CREATE INDEX pages_starts ON weft.pages (job, request) WHERE roles & 1 > 0;
 
 CREATE TABLE weft.sites (job integer, origin text, PRIMARY KEY (job, origin));
 

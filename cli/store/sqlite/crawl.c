@@ -126,10 +126,32 @@ static bool admit(sqlite_store *self, int64_t id)
     return known.outcome == OUTCOME_PENDING;
 }
 
-static int64_t next_to_admit(sqlite_store *self, crawl_limits limits, int64_t admitted)
+_Static_assert(ROLE_START == 1, "as in the index pages_starts");
+
+static bool has_start_to_fetch(sqlite_store *self)
 {
-    static const char sql[] = "SELECT id FROM pages WHERE request IS NULL AND depth <= ? ORDER BY depth, id LIMIT 1";
-    return admitted < limits.pages ? SQL_RUN(self, sql, "i", limits.depth) : 0;
+    return SQL_RUN(self,
+                   "SELECT 1 FROM pages INDEXED BY pages_starts WHERE roles & 1 AND request IS NOT NULL"
+                   " AND request NOT IN (SELECT request FROM answers)"
+                   " AND request NOT IN (SELECT request FROM redirects) LIMIT 1",
+                   "");
+}
+
+/* A site's host is what follows the "//" of its origin. */
+static void include_if_site_has_moved(sqlite_store *self, int64_t id)
+{
+    SQL_RUN(self,
+            "UPDATE pages SET verdict = 'pending', cause = NULL WHERE id = ? AND cause = ? AND EXISTS (SELECT 1 FROM"
+            " sites WHERE instr(url, substr(origin, instr(origin, '//')) || '/') = instr(url, '//'))",
+            "it", id, OUTSIDE_CAUSE);
+}
+
+static page next_to_admit(sqlite_store *self, page last, int64_t depth)
+{
+    static const char beside[] = SELECT_PAGE "request IS NULL AND depth = ? AND id > ? ORDER BY id LIMIT 1";
+    static const char below[] = SELECT_PAGE "request IS NULL AND depth > ? AND depth <= ? ORDER BY depth, id LIMIT 1";
+    page next = page_in(self, sql_query(self, beside, "ii", last.depth, last.id));
+    return next.id ? next : page_in(self, sql_query(self, below, "ii", last.depth, depth));
 }
 
 bool sql_admit(sqlite_store *self, crawl_limits limits)
@@ -137,11 +159,22 @@ bool sql_admit(sqlite_store *self, crawl_limits limits)
     if (!spread_depths(self))
         return true;
     int64_t pages = SQL_RUN(self, "SELECT pages FROM job", "");
-    int64_t next = 0;
-    for (int step = 0; (next = next_to_admit(self, limits, pages)) && step < PAGES_PER_STEP; step++)
-        pages += admit(self, next);
+    enum { UNKNOWN, MAY_MOVE, SETTLED } site = UNKNOWN;
+    page next = {0};
+    int steps = 0;
+    while (steps < PAGES_PER_STEP && pages < limits.pages && (next = next_to_admit(self, next, limits.depth)).id) {
+        bool depends_on_site = next.roles && !(next.roles & ROLE_START);
+        if (depends_on_site && site == UNKNOWN)
+            site = has_start_to_fetch(self) ? MAY_MOVE : SETTLED;
+        if (depends_on_site && site == MAY_MOVE)
+            continue;
+        if (next.roles & ROLE_SIBLING)
+            include_if_site_has_moved(self, next.id);
+        pages += admit(self, next.id);
+        steps++;
+    }
     SQL_RUN(self, "UPDATE job SET pages = ?1 WHERE pages <> ?1", "i", pages);
-    return next != 0;
+    return steps == PAGES_PER_STEP;
 }
 
 void sql_pass_on(sqlite_store *self, int64_t request, const result *ending)
@@ -188,6 +221,7 @@ void sql_add_redirect(sqlite_store *self, const link_change *redirect)
     sql_dequeue(self, redirect->source);
     if (source.hops < MAX_REDIRECTS || page_at(self, redirect->target.url).id) {
         int64_t target = add_link(self, source, &redirect->target, 0);
+        include_if_site_has_moved(self, target);
         admit(self, target);
         awaited = SQL_RUN(self, "SELECT request FROM pages WHERE id = ?", "i", target);
     }

@@ -28,5 +28,6 @@ ALTER TABLE pages ADD roles INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD has_moved INTEGER NOT NULL DEFAULT 0;
 UPDATE pages SET roles = 1 WHERE depth = 0;
 CREATE INDEX pages_moved ON pages (depth) WHERE has_moved;
+CREATE INDEX pages_starts ON pages (request) WHERE roles & 1;
 
 CREATE TABLE sites (origin TEXT PRIMARY KEY);

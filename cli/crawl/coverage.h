@@ -1,0 +1,13 @@
+/* Whether a crawl has seen its sites at all. Skipped rows are no failures, so without this check a crawl whose start is
+ * forbidden, or leads elsewhere, would look like one that found nothing wrong. */
+#ifndef WEFT_CLI_CRAWL_COVERAGE_H
+#define WEFT_CLI_CRAWL_COVERAGE_H
+
+#include "options/settings.h"
+#include "store/store.h"
+
+/** Names the starts on whose hosts the finished job has read no page, with the reasons. Returns whether there are none,
+ *  as in a job that is no crawl. */
+bool coverage_check(const settings *chosen, store *store);
+
+#endif

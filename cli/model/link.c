@@ -1,0 +1,13 @@
+#include "model/link.h"
+
+#include <stdlib.h>
+
+void leads_free(leads *old)
+{
+    for (size_t i = 0; i < old->count; i++) {
+        free(old->targets[i].url);
+        free(old->targets[i].host);
+    }
+    free(old->targets);
+    *old = (leads){0};
+}
