@@ -75,6 +75,11 @@ void http_client_reset_pace(http_client *client)
     resolver_reset_pace(client->dns);
 }
 
+void http_client_cut_unanswered(http_client *client, weft_time time)
+{
+    silence_cut_unanswered(&client->silence, time);
+}
+
 void http_release_memory(http_client *client, size_t memory)
 {
     if (memory)

@@ -21,8 +21,12 @@ http_capacity http_client_capacity(const http_client *client);
 /** Ends the hops whose connection has stayed silent, with HOP_SILENT. Call it several times a second. */
 void http_client_check_silence(http_client *client);
 
-/** Forgets that the resolver was overloaded. */
+/** For the end of an outage of the DNS: forgets that the resolver was overloaded. */
 void http_client_reset_pace(http_client *client);
+
+/** For the end of an outage of the network, after which TCP may back off for as long again. Ends with HOP_LOST the hops
+ *  that were sent before `time`, have no answer yet, and may be sent again. */
+void http_client_cut_unanswered(http_client *client, weft_time time);
 
 void http_client_free(http_client *client);
 

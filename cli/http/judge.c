@@ -28,6 +28,7 @@ static const struct {
     {CURLE_SEND_ERROR, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"},
     {CURLE_RECV_ERROR, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"},
     {CURLE_ABORTED_BY_CALLBACK, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"},
+    {WEFT_ECANCELED, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost"}, /* in an outage */
     {CURLE_BAD_CONTENT_ENCODING, HOP_FINAL, OUTCOME_UNVERIFIED, "bad compression"},
     {CURLE_URL_MALFORMAT, HOP_FINAL, OUTCOME_INVALID, "not a usable URL"},
     {0, HOP_LOST, OUTCOME_UNVERIFIED, "protocol error"}, /* any other */

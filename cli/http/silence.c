@@ -65,10 +65,19 @@ void silence_check(silence_watch *watch)
     weft_duration limit = watch->usual_time ? 4 * watch->usual_time : LONGEST_SILENCE;
     limit = limit < SHORTEST_SILENCE ? SHORTEST_SILENCE : limit < LONGEST_SILENCE ? limit : LONGEST_SILENCE;
     for (connecting *hop = LIST_FIRST(&watch->watched); hop; hop = LIST_NEXT(hop, link)) {
-        if (now - hop->since >= limit && is_silent(hop, now - hop->since)) {
+        if (hop->socket >= 0 && now - hop->since >= limit && is_silent(hop, now - hop->since)) {
             hop->was_silent = true;
             weft_ctx_cancel(hop->ctx, 0);
         }
     }
+    pthread_mutex_unlock(&watch->lock);
+}
+
+void silence_cut_unanswered(silence_watch *watch, weft_time time)
+{
+    pthread_mutex_lock(&watch->lock);
+    for (connecting *hop = LIST_FIRST(&watch->watched); hop; hop = LIST_NEXT(hop, link))
+        if (hop->socket < 0 && hop->since < time)
+            weft_ctx_cancel(hop->ctx, 0);
     pthread_mutex_unlock(&watch->lock);
 }

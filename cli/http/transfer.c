@@ -30,8 +30,10 @@ static int on_ready_to_send(void *arg, char *peer, char *local, int peer_port, i
     transfer *running = arg;
     if (!silence_end(&running->client->silence, &running->now.connecting))
         return CURL_PREREQFUNC_ABORT;
-    bool may_send = running->now.sendings++ == 0 || hop_is_repeatable(running->client, running->now.step);
-    return may_send ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+    bool is_repeatable = hop_is_repeatable(running->client, running->now.step);
+    if (is_repeatable)
+        silence_begin(&running->client->silence, &running->now.connecting, -1);
+    return running->now.sendings++ == 0 || is_repeatable ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
 }
 
 static bool drops_body(const transfer *running)
@@ -53,8 +55,9 @@ static size_t bytes_to_read(const transfer *running)
 /* Returns whether to go on to the body. */
 static bool on_end_of_headers(transfer *running)
 {
-    const http_client *client = running->client;
+    http_client *client = running->client;
     struct hop_progress *now = &running->now;
+    silence_end(&client->silence, &now->connecting);
     curl_off_t length = -1;
     curl_easy_getinfo(running->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     now->has_headers = true;

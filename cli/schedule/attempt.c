@@ -143,13 +143,16 @@ static void read_answer(const scheduler *self, request *served, const hop *step,
     }
 }
 
-static char *why_set_aside(const scheduler *self, const reply *seen, int status, weft_duration pause)
+static char *why_set_aside(const scheduler *self, const host_history *history, const reply *seen, weft_duration pause)
 {
     double cap = (double)self->rules.max_wait / WEFT_SECOND;
+    int status = seen->result.status;
     if (pause > self->rules.max_wait)
         return formatted("asks for a wait of %.0f s (HTTP %d with %s), past the --max-wait of %g s",
                          (double)pause / WEFT_SECOND, status, seen->retry_after ? "Retry-After" : "a spent quota", cap);
-    return formatted("keeps answering HTTP %d, and weft waits no longer (--max-wait is %g s)", status, cap);
+    if (!history->has_served && !history->names_quota)
+        return formatted("has served nothing, and keeps answering HTTP %d", status);
+    return formatted("keeps answering HTTP %d, and a longer wait would pass the --max-wait of %g s", status, cap);
 }
 
 static decision ask_policy(scheduler *self, request *current, const hop *step, const reply *seen)
@@ -168,7 +171,7 @@ static decision ask_policy(scheduler *self, request *current, const hop *step, c
     decision made =
         policy_answer(&self->rules, &at->history, &current->history, &current->progress.attempts, &summary, now);
     if (at->history.state == HOST_SET_ASIDE)
-        host_explain(at, why_set_aside(self, seen, summary.status, made.pause));
+        host_explain(at, why_set_aside(self, &at->history, seen, made.pause));
     /* Under the lock, so that the limits take effect in the order in which they were decided. */
     if (made.concurrency)
         weft_queue_set_key_concurrency(self->queue, at->name, made.concurrency == SIZE_MAX ? 0 : made.concurrency);

@@ -280,6 +280,8 @@ void dispatch_return(scheduler *self, request *back)
     self->queued--;
     http_release_memory(self->http, back->memory);
     back->memory = 0;
+    if (back->result.status)
+        network_note_answer(self, back->answered);
     if (back->result.status && !at->is_witness) {
         at->is_witness = true;
         network_add_witness(self, at->name, at->addresses);

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define QUIET (2 * WEFT_SECOND)
+
 static const char *const layer_names[LAYERS] = {"the DNS", "the network"};
 
 char *witness_url(const struct witness *asked)
@@ -72,6 +74,26 @@ static void notice_freeze(scheduler *self, weft_time now)
     }
     self->excused_until = self->excused_until > now ? self->excused_until : now;
     self->last_tick = now;
+}
+
+void network_note_answer(scheduler *self, weft_time when)
+{
+    self->heard = when > self->heard ? when : self->heard;
+    self->quiet_limit = QUIET;
+}
+
+/* A request on an open connection fails only at its time-out, so an outage first shows as a lack of answers. The
+ * checks grow further apart, since slow hosts look the same. */
+static void notice_quiet(scheduler *self, weft_time now)
+{
+    weft_queue_counters counters;
+    weft_queue_get_counters(self->queue, &counters);
+    if (!counters.running || !self->heard) {
+        network_note_answer(self, now);
+    } else if (now - self->heard >= self->quiet_limit) {
+        outage_note_failure(&self->layers[LAYER_CONNECTIONS].watch, now, now);
+        self->quiet_limit = 2 * (now - self->heard);
+    }
 }
 
 void network_note_probe(scheduler *self, const host_probe *back)
@@ -140,6 +162,8 @@ static void tell_of_outage(scheduler *self, layer which, weft_time now)
             say("%s is back after %.0f s", name, (double)(now - state->down_since) / WEFT_SECOND);
         state->down_since = 0;
         http_client_reset_pace(self->http);
+        if (which == LAYER_CONNECTIONS)
+            http_client_cut_unanswered(self->http, state->watch.worked);
     } else if (state->down_since && now - state->down_since > self->rules.max_wait && self->rules.keep_going) {
         forget_witnesses(self);
     } else if (state->down_since && now - state->down_since > self->rules.max_wait) {
@@ -186,6 +210,7 @@ void network_tick(scheduler *self)
     self->last_tick = now;
     outage_watch *connections = &self->layers[LAYER_CONNECTIONS].watch;
     outage_note_success(connections, self->connected, now);
+    notice_quiet(self, now);
     for (layer which = 0; which < LAYERS; which++) {
         if (!self->is_stopping) {
             probe_witnesses(self, which, now);

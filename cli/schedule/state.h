@@ -83,6 +83,8 @@ struct scheduler {
     /* network.c */
     layer_state layers[LAYERS];
     request_list unconfirmed;
+    weft_time heard;           /**< The latest answer, or the latest moment at which none was awaited. */
+    weft_duration quiet_limit; /**< After so long without one, the network is in doubt. */
     struct witness {
         char *name, *addresses;
     } witnesses[WITNESSES]; /**< The latest to answer first. */
@@ -185,6 +187,7 @@ char *witness_url(const struct witness *asked);
 bool witness_has_name(const scheduler *self, const struct witness *asked);
 
 void network_add_witness(scheduler *self, const char *name, const char *addresses);
+void network_note_answer(scheduler *self, weft_time when);
 void network_note_probe(scheduler *self, const host_probe *back);
 bool network_excuses(scheduler *self, const host_probe *back);
 
