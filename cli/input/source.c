@@ -140,20 +140,6 @@ bool source_read_inner(list_source *source, strbuf *out, bool may_wait)
     return false;
 }
 
-/* Returns a descriptor, or -errno. */
-static int open_nameless_file(void)
-{
-    const char *directory = getenv("TMPDIR");
-    char *path = formatted("%s/weft-list-XXXXXX", directory && *directory ? directory : "/tmp");
-    int fd = mkostemp(path, O_CLOEXEC);
-    if (fd >= 0)
-        unlink(path);
-    else
-        fd = -errno;
-    free(path);
-    return fd;
-}
-
 int source_inner_as_file(list_source *source)
 {
     const file_source *file = source->inner->kind == &file_kind ? (file_source *)source->inner : NULL;
@@ -161,7 +147,7 @@ int source_inner_as_file(list_source *source)
     if (fd >= 0)
         return fd;
 
-    fd = open_nameless_file();
+    fd = open_scratch_file();
     int err = fd < 0 ? fd : 0;
     strbuf bytes = {0};
     for (; !err && source_read_inner(source, &bytes, true); strbuf_resize(&bytes, 0))

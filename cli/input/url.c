@@ -1,147 +1,18 @@
-/* libcurl checks the host and port and resolves dot segments. What it would guess at or re-encode is settled here
- * first: a missing scheme, a relative reference, and the bytes that need escaping. */
+/* libcurl checks the host and port and resolves dot segments. What it would guess at or re-encode is settled
+ * first: the URL is made absolute, and the bytes that need it are escaped. */
 #include "input/url.h"
 
 #include "base/memory.h"
-#include "base/strbuf.h"
+#include "input/url_absolute.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <curl/curl.h>
 #include <idn2.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define MAX_HOST_LENGTH 253
-
 static const char too_long[] = "the URL is longer than 16384 bytes";
-static const char other_scheme[] = "the scheme is not http or https";
 static const char bad_host[] = "the host name is not valid";
-static const char bad_port[] = "the port is not a number from 1 to 65535";
-static const char not_a_url[] = "not a URL: it has no scheme and does not start with a host name";
-
-/* The length of the scheme before a colon, or 0. */
-static size_t scheme_length(const char *text)
-{
-    if (!isalpha((unsigned char)text[0]))
-        return 0;
-    size_t length = 1;
-    while (isalnum((unsigned char)text[length]) || (text[length] && strchr("+-.", text[length])))
-        length++;
-    return text[length] == ':' ? length : 0;
-}
-
-/* Tells "example.com:8080/a" from "tel:911". */
-static bool is_host_and_port(const char *text, size_t colon)
-{
-    static const char *const numeric_schemes[] = {"http", "https", "tel", "sms", "fax", "callto", NULL};
-    size_t digits = strspn(text + colon + 1, DIGITS);
-    if (digits > 0 && strchr("/?#", text[colon + 1 + digits]))
-        return !strview_is_one_of((strview){text, colon}, numeric_schemes);
-    return false;
-}
-
-/* Browsers take a backslash before the query for a slash. */
-static void straighten_slashes(strbuf *text)
-{
-    for (char *at = text->data; at && *(at += strcspn(at, "\\?")) == '\\';)
-        *at = '/';
-}
-
-/* Browsers drop tabs and line breaks from a link. */
-static void copy_link(strview link, strbuf *out)
-{
-    strbuf_room(out, link.length);
-    for (size_t i = 0; i < link.length; i++)
-        if (link.data[i] != '\t' && link.data[i] != '\r' && link.data[i] != '\n')
-            strbuf_add(out, link.data + i, 1);
-}
-
-static const char *copy_entry(strview entry, strbuf *out)
-{
-    if (entry.length >= 2) {
-        char first = entry.data[0];
-        char last = entry.data[entry.length - 1];
-        if ((first == '<' && last == '>') || (first == last && (first == '"' || first == '\'')))
-            entry = strview_trim((strview){entry.data + 1, entry.length - 2});
-    }
-    const char *text = strbuf_set(out, entry);
-    if (!*text)
-        return "the URL is empty";
-    if (*text == '#')
-        return "not a URL (a comment starts with \"# \")";
-    for (; *text; text++) {
-        if (iscntrl((unsigned char)*text))
-            return "the URL has a tab, a line break or another control character in it";
-        if (*text == ' ' && (starts_with(text + 1, "http://") || starts_with(text + 1, "https://")))
-            return "there is other text, or another URL, before a URL";
-    }
-    return NULL;
-}
-
-/* RFC 3986, section 5.2.2, but for the dot segments. */
-static void resolve(const char *reference, const char *base, strbuf *out)
-{
-    size_t authority = scheme_length(base) + strlen("://");
-    size_t kept = strcspn(base, "?#");
-    if (reference[0] == '/' && reference[1] == '/')
-        kept = authority - 2;
-    else if (reference[0] == '/')
-        kept = authority + strcspn(base + authority, "/?#");
-    else if (reference[0] == '\0' || reference[0] == '#')
-        kept = strcspn(base, "#");
-    else if (reference[0] != '?')
-        while (kept > authority && base[kept - 1] != '/')
-            kept--;
-    strbuf_add(out, base, kept);
-    strbuf_add_string(out, reference);
-}
-
-static bool is_ipv4(const char *name)
-{
-    struct in_addr address;
-    return inet_pton(AF_INET, name, &address) == 1;
-}
-
-/* Without a scheme, words, numbers, dates and e-mail addresses must not pass for hosts. */
-static bool starts_with_host(const char *text)
-{
-    size_t authority = strcspn(text, "/?#");
-    size_t length = strcspn(text, ":/?#");
-    if (text[0] == '[')
-        return text[1 + strspn(text + 1, DIGITS "abcdefABCDEF:.")] == ']' && length < authority;
-    if (length == 0 || length > MAX_HOST_LENGTH || memchr(text, '@', authority) || memchr(text, ' ', authority))
-        return false;
-    char name[MAX_HOST_LENGTH + 1] = {0};
-    memcpy(name, text, length - (text[length - 1] == '.'));
-    const char *dot = strrchr(name, '.');
-    if (!dot)
-        return strview_is(strview_of(name), "localhost") || (length < authority && isalpha((unsigned char)name[0]));
-    return is_ipv4(name) || (strlen(dot + 1) >= 2 && !isdigit((unsigned char)dot[1]));
-}
-
-static const char *make_absolute(const char *text, const char *base, strbuf *out)
-{
-    size_t scheme = scheme_length(text);
-    if (scheme > 0 && (base || !is_host_and_port(text, scheme))) {
-        strview name = {text, scheme};
-        if (!strview_is(name, "http") && !strview_is(name, "https"))
-            return !base && memchr(text, '.', scheme) ? bad_port : other_scheme;
-        if (!starts_with(text + scheme, "://"))
-            return "the scheme is not followed by \"://\"";
-        strbuf_add_string(out, text);
-    } else if (base) {
-        resolve(text, base, out);
-    } else {
-        text += starts_with(text, "//") ? 2 : 0;
-        if (!starts_with_host(text))
-            return not_a_url;
-        strbuf_add_string(out, "https://");
-        strbuf_add_string(out, text);
-    }
-    return NULL;
-}
 
 /* What is already escaped stays as it is, so cleaning twice changes nothing. */
 static void add_encoded(strbuf *out, const char *from, const char *end, char also)
@@ -183,7 +54,9 @@ static const char *normalize_host(char *name, strbuf *out)
         *at = (char)tolower((unsigned char)*at);
     }
     char *punycode = NULL;
-    if (!ascii && idn2_to_ascii_8z(name, &punycode, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) != IDN2_OK)
+    /* Only the transitional rules allow the symbols that browsers do, such as emoji. */
+    if (!ascii && idn2_to_ascii_8z(name, &punycode, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL) != IDN2_OK &&
+        idn2_to_ascii_8z(name, &punycode, IDN2_NFC_INPUT | IDN2_TRANSITIONAL) != IDN2_OK)
         return bad_host;
     strbuf_add_string(out, ascii ? name : punycode);
     idn2_free(punycode);
@@ -205,7 +78,7 @@ static const char *parse(const char *text, url_parts *parts)
     }
     curl_url_cleanup(parser);
     if (code == CURLUE_BAD_PORT_NUMBER || (parts->port && strcmp(parts->port, "0") == 0))
-        return bad_port;
+        return url_bad_port;
     return parts->host && parts->path ? NULL : bad_host;
 }
 
@@ -256,7 +129,6 @@ static const char *normalize(const char *absolute, strbuf *text, strbuf *key)
 bool url_clean(const char *given, const char *base, clean_url *url)
 {
     strview trimmed = strview_trim(strview_of(given));
-    strbuf written = {0};
     strbuf absolute = {0};
     strbuf text = {0};
     strbuf key = {0};
@@ -264,21 +136,17 @@ bool url_clean(const char *given, const char *base, clean_url *url)
     if (trimmed.length > URL_MAX_LENGTH)
         problem = too_long;
     else if (base)
-        copy_link(trimmed, &written);
+        problem = link_to_absolute(trimmed, base, &absolute);
     else
-        problem = copy_entry(trimmed, &written);
-    straighten_slashes(&written);
-    if (!problem)
-        problem = make_absolute(strbuf_string(&written), base, &absolute);
+        problem = entry_to_absolute(trimmed, &absolute);
     if (!problem)
         problem = normalize(strbuf_string(&absolute), &text, &key);
-    strbuf_free(&written);
     strbuf_free(&absolute);
     if (problem) {
         strbuf_free(&text);
         strbuf_free(&key);
     }
-    *url = (clean_url){text.data, key.data, problem, problem == other_scheme};
+    *url = (clean_url){text.data, key.data, problem, problem == url_other_scheme};
     return !problem;
 }
 

@@ -48,7 +48,8 @@ static void summarise(const finished_run *run)
     describe_outcomes(&text, rows);
     if (finished && rows->rows == 0 && !settings_is_crawl(&run->line->settings))
         say("the list has no URLs");
-    else if (finished && !run->before.by_outcome[OUTCOME_PENDING] && run->before.rows == rows->rows)
+    else if (finished && !run->before.by_outcome[OUTCOME_PENDING] && run->before.rows == rows->rows &&
+             !report->produced)
         say("the job is already finished, so nothing was fetched; %s", text.data);
     else if (report->produced == rows->rows)
         say("%s, in %.1f s", text.data, (double)run->took / WEFT_SECOND);

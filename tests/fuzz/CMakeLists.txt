@@ -20,7 +20,7 @@ endfunction()
 
 add_custom_target(fuzzers)
 weft_add_fuzzer(cgroup src/os/cgroup.c src/os/file.c)
-weft_add_fuzzer(html cli/markup/*.c cli/input/url.c cli/input/url_near.c)
+weft_add_fuzzer(html cli/markup/*.c cli/input/url.c cli/input/url_absolute.c cli/input/url_near.c)
 weft_add_fuzzer(list cli/input/*.c cli/input/*/*.c cli/base/str*.c)
 weft_add_fuzzer(retry_after cli/http/headers.c)
 weft_add_fuzzer(robots cli/crawl/robots*.c cli/crawl/references.c cli/markup/*.c)

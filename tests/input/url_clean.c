@@ -39,6 +39,8 @@ SINGLE_TEST(entries_are_cleaned_once)
         {"https://a.test/a,b;c//d", "https://a.test/a,b;c//d", "a.test:443"},
         {"BÜCHER.test/x", "https://xn--bcher-kva.test/x", "xn--bcher-kva.test:443"},
         {"http://faß.test", "http://xn--fa-hia.test/", "xn--fa-hia.test:80"},
+        {"http://☃.test", "http://xn--n3h.test/", "xn--n3h.test:80"},
+        {"http:\\\\a.test\\x?\\", "http://a.test/x?\\", "a.test:80"},
         {"http://b%C3%BCcher.test", "http://xn--bcher-kva.test/", "xn--bcher-kva.test:80"},
         {"http://Me:p@ss@a.test/", "http://Me:p%40ss@a.test/", "a.test:80"},
     };
@@ -114,6 +116,12 @@ SINGLE_TEST(links_resolve_against_a_base)
         {"..\\x?\\", "http://a.test/b/x?\\"},
         {"caf\xE9", "http://a.test/b/c/caf%E9"},
         {"HTTPS://c.test:443", "https://c.test/"},
+        {"http:x", "http://a.test/b/c/x"},
+        {"HTTP:/x", "http://a.test/x"},
+        {"https:c.test/x", "https://c.test/x"},
+        {"///c.test/x", "http://c.test/x"},
+        {"%2e/x/.%2E/%2e%2ey?/%2e", "http://a.test/b/c/%2e%2ey?/%2e"},
+        {"{x}`?{y}", "http://a.test/b/c/%7Bx%7D%60?{y}"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_url(cases[i][0], "http://a.test/b/c/d?q=1/2", cases[i][1], NULL);

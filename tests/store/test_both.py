@@ -46,6 +46,19 @@ class Rows:
         self.assertEqual(self.lines_and_urls(), [(1, c), (2, b), (3, a), (4, a), (5, a), (1, d)])
         self.assertEqual(len(site.requests), 4)
 
+    def test_a_list_in_another_encoding_gives_the_clean_job_once_that_is_named(self):
+        site = self.site()
+        table = f"id;url;caption\n1;{site.url}/a;Café\n2;{site.url}/b;plain\n3;{site.url}/münchen;it’s 5 €\n"
+        (self.folder / "list.csv").write_text(table, encoding="cp1252")
+        self.assertRegex(self.weft("fetch", "list.csv", "--db", "job.db", expect=2).err, "not valid UTF-8.*--encoding")
+        run = self.weft("fetch", "list.csv", "--db", "job.db", "--encoding", "windows-1252")
+        self.assertIn("3 rows: 3 ok; 2 in this run", run.err)
+        self.assertEqual(len(site.requests), 3)
+        clean = self.weft("fetch", self.write([table], "clean.csv"))
+        for field in ["line", "url", "input", "outcome", "final_url"]:
+            self.assertEqual(self.export().column(field), clean.column(field))
+        self.assertNotIn("invalid", self.weft("status", "--db", "job.db").out)
+
     def test_equal_rows_are_counted_across_batches(self):
         site = self.site()
         urls = random.Random(2).choices(site.urls(3), k=5000)
