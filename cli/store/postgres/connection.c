@@ -1,14 +1,14 @@
 #include "store/postgres/connection.h"
 
 #include "base/memory.h"
-#include "base/strview.h"
+#include "base/strbuf.h"
 
 #include <assert.h>
 #include <limits.h>
 #include <string.h>
 #include <weft/weft.h>
 
-#define CONNECT_TIMEOUT (10 * WEFT_SECOND)
+#define SET_UP_TIMEOUT (10 * WEFT_SECOND)
 
 void pg_bind_list(pg_statement *statement, const char *sql, const char *types, va_list arguments)
 {
@@ -44,10 +44,23 @@ void pg_disconnect(pg_connection *link)
     replace(&link->problem, NULL);
 }
 
-/* Keeps the first line of `message`. Returns false. */
+/* libpq writes a line for each host that it has tried, and indents its hints. */
+static char *as_one_line(const char *message)
+{
+    strbuf joined = {0};
+    for (const char *line = message; *line; line += *line == '\n') {
+        int length = (int)strcspn(line, "\n");
+        if (*line != '\t')
+            strbuf_printf(&joined, "%s%.*s", joined.length ? "; " : "", length, line);
+        line += length;
+    }
+    return joined.data ? joined.data : copy_of("the connection has failed");
+}
+
+/* Returns false. */
 static bool fail(pg_connection *link, const char *message, const char *state)
 {
-    char *problem = formatted("%.*s", (int)strcspn(message, "\n"), message);
+    char *problem = as_one_line(message);
     snprintf(link->state, sizeof link->state, "%s", state ? state : "");
     pg_disconnect(link);
     link->problem = problem;
@@ -75,15 +88,15 @@ bool pg_failure_may_pass(const pg_connection *link)
     return may_pass;
 }
 
-static bool wait_for(weft_ctx *ctx, pg_connection *link, int events)
+static bool fail_to_wait(weft_ctx *ctx, pg_connection *link, int err)
 {
-    int err = weft_fd_wait(ctx, PQsocket(link->db), events);
-    return !err || fail(link, weft_ctx_err(ctx) ? "the server does not answer" : weft_strerror(err), NULL);
+    return fail(link, weft_ctx_err(ctx) ? "the server does not answer" : weft_strerror(err), NULL);
 }
 
 static bool read_more(weft_ctx *ctx, pg_connection *link, int events)
 {
-    return wait_for(ctx, link, events) && (PQconsumeInput(link->db) || fail_as_libpq(link));
+    int err = weft_fd_wait(ctx, PQsocket(link->db), events);
+    return err ? fail_to_wait(ctx, link, err) : PQconsumeInput(link->db) || fail_as_libpq(link);
 }
 
 static bool send_statement(weft_ctx *ctx, pg_connection *link, const pg_statement *statement)
@@ -131,48 +144,25 @@ static void ignore_notice(void *arg, const char *message)
     (void)message;
 }
 
-/* libpq blocks while it looks up a name. */
-static void open_socket(weft_ctx *ctx, pg_connection *link)
-{
-    /* The URL overrides what stands before it. */
-    const char *names[] = {"fallback_application_name",
-                           "keepalives_idle",
-                           "keepalives_interval",
-                           "tcp_user_timeout",
-                           "dbname",
-                           "client_encoding",
-                           NULL};
-    const char *values[] = {"weft", "10", "5", "30000", link->url, "UTF8", NULL};
-    weft_blocking_begin();
-    link->db = allocated(PQconnectStartParams(names, values, 1));
-    weft_blocking_end();
-    PQsetNoticeProcessor(link->db, ignore_notice, NULL);
-
-    PostgresPollingStatusType need =
-        PQstatus(link->db) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
-    while (need == PGRES_POLLING_READING || need == PGRES_POLLING_WRITING) {
-        if (!wait_for(ctx, link, need == PGRES_POLLING_READING ? WEFT_READABLE : WEFT_WRITABLE))
-            return;
-        weft_blocking_begin();
-        need = PQconnectPoll(link->db);
-        weft_blocking_end();
-    }
-    if (need == PGRES_POLLING_FAILED || PQsetnonblocking(link->db, 1) != 0)
-        fail_as_libpq(link);
-}
-
 static bool open_session(weft_ctx *ctx, pg_connection *link)
 {
     /* What the functions rely on, whatever the server's defaults; and the server must notice a cut connection too. */
     static const pg_statement settings = {
-        .sql = "SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET jit = off;"
-               "SET search_path = pg_catalog; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;"
-               "SET tcp_keepalives_count = 3; SELECT set_config('synchronous_commit', 'on', false)"
+        .sql = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET search_path = pg_catalog;"
+               "SELECT set_config('transaction_timeout', '0', false)" /* since PostgreSQL 17 */
+               " WHERE current_setting('transaction_timeout', true) <> '0';"
+               "SET default_transaction_isolation = 'read committed'; SET jit = off; SET tcp_keepalives_idle = 10;"
+               "SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
+               "SELECT set_config('synchronous_commit', 'on', false)"
                " WHERE current_setting('synchronous_commit') = 'off'"};
-    weft_ctx *limited = weft_ctx_with_timeout(ctx, CONNECT_TIMEOUT);
-    open_socket(limited, link);
-    if (link->db)
-        PQclear(exchange(limited, link, &settings));
+    int err = pg_connect(ctx, link->url, link->server, &link->db);
+    if (err)
+        return fail_to_wait(ctx, link, err);
+    if (PQstatus(link->db) != CONNECTION_OK || PQsetnonblocking(link->db, 1) != 0)
+        return fail_as_libpq(link);
+    PQsetNoticeProcessor(link->db, ignore_notice, NULL);
+    weft_ctx *limited = weft_ctx_with_timeout(ctx, SET_UP_TIMEOUT);
+    PQclear(exchange(limited, link, &settings));
     weft_ctx_free(limited);
     return link->db != NULL;
 }

@@ -2,11 +2,11 @@
 #ifndef WEFT_CLI_STORE_POSTGRES_CONNECTION_H
 #define WEFT_CLI_STORE_POSTGRES_CONNECTION_H
 
-#include <libpq-fe.h>
+#include "store/postgres/connect.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <weft/base.h>
 
 enum { PG_MAX_PARAMETERS = 6 };
 
@@ -30,6 +30,7 @@ void pg_bind_list(pg_statement *statement, const char *sql, const char *types, v
 /** Zeroed, with a `url`, is closed. */
 typedef struct {
     const char *url;
+    const pg_server *server; /**< As for pg_connect(). */
     PGconn *db;
     char *problem; /**< The latest failure. */
     char state[6]; /**< Its SQLSTATE, or "" if the server gave none. */

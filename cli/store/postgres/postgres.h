@@ -22,7 +22,8 @@ typedef struct {
 
     worker_terms terms;
     int64_t token;
-    weft_ctx *term; /* cancelled when it lapses or ends; NULL outside one */
+    pg_server server; /* that gave the token */
+    weft_ctx *term;   /* cancelled when it lapses or ends; NULL outside one */
     _Atomic weft_time holds_until;
     _Atomic weft_time last_used; /* WEFT_FOREVER during a statement */
     atomic_bool is_leaving;

@@ -41,9 +41,11 @@ static int keep_leases(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
     postgres_store *self = arg;
-    pg_connection link = {.url = self->url};
+    /* A renewal has no time to wait for a silent host that comes earlier in the URL. But this server may be
+     * gone, so failed attempts alternate between it and the whole URL. */
+    pg_connection link = {.url = self->url, .server = &self->server};
     while (renew(self, &link))
-        continue;
+        link.server = link.db || !link.server ? &self->server : NULL;
     self->holds_until = 0;
     if (!self->is_leaving)
         self->terms.lapsed(self->terms.arg);
@@ -67,6 +69,7 @@ void postgres_join(store *store, worker_terms terms)
                                         terms.lease / WEFT_MS, (int64_t)terms.capacity));
     } while (!self->base.error && !postgres_term_holds(store));
 
+    self->server = pg_server_of(self->link.db);
     self->term = weft_ctx_new(self->base.patience);
     weft_waitgroup_add(&self->renewing, 1);
     allocated(weft_go_with(NULL, keep_leases, self, &(weft_task_options){.name = "leases"}) == 0 ? self : NULL);

@@ -1,5 +1,6 @@
 #include "store/postgres/url.h"
 
+#include "base/memory.h"
 #include "base/strbuf.h"
 
 #include <libpq-fe.h>
@@ -39,6 +40,16 @@ bool postgres_url_is_sound(const char *url)
     return sound;
 }
 
+/* Such as sslpassword, oauth_client_secret and scram_client_key. A name with an escape could be any of them. */
+static bool is_secret(const char *name, size_t length)
+{
+    static const char *const signs[] = {"password", "secret", "_key", "%"};
+    bool secret = false;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        secret |= memmem(name, length, signs[i], strlen(signs[i])) != NULL;
+    return secret;
+}
+
 char *postgres_url_shown(const char *url)
 {
     strbuf shown = {0};
@@ -51,7 +62,7 @@ char *postgres_url_shown(const char *url)
     }
     for (size_t length = strcspn(url, "?"); *url; url += length, length = *url ? 1 + strcspn(url + 1, "&") : 0) {
         size_t name = strchr("?&", *url) ? strcspn(url, "=") : 0;
-        bool secret = memmem(url, name, "password", strlen("password")) || memchr(url, '%', name);
+        bool secret = is_secret(url, name);
         strbuf_printf(&shown, "%.*s%s", (int)(secret ? name : length), url, secret ? "=..." : "");
     }
     return shown.data;

@@ -1,0 +1,81 @@
+/* Only libpq's blocking call passes over a silent host, and nothing interrupts it. So it runs on a thread that can be
+ * abandoned, and sends the connection back through a socket. */
+#include "store/postgres/connect.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <weft/weft.h>
+
+typedef struct {
+    char *url;
+    pg_server server;
+    int socket;
+} order;
+
+pg_server pg_server_of(const PGconn *db)
+{
+    pg_server server = {0};
+    if (db) {
+        snprintf(server.host, sizeof server.host, "%s", PQhost(db));
+        snprintf(server.address, sizeof server.address, "%s", PQhostaddr(db));
+        snprintf(server.port, sizeof server.port, "%s", *PQport(db) ? PQport(db) : "5432");
+    }
+    return server;
+}
+
+static void *connect_and_send(void *arg)
+{
+    order *own = arg;
+    /* A later value overrides an earlier one, unless it is empty. The URL stands for all that it holds. */
+    const char *parameters[][2] = {{"fallback_application_name", "weft"},
+                                   {"connect_timeout", getenv("PGCONNECT_TIMEOUT") ? "" : "10"},
+                                   {"keepalives_idle", "10"},
+                                   {"keepalives_interval", "5"},
+                                   {"tcp_user_timeout", "30000"},
+                                   {"dbname", own->url},
+                                   {"client_encoding", "UTF8"},
+                                   {"host", own->server.host},
+                                   {"hostaddr", own->server.address},
+                                   {"port", own->server.port}};
+    const char *names[COUNT_OF(parameters) + 1] = {0};
+    const char *values[COUNT_OF(parameters) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(parameters); i++) {
+        names[i] = parameters[i][0];
+        values[i] = parameters[i][1];
+    }
+    void *db = allocated(PQconnectdbParams(names, values, 1));
+    if (send(own->socket, &db, sizeof db, MSG_NOSIGNAL) < 0)
+        PQfinish(db);
+    close(own->socket);
+    free(own->url);
+    free(own);
+    return NULL;
+}
+
+int pg_connect(weft_ctx *ctx, const char *url, const pg_server *server, PGconn **db)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
+        return -errno;
+    order *given = allocate(sizeof *given);
+    *given = (order){.url = copy_of(url), .socket = ends[1]};
+    if (server)
+        given->server = *server;
+    pthread_t thread;
+    allocated(pthread_create(&thread, NULL, connect_and_send, given) == 0 ? given : NULL);
+
+    int err = weft_fd_wait(ctx, ends[0], WEFT_READABLE);
+    shutdown(ends[0], SHUT_RD); /* the connection has either arrived by now, or stays with the thread */
+    bool has_arrived = recv(ends[0], db, sizeof(void *), 0) > 0;
+    close(ends[0]);
+    if (has_arrived)
+        pthread_join(thread, NULL);
+    else
+        pthread_detach(thread);
+    return has_arrived ? 0 : err;
+}
