@@ -147,7 +147,7 @@ void host_note_to_store(scheduler *self, host *noted, bool releases)
     weft_duration pause = history.paused_until - weft_now();
     weft_duration gap = self->is_shared ? gap_of(self, noted) : 0;
     bool has_news = (pause > 0 && history.paused_until > noted->noted_pause + PAUSE_PRECISION) ||
-                    gap > noted->noted_gap || noted->answered != noted->noted_answered;
+                    gap > noted->noted_gap || gap < noted->noted_gap / 2 || noted->answered != noted->noted_answered;
     if (!has_news && !releases)
         return;
     bool others_may_go_on = self->is_stopping || (self->is_shared && history.state != HOST_SET_ASIDE);

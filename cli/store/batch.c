@@ -4,6 +4,8 @@
 
 enum { FULL_SIZE = 4 << 20 }; /* two batches are alive at a time, and PostgreSQL's is copied twice to be sent */
 
+enum { REDIRECT_COST = 8 }; /* in changes, since each is followed and admitted by itself */
+
 /* Every change passes through here, to be counted. */
 #define ADD(changes, kind) (*((changes)->count++, &APPEND((changes)->kind)))
 
@@ -161,6 +163,7 @@ void batch_add_links(batch *changes, int64_t request, const link_target *targets
 void batch_add_redirect(batch *changes, claim_id id, const link_target *target)
 {
     ADD(changes, redirects) = keep_link(changes, id, *target);
+    changes->count += REDIRECT_COST - 1;
 }
 
 void batch_add_site(batch *changes, const char *origin)

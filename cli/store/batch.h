@@ -1,5 +1,5 @@
 /* A batch is a list of changes to a job, as plain data. Filling one touches no database and never waits, so one fiber
- * can fill the next while another commits the last. store_commit() makes all of its changes or none.
+ * can fill the next while another commits the last. store_commit() makes its changes durable.
  *
  * Every call copies what it is given, unless it says otherwise. */
 #ifndef WEFT_CLI_STORE_BATCH_H

@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <weft/context.h>
 
 store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode)
 {
@@ -55,10 +56,36 @@ static bool ignore_record(void *arg, const record *row)
     return true;
 }
 
+/* One sitemap has links for many batches. Recording a link twice does no harm, so they can go ahead of their page. */
+static void commit_links_ahead(store *store, batch *rest)
+{
+    size_t part = store->backend->full_batch;
+    while (rest->links.count >= 2 * part && !weft_ctx_err(store->patience)) {
+        batch ahead = {.links = {.items = rest->links.items, .count = part}};
+        store->backend->commit(store, &ahead, (record_sink){ignore_record, NULL});
+        rest->links.items += part;
+        rest->links.count -= part;
+    }
+}
+
+/* Any number of pages may be waiting to be recorded at a stop. They stay pending, and are fetched again. */
+static void drop_findings(batch *rest)
+{
+    if (rest->links.count)
+        rest->results.count = 0;
+    rest->links.count = rest->redirects.count = 0;
+    rest->admits = false;
+}
+
 receipt store_commit(store *store, const batch *changes, record_sink sink)
 {
-    store->backend->commit(store, changes, sink.take ? sink : (record_sink){ignore_record, NULL});
-    return (receipt){.committed = !store->error, .more_to_admit = !store->error && store->more_to_admit};
+    batch rest = *changes; /* borrows all that it points to */
+    commit_links_ahead(store, &rest);
+    if (weft_ctx_err(store->patience))
+        drop_findings(&rest);
+    store->backend->commit(store, &rest, sink.take ? sink : (record_sink){ignore_record, NULL});
+    bool more_to_admit = store->more_to_admit || rest.admits != changes->admits;
+    return (receipt){.committed = !store->error, .more_to_admit = !store->error && more_to_admit};
 }
 
 void store_join(store *store, worker_terms terms)

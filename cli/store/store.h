@@ -55,7 +55,10 @@ batch *store_new_batch(const store *store);
 
 /** Makes the changes durable, whole or not at all. `sink` gets the record of each row that they gave a result; those
  *  records count only if the receipt says `committed`. A zeroed sink drops them. An empty batch only brings
- *  store_totals() up to date. */
+ *  store_totals() up to date.
+ *
+ *  Two exceptions keep a crawl's commits short. Very many links are recorded in parts, ahead of the rest. And once
+ *  patience has ended, nothing is admitted, and the pages of a batch with links or redirects may stay pending. */
 receipt store_commit(store *store, const batch *changes, record_sink sink);
 
 /** Finished requests: those of any kind that is asked for, if `wanted` is NULL or agrees. */

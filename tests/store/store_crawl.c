@@ -56,6 +56,31 @@ STORE_TEST(a_long_admission_goes_in_steps)
     EXPECT_CONTAINS(rows(), " 5000:b/4998=pending 5001:b/4999=pending");
 }
 
+STORE_TEST(the_links_of_a_full_sitemap_are_all_recorded)
+{
+    start_at("a/");
+    link_to_many("a/", "b/", 35000);
+    finish("a/", OUTCOME_OK);
+    EXPECT_STR(commit(), "a/=ok");
+    EXPECT_EQ(store_count_unadmitted(job), 35000);
+}
+
+STORE_TEST(after_a_stop_a_page_stays_pending_rather_than_lose_links)
+{
+    start_at("a/ a/moved");
+    link_to_many("a/", "b/", 35000);
+    finish("a/", OUTCOME_OK);
+    redirect("a/moved", "a/there");
+    batch_admit(changes, (crawl_limits){ANY, ANY});
+    weft_ctx_cancel(patience, 0);
+    store_commit(job, changes, (record_sink){0}); /* which may run out of time on a loaded machine */
+    batch_free(changes);
+    changes = store_new_batch(job);
+    next_run();
+    EXPECT_STR(rows(), "1:a/=pending 2:a/moved=pending");
+    EXPECT_EQ(store_count_unadmitted(job), 0);
+}
+
 STORE_TEST(a_shorter_path_brings_the_pages_behind_it_nearer)
 {
     start_at("a/ a/late");

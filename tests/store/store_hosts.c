@@ -192,6 +192,20 @@ POSTGRES_TEST(a_request_is_handed_on_ahead_of_the_others)
     EXPECT_EQ(id_of("a/1").host, lease_of("a")->host);
 }
 
+POSTGRES_TEST(a_gap_binds_only_the_next_holder)
+{
+    read_list("list", "a/1");
+    look(9);
+    rest("a", 0, 50 * WEFT_MS);
+    commit();
+    for (int holder = 0; holder < 2; holder++) {
+        weft_sleep(NULL, 60 * WEFT_MS);
+        next_run();
+        look(9);
+    }
+    EXPECT_EQ(lease_of("a")->pause, 0);
+}
+
 POSTGRES_TEST(work_without_a_lease_is_dropped)
 {
     read_list("list", "a/1");

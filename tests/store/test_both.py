@@ -3,6 +3,8 @@
 import gzip
 import json
 import random
+import sqlite3
+from contextlib import closing
 import threading
 
 import test_crawl
@@ -84,6 +86,14 @@ class Rows:
         self.gate.set()
         self.assertEqual(len(self.weft("work", "--db", "job.db").records), 50)
 
+    def test_a_crawl_delay_ends_with_the_robots_txt_that_named_it(self):
+        """At that pace the list would outlast the test's patience."""
+        site = self.site(lambda request: reply(body=b"User-agent: *\nCrawl-delay: 1" if request.number == 1 else b""))
+        self.fetch(site.urls(1), "--robots")
+        self.expire_robots_in(3)
+        self.fetch(site.urls(200), "--robots")
+        self.assertEqual(site.counts["/robots.txt"], 2)
+
     def test_a_list_that_breaks_off_leaves_the_job_open(self):
         urls = self.site().urls(3000)
         packed = gzip.compress("\n".join(urls).encode())
@@ -102,11 +112,15 @@ class Rows:
 
 
 class RowsOnSQLite(Rows, Case):
-    pass
+    def expire_robots_in(self, seconds):
+        with closing(sqlite3.connect(self.folder / "job.db", isolation_level=None)) as job:
+            job.execute("UPDATE robots SET saved = unixepoch() - 86400 + ?", [seconds])
 
 
 class RowsOnPostgres(Rows, PostgresCase):
-    pass
+    def expire_robots_in(self, seconds):
+        self.server.sql(f"UPDATE weft.robots SET saved = now() - interval '24 h' + interval '{seconds} s'"
+                        f" WHERE job = (SELECT id FROM weft.jobs WHERE name = '{self.job}')")
 
 
 # The crawl's own tests run these on SQLite.

@@ -19,7 +19,7 @@ CREATE FUNCTION weft.leave(the_worker bigint) RETURNS void LANGUAGE plpgsql AS $
 DECLARE
     me weft.workers := weft.lock_worker(the_worker);
 BEGIN
-    UPDATE weft.hosts SET token = NULL, priority = weft.priority_of(backlog),
+    UPDATE weft.hosts SET token = NULL, priority = weft.priority_of(backlog), gap = '0',
         not_before = greatest(not_before, least(me.expires, clock_timestamp()) + nullif(gap, '0'))
     WHERE token = me.token;
     UPDATE weft.workers SET token = NULL, expires = NULL, wanted = 0, held = 0, rate_share = 0 WHERE id = the_worker;
@@ -59,7 +59,8 @@ BEGIN
                 WHERE first_host = note.host AND (SELECT set_aside FROM weft.hosts WHERE id = p.host));
         END IF;
         UPDATE weft.hosts
-        SET answered = answered OR note.answered, gap = note.gap_us * interval '1 us',
+        SET answered = answered OR note.answered,
+            gap = CASE WHEN note.released THEN 0 ELSE note.gap_us END * interval '1 us', -- it ends with the lease
             not_before = greatest(not_before, clock_timestamp() + rest_us * interval '1 us'),
             token = CASE WHEN NOT note.released THEN token END, priority = weft.priority_of(backlog),
             has_work = work_is_left, set_aside = note.released AND work_is_left AND note.set_aside
