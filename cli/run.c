@@ -141,7 +141,10 @@ static int run_checked(command_line *line)
         store_mode mode = line->command & COMMANDS_THAT_START ? STORE_CREATE : STORE_WRITE;
         run.job = store_open(run.stop.output, run.db, chosen->job, run.temporary ? STORE_SCRATCH : mode);
         http_client *http = prepare_job(&run) ? http_client_new(chosen) : NULL;
-        status = http ? fetch_and_report(&run, http) : EXIT_FATAL;
+        if (http)
+            status = fetch_and_report(&run, http);
+        else if (weft_ctx_err(run.stop.work))
+            status = EXIT_WORK_LEFT;
         store_close(run.job, run.temporary && !run.worth_keeping);
     }
     stopper_destroy(&run.stop);

@@ -1,21 +1,19 @@
-"""A job from each released format still opens, exports and resumes.
-
-To write the job of a format that is not released yet: python3 tests/cli/test_released.py
-"""
+"""The jobs of every format still open, export and resume. tests/store/test_upgrade.py runs the same on PostgreSQL, and
+writes the jobs of both stores."""
 
 import gzip
 import signal
 import sqlite3
-import unittest
 from contextlib import closing
 from pathlib import Path
 
-from harness import Case
+from harness import Case, Run
 from servers import reply
 
 JOBS = Path(__file__).with_name("jobs")
 # The stored URLs cannot know the port of a later run's server, so that server is a proxy.
 ORIGIN = "http://localhost"
+OTHER = "http://localhost:81"
 HELD = "/held"
 
 
@@ -25,9 +23,15 @@ def page(*links):
 
 PAGES = {"/robots.txt": reply(body=b"User-agent: *\nDisallow: /private\n"),
          "/": page("/done", "/gone", "/private/a", "/moved", HELD), "/done": page("/", "/gone"),
-         "/moved": reply(301, Location=HELD), HELD: page("/done", "/gone", "/late", "/private/b"), "/late": page()}
+         "/moved": reply(301, Location=HELD), HELD: page("/done", "/gone", "/late", "/private/b"), "/late": page(),
+         "/away": reply(302, Location=OTHER + HELD), ":81" + HELD: reply(body=bytes(range(256)))}
 HALF = {"/": "ok", "/done": "ok", "/gone": "broken", "/private/a": "skipped", "/moved": "pending", HELD: "pending"}
 WHOLE = {**HALF, "/moved": "ok", HELD: "ok", "/late": "ok", "/private/b": "skipped"}
+
+ROWS = [(ORIGIN + "/done", "ok"), (ORIGIN + HELD, "pending"), ("HTTP://LOCALHOST/done#again", "ok"),
+        ("no url", "invalid"), (ORIGIN + "/gone", "broken"), (ORIGIN + "/away", "pending"), ("no url", "invalid"),
+        (ORIGIN + HELD, "pending")]
+LIST = ["url,note", *(f"{url},naïve" for url, _ in ROWS)]
 
 
 def answer(request):
@@ -38,41 +42,139 @@ def outcomes(run):
     return {record["url"].removeprefix(ORIGIN): record["outcome"] for record in run.records}
 
 
-class Formats(Case):
-    def test_format_1(self):
-        (self.folder / "job.db").write_bytes(gzip.decompress((JOBS / "format-1.db.gz").read_bytes()))
-        before = self.export()
-        self.assertEqual(outcomes(before), HALF)
-        gone = next(record for record in before.records if record["outcome"] == "broken")
-        self.assertEqual((gone["status"], gone["attempts"], gone["referrer"]), (404, 1, ORIGIN + "/"))
-        self.assertEqual(before.records[0]["body"].encode(), PAGES["/"].partition(b"\r\n\r\n")[2])
+class Jobs:
+    """A class for one store adds `store`, open_job(), sql() and begin_job()."""
 
-        site = self.site(answer)
-        self.weft("work", "--db", "job.db", "--proxy", site.url, expect=2)
-        # Whether the stored robots.txt is still fresh depends on the date.
-        self.assertEqual([request.path for request in site.requests if "robots" not in request.path],
-                         [ORIGIN + HELD, ORIGIN + "/late"])
-        self.assertEqual({request.headers["user-agent"] for request in site.requests}, {"stored-agent"})
-        after = self.export()
-        self.assertEqual(outcomes(after), WHOLE)
-        for record in before.records:
-            self.assertTrue(record["outcome"] == "pending" or record in after.records, record)
+    def each_format(self, name):
+        """Makes that job of each format the test's own in turn, and yields what its release exported."""
+        folders = sorted(JOBS.glob("format-*"))
+        self.assertTrue(folders)
+        for folder in folders:
+            self.open_job(folder, name)
+            self.proxy = self.site(answer)
+            yield Run(0, (folder / f"{name}.{self.store}.jsonl").read_text(), "").records
+
+    def check_has(self, records):
+        """Later releases may add fields."""
+        found = self.export().records
+        self.assertEqual(len(found), len(records))
+        for old, new in zip(records, found):
+            self.assertEqual(old, {field: new[field] for field in old})
+
+    def check_status(self, first_line):
+        self.assertIn(first_line + "\n", self.weft("status", "--db", "job.db").out)
+
+    def resume(self, *command):
+        """Returns the paths that were fetched. Whether the stored robots.txt is still fresh depends on the date."""
+        self.proxy.requests.clear()
+        self.weft(*command, "--db", "job.db", "--proxy", self.proxy.url, expect=2)
+        self.assertLessEqual({request.headers["user-agent"] for request in self.proxy.requests}, {"stored-agent"})
+        return sorted(each.path.removeprefix(ORIGIN) for each in self.proxy.requests if "robots" not in each.path)
+
+    def check_kept(self, before):
+        after = self.export().records
+        self.check_has([old if old["outcome"] != "pending" else new for old, new in zip(before, after)]
+                       + after[len(before):])
+
+    def check_list_resumes(self, *command):
+        for before in self.each_format("half-list"):
+            self.check_has(before)
+            self.check_status("8 rows: 2 ok, 1 broken, 2 invalid, 3 pending")
+            self.sql(f"UPDATE lists SET name = '{(self.folder / self.write(LIST, 'list.csv')).resolve()}'")
+            self.assertEqual(self.resume(*command), ["/away", HELD, ":81" + HELD])
+            self.check_kept(before)
+            self.check_status("8 rows: 5 ok, 1 broken, 2 invalid")
+
+    def test_half_a_list(self):
+        self.check_list_resumes("work")
+
+    def test_half_a_list_that_is_read_again(self):
+        self.check_list_resumes("fetch", "list.csv")
+
+    def test_a_whole_list(self):
+        for before in self.each_format("whole-list"):
+            self.check_has(before)
+            self.assertEqual(self.resume("fetch", self.write(LIST, "moved.csv")), [])
+            self.check_has(before)
+            self.assertEqual(self.resume("retry"), ["/gone"])
+            self.assertEqual(self.resume("fetch", self.write([*LIST, ORIGIN + "/late,new"], "moved.csv")), ["/late"])
+            self.check_status("9 rows: 6 ok, 1 broken, 2 invalid")
+
+    def check_broken_links(self, *referrers):
         links = self.weft("export", "--db", "job.db", "--broken-links")
-        self.assertCountEqual(links.column("referrer"), [ORIGIN + path for path in ("/", "/done", HELD)])
+        self.assertCountEqual(links.column("referrer"), [ORIGIN + path for path in referrers])
 
-    def write_job(self):
-        site = self.site(lambda request: self.after_gate(request) if request.path.endswith(HELD) else answer(request))
-        crawl = self.start("crawl", ORIGIN, "--db", "job.db", "--proxy", site.url, "--body", "-A", "stored-agent")
-        self.wait_until(lambda: len(site.counts) == 6)
-        with closing(sqlite3.connect(self.folder / "job.db")) as job:
-            self.wait_until(lambda: job.execute("SELECT * FROM redirects").fetchall()
-                            and outcomes(self.export()) == HALF)
-            [[version]] = job.execute("PRAGMA user_version")
-        crawl.send_signal(signal.SIGINT)
-        self.finish(crawl, 3)
-        self.assertEqual([path.name for path in self.folder.glob("job.db*")], ["job.db"])
-        (JOBS / f"format-{version}.db.gz").write_bytes(gzip.compress(self.stored_bytes(), mtime=0))
+    def test_half_a_crawl(self):
+        for before in self.each_format("half-crawl"):
+            self.check_has(before)
+            self.check_broken_links("/", "/done")
+            self.assertEqual(self.resume("work"), [HELD, "/late"])
+            self.check_kept(before)
+            self.assertEqual(outcomes(self.export()), WHOLE)
+            self.check_broken_links("/", "/done", HELD)
+
+    def test_a_crawl_that_ended_at_its_depth(self):
+        for before in self.each_format("whole-crawl"):
+            self.check_has(before)
+            self.assertEqual(self.resume("crawl", ORIGIN), [])
+            self.check_has(before)
+            self.assertEqual(self.resume("crawl", ORIGIN, "--max-depth", "2"), ["/late"])
+            self.check_kept(before)
+            self.assertEqual(outcomes(self.export()), WHOLE)
+
+    def answer_or_hold(self, request):
+        return self.after_gate(request) if request.path.endswith(HELD) else answer(request)
+
+    def write_jobs(self, folder):
+        """Yields the name of each job once it is made. Half a list is killed, and half a crawl is stopped."""
+        listing = ["fetch", self.write(LIST, "list.csv")]
+        for name, command in {"whole-list": listing, "whole-crawl": ["crawl", ORIGIN, "--max-depth", "1"],
+                              "half-crawl": ["crawl", ORIGIN], "half-list": listing}.items():
+            self.begin_job(name)
+            site = self.site(self.answer_or_hold if "half" in name else answer)
+            run = self.start(*command, "--db", "job.db", "--proxy", site.url, "--body", "-A", "stored-agent")
+            if name == "half-crawl":
+                self.wait_until(lambda: len(site.counts) == 6 and self.sql("SELECT * FROM redirects")
+                                and outcomes(self.export()) == HALF)
+                run.send_signal(signal.SIGINT)
+            if name == "half-list":
+                self.wait_until(lambda: len(site.counts) == 5
+                                and self.export().column("outcome") == [outcome for _, outcome in ROWS])
+                run.kill()
+            self.finish(run, {"half-crawl": 3, "half-list": -signal.SIGKILL}.get(name, 2))
+            (folder() / f"{name}.{self.store}.jsonl").write_text(self.export().out)
+            yield name
 
 
-if __name__ == "__main__":
-    unittest.main(defaultTest="Formats.write_job")
+class OnSQLite(Jobs, Case):
+    store = "sqlite"
+
+    def begin_job(self, name):
+        for path in self.folder.glob("job.db*"):
+            path.unlink()
+
+    def open_job(self, folder, name):
+        self.begin_job(name)
+        (self.folder / "job.db").write_bytes(gzip.decompress((folder / f"{name}.db.gz").read_bytes()))
+
+    def sql(self, statement):
+        with closing(sqlite3.connect(self.folder / "job.db", isolation_level=None)) as job:
+            return job.execute(statement).fetchall()
+
+    def test_an_upgrade_that_fails_half_way_loses_nothing(self):
+        before = next(self.each_format("half-list"))
+        self.weft("work", "--db", "job.db", "--proxy", self.proxy.url, limit="-f 80", expect=1)
+        self.assertGreater((self.folder / "job.db-wal").stat().st_size, 0)
+        self.check_has(before)
+        self.assertEqual(self.sql("PRAGMA user_version"), [(1,)])
+        self.resume("work")
+        self.check_kept(before)
+
+    def write_all(self):
+        def folder():
+            path = JOBS / f"format-{self.sql('PRAGMA user_version')[0][0]}"
+            path.mkdir(exist_ok=True)
+            return path
+
+        for name in self.write_jobs(folder):
+            (folder() / f"{name}.db.gz").write_bytes(gzip.compress(self.stored_bytes(), mtime=0))

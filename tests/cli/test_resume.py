@@ -209,5 +209,5 @@ class SameJobAgain(Case):
     def test_a_database_of_a_newer_release(self):
         self.fetch([self.site().url])
         with closing(sqlite3.connect(self.folder / "job.db")) as db:
-            db.execute("PRAGMA user_version = 2")
+            db.execute("PRAGMA user_version = 3")
         self.check_refused_untouched("newer release")

@@ -25,12 +25,13 @@ def senders(sites: Iterable[Site]) -> set[str]:
 
 
 class Worker:
-    """A running process, whose output goes to files so that it never waits for the test."""
+    """A running process, whose output goes to files so that it never waits for the test. It appends, and so
+    prints only its own records."""
 
     def __init__(self, case: Case, name: str, *arguments: str, **options: Any) -> None:
         self.case, self.name = case, name
         self.out, self.err = case.folder / f"{name}.out", case.folder / f"{name}.err"
-        with open(self.out, "wb") as out, open(self.err, "wb") as err:
+        with open(self.out, "ab") as out, open(self.err, "wb") as err:
             self.process = case.start(*arguments, "-A", name, **{"stdout": out, "stderr": err, **options})
 
     def printed(self) -> list[Record]:

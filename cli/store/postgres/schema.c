@@ -94,6 +94,8 @@ static void bring_up_to_date(postgres_store *self, int64_t state)
     PQclear(pg_execute(self->base.patience, &self->link, &(pg_statement){.sql = script.data}));
     strbuf_free(&script);
 
+    if (!self->link.db && weft_ctx_err(self->base.patience))
+        store_fail(&self->base, "stopped before weft's tables were ready");
     bool may_pass = self->link.db || (*self->link.state && pg_failure_may_pass(&self->link));
     char *problem = may_pass ? NULL : copy_of(self->link.problem);
     if (problem && examine(self) == state)
@@ -110,7 +112,7 @@ bool pg_prepare_schema(postgres_store *self, store_mode mode)
             return state > 0;
         if (state > 0 && !workers_are_gone(self, &latest_expiry)) {
             if (weft_sleep(self->base.patience, 50 * WEFT_MS) != 0)
-                store_fail(&self->base, "stopped before the database was upgraded");
+                store_fail(&self->base, "stopped before weft's tables were ready");
         } else if (!self->base.error) {
             bring_up_to_date(self, state);
         }
