@@ -33,7 +33,7 @@ class Request:
 
 
 class Server(socketserver.ThreadingTCPServer):
-    daemon_threads = True
+    daemon_threads = allow_reuse_address = True
     request_queue_size = 1024
 
 
@@ -98,11 +98,13 @@ class Site:
 
 
 class NameServer:
-    """Answers good.test with 127.0.0.1, flaky.test likewise once `mended`, and everything else with NXDOMAIN."""
+    """Answers good*.test with 127.0.0.1, flaky.test likewise once `mended`, and everything else with NXDOMAIN.
+    Whenever `fails` says so, it answers SERVFAIL."""
 
     def __init__(self) -> None:
         self.questions: list[str] = []
         self.mended = False
+        self.fails: Callable[[], bool] = lambda: False
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.bind(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self.socket.getsockname()[1]}"
@@ -120,8 +122,8 @@ class NameServer:
                 self.questions.append(name)
             if name == "silent.test":
                 continue
-            code = {"good.test": 0, "xn--bcher-kva.test": 0, "flaky.test": 0}.get(name, 3)
-            if name == "flaky.test" and wants_ipv4 and not self.mended:
+            code = 0 if name.startswith("good") or name in ["xn--bcher-kva.test", "flaky.test"] else 3
+            if self.fails() or (name == "flaky.test" and wants_ipv4 and not self.mended):
                 code = 2
             found = code == 0 and wants_ipv4
             record = struct.pack("!HHHIH4B", 0xC00C, 1, 1, 60, 4, 127, 0, 0, 1) if found else b""
