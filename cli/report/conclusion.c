@@ -57,7 +57,8 @@ static void summarise(const finished_run *run)
         say("%s; %lld in this run of %.1f s", text.data, (long long)report->produced, (double)run->took / WEFT_SECOND);
     strbuf_free(&text);
     print_causes(stderr, run->job);
-    int64_t left_out = settings_is_crawl(&run->line->settings) ? store_count_unadmitted(run->job) : 0;
+    bool is_at_limit = settings_is_crawl(&run->line->settings) && !report->more_to_admit;
+    int64_t left_out = is_at_limit ? store_count_unadmitted(run->job) : 0;
     if (left_out)
         say("--max-depth or --max-pages left out %lld URL%s; with a higher limit and the same --db the crawl goes on",
             (long long)left_out, left_out == 1 ? "" : "s");
