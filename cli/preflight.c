@@ -1,11 +1,13 @@
 #include "preflight.h"
 
+#include "base/console.h"
 #include "http/credential.h"
 #include "options/placeholders.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <weft/context.h>
 
 bool preflight_row(const settings *chosen, const input_row *row)
 {
@@ -47,20 +49,53 @@ static bool check_source(const settings *chosen, const char *source)
     return !strstr(source, "://") || check_url(chosen, source);
 }
 
+static bool check_starts(const settings *chosen)
+{
+    bool admitted = true;
+    for (size_t i = 0; admitted && i < chosen->starts.count; i++)
+        admitted = check_url(chosen, chosen->starts.items[i]);
+    return admitted;
+}
+
 bool preflight_begin(settings *chosen)
 {
     chosen->credential = credential_new(chosen);
-    chosen->placeholders = chosen->sources.count ? placeholders_new(chosen) : NULL;
+    chosen->placeholders = placeholders_new(chosen);
     if (!chosen->credential && !chosen->placeholders)
         return true;
 
     /* The column of the URLs is not among a row's other columns, and only a file can be asked for its name in time. */
     const char *column = chosen->input.column ? chosen->input.column : "url";
-    bool admitted = placeholders_admit_column(chosen->placeholders, strview_of(column));
-    for (size_t i = 0; admitted && i < chosen->starts.count; i++)
-        admitted = check_url(chosen, chosen->starts.items[i]);
+    bool admitted = placeholders_admit_column(chosen->placeholders, strview_of(column)) && check_starts(chosen);
     for (size_t i = 0; admitted && i < chosen->sources.count; i++)
         admitted = check_source(chosen, chosen->sources.items[i]);
+    return admitted;
+}
+
+static bool check_origin(void *guarded, const char *url, const char *host)
+{
+    return credential_admits(guarded, url, host);
+}
+
+static bool check_record(void *found, const record *row)
+{
+    return placeholders_admit_row(found, &(input_row){.columns = row->input});
+}
+
+bool preflight_job(weft_ctx *ctx, settings *chosen, store *job)
+{
+    placeholders_free(chosen->placeholders);
+    chosen->placeholders = placeholders_new(chosen);
+    if (settings_is_crawl(chosen)) { /* which work and retry learn only from the job */
+        credential_free(chosen->credential);
+        chosen->credential = credential_new(chosen);
+        return check_starts(chosen);
+    }
+    bool admitted =
+        (!chosen->credential || store_each_origin(job, check_origin, chosen->credential)) &&
+        (!chosen->placeholders || store_each_record(ctx, job, (record_sink){check_record, chosen->placeholders}));
+    if (!admitted && weft_ctx_err(ctx))
+        say("nothing was sent; the same command resumes");
     return admitted;
 }
 

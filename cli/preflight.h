@@ -4,9 +4,13 @@
 #define WEFT_CLI_PREFLIGHT_H
 
 #include "options/settings.h"
+#include "store/store.h"
 
 /** Checks the URLs and the regular files of the command line. preflight_end() must follow, even after a refusal. */
 bool preflight_begin(settings *chosen);
+
+/** Checks the rows that the job already has, once `chosen` has inherited its options. */
+bool preflight_job(weft_ctx *ctx, settings *chosen, store *job);
 
 /** For each row of a list, before it is stored. After a refusal no further row may be stored. Safe on any fiber. */
 bool preflight_row(const settings *chosen, const input_row *row);

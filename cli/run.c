@@ -9,6 +9,7 @@
 #include "report/destination.h"
 #include "report/export.h"
 #include "report/format.h"
+#include "retry.h"
 #include "run/lists.h"
 #include "run/pipeline.h"
 
@@ -42,25 +43,30 @@ static char *make_temporary_file(void)
     return NULL;
 }
 
-static bool prepare_job(session *run)
+static bool may_send(const command_line *line, store *job)
 {
-    command_line *line = run->line;
-    store *job = run->job;
-    bool starts = line->command & COMMANDS_THAT_START;
     /* Another process can add work to a shared job at any moment. */
-    totals rows = store_totals(job);
-    bool retries = line->command == COMMAND_RETRY;
-    bool may_send = starts || store_is_shared(job) || rows.by_outcome[OUTCOME_PENDING] ||
-                    (retries && (rows.by_outcome[OUTCOME_BROKEN] || rows.by_outcome[OUTCOME_UNVERIFIED]));
-    bool ready = !store_error(job) && destination_check_job(&line->settings, job) && command_line_inherit(line, job) &&
-                 (!may_send || command_line_has_secrets(line));
-    if (ready && starts)
+    return line->command & COMMANDS_THAT_START || store_is_shared(job) ||
+           store_totals(job).by_outcome[OUTCOME_PENDING] || (line->command == COMMAND_RETRY && retry_count(line, job));
+}
+
+/* Returns NULL after saying what is wrong. The job changes only once every check has passed. */
+static http_client *prepare_job(command_line *line, store *job, weft_ctx *ctx)
+{
+    settings *chosen = &line->settings;
+    bool fits = !store_error(job) && destination_check_job(chosen, job) && command_line_inherit(line, job) &&
+                (!may_send(line, job) || (command_line_has_secrets(line) && preflight_job(ctx, chosen, job)));
+    http_client *http = fits && !store_error(job) ? http_client_new(chosen) : NULL;
+    if (http && line->command & COMMANDS_THAT_START)
         command_line_save(line, job);
-    if (ready && retries)
-        store_reopen(job, &(selection){.failed = true});
-    if (store_error(job))
-        say("%s", store_error(job));
-    return ready && !store_error(job);
+    if (http && line->command == COMMAND_RETRY)
+        retry_reopen(line, job);
+    if (!store_error(job))
+        return http;
+    say("%s", store_error(job));
+    if (http)
+        http_client_free(http);
+    return NULL;
 }
 
 static bool finish_output(session *run, const finished_run *ended, int64_t printed_earlier)
@@ -140,7 +146,7 @@ static int run_checked(command_line *line)
     if (run.db) {
         store_mode mode = line->command & COMMANDS_THAT_START ? STORE_CREATE : STORE_WRITE;
         run.job = store_open(run.stop.output, run.db, chosen->job, run.temporary ? STORE_SCRATCH : mode);
-        http_client *http = prepare_job(&run) ? http_client_new(chosen) : NULL;
+        http_client *http = prepare_job(line, run.job, run.stop.work);
         if (http)
             status = fetch_and_report(&run, http);
         else if (weft_ctx_err(run.stop.work))

@@ -66,19 +66,28 @@ static int link_as(const whole_file *file, const char *path)
     return linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : -errno;
 }
 
-int whole_file_close(whole_file *file, char **draft)
+int whole_file_close_as_draft(whole_file *file, char **draft)
 {
-    int err = file->unnamed ? link_as(file, file->path) : 0;
-    if (err == -EEXIST) { /* only rename() replaces a file in one step */
+    if (file->unnamed)
         unlink(file->draft);
-        err = link_as(file, file->draft);
-        file->unnamed = false;
-    }
+    int err = file->unnamed ? link_as(file, file->draft) : 0;
     if (close(file->fd) != 0 && !err)
         err = -errno;
-    if (!file->unnamed && err)
+    if (err)
         unlink(file->draft);
-    *draft = file->unnamed || err ? NULL : copy_of(file->draft);
+    *draft = err ? NULL : copy_of(file->draft);
+    forget(file);
+    return err;
+}
+
+int whole_file_close(whole_file *file, char **draft)
+{
+    int err = file->unnamed ? link_as(file, file->path) : -EEXIST;
+    if (err == -EEXIST) /* only rename() replaces a file in one step */
+        return whole_file_close_as_draft(file, draft);
+    if (close(file->fd) != 0 && !err)
+        err = -errno;
+    *draft = NULL;
     forget(file);
     return err;
 }

@@ -23,6 +23,9 @@ int whole_file_publish(whole_file *file);
  *  one in `*draft`, which the caller frees, and renames once the data is on disk. */
 int whole_file_close(whole_file *file, char **draft);
 
+/** The same, and it has the name in `*draft` even if its own is free. */
+int whole_file_close_as_draft(whole_file *file, char **draft);
+
 /** Closes and removes the file, if it is open. */
 void whole_file_discard(whole_file *file);
 

@@ -115,8 +115,7 @@ const char *hop_method(const http_client *client, const hop *step)
 
 bool hop_is_repeatable(const http_client *client, const hop *step)
 {
-    static const char *const idempotent[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", NULL};
-    return client->settings->retry_post || strview_is_one_of(strview_of(hop_method(client, step)), idempotent);
+    return client->settings->retry_post || method_is_idempotent(hop_method(client, step));
 }
 
 static transfer *take_transfer(http_client *client)
@@ -173,8 +172,10 @@ static int send_hop(weft_ctx *ctx, transfer *with, const hop *step)
     struct curl_slist *headers = NULL;
     if (step->only_connects)
         curl_easy_setopt(with->easy, CURLOPT_CONNECT_ONLY, 1L);
-    else if (!step->left_origin)
-        headers = (step->is_robots ? headers_for_robots : headers_for)(chosen, step->url, step->host);
+    else
+        headers = step->left_origin ? headers_for_other_origin(chosen) : headers_for(chosen, step->url, step->host);
+    if (step->is_robots)
+        headers = headers_for_robots(headers);
     curl_easy_setopt(with->easy, CURLOPT_URL, step->url);
     dns_cache_aim(&with->addresses, with->easy, step->host, entry);
     curl_easy_setopt(with->easy, CURLOPT_HTTPHEADER, headers);

@@ -35,11 +35,12 @@ typedef struct {
     const char *addresses; /**< As in route.h. NULL leaves the name to a proxy. */
     const char *first_url; /**< Names the saved file. */
     weft_duration spent;   /**< By the attempt's earlier hops. */
-    bool left_origin;      /**< A redirect led to another origin, so the user's headers stay behind. */
+    bool left_origin;      /**< A redirect led to another origin, so most of the user's headers stay behind. */
     bool turned_to_get;    /**< A redirect dropped the method and the body. */
     bool drops_body;       /**< It is neither saved nor kept, and no more of it is fetched than is to be read. */
     bool is_robots;        /**< The user's choice of statuses does not apply, nor headers that are about the rows. */
     bool is_patient;       /**< It waits for a silent connection until the time-out. */
+    bool may_be_login;     /**< Its result may be dropped, so its saved file stays a draft. */
     bool only_connects;    /**< Nothing is sent. */
     /** How much of an ok body the reply is to hold as its text. NULL is none. */
     size_t (*bytes_to_read)(const settings *chosen, const char *url, const char *content_type);
@@ -54,6 +55,7 @@ typedef struct {
     hop_ending ending;
     result result; /**< What the request comes to if it ends here, but for its attempts, time and final URL. */
     char *location;
+    char *draft;   /**< As in saved_body.h. */
     strbuf text;   /**< What was to be read, and a byte more if the body went on. */
     size_t memory; /**< What the text and the result's body take of the budget for bodies. */
     weft_duration retry_after;

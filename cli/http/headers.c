@@ -65,19 +65,35 @@ struct curl_slist *headers_for(const settings *chosen, const char *url, const ch
     return all;
 }
 
-struct curl_slist *headers_for_robots(const settings *chosen, const char *url, const char *host)
+static bool starts_with_any(const char *header, const char *const *starts)
+{
+    while (*starts && !starts_with(header, *starts))
+        starts++;
+    return *starts;
+}
+
+struct curl_slist *headers_for_other_origin(const settings *chosen)
+{
+    static const char *const about_the_content[] = {
+        "Accept:", "Accept-Language:", "Content-Type:", "Range:", "User-Agent:", NULL};
+    struct curl_slist *kept = NULL;
+    for (size_t i = 0; i < chosen->headers.count; i++) {
+        const char *header = chosen->headers.items[i];
+        if (starts_with_any(header, about_the_content) && !header_is_credential(header))
+            kept = allocated(curl_slist_append(kept, header));
+    }
+    return kept;
+}
+
+struct curl_slist *headers_for_robots(struct curl_slist *all)
 {
     static const char *const about_the_rows[] = {
-        "Accept",    "If-",     "Range:",         "A-IM:",         "Prefer:",  "Content-",
-        "Transfer-", "Expect:", "Cache-Control:", "X-HTTP-Method", "X-Method-"};
-    struct curl_slist *all = headers_for(chosen, url, host);
+        "Accept",    "If-",     "Range:",         "A-IM:",         "Prefer:",   "Content-",
+        "Transfer-", "Expect:", "Cache-Control:", "X-HTTP-Method", "X-Method-", NULL};
     struct curl_slist *kept = NULL;
-    for (const struct curl_slist *each = all; each; each = each->next) {
-        bool is_kept = true;
-        for (size_t i = 0; i < COUNT_OF(about_the_rows); i++)
-            is_kept &= !starts_with(each->data, about_the_rows[i]);
-        kept = is_kept ? allocated(curl_slist_append(kept, each->data)) : kept;
-    }
+    for (const struct curl_slist *each = all; each; each = each->next)
+        if (!starts_with_any(each->data, about_the_rows))
+            kept = allocated(curl_slist_append(kept, each->data));
     curl_slist_free_all(all);
     return kept;
 }

@@ -50,11 +50,19 @@ static bool is_retried(const transfer *running, long status)
            (!running->now.step->is_robots || status >= 400);
 }
 
+/* A part that nobody asked for is not the body that the user wants to keep. */
+static bool is_unwanted_part(const transfer *running)
+{
+    const settings *chosen = running->client->settings;
+    return running->now.status == 206 && (chosen->save || chosen->keep_body) && !running->now.step->drops_body &&
+           !headers_include(chosen, "Range:");
+}
+
 bool status_is_accepted(const transfer *running)
 {
     long status = running->now.status;
     return (!running->now.step->is_robots && status_set_has(&running->client->settings->accept, status)) ||
-           (status / 100 == 2 && !is_retried(running, status));
+           (status / 100 == 2 && !is_retried(running, status) && !is_unwanted_part(running));
 }
 
 char *describe_timeout(weft_duration limit)
@@ -126,6 +134,9 @@ static void judge_failure(const transfer *done, int code, reply *judged)
     if (never_sent && (code == CURLE_OPERATION_TIMEDOUT || (code == WEFT_EDEADLINE && !done->now.step->spent)))
         fail(judged, HOP_UNREACHABLE, OUTCOME_UNVERIFIED, "cannot connect",
              describe_timeout(done->client->connect_limit));
+    else if (done->now.sendings && cause_precedes_sending(failures[i].cause) &&
+             !method_is_idempotent(hop_method(done->client, done->now.step))) /* libcurl tried to send it again */
+        fail(judged, HOP_LOST, OUTCOME_UNVERIFIED, "connection lost", detail_of(done, CURLE_ABORTED_BY_CALLBACK));
     else
         fail(judged, never_sent && code != WEFT_EDEADLINE ? HOP_UNREACHABLE : failures[i].ending, failures[i].outcome,
              failures[i].cause, detail_of(done, code));
@@ -139,8 +150,8 @@ static void judge_success(transfer *done, reply *judged)
     const hop *step = done->now.step;
     bool redirected = strcmp(step->url, step->first_url) != 0;
     weft_blocking_begin();
-    done->now.save_error =
-        saved_body_publish(&done->now.saved, hop_method(done->client, step), redirected, &judged->result);
+    done->now.save_error = saved_body_publish(&done->now.saved, hop_method(done->client, step), redirected,
+                                              &judged->result, step->may_be_login ? &judged->draft : NULL);
     weft_blocking_end();
 }
 
@@ -183,12 +194,20 @@ static void blame_machine(reply *judged, const char *what, char *detail)
     fail(judged, HOP_LOCAL_FAULT, OUTCOME_PENDING, what, detail);
 }
 
+/* A request without a result is sent again by the next run, which must not befall one that may have taken effect. */
+static reply abandon(const transfer *done)
+{
+    if (done->now.sendings && !hop_is_repeatable(done->client, done->now.step))
+        return (reply){.ending = HOP_FINAL, .result = result_of_stop()};
+    return (reply){.ending = HOP_ABANDONED};
+}
+
 reply judge_hop(weft_ctx *ctx, transfer *done, int code)
 {
     const struct hop_progress *now = &done->now;
     reply judged = {.ending = HOP_FINAL};
     if ((code && weft_ctx_err(ctx)) || (now->has_headers && !take_body(ctx, done, code, &judged)))
-        return (reply){.ending = HOP_ABANDONED};
+        return abandon(done);
     if (now->has_headers)
         describe_answer(done, &judged);
 

@@ -157,28 +157,43 @@ static const char *reason_to_keep(saved_body *saved, const unsigned char *digest
     return may_go ? NULL : reason;
 }
 
+void saved_body_confirm(char **draft, const char *path)
+{
+    weft_mutex_lock(&directory.lock);
+    directory.has_unsynced = true;
+    if (*draft) {
+        strbuf_add(&directory.renames, *draft, strlen(*draft) + 1);
+        strbuf_add(&directory.renames, path, strlen(path) + 1);
+    }
+    weft_mutex_unlock(&directory.lock);
+    replace(draft, NULL);
+}
+
+void saved_body_withdraw(char **draft)
+{
+    if (*draft)
+        unlink(*draft);
+    replace(draft, NULL);
+}
+
 static int close_for_sync(saved_body *saved, const char *path)
 {
     char *draft;
     int err = whole_file_close(&saved->file, &draft);
-    weft_mutex_lock(&directory.lock);
-    directory.has_unsynced |= !err;
-    if (draft) {
-        strbuf_add(&directory.renames, draft, strlen(draft) + 1);
-        strbuf_add(&directory.renames, path, strlen(path) + 1);
-    }
-    weft_mutex_unlock(&directory.lock);
-    free(draft);
+    if (!err)
+        saved_body_confirm(&draft, path);
     return err;
 }
 
-int saved_body_publish(saved_body *saved, const char *method, bool redirected, result *answer)
+int saved_body_publish(saved_body *saved, const char *method, bool redirected, result *answer, char **draft)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];
     EVP_DigestFinal_ex(saved->digest, digest, NULL);
     char *path = copy_of(saved->file.path);
     const char *reason = reason_to_keep(saved, digest, method, redirected, answer);
-    int err = reason ? 0 : close_for_sync(saved, path);
+    int err = 0;
+    if (!reason)
+        err = draft ? whole_file_close_as_draft(&saved->file, draft) : close_for_sync(saved, path);
     saved_body_discard(saved);
     if (reason && answer->status / 100 == 2) {
         answer->outcome = OUTCOME_UNVERIFIED;

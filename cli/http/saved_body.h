@@ -37,8 +37,13 @@ int saved_body_write(saved_body *saved, const char *data, size_t size);
 
 /** Closes the body of `answer`, an ok result that has its status and type, and gives that its path and digest. Only the
  *  whole of a resource replaces an older file, and a redirect to HTML replaces only HTML. Otherwise the older file
- *  stays, and a 2xx becomes unverified. */
-int saved_body_publish(saved_body *saved, const char *method, bool redirected, result *answer);
+ *  stays, and a 2xx becomes unverified.
+ *
+ *  If it is not yet certain that `answer` will be recorded, pass `draft`. The file then waits under the hidden name
+ *  that it gets, for one of the next two calls. Each frees and clears that name. */
+int saved_body_publish(saved_body *saved, const char *method, bool redirected, result *answer, char **draft);
+void saved_body_confirm(char **draft, const char *path);
+void saved_body_withdraw(char **draft);
 
 /** Leaves nothing of a body that is open. */
 void saved_body_discard(saved_body *saved);

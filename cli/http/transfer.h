@@ -7,6 +7,7 @@
 #include "http/dns_cache.h"
 #include "http/headers.h"
 #include "http/rate_headers.h"
+#include "http/resend.h"
 #include "http/route.h"
 #include "http/saved_body.h"
 #include "http/silence.h"

@@ -13,6 +13,7 @@ request *request_new(claim_id id, const char *url, const request_progress *progr
     made->progress.url = memcpy(made->url, url, size);
     if (progress) {
         made->progress = *progress;
+        made->was_sent = progress->redirects || progress->attempts;
         made->progress.url = made->redirected_to = copy_of(progress->url);
     }
     return made;

@@ -49,8 +49,10 @@ typedef struct request {
     unsigned next_attempt;    /**< By the work queue's count, unless that blames the request for a refusal. */
 
     result result;
+    char *draft; /**< Of its saved file, until the result is recorded. */
     denial denial;
     bool has_credential; /**< Known only after a 401. */
+    bool was_sent;       /**< Any hop of any attempt. */
     bool was_silent;     /**< Its last connection. */
     leads leads;         /**< In a crawl. */
     bool is_robots;      /**< It has no row, and brings back */

@@ -282,7 +282,9 @@ char *command_line_again(const command_line *line, const char *name, const char 
     for (size_t i = 0; i < line->typed.count; i++) {
         const choice *made = &line->typed.items[i];
         bool is_stored = job_has_them && made->spec->traits & OPTION_STORED;
-        if (made->spec->commands & which && !is_stored && made->spec != option_named("db"))
+        /* Whoever lets weft retry send a POST again must say so to weft retry. */
+        bool is_consent = made->spec == option_named("retry-post") && which == COMMAND_RETRY && line->command != which;
+        if (made->spec->commands & which && !is_stored && !is_consent && made->spec != option_named("db"))
             choice_write(&text, made);
     }
     return text.data;

@@ -4,6 +4,7 @@
 #include "crawl/coverage.h"
 #include "report/format.h"
 #include "report/summary.h"
+#include "retry.h"
 
 #include <stdlib.h>
 
@@ -95,16 +96,47 @@ static bool has_failures(const finished_run *run)
     return rows[OUTCOME_BROKEN] || rows[OUTCOME_UNVERIFIED];
 }
 
-static int exit_status(const finished_run *run)
+/* The ok rows without the file or the body that is asked for, or -1 if that is not known. A job that only this run has
+ * worked on has none, and one with work left gets them counted at its end. */
+static int64_t count_lacking(const finished_run *run)
+{
+    bool had_help = run->before.by_outcome[OUTCOME_OK] || store_is_shared(run->job);
+    return had_help && !has_work_left(run) ? retry_count_lacking(run->line, run->job) : 0;
+}
+
+static int exit_status(const finished_run *run, int64_t lacking)
 {
     if (run->report.list_failed || run->report.was_refused)
         return EXIT_FATAL;
-    if (has_work_left(run) || run->output_lost)
+    if (has_work_left(run) || run->output_lost || lacking < 0)
         return EXIT_WORK_LEFT;
-    return has_failures(run) || run->report.totals.by_outcome[OUTCOME_INVALID] ? EXIT_SOME_NOT_OK : EXIT_ALL_OK;
+    bool falls_short = has_failures(run) || run->report.totals.by_outcome[OUTCOME_INVALID] || lacking;
+    return falls_short ? EXIT_SOME_NOT_OK : EXIT_ALL_OK;
 }
 
-static void advise_next_step(const finished_run *run)
+static void advise_retry(const finished_run *run, int64_t lacking)
+{
+    const settings *chosen = &run->line->settings;
+    if (lacking)
+        say("%lld ok row%s fetched earlier, without %s%s%s", (long long)lacking, lacking == 1 ? " was" : "s were",
+            chosen->save ? "--save" : "", chosen->save && chosen->keep_body ? " or " : "",
+            chosen->keep_body ? "--body" : "");
+    const int64_t *rows = run->report.totals.by_outcome;
+    int64_t risky = retry_takes_risk(run->line) ? 0 : retry_count_risky(run->line, run->job);
+    if (risky < rows[OUTCOME_BROKEN] + rows[OUTCOME_UNVERIFIED] + lacking) {
+        const char *purpose = has_failures(run) ? "to fetch them, and try the failures again" : "to fetch them";
+        advise(run, lacking ? purpose : "to try the failures again", "retry");
+    }
+    if (risky <= 0)
+        return;
+    char *again = command_to(run, "retry");
+    say("the %s of %lld row%s may have taken effect, so weft retry leaves %s; if twice does no harm: %s --retry-post",
+        settings_method(chosen), (long long)risky, risky == 1 ? "" : "s",
+        risky == 1 ? "it as it is" : "them as they are", again);
+    free(again);
+}
+
+static void advise_next_step(const finished_run *run, int64_t lacking)
 {
     size_t set_aside = run->report.hosts_set_aside;
     if (set_aside)
@@ -114,12 +146,12 @@ static void advise_next_step(const finished_run *run)
     bool is_fetch = run->line->command == COMMAND_FETCH;
     if (list_is_unread(run) && !is_fetch)
         say("the list was never read to its end; run the same weft fetch command again to resume it");
-    else if (has_work_left(run))
+    else if (has_work_left(run) || lacking < 0)
         advise(run, "to resume", list_is_unread(run) ? "fetch" : "work");
     else if (run->output_lost)
         advise(run, "to get the results", "export");
-    else if (has_failures(run))
-        advise(run, "to try the failures again", "retry");
+    else if (has_failures(run) || lacking)
+        advise_retry(run, lacking);
     else if (run->temporary && is_fetch && run->report.totals.by_outcome[OUTCOME_INVALID])
         advise(run, "to add corrected rows", "fetch");
 }
@@ -128,7 +160,8 @@ int conclude(const finished_run *run)
 {
     summarise(run);
     mention_unprinted(run);
-    int status = exit_status(run);
+    int64_t lacking = count_lacking(run);
+    int status = exit_status(run, lacking);
     if ((status == EXIT_ALL_OK || status == EXIT_SOME_NOT_OK) && !coverage_check(&run->line->settings, run->job))
         status = EXIT_SOME_NOT_OK;
     if (run->temporary && job_is_worth_keeping(run, status))
@@ -136,6 +169,6 @@ int conclude(const finished_run *run)
     if (run->report.list_failed)
         say("a list was not read to its end; mend it or the options, and run the command again");
     else if (!run->report.was_refused)
-        advise_next_step(run);
+        advise_next_step(run, lacking);
     return status;
 }

@@ -88,5 +88,6 @@ bool destination_check_job(const settings *chosen, store *job)
 {
     verdict so_far = {chosen, false};
     job_each_input_file(job, protect_input, &so_far);
+    store_each_list(job, protect_input, &so_far);
     return !so_far.refused;
 }

@@ -61,6 +61,11 @@ static void describe_url(const char *given)
     url_free(&url);
 }
 
+static bool admit_row(const void *chosen, const input_row *row)
+{
+    return preflight_row(chosen, row);
+}
+
 int lists_describe(const settings *chosen)
 {
     for (size_t i = 0; i < chosen->sources.count; i++) {
@@ -71,8 +76,8 @@ int lists_describe(const settings *chosen)
         }
         int64_t invalid = 0;
         input *in = input_open(source, &chosen->input);
-        bool read = input_describe(in, stdout, &invalid, NULL, NULL) == INPUT_END;
-        if (!read)
+        bool read = input_describe(in, stdout, &invalid, admit_row, chosen) == INPUT_END;
+        if (input_error(in))
             say("%s", input_error(in));
         input_close(in);
         if (!read)

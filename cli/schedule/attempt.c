@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "http/headers.h"
+#include "http/resend.h"
 #include "input/url.h"
 
 #include <limits.h>
@@ -55,6 +56,7 @@ static hop plan_hop(const scheduler *self, const request *wanted)
     } else if (progress->redirects && has_credential(self, wanted)) {
         step.drops_body |= self->crawler != NULL;
         step.bytes_to_read = login_page_limit;
+        step.may_be_login = true;
     }
     return step;
 }
@@ -123,7 +125,7 @@ static void follow(const scheduler *self, request *moving, const hop *step, cons
 /* Takes the text of `seen`. */
 static void read_answer(const scheduler *self, request *served, const hop *step, reply *seen)
 {
-    bool is_landing = step->bytes_to_read == login_page_limit && served->result.status / 100 == 2;
+    bool is_landing = step->may_be_login && served->result.status / 100 == 2;
     if (served->result.status == 401 && served->result.outcome != OUTCOME_OK && !served->is_robots) {
         served->denial = denial_by_status();
         served->has_credential = has_credential(self, served);
@@ -250,11 +252,13 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     if (seen.has_connected)
         note_connection(self, current->sent);
     current->result = seen.result;
+    replace(&current->draft, seen.draft);
     current->result.attempts = current->progress.attempts + 1;
     current->result.elapsed_ms = (step.spent + current->answered - current->sent) / WEFT_MS;
     if (seen.ending == HOP_LOCAL_FAULT)
         stop_because(self->stop, seen.result.error);
     bool has_ending = seen.ending != HOP_LOCAL_FAULT && seen.ending != HOP_ABANDONED;
+    current->was_sent |= has_ending && result_may_be_sent(&current->result);
     int verdict = has_ending ? act_on(self, item, &step, &seen) : NOT_SERVED;
     http_release_memory(self->http, seen.memory);
     strbuf_free(&seen.text);

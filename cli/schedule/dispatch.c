@@ -3,6 +3,8 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "http/resend.h"
+#include "http/saved_body.h"
 #include "input/url.h"
 
 #include <stdlib.h>
@@ -66,14 +68,29 @@ static void name_host(scheduler *self, host *aside)
     free(why);
 }
 
+static void record_result(scheduler *self, request *finished);
+
+/* A POST that was redirected has taken effect, unless that was to a login page. */
+static bool must_not_begin_again(const scheduler *self, const request *dropped)
+{
+    return dropped->progress.turned_to_get && !dropped->is_robots && !dropped->denial.place &&
+           !self->settings->retry_post && !method_is_idempotent(settings_method(self->settings));
+}
+
 /* `aside` is the host that was set aside, if that is the reason. */
 static void leave_pending(scheduler *self, request *dropped, host *aside)
 {
     window *open = &dropped->owner->window;
     result_clear(&dropped->result);
+    saved_body_withdraw(&dropped->draft);
     if (aside)
         name_host(self, aside);
     bool is_postponed = aside == dropped->owner && !dropped->is_robots;
+    if ((aside || self->is_stopping) && must_not_begin_again(self, dropped)) {
+        dropped->result = result_of_stop();
+        record_result(self, dropped);
+        return;
+    }
     if (dropped->is_robots)
         robots_conclude(self, dropped);
     else if (self->is_shared && dropped->sent && !is_postponed && !dropped->leads.is_redirect)
@@ -93,6 +110,10 @@ static void record_result(scheduler *self, request *finished)
         return;
     }
     result *ending = &finished->result;
+    if (finished->was_sent && !finished->is_robots && !method_is_idempotent(settings_method(self->settings)))
+        result_mark_sent(ending);
+    if (finished->draft)
+        saved_body_confirm(&finished->draft, ending->path);
     if (ending->attempts || finished->progress.redirects)
         ending->final_url = copy_of(finished->progress.url);
     finished->owner->hops += !finished->sent;

@@ -29,16 +29,23 @@ class Redirects(Case):
         self.assertEqual(sent, [("hush", "hush")] * 2 + [(None, None)] * 2)
         self.assertEqual((run.column("final_url"), run.column("attempts")), ([home.url + "/back"], [1]))
         self.assertNotIn(b"hush", self.stored_bytes() + run.out.encode() + run.err.encode())
-        self.assertNotIn("warning", run.err)
 
-    def test_a_credential_can_be_kept_to_one_host(self):
+    def test_headers_that_choose_the_content_follow(self):
+        other = self.site()
+        home = self.site(lambda request: reply(307, Location=other.url))
+        wishes = {"accept": "a/b", "accept-language": "de", "content-type": "c/d", "range": "bytes=0-",
+                  "user-agent": "x"}
+        options = [word for name, value in {**wishes, "x-other": "1"}.items() for word in ["-H", f"{name}: {value}"]]
+        self.fetch([home.url], "-d", "x", *options)
+        self.assertEqual({name: other.requests[0].headers.get(name) for name in wishes}, wishes)
+        self.assertNotIn("x-other", other.requests[0].headers)
+
+    def test_a_credential_can_be_kept_to_one_port(self):
         one, two = self.site(), self.site()
-        run = self.weft("fetch", one.url, two.url, "--host-header", f"127.0.0.1:{one.port}=Authorization: a")
+        self.weft("fetch", one.url, two.url, "--host-header", f"127.0.0.1:{one.port}=Authorization: a")
         self.assertEqual([site.requests[0].headers.get("authorization") for site in [one, two]], ["a", None])
-        self.assertNotIn("warning", run.err)
-        run = self.weft("fetch", one.url, two.url, "-H", "@" + self.write(["Authorization: hush\r"], "headers"))
+        self.weft("fetch", one.url, two.url, "-H", "@" + self.write(["Authorization: hush\r"], "headers"))
         self.assertEqual(two.requests[1].headers["authorization"], "hush")
-        self.assertIn("Authorization goes to several hosts", run.err)
 
     def test_only_307_and_308_keep_a_post(self):
         site = self.site(lambda request: reply() if request.path.endswith("/to") else

@@ -42,7 +42,7 @@ class Resuming(Case):
         runs = [self.fetch([a, b]), self.into("a", "fetch", a, b, c), self.into("w", "work"), self.into("w", "retry")]
         self.assertEqual([run.column("url") for run in runs], [[b], [c], [], []])
         for run in runs:
-            self.assertIn("to get them all: weft export --db job.db\n", run.err)
+            self.assertIn("to get them all: weft export --db ", run.err)
 
     def test_a_table_on_standard_output_is_not_mixed_with_records(self):
         url = self.site().url
@@ -68,7 +68,7 @@ class Destinations(Case):
                 self.assertIn("input of the job", self.weft(*fetch, "-o", name, stdin=piped, expect=1).err)
             self.weft(*fetch, "--db", "job.db", stdin=piped)
         for command in [["export"], ["work"], ["retry"], ["fetch", url, "-H", "A: b"]]:
-            for name in inputs[3:]:
+            for name in inputs:
                 with self.subTest(command=command, name=name):
                     self.assertIn("input of the job", self.weft(*command, "--db", "job.db", "-o", name, expect=1).err)
         with open(self.folder / "list.csv", "a") as appended:

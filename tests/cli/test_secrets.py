@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import subprocess
 
 from harness import Case
 from servers import reply
@@ -35,6 +36,30 @@ class Credentials(Case):
             self.run_on("fetch", *TOKEN, stdin=redirected, expect=1)
         self.run_on("fetch", self.url("api.test"), self.write([self.url("stray.test")]), *TOKEN, expect=1)
         self.assertEqual(self.host.requests, [])
+
+    def test_a_pipe_stops_before_its_second_host(self):
+        for options in [["--dry-run"], ["--db", "job.db"]]:
+            process = self.start("fetch", *TOKEN, *self.resolve, *options, stdin=subprocess.PIPE)
+            process.stdin.write(f"{self.url('api.test')}\n{self.url('stray.test')}\n".encode())
+            self.assertIn("--host-header", self.finish(process, 1).err)
+        self.assertNotIn("stray.test", self.received())
+        self.assertEqual(self.export().column("url"), [self.url("api.test")])
+
+    def test_the_earlier_rows_of_a_job_count(self):
+        self.host.answer = lambda request: reply(200 if "authorization" in request.headers else 404)
+        self.run_on("fetch", self.url("api.test"), "--db", "job.db", expect=2)
+        run = self.run_on("fetch", self.url("stray.test"), "--db", "job.db", *TOKEN, expect=1)
+        self.assertIn("stray.test and api.test", run.err)
+        self.run_on("fetch", self.url("stray.test"), "--db", "job.db", expect=2)
+        self.assertIn("--host-header", self.run_on("retry", "--db", "job.db", *TOKEN, expect=1).err)
+        self.assertEqual(self.export().column("outcome"), ["broken"] * 2)
+        self.run_on("retry", "--db", "job.db", "--host-header", "api.test=Authorization: x", expect=2)
+        self.assertEqual(self.received(), {"api.test": "x", "stray.test": None})
+
+    def test_a_retried_crawl_gives_it_to_every_start(self):
+        self.host.answer = lambda request: reply(200 if "authorization" in request.headers else 404)
+        self.run_on("crawl", self.url("a.test"), self.url("b.test"), "--db", "job.db", "--no-robots", expect=2)
+        self.run_on("retry", "--db", "job.db", *TOKEN)
 
     def test_it_never_goes_over_http_beside_https(self):
         for command in ["fetch", "crawl"]:

@@ -1,6 +1,7 @@
 """A job's options hold from run to run, and no option goes out with a {column} in it."""
 
 import re
+import subprocess
 
 from harness import Case
 from servers import reply
@@ -51,6 +52,14 @@ class Inheriting(Case):
         self.assertEqual(list((self.folder / "files").iterdir()), [])
         self.assertIn("unknown option", self.fetch([a], "--no-retries", expect=1).err)
 
+    def test_a_refused_run_changes_nothing(self):
+        site = self.site(lambda request: reply(404))
+        self.fetch([site.url], expect=2)
+        self.fetch([site.url], "--cacert", "urls.txt", expect=1)
+        self.weft("retry", "--db", "job.db", "--save", "urls.txt", expect=1)
+        self.assertNotIn("stored options", self.fetch([site.url], expect=2).err)
+        self.assertEqual(len(site.requests), 1)
+
     def test_a_missing_header_or_proxy_is_refused(self):
         site = self.site()
         a, b, c = site.urls(3)
@@ -86,6 +95,18 @@ class Placeholders(Case):
         rows = [f'{{"url": "{self.host.url}"}}'] * 2000 + [f'{{"url": "{self.host.url}", "id": 1}}']
         self.weft("fetch", self.write(rows, "list.jsonl"), "-d", "{id}", expect=1)
         self.assertEqual(self.host.requests, [])
+
+    def test_so_is_a_column_of_a_pipe(self):
+        for options in [[], ["--dry-run"]]:
+            process = self.start("fetch", "-d", "{id}", *options, stdin=subprocess.PIPE)
+            process.stdin.write((self.folder / "list.csv").read_bytes())
+            self.assertIn("{Id}", self.finish(process, 1).err)
+        self.assertEqual(self.host.requests, [])
+
+    def test_so_is_a_column_of_the_job(self):
+        self.weft("fetch", "list.csv", "--db", "job.db")
+        self.assertIn("{Id}", self.weft("retry", "--db", "job.db", "--save", "out/{id}", expect=1).err)
+        self.assertFalse((self.folder / "out").exists())
 
     def test_other_braces_go_out_as_typed(self):
         body = '{"query": "{user { id } {name}}", "1": {}}'
