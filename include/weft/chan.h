@@ -1,5 +1,6 @@
 /* Channels copy items of one size from senders to receivers, first in, first out.
  *
+ * Items are copied as bytes, so a C++ item must be trivially copyable; typed_chan.h checks that.
  * A NULL channel is never ready. For items of size zero `item` may be NULL; a receiver may always pass NULL to drop
  * the item. A failed call leaves `item` untouched. */
 #ifndef WEFT_CHAN_H
