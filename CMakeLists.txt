@@ -33,6 +33,21 @@ if(WEFT_SANITIZE)
     add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()
 
+include(CheckSymbolExists)
+check_symbol_exists(__aarch64__ "" WEFT_IS_ARM64)
+if(WEFT_IS_ARM64)
+    set(WEFT_CPU arm64)
+else()
+    set(WEFT_CPU x86_64)
+endif()
+
+# One object without landing pads takes the IBT or BTI marking from the whole program that links it.
+if(WEFT_CPU STREQUAL x86_64 AND NOT CMAKE_C_FLAGS MATCHES "-fcf-protection")
+    add_compile_options(-fcf-protection=branch)
+elseif(WEFT_CPU STREQUAL arm64 AND NOT CMAKE_C_FLAGS MATCHES "-mbranch-protection")
+    add_compile_options(-mbranch-protection=standard)
+endif()
+
 find_package(Threads REQUIRED)
 include(cmake/Parts.cmake)
 

@@ -102,6 +102,7 @@ class Graft(Unwinder):  # type: ignore[misc]
         words, sp, size = SAVED_FRAMES[pending.architecture().name()]
         info = pending.create_unwind_info(FrameId(gdb.Value(self.saved_at), pending.read_register("pc")))
         values = {name: int(at(self.saved_at + 8 * word, "unsigned long")) for name, word in words.items()}
+        values["pc" if "pc" in values else "rip"] &= (1 << 48) - 1  # arm64 signs it in the high bits
         for name, value in {**values, sp: self.saved_at + 8 * size}.items():
             info.add_saved_register(name, gdb.Value(value).cast(gdb.lookup_type("unsigned long")))
         return info

@@ -1,6 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS */*.c os/*.S)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
 
-add_library(weft_objects OBJECT ${sources})
+add_library(weft_objects OBJECT ${sources} os/switch_${WEFT_CPU}.S)
 target_include_directories(weft_objects PRIVATE . ../include)
 # The runtime's own fields live in the opaque words of public structs, hence no strict aliasing.
 # Without a PLT, no lazy symbol look-up runs on a small stack or in a signal handler.
@@ -12,7 +12,21 @@ add_library(weft_static STATIC $<TARGET_OBJECTS:weft_objects>)
 add_library(weft::weft ALIAS weft_shared)
 add_library(weft::weft_static ALIAS weft_static)
 
+# Without these probes, a large frame can step over the guard into another fiber's stack. The user's compiler may not be
+# this one, and clang has them for arm64 only from version 18.
+set(probes "")
+foreach(language C CXX)
+    set(able "$<COMPILE_LANG_AND_ID:${language},GNU,Clang>")
+    if(WEFT_CPU STREQUAL arm64)
+        set(old "$<VERSION_LESS:$<${language}_COMPILER_VERSION>,18>")
+        set(able "$<AND:${able},$<NOT:$<AND:$<${language}_COMPILER_ID:Clang>,${old}>>>")
+    endif()
+    list(APPEND probes "$<${able}:-fstack-clash-protection>")
+endforeach()
+target_compile_options(weft_objects PRIVATE ${probes})
+
 foreach(library weft_shared weft_static)
+    target_compile_options(${library} INTERFACE ${probes})
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
     target_link_libraries(${library} PUBLIC Threads::Threads)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME weft)

@@ -65,6 +65,7 @@ foreach(file IN LISTS files)
     weft_add_test_file("${file}")
 endforeach()
 target_link_libraries(test_rounding PRIVATE m)
+set_source_files_properties(lib/stack.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
 
 # The file's __wrap_<function> takes the place of each function listed, also inside the library.
 function(weft_add_fault_test_file file)
@@ -79,6 +80,7 @@ weft_add_fault_test_file(faults/nth_call.c malloc calloc realloc aligned_alloc m
 weft_add_fault_test_file(faults/poor_system.c madvise mprotect mmap pthread_create getaddrinfo)
 weft_add_fault_test_file(faults/thread_limits.c pthread_create timer_create)
 target_link_libraries(test_thread_limits PRIVATE inspect_support)
+weft_add_fault_test_file(faults/large_pages.c getpagesize mmap mprotect madvise)
 
 weft_add_test_file(container/real_cgroup.c)
 weft_add_test_file(container/cgroup_files.c STATIC)

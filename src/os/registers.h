@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+/* arm64 may sign a return address in its high bits. */
+#define WEFT__ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
+
 /* 0 is unknown. `pc` lies within the instruction that is being executed. */
 typedef struct weft__registers {
     uintptr_t pc, sp, fp;
@@ -71,7 +74,7 @@ static inline weft__registers weft__registers_at_signal(const ucontext_t *contex
 /* Those of a flow that was switched away from at `sp`; see switch_*.S. */
 static inline weft__registers weft__registers_at_switch(uintptr_t sp)
 {
-    return (weft__registers){.pc = weft__racy_load(sp + WEFT__SAVED_PC * sizeof sp) - 1,
+    return (weft__registers){.pc = (weft__racy_load(sp + WEFT__SAVED_PC * sizeof sp) & WEFT__ADDRESS_BITS) - 1,
                              .sp = sp + WEFT__SAVED_WORDS * sizeof sp,
                              .fp = weft__racy_load(sp + WEFT__SAVED_FP * sizeof sp)};
 }

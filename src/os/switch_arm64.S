@@ -1,6 +1,12 @@
 /* The context switch for arm64; flow.h declares these functions.
  * A saved frame, from its lowest address: x19 to x30, d8 to d15, FPCR, padding. */
-#ifdef __aarch64__
+
+/* Spelled as hints, which every assembler knows and older CPUs ignore. */
+#define BTI_C hint 34
+#define PACIASP hint 25 /* a landing pad too */
+#define AUTIASP hint 29
+#define PACIA1716 hint 8
+
     .text
 
 /* void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) */
@@ -10,6 +16,8 @@
     .p2align 6
 weft__swap_stacks:
     .cfi_startproc
+    PACIASP
+    .cfi_negate_ra_state
     sub sp, sp, #176
     .cfi_adjust_cfa_offset 176
     stp x19, x20, [sp, #0]
@@ -49,6 +57,8 @@ weft__swap_stacks:
     .cfi_adjust_cfa_offset -176
     .cfi_restore x29
     .cfi_restore x30
+    AUTIASP
+    .cfi_negate_ra_state
     ret
     .cfi_endproc
     .size weft__swap_stacks, . - weft__swap_stacks
@@ -59,10 +69,13 @@ weft__swap_stacks:
     .type weft__first_frame, %function
 weft__first_frame:
     .cfi_startproc
+    BTI_C
+    adr x17, 1f
+    mov x16, x0
+    PACIA1716 /* signed for the stack pointer that the switch will return with */
     sub x0, x0, #176
     stp x1, x2, [x0, #0]
-    adr x9, 1f
-    stp xzr, x9, [x0, #80]
+    stp xzr, x17, [x0, #80]
     str xzr, [x0, #160]
     ret
     .cfi_endproc
@@ -79,6 +92,13 @@ weft__fiber_entry:
     brk #0
     .cfi_endproc
     .size weft__fiber_entry, . - weft__fiber_entry
-#endif
+
+/* Fit for BTI and PAC. Not for GCS, since fibers have no shadow stacks. */
+    .section .note.gnu.property, "a"
+    .p2align 3
+    .long 4, 16, 5 /* the sizes of the name and of the property; NT_GNU_PROPERTY_TYPE_0 */
+    .asciz "GNU"
+    .long 0xc0000000, 4 /* GNU_PROPERTY_AARCH64_FEATURE_1_AND */
+    .long 3, 0 /* BTI and PAC */
 
     .section .note.GNU-stack, "", %progbits

@@ -1,6 +1,6 @@
 /* The context switch for x86-64; flow.h declares these functions.
  * A saved frame, from its lowest address: MXCSR, the x87 control word, r15, r14, r13, r12, rbx, rbp, return address. */
-#ifdef __x86_64__
+
     .text
 
 /* void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) */
@@ -68,7 +68,7 @@ weft__call_and_jump_back:
 weft__jump_back:
     addq $16, %rsp
     .cfi_adjust_cfa_offset -16
-    jmpq *-8(%rsp) /* in the red zone, so safe from signals */
+    notrack jmpq *-8(%rsp) /* in the red zone, so safe from signals; a return address is no landing pad for IBT */
     .cfi_endproc
     .size weft__call_and_jump_back, . - weft__call_and_jump_back
 
@@ -101,6 +101,14 @@ weft__fiber_entry:
     ud2
     .cfi_endproc
     .size weft__fiber_entry, . - weft__fiber_entry
-#endif
+
+/* Fit for IBT: these functions are only called directly. Not for SHSTK: fibers have no shadow stacks, so the first
+ * return after a switch would fault. Without that mark, the loader leaves shadow stacks off. */
+    .section .note.gnu.property, "a"
+    .p2align 3
+    .long 4, 16, 5 /* the sizes of the name and of the property; NT_GNU_PROPERTY_TYPE_0 */
+    .asciz "GNU"
+    .long 0xc0000002, 4 /* GNU_PROPERTY_X86_FEATURE_1_AND */
+    .long 1, 0 /* IBT */
 
     .section .note.GNU-stack, "", %progbits

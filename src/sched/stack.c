@@ -4,6 +4,7 @@
 #include "os/memory.h"
 #include "sched/list.h"
 #include "sched/thread.h"
+#include <unistd.h>
 
 enum { MAX_SLOTS = 64, SLAB_ORDER = 24, HEADER_SIZE = WEFT__GUARD_SIZE, CANARY_SIZE = 4096 };
 
@@ -51,6 +52,9 @@ int weft__stack_order(size_t size)
 {
     /* AddressSanitizer's frames and interceptors can fill the smallest stack by themselves. */
     int least = WEFT__MIN_STACK_ORDER + (__sanitizer_start_switch_fiber ? 2 : 0);
+    /* A stack of less than a page would leave the guards off the page boundaries, where none can be made. */
+    size_t page = (size_t)getpagesize();
+    size = size < page ? page : size;
     for (int order = least; order <= WEFT__MAX_STACK_ORDER; order++)
         if (size <= (size_t)1 << order)
             return order;

@@ -1,6 +1,7 @@
 """What the tests of an installed weft share. CMakeLists.txt sets the variables."""
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -57,6 +58,11 @@ class Case(unittest.TestCase):
         found = run("pkg-config", "--cflags", "--libs", module, PKG_CONFIG_PATH=libraries / "pkgconfig").split()
         run(compiler, "-O2", *flags, USER / source, *found, f"-Wl,-rpath,{libraries}", "-o", self.scratch / "user")
         return self.scratch / "user"
+
+    def assert_overflows(self, program):
+        result = attempt(program)
+        self.assertIn("stack overflow in fiber", result.stdout)
+        self.assertEqual(result.returncode, -signal.SIGSEGV)
 
     def check_example(self, program, source=EXAMPLE):
         run(sys.executable, SOURCE / "tests/examples/test_examples.py", source.stem, program)

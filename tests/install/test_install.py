@@ -17,6 +17,8 @@ class Tests(Case):
         self.assertEqual(run(self.build / "shared_user"), "42\n")
         self.assertEqual(run(self.build / "static_user"), "0 mistakes\n")
         self.check_example(self.build / "example")
+        for library in ("weft", "weft_static"):
+            self.assert_overflows(self.build / f"large_frame_{library}")
 
     def test_pkg_config_and_errno_after_a_wait(self):
         libraries = self.install()

@@ -21,7 +21,7 @@ THREAD_TEST(overflow_is_explained_and_dies_of_the_fault)
     EXPECT_EQ(ending.signal, SIGSEGV);
 }
 
-/* It only reads, so that whatever lies below the stack comes to no harm. */
+/* It only reads, so that whatever lies below the stack comes to no harm. This file is built without stack probes. */
 __attribute__((no_sanitize("address", "thread"))) static int read_a_huge_array(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
