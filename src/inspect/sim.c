@@ -222,6 +222,7 @@ static int run_on_new_thread(simulator *sim)
 {
     pthread_t handle;
     weft__show_roots_at_exit();
+    weft__look_for_cxx();
     count_simulations(1);
     weft_blocking_begin();
     int error = pthread_create(&handle, NULL, thread_main, &sim->thread);

@@ -2,9 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __attribute__((weak));
-
 static const struct {
     const char *purpose, *noun, *nouns, *complaint;
 } words[WEFT__REASONS] = {
@@ -57,7 +54,7 @@ const char *weft__activity_name(const weft__sighting *sighting)
 
 void weft__print_symbol(weft__text *text, const char *name)
 {
-    char *demangled = __cxa_demangle && strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *demangled = weft__demangle_here(name);
     /* Compilers name their copies of a function as in "crawl.constprop.0". */
     const char *plain = demangled ? demangled : name;
     weft__print(text, "%.*s", (int)(demangled ? strlen(plain) : strcspn(plain, ".")), plain);

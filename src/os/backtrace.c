@@ -1,10 +1,9 @@
 #include "os/code_map.h"
 #include "os/flow.h"
 #include "os/report.h"
+#include <stdlib.h>
 #include <string.h>
 
-/* arm64 may sign a return address in its high bits. */
-#define ADDRESS_BITS ((UINT64_C(1) << 48) - 1)
 enum { DEEPEST_OWN_CALL = 8 };
 
 static bool load(uintptr_t address, uintptr_t low, uintptr_t end, uintptr_t *word)
@@ -28,7 +27,7 @@ static bool step_out(weft__code_map *map, weft__registers *at, uintptr_t low, ui
     /* If its place is no longer on the stack, the function has restored it already. */
     if (rule.fp_place)
         load(base + (uintptr_t)rule.fp_place, low, end, &at->fp);
-    *at = (weft__registers){.pc = (returns_to & ADDRESS_BITS) - 1, .sp = base, .fp = at->fp};
+    *at = (weft__registers){.pc = (returns_to & WEFT__ADDRESS_BITS) - 1, .sp = base, .fp = at->fp};
     return returns_to != 0;
 }
 
@@ -74,15 +73,18 @@ size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *c
     return 0;
 }
 
-static void print_frame(weft__code_map *map, uintptr_t address, bool recurs)
+static void print_frame(weft__code_map *map, uintptr_t address, bool recurs, weft__name_filter *demangle)
 {
     weft__symbol symbol = weft__symbol_at(map, address);
     const char *file = symbol.file ? basename(symbol.file) : "?";
-    weft__say("    %.400s (%.100s+%#zx)%s", symbol.name ? symbol.name : "?", file,
+    char *demangled = symbol.name && demangle ? demangle(symbol.name) : NULL;
+    const char *name = symbol.name ? symbol.name : "?";
+    weft__say("    %.400s (%.100s+%#zx)%s", demangled ? demangled : name, file,
               symbol.file ? symbol.file_address : address, recurs ? ", calling itself" : "");
+    free(demangled);
 }
 
-void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end)
+void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end, weft__name_filter *demangle)
 {
     weft__code_map *map = weft__code_map_open();
     if (!map)
@@ -91,7 +93,7 @@ void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end)
     size_t count = weft__unwind(map, from, low, end, frames);
     for (size_t i = weft__trim_frames(map, frames, &count); i < count; i++) {
         if (i + 1 == count || frames[i + 1] != frames[i])
-            print_frame(map, frames[i], i && frames[i - 1] == frames[i]);
+            print_frame(map, frames[i], i && frames[i - 1] == frames[i], demangle);
     }
     weft__code_map_close(map);
 }

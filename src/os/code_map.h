@@ -40,8 +40,12 @@ size_t weft__unwind(weft__code_map *map, weft__registers from, uintptr_t low, ui
 /* Narrows frames to what concerns the user: from their call of weft, down to their task. Returns the first index. */
 size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *count);
 
-/* Both, and writes the frames to standard error as "name (file+0x1234)", with the address that addr2line wants. */
-void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end);
+/* Gives a readable name to be freed, or NULL to keep the symbol's. */
+typedef char *weft__name_filter(const char *name);
+
+/* Both, and writes the frames to standard error as "name (file+0x1234)", with the address that addr2line wants.
+ * `demangle` may be NULL. */
+void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end, weft__name_filter *demangle);
 
 /* Whether one of the caller's nearest callers is `function`. */
 bool weft__is_called_from(const char *function);

@@ -98,6 +98,12 @@ WEFT__INLINE bool is_free(const weft__fiber *fiber)
     return !atomic_load_explicit(&fiber->on_cpu, memory_order_acquire);
 }
 
+/* Relaxed: whoever has an exception in flight has seen the runtime, and is_free() passes that on. */
+WEFT__INLINE bool has_yet_to_meet_cxx(const weft__thread *thread)
+{
+    return weft__unlikely(thread->get_exceptions != weft__load_relaxed(&weft__get_exceptions));
+}
+
 /* A fiber's errno and C++ exceptions travel with it. */
 WEFT__INLINE void switch_to(weft__thread *thread, weft__flow *from, _Atomic bool *in_use, weft__fiber *to)
 {
@@ -108,8 +114,7 @@ WEFT__INLINE void switch_to(weft__thread *thread, weft__flow *from, _Atomic bool
     weft__flow_switch(from, &to->flow, in_use);
 }
 
-/* Switches to `to`, or home if that is NULL. */
-WEFT__INLINE void switch_away(weft__thread *thread, weft__fiber *from, weft__fiber *to)
+WEFT__INLINE void save_and_switch(weft__thread *thread, weft__fiber *from, weft__fiber *to)
 {
     from->saved_errno = *thread->errno_location;
     from->exceptions = *thread->exceptions;
@@ -121,6 +126,30 @@ WEFT__INLINE void switch_away(weft__thread *thread, weft__fiber *from, weft__fib
         weft__store_relaxed(&thread->fiber, NULL);
         weft__flow_switch(&from->flow, &thread->home, &from->on_cpu);
     }
+}
+
+/* The thread's first use of the runtime's variables may call malloc, hence the care for errno. */
+static WEFT__NOINLINE void meet_cxx(weft__thread *thread)
+{
+    int saved = *thread->errno_location;
+    thread->get_exceptions = weft__get_exceptions;
+    thread->exceptions = thread->get_exceptions();
+    *thread->errno_location = saved;
+}
+
+static WEFT__NOINLINE void meet_cxx_and_switch(weft__thread *thread, weft__fiber *from, weft__fiber *to)
+{
+    meet_cxx(thread);
+    save_and_switch(thread, from, to);
+}
+
+/* Switches to `to`, or home if that is NULL. */
+WEFT__INLINE void switch_away(weft__thread *thread, weft__fiber *from, weft__fiber *to)
+{
+    if (has_yet_to_meet_cxx(thread))
+        meet_cxx_and_switch(thread, from, to);
+    else
+        save_and_switch(thread, from, to);
 }
 
 /* The thread's most recently finished fiber, if it suits the task. */
@@ -272,6 +301,8 @@ void weft__run_from_home(weft__thread *thread, weft__fiber *fiber)
     weft__add_relaxed(&thread->turns, 1);
     if (weft__load_relaxed(&weft__sched.tracing))
         weft__trace_turn_begins(thread);
+    if (has_yet_to_meet_cxx(thread))
+        meet_cxx(thread);
     _Atomic bool home_in_use;
     switch_to(thread, &thread->home, &home_in_use, fiber);
 }

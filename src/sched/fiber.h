@@ -2,6 +2,7 @@
 #ifndef WEFT_SCHED_FIBER_H
 #define WEFT_SCHED_FIBER_H
 
+#include "os/cxx.h"
 #include "os/flow.h"
 #include "sched/stack.h"
 #include <weft/time.h>
@@ -18,12 +19,6 @@ typedef struct weft__task {
     const void *site; /* the code that started it */
     int stack_order;
 } weft__task;
-
-/* What the C++ runtime keeps for each thread about exceptions in flight (the Itanium ABI's __cxa_eh_globals). */
-typedef struct weft__exceptions {
-    void *caught;
-    unsigned uncaught;
-} weft__exceptions;
 
 /* It lies at the top of its own stack. */
 typedef struct weft__fiber {

@@ -1,12 +1,47 @@
 #include "sched/overflow.h"
+#include "os/clock.h"
 #include "os/code_map.h"
+#include "os/futex.h"
 #include "os/report.h"
 #include "os/signals.h"
+#include "sched/monitor.h"
 #include "sched/thread.h"
 
 enum { SAVING_CODE_SIZE = 64, RED_ZONE = 128 };
 
+#define KEEPERS_TIME (2 * WEFT_SECOND)
+
 static weft__shared_signal fault;
+
+/* The first overflow's stack, for the keeper. */
+static struct {
+    _Atomic bool taken, printed;
+    const weft__fiber *fiber;
+    weft__registers at;
+} overflow;
+
+static void print_demangled(void)
+{
+    weft__print_stack(overflow.at, (uintptr_t)overflow.fiber->stack.low, (uintptr_t)overflow.fiber,
+                      weft__demangle_here);
+    overflow.printed = true;
+}
+
+/* The demangler calls malloc, and the fiber may have overflowed in there with a lock held. So the keeper does this,
+ * and is given up on if it gets stuck too. A second overflow waits as well, lest it end the process meanwhile. */
+static bool keeper_prints(const weft__fiber *fiber, weft__registers at)
+{
+    static weft__keeper_job job = {.function = print_demangled};
+    bool first = !atomic_exchange(&overflow.taken, true);
+    if (first) {
+        overflow.fiber = fiber;
+        overflow.at = at;
+        weft__keeper_request(&job);
+    }
+    for (weft_time give_up = weft__clock() + KEEPERS_TIME; !overflow.printed && weft__clock() < give_up;)
+        weft__nap(WEFT_MS / 10);
+    return first && overflow.printed;
+}
 
 static void report(const weft__fiber *fiber, weft__registers at)
 {
@@ -14,7 +49,9 @@ static void report(const weft__fiber *fiber, weft__registers at)
                "weft_pool_options, or for all fibers in weft_config",
                (unsigned long long)fiber->id, fiber->name[0] ? " \"" : "", fiber->name, fiber->name[0] ? "\"" : "",
                ((size_t)1 << fiber->stack.order) >> 10);
-    weft__print_stack(at, (uintptr_t)fiber->stack.low, (uintptr_t)fiber);
+    /* A simulation may have no keeper. */
+    if (weft__simulated() || !keeper_prints(fiber, at))
+        weft__print_stack(at, (uintptr_t)fiber->stack.low, (uintptr_t)fiber, NULL);
 }
 
 void weft__name_failed_seed(void)

@@ -93,9 +93,10 @@ static void start(void)
 
 void weft__start_from_plain_thread(void)
 {
+    weft__refuse_after_fork();
+    weft__look_for_cxx();
     if (weft__likely(state == RUNNING))
         return;
-    weft__refuse_after_fork();
     int saved = errno;
     pthread_mutex_lock(&lifecycle);
     if (state == STOPPED)

@@ -13,9 +13,6 @@
 
 enum { SIGNAL_STACK_SIZE = 64 << 10 };
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
-weft__exceptions *__cxa_get_globals(void) __attribute__((weak));
-
 /* "used": only assembly reads it. */
 _Thread_local weft__thread *weft__this_thread __attribute__((used));
 
@@ -39,7 +36,8 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     thread->coarse_now = thread->simulation ? &thread->simulation->now : &weft__sched.coarse_now;
     thread->errno_location = &errno;
     weft__exceptions without_cxx = {0};
-    thread->exceptions = __cxa_get_globals ? __cxa_get_globals() : &without_cxx;
+    thread->exceptions = &without_cxx;
+    thread->get_exceptions = NULL;
     weft__flow_adopt_thread(&thread->home);
     weft__this_thread = thread;
 

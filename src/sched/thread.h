@@ -52,6 +52,7 @@ struct weft__thread {
     unsigned index;
     int *errno_location;
     weft__exceptions *exceptions;
+    weft__exceptions_getter *get_exceptions; /* which gave those; while it is NULL they are a stand-in */
     uint64_t random;
     bool searching; /* counted in weft__sched.searching */
     unsigned naps;  /* searches in a row that left work to others; see steal.c */
@@ -99,6 +100,13 @@ WEFT__INLINE weft__fiber *weft__current_fiber(void)
 {
     weft__thread *thread = weft__self();
     return thread ? weft__load_relaxed(&thread->fiber) : NULL;
+}
+
+/* weft__demangle(), within what is left of the caller's stack. */
+static inline char *weft__demangle_here(const char *name)
+{
+    weft__fiber *fiber = weft__current_fiber();
+    return weft__demangle(name, fiber ? fiber->stack.low : NULL);
 }
 
 /* The simulation that the caller is part of, or NULL. */

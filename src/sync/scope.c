@@ -100,7 +100,7 @@ void weft_panic(const char *format, ...)
     /* A second panic, in a clean-up, has nowhere else to be told. */
     if (!landing || !landing->quiet || landing->panicked) {
         weft__warn("panic%s%s: %s", scope && scope->name ? " in " : "", weft_task_name(), message);
-        weft__print_stack(weft__registers_here(), 0, UINTPTR_MAX);
+        weft__print_stack(weft__registers_here(), 0, UINTPTR_MAX, weft__demangle_here);
     }
     if (landing && !landing->panicked) {
         landing->panicked = true;
