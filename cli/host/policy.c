@@ -140,23 +140,28 @@ static bool note_refusal(const policy *rules, host_history *host, const answer *
     return host->refusals >= LEAST_REFUSALS && host->refusing > patience - pause;
 }
 
-/* A host that is short of quota serves a refused URL sooner or later. One that serves only others has a fault there. */
+/* A host that is short of quota serves a refused URL sooner or later. One that serves only others has a fault there.
+ * Where a host has shown that it has a quota, a URL that keeps getting 429 or 403 may just be unlucky. */
 static bool is_about_url(const host_history *host, request_history *request, const answer *seen, weft_duration pause,
                          weft_time now)
 {
     if (request->refusals++ == 0)
         request->first_refused = now;
     bool is_passed_over = host->served_start > request->first_refused && host->relented < request->first_refused;
-    return request->is_singled_out || (seen->status == 503 && pause && is_passed_over);
+    if (seen->status != 503)
+        return request->is_singled_out && !host->relented;
+    return request->is_singled_out || (pause && is_passed_over);
 }
 
 static decision after_refusal(const policy *rules, host_history *host, request_history *request, unsigned *attempts,
                               const answer *seen, weft_duration pause, weft_time now)
 {
-    if (is_about_url(host, request, seen, pause, now) && !host->tries_once) {
+    /* Only the Retry-After of a 503 can be meant for one URL. Any other pause is the quota's, whoever brings it. */
+    weft_duration quota_pause = seen->status != 503 ? pause : seen->quota.remaining ? 0 : seen->quota.reset;
+    if (is_about_url(host, request, seen, pause, now) && !host->tries_once && quota_pause <= rules->max_wait) {
         next_step last = request->refusals < LEAST_REFUSALS ? NEXT_DEFER : NEXT_FINISH;
         return (decision){pause > rules->max_wait ? NEXT_FINISH : use_attempt(rules, attempts, NEXT_DEFER, last),
-                          .delay = pause};
+                          .delay = pause, .pause = keep_pause(rules, host, quota_pause, now)};
     }
     bool is_out_of_time = note_refusal(rules, host, seen, pause, now);
     bool limits_rate = host->relented && host->refusing < RATE_LIMIT_STALL && !is_out_of_time;

@@ -107,7 +107,9 @@ SINGLE_TEST(no_good_row_is_lost)
         }
         EXPECT(!web->gave_up);
         for (const server *kind = web->servers; kind < web->servers + KINDS; kind++) {
-            if (is_decent(kind) && (kind->seen.ok != good_rows(kind) || kind->seen.early))
+            /* A 503's pause is taken to be about its URL, if that is refused again while others are served. */
+            bool was_rude = kind->seen.early && kind->refusal != 503;
+            if (is_decent(kind) && (kind->seen.ok != good_rows(kind) || was_rude))
                 FAIL("server %d has lost rows, or was asked too early", (int)(kind - web->servers));
         }
     }

@@ -2,12 +2,14 @@
 #include "model/world.h"
 
 /* Alone, this takes 0.6 s. */
-#define FAST {.rows = 2000, .latency = 2 * WEFT_MS}
+#define FAST                                 \
+    {                                        \
+        .rows = 2000, .latency = 2 * WEFT_MS \
+    }
 
 SINGLE_TEST(a_healthy_list_goes_at_the_pace_of_its_limits)
 {
-    EACH_WORLD(web, {.hosts = 100, .rows = 100})
-    {
+    EACH_WORLD (web, {.hosts = 100, .rows = 100}) {
         run(web);
         EXPECT_EQ(web->total.ok, 10000);
         EXPECT_EQ(web->total.requests, 10000);
@@ -17,8 +19,7 @@ SINGLE_TEST(a_healthy_list_goes_at_the_pace_of_its_limits)
 
 SINGLE_TEST(a_fast_host_passes_forty_that_hang)
 {
-    EACH_WORLD(web, {.hosts = 40, .rows = 3000, .fault = HANGING}, FAST)
-    {
+    EACH_WORLD (web, {.hosts = 40, .rows = 3000, .fault = HANGING}, FAST) {
         web->interrupt = SECONDS(5);
         run(web);
         EXPECT_EQ(web->servers[1].seen.ok, 2000);
@@ -28,8 +29,7 @@ SINGLE_TEST(a_fast_host_passes_forty_that_hang)
 
 SINGLE_TEST(a_fast_host_passes_thousands_that_are_slow)
 {
-    EACH_WORLD(web, {.hosts = 3000, .rows = 20, .latency = SECONDS(5)}, FAST)
-    {
+    EACH_WORLD (web, {.hosts = 3000, .rows = 20, .latency = SECONDS(5)}, FAST) {
         web->interrupt = SECONDS(10);
         run(web);
         EXPECT_EQ(web->servers[1].seen.ok, 2000);
@@ -39,9 +39,8 @@ SINGLE_TEST(a_fast_host_passes_thousands_that_are_slow)
 
 SINGLE_TEST(a_fast_host_passes_thousands_that_are_paused)
 {
-    EACH_WORLD(web, {.hosts = 5000, .rows = 5, .quota = 1, .window = SECONDS(200), .names_pause = true},
-               {.hosts = 50, .rows = 4})
-    {
+    EACH_WORLD (web, {.hosts = 5000, .rows = 5, .quota = 1, .window = SECONDS(200), .names_pause = true},
+                {.hosts = 50, .rows = 4}) {
         web->interrupt = SECONDS(5);
         run(web);
         EXPECT_EQ(web->servers[1].seen.ok, 200);
@@ -52,8 +51,7 @@ SINGLE_TEST(a_fast_host_passes_thousands_that_are_paused)
 SINGLE_TEST(silent_hosts_cost_the_others_less_than_half_their_pace)
 {
     weft_duration alone = 0;
-    EACH_WORLD(web, {.hosts = 4000, .rows = 1, .latency = 200 * WEFT_MS})
-    {
+    EACH_WORLD (web, {.hosts = 4000, .rows = 1, .latency = 200 * WEFT_MS}) {
         run(web);
         alone = web->took;
     }
@@ -72,9 +70,8 @@ SINGLE_TEST(silent_hosts_cost_the_others_less_than_half_their_pace)
 
 SINGLE_TEST(a_fast_name_passes_those_that_hang_on_its_address)
 {
-    EACH_WORLD(web, {.hosts = 10, .rows = 100, .fault = HANGING, .shares_address = true},
-               {.rows = 500, .latency = 2 * WEFT_MS})
-    {
+    EACH_WORLD (web, {.hosts = 10, .rows = 100, .fault = HANGING, .shares_address = true},
+                {.rows = 500, .latency = 2 * WEFT_MS}) {
         web->sites[10].address = web->sites[0].address;
         web->interrupt = SECONDS(5);
         run(web);

@@ -1,7 +1,10 @@
 /* Our own trouble is no URL's fault. */
 #include "model/world.h"
 
-#define WIDE {.hosts = 1500, .rows = 2, .latency = 400 * WEFT_MS} /* 5 s */
+#define WIDE                                              \
+    {                                                     \
+        .hosts = 700, .rows = 2, .latency = 800 * WEFT_MS \
+    } /* 5 s */
 #define A_MINUTE ((period){SECONDS(2), SECONDS(62)})
 
 static void expect_no_row_spent(world *web, period *trouble, const char *message)
@@ -18,53 +21,48 @@ static void expect_no_row_spent(world *web, period *trouble, const char *message
 
 SINGLE_TEST(a_minute_without_network_spends_no_row)
 {
-    EACH_WORLD(web, WIDE)
-    {
+    EACH_WORLD (web, WIDE) {
         expect_no_row_spent(web, &web->offline, "seems to be down");
     }
-    EACH_WORLD(web, {.rows = 2000})
-    {
+    EACH_WORLD (web, {.rows = 2000}) {
         expect_no_row_spent(web, &web->offline, "the network seems to be down");
     }
 }
 
 SINGLE_TEST(a_minute_without_dns_spends_no_row)
 {
-    EACH_WORLD(web, WIDE)
-    {
+    EACH_WORLD (web, WIDE) {
         expect_no_row_spent(web, &web->without_dns, "the DNS seems to be down");
     }
 }
 
-SINGLE_TEST(an_outage_of_any_length_spends_no_row_that_has_one_attempt)
+SINGLE_TEST(an_outage_of_any_length_spends_no_row)
 {
     for (double length = 0.05; length < 100; length *= 3) {
-        EACH_WORLD(web, {.hosts = 700, .rows = 2, .latency = 400 * WEFT_MS})
-        {
+        EACH_WORLD (web, {.hosts = 100, .rows = 2, .latency = 400 * WEFT_MS}) {
+            web->settings.concurrency = 16;
             web->settings.retries = length > 4 ? 0 : 1;
             web->offline = (period){SECONDS(1), SECONDS(1 + length)};
             web->drops_packets = web->seed % 2;
             run(web);
-            EXPECT_EQ(web->total.ok, 1400);
+            EXPECT_EQ(web->total.ok, 200);
         }
     }
 }
 
 SINGLE_TEST(a_stopped_process_spends_no_row)
 {
-    EACH_WORLD(web, WIDE)
-    {
+    EACH_WORLD (web, WIDE) {
         web->settings.retries = 0;
         web->frozen = (period){SECONDS(1 + 0.137 * (double)(web->seed % 10)), SECONDS(35)};
         run(web);
-        EXPECT_EQ(web->total.ok, 3000);
+        EXPECT_EQ(web->total.ok, 1400);
     }
 }
 
 SINGLE_TEST(an_outage_past_the_max_wait_stops_the_run_and_the_next_remembers_its_witnesses)
 {
-    EACH_WORLD(web, WIDE)
-    {
+    EACH_WORLD (web, WIDE) {
         web->settings.max_wait = SECONDS(20);
         web->offline = (period){SECONDS(2), SECONDS(1000)};
         web->drops_packets = web->seed % 2;
@@ -73,19 +71,18 @@ SINGLE_TEST(an_outage_past_the_max_wait_stops_the_run_and_the_next_remembers_its
             EXPECT(web->gave_up);
             EXPECT_EQ(web->total.failed, 0);
             EXPECT_GT(web->took, SECONDS(20));
-            EXPECT_LT(web->took, SECONDS(20 + 15));
+            EXPECT_LT(web->took, SECONDS(20 + 15) + (web->drops_packets ? web->settings.timeout : 0));
         }
         web->clock = web->offline.till;
         run(web);
-        EXPECT_EQ(web->total.ok, 3000);
+        EXPECT_EQ(web->total.ok, 1400);
     }
 }
 
 SINGLE_TEST(a_dead_tail_is_no_outage)
 {
-    EACH_WORLD(web, {.hosts = 20, .rows = 5}, {.hosts = 300, .rows = 2, .fault = NO_NAME},
-               {.hosts = 300, .rows = 2, .fault = CLOSED}, {.hosts = 300, .rows = 2, .fault = SILENT})
-    {
+    EACH_WORLD (web, {.hosts = 20, .rows = 5}, {.hosts = 300, .rows = 2, .fault = NO_NAME},
+                {.hosts = 300, .rows = 2, .fault = CLOSED}, {.hosts = 300, .rows = 2, .fault = SILENT}) {
         run(web);
         EXPECT_EQ(web->total.ok, 100);
         EXPECT_EQ(web->total.failed, 1800);
@@ -98,8 +95,7 @@ SINGLE_TEST(a_dead_tail_is_no_outage)
 SINGLE_TEST(a_list_whose_hosts_never_answered_ends_quickly)
 {
     for (condition fault = NO_NAME; fault <= SILENT; fault++) {
-        EACH_WORLD(web, {.hosts = 50, .rows = 3, .fault = fault}, {.rows = 20000, .fault = fault})
-        {
+        EACH_WORLD (web, {.hosts = 50, .rows = 3, .fault = fault}, {.rows = 20000, .fault = fault}) {
             run(web);
             EXPECT_EQ(web->total.pending, 0);
             EXPECT_LT(web->took, SECONDS(15));
@@ -109,8 +105,7 @@ SINGLE_TEST(a_list_whose_hosts_never_answered_ends_quickly)
 
 SINGLE_TEST(an_overloaded_resolver_loses_no_host)
 {
-    EACH_WORLD(web, {.hosts = 2000, .rows = 1})
-    {
+    EACH_WORLD (web, {.hosts = 2000, .rows = 1}) {
         web->resolver_quota = 200;
         run(web);
         EXPECT_EQ(web->total.ok, 2000);

@@ -9,6 +9,7 @@
 
 #define ROUND_TRIP (2 * WEFT_MS)
 #define RETRANSMIT (200 * WEFT_MS)
+#define DNS_RETRANSMIT (2 * WEFT_SECOND)
 #define SILENCE WEFT_SECOND
 
 enum { LOOK_UPS = 1024, SILENT_CONNECTIONS = 16384 };
@@ -55,6 +56,11 @@ static result failure(outcome which, const char *cause)
 static bool is_offline(void)
 {
     return is_within(the_world->offline, world_now());
+}
+
+static bool lacks_dns(void)
+{
+    return is_offline() || is_within(the_world->without_dns, world_now());
 }
 
 static bool takes_connections(const site *asked)
@@ -162,8 +168,9 @@ reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
     bool is_new = !asked->idle_connections;
     asked->idle_connections -= !is_new;
     hop_ending connection = is_new ? connect_to(ctx, asked, step->is_patient) : HOP_FINAL;
-    reply judged = connection == HOP_FINAL ? exchange_with(ctx, asked, step)
-                                           : (reply){connection, .result = failure(OUTCOME_UNVERIFIED, "cannot connect")};
+    reply judged = connection == HOP_FINAL
+                       ? exchange_with(ctx, asked, step)
+                       : (reply){connection, .result = failure(OUTCOME_UNVERIFIED, "cannot connect")};
     judged.has_connected = is_new && connection == HOP_FINAL;
     if (!judged.result.status && weft_ctx_err(ctx)) {
         result_clear(&judged.result);
@@ -178,9 +185,11 @@ reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
 static probe_ending ask_resolver(weft_ctx *ctx, const site *asked)
 {
     world *web = the_world;
-    bool is_down = is_offline() || is_within(web->without_dns, world_now());
-    weft_sleep(ctx, is_down && web->drops_packets ? web->settings.connect_timeout : ROUND_TRIP);
-    if (is_down)
+    weft_time ends = weft_now() + web->settings.connect_timeout;
+    weft_sleep(ctx, ROUND_TRIP);
+    while (lacks_dns() && web->drops_packets && sleep_at_most(ctx, DNS_RETRANSMIT, ends))
+        continue;
+    if (lacks_dns() || weft_now() >= ends)
         return PROBE_DNS_FAILED;
     if (web->resolver_quota && !take_token(&web->resolver, web->resolver_quota, 0)) {
         dns_pace_cut(&web->pace, weft_now());
@@ -211,7 +220,7 @@ static void look_up(weft_ctx *ctx, const site *asked, probe *trial)
 
 static void count_probe(world *web)
 {
-    bool is_down = is_offline() || is_within(web->without_dns, world_now());
+    bool is_down = lacks_dns();
     if (is_down && web->last_probe && world_now() - web->last_probe > web->longest_probe_gap)
         web->longest_probe_gap = world_now() - web->last_probe;
     web->last_probe = is_down ? world_now() : 0;

@@ -32,13 +32,13 @@ weft_duration store_load_robots(store *store, const char *origin, strbuf *into)
     return 0;
 }
 
-#define EACH_SITE(each) for (site * (each) = the_world->sites; (each) < the_world->sites + the_world->site_count; (each)++)
+#define EACH_SITE(each) \
+    for (site * (each) = the_world->sites; (each) < the_world->sites + the_world->site_count; (each)++)
 
 void store_each_answered_host(store *store, size_t count, name_visitor *visit, void *arg)
 {
     (void)store;
-    EACH_SITE(each)
-    {
+    EACH_SITE (each) {
         if (each->answered && count) {
             visit(arg, each->name);
             count--;
@@ -54,8 +54,7 @@ static weft_duration rest_of(const site *asked)
 void store_each_paused_host(store *store, pause_visitor *visit, void *arg)
 {
     (void)store;
-    EACH_SITE(each)
-    {
+    EACH_SITE (each) {
         if (rest_of(each))
             visit(arg, each->name, rest_of(each));
     }
@@ -75,8 +74,7 @@ outlook store_look(store *store, const look_query *query)
     (void)store;
     outlook found = {.finished = true, .rate_share = 1};
     VECTOR(site *) offered = {0};
-    EACH_SITE(each)
-    {
+    EACH_SITE (each) {
         bool is_offered = each->state == SITE_FREE && each->pending;
         if (is_offered && query->more_hosts)
             APPEND(offered) = each;

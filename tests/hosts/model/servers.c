@@ -13,6 +13,8 @@ condition condition_of(const site *asked)
 
 bool is_bad_row(const server *kind, int row)
 {
+    if (kind->good_every && (row + 1) % kind->good_every == 0)
+        return false;
     return (kind->bad_from <= row && row < kind->bad_till) || (kind->bad_every && (row + 1) % kind->bad_every == 0);
 }
 

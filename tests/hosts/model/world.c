@@ -47,7 +47,8 @@ static void add_sites(world *web, server *kind)
     kind->seen.pending = kind->hosts * kind->rows;
     site *first = &web->sites[web->site_count];
     for (site *each = first; each < first + kind->hosts; each++) {
-        *each = (site){kind, .own_address.number = web->site_count,
+        *each = (site){kind,
+                       .own_address.number = web->site_count,
                        .address = kind->shares_address ? &first->own_address : &each->own_address,
                        .rows = allocate(((size_t)kind->rows + 1) * sizeof(site_row)),
                        .order = allocate(((size_t)kind->rows + 1) * sizeof(int)),

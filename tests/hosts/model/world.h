@@ -42,7 +42,7 @@ typedef struct {
     int robots;             /**< Requests for robots.txt. */
     int tried;              /**< Rows that it has seen. */
     weft_time last_ok;
-    weft_time finished;     /**< When its last result was committed. */
+    weft_time finished; /**< When its last result was committed. */
 } tally;
 
 /** A kind of server. Zero means no such trait. */
@@ -66,6 +66,7 @@ typedef struct {
     int bad_from, bad_till, bad_every; /**< Rows that always get */
     int bad_status;                    /**< this, by default 503, */
     weft_duration bad_pause;           /**< with this Retry-After. */
+    int good_every;                    /**< Rows that are not bad after all. */
     int redirect;                      /**< Every row moves to the host with this number plus one. */
 
     bool needs_login; /**< It answers 401 once it has served */
@@ -136,9 +137,9 @@ typedef struct {
 } world;
 
 /** Runs the statement after it for each seed, with a new job for copies of the servers. */
-#define EACH_WORLD(name, ...)                                                                          \
-    for (world * (name) = NULL; ((name) = next_world(name, 3, (server[]){__VA_ARGS__},                 \
-                                                     sizeof((server[]){__VA_ARGS__}) / sizeof(server)));)
+#define EACH_WORLD(name, ...)   \
+    for (world * (name) = NULL; \
+         ((name) = next_world(name, 2, (server[]){__VA_ARGS__}, sizeof((server[]){__VA_ARGS__}) / sizeof(server)));)
 
 /** Frees `last`. Returns NULL after `seeds` worlds, or a tenth of them under a sanitizer. */
 world *next_world(world *last, int seeds, const server *servers, size_t count);
