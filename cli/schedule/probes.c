@@ -140,8 +140,6 @@ static weft_time *silence_of(scheduler *self, const host *asked)
 
 void probe_note_silence(scheduler *self, host *silent)
 {
-    /* If the network drops packets, this is the first sign. */
-    outage_note_failure(&self->layers[LAYER_CONNECTIONS].watch, weft_now(), weft_now());
     weft_time *until = silent->addresses ? silence_of(self, silent) : NULL;
     if (until)
         *until = weft_now() + SILENCE_LIFE;

@@ -71,7 +71,7 @@ SINGLE_TEST(an_outage_past_the_max_wait_stops_the_run_and_the_next_remembers_its
             EXPECT(web->gave_up);
             EXPECT_EQ(web->total.failed, 0);
             EXPECT_GT(web->took, SECONDS(20));
-            EXPECT_LT(web->took, SECONDS(20 + 15) + (web->drops_packets ? web->settings.timeout : 0));
+            EXPECT_LT(web->took, SECONDS(20 + 15));
         }
         web->clock = web->offline.till;
         run(web);

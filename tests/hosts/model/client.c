@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #define ROUND_TRIP (2 * WEFT_MS)
 #define RETRANSMIT (200 * WEFT_MS)
@@ -117,6 +118,41 @@ static response ask_for_row(site *asked, const char *path)
     return got;
 }
 
+typedef struct stalled_hop {
+    weft_ctx *ctx;
+    LIST_ENTRY(stalled_hop) link;
+} stalled_hop;
+
+static LIST_HEAD(, stalled_hop) stalled_hops;
+
+void http_client_cut_unanswered(http_client *client, weft_time time)
+{
+    (void)time; /* a hop stalls only within an outage */
+    for (stalled_hop *each; hop_is_repeatable(client, &(hop){0}) && (each = LIST_FIRST(&stalled_hops));) {
+        LIST_REMOVE(each, link);
+        weft_ctx *ctx = each->ctx;
+        each->ctx = NULL;
+        weft_ctx_cancel(ctx, 0);
+    }
+}
+
+/* TCP tries again at doubling gaps. Returns false if the hop was cut meanwhile. */
+static bool outlast_dropped_packets(weft_ctx *ctx, weft_time ends)
+{
+    if (!is_offline() || !the_world->drops_packets)
+        return true;
+    weft_ctx *own = weft_ctx_new(ctx);
+    stalled_hop stalled = {.ctx = own};
+    LIST_INSERT_HEAD(&stalled_hops, &stalled, link);
+    for (weft_duration gap = RETRANSMIT; is_offline() && sleep_at_most(own, gap, ends);)
+        gap *= 2;
+    bool was_cut = !stalled.ctx;
+    if (!was_cut)
+        LIST_REMOVE(&stalled, link);
+    weft_ctx_free(own);
+    return !was_cut;
+}
+
 static reply exchange_with(weft_ctx *ctx, site *asked, const hop *step)
 {
     server *kind = asked->kind;
@@ -130,9 +166,7 @@ static reply exchange_with(weft_ctx *ctx, site *asked, const hop *step)
     asked->address->serving += !got.is_refusal;
     sleep_at_most(ctx, hangs ? WEFT_FOREVER : latency, ends);
     asked->address->serving -= !got.is_refusal;
-    for (weft_duration gap = RETRANSMIT; is_offline() && the_world->drops_packets && sleep_at_most(ctx, gap, ends);)
-        gap *= 2;
-    if (weft_now() >= ends || !takes_connections(asked) || weft_ctx_err(ctx))
+    if (!outlast_dropped_packets(ctx, ends) || weft_now() >= ends || !takes_connections(asked) || weft_ctx_err(ctx))
         return (reply){HOP_LOST, .result = failure(OUTCOME_UNVERIFIED, "timeout")};
 
     asked->idle_connections++;
