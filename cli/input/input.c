@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "input/workbook.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -43,6 +44,9 @@ static input_status finish(input *in)
     in->status = *cause ? INPUT_FAILED : lines_status(&in->lines);
     if (in->status == INPUT_FAILED) {
         add_list_name(&in->message, in);
+        const char *sheet = cause == in->error.data ? workbook_account(in->lines.decoder.source) : NULL;
+        if (sheet)
+            strbuf_printf(&in->message, ", %s", sheet);
         if (in->line > 0)
             strbuf_printf(&in->message, ": after line %lld", (long long)in->line);
         strbuf_printf(&in->message, ": %s", cause);

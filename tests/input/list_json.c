@@ -29,6 +29,15 @@ SINGLE_TEST(an_array_gives_a_row_for_each_element)
     EXPECT_STR(read_list("a.json", "[{\"id\":7}]", OPTIONS(.url_template = A "{id}")), "1 " A "7 {\"id\":7}\n");
 }
 
+SINGLE_TEST(comments_and_fences_around_json_are_skipped)
+{
+    EXPECT_STR(read_json("```json\n[\n" ROW_A "]\n```", NULL), "3 " A " {\"id\":1}\n");
+    EXPECT_STR(read_list("a", "```\r\n{\r\n\"items\":[" ROW_A "]}\r\n```\r\n", NULL), "3 " A " {\"id\":1}\n");
+    EXPECT_STR(read_json("// exported\n# today\n[" ROW_A "] // all\n", NULL), "3 " A " {\"id\":1}\n");
+    EXPECT_STR(read_list("a.jsonl", "// exported\n" ROW_A "\n", NULL), "2 " A " {\"id\":1}\n");
+    EXPECT_CONTAINS(read_json("```[" ROW_A "]```", NULL), "1 !not valid JSON");
+}
+
 SINGLE_TEST(a_bad_element_costs_only_itself)
 {
     strbuf file = {0};

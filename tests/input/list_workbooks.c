@@ -101,6 +101,8 @@ SINGLE_TEST(the_first_sheet_is_the_first_that_is_shown)
                         "<sheet name='New' r:id='r2'/><sheet name='Last' r:id='r1'/></sheets>";
     EXPECT_STR(READ_BOOK(.rows = ROW(TEXT(A)), .workbook = order), "1 " A "\n");
     EXPECT_CONTAINS(READ_BOOK(.workbook = order), "failed: a.xlsx: sheet \"New\", the first of 2, is empty");
+    EXPECT_CONTAINS(READ_BOOK(.rows = ROW(TEXT("Notes") TEXT("By")) ROW(TEXT("none") TEXT("Ann")), .workbook = order),
+                    "a.xlsx, sheet \"New\", the first of 2: no column seems to hold URLs");
     EXPECT_STR(READ_BOOK(.rows = ""), "");
 }
 

@@ -107,6 +107,7 @@ static bool fail_as_ambiguous(input *in, const char *path, const char *rival)
 
 bool json_find_shape(input *in, json_shape *shape)
 {
+    json_skip_remarks(&in->lines);
     const char *text = strview_trim(lines_unread(&in->lines)).data;
     shape->is_document = *text == '[';
     if (*text != '{')
@@ -133,7 +134,8 @@ static bool next_line(input *in, list_line *line)
         if (!lines_next(&in->lines, line))
             return false;
         text = strview_trim((strview){line->text, line->length});
-    } while (text.length == 0 ? !line->problem : *text.data != '{' && without_comment(line->text).length == 0);
+    } while (text.length == 0 ? !line->problem
+                              : json_is_remark(text.data) || (*text.data == '#' && !without_comment(text.data).length));
     return true;
 }
 

@@ -20,17 +20,37 @@ static bool run_out(json_walker *walker)
 }
 
 /* Skips spaces, and returns the next byte without taking it. */
-static int peek(json_walker *walker)
+static int peek(line_reader *lines)
 {
     for (;;) {
-        strview rest = lines_unread(walker->lines);
+        strview rest = lines_unread(lines);
         size_t spaces = starts_with(rest.data, "\uFEFF") ? strlen("\uFEFF") : strspn(rest.data, SPACES);
         if (spaces > 0)
-            lines_skip(walker->lines, spaces);
+            lines_skip(lines, spaces);
         else if (rest.length > 0)
             return (unsigned char)*rest.data;
-        else if (!lines_read_more(walker->lines))
+        else if (!lines_read_more(lines))
             return NO_MORE;
+    }
+}
+
+bool json_is_remark(const char *line)
+{
+    size_t length = strcspn(line, "\r\n");
+    if (starts_with(line, "```"))
+        return strcspn(line, "[{\"") >= length;
+    return starts_with(line, "// ") || starts_with(line, "# ");
+}
+
+void json_skip_remarks(line_reader *lines)
+{
+    for (int next; (next = peek(lines)) == '`' || next == '/' || next == '#';) {
+        while (!strpbrk(lines_unread(lines).data, "\r\n") && lines_unread(lines).length < INPUT_MAX_ROW &&
+               lines_read_more(lines))
+            continue;
+        if (!json_is_remark(lines_unread(lines).data))
+            return;
+        lines_skip(lines, strcspn(lines_unread(lines).data, "\r\n"));
     }
 }
 
@@ -102,7 +122,7 @@ static bool read_key(json_walker *walker)
     strbuf_add_string(&walker->path, walker->depth > 1 ? "." : "");
     strbuf_add(&walker->path, name.data, name.length);
     json_decref(key);
-    int next = peek(walker);
+    int next = peek(walker->lines);
     if (next == NO_MORE)
         return run_out(walker);
     if (*text.text != '"' || next != ':')
@@ -114,7 +134,7 @@ static bool read_key(json_walker *walker)
 /* Goes into an array or an object that starts here, if it is not an item. */
 static bool enter(json_walker *walker)
 {
-    int next = peek(walker);
+    int next = peek(walker->lines);
     if (next == '[')
         walker->in_array = true;
     else if (next == '{' && walker->enters_objects && walker->depth < MAX_JSON_DEPTH)
@@ -137,8 +157,10 @@ static void leave(json_walker *walker)
 bool json_walk(json_walker *walker, list_line *item)
 {
     for (;;) {
-        int next = peek(walker);
         bool at_top = walker->depth == 0 && !walker->in_array;
+        if (at_top)
+            json_skip_remarks(walker->lines);
+        int next = peek(walker->lines);
         if (next == NO_MORE)
             return !at_top && run_out(walker);
         if (at_top) {

@@ -24,6 +24,12 @@ typedef struct {
 /** Returns false at a flaw, or as lines_next() does. */
 bool json_walk(json_walker *walker, list_line *item);
 
+/** Whether a line is a comment, or the fence around JSON that was pasted from Markdown. */
+bool json_is_remark(const char *line);
+
+/** Passes over such lines, and spaces. */
+void json_skip_remarks(line_reader *lines);
+
 void json_walker_free(json_walker *walker);
 
 #endif
