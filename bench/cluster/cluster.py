@@ -49,6 +49,18 @@ def scaling(bench: Bench, server: Server) -> None:
         print(f"{count} workers: {statistics.median(measured):.0f} results/s, {gain:.2f}x")
 
 
+def rough(bench: Bench, server: Server) -> None:
+    """The rough web, with one worker and with three."""
+    workers = """for _ in $(seq "$1"); do "$0" work --db "$2" --job "$3" & done
+                 "$0" fetch "$4" --db "$2" --job "$3" && wait"""
+    for number in range(bench.rounds):
+        for count in [1, 3]:
+            print(f"{count} workers: ", end="", flush=True)
+            subprocess.run([sys.executable, ROOT / "bench/fetch/rough_web.py", "--", "sh", "-c", workers,
+                            bench.build / "weft", str(count - 1), server.url(), f"rough {count}, round {number}", "{}"],
+                           stderr=subprocess.DEVNULL, check=True)
+
+
 def cpu_seconds(server: Server) -> float:
     """Of all the server's processes, those that have ended included."""
     main = (server.folder / "data/postmaster.pid").read_text().split()[0]
@@ -103,11 +115,11 @@ def idle(bench: Bench, server: Server) -> None:
 
 
 def main() -> None:
-    benchmarks = {each.__name__: each for each in [scaling, ceiling, idle]}
+    benchmarks = {each.__name__: each for each in [scaling, rough, ceiling, idle]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=list(benchmarks))
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--rounds", type=int, default=3, help="of scaling")
+    parser.add_argument("--rounds", type=int, default=3, help="of scaling and rough")
     parser.add_argument("--urls", type=int, help="in place of the benchmark's own number")
     args = parser.parse_args()
     for variable in [each for each in os.environ if each.lower().endswith("_proxy") or each.startswith("PG")]:
