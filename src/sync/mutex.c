@@ -48,6 +48,9 @@ static int wait_for(weft__mutex *self, weft__purpose purpose)
     }
 }
 
+/* weft_mutex_lock() jumps here and leaves no frame, so this carries its name in dumps. */
+static void lock_slowly(weft__mutex *self, const void *site) __asm__("weft_mutex_lock.slowly");
+
 static WEFT__NOINLINE void lock_slowly(weft__mutex *self, const void *site)
 {
     if (weft__simulated() || !spin(self)) {

@@ -53,7 +53,8 @@ static bool try_take(rwlock *self, size_t n, const void *site)
     return taken;
 }
 
-static void take(rwlock *self, size_t n, const void *site)
+/* Inline, so that dumps show the public function. */
+WEFT__INLINE void take(rwlock *self, size_t n, const void *site)
 {
     if (weft__likely(try_take(self, n, site)))
         return;

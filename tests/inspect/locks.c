@@ -271,6 +271,8 @@ THREAD_TEST(a_dump_names_the_holder_of_each_lock)
     const char *text = dump_with("\"Cy\", which locked it in write_until_the_gate_opens()\n");
     EXPECT_CONTAINS(text, "  the read-write lock table is held by fiber ");
     EXPECT_CONTAINS(text, "  the mutex left is held by fiber ");
+    EXPECT_CONTAINS(text, "    weft_mutex_lock (");
+    EXPECT_CONTAINS(text, "    weft_rwlock_write_lock (");
     EXPECT_CONTAINS(text, "\"Ann\", which locked it in hold_until_the_gate_opens()\n");
     EXPECT_CONTAINS(text, "\"Bob\", which locked it in hold_until_the_gate_opens()\n");
     weft_waitgroup_done(&gate);
