@@ -8,7 +8,7 @@
 /** Zero means the default. */
 typedef struct weft_task_options {
     const char *name;  /**< For diagnostics. Copied, and cut to 63 bytes. */
-    size_t stack_size; /**< Rounded up to a power of two, 16 KiB at least and 1 GiB at most. Default: weft_config's. */
+    size_t stack_size; /**< Rounded up to a power of two, from 16 KiB or a page to 1 GiB. Default: weft_config's. */
     uint64_t reserved[6];
 } weft_task_options;
 
