@@ -3,8 +3,6 @@
 enum {
     PROOF = 3,   /* failed trials in a row that make a key choosy */
     MEMORY = 16, /* of the moving averages */
-    MAX_LEFTOVERS = 8,
-    LEFTOVER_PATIENCE = 60, /* as a fraction of `patience` */
 };
 
 /* `count` includes the new value. */
@@ -23,23 +21,16 @@ static void earn_credit(weft__blame *blame, double served)
         blame->credit = most;
 }
 
-static void end_stall(weft__blame *blame, weft_time now)
-{
-    average_in(&blame->usual_run, (double)blame->run, blame->served);
-    blame->run = 0;
-    if (now - blame->stalled_since > blame->longest_stall)
-        blame->longest_stall = now - blame->stalled_since;
-    blame->stalled_since = WEFT_FOREVER;
-}
-
-bool weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number, weft_time now)
+bool weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number)
 {
     if (!blame->served || item->count < blame->toll)
         blame->toll = item->count < WEFT__FREE_REFUSALS ? item->count : WEFT__FREE_REFUSALS;
     blame->served++;
     if (number > blame->latest_served)
         blame->latest_served = number;
-    end_stall(blame, now);
+    average_in(&blame->usual_run, (double)blame->run, blame->served);
+    blame->run = 0;
+    blame->stalled_since = WEFT_FOREVER;
 
     bool relented = item->count > blame->toll;
     blame->has_witness = !relented;
@@ -56,7 +47,6 @@ static void note_failed_trial(weft__blame *blame, weft__refusals *item)
 {
     if (!item->passed_over && blame->has_witness)
         average_in(&blame->hopeless_share, 1, ++blame->trials);
-    blame->passed_over += !item->passed_over;
     item->passed_over = true;
     blame->failed_trials += blame->has_witness;
     blame->has_witness = false;
@@ -66,18 +56,7 @@ static void note_failed_trial(weft__blame *blame, weft__refusals *item)
     }
 }
 
-/* When a key has served or passed over all but a few items, none is left to show whether it refuses everything or only
- * these. They get a short patience, so that one bad item cannot keep a job open for the whole of it. */
-static bool has_only_leftovers(const weft__blame *blame, size_t left, weft_duration patience, weft_time now)
-{
-    size_t doubtful = left - blame->passed_over;
-    weft_duration stall = now - blame->stalled_since;
-    return doubtful <= MAX_LEFTOVERS && doubtful <= blame->served && stall > patience / LEFTOVER_PATIENCE &&
-           stall > 2 * blame->longest_stall;
-}
-
-weft__culprit weft__blame_refused(weft__blame *blame, weft__refusals *item, uint64_t number, size_t left,
-                                  weft_duration patience, weft_time now)
+weft__culprit weft__blame_refused(weft__blame *blame, weft__refusals *item, uint64_t number, weft_time now)
 {
     if (blame->stalled_since == WEFT_FOREVER)
         blame->stalled_since = now;
@@ -94,16 +73,9 @@ weft__culprit weft__blame_refused(weft__blame *blame, weft__refusals *item, uint
 
     /* An item that is known to be refused says nothing about the key, even while that is out of credit. */
     bool is_known = item->passed_over && item->overlooked >= 2;
-    if (has_only_leftovers(blame, left, patience, now))
-        blame->choosy = true;
-    else if (!blame->choosy || (blame->credit < 0 && !is_known))
+    if (!blame->choosy || (blame->credit < 0 && !is_known))
         return WEFT__THE_KEY;
     item->overlooked++;
     /* While it serves items that it had refused, this one may be as good as those. */
     return item->count > WEFT__FREE_REFUSALS && !has_relented_since ? WEFT__THE_ITEM : WEFT__MAYBE_THE_ITEM;
-}
-
-void weft__blame_forget(weft__blame *blame, const weft__refusals *item)
-{
-    blame->passed_over -= item->passed_over;
 }

@@ -15,13 +15,11 @@ enum { WEFT__FREE_REFUSALS = 3 };
 /* What a key has done. A `number` is a start's place among the key's starts. */
 typedef struct weft__blame {
     uint64_t served;
-    uint64_t latest_served;      /* the highest number among those */
-    uint64_t latest_relented;    /* the same, among those that it had refused */
-    unsigned toll;               /* the fewest refusals after which it has served an item */
-    weft_time stalled_since;     /* the first refusal since an item was served, or WEFT_FOREVER */
-    weft_duration longest_stall; /* that has ended */
-    size_t run;                  /* new items refused in this stall */
-    size_t passed_over;          /* unfinished items with that mark */
+    uint64_t latest_served;   /* the highest number among those */
+    uint64_t latest_relented; /* the same, among those that it had refused */
+    unsigned toll;            /* the fewest refusals after which it has served an item */
+    weft_time stalled_since;  /* the first refusal since an item was served, or WEFT_FOREVER */
+    size_t run;               /* new items refused in this stall */
 
     bool has_witness;       /* it has served a new item, and no failed trial has been set against that yet */
     unsigned failed_trials; /* with a witness each, since it last relented */
@@ -52,13 +50,8 @@ static inline weft__blame weft__blame_new(void)
 }
 
 /* Returns whether this shows that the item's latest refusal was about the key. */
-bool weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number, weft_time now);
+bool weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number);
 
-/* `left` counts the key's unfinished items, and `patience` is the queue's. */
-weft__culprit weft__blame_refused(weft__blame *blame, weft__refusals *item, uint64_t number, size_t left,
-                                  weft_duration patience, weft_time now);
-
-/* For an item that leaves the key. */
-void weft__blame_forget(weft__blame *blame, const weft__refusals *item);
+weft__culprit weft__blame_refused(weft__blame *blame, weft__refusals *item, uint64_t number, weft_time now);
 
 #endif

@@ -53,6 +53,8 @@ int weft__group_join(weft__plan *plan, weft__key *key, const char *name, weft_ti
     weft__group *joined = name ? get(plan, name) : NULL;
     if (name && !joined)
         return -ENOMEM;
+    if (joined == key->group)
+        return 0; /* it keeps its place in the line */
     weft__turn_await(plan, key, false, now);
     weft__group *left = key->group;
     key->group = joined;

@@ -10,17 +10,21 @@ static bool is_down_to_reserve(const weft__line *line)
     return line->running + reserve(line) >= line->limit;
 }
 
-static bool admits(const weft__line *line, weft__rank rank)
+bool weft__line_has_room(const weft__line *line, weft__rank rank)
 {
     if (line->running >= line->limit)
         return false;
     if (rank == WEFT__QUICK || line->keys == 1)
         return true;
-    if (line->places[WEFT__QUICK].first && line->quick_running < line->limit / 2)
-        return false;
     if (rank == WEFT__UNEARNED)
         return 2 * line->running < line->limit;
     return !is_down_to_reserve(line) || line->credit;
+}
+
+static bool admits(const weft__line *line, weft__rank rank)
+{
+    bool quick_go_first = line->places[WEFT__QUICK].first && line->quick_running < line->limit / 2;
+    return (rank == WEFT__QUICK || !quick_go_first) && weft__line_has_room(line, rank);
 }
 
 weft_time weft__line_next(const weft__line *line, weft__rank rank)
@@ -51,6 +55,9 @@ void weft__line_start(weft__line *line, weft__rank rank)
 
 void weft__line_end(weft__line *line, weft__rank rank, bool promoted)
 {
+    /* Quick keys that hold more than their half must not keep every other key out. */
+    if (rank == WEFT__QUICK && line->quick_running > line->limit / 2 && !line->credit)
+        line->credit = 1;
     line->running--;
     line->quick_running -= rank == WEFT__QUICK;
     /* One to fill this slot again and one more, so that the reserve opens fully where slots keep coming free. */

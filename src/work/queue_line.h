@@ -11,7 +11,7 @@
 
 typedef enum weft__rank {
     WEFT__QUICK,    /* Its entries succeed soon. These keys go first while they hold less than half of the slots. */
-    WEFT__ORDINARY, /* It is new, or slow. These keys get the last eighth of the slots only as their entries end. */
+    WEFT__ORDINARY, /* It is new, or slow. These keys get the last eighth of the slots only as entries end. */
     WEFT__UNEARNED, /* It runs as many entries as it has earned. It gets more while half of the slots are free. */
     WEFT__RANKS
 } weft__rank;
@@ -30,6 +30,9 @@ typedef struct weft__place {
     weft__deadline due;
     struct weft__group *group; /* NULL for a key */
 } weft__place;
+
+/* Whether a slot is free for a key of `rank`, whoever else is waiting. */
+bool weft__line_has_room(const weft__line *line, weft__rank rank);
 
 /* The virtual time of the first key of `rank`, or WEFT_FOREVER if none of them may start now. */
 weft_time weft__line_next(const weft__line *line, weft__rank rank);

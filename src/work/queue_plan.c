@@ -151,7 +151,6 @@ void weft__plan_retire(weft__plan *plan, weft__turn *turn, weft_time now)
     plan->counters.running--;
     plan->counters.completed++;
     plan->counters.failed += turn->entry->result != 0;
-    weft__blame_forget(&key->blame, &turn->entry->refusals);
     free(turn->entry);
     if (--key->entries == 0)
         weft__key_place(plan, key, now);

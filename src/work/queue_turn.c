@@ -59,6 +59,12 @@ weft__key *weft__turn_begin(weft__plan *plan, weft__turn *turn, weft_time now)
     if (rank == WEFT__RANKS)
         return NULL;
     weft__place *first = WEFT__OWNER(plan->line.places[rank].first, weft__place, due);
+    /* The turn is the group's to give away, or its quick keys would get them all while the queue prefers that rank. */
+    weft__rank preferred = first->group ? weft__line_choose(&first->group->line) : rank;
+    if (preferred != rank && weft__line_has_room(&plan->line, preferred)) {
+        rank = preferred;
+        first = &first->group->places[rank];
+    }
     *turn = (weft__turn){.rank = rank, .group = first->group};
     weft__key *key = turn->group ? WEFT__OWNER(turn->group->line.places[rank].first, weft__key, place.due)
                                  : WEFT__OWNER(first, weft__key, place);

@@ -54,7 +54,7 @@ static void retry(weft__plan *plan, weft__turn *turn, weft_time now)
 static void note_served(weft__key *key, const weft__turn *turn, weft_time now)
 {
     const weft__entry *entry = turn->entry;
-    bool relented = weft__blame_served(&key->blame, &entry->refusals, turn->number, now);
+    bool relented = weft__blame_served(&key->blame, &entry->refusals, turn->number);
     if (relented && entry->overlooked && entry->cuts == key->pace.cuts)
         weft__pace_overlooked_wrongly(&key->pace, &turn->ticket, key->running, now);
     weft__pace_served(&key->pace, &turn->ticket, now);
@@ -66,8 +66,7 @@ static weft__culprit note_refused(weft__plan *plan, const weft__turn *turn, weft
     weft__entry *entry = turn->entry;
     weft__key *key = entry->key;
     bool was_choosy = key->blame.choosy;
-    weft__culprit culprit = weft__blame_refused(&key->blame, &entry->refusals, turn->number,
-                                                key->queued + key->running + 1, plan->options.patience, now);
+    weft__culprit culprit = weft__blame_refused(&key->blame, &entry->refusals, turn->number, now);
     if (key->blame.choosy && !was_choosy && !key->blame.latest_relented)
         weft__pace_forget(&key->pace); /* slowing down has never helped an entry */
 
@@ -115,7 +114,6 @@ static void move(weft__plan *plan, weft__turn *turn, weft_time now)
     }
     weft__entry *entry = turn->entry;
     entry->key->entries--;
-    weft__blame_forget(&entry->key->blame, &entry->refusals);
     *entry = (weft__entry){.arg = entry->arg, .attempts = entry->attempts};
     weft__key_accept(plan, key, entry, true, now);
 }

@@ -68,6 +68,21 @@ SINGLE_TEST(silent_hosts_cost_the_others_less_than_half_their_pace)
     }
 }
 
+SINGLE_TEST(short_lists_get_their_turns_among_long_ones_that_fill_every_slot)
+{
+    for (int shared = 0; shared <= 1; shared++) {
+        EACH_WORLD (web, {.hosts = shared ? 6 : 40, .rows = 2000, .shares_address = shared},
+                    {.hosts = 5, .rows = 30, .bad_every = 2, .bad_status = 500}) {
+            for (int i = 0; shared && i < web->site_count; i++)
+                web->sites[i].address = web->sites[0].address;
+            web->interrupt = SECONDS(2);
+            run(web);
+            EXPECT_GT(web->servers[0].seen.pending, 0);
+            EXPECT_EQ(web->servers[1].seen.ok, 5 * 15);
+        }
+    }
+}
+
 SINGLE_TEST(a_fast_name_passes_those_that_hang_on_its_address)
 {
     EACH_WORLD (web, {.hosts = 10, .rows = 100, .fault = HANGING, .shares_address = true},

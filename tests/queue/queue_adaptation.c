@@ -125,7 +125,7 @@ SINGLE_TEST(a_key_that_never_serves_is_given_up_after_the_patience)
 
 SINGLE_TEST(items_that_are_always_refused_fail_alone_and_soon)
 {
-    const int pages_and_share[][2] = {{500, 251}, {500, 10}, {5, 5}};
+    const int pages_and_share[][2] = {{500, 251}, {500, 10}, {30, 5}};
     EACH_SEED(seed)
     {
         for (size_t i = 0; i < COUNT_OF(pages_and_share); i++) {
