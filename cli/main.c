@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <jansson.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,9 +85,22 @@ static void *library_allocate_zeroed(size_t count, size_t size)
     return allocated(calloc(count ? count : 1, size ? size : 1));
 }
 
+/* Fibers bring their own stacks. Under a limit on memory, the usual 8 MiB for each thread would leave work waiting for
+ * a thread that cannot start, long before memory has run out. */
+static void use_small_thread_stacks(void)
+{
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, (size_t)512 << 10);
+    pthread_setattr_default_np(&small);
+    pthread_attr_destroy(&small);
+}
+
 int main(int argc, char **argv)
 {
     occupy_standard_descriptors();
+    use_small_thread_stacks();
+    memory_catch_aborts();
     /* A closed pipe or a file at its size limit is an error to report, after saving the work. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

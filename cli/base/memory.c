@@ -2,11 +2,13 @@
 
 #include "base/console.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const char *_Atomic way_to_resume;
@@ -16,15 +18,31 @@ void memory_set_way_to_resume(const char *lines)
     way_to_resume = lines;
 }
 
+/* Safe in a signal handler. */
 static _Noreturn void stop_for_lack_of_memory(void)
 {
+    static const char notice[] = "weft: stopping: out of memory\n";
     static atomic_flag stopping = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&stopping)) /* another thread is saying it */
         pause();
     const char *advice = way_to_resume;
-    (void)fputs("weft: stopping: out of memory\n", stderr);
-    (void)fputs(advice ? advice : "", stderr);
+    if (write(STDERR_FILENO, notice, strlen(notice)) > 0 && advice)
+        (void)!write(STDERR_FILENO, advice, strlen(advice));
     _Exit(advice ? EXIT_WORK_LEFT : EXIT_FATAL);
+}
+
+/* If memory is not short, the abort takes its course. */
+static void on_abort(int number)
+{
+    const size_t headroom = (size_t)32 << 20; /* more than the runtime maps at once */
+    if (mmap(NULL, headroom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+        stop_for_lack_of_memory();
+    (void)raise(number);
+}
+
+void memory_catch_aborts(void)
+{
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = SA_RESETHAND}, NULL);
 }
 
 void *allocated(void *pointer)

@@ -9,6 +9,9 @@
 /** While this is set, the program ends as one that has work left, and prints these borrowed lines. NULL unsets it. */
 void memory_set_way_to_resume(const char *lines);
 
+/** The runtime aborts when it can get no stack or thread. This makes that end like any other lack of memory. */
+void memory_catch_aborts(void);
+
 /** Returns `pointer`, the result of an allocation, unless it is NULL. */
 void *allocated(void *pointer) __attribute__((returns_nonnull));
 

@@ -29,6 +29,7 @@ static void note_input_file(choice_list *list, const char *path)
 static bool add_file(choice_list *list, const option_spec *spec, const char *path)
 {
     strbuf contents = {0};
+    size_t count_before = list->count;
     int err = read_file(&contents, path);
     if (err) {
         say("--%s: cannot read %s: %s", spec->name, path, weft_strerror(err));
@@ -40,9 +41,12 @@ static bool add_file(choice_list *list, const option_spec *spec, const char *pat
     } else {
         choice_add(list, spec, contents.data, contents.length);
     }
+    bool has_value = list->count > count_before;
+    if (!err && !has_value)
+        say("--%s: %s holds no header", spec->name, path);
     note_input_file(list, path);
     strbuf_free(&contents);
-    return !err;
+    return has_value;
 }
 
 static bool add_typed(command_line *line, const option_spec *spec, bool off, const char *value)

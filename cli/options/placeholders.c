@@ -11,7 +11,7 @@
 
 enum { MAX_NAME = 256 };
 
-typedef enum { IN_DATA, IN_HEADER, IN_HOST_HEADER, IN_USER_AGENT, IN_SAVE } place;
+typedef enum { IN_DATA, IN_HEADER, IN_HOST_HEADER, IN_USER_AGENT, IN_SAVE, NO_DATA } place;
 
 static const struct {
     const char *option, *advice;
@@ -49,10 +49,17 @@ static void collect(json_t *names, const char *text, place where)
     }
 }
 
+static bool lacks_data(const settings *chosen)
+{
+    static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
+    return !chosen->data.data && strview_is_one_of(strview_of(settings_method(chosen)), with_body);
+}
+
 placeholders *placeholders_new(const settings *chosen)
 {
     json_t *names = allocated(json_object());
     collect(names, chosen->data.data, IN_DATA);
+    collect(names, lacks_data(chosen) ? "{body} {data} {json} {payload}" : NULL, NO_DATA);
     for (size_t i = 0; i < chosen->headers.count; i++)
         collect(names, chosen->headers.items[i], IN_HEADER);
     for (size_t i = 0; i < chosen->host_headers.count; i++)
@@ -79,7 +86,11 @@ bool placeholders_admit_column(const placeholders *found, strview column)
 {
     char lowered[MAX_NAME];
     const json_t *where = found && lower_case(column, lowered) ? json_object_get(found->names, lowered) : NULL;
-    if (where)
+    if (where && json_integer_value(where) == NO_DATA)
+        say("the column '%.*s' would not be sent: every row gets the same body, from --data. For an empty one, add -d "
+            "''",
+            (int)column.length, column.data);
+    else if (where)
         say("%s names the column {%.*s}, but only --url fills in columns: %s. If the braces are meant as they stand, "
             "put a space inside them, or rename the column",
             places[json_integer_value(where)].option, (int)column.length, column.data,

@@ -1,4 +1,5 @@
-/* Only --url fills in {column}. This finds the other options that seem to expect it, and would go out as typed. */
+/* Only --url fills in {column}. This finds the other options that seem to expect it, and would go out as typed, and a
+ * POST that seems to expect its body from a column. */
 #ifndef WEFT_CLI_OPTIONS_PLACEHOLDERS_H
 #define WEFT_CLI_OPTIONS_PLACEHOLDERS_H
 

@@ -98,7 +98,7 @@ const option_spec option_table[] = {
     {"accept", 0, "STATUSES", parse_statuses, AT(accept), RUNS, STORED | OFF | OPTION_COMMAS, NULL,
      "Failures", "statuses that are ok besides 2xx, such as 403,999"},
     {"retry-post", 0, NULL, parse_flag, AT(retry_post), RUNS, STORED, NULL,
-     "Failures", "also retry POST and PATCH, which may then take effect twice"},
+     "Failures", "repeat a POST or PATCH that may have taken effect; retry needs it anew"},
     {"max-wait", 0, "TIME", parse_duration, AT(max_wait), RUNS, STORED, "5m",
      "Failures", "how long to wait for a host that throttles; 0 is no limit"},
     {"keep-going", 0, NULL, parse_flag, AT(keep_going), RUNS, STORED, NULL,
@@ -140,10 +140,10 @@ static const struct {
     command which;
     const char *name, *operands, *purpose;
 } commands[] = {
-    {COMMAND_FETCH, "fetch", "[FILE | URL | -]...", "fetch every URL of a list: text, CSV, TSV or JSON Lines"},
+    {COMMAND_FETCH, "fetch", "[FILE | URL | -]...", "fetch every URL of a list: text, a table, JSON, a sitemap or HTML"},
     {COMMAND_CRAWL, "crawl", "URL...", "fetch these pages, and follow their links"},
     {COMMAND_WORK, "work", "--db JOB", "join or resume a stored job"},
-    {COMMAND_RETRY, "retry", "--db JOB", "run a job's failures again"},
+    {COMMAND_RETRY, "retry", "--db JOB", "fetch a job's failures again, and rows that lack a file or a body"},
     {COMMAND_STATUS, "status", "--db JOB", "show a job's progress, by host and by error"},
     {COMMAND_EXPORT, "export", "--db JOB", "print every row of a job, in input order"},
     {COMMAND_PROCS, "procs", "", "show the CPU quota, and whether it is throttling"},

@@ -73,8 +73,10 @@ static void record_result(scheduler *self, request *finished);
 /* A POST that was redirected has taken effect, unless that was to a login page. */
 static bool must_not_begin_again(const scheduler *self, const request *dropped)
 {
-    return dropped->progress.turned_to_get && !dropped->is_robots && !dropped->denial.place &&
-           !self->settings->retry_post && !method_is_idempotent(settings_method(self->settings));
+    const denials *seen = &dropped->owner->window.denials;
+    return dropped->progress.turned_to_get && !dropped->is_robots && !self->settings->retry_post &&
+           !method_is_idempotent(settings_method(self->settings)) &&
+           !(denials_are_a_run(seen) && denial_by_redirect(dropped->progress.url, NULL).place == seen->latest.place);
 }
 
 /* `aside` is the host that was set aside, if that is the reason. */

@@ -109,6 +109,7 @@ class Usage(Case):
             (["--body", "--skip-body"], "--skip-body"), (["--encoding", "klingon"], "--encoding"),
             (["--user", "me:hush"], "option --user;"), (["--conc=2"], "option --conc;"), (["-kz"], "option -z;"),
             (["--body=1"], "takes no value"), (["--time"], "option --time;"),
+            (["-H", "@/dev/null"], "holds no header"),
         ]:
             with self.subTest(arguments):
                 self.assertIn(message, self.weft("fetch", name, *arguments, expect=1).err)

@@ -51,6 +51,9 @@ class Logins(Case):
         gateway = self.site(lambda request: reply(302, Location=provider.url + "/login"))
         self.check_costs_nothing(self.portal(lambda request: gateway.url + request.path))
 
+    def test_a_post_that_is_turned_away_is_sent_again(self):
+        self.check_costs_nothing(self.portal(), 100, "-d", "x")
+
     def test_no_login_page_is_saved(self):
         site = self.portal()
         self.fetch(site.urls(100), *EXPIRING, "--save", "files", expect=3)

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import resource
+import signal
 import subprocess
 
 from harness import WEFT, Case
@@ -120,15 +122,37 @@ class Durability(Case):
             self.assert_in_order(self.calls("fetch", url, stdout=printed), r"write\(1<", r"fsync\(1<", folder,
                                  r'unlink.*weft-\w+\.db"')
 
+    def test_saved_files_are_on_disk_before_their_results_and_in_groups(self):
+        urls = self.site().urls(300)
+        self.weft("fetch", urls[0], "--save", "files")
+        calls = self.calls("fetch", urls[0], "--save", "files")
+        self.assert_in_order(calls, r"linkat.*\.part", r"syncfs\(\d+<[^>]*files>", r"rename.*\.part",
+                             r"fsync\(\d+<[^>]*files>", r"write\(1<")
+        self.assertLess(self.calls("fetch", *urls, "--save", "files").count("syncfs("), len(urls))
+
 
 class Memory(Case):
-    def test_running_out_keeps_the_job_and_says_how_to_resume(self):
-        limit = "-d 120000"
+    LIMIT = "-d 120000"
+
+    def setUp(self):
+        super().setUp()
         self.env["WEFT_PROCS"] = "2"
-        if self.start("--version", limit=limit).wait() != 0:
+        if self.start("--version", limit=self.LIMIT).wait() != 0:
             self.skipTest("a sanitizer cannot start within the limit")
+
+    def test_running_out_keeps_the_job_and_says_how_to_resume(self):
         site = self.site(lambda request: reply(body=bytes(130 << 20)) if request.number == 1 else reply())
-        run = self.weft("fetch", site.url, "--body", "--max-size", "0", limit=limit, expect=3)
+        run = self.weft("fetch", site.url, "--body", "--max-size", "0", limit=self.LIMIT, expect=3)
         self.assertRegex(run.err, "(?s)memory.*the job is kept in")
         again = re.search("to resume.*: weft (.*)", run.err)[1].split()
         self.assertEqual(self.weft(*again).column("body"), ["fine"])
+
+    def test_an_abort_counts_as_that_only_if_memory_is_short(self):
+        """The runtime aborts when it has waited in vain for a stack."""
+        for limit, expect in [(resource.RLIM_INFINITY, -signal.SIGABRT), (1 << 20, 3)]:
+            site = self.site(self.after_gate)
+            process = self.start("fetch", site.url, limit="-c 0")
+            self.wait_until(lambda: site.active)
+            resource.prlimit(process.pid, resource.RLIMIT_DATA, (limit, limit))
+            process.send_signal(signal.SIGABRT)
+            self.assertEqual("to resume" in self.finish(process, expect).err, expect == 3)

@@ -30,7 +30,7 @@ class Inheriting(Case):
         self.assertRegex(self.weft(*command[:4]).err, r"options: --exclude a --exclude b --save \S+\n")
 
     def test_every_stored_flag_can_be_switched_off(self):
-        url = self.site().url
+        url = self.site(lambda request: reply(body=b"<urlset></urlset>")).url
         text = self.weft("crawl", "--help").out
         flags = set(re.findall(r"^  (?:-., )?--([a-z-]+)  ", text, re.MULTILINE)) - {"help", "robots", "no-robots"}
         self.assertLessEqual({"insecure", "keep-going", "retry-post", "body", "skip-body", "sitemaps"}, flags)
@@ -107,6 +107,14 @@ class Placeholders(Case):
         self.weft("fetch", "list.csv", "--db", "job.db")
         self.assertIn("{Id}", self.weft("retry", "--db", "job.db", "--save", "out/{id}", expect=1).err)
         self.assertFalse((self.folder / "out").exists())
+
+    def test_a_column_of_bodies_is_not_dropped_in_silence(self):
+        name = self.write([f'{{"url": "{self.host.url}", "body": {{"id": {n}}}}}' for n in range(3)], "list.jsonl")
+        self.assertIn("'body' would not be sent", self.weft("fetch", name, "-X", "POST", expect=1).err)
+        self.assertEqual(self.host.requests, [])
+        self.weft("fetch", name, "-X", "POST", "-d", "", "--db", "job.db")
+        self.weft("fetch", name, "--db", "job.db")
+        self.weft("fetch", name)
 
     def test_other_braces_go_out_as_typed(self):
         body = '{"query": "{user { id } {name}}", "1": {}}'

@@ -29,4 +29,4 @@ class Credentials(test_secrets.Credentials, PostgresCase):
 
 
 class Inheriting(test_stored_options.Inheriting, PostgresCase):
-    pass
+    test_every_stored_flag_can_be_switched_off = None  # it names files for its jobs
