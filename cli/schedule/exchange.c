@@ -4,12 +4,25 @@
 
 #include <stdlib.h>
 
+enum {
+    MAX_LEAD = 512, /* of the first claim of a long host, by which the queue lets it go first */
+    MEMORY = 16,    /* of the usual backlog, in hosts */
+};
+
+static size_t lead_of(exchange *asked, int64_t backlog)
+{
+    bool is_long = (double)backlog > 2 * asked->usual_backlog;
+    asked->usual_backlog += ((double)backlog - asked->usual_backlog) / MEMORY;
+    return !is_long ? 0 : backlog / 8 < MAX_LEAD ? (size_t)backlog / 8 : MAX_LEAD;
+}
+
 static void add_lease(void *arg, const lease *taken)
 {
     exchange *asked = arg;
     lease copy = *taken;
     copy.name = copy_of(taken->name);
     APPEND(asked->leases) = copy;
+    APPEND(asked->claims) = (claim){.host = taken->host, .count = asked->first_claim + lead_of(asked, taken->backlog)};
 }
 
 static void add_refilled(void *arg, int64_t host)

@@ -20,7 +20,9 @@ typedef struct {
     bool looks; /**< If not, the changes are all. */
     size_t more_hosts;
     double rate_share;
-    VECTOR(claim) claims;
+    VECTOR(claim) claims; /**< The writer adds one for each new lease, */
+    size_t first_claim;   /**< of this size, or more for a host with far more than */
+    double usual_backlog; /**< this, which it keeps up to date. */
     VECTOR(robots_query) robots;
 
     receipt receipt;

@@ -10,7 +10,6 @@
 enum {
     LEAST_IN_ALL = 65536,
     MAX_GROWTH = 8192,    /* of one window: enough for a fast host while the writer commits a list */
-    MAX_LEAD = 512,       /* of the first claim of a long host, by which the queue lets it go first */
     SHARED_REACH = 16384, /* of all hosts that are stalled */
     MAX_BUSY = 4096,      /* hosts, unless the concurrency needs more */
     MAX_LEASES = 32768,   /* with those that wait for a pause or a connection */
@@ -45,17 +44,17 @@ static host *leased_host(scheduler *self, int64_t id)
 }
 
 /* Enough to keep a host's slots busy and to tell if it has only a few rows, unless that would be too much in all. */
-static size_t least_size(const scheduler *self)
+static size_t least_size(const scheduler *self, size_t leases)
 {
     size_t ample = 2 * smaller(self->settings->per_host, self->concurrency) + FEW_ROWS;
-    return 2 + smaller(ample, LEAST_IN_ALL / (self->leases + 1));
+    return 2 + smaller(ample, LEAST_IN_ALL / (leases + 1));
 }
 
 static size_t room_in(const scheduler *self, const host *leased)
 {
     const window *open = &leased->window;
     size_t hops = open->recent + leased->hops - open->hops_counted;
-    size_t size = least_size(self) + smaller(2 * hops, MAX_GROWTH) + open->extra;
+    size_t size = least_size(self, self->leases) + smaller(2 * hops, MAX_GROWTH) + open->extra;
     size_t under_way = open->out - open->denials.held_count;
     return under_way <= size / 2 ? size - under_way : 0;
 }
@@ -137,9 +136,7 @@ static void open_window(scheduler *self, const lease *taken)
     window *open = &leased->window;
     open->id = taken->host;
     open->cursor = (claim_cursor){0};
-    open->has_more = true;
-    open->extra = (double)taken->backlog > 2 * self->usual_backlog ? smaller((size_t)taken->backlog / 8, MAX_LEAD) : 0;
-    self->usual_backlog += ((double)taken->backlog - self->usual_backlog) / 16;
+    open->has_more = open->is_claiming = true;
     allocated(tsearch(leased, &self->by_id, compare_ids));
     self->leases++;
 
@@ -150,7 +147,6 @@ static void open_window(scheduler *self, const lease *taken)
     weft_mutex_unlock(&leased->lock);
     if (taken->pause > 0)
         host_rest(self, leased, taken->pause);
-    window_review(self, leased);
 }
 
 static size_t most_busy(const scheduler *self)
@@ -184,6 +180,8 @@ void windows_ask(scheduler *self, exchange *question, bool has_news)
         close_window(self, TAILQ_FIRST(&self->kept));
     size_t wanted = less_by(self->busy_wanted, self->busy) + (has_news ? LEASES_FOR_NEWS : 0);
     question->more_hosts = smaller(wanted, room_for_hosts(self));
+    question->first_claim = least_size(self, self->leases + question->more_hosts);
+    question->usual_backlog = self->usual_backlog;
 
     for (host *hungry; (hungry = TAILQ_FIRST(&self->hungry));) {
         window *open = &hungry->window;
@@ -214,12 +212,13 @@ static void fill(scheduler *self, const claim *made, request_list *claimed)
         dispatch_request(self, each);
 }
 
-/* Has `count` hosts leave, counting those that are leaving already. */
+/* Has `count` hosts leave, counting those that are leaving already. The newest go, since the next holder must learn a
+ * host's pace afresh. */
 static void hand_over(scheduler *self, size_t count)
 {
     for (host *each = TAILQ_FIRST(&self->used); each && count; each = TAILQ_NEXT(each, link))
         count -= each->window.is_leaving;
-    for (host *each = TAILQ_FIRST(&self->used); each && count; each = TAILQ_NEXT(each, link)) {
+    for (host *each = TAILQ_LAST(&self->used, host_list); each && count; each = TAILQ_PREV(each, host_list, link)) {
         window *open = &each->window;
         bool has_work = open->has_more || open->out > self->settings->per_host;
         if (!has_work || open->is_leaving || open->denials.run)
@@ -242,6 +241,7 @@ void windows_take(scheduler *self, exchange *answer)
     }
     for (size_t i = 0; i < answer->leases.count; i++)
         open_window(self, &answer->leases.items[i]);
+    self->usual_backlog = answer->usual_backlog;
     self->may_lease = answer->leases.count == answer->more_hosts;
     for (size_t i = 0; i < answer->claims.count; i++)
         fill(self, &answer->claims.items[i], &answer->claimed[i]);
