@@ -101,7 +101,8 @@ void weft__check_for_stuck(void)
     if (weft__snapshot_take(&snapshot, least_wait) == 0) {
         weft__snapshot_filter(&snapshot, may_be_stuck, NULL);
         tally readers = {0}, others = {0};
-        for (const weft__sighting *each = snapshot.sightings; each != snapshot.sightings + snapshot.count; each++) {
+        for (size_t i = 0; i < snapshot.count; i++) {
+            const weft__sighting *each = &snapshot.sightings[i];
             tally *own = is_no_reader(each, NULL) ? &others : &readers;
             own->count++;
             own->news |= each->waited - (snapshot.now - last_check) < least_wait;
