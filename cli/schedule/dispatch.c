@@ -15,6 +15,8 @@ enum {
     MANY_LINKS = 2000, /* more take too long to commit during a stop */
 };
 
+#define HAND_ON_TIME (3.0 * WEFT_SECOND) /* for a commit by one worker and a claim by another, on a busy database */
+
 static void count_rows(host *changed)
 {
     changed->rows_left = changed->window.has_more ? SIZE_MAX : changed->present;
@@ -180,6 +182,21 @@ static void set_aside_for_denials(host *owner, const request *denied)
     weft_mutex_unlock(&owner->lock);
 }
 
+/* In a shared job, redirects from another host arrive a few at a time, at that host's pace. */
+static bool awaits_redirects(const scheduler *self, const denials *seen)
+{
+    const settings *chosen = self->settings;
+    double rate = chosen->rate_per_host > 0 ? chosen->rate_per_host : chosen->rate;
+    double gap = rate > 0 ? WEFT_SECOND / rate : 0;
+    for (const request *each = STAILQ_FIRST(&seen->held); self->is_shared && each; each = STAILQ_NEXT(each, link)) {
+        weft_duration waited = weft_now() - each->answered;
+        if (each->progress.left_origin && waited < chosen->max_wait &&
+            (double)waited < HAND_ON_TIME + 2 * (gap + (double)each->progress.spent))
+            return true;
+    }
+    return false;
+}
+
 void dispatch_denials(scheduler *self, host *owner)
 {
     window *open = &owner->window;
@@ -189,7 +206,8 @@ void dispatch_denials(scheduler *self, host *owner)
     if (is_a_run && open->denials.held_count)
         set_aside_for_denials(owner, STAILQ_FIRST(&open->denials.held));
     bool is_aside = host_recall(owner).state == HOST_SET_ASIDE;
-    bool more_will_come = (open->has_more && !open->is_leaving) || open->suspended_count;
+    bool more_will_come =
+        (open->has_more && !open->is_leaving) || open->suspended_count || awaits_redirects(self, &open->denials);
     if (is_aside || self->is_stopping || !more_will_come)
         denials_release(&open->denials, &held);
     STAILQ_CONCAT(&suspended, &open->suspended);

@@ -89,7 +89,7 @@ class Retries(Case):
         dead = self.refusing_url()
         run = self.fetch([f"{dead}/{n}" for n in range(20000)] + [self.site().url], expect=2)
         self.assertEqual(run.column("outcome"), ["unverified"] * 20000 + ["ok"])
-        self.assertEqual(run.records[0]["attempts"], 4)
+        self.assertEqual(max(run.column("attempts")), 4)
         self.assertLess(sum(run.column("attempts")), 1000)
         self.assertIn("gave up", run.records[-2]["error"])
 
