@@ -28,6 +28,7 @@ WEFT_API void weft_use_cxx_runtime(void *(*get_globals)(void));
 
 /* Not for direct use. The references are weak, so including a header does not oblige a file to link to anything. */
 #if defined(__cplusplus) && defined(__cpp_exceptions)
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 static void *weft__cxa_get_globals() __attribute__((__weakref__("__cxa_get_globals")));
 static void weft__use_cxx_runtime(void *(*)()) __attribute__((__weakref__("weft_use_cxx_runtime")));
 
@@ -36,6 +37,7 @@ __attribute__((__constructor__(101))) static void weft__announce_cxx_runtime()
     if (weft__use_cxx_runtime)
         weft__use_cxx_runtime(weft__cxa_get_globals);
 }
+/* NOLINTEND(bugprone-reserved-identifier) */
 #endif
 
 #endif

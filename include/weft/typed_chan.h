@@ -18,6 +18,7 @@
 
 /* Not for direct use. A type that is incomplete where its channel is declared is checked where that is used. */
 #ifdef __cplusplus
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 extern "C++" {
 #include <utility>
 
@@ -40,6 +41,7 @@ template <class T> char weft__item_if_complete(long);
 }
 #define WEFT__CHECK_TYPE(...) static_assert(sizeof(weft__item_if_complete<__typeof__(__VA_ARGS__)>(0)) != 0, "");
 #define WEFT__CHECK_ITEM(typed) ((void)sizeof(weft__item_of((typed).item_pointer)))
+/* NOLINTEND(bugprone-reserved-identifier) */
 #else
 #define WEFT__CHECK_TYPE(...)
 #define WEFT__CHECK_ITEM(typed) ((void)0)
