@@ -61,9 +61,10 @@ static http_client *prepare_job(command_line *line, store *job, weft_ctx *ctx)
         command_line_save(line, job);
     if (http && line->command == COMMAND_RETRY)
         retry_reopen(line, job);
-    if (!store_error(job))
+    bool is_cut_short = line->command == COMMAND_RETRY && weft_ctx_err(ctx);
+    if (!store_error(job) && !is_cut_short)
         return http;
-    say("%s", store_error(job));
+    say("%s", store_error(job) ? store_error(job) : "stopped before anything was sent; run the same command again");
     if (http)
         http_client_free(http);
     return NULL;

@@ -54,15 +54,24 @@ static bool wait_out(postgres_store *self, outage *away)
     return true;
 }
 
-/* `*had_enough` is set by the statement's own callback. */
-static PGresult *persist(postgres_store *self, const pg_statement *statement, const bool *had_enough,
-                         int64_t *rows_seen)
+typedef struct {
+    weft_ctx *ctx;
+    postgres_store *self;
+    row_sink sink;
+    int64_t seen;           /* in this attempt */
+    int64_t given, last_id; /* in all */
+    bool had_enough;
+} stream;
+
+/* `out` is zeroed unless the statement takes its rows one by one. */
+static PGresult *persist(postgres_store *self, const pg_statement *statement, stream *out)
 {
     outage away = {.was_last_chance = weft_ctx_err(self->base.patience) != 0};
     PGresult *rows;
     self->last_used = WEFT_FOREVER;
-    while (!(rows = attempt(self, statement)) && !self->base.error && !*had_enough && wait_out(self, &away))
-        *rows_seen = 0;
+    while (!(rows = attempt(self, statement)) && !self->base.error && !out->had_enough && !weft_ctx_err(out->ctx) &&
+           wait_out(self, &away))
+        out->seen = 0;
     self->last_used = weft_now();
     if (rows && away.is_announced)
         say("the database is back");
@@ -73,7 +82,7 @@ static PGresult *run(postgres_store *self, const char *sql, const char *types, v
 {
     pg_statement statement;
     pg_bind_list(&statement, sql, types, arguments);
-    return persist(self, &statement, &(bool){false}, &(int64_t){0});
+    return persist(self, &statement, &(stream){0});
 }
 
 PGresult *pg_read(postgres_store *self, const char *sql, const char *types, ...)
@@ -101,15 +110,6 @@ int64_t pg_value(PGresult *rows)
     PQclear(rows);
     return value;
 }
-
-typedef struct {
-    weft_ctx *ctx;
-    postgres_store *self;
-    row_sink sink;
-    int64_t seen;           /* in this attempt */
-    int64_t given, last_id; /* in all */
-    bool had_enough;
-} stream;
 
 static cell cell_of(const PGresult *row, int column)
 {
@@ -144,7 +144,7 @@ bool pg_each_row(weft_ctx *ctx, postgres_store *self, const char *sql, int64_t i
     pg_bind(&statement, sql, argument ? "it" : "i", id, argument);
     statement.take_row = take_row;
     statement.arg = &out;
-    PGresult *end = weft_ctx_err(ctx) ? NULL : persist(self, &statement, &out.had_enough, &out.seen);
+    PGresult *end = weft_ctx_err(ctx) ? NULL : persist(self, &statement, &out);
     bool whole = end != NULL;
     PQclear(end);
     return whole;
