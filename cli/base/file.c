@@ -94,10 +94,14 @@ int whole_file_close(whole_file *file, char **draft)
 
 int whole_file_publish(whole_file *file)
 {
+    if (fsync(file->fd) != 0 && errno != EINVAL) {
+        int err = -errno;
+        whole_file_discard(file);
+        return err;
+    }
     char *path = copy_of(file->path);
-    char *draft = NULL;
-    int err = fsync(file->fd) == 0 || errno == EINVAL ? whole_file_close(file, &draft) : -errno;
-    whole_file_discard(file);
+    char *draft;
+    int err = whole_file_close(file, &draft);
     if (draft && rename(draft, path) != 0) {
         err = -errno;
         unlink(draft);

@@ -89,7 +89,7 @@ static void leave_pending(scheduler *self, request *dropped, host *aside)
     saved_body_withdraw(&dropped->draft);
     if (aside)
         name_host(self, aside);
-    bool is_postponed = aside == dropped->owner && !dropped->is_robots;
+    bool is_postponed = aside && aside == dropped->owner && !dropped->is_robots;
     if ((aside || self->is_stopping) && must_not_begin_again(self, dropped)) {
         dropped->result = result_of_stop();
         record_result(self, dropped);
