@@ -60,8 +60,11 @@ static int refusal(const weft_queue *queue, bool from_inside)
     return weft__plan_unfinished(&queue->plan) < queue->plan.options.capacity ? 0 : WEFT_EAGAIN;
 }
 
-static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, bool may_wait)
+typedef enum { WAIT_BEHIND, TRY_BEHIND, TRY_AHEAD } add_mode;
+
+static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, add_mode mode)
 {
+    bool may_wait = mode == WAIT_BEHIND;
     bool from_inside = weft__queue_is_caller(queue) || weft_ctx_value(ctx, queue);
     if (may_wait)
         weft_mutex_lock(&queue->mutex);
@@ -74,7 +77,7 @@ static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, boo
             err = refusal(queue, from_inside);
     }
     if (!err)
-        err = weft__plan_add(&queue->plan, key, arg, false, weft_now());
+        err = weft__plan_add(&queue->plan, key, arg, mode == TRY_AHEAD, weft_now());
     if (err == -ENOMEM)
         weft_cond_signal(&queue->room); /* the place is still free */
     weft__queue_unlock(queue);
@@ -87,24 +90,19 @@ int weft_queue_add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg)
     if (err)
         return err;
     weft__ctx_hold(ctx);
-    err = add(ctx, queue, key, arg, true);
+    err = add(ctx, queue, key, arg, WAIT_BEHIND);
     weft__ctx_drop(ctx);
     return err;
 }
 
 int weft_queue_try_add(weft_queue *queue, const char *key, void *arg)
 {
-    return add(NULL, queue, key, arg, false);
+    return add(NULL, queue, key, arg, TRY_BEHIND);
 }
 
 int weft_queue_add_ahead(weft_queue *queue, const char *key, void *arg)
 {
-    lock_on_this_thread(queue);
-    int err = refusal(queue, weft__queue_is_caller(queue));
-    if (!err)
-        err = weft__plan_add(&queue->plan, key, arg, true, weft_now());
-    weft__queue_unlock(queue);
-    return err;
+    return add(NULL, queue, key, arg, TRY_AHEAD);
 }
 
 void weft_queue_close(weft_queue *queue)

@@ -21,7 +21,7 @@ static void earn_credit(weft__blame *blame, double served)
         blame->credit = most;
 }
 
-bool weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number)
+void weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number)
 {
     if (!blame->served || item->count < blame->toll)
         blame->toll = item->count < WEFT__FREE_REFUSALS ? item->count : WEFT__FREE_REFUSALS;
@@ -40,7 +40,6 @@ bool weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t
         average_in(&blame->hopeless_share, 0, ++blame->trials);
     }
     earn_credit(blame, 1);
-    return relented;
 }
 
 static void note_failed_trial(weft__blame *blame, weft__refusals *item)

@@ -49,8 +49,7 @@ static inline weft__blame weft__blame_new(void)
     return (weft__blame){.stalled_since = WEFT_FOREVER};
 }
 
-/* Returns whether this shows that the item's latest refusal was about the key. */
-bool weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number);
+void weft__blame_served(weft__blame *blame, const weft__refusals *item, uint64_t number);
 
 weft__culprit weft__blame_refused(weft__blame *blame, weft__refusals *item, uint64_t number, weft_time now);
 

@@ -42,22 +42,14 @@ static void mix(weft__list *entries)
     }
 }
 
-/* Only an entry that may be good can show that the key serves again. */
-static void bring_new_entries_forward(weft__key *key, weft_time now)
+void weft__order_put_back(weft__entry *entry, bool named_pause, weft_time now)
 {
-    while (key->waiting.first && weft__entry_of(key->waiting.first)->overlooked)
-        weft__list_append(&key->refused, weft__list_pop(&key->waiting));
+    weft__key *key = entry->key;
     /* The count keeps the cost of mixing constant for each entry. */
     if (now - key->blame.stalled_since >= STALL && key->unmixed > key->queued / 4) {
         mix(&key->waiting);
         key->unmixed = 0;
     }
-}
-
-void weft__order_put_back(weft__entry *entry, bool named_pause, weft_time now)
-{
-    weft__key *key = entry->key;
-    bring_new_entries_forward(key, now);
     bool insists = weft__order_insists(key);
     key->insisted += insists;
     /* No trial is fairer than the one right after the pause that ended the key's serving. */

@@ -10,7 +10,6 @@ enum {
     MAX_FUTILE = 6,
     LENIENCE = 2048,
     MAX_CREDIT = 16,
-    FLOOD = 8, /* overlooked refusals in a row */
 };
 
 #define MAX_INTERVAL (4.0 * WEFT_SECOND) /* a key that serves nothing is still asked this often */
@@ -100,7 +99,6 @@ void weft__pace_served(weft__pace *pace, const weft__ticket *ticket, weft_time n
     double took = (double)(now - ticket->start) + WEFT_US; /* never 0, even on a virtual clock */
     pace->latency += pace->latency > 0 ? (took - pace->latency) / 8 : took;
     pace->sample++;
-    pace->overlooked = 0;
     if (pace->lenience) {
         pace->lenience--;
         pace->credit += pace->credit < MAX_CREDIT;
@@ -114,7 +112,6 @@ void weft__pace_served(weft__pace *pace, const weft__ticket *ticket, weft_time n
 void weft__pace_overlooked(weft__pace *pace, const weft__ticket *ticket)
 {
     pace->sample++;
-    pace->overlooked++;
     if (ticket->cuts == pace->cuts)
         probe_upwards(pace, ticket);
 }
@@ -181,13 +178,6 @@ static void cut_rate(weft__pace *pace, const weft__ticket *ticket, bool probe_fa
     pace->climbed = 0;
 }
 
-static void count_cut(weft__pace *pace)
-{
-    pace->cuts++;
-    pace->relief = 0;
-    pace->streak = 0;
-}
-
 void weft__pace_forget(weft__pace *pace)
 {
     weft__pace fresh = weft__pace_new(pace->max_concurrency, pace->min_interval);
@@ -224,22 +214,9 @@ void weft__pace_refused(weft__pace *pace, const weft__ticket *ticket, size_t oth
         cut_rate(pace, ticket, climbed_back, now);
     else
         cut_concurrency(pace, others);
-    count_cut(pace);
+    pace->cuts++;
+    pace->relief = 0;
+    pace->streak = 0;
     if (pace->futile >= MAX_FUTILE)
         become_lenient(pace);
-}
-
-void weft__pace_overlooked_wrongly(weft__pace *pace, const weft__ticket *ticket, size_t others, weft_time now)
-{
-    if (pace->overlooked < FLOOD) {
-        weft__pace_refused(pace, ticket, others, now);
-        return;
-    }
-    /* The sample is mostly refusals, and so shows nothing. */
-    pace->interval = clamp(actual_interval(pace, ticket) * 2, WEFT_MS, MAX_INTERVAL);
-    pace->cycle = clamp(MIN_CYCLE * pace->interval, 4 * SHORT_CYCLE, LONG_CYCLE);
-    pace->climbed = 0;
-    pace->cut_for_rate = true;
-    start_sample(pace, now);
-    count_cut(pace);
 }

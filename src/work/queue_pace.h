@@ -17,13 +17,12 @@ typedef struct weft__pace {
     double stall_interval;      /* a longer one, until the key serves again */
     double latency;             /* a moving average over served items; 0 before the first */
 
-    unsigned cuts;       /* An item that started before the latest cut says nothing about the present limits. */
-    bool cut_for_rate;   /* which kind that was */
-    unsigned relief;     /* items started and served since the latest refusal */
-    unsigned overlooked; /* refusals that seemed to be about their items, since one was served */
-    unsigned futile;     /* cuts after which refusals went on, less those that helped */
-    unsigned lenience;   /* items still to serve while refusals are ignored */
-    unsigned credit;     /* how far refusals may outnumber served items meanwhile */
+    unsigned cuts;     /* An item that started before the latest cut says nothing about the present limits. */
+    bool cut_for_rate; /* which kind that was */
+    unsigned relief;   /* items started and served since the latest refusal */
+    unsigned futile;   /* cuts after which refusals went on, less those that helped */
+    unsigned lenience; /* items still to serve while refusals are ignored */
+    unsigned credit;   /* how far refusals may outnumber served items meanwhile */
 
     unsigned streak;      /* items served at the full concurrency, since that changed or was refused */
     unsigned probe_after; /* the streak at which to try a higher one */
@@ -58,9 +57,6 @@ void weft__pace_refused(weft__pace *pace, const weft__ticket *ticket, size_t oth
 
 /* For a refusal that seems to be about the item, and so has spent as much of the server's allowance as an answer. */
 void weft__pace_overlooked(weft__pace *pace, const weft__ticket *ticket);
-
-/* For an item that is served after such a refusal, with no cut in between. Call it before weft__pace_served(). */
-void weft__pace_overlooked_wrongly(weft__pace *pace, const weft__ticket *ticket, size_t others, weft_time now);
 
 /* Returns to the configured limits. */
 void weft__pace_forget(weft__pace *pace);

@@ -71,8 +71,6 @@ typedef struct weft__entry {
     weft__key *key;
     void *arg;
     weft__refusals refusals;
-    bool overlooked; /* its latest refusal was kept from the pace, */
-    unsigned cuts;   /* which had had this many when it started */
     unsigned attempts;
     int result;
 } weft__entry;

@@ -53,10 +53,7 @@ static void retry(weft__plan *plan, weft__turn *turn, weft_time now)
 
 static void note_served(weft__key *key, const weft__turn *turn, weft_time now)
 {
-    const weft__entry *entry = turn->entry;
-    bool relented = weft__blame_served(&key->blame, &entry->refusals, turn->number);
-    if (relented && entry->overlooked && entry->cuts == key->pace.cuts)
-        weft__pace_overlooked_wrongly(&key->pace, &turn->ticket, key->running, now);
+    weft__blame_served(&key->blame, &turn->entry->refusals, turn->number);
     weft__pace_served(&key->pace, &turn->ticket, now);
     weft__order_grant_trial(key);
 }
@@ -70,10 +67,8 @@ static weft__culprit note_refused(weft__plan *plan, const weft__turn *turn, weft
     if (key->blame.choosy && !was_choosy && !key->blame.latest_relented)
         weft__pace_forget(&key->pace); /* slowing down has never helped an entry */
 
-    entry->overlooked = culprit == WEFT__MAYBE_THE_ITEM || culprit == WEFT__THE_ITEM;
-    entry->cuts = turn->ticket.cuts;
     /* A first refusal is too doubtful to tell the pace anything. */
-    if (entry->overlooked && entry->refusals.count > 1)
+    if ((culprit == WEFT__MAYBE_THE_ITEM || culprit == WEFT__THE_ITEM) && entry->refusals.count > 1)
         weft__pace_overlooked(&key->pace, &turn->ticket);
     else if (culprit == WEFT__THE_KEY && !(key->insisted && weft__order_insists(key)))
         weft__pace_refused(&key->pace, &turn->ticket, key->running, now);

@@ -25,6 +25,8 @@ static void add_limit(server *kind, uint64_t *random)
     kind->refusal = (int[]){429, 503, 403}[kind->names_pause ? between(random, 0, 2) : 0];
     if (one_in(random, 4)) {
         kind->width = between(random, 1, 4);
+        /* A URL that keeps losing to other names, by 503s that name a pause, cannot be told from a bad one. */
+        kind->refusal = kind->shares_address && kind->refusal == 503 ? 429 : kind->refusal;
         return;
     }
     kind->quota = between(random, 10, 60) * (kind->shares_address ? kind->hosts : 1);
@@ -52,7 +54,8 @@ static server decent_server(uint64_t *random)
         add_bad_rows(&kind, random);
     if (one_in(random, 4)) {
         kind.fault = (condition)between(random, CLOSED, HANGING);
-        kind.faulty = (period){0, between(random, 100, 5000) * WEFT_MS};
+        kind.faulty =
+            one_in(random, 2) ? (period){0, between(random, 100, 5000) * WEFT_MS} : some_period(random, 0, 5000);
     }
     return kind;
 }

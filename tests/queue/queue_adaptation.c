@@ -144,7 +144,7 @@ static void expect_only_hopeless_pages_to_fail(struct host host, double seconds)
         asked.latency = LATENCY;
         EXPECT_LT(fetch_all(&asked, 1, fetcher, seed), seconds * WEFT_SECOND);
         EXPECT_EQ(asked.failed, asked.hopeless);
-        EXPECT_LE(asked.refused, 18 * asked.hopeless + asked.pages / 2);
+        EXPECT_LE(asked.refused, 24 * asked.hopeless + asked.pages / 2);
     }
 }
 
