@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define USUAL_SITEMAP "/sitemap.xml"
+
 struct crawler {
     const settings *settings;
     stopper *stop;
@@ -87,7 +89,7 @@ void crawler_prepare(const crawler *self, unsigned roles, hop *step)
     step->drops_body = !scope_is_inside(self->bounds, step->url);
     if (step->drops_body)
         step->bytes_to_read = NULL;
-    else if (roles & ROLE_SITEMAP)
+    else if (roles & (ROLE_SITEMAP | ROLE_GUESS))
         step->bytes_to_read = limit_of_sitemap;
     else
         step->bytes_to_read = roles & ROLE_START ? limit_of_start : limit_of_page;
@@ -111,9 +113,17 @@ leads crawler_read(const crawler *self, unsigned roles, const char *url, strbuf 
 {
     const char *type = ending->content_type;
     references written = {0};
-    document_find_links((strview){body.data, body.length}, type,
-                        sitemap_chance_of(roles, url, type, self->settings->sitemaps), &written);
+    sitemap_chance chance = sitemap_chance_of(roles, url, type, self->settings->sitemaps);
+    document_find_links((strview){body.data, body.length}, type, chance, &written);
     strbuf_free(&body);
+    /* Many sites answer every path. If they redirect it to a page, that is a page like any other. */
+    if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.shortfall &&
+        strcmp(url_path(url), USUAL_SITEMAP) == 0) {
+        ending->outcome = OUTCOME_SKIPPED;
+        ending->cause = copy_of("the site has no sitemap");
+        ending->error = copy_of(ending->cause);
+        references_free(&written);
+    }
     leads found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
     if (written.is_sitemap && roles & ROLE_START && self->settings->starts.count == 1 && are_all_outside(&found))
         references_fall_short(&written, "sitemap of other hosts, which need --allow-host");
@@ -193,7 +203,8 @@ void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, 
 {
     if (!self->settings->sitemaps || !scope_is_inside(self->bounds, url))
         return;
-    if (named->count == 0)
-        references_add(named, strview_of("/sitemap.xml"));
-    add_starts(changes, scope_judge(self->bounds, url, named, ROLE_SITEMAP));
+    unsigned role = named->count ? ROLE_SITEMAP : ROLE_GUESS;
+    if (role == ROLE_GUESS)
+        references_add(named, strview_of(USUAL_SITEMAP));
+    add_starts(changes, scope_judge(self->bounds, url, named, role));
 }

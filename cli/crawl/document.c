@@ -53,6 +53,8 @@ sitemap_chance sitemap_chance_of(unsigned roles, const char *url, const char *co
 {
     if (roles & ROLE_SITEMAP || (roles & ROLE_START && has_name_of_sitemap(url)))
         return SITEMAP_EXPECTED;
+    if (roles & ROLE_GUESS)
+        return SITEMAP_GUESSED;
     if (roles & ROLE_START)
         return is_media(content_type) ? SITEMAP_UNWANTED : SITEMAP_POSSIBLE;
     /* A link may lead to a sitemap before an index names it as one. */
@@ -107,6 +109,11 @@ static const char *push_gzipped(sitemap_reader *reader, strview file)
     return code == Z_OK || code == Z_STREAM_END ? NULL : "sitemap with damaged gzip data";
 }
 
+static bool mentions(strview file, const char *text)
+{
+    return file.length && memmem(file.data, file.length, text, strlen(text));
+}
+
 /* Returns whether it is one. */
 static bool read_sitemap(strview file, const char *content_type, sitemap_chance chance, references *found)
 {
@@ -121,7 +128,9 @@ static bool read_sitemap(strview file, const char *content_type, sitemap_chance 
     sitemap_ending ending = sitemap_close(reader);
     if (file.length > MAX_SITEMAP_SIZE)
         problem = too_large;
-    if (ending.form != SITEMAP_NONE || chance == SITEMAP_EXPECTED)
+    bool is_meant =
+        chance == SITEMAP_GUESSED && (is_packed || mentions(file, "<urlset") || mentions(file, "<sitemapindex"));
+    if (ending.form != SITEMAP_NONE || chance == SITEMAP_EXPECTED || is_meant)
         references_fall_short(found, problem ? problem : ending.problem);
     found->is_sitemap = ending.form != SITEMAP_NONE;
     return found->is_sitemap;

@@ -10,7 +10,7 @@
 #define MAX_SITEMAP_SIZE ((size_t)50 << 20)
 
 /** Servers give sitemaps all kinds of types, so where one may come, the bytes decide. */
-typedef enum { SITEMAP_UNWANTED, SITEMAP_POSSIBLE, SITEMAP_EXPECTED } sitemap_chance;
+typedef enum { SITEMAP_UNWANTED, SITEMAP_POSSIBLE, SITEMAP_GUESSED, SITEMAP_EXPECTED } sitemap_chance;
 
 /** For a page with the `roles` of model/link.h, at a cleaned URL. `are_wanted` is --sitemaps. */
 sitemap_chance sitemap_chance_of(unsigned roles, const char *url, const char *content_type, bool are_wanted);
@@ -18,7 +18,8 @@ sitemap_chance sitemap_chance_of(unsigned roles, const char *url, const char *co
 /** How much of a body is worth reading; 0 if it has no links. `content_type` may be NULL. */
 size_t document_size_limit(const char *content_type, sitemap_chance chance);
 
-/** A body past that limit, and an expected sitemap that is none, are a shortfall. A sitemap may be gzipped. */
+/** A body past that limit, and an expected sitemap that is none, are a shortfall. So is a guessed one that was
+ *  evidently meant as one. A sitemap may be gzipped. */
 void document_find_links(strview body, const char *content_type, sitemap_chance chance, references *found);
 
 #endif

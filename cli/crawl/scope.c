@@ -60,10 +60,10 @@ scope *scope_new(const settings *chosen)
     *bounds = (scope){.settings = chosen,
                       .include = patterns_new(chosen->include.items, chosen->include.count),
                       .exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
-                      .given = {origin_of_url},
-                      .sites = {site_of_url},
-                      .homes = {origin_of_url},
-                      .hosts = {host_of_url}};
+                      .given = {.part_of = origin_of_url},
+                      .sites = {.part_of = site_of_url},
+                      .homes = {.part_of = origin_of_url},
+                      .hosts = {.part_of = host_of_url}};
     add_parts(&bounds->given, &chosen->starts);
     add_parts(&bounds->homes, &chosen->starts);
     add_parts(&bounds->hosts, &chosen->starts);

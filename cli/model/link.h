@@ -19,6 +19,7 @@ enum {
     ROLE_START = 1, /**< Also where a start redirects to. */
     ROLE_SITEMAP = 2,
     ROLE_SIBLING = 4, /**< It was outside when it was found, but on a host to which a start could yet move. */
+    ROLE_GUESS = 8,   /**< Nothing names it, but sitemaps are usually there. */
 };
 
 /** The target of a link in a crawl. The first verdict on a URL stands. */

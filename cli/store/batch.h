@@ -98,7 +98,7 @@ typedef struct {
 
 /** After the batch's other changes, admits some of the pages that the limits allow, by depth and then in the order of
  *  their finding. The receipt says whether more are left. A row's line is its number in the order of admission.
- *  A start may yet move the site, so sitemaps and siblings that are no starts wait while a start is to be fetched. A
+ *  A start may yet move the site, so the other pages that have a role wait while a start is to be fetched. A
  *  sibling on the host of a noted site then loses a verdict of OUTSIDE_CAUSE. */
 void batch_admit(batch *changes, crawl_limits limits);
 

@@ -148,6 +148,14 @@ class Sitemaps(Crawling, Case):
         self.assertEqual({path for path, record in records.items() if record["outcome"] == "unverified"}, set(files))
         self.assertEqual(records["/p"]["outcome"], "ok")
 
+    def test_a_guess_that_finds_a_page_is_no_failure_but_a_spoilt_sitemap_is(self):
+        pages = {"/": page(), "/home": page("/a"), "/a": page()}
+        site = self.web(pages)
+        for answer, outcomes, status in [(page("/a"), ["ok", "skipped"], 0), (moved("/home"), ["ok"] * 4, 0),
+                                         (text(b"Warning: line 7\n" + sitemap([site.url])), ["ok", "unverified"], 2)]:
+            pages["/sitemap.xml"] = answer
+            self.assertEqual(self.weft("crawl", site.url, "--sitemaps", expect=status).column("outcome"), outcomes)
+
     def test_a_start_may_be_a_sitemap(self):
         pages = {"/a": page("/b"), "/b": page(), "/old": moved("/index"), "/sitemap.xml": html("<h1>Not found</h1>")}
         site = self.web(pages)
