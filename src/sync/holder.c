@@ -10,8 +10,9 @@ typedef struct shard {
     weft__list waits;
 } shard;
 
+_Thread_local weft__identity weft__known_thread_identity;
+
 static shard shards[SHARDS];
-static _Thread_local weft__identity thread_identity;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -24,7 +25,7 @@ static void at_thread_exit(void *unused)
 
 static void forget_identity(void)
 {
-    thread_identity = 0;
+    weft__known_thread_identity = 0;
 }
 
 static void watch_threads(void)
@@ -35,14 +36,14 @@ static void watch_threads(void)
 
 weft__identity weft__thread_identity(void)
 {
-    if (weft__unlikely(!thread_identity)) {
+    if (weft__unlikely(!weft__known_thread_identity)) {
         static pthread_once_t once = PTHREAD_ONCE_INIT;
         pthread_once(&once, watch_threads);
         if (has_exit_key)
-            pthread_setspecific(exit_key, &thread_identity);
-        thread_identity = (weft__identity)gettid();
+            pthread_setspecific(exit_key, &weft__known_thread_identity);
+        weft__known_thread_identity = (weft__identity)gettid();
     }
-    return thread_identity;
+    return weft__known_thread_identity;
 }
 
 static shard *shard_of(const weft__lock_wait *wait)

@@ -27,11 +27,14 @@ static inline bool weft__is_thread(weft__identity identity)
 
 weft__identity weft__thread_identity(void);
 
+/* The same for a plain thread that has asked before, and otherwise 0. */
+extern _Thread_local weft__identity weft__known_thread_identity WEFT__HIDDEN __attribute__((tls_model("initial-exec")));
+
 /* `self` is weft__self(). */
 WEFT__INLINE weft__identity weft__own_identity(weft__thread *self)
 {
     if (weft__unlikely(!self))
-        return weft__thread_identity();
+        return weft__known_thread_identity ? weft__known_thread_identity : weft__thread_identity();
     const weft__fiber *fiber = weft__load_relaxed(&self->fiber);
     return weft__task_identity(fiber, fiber);
 }

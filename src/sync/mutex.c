@@ -53,7 +53,9 @@ static void lock_slowly(weft__mutex *self, const void *site) __asm__("weft_mutex
 
 static WEFT__NOINLINE void lock_slowly(weft__mutex *self, const void *site)
 {
-    if (weft__simulated() || !spin(self)) {
+    weft__sync_point();
+    bool taken = !(weft__load_relaxed(&self->state) & LOCKED) && try_lock(self);
+    if (!taken && (weft__simulated() || !spin(self))) {
         weft__lock_wait wait;
         weft__lock_wait_begin(&wait, (weft__purpose){WEFT__TO_LOCK, self, NULL}, &self->holder);
         int result = wait_for(self, wait.purpose);
@@ -63,11 +65,17 @@ static WEFT__NOINLINE void lock_slowly(weft__mutex *self, const void *site)
     weft__set_holder(&self->holder, weft__own_identity(weft__self()), site);
 }
 
+/* Whatever needs a call, and so a stack frame, is left to the slow path: a simulation, or a thread's first lock. */
 void weft_mutex_lock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
-    weft__identity caller = weft__own_identity(weft__sync_point());
-    if (weft__likely(try_lock(self)))
+    weft__thread *thread = weft__self();
+    weft__identity caller = 0;
+    if (weft__likely(thread && !thread->simulation))
+        caller = weft__own_identity(thread);
+    else if (!thread)
+        caller = weft__known_thread_identity;
+    if (weft__likely(caller && try_lock(self)))
         weft__set_holder(&self->holder, caller, __builtin_return_address(0));
     else
         lock_slowly(self, __builtin_return_address(0));
