@@ -74,6 +74,7 @@ struct store {
     char *error;
     totals rows;
     bool pass_is_open, more_to_admit;
+    bool is_late; /* a commit has ended after patience did */
 };
 
 /** Keeps the first failure. */

@@ -83,7 +83,10 @@ receipt store_commit(store *store, const batch *changes, record_sink sink)
     commit_links_ahead(store, &rest);
     if (weft_ctx_err(store->patience))
         drop_findings(&rest);
+    if (store->is_late) /* tens of thousands of leases may be left, which store_leave() ends at once */
+        rest.notes.count = rest.postponed.count = rest.handed_on.count = 0;
     store->backend->commit(store, &rest, sink.take ? sink : (record_sink){ignore_record, NULL});
+    store->is_late = weft_ctx_err(store->patience) != 0;
     bool more_to_admit = store->more_to_admit || rest.admits != changes->admits;
     return (receipt){.committed = !store->error, .more_to_admit = !store->error && more_to_admit};
 }

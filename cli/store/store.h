@@ -57,8 +57,9 @@ batch *store_new_batch(const store *store);
  *  records count only if the receipt says `committed`. A zeroed sink drops them. An empty batch only brings
  *  store_totals() up to date.
  *
- *  Two exceptions keep a crawl's commits short. Very many links are recorded in parts, ahead of the rest. And once
- *  patience has ended, nothing is admitted, and the pages of a batch with links or redirects may stay pending. */
+ *  Two exceptions keep a stop short. Very many links are recorded in parts, ahead of the rest. And once patience has
+ *  ended, nothing is admitted, the pages of a batch with links or redirects may stay pending, and only one more commit
+ *  keeps its notes, and what it postpones or hands on. */
 receipt store_commit(store *store, const batch *changes, record_sink sink);
 
 /** Finished requests: those of any kind that is asked for, if `wanted` is NULL or agrees. */

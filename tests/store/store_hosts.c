@@ -154,6 +154,22 @@ STORE_TEST(a_rest_outlasts_the_run)
     EXPECT_LT(lease_of("a")->pause, 31 * MINUTE);
 }
 
+STORE_TEST(after_a_stop_the_leases_end_together)
+{
+    store_leave(job);
+    store_join(job, (worker_terms){.lease = 2 * WEFT_SECOND, .capacity = 1, .lapsed = ignore_lapse});
+    read_list("list", "a/1 b/1");
+    look(9);
+    weft_ctx_cancel(patience, 0);
+    store_commit(job, changes, (record_sink){0});
+    rest("a", MINUTE, 0);
+    store_commit(job, changes, (record_sink){0});
+    next_run();
+    while (!*look(9))
+        weft_sleep(NULL, 10 * WEFT_MS);
+    EXPECT_EQ(lease_of("a")->pause + lease_of("b")->pause, 0);
+}
+
 STORE_TEST(an_answer_is_remembered)
 {
     read_list("list", "a/1 b/1");

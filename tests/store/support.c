@@ -33,7 +33,7 @@ static struct claimed {
 } claimed[MAX_CLAIMED];
 static size_t claimed_count;
 
-static void ignore_lapse(void *arg)
+void ignore_lapse(void *arg)
 {
     (void)arg;
 }

@@ -29,6 +29,8 @@ extern char location[256];
 /** Another process's view of the job, which has joined it unless it reads. */
 store *open_job(store_mode mode);
 
+void ignore_lapse(void *arg);
+
 /** Closes the job without releasing anything, and opens it for another run. */
 void next_run(void);
 

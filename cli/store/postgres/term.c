@@ -85,6 +85,10 @@ void postgres_leave(store *store)
     weft_waitgroup_wait(NULL, &self->renewing);
     weft_ctx_free(self->term);
     self->term = NULL;
+    /* With no time to free each host, the token expires now, and the next worker frees them. */
+    bool is_late = self->held && weft_ctx_err(store->patience);
+    const char *sql =
+        is_late ? "UPDATE weft.workers SET expires = now() WHERE id = $1 AND expires > now()" : "SELECT weft.leave($1)";
+    PQclear(pg_write(self, sql, "i", self->worker));
     self->held = 0;
-    PQclear(pg_write(self, "SELECT weft.leave($1)", "i", self->worker));
 }
