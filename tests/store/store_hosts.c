@@ -157,7 +157,7 @@ STORE_TEST(a_rest_outlasts_the_run)
 STORE_TEST(after_a_stop_the_leases_end_together)
 {
     store_leave(job);
-    store_join(job, (worker_terms){.lease = 2 * WEFT_SECOND, .capacity = 1, .lapsed = ignore_lapse});
+    store_join(job, (worker_terms){.lease = 5 * WEFT_SECOND, .capacity = 1, .lapsed = ignore_lapse});
     read_list("list", "a/1 b/1");
     look(9);
     weft_ctx_cancel(patience, 0);
