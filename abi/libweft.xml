@@ -50,6 +50,7 @@
     <elf-symbol name='weft_group_try_go' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_group_wait' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_hook_free' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_item_defer' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_move' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_retry' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_throttled' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -83,6 +84,7 @@
     <elf-symbol name='weft_pool_worker_state' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_procs' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_add' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_queue_add_ahead' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_close' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_drop_key' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_each_throttled' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -91,6 +93,8 @@
     <elf-symbol name='weft_queue_get_key' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_new' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_pause_key' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_queue_set_key_concurrency' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_queue_set_key_group' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_set_key_rate' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_set_rate' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_try_add' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -136,12 +140,294 @@
     <elf-symbol name='weft_trace_stop' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_try_select' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_unpin' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_use_cxx_runtime' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_waitgroup_add' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_waitgroup_done' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_waitgroup_wait' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_write_profile' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_yield' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
+  <abi-instr address-size='64' path='queue.c' language='LANG_C11'>
+    <class-decl name='weft_item' size-in-bits='512' is-struct='yes' visibility='default' id='e15a803b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='queue' type-id='5adfe3fb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='key' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='attempts' type-id='f0981eeb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='weft_key_state' size-in-bits='576' is-struct='yes' visibility='default' id='b5d6c9a9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='waiting' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='pause' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='weft_queue_counters' size-in-bits='1024' is-struct='yes' visibility='default' id='b686c569'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='pending' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='delayed' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='keys' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='throttled_keys' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='accepted' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='completed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='failed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='retries' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='throttles' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='weft_queue_options' size-in-bits='1408' is-struct='yes' visibility='default' id='e3bf8002'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='handle' type-id='0c4a17f1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='finish' type-id='6c63cde8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='key_concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='key_rate' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='capacity' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='attempts' type-id='f0981eeb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='backoff' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='max_backoff' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='patience' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='stack_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='group_concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='share_by_time' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='weft_item' type-id='e15a803b' id='0da49194'/>
+    <typedef-decl name='weft_key_state' type-id='b5d6c9a9' id='f0ddeae0'/>
+    <typedef-decl name='weft_queue' type-id='f8b63d0b' id='9e217cb2'/>
+    <typedef-decl name='weft_queue_counters' type-id='b686c569' id='59809b1e'/>
+    <typedef-decl name='weft_queue_options' type-id='e3bf8002' id='277d8863'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='256' id='85c64d26'>
+      <subrange length='4' type-id='f0981eec' id='16fe7105'/>
+    </array-type-def>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
+    <pointer-type-def type-id='a6e6d4c0' size-in-bits='64' id='81431782'/>
+    <qualified-type-def type-id='0da49194' const='yes' id='34077ac4'/>
+    <pointer-type-def type-id='34077ac4' size-in-bits='64' id='d5c684aa'/>
+    <qualified-type-def type-id='f0ddeae0' const='yes' id='384dab70'/>
+    <pointer-type-def type-id='384dab70' size-in-bits='64' id='fc44beae'/>
+    <qualified-type-def type-id='277d8863' const='yes' id='6648ddf3'/>
+    <pointer-type-def type-id='6648ddf3' size-in-bits='64' id='ddb53c9b'/>
+    <pointer-type-def type-id='bab76e6d' size-in-bits='64' id='0c4a17f1'/>
+    <pointer-type-def type-id='84dc6806' size-in-bits='64' id='6c63cde8'/>
+    <pointer-type-def type-id='0da49194' size-in-bits='64' id='efbe879b'/>
+    <pointer-type-def type-id='f0ddeae0' size-in-bits='64' id='fcb2cef1'/>
+    <pointer-type-def type-id='9e217cb2' size-in-bits='64' id='5adfe3fb'/>
+    <pointer-type-def type-id='59809b1e' size-in-bits='64' id='fa688381'/>
+    <function-decl name='weft_queue_new' mangled-name='weft_queue_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_new@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='ddb53c9b'/>
+      <return type-id='5adfe3fb'/>
+    </function-decl>
+    <function-decl name='weft_queue_add' mangled-name='weft_queue_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_add@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_try_add' mangled-name='weft_queue_try_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_try_add@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_add_ahead' mangled-name='weft_queue_add_ahead' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_add_ahead@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_close' mangled-name='weft_queue_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_close@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_wait' mangled-name='weft_queue_wait' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_wait@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='5adfe3fb'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_free' mangled-name='weft_queue_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_free@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_drop_key' mangled-name='weft_queue_drop_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_drop_key@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_pause_key' mangled-name='weft_queue_pause_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_pause_key@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='23b0fc07'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_key_rate' mangled-name='weft_queue_set_key_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_rate@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_key_concurrency' mangled-name='weft_queue_set_key_concurrency' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_concurrency@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_key_group' mangled-name='weft_queue_set_key_group' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_group@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_rate' mangled-name='weft_queue_set_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_rate@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_get_counters' mangled-name='weft_queue_get_counters' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_counters@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='fa688381'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_get_key' mangled-name='weft_queue_get_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_key@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='fcb2cef1'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_each_throttled' mangled-name='weft_queue_each_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_each_throttled@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='81431782'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <class-decl name='weft_queue' is-struct='yes' visibility='default' is-declaration-only='yes' id='f8b63d0b'/>
+    <function-type size-in-bits='64' id='a6e6d4c0'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='fc44beae'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='bab76e6d'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='84dc6806'>
+      <parameter type-id='d5c684aa'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='queue_run.c' language='LANG_C11'>
+    <function-decl name='weft_item_retry' mangled-name='weft_item_retry' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_retry@@WEFT_1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_item_defer' mangled-name='weft_item_defer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_defer@@WEFT_1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='23b0fc07'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_item_throttled' mangled-name='weft_item_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_throttled@@WEFT_1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='23b0fc07'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_item_move' mangled-name='weft_item_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_move@@WEFT_1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='deadlock.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
@@ -165,9 +451,9 @@
     <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
     <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
     <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
-    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
+    <typedef-decl name='size_t' type-id='f0981eec' id='b59d7dce'/>
     <typedef-decl name='weft_duration' type-id='9da381c4' id='23b0fc07'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eec'/>
     <function-decl name='weft_dump' mangled-name='weft_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_dump@@WEFT_1'>
       <parameter type-id='95e97e5e'/>
       <return type-id='95e97e5e'/>
@@ -178,16 +464,16 @@
       <return type-id='b59d7dce'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='dump_signal.c' language='LANG_C11'>
+    <function-decl name='weft_dump_on_signal' mangled-name='weft_dump_on_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_dump_on_signal@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='metrics.c' language='LANG_C11'>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <function-decl name='weft_metrics_text' mangled-name='weft_metrics_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_metrics_text@@WEFT_1'>
       <return type-id='26a90f95'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='observer.c' language='LANG_C11'>
-    <function-decl name='weft_dump_on_signal' mangled-name='weft_dump_on_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_dump_on_signal@@WEFT_1'>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='profile.c' language='LANG_C11'>
@@ -211,13 +497,13 @@
         <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
+    <typedef-decl name='__uint64_t' type-id='f0981eec' id='8910171f'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <typedef-decl name='weft_ctx' type-id='34918f81' id='1803723c'/>
     <typedef-decl name='weft_sim_options' type-id='0d2494b2' id='4f3b6623'/>
     <typedef-decl name='weft_task' type-id='7a3b28cf' id='612e5e72'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='512' id='c5d13f42'>
-      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
+      <subrange length='8' type-id='f0981eec' id='56e0c0b1'/>
     </array-type-def>
     <qualified-type-def type-id='4f3b6623' const='yes' id='26e42ab3'/>
     <pointer-type-def type-id='26e42ab3' size-in-bits='64' id='d22f0edb'/>
@@ -239,8 +525,16 @@
   <abi-instr address-size='64' path='stats.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='4096' id='9b924fd5'>
-      <subrange length='512' type-id='f0981eeb' id='c11630dd'/>
+      <subrange length='512' type-id='f0981eec' id='c11630dd'/>
     </array-type-def>
+    <enum-decl name='weft_limit' id='72b18422'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='WEFT_LIMIT_NONE' value='0'/>
+      <enumerator name='WEFT_LIMIT_THROTTLE' value='1'/>
+      <enumerator name='WEFT_LIMIT_SYSTEM' value='2'/>
+      <enumerator name='WEFT_LIMIT_MAX_THREADS' value='3'/>
+      <enumerator name='WEFT_LIMIT_MAX_PREEMPTED' value='4'/>
+    </enum-decl>
     <class-decl name='weft_cpu_stats' size-in-bits='4992' is-struct='yes' visibility='default' id='819bd89e'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='cpus' type-id='95e97e5e' visibility='default'/>
@@ -323,14 +617,25 @@
         <var-decl name='cpu' type-id='78e2bd83' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='5952'>
-        <var-decl name='reserved' type-id='b316cf0d' visibility='default'/>
+        <var-decl name='limit' type-id='63eb6bee' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='6016'>
+        <var-decl name='limit_hits' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='6080'>
+        <var-decl name='thread_refusals' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='6144'>
+        <var-decl name='reserved' type-id='af0e79fc' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='weft_cpu_stats' type-id='819bd89e' id='78e2bd83'/>
+    <typedef-decl name='weft_limit' type-id='72b18422' id='63eb6bee'/>
     <typedef-decl name='weft_stats' type-id='9938b98f' id='70560eee'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='1024' id='b316cf0d'>
-      <subrange length='16' type-id='f0981eeb' id='848d0938'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='832' id='af0e79fc'>
+      <subrange length='13' type-id='f0981eec' id='487fded1'/>
     </array-type-def>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
     <pointer-type-def type-id='70560eee' size-in-bits='64' id='ac692487'/>
     <function-decl name='weft_get_stats' mangled-name='weft_get_stats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_get_stats@@WEFT_1'>
@@ -384,7 +689,7 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='socket.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='read.c' language='LANG_C11'>
     <function-decl name='weft_socket_read' mangled-name='weft_socket_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_read@@WEFT_1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='db1d20a5'/>
@@ -393,6 +698,8 @@
       <parameter type-id='78c01427'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='socket.c' language='LANG_C11'>
     <function-decl name='weft_socket_write' mangled-name='weft_socket_write' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_write@@WEFT_1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='db1d20a5'/>
@@ -431,6 +738,16 @@
       <parameter type-id='db1d20a5'/>
       <return type-id='48b5725f'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='cxx.c' language='LANG_C11'>
+    <pointer-type-def type-id='afb1917e' size-in-bits='64' id='0cfacb48'/>
+    <function-decl name='weft_use_cxx_runtime' mangled-name='weft_use_cxx_runtime' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_use_cxx_runtime@@WEFT_1'>
+      <parameter type-id='0cfacb48'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='afb1917e'>
+      <return type-id='eaa32e2f'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='error.c' language='LANG_C11'>
     <pointer-type-def type-id='95e97e5e' size-in-bits='64' id='7292109c'/>
@@ -486,7 +803,7 @@
     <typedef-decl name='weft_config' type-id='5a8059e2' id='57d21b91'/>
     <typedef-decl name='weft_time' type-id='9da381c4' id='cda2bc8a'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='768' id='f30ca671'>
-      <subrange length='12' type-id='f0981eeb' id='84827bdc'/>
+      <subrange length='12' type-id='f0981eec' id='84827bdc'/>
     </array-type-def>
     <qualified-type-def type-id='57d21b91' const='yes' id='7ac46d21'/>
     <pointer-type-def type-id='7ac46d21' size-in-bits='64' id='4e37a851'/>
@@ -494,15 +811,17 @@
       <parameter type-id='4e37a851'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='weft_now' mangled-name='weft_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_now@@WEFT_1'>
+      <return type-id='cda2bc8a'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='sizing.c' language='LANG_C11'>
     <function-decl name='weft_procs' mangled-name='weft_procs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_procs@@WEFT_1'>
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-decl name='weft_set_procs' mangled-name='weft_set_procs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_set_procs@@WEFT_1'>
       <parameter type-id='95e97e5e'/>
       <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_now' mangled-name='weft_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_now@@WEFT_1'>
-      <return type-id='cda2bc8a'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='thread.c' language='LANG_C11'>
@@ -688,7 +1007,7 @@
     </class-decl>
     <typedef-decl name='weft_once' type-id='094daffd' id='b64f1416'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='640' id='af07be37'>
-      <subrange length='10' type-id='f0981eeb' id='487da03a'/>
+      <subrange length='10' type-id='f0981eec' id='487da03a'/>
     </array-type-def>
     <pointer-type-def type-id='b64f1416' size-in-bits='64' id='eb1bc72d'/>
     <function-decl name='weft_once_call' mangled-name='weft_once_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_once_call@@WEFT_1'>
@@ -742,7 +1061,7 @@
     </class-decl>
     <typedef-decl name='weft_local' type-id='bd6449ef' id='740b0882'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='192' id='c5bff621'>
-      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
+      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
     </array-type-def>
     <qualified-type-def type-id='740b0882' const='yes' id='3b57b172'/>
     <pointer-type-def type-id='3b57b172' size-in-bits='64' id='c30c2d88'/>
@@ -790,7 +1109,7 @@
     </class-decl>
     <typedef-decl name='weft_case' type-id='2d612ef8' id='9e2fc40f'/>
     <array-type-def dimensions='1' type-id='eaa32e2f' size-in-bits='448' id='20a74104'>
-      <subrange length='7' type-id='f0981eeb' id='16fc326e'/>
+      <subrange length='7' type-id='f0981eec' id='16fc326e'/>
     </array-type-def>
     <pointer-type-def type-id='9e2fc40f' size-in-bits='64' id='f9a8a04e'/>
     <function-decl name='weft_try_select' mangled-name='weft_try_select' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_try_select@@WEFT_1'>
@@ -854,7 +1173,7 @@
     </class-decl>
     <typedef-decl name='weft_task_options' type-id='81dff2f4' id='24f10023'/>
     <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='384' id='81cc5708'>
-      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
+      <subrange length='6' type-id='f0981eec' id='52fa524b'/>
     </array-type-def>
     <qualified-type-def type-id='24f10023' const='yes' id='f26654f3'/>
     <pointer-type-def type-id='f26654f3' size-in-bits='64' id='7017919b'/>
@@ -1023,7 +1342,6 @@
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
     <typedef-decl name='weft_limiter' type-id='ccfc180c' id='77e51199'/>
     <pointer-type-def type-id='77e51199' size-in-bits='64' id='d379c9fa'/>
-    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f82'/>
     <class-decl name='weft_limiter' is-struct='yes' visibility='default' is-declaration-only='yes' id='ccfc180c'/>
     <function-decl name='weft_limiter_new' mangled-name='weft_limiter_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_new@@WEFT_1'>
       <parameter type-id='a0eb0f08'/>
@@ -1048,7 +1366,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='parallel_for.c' language='LANG_C11'>
     <pointer-type-def type-id='bcce1fa5' size-in-bits='64' id='dc394fb9'/>
-    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f83'/>
+    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f82'/>
     <function-decl name='weft_parallel_for' mangled-name='weft_parallel_for' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_parallel_for@@WEFT_1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='b59d7dce'/>
@@ -1248,257 +1566,5 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='eaa32e2f'/>
     </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='queue.c' language='LANG_C11'>
-    <class-decl name='weft_item' size-in-bits='512' is-struct='yes' visibility='default' id='e15a803b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='queue' type-id='5adfe3fb' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='key' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='attempts' type-id='f0981eec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='weft_key_state' size-in-bits='576' is-struct='yes' visibility='default' id='b5d6c9a9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='waiting' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='pause' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='weft_queue_counters' size-in-bits='1024' is-struct='yes' visibility='default' id='b686c569'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='pending' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='delayed' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='keys' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='throttled_keys' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='accepted' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='completed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='failed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='retries' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='throttles' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='weft_queue_options' size-in-bits='1408' is-struct='yes' visibility='default' id='e3bf8002'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='handle' type-id='0c4a17f1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='finish' type-id='6c63cde8' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='key_concurrency' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='key_rate' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='capacity' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='attempts' type-id='f0981eec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='backoff' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='max_backoff' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='patience' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='stack_size' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='weft_item' type-id='e15a803b' id='0da49194'/>
-    <typedef-decl name='weft_key_state' type-id='b5d6c9a9' id='f0ddeae0'/>
-    <typedef-decl name='weft_queue' type-id='f8b63d0b' id='9e217cb2'/>
-    <typedef-decl name='weft_queue_counters' type-id='b686c569' id='59809b1e'/>
-    <typedef-decl name='weft_queue_options' type-id='e3bf8002' id='277d8863'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='256' id='85c64d26'>
-      <subrange length='4' type-id='f0981eeb' id='16fe7105'/>
-    </array-type-def>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
-    <pointer-type-def type-id='a6e6d4c0' size-in-bits='64' id='81431782'/>
-    <qualified-type-def type-id='0da49194' const='yes' id='34077ac4'/>
-    <pointer-type-def type-id='34077ac4' size-in-bits='64' id='d5c684aa'/>
-    <qualified-type-def type-id='f0ddeae0' const='yes' id='384dab70'/>
-    <pointer-type-def type-id='384dab70' size-in-bits='64' id='fc44beae'/>
-    <qualified-type-def type-id='277d8863' const='yes' id='6648ddf3'/>
-    <pointer-type-def type-id='6648ddf3' size-in-bits='64' id='ddb53c9b'/>
-    <pointer-type-def type-id='bab76e6d' size-in-bits='64' id='0c4a17f1'/>
-    <pointer-type-def type-id='84dc6806' size-in-bits='64' id='6c63cde8'/>
-    <pointer-type-def type-id='0da49194' size-in-bits='64' id='efbe879b'/>
-    <pointer-type-def type-id='f0ddeae0' size-in-bits='64' id='fcb2cef1'/>
-    <pointer-type-def type-id='9e217cb2' size-in-bits='64' id='5adfe3fb'/>
-    <pointer-type-def type-id='59809b1e' size-in-bits='64' id='fa688381'/>
-    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f84'/>
-    <function-decl name='weft_queue_new' mangled-name='weft_queue_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_new@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='ddb53c9b'/>
-      <return type-id='5adfe3fb'/>
-    </function-decl>
-    <function-decl name='weft_queue_add' mangled-name='weft_queue_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_add@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_try_add' mangled-name='weft_queue_try_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_try_add@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_close' mangled-name='weft_queue_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_close@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_wait' mangled-name='weft_queue_wait' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_wait@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='5adfe3fb'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_free' mangled-name='weft_queue_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_free@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_drop_key' mangled-name='weft_queue_drop_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_drop_key@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_pause_key' mangled-name='weft_queue_pause_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_pause_key@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='23b0fc07'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_set_key_rate' mangled-name='weft_queue_set_key_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_rate@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_set_rate' mangled-name='weft_queue_set_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_rate@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_get_counters' mangled-name='weft_queue_get_counters' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_counters@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='fa688381'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_get_key' mangled-name='weft_queue_get_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_key@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='fcb2cef1'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_each_throttled' mangled-name='weft_queue_each_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_each_throttled@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='81431782'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <class-decl name='weft_queue' is-struct='yes' visibility='default' is-declaration-only='yes' id='f8b63d0b'/>
-    <function-type size-in-bits='64' id='a6e6d4c0'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='fc44beae'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='c894953d'/>
-    </function-type>
-    <function-type size-in-bits='64' id='bab76e6d'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-type>
-    <function-type size-in-bits='64' id='84dc6806'>
-      <parameter type-id='d5c684aa'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='queue_run.c' language='LANG_C11'>
-    <function-decl name='weft_item_retry' mangled-name='weft_item_retry' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_retry@@WEFT_1'>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_item_throttled' mangled-name='weft_item_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_throttled@@WEFT_1'>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='23b0fc07'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_item_move' mangled-name='weft_item_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_move@@WEFT_1'>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
   </abi-instr>
 </abi-corpus>
