@@ -25,6 +25,7 @@
 #include <weft/fd.h>
 #include <weft/future.h>
 #include <weft/group.h>
+#include <weft/layer.h>
 #include <weft/limiter.h>
 #include <weft/lock.h>
 #include <weft/parallel.h>

@@ -1,50 +1,66 @@
 #include "net/address.h"
-#include "sched/thread.h"
+#include <arpa/inet.h>
 #include <netdb.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/un.h>
-#include <weft/weft.h>
 
 #define UNIX_PREFIX "unix:"
-enum { MAX_HOST = 256, MAX_PORT = 65535 };
 
-/* getaddrinfo() cannot be interrupted, so it runs in a task of its own that a cancelled caller leaves behind. */
-typedef struct lookup {
-    char host[MAX_HOST];
-    char port[sizeof "65535"];
-    int result;
-    weft__addresses found;
-    weft_waitgroup running;
-    _Atomic int references;
-} lookup;
-
-static int parse_unix(const char *path, weft__addresses *found)
+int weft__addresses_add(weft__addresses *list, const weft__address *address)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    size_t length = strlen(path);
-    if (!length || length >= sizeof address.sun_path)
-        return length ? -ENAMETOOLONG : -EINVAL;
-    memcpy(address.sun_path, path, length);
-    bool abstract = path[0] == '@';
-    if (abstract)
-        address.sun_path[0] = '\0';
-    memcpy(&found->at[0].storage, &address, sizeof address);
-    found->at[0].length = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length + !abstract);
-    found->count = 1;
+    bool is_full = !(list->count & (list->count - 1)); /* the room doubles */
+    weft__address *at = is_full ? realloc(list->at, (list->count ? 2 * list->count : 1) * sizeof *at) : list->at;
+    if (!at)
+        return -ENOMEM;
+    list->at = at;
+    at[list->count++] = *address;
     return 0;
 }
 
-static bool split(const char *text, lookup *parts)
+void weft__addresses_free(weft__addresses *list)
+{
+    free(list->at);
+    *list = (weft__addresses){0};
+}
+
+void weft__addresses_interleave(weft__addresses *list)
+{
+    weft__address *at = list->at;
+    for (size_t i = 1; i < list->count; i++) {
+        size_t other = i;
+        while (other < list->count && at[other].any.sa_family == at[i - 1].any.sa_family)
+            other++;
+        if (other == list->count)
+            return;
+        weft__address moved = at[other];
+        memmove(&at[i + 1], &at[i], (other - i) * sizeof *at);
+        at[i] = moved;
+    }
+}
+
+static int parse_unix(const char *path, weft__address *address)
+{
+    size_t length = strlen(path);
+    if (!length || length >= sizeof address->local.sun_path)
+        return length ? -ENAMETOOLONG : -EINVAL;
+    address->local.sun_family = AF_UNIX;
+    memcpy(address->local.sun_path, path, length);
+    bool abstract = path[0] == '@';
+    if (abstract)
+        address->local.sun_path[0] = '\0';
+    address->length = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length + !abstract);
+    return 0;
+}
+
+static bool split(const char *text, weft__name *name)
 {
     const char *colon = strrchr(text, ':');
     if (!colon)
         return false;
-    const char *port = colon + 1;
-    size_t digits = strspn(port, "0123456789");
-    if (!digits || port[digits] || digits >= sizeof parts->port || strtol(port, NULL, 10) > MAX_PORT)
+    size_t digits = strspn(colon + 1, "0123456789");
+    long port = strtol(colon + 1, NULL, 10);
+    if (!digits || colon[1 + digits] || digits > strlen("65535") || port > UINT16_MAX)
         return false;
     size_t length = (size_t)(colon - text);
     bool bracketed = length > 2 && text[0] == '[' && colon[-1] == ']';
@@ -52,105 +68,65 @@ static bool split(const char *text, lookup *parts)
         text++;
         length -= 2;
     }
-    if (length >= sizeof parts->host)
+    if (length >= sizeof name->host)
         return false;
-    memcpy(parts->host, text, length);
-    memcpy(parts->port, port, digits);
-    return !strpbrk(parts->host, bracketed ? "[]/ " : "[]/ :") && (!bracketed || strchr(parts->host, ':'));
+    memcpy(name->host, text, length);
+    name->host[length] = '\0';
+    name->port = (uint16_t)port;
+    return !strpbrk(name->host, bracketed ? "[]/ " : "[]/ :") && (!bracketed || strchr(name->host, ':'));
 }
 
-static int ask(const lookup *parts, int flags, weft__addresses *found)
+/* Only getaddrinfo() knows zones, as in "fe80::1%eth0". */
+static int parse_ipv6(const weft__name *name, weft__address *address)
 {
-    struct addrinfo hints = {.ai_flags = flags | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    *address = weft__address_of_this_host(AF_INET6, true, name->port);
+    if (inet_pton(AF_INET6, name->host, &address->v6.sin6_addr) == 1)
+        return 0;
     struct addrinfo *list;
-    switch (getaddrinfo(parts->host[0] ? parts->host : NULL, parts->port, &hints, &list)) {
-    case 0:
-        break;
-    case EAI_SYSTEM:
-        return errno ? -errno : -EIO;
-    case EAI_MEMORY:
-        return -ENOMEM;
-    case EAI_AGAIN:
-        return -EAGAIN;
-    default:
-        return WEFT_ENOHOST;
-    }
-    found->count = 0;
-    for (const struct addrinfo *each = list; each && found->count < WEFT__MAX_ADDRESSES; each = each->ai_next) {
-        memcpy(&found->at[found->count].storage, each->ai_addr, each->ai_addrlen);
-        found->at[found->count++].length = each->ai_addrlen;
-    }
+    int error =
+        getaddrinfo(name->host, NULL, &(struct addrinfo){.ai_flags = AI_NUMERICHOST, .ai_family = AF_INET6}, &list);
+    if (error)
+        return error == EAI_MEMORY ? -ENOMEM : -EINVAL;
+    memcpy(&address->v6, list->ai_addr, sizeof address->v6);
+    address->v6.sin6_port = htons(name->port);
     freeaddrinfo(list);
     return 0;
 }
 
-static void drop(lookup *shared)
+int weft__address_parse(const char *text, weft__address *address, weft__name *name)
 {
-    if (--shared->references == 0)
-        free(shared);
-}
-
-static int look_up(weft_ctx *ctx, void *arg)
-{
-    lookup *shared = arg;
-    weft_blocking_begin();
-    shared->result = weft_ctx_err(ctx) ? weft_ctx_err(ctx) : ask(shared, 0, &shared->found);
-    weft_blocking_end();
-    weft_waitgroup_done(&shared->running);
-    drop(shared);
-    return 0;
-}
-
-static int wait_for_name(weft_ctx *ctx, lookup *shared, weft__addresses *found)
-{
-    /* Nothing can cut this wait short, so the thread may as well ask. Then listening does not start the runtime. */
-    if (!ctx && !weft__self())
-        return ask(shared, 0, found);
-    weft_waitgroup_add(&shared->running, 1);
-    shared->references++;
-    int err = weft_go_with(ctx, look_up, shared, &(weft_task_options){.name = "name look-up", .stack_size = 256 << 10});
-    if (err) {
-        shared->references--;
-        return err;
-    }
-    err = weft_waitgroup_wait(ctx, &shared->running);
-    if (err)
-        return err;
-    *found = shared->found;
-    return shared->result;
-}
-
-/* An IPv6 wildcard takes IPv4 too, so it comes first. */
-static void prefer_ipv6(weft__addresses *found)
-{
-    weft__address first = found->at[0];
-    if (found->count > 1 && first.storage.ss_family == AF_INET) {
-        found->at[0] = found->at[1];
-        found->at[1] = first;
-    }
-}
-
-int weft__address_resolve(weft_ctx *ctx, const char *text, bool to_listen, weft__addresses *found)
-{
+    memset(address, 0, sizeof *address);
     if (strncmp(text, UNIX_PREFIX, strlen(UNIX_PREFIX)) == 0)
-        return parse_unix(text + strlen(UNIX_PREFIX), found);
-    lookup *shared = calloc(1, sizeof *shared);
-    if (!shared)
-        return -ENOMEM;
-    shared->references = 1;
-    int err = split(text, shared) ? ask(shared, AI_NUMERICHOST | (to_listen ? AI_PASSIVE : 0), found) : -EINVAL;
-    if (!err && to_listen && !shared->host[0])
-        prefer_ipv6(found);
-    if (err == WEFT_ENOHOST)
-        err = strchr(shared->host, ':') ? -EINVAL : wait_for_name(ctx, shared, found);
-    drop(shared);
-    return err; /* NOLINT(clang-analyzer-unix.Malloc): the look-up drops the other reference */
+        return parse_unix(text + strlen(UNIX_PREFIX), address);
+    if (!split(text, name))
+        return -EINVAL;
+    if (strchr(name->host, ':'))
+        return parse_ipv6(name, address);
+    *address = weft__address_of_this_host(AF_INET, true, name->port);
+    return inet_aton(name->host, &address->v4.sin_addr) ? 0 : WEFT_ENOHOST;
+}
+
+weft__address weft__address_of_this_host(int family, bool wildcard, uint16_t port)
+{
+    weft__address address;
+    memset(&address, 0, sizeof address);
+    address.any.sa_family = (sa_family_t)family;
+    if (family == AF_INET6) {
+        address.v6.sin6_port = htons(port);
+        address.v6.sin6_addr = wildcard ? in6addr_any : in6addr_loopback;
+        address.length = sizeof address.v6;
+    } else {
+        address.v4.sin_port = htons(port);
+        address.v4.sin_addr.s_addr = htonl(wildcard ? INADDR_ANY : INADDR_LOOPBACK);
+        address.length = sizeof address.v4;
+    }
+    return address;
 }
 
 void weft__address_format(const weft__address *address, char text[WEFT_ADDRESS_SIZE])
 {
-    if (address->storage.ss_family == AF_UNIX) {
-        const char *path = ((const struct sockaddr_un *)&address->storage)->sun_path;
+    if (address->any.sa_family == AF_UNIX) {
+        const char *path = address->local.sun_path;
         int length = (int)(address->length - offsetof(struct sockaddr_un, sun_path));
         bool abstract = length > 0 && !path[0];
         (void)snprintf(text, WEFT_ADDRESS_SIZE, UNIX_PREFIX "%s%.*s", abstract ? "@" : "", length - abstract,
@@ -159,7 +135,6 @@ void weft__address_format(const weft__address *address, char text[WEFT_ADDRESS_S
     }
     char host[96] = "";
     char port[sizeof "65535"] = "";
-    getnameinfo((const struct sockaddr *)&address->storage, address->length, host, sizeof host, port, sizeof port,
-                NI_NUMERICHOST | NI_NUMERICSERV);
-    (void)snprintf(text, WEFT_ADDRESS_SIZE, address->storage.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
+    getnameinfo(&address->any, address->length, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+    (void)snprintf(text, WEFT_ADDRESS_SIZE, address->any.sa_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
 }

@@ -3,19 +3,14 @@
 #ifndef WEFT_NET_DESCRIPTOR_H
 #define WEFT_NET_DESCRIPTOR_H
 
-#include "sync/wait.h"
-#include <weft/fd.h>
+#include "net/readiness.h"
 
 typedef struct weft__descriptor {
-    _Alignas(WEFT__CACHE_LINE) weft__lock lock;
-    int fd;
+    _Alignas(WEFT__CACHE_LINE) weft__readiness readiness; /* its lock guards the rest */
     uint32_t generation;
-    unsigned session; /* of the runtime, in which a watched one was registered; or 0 */
-    bool watched;     /* by a socket, edge-triggered; otherwise it is registered only while somebody waits */
-    bool closing;
+    unsigned session;            /* of the runtime, in which a watched one was registered; or 0 */
+    bool watched;                /* by a socket, edge-triggered; otherwise it is registered only while somebody waits */
     _Atomic bool may_stop_early; /* a read, at an end, an error or urgent data whose edge has come already */
-    _Atomic unsigned edges[2];   /* events so far for a watched one: readable, writable */
-    weft__waitq waiters[3];      /* by their events, less one */
 } weft__descriptor;
 
 /* Registers a socket's descriptor until it is closed. A listener is not registered yet, and needs no runtime, so that
@@ -25,14 +20,10 @@ int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor);
 /* Before a listener waits: starts the runtime, and registers it there. Returns 0 or -errno. */
 int weft__descriptor_register(weft__descriptor *descriptor);
 
-/* Waits unless an edge for `event`, which is one of the two, has come since the count was `seen`.
- * Returns 0, WEFT_ECLOSED or the context's error. */
-int weft__descriptor_wait_edge(weft_ctx *ctx, weft__descriptor *descriptor, int event, unsigned seen);
-
-/* Ends those waits, and later ones. */
-void weft__descriptor_interrupt(weft__descriptor *descriptor);
-
 /* Undoes the watch, once nobody waits, before the descriptor is closed. */
 void weft__descriptor_unwatch(weft__descriptor *descriptor, bool listens);
+
+/* 0 if the descriptor is ready for `events` now, WEFT_EAGAIN if not, or -EBADF. */
+int weft__probe(int fd, int events);
 
 #endif

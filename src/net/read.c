@@ -1,67 +1,58 @@
-/* Reading from a socket with few system calls.
- *
- * A small read asks the kernel for a little more, which serves the next ones. And when TCP gives less than was asked
- * for, it has no more, so the next read waits for an edge without failing first. Once the kernel has run dry nobody
- * asks it again before that edge, which also wakes every waiter: so none sleeps beside bytes that were read ahead. */
+/* Reading bytes and datagrams from any socket. */
 #include "net/socket.h"
-#include <string.h>
-#include <sys/socket.h>
 
-/* Returns the count or -errno. */
-static ssize_t receive(weft_socket *socket, void *buffer, size_t size, unsigned edges)
+typedef struct reading {
+    void *buffer;
+    size_t size, *count;
+    weft__address *from;
+} reading;
+
+static int attempt_read(weft_socket *socket, void *arg)
 {
-    if (socket->drained_at == (uint64_t)edges + 1)
-        return -EAGAIN;
-    ssize_t received = recv(socket->fd, buffer, size, 0);
-    if (received < 0)
-        received = -errno;
-    bool fell_short = received > 0 && (size_t)received < size;
-    bool drained = received == -EAGAIN || (fell_short && socket->tcp && !socket->descriptor->may_stop_early);
-    socket->drained_at = drained ? (uint64_t)edges + 1 : 0;
-    return received;
+    reading *call = arg;
+    if (socket->kind == WEFT__DATAGRAMS)
+        return socket->ops->receive(socket->state, call->buffer, call->size, call->count, call->from);
+    if (socket->kind == WEFT__LISTENER)
+        return -ENOTCONN;
+    return call->size ? socket->ops->read(socket->state, call->buffer, call->size, call->count) : 0;
 }
 
-static ssize_t take(weft_socket *socket, void *buffer, size_t size, unsigned edges)
+static int read_waiting(weft_ctx *ctx, weft_socket *socket, reading *call)
 {
-    if (socket->ahead_start == socket->ahead_end) {
-        if (size >= sizeof socket->ahead)
-            return receive(socket, buffer, size, edges);
-        ssize_t received = receive(socket, socket->ahead, sizeof socket->ahead, edges);
-        if (received <= 0)
-            return received;
-        socket->ahead_start = 0;
-        socket->ahead_end = (uint16_t)received;
-    }
-    size_t held = socket->ahead_end - socket->ahead_start;
-    size_t count = size < held ? size : held;
-    memcpy(buffer, socket->ahead + socket->ahead_start, count);
-    socket->ahead_start += (uint16_t)count;
-    return (ssize_t)count;
-}
-
-static ssize_t take_now(weft_socket *socket, void *buffer, size_t size, unsigned *edges)
-{
-    weft_mutex_lock(&socket->reading);
-    *edges = weft__socket_edges(socket, WEFT_READABLE);
-    ssize_t taken = take(socket, buffer, size, *edges);
-    weft_mutex_unlock(&socket->reading);
-    return taken;
+    int err = weft__socket_begin(ctx, socket);
+    return err ? err : weft__socket_end(socket, weft__socket_persist(ctx, socket, WEFT_READABLE, attempt_read, call));
 }
 
 int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count)
 {
     *count = 0;
-    int err = weft__socket_begin(ctx, socket);
+    weft__address from;
+    return read_waiting(ctx, socket, &(reading){buffer, size, count, &from});
+}
+
+int weft_socket_try_read(weft_socket *socket, void *buffer, size_t size, size_t *count)
+{
+    *count = 0;
+    int err = weft__socket_begin(NULL, socket);
     if (err)
         return err;
-    unsigned edges = 0;
-    ssize_t taken = size ? take_now(socket, buffer, size, &edges) : 0;
-    if (taken < 0) {
-        weft__ctx_hold(ctx);
-        while (taken < 0 && !(err = weft__socket_retry(ctx, socket, (int)-taken, WEFT_READABLE, edges)))
-            taken = take_now(socket, buffer, size, &edges);
-        weft__ctx_drop(ctx);
-    }
-    *count = err ? 0 : (size_t)taken;
-    return weft__socket_end(socket, err);
+    if (!socket->is_below) /* a layer's caller has done it, or will wait */
+        weft__socket_refresh(socket);
+    weft__address from;
+    return weft__socket_end(socket, attempt_read(socket, &(reading){buffer, size, count, &from}));
+}
+
+int weft_socket_receive_from(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count,
+                             char from[WEFT_ADDRESS_SIZE])
+{
+    *count = 0;
+    if (from)
+        from[0] = '\0';
+    if (socket->kind != WEFT__DATAGRAMS)
+        return -EPROTOTYPE;
+    weft__address sender = {0};
+    int err = read_waiting(ctx, socket, &(reading){buffer, size, count, &sender});
+    if (from && sender.length)
+        weft__address_format(&sender, from);
+    return err;
 }

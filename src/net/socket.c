@@ -1,89 +1,107 @@
-/* A socket's life, and writing to it. */
+/* A socket's life, waiting for it, and the calls that only pass through to its operations. */
 #include "net/socket.h"
-#include "net/address.h"
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { OPEN = 1, USER = 2 };
-
-int weft__socket_adopt(int fd, bool tcp, bool listens, weft_socket **socket)
+weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__readiness *readiness,
+                              weft__socket_kind kind)
 {
-    weft_socket *made = malloc(sizeof *made);
-    weft__descriptor *descriptor = NULL;
-    int err = made ? weft__descriptor_watch(fd, listens, &descriptor) : -ENOMEM;
-    if (err) {
-        free(made);
-        close(fd);
-        return err;
-    }
-    *made = (weft_socket){.fd = fd, .tcp = tcp, .listens = listens, .descriptor = descriptor, .users = OPEN};
-    weft_waitgroup_add(&made->has_fd, 1);
-    *socket = made;
-    return 0;
+    weft_socket *socket = malloc(sizeof *socket);
+    if (!socket)
+        return NULL;
+    *socket = (weft_socket){ops, state, readiness, weft__simulated(), .users = WEFT__SOCKET_OPEN, .kind = kind};
+    weft_waitgroup_add(&socket->unclosed, 1);
+    return socket;
 }
 
 int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
 {
-    int err = weft__simulated() ? -ENOTSUP : weft__ctx_err(ctx);
+    int err = weft__simulated() != socket->simulation ? -ENOTSUP : weft__ctx_err(ctx);
     if (err)
         return err;
     unsigned users = weft__load_relaxed(&socket->users);
     do {
-        if (!(users & OPEN))
+        if (!(users & WEFT__SOCKET_OPEN))
             return WEFT_ECLOSED;
-    } while (!atomic_compare_exchange_weak(&socket->users, &users, users + USER));
+    } while (!atomic_compare_exchange_weak(&socket->users, &users, users + WEFT__SOCKET_USER));
     return 0;
 }
 
 int weft__socket_end(weft_socket *socket, int result)
 {
-    if (atomic_fetch_sub(&socket->users, USER) == USER) {
-        weft__descriptor_unwatch(socket->descriptor, socket->listens);
-        close(socket->fd);
-        weft_waitgroup_done(&socket->has_fd);
+    if (atomic_fetch_sub(&socket->users, WEFT__SOCKET_USER) == WEFT__SOCKET_USER) {
+        socket->ops->close(socket->state);
+        weft_waitgroup_done(&socket->unclosed);
     }
     return result;
 }
 
-int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int error, int event, unsigned edges)
+/* A close clears the flag and then signals, so either the flag is seen here or the edges differ from `seen`. */
+int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int result, int events, unsigned seen)
 {
-    if (error == EINTR)
-        return 0;
-    return error == EAGAIN ? weft__descriptor_wait_edge(ctx, socket->descriptor, event, edges) : -error;
+    if (result != WEFT_EAGAIN && result != WEFT__TRY_LATER)
+        return result;
+    if (!weft__socket_is_open(socket))
+        return WEFT_ECLOSED;
+    int err = result == WEFT_EAGAIN ? weft__readiness_wait(ctx, socket->readiness, events, seen)
+                                    : weft_sleep(ctx, WEFT__TRY_LATER_PAUSE);
+    return err ? err : weft__socket_is_open(socket) ? WEFT_EAGAIN : WEFT_ECLOSED;
 }
 
-int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size_t size, size_t *written)
+int weft__socket_ready(weft_socket *socket, int events)
 {
-    size_t unwanted;
-    size_t *done = written ? written : &unwanted;
-    *done = 0;
-    int err = weft__socket_begin(ctx, socket);
+    int result = events & WEFT_READABLE ? socket->ops->ready(socket->state, WEFT_READABLE) : WEFT_EAGAIN;
+    if (result == WEFT_EAGAIN && events & WEFT_WRITABLE)
+        result = socket->ops->ready(socket->state, WEFT_WRITABLE);
+    return result;
+}
+
+static int attempt_ready(weft_socket *socket, void *events)
+{
+    return weft__socket_ready(socket, *(int *)events);
+}
+
+int weft_socket_wait(weft_ctx *ctx, weft_socket *socket, int events)
+{
+    int err = events < 1 || events > WEFT__EITHER ? -EINVAL : weft__socket_begin(ctx, socket);
+    return err ? err : weft__socket_end(socket, weft__socket_persist(ctx, socket, events, attempt_ready, &events));
+}
+
+static int attempt_accept(weft_socket *listener, void *socket)
+{
+    return listener->kind == WEFT__LISTENER ? listener->ops->accept(listener->state, socket) : -EINVAL;
+}
+
+int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socket)
+{
+    *socket = NULL;
+    int err = weft__socket_begin(ctx, listener);
     if (err)
         return err;
-    weft__ctx_hold(ctx);
-    while (*done < size && !err) {
-        unsigned edges = weft__socket_edges(socket, WEFT_WRITABLE);
-        ssize_t sent = send(socket->fd, (const char *)data + *done, size - *done, MSG_NOSIGNAL);
-        if (sent >= 0)
-            *done += (size_t)sent;
-        else
-            err = weft__socket_retry(ctx, socket, errno, WEFT_WRITABLE, edges);
-    }
-    weft__ctx_drop(ctx);
-    return weft__socket_end(socket, err);
+    return weft__socket_end(listener, weft__socket_persist(ctx, listener, WEFT_READABLE, attempt_accept, socket));
 }
 
 int weft_socket_close_write(weft_socket *socket)
 {
     int err = weft__socket_begin(NULL, socket);
-    return err ? err : weft__socket_end(socket, shutdown(socket->fd, SHUT_WR) ? -errno : 0);
+    return err ? err : weft__socket_end(socket, socket->ops->close_write(socket->state));
 }
 
 int weft_socket_set_option(weft_socket *socket, int level, int option, const void *value, size_t size)
 {
     int err = weft__socket_begin(NULL, socket);
-    return err ? err
-               : weft__socket_end(socket, setsockopt(socket->fd, level, option, value, (socklen_t)size) ? -errno : 0);
+    return err ? err : weft__socket_end(socket, socket->ops->set_option(socket->state, level, option, value, size));
+}
+
+int weft_socket_get_option(weft_socket *socket, int level, int option, void *value, size_t *size)
+{
+    int err = weft__socket_begin(NULL, socket);
+    return err ? err : weft__socket_end(socket, socket->ops->get_option(socket->state, level, option, value, size));
+}
+
+int weft_socket_fd(weft_socket *socket)
+{
+    int err = weft__socket_begin(NULL, socket);
+    return err ? err : weft__socket_end(socket, socket->ops->lend ? socket->ops->lend(socket->state) : -ENOTSUP);
 }
 
 static int describe(weft_socket *socket, bool peer, char text[WEFT_ADDRESS_SIZE])
@@ -92,12 +110,11 @@ static int describe(weft_socket *socket, bool peer, char text[WEFT_ADDRESS_SIZE]
     int err = weft__socket_begin(NULL, socket);
     if (err)
         return err;
-    weft__address address = {.length = sizeof address.storage};
-    struct sockaddr *raw = (struct sockaddr *)&address.storage;
-    if (peer ? getpeername(socket->fd, raw, &address.length) : getsockname(socket->fd, raw, &address.length))
-        return weft__socket_end(socket, -errno);
-    weft__address_format(&address, text);
-    return weft__socket_end(socket, 0);
+    weft__address address;
+    err = socket->ops->address(socket->state, peer, &address);
+    if (!err)
+        weft__address_format(&address, text);
+    return weft__socket_end(socket, err);
 }
 
 int weft_socket_local_address(weft_socket *socket, char address[WEFT_ADDRESS_SIZE])
@@ -115,8 +132,8 @@ int weft_socket_close(weft_socket *socket)
     int err = weft__socket_begin(NULL, socket);
     if (err)
         return err;
-    bool was_open = atomic_fetch_and(&socket->users, ~(unsigned)OPEN) & OPEN;
-    weft__descriptor_interrupt(socket->descriptor);
+    bool was_open = atomic_fetch_and(&socket->users, ~(unsigned)WEFT__SOCKET_OPEN) & WEFT__SOCKET_OPEN;
+    weft__readiness_signal(socket->readiness, WEFT__EITHER);
     return weft__socket_end(socket, was_open ? 0 : WEFT_ECLOSED);
 }
 
@@ -125,6 +142,7 @@ void weft_socket_free(weft_socket *socket)
     if (!socket)
         return;
     weft_socket_close(socket);
-    weft_waitgroup_wait(NULL, &socket->has_fd);
+    weft_waitgroup_wait(NULL, &socket->unclosed);
+    socket->ops->free(socket->state);
     free(socket);
 }

@@ -1,46 +1,101 @@
-/* The inside of a socket. Its descriptor is closed only when no call is using it, so a call never meets a number that
- * has been reused. */
+/* The inside of a socket: one table of operations, with the kernel, a layer or a simulated network behind it.
+ *
+ * No operation waits. One that would returns WEFT_EAGAIN, and signals the socket's readiness once it is worth trying
+ * again. Waiting, contexts and closing are the same for all, and are done above the table. */
 #ifndef WEFT_NET_SOCKET_H
 #define WEFT_NET_SOCKET_H
 
-#include "net/descriptor.h"
-#include <weft/lock.h>
-#include <weft/socket.h>
+#include "net/address.h"
+#include "net/readiness.h"
 #include <weft/waitgroup.h>
 
-enum { WEFT__READ_AHEAD = 256 };
+/* In place of WEFT_EAGAIN from `connected` or `send`, where no edge will come: the caller tries again after a pause. */
+#define WEFT__TRY_LATER (-8200)
+#define WEFT__TRY_LATER_PAUSE (2 * WEFT_MS)
+
+/* Each returns 0, WEFT_EAGAIN or an error, and sets `*count`, which starts as 0, only with 0. They may overlap. */
+typedef struct weft__socket_ops {
+    /* Streams. `size` is not 0, nor is that of the first of the parts, which are at most IOV_MAX. */
+    int (*read)(void *state, void *buffer, size_t size, size_t *count);
+    int (*write)(void *state, const struct iovec *parts, size_t n, size_t *count);
+    int (*flush)(void *state); /* NULL if `write` holds nothing back */
+    int (*send_file)(void *state, int fd, uint64_t offset, size_t size, size_t *count); /* NULL or -EINVAL: by a copy */
+    int (*close_write)(void *state);
+    int (*connected)(void *state); /* how dialling stands; its end is a writable edge */
+    int (*accept)(void *state, weft_socket **socket);
+
+    /* Datagrams. A NULL `to` is the peer. One that was cut gives -EMSGSIZE, with its count and sender. */
+    int (*receive)(void *state, void *buffer, size_t size, size_t *count, weft__address *from);
+    int (*send)(void *state, const struct iovec *parts, size_t n, const weft__address *to);
+
+    int (*ready)(void *state, int event); /* WEFT_EAGAIN if an operation for that one event would give it */
+    int (*address)(void *state, bool peer, weft__address *address);
+    int (*set_option)(void *state, int level, int option, const void *value, size_t size);
+    int (*get_option)(void *state, int level, int option, void *value, size_t *size);
+    int (*lend)(void *state); /* returns the descriptor; NULL if there is none */
+
+    /* Each runs once and alone. The readiness is not used after the first. */
+    void (*close)(void *state);
+    void (*free)(void *state);
+} weft__socket_ops;
+
+typedef enum weft__socket_kind { WEFT__STREAM, WEFT__LISTENER, WEFT__DATAGRAMS } weft__socket_kind;
+
+enum { WEFT__SOCKET_OPEN = 1, WEFT__SOCKET_USER = 2 };
 
 struct weft_socket {
-    int fd;
-    bool tcp, listens;
-    weft__descriptor *descriptor;
-    _Atomic unsigned users; /* twice the calls in progress, plus one while it is open */
-
-    uint16_t ahead_start, ahead_end;
-    uint64_t drained_at; /* one more than the count of readable edges when the kernel was last seen to have nothing */
-    weft_mutex reading;  /* guards those and `ahead`, and is never held during a wait for data */
-    char ahead[WEFT__READ_AHEAD];
-
-    weft_waitgroup has_fd;
+    const weft__socket_ops *ops;
+    void *state;
+    weft__readiness *readiness;   /* a layer shares that of the socket below */
+    weft__simulation *simulation; /* in which it was made, and outside which it gives -ENOTSUP */
+    _Atomic unsigned users;       /* twice the calls in progress, plus one while it is open */
+    weft__socket_kind kind;
+    bool is_below;           /* it belongs to a layer */
+    weft_waitgroup unclosed; /* until `close` has run */
 };
 
-/* Makes a socket of a non-blocking descriptor, or closes that and returns -errno. */
-int weft__socket_adopt(int fd, bool tcp, bool listens, weft_socket **socket);
+/* Returns an open socket, or NULL without memory; `state` is then still the caller's. */
+weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__readiness *readiness,
+                              weft__socket_kind kind);
 
-/* Around each use of the descriptor. The first returns 0, the context's error or WEFT_ECLOSED, and the second its
- * `result`. */
+/* Around each use of the operations; the last use of a closed socket runs `close`. The first returns 0, the context's
+ * error, -ENOTSUP or WEFT_ECLOSED, and the second its `result`. */
 int weft__socket_begin(weft_ctx *ctx, weft_socket *socket);
 int weft__socket_end(weft_socket *socket, int result);
 
-/* Read this before a system call, and pass it to weft__socket_retry() if that fails. */
-static inline unsigned weft__socket_edges(const weft_socket *socket, int event)
+static inline bool weft__socket_is_open(const weft_socket *socket)
 {
-    /* Acquire: pairs with count_edge() in descriptor.c. */
-    return atomic_load_explicit(&socket->descriptor->edges[event - 1], memory_order_acquire);
+    return socket->users & WEFT__SOCKET_OPEN;
 }
 
-/* After a system call failed with errno `error`: waits if it would have blocked, and returns 0 to try again, or the
- * error. The caller holds `ctx`, whose owner may free it between two waits. */
-int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int error, int event, unsigned edges);
+/* Within a use: 0 if it is ready for one of `events`, or else WEFT_EAGAIN. */
+int weft__socket_ready(weft_socket *socket, int events);
+
+/* For a caller that may not go on to wait. Edges are collected only while somebody waits, so it must ask the kernel. */
+static inline void weft__socket_refresh(weft_socket *socket)
+{
+    weft__store_relaxed(&socket->readiness->dry_at, 0);
+}
+
+/* Within a use, after an operation gave `result`, with the edges `seen` before it. Waits if that says so, and returns
+ * WEFT_EAGAIN to try again; or else the result, the context's error or WEFT_ECLOSED. The caller holds `ctx`. */
+int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int result, int events, unsigned seen);
+
+/* Within a use: calls `attempt` until it need not wait for `events`. */
+static inline int weft__socket_persist(weft_ctx *ctx, weft_socket *socket, int events,
+                                       int (*attempt)(weft_socket *socket, void *arg), void *arg)
+{
+    unsigned seen = weft__edges(socket->readiness, events);
+    int result = attempt(socket, arg);
+    if (result != WEFT_EAGAIN && result != WEFT__TRY_LATER)
+        return result;
+    weft__ctx_hold(ctx); /* its owner may free it between two waits */
+    while ((result = weft__socket_retry(ctx, socket, result, events, seen)) == WEFT_EAGAIN) {
+        seen = weft__edges(socket->readiness, events);
+        result = attempt(socket, arg);
+    }
+    weft__ctx_drop(ctx);
+    return result;
+}
 
 #endif

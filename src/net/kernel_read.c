@@ -1,0 +1,86 @@
+/* Reading from a stream of the kernel with few system calls.
+ *
+ * A small read asks the kernel for a little more, which serves the next ones. And when TCP gives less than was asked
+ * for, it has no more, so the next read waits for an edge without failing first. Once the kernel has run dry, new bytes
+ * bring an edge, which wakes every waiter: so none sleeps beside bytes that were read ahead. */
+#include "net/kernel.h"
+#include <string.h>
+
+static uint64_t dry_mark(const weft__readiness *readiness)
+{
+    return (uint64_t)weft__edges(readiness, WEFT_READABLE) + 1;
+}
+
+static int receive(weft__kernel_socket *self, void *buffer, size_t size, size_t *count)
+{
+    weft__readiness *readiness = &self->descriptor->readiness;
+    uint64_t mark = dry_mark(readiness);
+    if (weft__load_relaxed(&readiness->dry_at) == mark)
+        return WEFT_EAGAIN;
+    ssize_t received = recv(self->fd, buffer, size, MSG_DONTWAIT);
+    int err = received < 0 ? weft__kernel_failure(self, errno) : 0;
+    bool fell_short = received > 0 && (size_t)received < size;
+    bool dry = err == WEFT_EAGAIN || (fell_short && self->tcp && !self->descriptor->may_stop_early);
+    weft__store_relaxed(&readiness->dry_at, dry ? mark : 0);
+    *count = err ? 0 : (size_t)received;
+    return err;
+}
+
+static int take(weft__kernel_socket *self, void *buffer, size_t size, size_t *count)
+{
+    if (self->ahead_start == self->ahead_end) {
+        if (size >= sizeof self->ahead || self->lent)
+            return receive(self, buffer, size, count);
+        size_t received = 0;
+        int err = receive(self, self->ahead, sizeof self->ahead, &received);
+        if (!received)
+            return err;
+        self->ahead_start = 0;
+        self->ahead_end = (uint16_t)received;
+    }
+    size_t held = self->ahead_end - self->ahead_start;
+    *count = size < held ? size : held;
+    memcpy(buffer, self->ahead + self->ahead_start, *count);
+    self->ahead_start += (uint16_t)*count;
+    /* A try may have taken these before their edge came, and the kernel then reports none. */
+    if (*count < held && weft__load_relaxed(&self->descriptor->readiness.waiters.length))
+        weft__readiness_signal(&self->descriptor->readiness, WEFT_READABLE);
+    return 0;
+}
+
+int weft__kernel_read(void *state, void *buffer, size_t size, size_t *count)
+{
+    weft__kernel_socket *self = state;
+    weft_mutex_lock(&self->reading);
+    int err = take(self, buffer, size, count);
+    weft_mutex_unlock(&self->reading);
+    return err;
+}
+
+static bool is_readable(weft__kernel_socket *self)
+{
+    weft__readiness *readiness = &self->descriptor->readiness;
+    weft_mutex_lock(&self->reading);
+    bool ready =
+        self->ahead_start != self->ahead_end || (weft__load_relaxed(&readiness->dry_at) != dry_mark(readiness) &&
+                                                 weft__probe(self->fd, WEFT_READABLE) != WEFT_EAGAIN);
+    weft_mutex_unlock(&self->reading);
+    return ready;
+}
+
+int weft__kernel_ready(void *state, int event)
+{
+    weft__kernel_socket *self = state;
+    bool ready = event == WEFT_READABLE ? is_readable(self) : weft__probe(self->fd, event) != WEFT_EAGAIN;
+    return ready ? 0 : weft__kernel_failure(self, EAGAIN);
+}
+
+int weft__kernel_lend(void *state)
+{
+    weft__kernel_socket *self = state;
+    weft_mutex_lock(&self->reading);
+    self->lent = true;
+    int result = self->ahead_start == self->ahead_end ? self->fd : -EBUSY;
+    weft_mutex_unlock(&self->reading);
+    return result;
+}
