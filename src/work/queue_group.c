@@ -39,8 +39,8 @@ void weft__group_place(weft__plan *plan, weft__group *group, weft_time now)
     bool is_unused = !group->line.keys && !group->line.running;
     group->line.limit = group->pace.concurrency;
     for (weft__rank rank = WEFT__QUICK; rank < WEFT__RANKS; rank++)
-        weft__heap_set(&plan->line.places[rank], &group->places[rank].due,
-                       opens <= now ? weft__line_next(&group->line, rank) : WEFT_FOREVER);
+        weft__places_set(&plan->line.places[rank], &group->places[rank],
+                         opens <= now ? weft__line_next(&group->line, rank) : WEFT_FOREVER);
     weft__heap_set(&plan->group_alarms, &group->alarm, opens <= now || is_unused ? WEFT_FOREVER : opens);
     if (is_unused) {
         weft__table_remove(&plan->groups, &group->named);

@@ -29,7 +29,7 @@ static bool admits(const weft__line *line, weft__rank rank)
 
 weft_time weft__line_next(const weft__line *line, weft__rank rank)
 {
-    return admits(line, rank) ? weft__heap_next(&line->places[rank]) : WEFT_FOREVER;
+    return admits(line, rank) ? weft__place_due(line->places[rank].first) : WEFT_FOREVER;
 }
 
 weft__rank weft__line_choose(const weft__line *line)
@@ -37,8 +37,9 @@ weft__rank weft__line_choose(const weft__line *line)
     weft__rank chosen = WEFT__RANKS;
     weft_time earliest = WEFT_FOREVER;
     for (weft__rank rank = WEFT__QUICK; rank < WEFT__RANKS; rank++) {
-        if (weft__heap_next(&line->places[rank]) < earliest && admits(line, rank)) {
-            earliest = weft__heap_next(&line->places[rank]);
+        const weft__place *first = line->places[rank].first;
+        if (first && first->due.when < earliest && admits(line, rank)) {
+            earliest = first->due.when;
             chosen = rank;
         }
     }

@@ -7,7 +7,7 @@
 #ifndef WEFT_WORK_QUEUE_LINE_H
 #define WEFT_WORK_QUEUE_LINE_H
 
-#include "sched/heap.h"
+#include "work/queue_places.h"
 
 typedef enum weft__rank {
     WEFT__QUICK,    /* Its entries succeed soon. These keys go first while they hold less than half of the slots. */
@@ -18,18 +18,12 @@ typedef enum weft__rank {
 
 /* Zeroed, with a limit, is empty. */
 typedef struct weft__line {
-    weft__heap places[WEFT__RANKS];
+    weft__places places[WEFT__RANKS];
     size_t limit;
     size_t keys;                   /* that share it, whether they are waiting or not */
     size_t running, quick_running; /* slots that are held */
     size_t credit;                 /* of the last eighth, how many ordinary keys may take */
 } weft__line;
-
-/* A key or a group in a line. */
-typedef struct weft__place {
-    weft__deadline due;
-    struct weft__group *group; /* NULL for a key */
-} weft__place;
 
 /* Whether a slot is free for a key of `rank`, whoever else is waiting. */
 bool weft__line_has_room(const weft__line *line, weft__rank rank);

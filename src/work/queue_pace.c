@@ -33,6 +33,8 @@ weft__pace weft__pace_new(size_t concurrency, weft_duration interval)
 
 weft_duration weft__pace_interval(const weft__pace *pace)
 {
+    if (!pace->cuts) /* it has learnt nothing */
+        return pace->min_interval;
     double interval = clamp(pace->interval, pace->stall_interval, INFINITY);
     /* Starts in lockstep would look like a burst, and make the concurrency seem the cause of what the rate is. */
     if (pace->concurrency > 1 && pace->concurrency < pace->max_concurrency)

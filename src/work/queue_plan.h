@@ -30,8 +30,8 @@ typedef struct weft__key {
     weft__named named;
     weft__place place;
     weft__link throttled_link;
-    bool ready, throttled; /* whether those two are in use */
-    bool succeeded;        /* its latest entry did */
+    bool throttled; /* whether that is in use */
+    bool succeeded; /* its latest entry did */
     weft__rank rank;
     weft__deadline alarm;
     weft_duration hold; /* a moving average of how long its entries hold a slot; 0 before the first has ended */

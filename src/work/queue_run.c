@@ -111,9 +111,8 @@ static void notice_cancellation(weft_queue *queue, weft_time now)
     }
 }
 
-static bool take(weft_queue *queue, weft__turn *turn)
+static bool take(weft_queue *queue, weft__turn *turn, weft_time now)
 {
-    weft_time now = weft_now();
     notice_cancellation(queue, now);
     return weft__plan_take(&queue->plan, turn, now);
 }
@@ -169,8 +168,9 @@ void weft__queue_unlock(weft_queue *queue)
     weft_mutex_unlock(&queue->mutex);
 }
 
-/* This and the next are entered and left with the mutex locked. */
-static void handle(weft_queue *queue, worker *self)
+/* This and the next are entered and left with the mutex locked. They return the time, since reading it is much of what
+ * an item costs. */
+static weft_time handle(weft_queue *queue, worker *self)
 {
     weft__turn *turn = &self->turn;
     weft__queue_unlock(queue);
@@ -182,20 +182,23 @@ static void handle(weft_queue *queue, worker *self)
     notice_cancellation(queue, now);
     weft__plan_judge(&queue->plan, turn, now);
     free(turn->next_key);
+    return now;
 }
 
-static void finish(weft_queue *queue, worker *self)
+static weft_time finish(weft_queue *queue, worker *self, weft_time now)
 {
     if (queue->plan.options.finish) {
         weft__queue_unlock(queue);
         call(queue, self, call_finish);
         weft_mutex_lock(&queue->mutex);
+        now = weft_now();
     }
-    weft__plan_retire(&queue->plan, &self->turn, weft_now());
+    weft__plan_retire(&queue->plan, &self->turn, now);
     if (weft__plan_unfinished(&queue->plan) < queue->plan.options.capacity)
         weft_cond_signal(&queue->room);
     if (!weft__plan_unfinished(&queue->plan))
         weft_cond_broadcast(&queue->empty);
+    return now;
 }
 
 /* A worker takes its first turn itself, so that an item's start is timed when it really starts. */
@@ -206,11 +209,11 @@ static int work(weft_ctx *ctx, void *arg)
     worker self;
     weft_mutex_lock(&queue->mutex);
     queue->starting = false;
-    while (take(queue, &self.turn)) {
+    for (weft_time now = weft_now(); take(queue, &self.turn, now);) {
         if (!self.turn.ended)
-            handle(queue, &self);
+            now = handle(queue, &self);
         if (self.turn.ended)
-            finish(queue, &self);
+            now = finish(queue, &self, now);
     }
     weft__queue_unlock(queue);
     return 0;

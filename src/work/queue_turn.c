@@ -38,17 +38,18 @@ static weft_duration distance_of(const weft__plan *plan, const weft__key *key)
 
 void weft__turn_await(weft__plan *plan, weft__key *key, bool ready, weft_time now)
 {
-    weft_time was = key->ready ? key->place.due.when : WEFT_FOREVER;
+    weft_time was = weft__place_due(&key->place);
+    if (!ready && was == WEFT_FOREVER)
+        return;
     weft_time due = ready ? weft__earlier_of(was, ++plan->virtual_now + distance_of(plan, key)) : WEFT_FOREVER;
     weft__rank rank = rank_of(plan, key);
     if (rank == key->rank && due == was)
         return;
     weft__line *line = line_of(plan, key);
     if (rank != key->rank)
-        weft__heap_set(&line->places[key->rank], &key->place.due, WEFT_FOREVER);
-    weft__heap_set(&line->places[rank], &key->place.due, due);
+        weft__places_set(&line->places[key->rank], &key->place, WEFT_FOREVER);
+    weft__places_set(&line->places[rank], &key->place, due);
     key->rank = rank;
-    key->ready = ready;
     if (key->group)
         weft__group_place(plan, key->group, now);
 }
@@ -58,7 +59,7 @@ weft__key *weft__turn_begin(weft__plan *plan, weft__turn *turn, weft_time now)
     weft__rank rank = weft__line_choose(&plan->line);
     if (rank == WEFT__RANKS)
         return NULL;
-    weft__place *first = WEFT__OWNER(plan->line.places[rank].first, weft__place, due);
+    weft__place *first = plan->line.places[rank].first;
     /* The turn is the group's to give away, or its quick keys would get them all while the queue prefers that rank. */
     weft__rank preferred = first->group ? weft__line_choose(&first->group->line) : rank;
     if (preferred != rank && weft__line_has_room(&plan->line, preferred)) {
@@ -66,8 +67,7 @@ weft__key *weft__turn_begin(weft__plan *plan, weft__turn *turn, weft_time now)
         first = &first->group->places[rank];
     }
     *turn = (weft__turn){.rank = rank, .group = first->group};
-    weft__key *key = turn->group ? WEFT__OWNER(turn->group->line.places[rank].first, weft__key, place.due)
-                                 : WEFT__OWNER(first, weft__key, place);
+    weft__key *key = WEFT__OWNER(turn->group ? turn->group->line.places[rank].first : first, weft__key, place);
     if (first->due.when > plan->virtual_now)
         plan->virtual_now = first->due.when;
     weft__line_start(&plan->line, rank);
