@@ -12,7 +12,8 @@
  *   still returning: receive the last item, then free the channel.
  * - In options, zero means the default, and NULL means all defaults. Start from a zeroed struct, so that `reserved` is
  *   zero: later releases make new fields of it.
- * - Only semaphores wake in order, counters are approximate while tasks run, and a deadline may be late, never early.
+ * - Only semaphores and resource pools wake in order, counters are approximate while tasks run, and a deadline may be
+ *   late, never early.
  * - Misuse that cannot be returned as an error aborts with a message.
  * - Names that start with `weft_` or `WEFT_` belong to the library; those with a second underscore are private. */
 #ifndef WEFT_WEFT_H
@@ -31,10 +32,12 @@
 #include <weft/parallel.h>
 #include <weft/pool.h>
 #include <weft/queue.h>
+#include <weft/resource.h>
 #include <weft/runtime.h>
 #include <weft/select.h>
 #include <weft/sem.h>
 #include <weft/sim.h>
+#include <weft/singleflight.h>
 #include <weft/socket.h>
 #include <weft/stats.h>
 #include <weft/task.h>

@@ -1,6 +1,6 @@
 # The library's own cases, on virtual time and under many schedules.
 math(EXPR seeds "40 / ${slowdown}")
-foreach(name chan select pool pool_worker future group queue queue_limits limiter)
+foreach(name chan select pool pool_worker future group queue queue_limits limiter resource singleflight)
     add_test(NAME ${name}.simulated COMMAND test_${name} --simulate ${seeds})
     set_tests_properties(${name}.simulated PROPERTIES TIMEOUT 300)
 endforeach()
