@@ -1,16 +1,16 @@
-/* Waiting for the first of several channel operations. */
+/* Waiting for the first of several channel operations, descriptors or sockets. */
 #ifndef WEFT_SELECT_H
 #define WEFT_SELECT_H
 
 #include <weft/chan.h>
 
-/** One operation. Make it with weft_case_send() or weft_case_recv(); it serves one select at a time, and any number
- *  in turn. Set `chan` to NULL to switch it off. */
+/** One operation. Make it with weft_case_send(), weft_case_recv(), weft_case_fd() or weft_case_socket(); it serves one
+ *  select at a time, and any number in turn. Set `chan` to NULL to switch it off. */
 typedef struct weft_case {
     weft_chan *chan;
     void *item;
-    int sends; /**< 1 for a send, 0 for a receive. */
-    int err;   /**< Set in the case that fired: 0, or WEFT_ECLOSED. */
+    int sends; /**< For a channel: 1 for a send, 0 for a receive. */
+    int err;   /**< Set in the case that fired: 0, WEFT_ECLOSED, or the error of a descriptor or socket. */
     void *reserved[7];
 } weft_case;
 

@@ -49,7 +49,8 @@ static bool may_be_stuck(const weft__sighting *sighting, void *unused)
 static bool is_no_reader(const weft__sighting *sighting, void *unused)
 {
     (void)unused;
-    return sighting->reason != WEFT__FOR_READABLE && sighting->reason != WEFT__FOR_EITHER;
+    return sighting->reason != WEFT__FOR_READABLE && sighting->reason != WEFT__FOR_EITHER &&
+           sighting->reason != WEFT__TO_POLL;
 }
 
 static int compare_readers(const weft__sighting *a, const weft__sighting *b)

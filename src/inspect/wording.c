@@ -25,6 +25,8 @@ static const struct {
     [WEFT__FOR_READABLE] = {"to read from", "descriptor", "descriptors", ""},
     [WEFT__FOR_WRITABLE] = {"to write to", "descriptor", "descriptors", ""},
     [WEFT__FOR_EITHER] = {"to read from or write to", "descriptor", "descriptors", ""},
+    [WEFT__TO_POLL] = {"in weft_poll()", NULL, NULL, ""},
+    [WEFT__TO_DIAL] = {"for a dialled peer to answer", NULL, NULL, ""},
     [WEFT__FOR_TASK] = {"for a task in weft_run()", NULL, NULL, ""},
     [WEFT__FOR_TIME] = {"in weft_sleep()", NULL, NULL, ""},
     [WEFT__FOR_JOB] = {"for a task from", "pool", "pools", ""},
@@ -127,7 +129,9 @@ static void print_purpose(weft__text *text, weft__code_map *map, const weft__bun
         weft__print(text, "%zu %s", objects, words[first->reason].nouns);
     else if (words[first->reason].noun)
         print_object(text, map, first);
-    if (first->reason == WEFT__TO_SELECT)
+    if (first->reason == WEFT__TO_SELECT && first->object)
+        weft__print(text, first->origins->count ? " on descriptors and channels" : " on descriptors");
+    else if (first->reason == WEFT__TO_SELECT)
         weft__print(text, first->origins->count ? " on channels" : " with no channel");
     for (size_t i = 0; i < first->origins->count; i++) {
         weft__print(text, i ? ", " : " made in ");

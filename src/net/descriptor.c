@@ -7,6 +7,11 @@
 
 enum { FIRST_CHUNK_ORDER = 8, CHUNKS = 32 - FIRST_CHUNK_ORDER };
 
+/* poll() and epoll give these the same values. */
+enum {
+    EVERY_EVENT = EPOLLIN | EPOLLPRI | EPOLLOUT | EPOLLRDNORM | EPOLLRDBAND | EPOLLWRNORM | EPOLLWRBAND | EPOLLRDHUP
+};
+
 /* Each chunk is twice the size of the one before, so that records never move. */
 static _Atomic(weft__descriptor *) chunks[CHUNKS];
 
@@ -76,8 +81,9 @@ static void on_ready(uint64_t tag, uint32_t events)
         if (events & (EPOLLRDHUP | EPOLLERR | EPOLLHUP | EPOLLPRI))
             descriptor->may_stop_early = true;
         weft__readiness_claim(readiness, events, &chosen);
-        unsigned awaited = descriptor->watched ? 0 : weft__readiness_awaited(readiness);
-        if (awaited && register_for(descriptor, fd, awaited | EPOLLONESHOT) != 0)
+        bool has_edges = descriptor->watched && descriptor->session == session;
+        descriptor->awaited = has_edges ? 0 : weft__readiness_awaited(readiness);
+        if (descriptor->awaited && register_for(descriptor, fd, descriptor->awaited | EPOLLONESHOT) != 0)
             weft__readiness_claim(readiness, POLLERR, &chosen); /* their next call on it tells them why */
     }
     weft__release_and_wake_all(&readiness->lock, &chosen, 0);
@@ -99,48 +105,60 @@ static void on_events(const struct epoll_event *events, int count)
         on_ready(events[i].data.u64, events[i].events);
 }
 
-int weft__probe(int fd, int events)
+int weft__poll_now(struct pollfd *fds, size_t n)
 {
     int saved = errno;
-    struct pollfd asked = {.fd = fd, .events = weft__poll_events(events)};
-    int count = poll(&asked, 1, 0);
+    int count;
+    while ((count = poll(fds, n, 0)) < 0 && errno == EINTR)
+        continue;
+    if (count < 0)
+        count = -errno;
     errno = saved;
-    if (count <= 0)
-        return WEFT_EAGAIN;
-    return asked.revents & POLLNVAL ? -EBADF : 0;
+    return count;
 }
 
-int weft_fd_wait(weft_ctx *ctx, int fd, int events)
+int weft__probe(int fd, short events)
 {
-    if (events < 1 || events > WEFT__EITHER)
-        return -EINVAL;
-    int err = weft__simulated() ? -ENOTSUP : weft__ctx_err(ctx);
-    if (err || fd < 0)
-        return err ? err : -EBADF;
-    err = weft__probe(fd, events);
-    if (err != WEFT_EAGAIN)
-        return err;
-    weft__start();
-    weft__descriptor *descriptor = find(fd);
-    if (!descriptor)
-        return -ENOMEM;
-    weft__acquire(&descriptor->readiness.lock);
-    err = descriptor->watched ? -EBUSY
-                              : register_for(descriptor, fd,
-                                             EPOLLONESHOT | (unsigned)weft__poll_events(events) |
-                                                 weft__readiness_awaited(&descriptor->readiness));
-    if (!err)
-        return weft__readiness_release_and_wait(ctx, &descriptor->readiness, events);
-    weft__release(&descriptor->readiness.lock);
-    return err;
+    struct pollfd asked = {.fd = fd, .events = events};
+    int count = weft__poll_now(&asked, 1);
+    return count < 0 ? count : !count ? WEFT_EAGAIN : asked.revents & POLLNVAL ? -EBADF : 0;
 }
 
 static int register_edges(weft__descriptor *descriptor)
 {
-    int err =
-        register_for(descriptor, descriptor->readiness.number, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI | EPOLLET);
-    descriptor->session = err ? 0 : session;
+    int err = register_for(descriptor, descriptor->readiness.number, EVERY_EVENT | EPOLLET);
+    if (!err)
+        descriptor->session = session;
     return err;
+}
+
+int weft__descriptor_prepare(int fd)
+{
+    weft__start();
+    return find(fd) ? 0 : -ENOMEM;
+}
+
+/* Registering reports what is ready already, also for edges, so nothing is missed since the caller's probe. */
+int weft__descriptor_queue(int fd, unsigned events, weft__watch *watch, weft__waiter *waiter)
+{
+    weft__descriptor *descriptor = find(fd);
+    weft__readiness *readiness = &descriptor->readiness;
+    events &= EVERY_EVENT;
+    weft__spin_lock(&readiness->lock);
+    descriptor->awaited = events | (readiness->waiters.places.first ? descriptor->awaited : 0);
+    int err = descriptor->watched ? register_edges(descriptor)
+                                  : register_for(descriptor, fd, descriptor->awaited | EPOLLONESHOT);
+    if (err && err != -EPERM) { /* epoll refuses regular files, whose readiness never changes */
+        weft__spin_unlock(&readiness->lock);
+        return err;
+    }
+    weft__readiness_queue_and_unlock(readiness, events, watch, waiter);
+    return 0;
+}
+
+void weft__descriptor_unqueue(int fd, weft__watch *watch, const weft__waiter *waiter)
+{
+    weft__readiness_unqueue(&find(fd)->readiness, watch, waiter);
 }
 
 int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor)

@@ -9,12 +9,13 @@ typedef struct weft__descriptor {
     _Alignas(WEFT__CACHE_LINE) weft__readiness readiness; /* its lock guards the rest */
     uint32_t generation;
     unsigned session;            /* of the runtime, in which a watched one was registered; or 0 */
+    unsigned awaited;            /* at least the events that the waiters of an unwatched one want */
     bool watched;                /* by a socket, edge-triggered; otherwise it is registered only while somebody waits */
     _Atomic bool may_stop_early; /* a read, at an end, an error or urgent data whose edge has come already */
 } weft__descriptor;
 
 /* Registers a socket's descriptor until it is closed. A listener is not registered yet, and needs no runtime, so that
- * it can be carried through a shutdown and a fork. Returns 0 or -errno. */
+ * it can be carried through a shutdown and a fork. Returns 0, -EBUSY if it is watched already, or -errno. */
 int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor);
 
 /* Before a listener waits: starts the runtime, and registers it there. Returns 0 or -errno. */
@@ -23,7 +24,17 @@ int weft__descriptor_register(weft__descriptor *descriptor);
 /* Undoes the watch, once nobody waits, before the descriptor is closed. */
 void weft__descriptor_unwatch(weft__descriptor *descriptor, bool listens);
 
-/* 0 if the descriptor is ready for `events` now, WEFT_EAGAIN if not, or -EBADF. */
-int weft__probe(int fd, int events);
+/* Before an open descriptor is queued on: starts the runtime, and makes the record. Returns 0 or -ENOMEM. */
+int weft__descriptor_prepare(int fd);
+
+/* As a weft__source's operations, for poll() events. */
+int weft__descriptor_queue(int fd, unsigned events, weft__watch *watch, weft__waiter *waiter);
+void weft__descriptor_unqueue(int fd, weft__watch *watch, const weft__waiter *waiter);
+
+/* poll() without waiting, which keeps errno: how many are ready, or -errno. */
+int weft__poll_now(struct pollfd *fds, size_t n);
+
+/* 0 if the descriptor is ready for the poll() `events` now, WEFT_EAGAIN if not, or -errno. */
+int weft__probe(int fd, short events);
 
 #endif

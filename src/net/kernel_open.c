@@ -78,6 +78,10 @@ int weft__kernel_dial(const weft__address *to, const weft__address *from, const 
     int err = open_for(to, options, &model);
     if (!err && from && model.tcp) /* a port that connect() chooses can serve several peers */
         set_flag(model.fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
+    /* A Unix peer can answer only a socket that has a name. Binding just the family makes one up. */
+    weft__address unnamed = {.any.sa_family = AF_UNIX, .length = sizeof(sa_family_t)};
+    if (!from && options->datagram && to->any.sa_family == AF_UNIX)
+        from = &unnamed;
     if (!err && from && bind(model.fd, &from->any, from->length))
         err = -errno;
     if (!err)
@@ -107,7 +111,7 @@ int weft__kernel_connected(void *state)
         return errno == EAGAIN ? WEFT__TRY_LATER : -errno;
     }
     struct pollfd asked = {.fd = self->fd, .events = POLLOUT};
-    if (self->tcp && poll(&asked, 1, 0) <= 0)
+    if (self->tcp && weft__poll_now(&asked, 1) <= 0)
         return WEFT_EAGAIN;
     int error = asked.revents & POLLERR ? get_flag(self->fd, SO_ERROR) : 0;
     return error ? -abs(error) : refuse_itself(self->fd);
@@ -129,7 +133,7 @@ int weft__kernel_accept(void *state, weft_socket **socket)
 static bool was_connected(int fd)
 {
     struct pollfd asked = {.fd = fd, .events = POLLRDHUP};
-    return poll(&asked, 1, 0) > 0 && asked.revents & POLLRDHUP;
+    return weft__poll_now(&asked, 1) > 0 && asked.revents & POLLRDHUP;
 }
 
 int weft_socket_adopt(int fd, weft_socket **socket)

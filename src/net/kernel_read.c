@@ -1,8 +1,9 @@
 /* Reading from a stream of the kernel with few system calls.
  *
  * A small read asks the kernel for a little more, which serves the next ones. And when TCP gives less than was asked
- * for, it has no more, so the next read waits for an edge without failing first. Once the kernel has run dry, new bytes
- * bring an edge, which wakes every waiter: so none sleeps beside bytes that were read ahead. */
+ * for, it has no more, so the next read waits for an edge without failing first. Once the kernel has run dry nobody
+ * asks it again before that edge, which also wakes every waiter: so none sleeps beside bytes that were read ahead, here
+ * or by a layer. A caller that cannot wait for the edge does ask, and signals one itself if it gets any bytes. */
 #include "net/kernel.h"
 #include <string.h>
 
@@ -15,13 +16,16 @@ static int receive(weft__kernel_socket *self, void *buffer, size_t size, size_t 
 {
     weft__readiness *readiness = &self->descriptor->readiness;
     uint64_t mark = dry_mark(readiness);
-    if (weft__load_relaxed(&readiness->dry_at) == mark)
+    uint64_t dry_at = weft__load_relaxed(&readiness->dry_at);
+    if (dry_at == mark)
         return WEFT_EAGAIN;
     ssize_t received = recv(self->fd, buffer, size, MSG_DONTWAIT);
     int err = received < 0 ? weft__kernel_failure(self, errno) : 0;
     bool fell_short = received > 0 && (size_t)received < size;
     bool dry = err == WEFT_EAGAIN || (fell_short && self->tcp && !self->descriptor->may_stop_early);
     weft__store_relaxed(&readiness->dry_at, dry ? mark : 0);
+    if (dry_at == WEFT__IN_DOUBT && received > 0)
+        weft__readiness_signal(readiness, WEFT_READABLE);
     *count = err ? 0 : (size_t)received;
     return err;
 }
@@ -42,9 +46,6 @@ static int take(weft__kernel_socket *self, void *buffer, size_t size, size_t *co
     *count = size < held ? size : held;
     memcpy(buffer, self->ahead + self->ahead_start, *count);
     self->ahead_start += (uint16_t)*count;
-    /* A try may have taken these before their edge came, and the kernel then reports none. */
-    if (*count < held && weft__load_relaxed(&self->descriptor->readiness.waiters.length))
-        weft__readiness_signal(&self->descriptor->readiness, WEFT_READABLE);
     return 0;
 }
 
@@ -57,22 +58,30 @@ int weft__kernel_read(void *state, void *buffer, size_t size, size_t *count)
     return err;
 }
 
-static bool is_readable(weft__kernel_socket *self)
+static int probe_input(weft__kernel_socket *self)
 {
     weft__readiness *readiness = &self->descriptor->readiness;
-    weft_mutex_lock(&self->reading);
-    bool ready =
-        self->ahead_start != self->ahead_end || (weft__load_relaxed(&readiness->dry_at) != dry_mark(readiness) &&
-                                                 weft__probe(self->fd, WEFT_READABLE) != WEFT_EAGAIN);
-    weft_mutex_unlock(&self->reading);
-    return ready;
+    uint64_t mark = dry_mark(readiness);
+    if (self->ahead_start != self->ahead_end)
+        return 0;
+    int result = weft__load_relaxed(&readiness->dry_at) == mark ? WEFT_EAGAIN : weft__probe(self->fd, POLLIN);
+    if (result == WEFT_EAGAIN)
+        weft__store_relaxed(&readiness->dry_at, mark);
+    return result;
 }
 
 int weft__kernel_ready(void *state, int event)
 {
     weft__kernel_socket *self = state;
-    bool ready = event == WEFT_READABLE ? is_readable(self) : weft__probe(self->fd, event) != WEFT_EAGAIN;
-    return ready ? 0 : weft__kernel_failure(self, EAGAIN);
+    int result;
+    if (event == WEFT_READABLE) {
+        weft_mutex_lock(&self->reading);
+        result = probe_input(self);
+        weft_mutex_unlock(&self->reading);
+    } else {
+        result = weft__probe(self->fd, POLLOUT);
+    }
+    return result == WEFT_EAGAIN ? weft__kernel_failure(self, EAGAIN) : result;
 }
 
 int weft__kernel_lend(void *state)

@@ -1,7 +1,7 @@
 #include "net/readiness.h"
 #include "sched/poller.h"
 
-enum { ALWAYS = POLLERR | POLLHUP };
+enum { ALWAYS = POLLERR | POLLHUP, OUTPUT = POLLOUT | POLLWRNORM | POLLWRBAND };
 
 static unsigned awaited_at(const weft__link *link)
 {
@@ -24,7 +24,7 @@ static void count_edge(_Atomic unsigned *edges)
 
 void weft__readiness_claim(weft__readiness *readiness, unsigned happened, weft__list *chosen)
 {
-    if (happened & ~(unsigned)POLLOUT)
+    if (happened & ~(unsigned)OUTPUT)
         count_edge(&readiness->edges[0]);
     if (happened & (POLLOUT | ALWAYS))
         count_edge(&readiness->edges[1]);
@@ -48,27 +48,56 @@ void weft__readiness_signal(weft__readiness *readiness, int events)
     weft__release_and_wake_all(&readiness->lock, &chosen, 0);
 }
 
-int weft__readiness_release_and_wait(weft_ctx *ctx, weft__readiness *readiness, int events)
+/* The poller runs only while it has waiters. It has no part in a simulation. */
+static unsigned add_waiter(void)
 {
-    /* NOLINTBEGIN(performance-no-int-to-ptr) */
-    weft__wait_request request = {{WEFT__FOR_READABLE + events - 1, (void *)(intptr_t)readiness->number, NULL},
-                                  &readiness->lock,
-                                  .queue = &readiness->waiters,
-                                  .data = (void *)(intptr_t)weft__poll_events(events)};
-    /* NOLINTEND(performance-no-int-to-ptr) */
-    if (weft__simulated())
-        return weft__release_and_wait(ctx, request);
-    weft__poller_add_waiter();
-    int err = weft__release_and_wait(ctx, request);
-    weft__poller_remove_waiter();
-    return err;
+    if (!weft__simulated())
+        weft__poller_add_waiter();
+    return 0;
+}
+
+static void remove_waiter(unsigned shard)
+{
+    if (!weft__simulated())
+        weft__poller_remove_waiter();
+    (void)shard;
+}
+
+static void *as_data(unsigned events)
+{
+    return (void *)(uintptr_t)events; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 int weft__readiness_wait(weft_ctx *ctx, weft__readiness *readiness, int events, unsigned seen)
 {
     weft__acquire(&readiness->lock);
-    if (weft__edges(readiness, events) == seen)
-        return weft__readiness_release_and_wait(ctx, readiness, events);
-    weft__release(&readiness->lock);
-    return 0;
+    if (weft__edges(readiness, events) != seen) {
+        weft__release(&readiness->lock);
+        return 0;
+    }
+    unsigned shard = add_waiter();
+    int err = weft__release_and_wait(ctx, (weft__wait_request){weft__purpose_for(readiness->number, events),
+                                                               &readiness->lock, .queue = &readiness->waiters,
+                                                               .data = as_data((unsigned)weft__poll_events(events))});
+    remove_waiter(shard);
+    return err;
+}
+
+void weft__readiness_queue_and_unlock(weft__readiness *readiness, unsigned events, weft__watch *watch,
+                                      weft__waiter *waiter)
+{
+    watch->place = (weft__place){.waiter = waiter, .data = as_data(events)};
+    weft__waitq_add(&readiness->waiters, &watch->place, false);
+    weft__spin_unlock(&readiness->lock);
+    watch->shard = (uint16_t)add_waiter();
+}
+
+void weft__readiness_unqueue(weft__readiness *readiness, weft__watch *watch, const weft__waiter *waiter)
+{
+    if (waiter->chosen != &watch->place) {
+        weft__acquire(&readiness->lock);
+        weft__waitq_remove(&readiness->waiters, &watch->place);
+        weft__release(&readiness->lock);
+    }
+    remove_waiter(watch->shard);
 }

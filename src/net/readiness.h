@@ -5,7 +5,7 @@
 #ifndef WEFT_NET_READINESS_H
 #define WEFT_NET_READINESS_H
 
-#include "sync/wait.h"
+#include "sync/select.h"
 #include <weft/fd.h>
 
 enum { WEFT__EITHER = WEFT_READABLE | WEFT_WRITABLE };
@@ -18,6 +18,35 @@ typedef struct weft__readiness {
     _Atomic uint64_t dry_at;   /* one more than the readable edges when the kernel was last seen to have nothing */
     weft__waitq waiters;       /* a place's `data` is the poll() events that it waits for */
 } weft__readiness;
+
+/* As `dry_at`: the kernel has to be asked, whatever the edges say. */
+#define WEFT__IN_DOUBT UINT64_MAX
+
+/* What a select case keeps about a readiness. */
+typedef struct weft__watch {
+    weft__place place;
+    unsigned seen;
+    uint16_t shard; /* of the poller's count of waiters */
+    bool holds;     /* a use of its socket */
+} weft__watch;
+
+_Static_assert(sizeof(weft__watch) <= WEFT__SOURCE_WORD * sizeof(void *), "a case has room for its watch");
+
+static inline weft__watch *weft__watch_of(weft_case *each)
+{
+    return (weft__watch *)each->reserved;
+}
+
+static inline bool weft__are_events(int events)
+{
+    return events >= 1 && events <= WEFT__EITHER;
+}
+
+static inline weft__purpose weft__purpose_for(int number, int events)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (weft__purpose){WEFT__FOR_READABLE + events - 1, (void *)(intptr_t)number, NULL};
+}
 
 /* Counts the edges for `events`: WEFT_READABLE, WEFT_WRITABLE or both. */
 static inline unsigned weft__edges(const weft__readiness *readiness, int events)
@@ -38,6 +67,9 @@ void weft__readiness_signal(weft__readiness *readiness, int events);
 /* Waits unless the edges for `events` differ from `seen`. Returns 0 or the context's error. */
 int weft__readiness_wait(weft_ctx *ctx, weft__readiness *readiness, int events, unsigned seen);
 
+/* Ends a watch that was queued, once its wait is over. */
+void weft__readiness_unqueue(weft__readiness *readiness, weft__watch *watch, const weft__waiter *waiter);
+
 /* The rest need the lock, and take or give poll() events. */
 
 /* Counts the edges, and moves the waiters whom `happened` concerns to `chosen`. */
@@ -46,7 +78,8 @@ void weft__readiness_claim(weft__readiness *readiness, unsigned happened, weft__
 /* All that the waiters wait for; 0 only if there are none. */
 unsigned weft__readiness_awaited(const weft__readiness *readiness);
 
-/* Undoes weft__acquire(), and waits for `events`, which are weft's. Returns 0 or the context's error. */
-int weft__readiness_release_and_wait(weft_ctx *ctx, weft__readiness *readiness, int events);
+/* Queues a select's waiter. The caller stays inside the runtime. */
+void weft__readiness_queue_and_unlock(weft__readiness *readiness, unsigned events, weft__watch *watch,
+                                      weft__waiter *waiter);
 
 #endif

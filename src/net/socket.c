@@ -62,7 +62,7 @@ static int attempt_ready(weft_socket *socket, void *events)
 
 int weft_socket_wait(weft_ctx *ctx, weft_socket *socket, int events)
 {
-    int err = events < 1 || events > WEFT__EITHER ? -EINVAL : weft__socket_begin(ctx, socket);
+    int err = weft__are_events(events) ? weft__socket_begin(ctx, socket) : -EINVAL;
     return err ? err : weft__socket_end(socket, weft__socket_persist(ctx, socket, events, attempt_ready, &events));
 }
 

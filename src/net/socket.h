@@ -71,10 +71,13 @@ static inline bool weft__socket_is_open(const weft_socket *socket)
 /* Within a use: 0 if it is ready for one of `events`, or else WEFT_EAGAIN. */
 int weft__socket_ready(weft_socket *socket, int events);
 
+/* A case for weft__select_wait(), which ends at the next edge for `events`. */
+weft_case weft__socket_edge_case(weft_socket *socket, int events);
+
 /* For a caller that may not go on to wait. Edges are collected only while somebody waits, so it must ask the kernel. */
 static inline void weft__socket_refresh(weft_socket *socket)
 {
-    weft__store_relaxed(&socket->readiness->dry_at, 0);
+    weft__store_relaxed(&socket->readiness->dry_at, WEFT__IN_DOUBT);
 }
 
 /* Within a use, after an operation gave `result`, with the edges `seen` before it. Waits if that says so, and returns

@@ -38,6 +38,8 @@ typedef enum weft__reason {
     WEFT__FOR_READABLE,
     WEFT__FOR_WRITABLE,
     WEFT__FOR_EITHER,
+    WEFT__TO_POLL,
+    WEFT__TO_DIAL,
     WEFT__FOR_TASK,
     WEFT__FOR_TIME,
     WEFT__FOR_JOB,
@@ -46,7 +48,7 @@ typedef enum weft__reason {
 
 typedef struct weft__purpose {
     weft__reason reason;
-    const void *object; /* tells one from another; for a descriptor, its number */
+    const void *object; /* tells one from another; for a descriptor, its number; set for a select with descriptors */
     const void *origin; /* the code that made the object, if known; for a select, its weft__origins */
 } weft__purpose;
 

@@ -1,8 +1,7 @@
 /* A select never holds two locks. It looks at all channels without them, and tries one of those that seem ready.
  * With none, it queues on each in turn; if one turns out to be ready after all, it withdraws and starts again. */
-#include "sync/chan.h"
+#include "sync/select.h"
 #include <limits.h>
-#include <weft/select.h>
 
 /* The result of a wait that the select ended itself. */
 #define LOOK_AGAIN WEFT_EAGAIN
@@ -73,6 +72,8 @@ WEFT__INLINE int try_cases(weft_case *cases, size_t n, bool waits)
     unsigned attempt = 0;
     for (weft_case *each; (each = choose(cases, n));) {
         weft_chan *chan = each->chan;
+        if (weft__unlikely(chan == &weft__ready_source))
+            return (int)(each - cases);
         weft__place *partner = NULL;
         weft__acquire(&chan->lock);
         if (!waits && weft__chan_try_is_early(chan, each->sends)) {
@@ -119,6 +120,11 @@ static size_t queue_on_each(weft_case *cases, size_t n, weft__waiter *waiter)
         weft_case *each = &cases[i];
         if (!each->chan)
             continue;
+        if (weft__unlikely(each->chan == &weft__idle_source)) {
+            if ((each->err = weft__source_of(each)->queue(each, waiter)))
+                return i;
+            continue;
+        }
         weft__spin_lock(&each->chan->lock);
         bool ready = needs_no_partner(each) || weft__waitq_has_waiter(other_side(each), waiter);
         if (!ready)
@@ -130,14 +136,45 @@ static size_t queue_on_each(weft_case *cases, size_t n, weft__waiter *waiter)
     return n;
 }
 
-static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
+static weft__purpose describe(const weft_case *cases, size_t n, weft__origins *origins)
+{
+    weft__purpose purpose = {WEFT__TO_SELECT, NULL, origins};
+    for (size_t i = 0; i < n; i++)
+        if (cases[i].chan == &weft__idle_source)
+            purpose.object = cases[i].chan;
+        else if (cases[i].chan && origins->count < sizeof origins->at / sizeof origins->at[0])
+            origins->at[origins->count++] = cases[i].chan->site;
+    return purpose;
+}
+
+/* Leaves the first `queued` cases, and returns the index of the one that fired, or else `result`. */
+static int leave_each(weft_case *cases, size_t queued, const weft__waiter *waiter, int result)
+{
+    for (size_t i = 0; i < queued; i++) {
+        weft_case *each = &cases[i];
+        if (!each->chan || !place_of(each)->waiter)
+            continue;
+        bool chosen = waiter->chosen == place_of(each);
+        if (weft__unlikely(each->chan == &weft__idle_source)) {
+            weft__source_of(each)->unqueue(each, waiter);
+            result = chosen ? LOOK_AGAIN : result;
+        } else if (chosen) {
+            each->err = result;
+            result = (int)i;
+        } else {
+            weft__acquire(&each->chan->lock);
+            weft__waitq_remove(own_side(each), place_of(each));
+            weft__release(&each->chan->lock);
+        }
+    }
+    return result;
+}
+
+int weft__select_wait(weft_ctx *ctx, weft_case *cases, size_t n, weft__purpose purpose, weft_time deadline)
 {
     weft__waiter waiter;
     weft__origins origins = {0};
-    for (size_t i = 0; i < n && origins.count < sizeof origins.at / sizeof origins.at[0]; i++)
-        if (cases[i].chan)
-            origins.at[origins.count++] = cases[i].chan->site;
-    weft__waiter_init(&waiter, (weft__purpose){WEFT__TO_SELECT, NULL, &origins});
+    weft__waiter_init(&waiter, purpose.reason ? purpose : describe(cases, n, &origins));
     /* No case may fire until all are queued: whoever sees it fire may free the other channels. */
     weft__store_relaxed(&waiter.claimed, WEFT__PREPARING);
     weft__ctx_hold(ctx);
@@ -147,32 +184,31 @@ static int wait_for_case(weft_ctx *ctx, weft_case *cases, size_t n)
     int preparing = WEFT__PREPARING;
     /* Whoever claims it from now on sees that all are queued. Pairs with weft__claim(). */
     if (queued == n && atomic_compare_exchange_strong(&waiter.claimed, &preparing, WEFT__UNCLAIMED)) {
-        result = weft__wait(ctx, &waiter, WEFT_FOREVER);
+        result = weft__wait(ctx, &waiter, deadline);
     } else {
         weft__store_relaxed(&waiter.claimed, WEFT__CLAIMED);
         weft__leave();
         weft__ctx_drop(ctx);
+        if (queued < n && cases[queued].chan == &weft__idle_source && cases[queued].err != WEFT_EAGAIN)
+            result = (int)queued;
     }
+    return weft__unless_abandoned(leave_each(cases, queued, &waiter, result));
+}
 
-    for (size_t i = 0; i < queued; i++) {
-        weft_case *each = &cases[i];
-        if (!each->chan || !place_of(each)->waiter)
-            continue;
-        if (waiter.chosen == place_of(each)) {
-            each->err = result;
-            result = (int)i;
-        } else {
-            weft__acquire(&each->chan->lock);
-            weft__waitq_remove(own_side(each), place_of(each));
-            weft__release(&each->chan->lock);
-        }
-    }
-    return weft__unless_abandoned(result);
+int weft__select_try(weft_case *cases, size_t n, bool waits)
+{
+    return try_cases(cases, n, waits);
+}
+
+WEFT__INLINE int finish(weft_ctx *ctx, weft_case *cases, size_t n, int chosen, bool waits)
+{
+    bool is_source = chosen >= 0 && cases[chosen].chan == &weft__ready_source;
+    return weft__unlikely(is_source) ? weft__select_with_sources(ctx, cases, n, chosen, waits) : chosen;
 }
 
 int weft_try_select(weft_case *cases, size_t n)
 {
-    return n > INT_MAX ? -EINVAL : try_cases(cases, n, false);
+    return n > INT_MAX ? -EINVAL : finish(NULL, cases, n, try_cases(cases, n, false), false);
 }
 
 int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
@@ -182,8 +218,8 @@ int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
     for (;;) {
         int result = weft__ctx_err(ctx);
         if (!result && (result = try_cases(cases, n, true)) == WEFT_EAGAIN)
-            result = wait_for_case(ctx, cases, n);
+            result = weft__select_wait(ctx, cases, n, (weft__purpose){0}, WEFT_FOREVER);
         if (result != LOOK_AGAIN)
-            return result;
+            return finish(ctx, cases, n, result, true);
     }
 }
