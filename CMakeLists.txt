@@ -8,7 +8,7 @@ project(weft VERSION ${version} LANGUAGES C ASM)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" WEFT_IS_TOP_LEVEL)
 
-option(WEFT_EXTRAS "Build weft-curl, the program, the examples and the benchmarks" ${WEFT_IS_TOP_LEVEL})
+option(WEFT_EXTRAS "Build the further libraries, the program, the examples and the benchmarks" ${WEFT_IS_TOP_LEVEL})
 option(WEFT_INSTALL "Add the rules for installing" ${WEFT_IS_TOP_LEVEL})
 option(WEFT_REQUIRE_ALL "Fail, rather than leave a part out, when a library that it needs is missing" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
@@ -54,6 +54,7 @@ include(cmake/Parts.cmake)
 add_subdirectory(src)
 
 if(WEFT_EXTRAS)
+    weft_add_part(posix)
     weft_add_part(curl MODULES libcurl)
     weft_add_part(cli PARTS curl HEADERS csv.h mimalloc.h
                   MODULES libcurl>=7.80 sqlite3>=3.35 libpq libcares libcrypto zlib jansson libidn2 expat

@@ -13,7 +13,7 @@ function(weft_install_library name)
 endfunction()
 
 weft_install_library(weft weft_shared weft_static)
-install(DIRECTORY include/weft TYPE INCLUDE PATTERN curl.h EXCLUDE)
+install(DIRECTORY include/weft TYPE INCLUDE PATTERN curl.h EXCLUDE PATTERN posix.h EXCLUDE)
 install(FILES share/weft-gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/weft")
 # Laid out as in the source, so that the links between them hold.
 install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
@@ -21,6 +21,12 @@ install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/weft-config.cmake "${PROJECT_BINARY_DIR}/weft-config-version.cmake" DESTINATION "${package_dir}")
+
+if(WEFT_HAS_posix)
+    set_target_properties(weft_posix_shared PROPERTIES INSTALL_RPATH "$ORIGIN")
+    weft_install_library(weft-posix weft_posix_shared weft_posix_static)
+    install(FILES include/weft/posix.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft")
+endif()
 
 if(WEFT_HAS_curl)
     set_target_properties(weft_curl_shared PROPERTIES INSTALL_RPATH "$ORIGIN")

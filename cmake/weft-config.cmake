@@ -1,8 +1,13 @@
-# find_package(weft) gives weft::weft and weft::weft_static.
+# find_package(weft) gives weft::weft and weft::weft_static, and weft::posix and weft::posix_static.
 # Where libcurl is found it also gives weft::curl and weft::curl_static; COMPONENTS curl insists on them.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
+
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/weft-posix-targets.cmake")
+    include("${CMAKE_CURRENT_LIST_DIR}/weft-posix-targets.cmake")
+    set(weft_posix_FOUND TRUE)
+endif()
 
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/weft-curl-targets.cmake")
     find_package(CURL QUIET)

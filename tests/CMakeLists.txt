@@ -104,6 +104,7 @@ if(WEFT_INSTALL AND slowdown EQUAL 1)
 endif()
 
 if(WEFT_EXTRAS)
+    weft_add_part(posix PARTS posix)
     weft_add_part(curl PARTS curl)
     weft_add_part(cli PARTS cli PROGRAMS python3)
     weft_add_part(store PARTS cli PROGRAMS python3)

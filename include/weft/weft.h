@@ -1,4 +1,4 @@
-/* Fibers, channels and bounded concurrency for C. This header includes all the others but curl.h.
+/* Fibers, channels and bounded concurrency for C. This header includes all the others of the core.
  *
  * These rules hold throughout:
  * - Every call works from a fiber and from a plain thread, and none from a signal handler.
@@ -19,6 +19,7 @@
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
+#include <weft/blocking.h>
 #include <weft/chan.h>
 #include <weft/context.h>
 #include <weft/debug.h>

@@ -43,7 +43,8 @@ static void time_blocked_threads(void)
 static bool may_be_stuck(const weft__sighting *sighting, void *unused)
 {
     (void)unused;
-    return sighting->reason != WEFT__FOR_TIME && (sighting->is_users_task || sighting->is_thread);
+    bool sleeps = sighting->reason == WEFT__FOR_TIME || sighting->reason == WEFT__IN_SYSTEM_SLEEP;
+    return !sleeps && (sighting->is_users_task || sighting->is_thread);
 }
 
 static bool is_no_reader(const weft__sighting *sighting, void *unused)

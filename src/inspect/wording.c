@@ -22,6 +22,8 @@ static const struct {
     [WEFT__FOR_LOANS] = {"to free", "resource pool", "resource pools", ", and none releases"},
     [WEFT__FOR_CREW] = {"for the tasks of", "pool or group", "pools or groups", ""},
     [WEFT__FOR_CANCELLATION] = {"for a cancellation", NULL, NULL, ", and none cancels"},
+    [WEFT__IN_SYSTEM_CALL] = {"in a system call", NULL, NULL, ""},
+    [WEFT__IN_SYSTEM_SLEEP] = {"in a sleep", NULL, NULL, ""},
     [WEFT__FOR_READABLE] = {"to read from", "descriptor", "descriptors", ""},
     [WEFT__FOR_WRITABLE] = {"to write to", "descriptor", "descriptors", ""},
     [WEFT__FOR_EITHER] = {"to read from or write to", "descriptor", "descriptors", ""},

@@ -27,6 +27,7 @@ typedef struct weft__fiber {
     bool finished;            /* its task has ended, and it has no other */
     unsigned tasks_ahead;     /* see run_queue.h */
     unsigned blocking, pins;  /* depths of nesting */
+    unsigned thread_locks;    /* see weft_thread_lock_taken() */
     int saved_errno;
     weft__exceptions exceptions;
     weft__stack stack;
@@ -49,7 +50,7 @@ typedef struct weft__fiber {
 /* Whether it may leave its thread. */
 WEFT__INLINE bool weft__can_move(const weft__fiber *fiber)
 {
-    return !(fiber->blocking | fiber->pins);
+    return !(fiber->blocking | fiber->pins | fiber->thread_locks);
 }
 
 /* Where the fiber lies on a stack. */

@@ -45,6 +45,23 @@ static bool wait_for_event(weft__event *event, weft_time since, weft_time deadli
     return was_set;
 }
 
+void weft__sleeper_add(weft__sleeper *sleeper)
+{
+    weft__spin_lock(&weft__sleepers.lock);
+    weft__list_append(&weft__sleepers.all, &sleeper->link);
+    weft__add_relaxed(&weft__sleepers.count, 1);
+    weft__sleepers.arrivals++;
+    weft__spin_unlock(&weft__sleepers.lock);
+}
+
+void weft__sleeper_remove(weft__sleeper *sleeper)
+{
+    weft__spin_lock(&weft__sleepers.lock);
+    weft__list_remove(&weft__sleepers.all, &sleeper->link);
+    weft__add_relaxed(&weft__sleepers.count, -1);
+    weft__spin_unlock(&weft__sleepers.lock);
+}
+
 static void park_thread(weft__waiter *waiter, weft_time deadline)
 {
     weft__refuse_after_fork();
@@ -57,11 +74,7 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
                           .since = weft__clock(),
                           .deadline = deadline,
                           .at = weft__registers_here()};
-    weft__spin_lock(&weft__sleepers.lock);
-    weft__list_append(&weft__sleepers.all, &self.link);
-    weft__add_relaxed(&weft__sleepers.count, 1);
-    weft__sleepers.arrivals++;
-    weft__spin_unlock(&weft__sleepers.lock);
+    weft__sleeper_add(&self);
     if (deadline == WEFT_FOREVER)
         weft__keeper_note_activity();
 
@@ -72,10 +85,7 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
             weft__event_wait(&waiter->event, WEFT_FOREVER);
     }
 
-    weft__spin_lock(&weft__sleepers.lock);
-    weft__list_remove(&weft__sleepers.all, &self.link);
-    weft__add_relaxed(&weft__sleepers.count, -1);
-    weft__spin_unlock(&weft__sleepers.lock);
+    weft__sleeper_remove(&self);
 }
 
 int weft__park_slowly(weft__waiter *waiter, weft_time deadline)
@@ -86,9 +96,12 @@ int weft__park_slowly(weft__waiter *waiter, weft_time deadline)
     } else if (!thread || weft__load_relaxed(&thread->fiber)->blocking) {
         park_thread(waiter, deadline);
     } else {
+        /* A fiber that only a lock keeps on its thread must not count against `max_threads` either. */
+        weft_pin();
         weft__evict(thread->proc, thread);
         park_thread(waiter, deadline);
         weft__wait_for_proc(thread, WEFT__RETURNING);
+        weft_unpin();
     }
     return waiter->result;
 }

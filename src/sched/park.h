@@ -35,6 +35,8 @@ typedef enum weft__reason {
     WEFT__FOR_LOANS,
     WEFT__FOR_CREW,
     WEFT__FOR_CANCELLATION,
+    WEFT__IN_SYSTEM_CALL,
+    WEFT__IN_SYSTEM_SLEEP,
     WEFT__FOR_READABLE,
     WEFT__FOR_WRITABLE,
     WEFT__FOR_EITHER,
@@ -154,5 +156,9 @@ typedef struct weft__sleeper_list {
 } weft__sleeper_list;
 
 extern weft__sleeper_list weft__sleepers WEFT__HIDDEN;
+
+/* Both for inside the runtime. */
+void weft__sleeper_add(weft__sleeper *sleeper);
+void weft__sleeper_remove(weft__sleeper *sleeper);
 
 #endif

@@ -45,6 +45,7 @@ WEFT__INLINE void open_scope(weft__fiber *fiber, weft__scope *scope)
     scope->outer = fiber->scope;
     scope->outer_blocking = fiber->blocking;
     scope->outer_pins = fiber->pins;
+    scope->outer_thread_locks = fiber->thread_locks;
     fiber->scope = scope;
     label(fiber, scope);
 }
@@ -57,6 +58,8 @@ WEFT__INLINE void close_scope(weft__fiber *fiber, weft__scope *scope)
         weft_blocking_end();
     while (weft__unlikely(fiber->pins > scope->outer_pins))
         weft_unpin();
+    if (weft__unlikely(fiber->thread_locks > scope->outer_thread_locks))
+        fiber->thread_locks = scope->outer_thread_locks;
     fiber->scope = scope->outer;
     /* Otherwise the label stays, for a trace to name the turn that is ending. */
     if (scope->outer && !scope->outer->internal) {

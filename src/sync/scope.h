@@ -31,7 +31,7 @@ typedef struct weft__scope {
     bool internal; /* it runs the library's own code, and not a task of the user's */
     /* The fiber's state before. */
     struct weft__scope *outer;
-    unsigned outer_blocking, outer_pins;
+    unsigned outer_blocking, outer_pins, outer_thread_locks;
 } weft__scope;
 
 /* Where a panic lands. */

@@ -4,7 +4,7 @@ import re
 import shutil
 import unittest
 
-from installed import CC, CXX, HAS_CURL, SOURCE, Case, attempt, needs, run
+from installed import CC, CXX, HAS_CURL, HAS_POSIX, SOURCE, Case, attempt, needs, run
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wcast-qual", "-Werror"]
 LANGUAGES = [[CC, "-xc", "-std=c11"], [CXX, "-xc++", "-std=c++11"], [CXX, "-xc++", "-std=c++20"]]
@@ -12,17 +12,20 @@ HEADERS = [header for header in SOURCE.glob("include/weft/*.h") if HAS_CURL or h
 ABI = SOURCE / "scripts/abi"
 like_the_baseline = unittest.skipUnless(HAS_CURL and os.environ["BUILD_KIND"] in ("GNU RelWithDebInfo", "GNU Debug"),
                                         "needs both libraries, built by gcc with debugging information")
+# weft-posix also defines these functions of libc's.
+OVERRIDDEN = {*re.findall(r"\bDO\((\w+)\)", (SOURCE / "posix/next.h").read_text()), "sendfile64",
+              *(f"__{name}_chk" for name in ("read", "recv", "recvfrom", "poll", "ppoll"))} if HAS_POSIX else set()
 
 
 class Tests(Case):
     def test_exports_are_exactly_what_the_headers_declare(self):
         libraries = self.install()
         headers = "".join(header.read_text() for header in self.prefix.rglob("*.h"))
-        declared = set(re.findall(r"^WEFT_API [^(]*\b(\w+)\(", headers, re.MULTILINE))
+        declared = set(re.findall(r"^WEFT_API [^(]*\b(\w+)\(", headers, re.MULTILINE)) | OVERRIDDEN
 
         def symbols(pattern, *flags):
             listing = run("nm", "--extern-only", "--defined-only", *flags, *libraries.glob(pattern))
-            return set(re.findall(r"^\w+ [^A] (\w+)", listing, re.MULTILINE))
+            return set(re.findall(r"^\w+ [^A] (?!DW\.ref\.)(\w+)", listing, re.MULTILINE))
 
         self.assertEqual(symbols("*.so", "--dynamic"), declared)
         self.assertEqual({name for name in symbols("*.a") if not name.startswith("weft__")}, declared)
@@ -89,7 +92,8 @@ class Tests(Case):
             self.assertIn(f"[{library.name}.1]", run("readelf", "--dynamic", library))
             listing = run("nm", "--dynamic", "--defined-only", library)
             for symbol in re.findall(r"^\w+ [^A] (.*)", listing, re.MULTILINE):
-                self.assertRegex(symbol, r"^weft_[a-z]\w*@@WEFT_1")
+                if library.stem != "libweft-posix" or symbol not in OVERRIDDEN:
+                    self.assertRegex(symbol, r"^weft_[a-z]\w*@@WEFT_1")
 
     def test_constants_match_the_baseline(self):
         macros = run(CC, "-E", "-dM", f"-I{SOURCE}/include", SOURCE / "include/weft/weft.h")

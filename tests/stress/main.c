@@ -16,6 +16,9 @@ static const struct {
     const char *name;
     role *part;
 } scenes[] = {
+#ifdef WITH_POSIX
+    {"call_libc", call_libc},
+#endif
     {"relay_items", relay_items},
     {"free_after_use", free_after_use},
     {"share_locks", share_locks},

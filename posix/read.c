@@ -1,0 +1,166 @@
+/* The read and recv families. */
+#include "wait.h"
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+typedef struct reception {
+    int fd;
+    struct msghdr *message;
+    int flags;
+} reception;
+
+/* A call that must not wait ignores SO_RCVLOWAT. Few programs set that, and asking every socket would slow them all. */
+static _Atomic bool low_water_marks_exist;
+
+WEFT__OVERRIDE int setsockopt(int fd, int level, int option, const void *value, socklen_t size)
+{
+    if (level == SOL_SOCKET && option == SO_RCVLOWAT)
+        low_water_marks_exist = true;
+    return NEXT(setsockopt)(fd, level, option, value, size);
+}
+
+static ssize_t call_recvmsg(void *arguments)
+{
+    const reception *given = arguments;
+    return NEXT(recvmsg)(given->fd, given->message, given->flags);
+}
+
+static bool holds_less_than(int fd, size_t size)
+{
+    int saved = errno, queued = 0;
+    ioctl(fd, FIONREAD, &queued);
+    errno = saved;
+    return (size_t)queued < size;
+}
+
+static ssize_t receive(int fd, struct msghdr *message, int flags)
+{
+    reception given = {fd, message, flags};
+    weft__call call = {call_recvmsg, &given, {.fd = fd, .events = WEFT_READABLE}};
+    if (flags & MSG_WAITALL)
+        return weft__block_unless_ready(call,
+                                        holds_less_than(fd, weft__total_size(message->msg_iov, message->msg_iovlen)));
+    if (low_water_marks_exist)
+        return weft__block_unless_ready(call, false);
+
+    int saved = errno;
+    ssize_t received = NEXT(recvmsg)(fd, message, flags | MSG_DONTWAIT);
+    if (received >= 0 || errno != EAGAIN || !weft__is_blocking(fd))
+        return received;
+    errno = saved;
+    return weft__block(call);
+}
+
+static ssize_t call_readv(void *arguments)
+{
+    const reception *given = arguments;
+    const struct iovec *parts = given->message->msg_iov;
+    int count = (int)given->message->msg_iovlen;
+    return count == 1 ? NEXT(read)(given->fd, parts->iov_base, parts->iov_len) : NEXT(readv)(given->fd, parts, count);
+}
+
+static ssize_t read_parts(int fd, const struct iovec *parts, int count)
+{
+    struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
+    reception given = {fd, &message, 0};
+    weft__descriptor_kind kind = weft__kind_of(fd);
+    if (kind == WEFT__FILE)
+        return call_readv(&given);
+    if (kind == WEFT__SOCKET)
+        return receive(fd, &message, 0);
+    return weft__block_unless_ready((weft__call){call_readv, &given, {.fd = fd, .events = WEFT_READABLE}}, false);
+}
+
+WEFT__OVERRIDE ssize_t read(int fd, void *buffer, size_t size)
+{
+    if (!size || !weft__is_managed())
+        return NEXT(read)(fd, buffer, size);
+    return read_parts(fd, &(struct iovec){buffer, size}, 1);
+}
+
+WEFT__OVERRIDE ssize_t readv(int fd, const struct iovec *parts, int count)
+{
+    if (!weft__is_managed() || !weft__total_size(parts, (size_t)count))
+        return NEXT(readv)(fd, parts, count);
+    return read_parts(fd, parts, count);
+}
+
+WEFT__OVERRIDE ssize_t recv(int fd, void *buffer, size_t size, int flags)
+{
+    if (flags & MSG_DONTWAIT || !weft__is_managed())
+        return NEXT(recv)(fd, buffer, size, flags);
+    return receive(fd, &(struct msghdr){.msg_iov = &(struct iovec){buffer, size}, .msg_iovlen = 1}, flags);
+}
+
+WEFT__OVERRIDE ssize_t recvfrom(int fd, void *buffer, size_t size, int flags, struct sockaddr *from,
+                                socklen_t *from_size)
+{
+    if (flags & MSG_DONTWAIT || (from && !from_size) || !weft__is_managed())
+        return NEXT(recvfrom)(fd, buffer, size, flags, from, from_size);
+    struct iovec part = {buffer, size};
+    struct msghdr message = {.msg_name = from, .msg_namelen = from ? *from_size : 0, .msg_iov = &part, .msg_iovlen = 1};
+    ssize_t received = receive(fd, &message, flags);
+    if (received >= 0 && from)
+        *from_size = message.msg_namelen;
+    return received;
+}
+
+WEFT__OVERRIDE ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+{
+    if (flags & MSG_DONTWAIT || !message || !weft__is_managed())
+        return NEXT(recvmsg)(fd, message, flags);
+    return receive(fd, message, flags);
+}
+
+typedef struct batch_reception {
+    int fd;
+    struct mmsghdr *messages;
+    unsigned count;
+    int flags;
+    struct timespec *timeout;
+} batch_reception;
+
+static ssize_t call_recvmmsg(void *arguments)
+{
+    const batch_reception *given = arguments;
+    return NEXT(recvmmsg)(given->fd, given->messages, given->count, given->flags, given->timeout);
+}
+
+WEFT__OVERRIDE int recvmmsg(int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *timeout)
+{
+    batch_reception given = {fd, messages, count, flags, timeout};
+    if (flags & MSG_DONTWAIT || !weft__is_managed())
+        return (int)call_recvmmsg(&given);
+    weft__call call = {call_recvmmsg, &given, {.fd = fd, .events = WEFT_READABLE}};
+    return (int)weft__block_unless_ready(call, count > 1 && !(flags & MSG_WAITFORONE));
+}
+
+/* What _FORTIFY_SOURCE makes of the calls above. libc's own would go past them. */
+
+WEFT__OVERRIDE ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room);
+WEFT__OVERRIDE ssize_t __recv_chk(int fd, void *buffer, size_t size, size_t room, int flags);
+WEFT__OVERRIDE ssize_t __recvfrom_chk(int fd, void *buffer, size_t size, size_t room, int flags, struct sockaddr *from,
+                                      socklen_t *from_size);
+
+ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room)
+{
+    if (size > room)
+        __chk_fail();
+    return read(fd, buffer, size);
+}
+
+ssize_t __recv_chk(int fd, void *buffer, size_t size, size_t room, int flags)
+{
+    if (size > room)
+        __chk_fail();
+    return recv(fd, buffer, size, flags);
+}
+
+ssize_t __recvfrom_chk(int fd, void *buffer, size_t size, size_t room, int flags, struct sockaddr *from,
+                       socklen_t *from_size)
+{
+    if (size > room)
+        __chk_fail();
+    return recvfrom(fd, buffer, size, flags, from, from_size);
+}

@@ -1,0 +1,89 @@
+/* The sleeps, all by way of clock_nanosleep(), as in libc. */
+#include "wait.h"
+#include <threads.h>
+#include <time.h>
+#include <unistd.h>
+
+typedef struct nap {
+    clockid_t clock;
+    int flags;
+    const struct timespec *time;
+    struct timespec *remaining;
+} nap;
+
+static ssize_t call_clock_nanosleep(void *arguments)
+{
+    const nap *given = arguments;
+    int error = NEXT(clock_nanosleep)(given->clock, given->flags, given->time, given->remaining);
+    if (error)
+        errno = error;
+    return error ? -1 : 0;
+}
+
+static bool takes_time(const nap *given)
+{
+    struct timespec now = {0};
+    if (!given->time || (given->flags & TIMER_ABSTIME && clock_gettime(given->clock, &now) != 0))
+        return false;
+    return given->time->tv_sec > now.tv_sec ||
+           (given->time->tv_sec == now.tv_sec && given->time->tv_nsec > now.tv_nsec);
+}
+
+/* Returns 0, or -1 with errno. */
+static int take_nap(nap given)
+{
+    if (!takes_time(&given))
+        return (int)call_clock_nanosleep(&given);
+    /* The kernel leaves this as it is if the sleep runs out, and then a context that has ended still fails it. */
+    struct timespec left = {0}, *remaining = given.flags & TIMER_ABSTIME ? NULL : given.remaining;
+    given.remaining = &left;
+    int result = (int)weft__block_for_time((weft__call){call_clock_nanosleep, &given, {.sleeps = true}});
+    if (result && remaining && (errno == EINTR || errno == ETIMEDOUT || errno == ECANCELED))
+        *remaining = left;
+    return result;
+}
+
+WEFT__OVERRIDE int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time, struct timespec *remaining)
+{
+    if (!weft__is_managed())
+        return NEXT(clock_nanosleep)(clock, flags, time, remaining);
+    int saved = errno;
+    int error = take_nap((nap){clock, flags, time, remaining}) ? errno : 0;
+    errno = saved;
+    return error;
+}
+
+WEFT__OVERRIDE int nanosleep(const struct timespec *time, struct timespec *remaining)
+{
+    if (!weft__is_managed())
+        return NEXT(nanosleep)(time, remaining);
+    return take_nap((nap){CLOCK_REALTIME, 0, time, remaining});
+}
+
+WEFT__OVERRIDE int usleep(useconds_t microseconds)
+{
+    if (!weft__is_managed())
+        return NEXT(usleep)(microseconds);
+    struct timespec time = {microseconds / 1000000, microseconds % 1000000 * 1000L};
+    return take_nap((nap){CLOCK_REALTIME, 0, &time, NULL});
+}
+
+WEFT__OVERRIDE unsigned sleep(unsigned seconds)
+{
+    if (!weft__is_managed())
+        return NEXT(sleep)(seconds);
+    struct timespec left = {seconds, 0};
+    if (take_nap((nap){CLOCK_REALTIME, 0, &left, &left}) == 0)
+        return 0;
+    /* libc rounds down, but 0 would hide the context's end. */
+    return (unsigned)left.tv_sec + (errno != EINTR && left.tv_sec < seconds);
+}
+
+WEFT__OVERRIDE int thrd_sleep(const struct timespec *time, struct timespec *remaining)
+{
+    if (!weft__is_managed())
+        return NEXT(thrd_sleep)(time, remaining);
+    if (take_nap((nap){CLOCK_REALTIME, 0, time, remaining}) == 0)
+        return 0;
+    return errno == EINTR ? -1 : -2;
+}

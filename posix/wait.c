@@ -1,0 +1,98 @@
+#include "wait.h"
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <weft/context.h>
+#include <weft/runtime.h>
+
+enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/null, /dev/zero and /dev/urandom */
+
+typedef struct running_call {
+    const weft__call *call;
+    ssize_t result;
+} running_call;
+
+static int run_call(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    running_call *running = arg;
+    running->result = running->call->function(running->call->arguments);
+    return 0;
+}
+
+static ssize_t fail_with(int context_error)
+{
+    errno = context_error == WEFT_EDEADLINE ? ETIMEDOUT : ECANCELED;
+    return -1;
+}
+
+static ssize_t call_until_cancelled(const weft__call *call)
+{
+    weft_ctx *ctx = weft__posix_context();
+    running_call running = {.call = call};
+    weft_interruptible(ctx, run_call, &running, &call->about);
+    int err = running.result < 0 && errno == EINTR ? weft_ctx_err(ctx) : 0;
+    return err ? fail_with(err) : running.result;
+}
+
+ssize_t weft__block(weft__call call)
+{
+    weft_blocking_begin();
+    ssize_t result = call_until_cancelled(&call);
+    weft_blocking_end();
+    return result;
+}
+
+ssize_t weft__block_for_time(weft__call call)
+{
+    int err = weft_ctx_err(weft__posix_context());
+    ssize_t result = weft__block(call);
+    return err && result == 0 ? fail_with(err) : result;
+}
+
+static bool is_ready(int fd, int events)
+{
+    int saved = errno;
+    int count = NEXT(poll)(&(struct pollfd){.fd = fd, .events = events == WEFT_READABLE ? POLLIN : POLLOUT}, 1, 0);
+    errno = saved;
+    return count > 0;
+}
+
+ssize_t weft__block_unless_ready(weft__call call, bool is_large)
+{
+    if (!weft__is_blocking(call.about.fd))
+        return call.function(call.arguments);
+    if (is_large || !is_ready(call.about.fd, call.about.events))
+        return weft__block(call);
+    /* Another reader may get there first. The scheduler would notice that by itself, but a context would not. */
+    return weft__posix_context() ? call_until_cancelled(&call) : call.function(call.arguments);
+}
+
+weft__descriptor_kind weft__kind_of(int fd)
+{
+    int saved = errno;
+    struct stat status;
+    bool is_open = fstat(fd, &status) == 0;
+    errno = saved;
+    if (!is_open || S_ISREG(status.st_mode) || S_ISBLK(status.st_mode) || S_ISDIR(status.st_mode) ||
+        (S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES))
+        return WEFT__FILE;
+    return S_ISSOCK(status.st_mode) ? WEFT__SOCKET : WEFT__DEVICE;
+}
+
+bool weft__is_blocking(int fd)
+{
+    int saved = errno;
+    int flags = fcntl(fd, F_GETFL);
+    errno = saved;
+    return flags >= 0 && !(flags & O_NONBLOCK);
+}
+
+size_t weft__total_size(const struct iovec *parts, size_t count)
+{
+    size_t total = 0;
+    for (size_t i = 0; parts && count <= IOV_MAX && i < count; i++)
+        total += parts[i].iov_len;
+    return total;
+}

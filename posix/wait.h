@@ -1,0 +1,57 @@
+/* How a call of libc's waits.
+ *
+ * The kernel does all the waiting, in the very call that the program asked for. So time-outs, signals, partial counts
+ * and errors are the kernel's own, and no descriptor is changed. We add two things around that call: a fiber gives up
+ * its processor if the call looks set to block, and the end of the context interrupts it with a signal. */
+#ifndef WEFT_POSIX_WAIT_H
+#define WEFT_POSIX_WAIT_H
+
+#include "next.h"
+#include <poll.h>
+#include <sys/types.h>
+#include <sys/uio.h>
+#include <weft/blocking.h>
+
+/* That of the innermost weft_posix_call(), or NULL. */
+weft_ctx *weft__posix_context(void);
+
+/* Whether the caller is a fiber or within weft_posix_call(). Any other goes straight to libc. */
+static inline bool weft__is_managed(void)
+{
+    weft_caller caller = weft_get_caller();
+    return caller == WEFT_CALLER_FIBER || (caller == WEFT_CALLER_THREAD && weft__posix_context());
+}
+
+/* A call of libc's that fails with -1 and errno. */
+typedef struct weft__call {
+    ssize_t (*function)(void *arguments);
+    void *arguments;
+    weft_interruptible_options about;
+} weft__call;
+
+/* For a call that would block. */
+ssize_t weft__block(weft__call call);
+
+/* The same for one that returns 0 when its time is up. After the context's end even the shortest such wait fails. */
+ssize_t weft__block_for_time(weft__call call);
+
+/* For a call on `about.fd` that has no way to try first. `is_large` says that it may block even if poll() says not. */
+ssize_t weft__block_unless_ready(weft__call call, bool is_large);
+
+typedef enum weft__descriptor_kind {
+    WEFT__FILE, /* or anything else that never waits, such as /dev/urandom or a descriptor that is not open */
+    WEFT__SOCKET,
+    WEFT__DEVICE /* a pipe, a terminal, an eventfd... */
+} weft__descriptor_kind;
+
+/* These two keep errno. A descriptor that is not open does not block. */
+weft__descriptor_kind weft__kind_of(int fd);
+bool weft__is_blocking(int fd);
+
+/* The sum of the lengths, or 0 for a count that the kernel will refuse. */
+size_t weft__total_size(const struct iovec *parts, size_t count);
+
+/* poll() sets its `revents` if it is given this with no descriptors, to show that calls reach this library. */
+extern struct pollfd weft__echo;
+
+#endif

@@ -1,0 +1,172 @@
+/* The write and send families. */
+#include "wait.h"
+#include <limits.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* With these, a try followed by the rest would differ from one call. */
+#define IN_ONE_CALL (MSG_OOB | MSG_FASTOPEN | MSG_ZEROCOPY)
+
+typedef struct transmission {
+    int fd;
+    const struct msghdr *message;
+    int flags;
+    size_t sent;
+} transmission;
+
+static ssize_t call_sendmsg(void *arguments)
+{
+    const transmission *given = arguments;
+    return NEXT(sendmsg)(given->fd, given->message, given->flags);
+}
+
+/* Control data went with the first byte. A call that has sent something reports no error, and raises no SIGPIPE. */
+static size_t send_more(const transmission *given, struct iovec *parts, size_t count)
+{
+    struct msghdr more = {.msg_iov = parts, .msg_iovlen = count};
+    ssize_t sent = NEXT(sendmsg)(given->fd, &more, given->flags | MSG_NOSIGNAL);
+    return sent > 0 ? (size_t)sent : 0;
+}
+
+static ssize_t send_rest(void *arguments)
+{
+    const transmission *given = arguments;
+    struct iovec *part = given->message->msg_iov, *end = part + given->message->msg_iovlen;
+    size_t offset = given->sent;
+    while (offset >= part->iov_len)
+        offset -= part++->iov_len;
+    struct iovec begun = {(char *)part->iov_base + offset, part->iov_len - offset};
+    size_t sent = send_more(given, &begun, 1);
+    if (sent == begun.iov_len && ++part < end)
+        sent += send_more(given, part, (size_t)(end - part));
+    return (ssize_t)(given->sent + sent);
+}
+
+static ssize_t transmit(int fd, const struct msghdr *message, int flags)
+{
+    transmission given = {fd, message, flags, 0};
+    weft__call call = {call_sendmsg, &given, {.fd = fd, .events = WEFT_WRITABLE}};
+    if (flags & IN_ONE_CALL)
+        return weft__block_unless_ready(call, true);
+
+    int saved = errno;
+    ssize_t sent = NEXT(sendmsg)(fd, message, flags | MSG_DONTWAIT);
+    /* With TCP_FASTOPEN_CONNECT, the first write makes the connection. */
+    bool is_over = sent < 0 ? errno != EAGAIN && errno != EINPROGRESS
+                            : (size_t)sent >= weft__total_size(message->msg_iov, message->msg_iovlen);
+    if (is_over || !weft__is_blocking(fd))
+        return sent;
+    if (sent > 0) {
+        given.sent = (size_t)sent;
+        call.function = send_rest;
+    }
+    sent = weft__block(call);
+    if (sent >= 0)
+        errno = saved;
+    return sent;
+}
+
+static ssize_t call_writev(void *arguments)
+{
+    const transmission *given = arguments;
+    const struct iovec *parts = given->message->msg_iov;
+    int count = (int)given->message->msg_iovlen;
+    return count == 1 ? NEXT(write)(given->fd, parts->iov_base, parts->iov_len) : NEXT(writev)(given->fd, parts, count);
+}
+
+static ssize_t write_parts(int fd, const struct iovec *parts, int count)
+{
+    struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
+    transmission given = {.fd = fd, .message = &message};
+    weft__descriptor_kind kind = weft__kind_of(fd);
+    if (kind == WEFT__FILE)
+        return call_writev(&given);
+    if (kind == WEFT__SOCKET)
+        return transmit(fd, &message, 0);
+    weft__call call = {call_writev, &given, {.fd = fd, .events = WEFT_WRITABLE}};
+    return weft__block_unless_ready(call, weft__total_size(parts, (size_t)count) > PIPE_BUF);
+}
+
+WEFT__OVERRIDE ssize_t write(int fd, const void *data, size_t size)
+{
+    if (!size || !weft__is_managed())
+        return NEXT(write)(fd, data, size);
+    return write_parts(fd, &(struct iovec){(void *)data, size}, 1);
+}
+
+WEFT__OVERRIDE ssize_t writev(int fd, const struct iovec *parts, int count)
+{
+    if (!weft__is_managed() || !weft__total_size(parts, (size_t)count))
+        return NEXT(writev)(fd, parts, count);
+    return write_parts(fd, parts, count);
+}
+
+WEFT__OVERRIDE ssize_t send(int fd, const void *data, size_t size, int flags)
+{
+    if (flags & MSG_DONTWAIT || !weft__is_managed())
+        return NEXT(send)(fd, data, size, flags);
+    return transmit(fd, &(struct msghdr){.msg_iov = &(struct iovec){(void *)data, size}, .msg_iovlen = 1}, flags);
+}
+
+WEFT__OVERRIDE ssize_t sendto(int fd, const void *data, size_t size, int flags, const struct sockaddr *to,
+                              socklen_t to_size)
+{
+    if (flags & MSG_DONTWAIT || !weft__is_managed())
+        return NEXT(sendto)(fd, data, size, flags, to, to_size);
+    struct iovec part = {(void *)data, size};
+    struct msghdr message = {.msg_name = (void *)to, .msg_namelen = to_size, .msg_iov = &part, .msg_iovlen = 1};
+    return transmit(fd, &message, flags);
+}
+
+WEFT__OVERRIDE ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
+{
+    if (flags & MSG_DONTWAIT || !message || !weft__is_managed())
+        return NEXT(sendmsg)(fd, message, flags);
+    return transmit(fd, message, flags);
+}
+
+typedef struct batch_transmission {
+    int fd;
+    struct mmsghdr *messages;
+    unsigned count;
+    int flags;
+} batch_transmission;
+
+static ssize_t call_sendmmsg(void *arguments)
+{
+    const batch_transmission *given = arguments;
+    return NEXT(sendmmsg)(given->fd, given->messages, given->count, given->flags);
+}
+
+WEFT__OVERRIDE int sendmmsg(int fd, struct mmsghdr *messages, unsigned count, int flags)
+{
+    batch_transmission given = {fd, messages, count, flags};
+    if (flags & MSG_DONTWAIT || !weft__is_managed())
+        return (int)call_sendmmsg(&given);
+    weft__call call = {call_sendmmsg, &given, {.fd = fd, .events = WEFT_WRITABLE}};
+    return (int)weft__block_unless_ready(call, false);
+}
+
+typedef struct file_transmission {
+    int to, from;
+    off_t *offset;
+    size_t size;
+} file_transmission;
+
+static ssize_t call_sendfile(void *arguments)
+{
+    const file_transmission *given = arguments;
+    return NEXT(sendfile)(given->to, given->from, given->offset, given->size);
+}
+
+WEFT__OVERRIDE ssize_t sendfile(int to, int from, off_t *offset, size_t size)
+{
+    file_transmission given = {to, from, offset, size};
+    if (!weft__is_managed() || !weft__is_blocking(to) || weft__kind_of(to) == WEFT__FILE)
+        return call_sendfile(&given);
+    weft__call call = {call_sendfile, &given, {.fd = to, .events = WEFT_WRITABLE}};
+    return weft__block_unless_ready(call, size > PIPE_BUF);
+}
+
+WEFT__OVERRIDE ssize_t sendfile64(int to, int from, off64_t *offset, size_t size) __attribute__((alias("sendfile")));
