@@ -126,7 +126,7 @@ STORE_TEST(the_greatest_backlog_is_leased_first)
 static void note_pause(void *arg, const char *name, weft_duration pause)
 {
     (void)arg;
-    note("%s:%lld", name, (long long)((pause + 5 * MINUTE) / (10 * MINUTE) * 10));
+    note("%s:%lld", name, ((long long)pause + 5 * MINUTE) / (10 * MINUTE) * 10);
 }
 
 static void rest(const char *host, weft_duration pause, weft_duration gap)

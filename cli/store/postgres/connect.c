@@ -5,6 +5,7 @@
 #include "base/memory.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -16,6 +17,18 @@ typedef struct {
     pg_server server;
     int socket;
 } order;
+
+static atomic_int threads; /* that may be inside libpq */
+
+/* Later exit handlers would take apart the libraries that an abandoned thread is using. */
+static void skip_exit_handlers(int status, void *arg)
+{
+    (void)arg;
+    if (threads) {
+        fflush(NULL);
+        _exit(status);
+    }
+}
 
 pg_server pg_server_of(const PGconn *db)
 {
@@ -54,6 +67,7 @@ static void *connect_and_send(void *arg)
     close(own->socket);
     free(own->url);
     free(own);
+    threads--;
     return NULL;
 }
 
@@ -67,6 +81,7 @@ int pg_connect(weft_ctx *ctx, const char *url, const pg_server *server, PGconn *
     if (server)
         given->server = *server;
     pthread_t thread;
+    threads++;
     allocated(pthread_create(&thread, NULL, connect_and_send, given) == 0 ? given : NULL);
 
     int err = weft_fd_wait(ctx, ends[0], WEFT_READABLE);
@@ -74,8 +89,8 @@ int pg_connect(weft_ctx *ctx, const char *url, const pg_server *server, PGconn *
     bool has_arrived = recv(ends[0], db, sizeof(void *), 0) > 0;
     close(ends[0]);
     if (has_arrived)
-        pthread_join(thread, NULL);
-    else
-        pthread_detach(thread);
-    return has_arrived ? 0 : err;
+        return -pthread_join(thread, NULL);
+    pthread_detach(thread);
+    on_exit(skip_exit_handlers, NULL); /* the latest handler runs first */
+    return err;
 }

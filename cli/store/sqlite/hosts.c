@@ -48,18 +48,18 @@ static void change_backlog(sqlite_store *self, cached_host *host, int change)
         save_backlog(self, host);
 }
 
-void sql_enqueue(sqlite_store *self, int64_t id, int64_t request)
+void sql_enqueue(sqlite_store *self, int64_t host_id, int64_t request)
 {
     self->positions = request > self->positions ? request : self->positions + 1;
-    SQL_RUN(self, "INSERT INTO pending VALUES (?1, ?2, nullif(?3, ?2))", "iii", id, self->positions, request);
-    cached_host *host = sql_cached_host(self, id);
+    SQL_RUN(self, "INSERT INTO pending VALUES (?1, ?2, nullif(?3, ?2))", "iii", host_id, self->positions, request);
+    cached_host *host = sql_cached_host(self, host_id);
     change_backlog(self, host, 1);
     if (host->state == HOST_UNKNOWN)
-        host->state = (int)SQL_RUN(self, "SELECT state FROM hosts WHERE id = ?", "i", id);
+        host->state = (int)SQL_RUN(self, "SELECT state FROM hosts WHERE id = ?", "i", host_id);
     if (host->state == HOST_IDLE)
-        SQL_RUN(self, "UPDATE hosts SET state = 1 WHERE id = ?", "i", id);
+        SQL_RUN(self, "UPDATE hosts SET state = 1 WHERE id = ?", "i", host_id);
     if (host->state == HOST_LEASED)
-        APPEND(self->refilled) = id;
+        APPEND(self->refilled) = host_id;
     host->state = HOST_READY;
 }
 

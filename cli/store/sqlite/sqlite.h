@@ -135,7 +135,7 @@ void sql_add_rows(sqlite_store *self, const batch *changes);
 /** The id of a host, which is added in `state` if it is new. */
 int64_t sql_host(sqlite_store *self, const char *name, int state);
 
-void sql_enqueue(sqlite_store *self, int64_t host, int64_t request);
+void sql_enqueue(sqlite_store *self, int64_t host_id, int64_t request);
 void sql_dequeue(sqlite_store *self, claim_id id);
 
 void sql_note_host(sqlite_store *self, const host_note *note);
