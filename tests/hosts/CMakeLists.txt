@@ -1,8 +1,8 @@
-# The model defines the functions of http/client.h and store/store.h again, and the linker takes the first definition.
+# The model has its own say(), http/client.h and store/store.h, and the linker takes the first definition.
 add_library(host_model OBJECT model/client.c model/job.c model/servers.c model/world.c)
 target_include_directories(host_model PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(host_model PUBLIC test_support weft_fetcher)
-target_link_options(host_model PUBLIC LINKER:--wrap=say,--allow-multiple-definition)
+target_link_options(host_model PUBLIC LINKER:--allow-multiple-definition)
 
 file(GLOB files CONFIGURE_DEPENDS hosts_*.c)
 foreach(file IN LISTS files)

@@ -38,11 +38,11 @@ SINGLE_TEST(a_minute_without_dns_spends_no_row)
 
 SINGLE_TEST(an_outage_of_any_length_spends_no_row)
 {
-    for (double length = 0.05; length < 100; length *= 3) {
+    for (weft_duration length = 50 * WEFT_MS; length < SECONDS(100); length *= 3) {
         EACH_WORLD (web, {.hosts = 100, .rows = 2, .latency = 400 * WEFT_MS}) {
             web->settings.concurrency = 16;
-            web->settings.retries = length > 4 ? 0 : 1;
-            web->offline = (period){SECONDS(1), SECONDS(1 + length)};
+            web->settings.retries = length > SECONDS(4) ? 0 : 1;
+            web->offline = (period){SECONDS(1), SECONDS(1) + length};
             web->drops_packets = web->seed % 2;
             run(web);
             EXPECT_EQ(web->total.ok, 200);
@@ -109,6 +109,6 @@ SINGLE_TEST(an_overloaded_resolver_loses_no_host)
         web->resolver_quota = 200;
         run(web);
         EXPECT_EQ(web->total.ok, 2000);
-        EXPECT_LT(web->took, SECONDS(2 * 2000 / 200));
+        EXPECT_LT(web->took, 2 * SECONDS(2000) / 200);
     }
 }

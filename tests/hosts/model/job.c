@@ -100,8 +100,8 @@ void store_claim(store *store, claim *claims, size_t count, request_visitor *vis
         const site *held = &the_world->sites[claims[i].host - 1];
         int64_t *position = &claims[i].cursor.waiting;
         EXPECT_EQ(held->state, SITE_LEASED);
-        for (size_t found = 0; found < claims[i].count && *position < held->positions; ++*position) {
-            int row = held->order[*position];
+        for (size_t found = 0; found < claims[i].count && *position < (int64_t)held->order.count; ++*position) {
+            int row = held->order.items[*position];
             if (held->rows[row].outcome != OUTCOME_PENDING || held->rows[row].position != *position)
                 continue;
             char url[80];
@@ -134,11 +134,10 @@ static void record_result(site *owner, int row, outcome ending)
     kind->seen.finished = world_now();
 }
 
-static void postpone(site *owner, int row)
+void job_enqueue(site *owner, int row)
 {
-    owner->order = allocated(reallocarray(owner->order, (size_t)owner->positions + 1, sizeof(int)));
-    owner->order[owner->positions] = row;
-    owner->rows[row].position = owner->positions++;
+    owner->rows[row].position = (int)owner->order.count;
+    APPEND(owner->order) = row;
 }
 
 static void note_host(const host_note *note)
@@ -156,7 +155,7 @@ void job_commit(const batch *changes)
     FOR_EACH (each, changes->results)
         record_result(&the_world->sites[each->id.host - 1], (int)each->id.request, each->ending.outcome);
     FOR_EACH (each, changes->postponed)
-        postpone(&the_world->sites[each->host - 1], (int)each->request);
+        job_enqueue(&the_world->sites[each->host - 1], (int)each->request);
     FOR_EACH (each, changes->notes)
         note_host(each);
 }

@@ -1,5 +1,6 @@
 #include "world.h"
 
+#include "base/console.h"
 #include "sched/thread.h"
 #include "schedule/scheduler.h"
 
@@ -29,8 +30,7 @@ void add_text(strbuf *to, char *text)
     free(text);
 }
 
-void __wrap_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void __wrap_say(const char *format, ...)
+void say(const char *format, ...)
 {
     char line[512];
     va_list arguments;
@@ -47,16 +47,12 @@ static void add_sites(world *web, server *kind)
     kind->seen.pending = kind->hosts * kind->rows;
     site *first = &web->sites[web->site_count];
     for (site *each = first; each < first + kind->hosts; each++) {
-        *each = (site){kind,
-                       .own_address.number = web->site_count,
+        *each = (site){kind, .own_address.number = web->site_count,
                        .address = kind->shares_address ? &first->own_address : &each->own_address,
-                       .rows = allocate(((size_t)kind->rows + 1) * sizeof(site_row)),
-                       .order = allocate(((size_t)kind->rows + 1) * sizeof(int)),
-                       .positions = kind->rows,
-                       .pending = kind->rows};
+                       .rows = allocate(((size_t)kind->rows + 1) * sizeof(site_row)), .pending = kind->rows};
         (void)snprintf(each->name, sizeof each->name, "h%d.test:80", web->site_count++);
         for (int row = 0; row < kind->rows; row++)
-            each->order[row] = each->rows[row].position = row;
+            job_enqueue(each, row);
     }
 }
 
@@ -64,7 +60,7 @@ static void world_free(world *old)
 {
     for (int i = 0; i < old->site_count; i++) {
         free(old->sites[i].rows);
-        free(old->sites[i].order);
+        free(old->sites[i].order.items);
     }
     strbuf_free(&old->said);
     free(old->sites);

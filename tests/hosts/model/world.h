@@ -9,6 +9,7 @@
 #define TESTS_HOSTS_MODEL_WORLD_H
 
 #include "base/stop.h"
+#include "base/vector.h"
 #include "http/dns_pace.h"
 #include "model/result.h"
 #include "options/settings.h"
@@ -99,7 +100,7 @@ typedef struct {
 
     /* What the job knows. */
     site_row *rows;
-    int *order, positions; /**< The row at each position. */
+    VECTOR(int) order; /**< The row at each position. */
     int pending;
     enum { SITE_FREE, SITE_LEASED, SITE_SET_ASIDE } state;
     bool answered;
@@ -158,6 +159,9 @@ weft_time world_now(void);
 bool is_within(period when, weft_time moment);
 condition condition_of(const site *asked);
 bool is_bad_row(const server *kind, int row);
+
+/** Puts a row behind the others of its host. */
+void job_enqueue(site *owner, int row);
 
 /** Takes a token if there is one. */
 bool take_token(address *at, int quota, weft_duration window);
