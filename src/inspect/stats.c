@@ -23,10 +23,9 @@ void weft_get_stats(weft_stats *stats)
 
     weft__enter();
     weft__lock_scheduler();
-    stats->idle_procs = (size_t)weft__sched.idle_procs;
-    stats->searching_threads = (size_t)weft__sched.searching;
+    stats->idle_procs = (size_t)weft__idle_procs();
+    stats->searching_threads = (size_t)weft__searchers();
     stats->global_queue = weft__run_queue_length(&weft__sched.global);
-    stats->steals = weft__sched.steals;
     stats->preemptions = weft__sched.preemptions;
     stats->handoffs = weft__sched.handoffs;
     for (const weft__thread *thread = weft__threads(); thread; thread = thread->older)
@@ -36,6 +35,7 @@ void weft_get_stats(weft_stats *stats)
         const weft__thread *owner = weft__procs[i].owner;
         if (owner && weft__load_relaxed(&owner->fiber) && stats->blocked_threads)
             stats->blocked_threads--;
+        stats->steals += weft__procs[i].steals;
         stats->local_queues += weft__run_queue_length(&weft__procs[i].queue);
     }
     weft__unlock_scheduler();

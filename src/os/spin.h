@@ -28,7 +28,7 @@ void weft__spin_lock_contended(weft__lock *lock);
 /* Uses only the lock's address. */
 void weft__wake_lock_sleepers(const weft__lock *lock) WEFT__COLD;
 
-/* Sequentially consistent: pairs with may_have_work() in sched/idle.c. */
+/* Sequentially consistent: pairs with may_have_work() in sched/wake.c. */
 WEFT__INLINE bool weft__spin_try_lock(weft__lock *lock)
 {
     return !atomic_exchange(&lock->held, 1);

@@ -62,7 +62,7 @@ void weft_pin(void)
         return;
     /* Its thread no longer counts against the cap. */
     weft__sched.pinned++;
-    if (weft__sched.thread_wanted)
+    if (weft__thread_is_wanted())
         weft__keeper_wake();
 }
 

@@ -2,6 +2,7 @@
 #include "sched/limits.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
+#include "sched/poller.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include "sched/sizing.h"
@@ -49,7 +50,8 @@ static void run_jobs(void)
 static bool do_round(void)
 {
     weft__follow_container();
-    bool was_active = atomic_exchange(&activity, QUIET) == ACTIVE || weft__sched.idle_procs < weft__sched.procs;
+    weft__poller_review();
+    bool was_active = atomic_exchange(&activity, QUIET) == ACTIVE || weft__busy_procs() > 0;
     activity_level quiet = QUIET;
     bool unsettled = weft__look_for_deadlock();
     unsettled |= weft__review_lock_waits(weft__clock());

@@ -85,8 +85,8 @@ static int preempted_fibers(void)
 /* A pinned fiber has asked for its thread, and does not count. */
 static int blocked_threads(void)
 {
-    int running = weft__sched.procs - weft__sched.idle_procs;
-    return weft__sched.threads - weft__sched.spare_count - running - weft__sched.held_count - weft__sched.pinned;
+    int running = weft__busy_procs();
+    return weft__sched.threads - weft__spare_threads() - running - weft__sched.held_count - weft__sched.pinned;
 }
 
 void weft__limits_tick(weft_time now)
@@ -128,9 +128,9 @@ static bool tasks_wait(void)
 
 weft_limit weft__limit_reached(void)
 {
-    if (weft__sched.thread_wanted && at_max_threads() && !weft__sched.thread_starting)
+    if (weft__thread_is_wanted() && at_max_threads() && !weft__sched.thread_starting)
         return WEFT_LIMIT_MAX_THREADS;
-    if (weft__sched.thread_wanted && limits.refusal)
+    if (weft__thread_is_wanted() && limits.refusal)
         return WEFT_LIMIT_SYSTEM;
     if (at_max_preempted() && tasks_wait())
         return WEFT_LIMIT_MAX_PREEMPTED;
@@ -165,7 +165,7 @@ static void abort_if_stuck(weft_time now)
 bool weft__limits_provide_thread(void)
 {
     int error = 0;
-    if (weft__sched.thread_wanted && !weft__sched.thread_starting && !at_max_threads())
+    if (weft__thread_is_wanted() && !weft__sched.thread_starting && !at_max_threads())
         limits.refusal = error = weft__thread_start();
     limits.refusals += error != 0;
     weft_time now = weft__clock();

@@ -128,7 +128,7 @@ static bool tick(void)
     if (weft__sched.held_count || weft__sched.returning_count)
         weft__serve_line(now);
     /* An idle processor takes up whatever waits, unless it is itself waiting for a thread. */
-    if (weft__sched.idle_procs && !weft__sched.thread_wanted)
+    if (weft__idle_procs() && !weft__thread_is_wanted())
         return false;
     weft__all_timers_fire(now);
     weft__poll_if_stale(now, LONGEST_TICK / 2);
@@ -141,7 +141,7 @@ static bool tick(void)
 
 static bool is_needed(void)
 {
-    return !weft__sched.idle_procs || weft__sched.thread_wanted || weft__sched.held_count ||
+    return weft__all_procs_busy() || weft__thread_is_wanted() || weft__sched.held_count ||
            weft__sched.returning_count || weft__sched.tasks_paused;
 }
 

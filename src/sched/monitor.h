@@ -1,6 +1,6 @@
 /* The two threads that run no fibers. Waking either is safe anywhere, also in a signal handler.
  *
- * The monitor acts while no processor is idle: it fires timers, polls, and takes processors from threads that block
+ * The monitor acts while every processor is busy: it fires timers, polls, and takes processors from threads that block
  * or spin. It is the way out of every jam, so it never calls malloc, stdio or pthread_create.
  * The keeper does what needs those: it starts and joins threads, follows the CPU quota, and frees idle stacks. */
 #ifndef WEFT_SCHED_MONITOR_H
@@ -10,7 +10,7 @@
 
 void *weft__monitor_main(void *unused);
 
-/* After the last idle processor was taken, or anything else that the monitor's sleep depends on has changed. */
+/* After the last processor became busy, or anything else that the monitor's sleep depends on has changed. */
 void weft__monitor_wake(void);
 
 /* Whether it has nothing to do until it is woken. */

@@ -8,15 +8,19 @@
 #include <unistd.h>
 #include <weft/error.h>
 
-enum { BATCH = 128 };
+enum { BATCH = 128, SHARDS = 64 };
 
 static struct {
     int epoll, interruption;
     _Atomic(const weft__poller_client *) client;
     _Atomic bool interrupted; /* a write is on its way or unread, so another is needless */
     _Atomic bool seen_ready;  /* the sentinel woke for an event, which must be taken even if nobody waits for it */
-    _Alignas(WEFT__CACHE_LINE) _Atomic size_t waiters;
+    _Atomic bool in_use;
+    _Alignas(WEFT__CACHE_LINE) _Atomic bool polling;
     _Atomic weft_time polled_at;
+    struct {
+        _Alignas(WEFT__CACHE_LINE) _Atomic size_t waiters;
+    } shards[SHARDS];
 } poller;
 
 void weft__poller_start(void)
@@ -33,7 +37,7 @@ void weft__poller_stop(void)
         client->stop();
     close(poller.epoll);
     close(poller.interruption);
-    poller.interrupted = false;
+    poller.interrupted = poller.seen_ready = poller.in_use = false;
 }
 
 int weft__poller_control(const weft__poller_client *client, int operation, int fd, uint32_t events, uint64_t tag)
@@ -47,32 +51,66 @@ int weft__poller_control(const weft__poller_client *client, int operation, int f
     return result;
 }
 
-void weft__poller_add_waiter(void)
+static void start_use(void)
 {
-    if (poller.waiters++ == 0)
+    if (!poller.in_use && !atomic_exchange(&poller.in_use, true))
         weft__wake_by(WEFT_FOREVER);
 }
 
-void weft__poller_remove_waiter(void)
+unsigned weft__poller_add_waiter(void)
 {
-    poller.waiters--;
+    weft__thread *thread = weft__self();
+    unsigned shard = thread ? thread->proc->queue.index % SHARDS : 0;
+    /* Sequentially consistent: either weft__poller_review() sees this after it ends the use, or we see that end. */
+    poller.shards[shard].waiters++;
+    start_use();
+    return shard;
+}
+
+void weft__poller_remove_waiter(unsigned shard)
+{
+    poller.shards[shard].waiters--;
+}
+
+bool weft__poller_has_waiters(void)
+{
+    for (int i = 0; i < SHARDS; i++)
+        if (poller.shards[i].waiters)
+            return true;
+    return false;
 }
 
 bool weft__poller_in_use(void)
 {
-    return poller.waiters != 0;
+    return poller.in_use;
 }
 
-void weft__poll_if_stale(weft_time now, weft_duration age)
+void weft__poller_review(void)
 {
-    if (!(weft__poller_in_use() || poller.seen_ready) || (age && now - weft__load_relaxed(&poller.polled_at) < age))
+    if (!poller.in_use || weft__poller_has_waiters())
         return;
+    poller.in_use = false;
+    if (weft__poller_has_waiters())
+        start_use();
+}
+
+/* A thread that finds another polling loses nothing: events that stay behind end the sentinel's sleep at once. */
+int weft__poll_if_stale(weft_time now, weft_duration age)
+{
+    if (!(poller.in_use || poller.seen_ready) || (age && now - weft__load_relaxed(&poller.polled_at) < age))
+        return 0;
+    if (weft__load_relaxed(&poller.polling) || atomic_exchange(&poller.polling, true))
+        return 0;
     weft__store_relaxed(&poller.polled_at, now);
-    weft__store_relaxed(&poller.seen_ready, false);
+    if (weft__load_relaxed(&poller.seen_ready))
+        weft__store_relaxed(&poller.seen_ready, false);
     struct epoll_event events[BATCH];
     int count = epoll_wait(poller.epoll, events, BATCH, 0);
-    if (count > 0)
-        poller.client->ready(events, count);
+    weft__store_relaxed(&poller.polling, false); /* it guards no data */
+    if (count <= 0)
+        return 0;
+    poller.client->ready(events, count);
+    return count;
 }
 
 /* ppoll() has the fine time-out that epoll_wait() lacks, and leaves the events for a thread that has a processor. */

@@ -1,4 +1,5 @@
-/* The one epoll instance. Any thread may poll it; only the sentinel sleeps in it. Everything here keeps errno. */
+/* The one epoll instance. Any thread may poll it, one at a time; only the sentinel sleeps in it.
+ * Everything here keeps errno. */
 #ifndef WEFT_SCHED_POLLER_H
 #define WEFT_SCHED_POLLER_H
 
@@ -18,13 +19,22 @@ void weft__poller_stop(void);
 /* epoll_ctl() for the client, which is always the same one. Returns 0 or -errno. */
 int weft__poller_control(const weft__poller_client *client, int operation, int fd, uint32_t events, uint64_t tag);
 
-/* Counts the callers that wait for a descriptor: nobody polls while there are none. Inside the runtime. */
-void weft__poller_add_waiter(void);
-void weft__poller_remove_waiter(void);
+/* Counts a caller that waits for a descriptor, inside the runtime. Returns the shard to take it out of afterwards. */
+unsigned weft__poller_add_waiter(void);
+void weft__poller_remove_waiter(unsigned shard);
+
+/* Reads every shard. */
+bool weft__poller_has_waiters(void);
+
+/* Whether there may be waiters, from a single load. Nobody polls otherwise. */
 bool weft__poller_in_use(void);
 
-/* Hands what is ready to the client, unless that was done within `age`. Never waits. */
-void weft__poll_if_stale(weft_time now, weft_duration age);
+/* For the keeper's round: ends that use if there are none. */
+void weft__poller_review(void);
+
+/* Hands what is ready to the client, unless that was done within `age` or another thread is at it. Never waits.
+ * Returns the number of events. */
+int weft__poll_if_stale(weft_time now, weft_duration age);
 
 /* Sleeps until a descriptor is ready, `until` comes, or the sleep is interrupted, now or in advance. */
 void weft__poller_sleep(weft_time until);

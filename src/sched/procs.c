@@ -22,28 +22,14 @@ void weft__set_owner(weft__proc *proc, weft__thread *owner)
     weft__spin_lock(&proc->queue.lock);
     if (weft__load_relaxed(&weft__sched.tracing))
         weft__trace_turn_ends(proc);
+    if (!owner) {
+        weft__run_queue_unlist(&proc->queue);
+        weft__mask_remove(&weft__sched.owned, proc->queue.index);
+    } else if (!proc->owner) {
+        weft__mask_add(&weft__sched.owned, proc->queue.index);
+    }
     proc->owner = owner;
     weft__spin_unlock(&proc->queue.lock);
-}
-
-void weft__make_idle(weft__proc *proc)
-{
-    weft__set_owner(proc, NULL);
-    weft__list_prepend(&weft__sched.idle, &proc->idle_link);
-    weft__sched.idle_procs++;
-}
-
-weft__proc *weft__take_idle_proc(weft__thread *thread)
-{
-    weft__link *link = weft__list_pop(&weft__sched.idle);
-    if (!link)
-        return NULL;
-    weft__proc *proc = WEFT__OWNER(link, weft__proc, idle_link);
-    weft__set_owner(proc, thread);
-    if (--weft__sched.idle_procs == 0)
-        weft__monitor_wake();
-    weft__keeper_note_activity();
-    return proc;
 }
 
 static void count_held(int change)
@@ -94,7 +80,7 @@ static void pass_on_and_unlock(weft__proc *proc, bool preempted)
     if (next)
         hand_to(next, proc);
     else
-        weft__make_idle(proc);
+        weft__add_idle_proc(proc);
     weft__unlock_scheduler();
     if (next)
         weft__event_set(&next->event);
@@ -182,7 +168,7 @@ void weft__serve_line(weft_time now)
 {
     weft__lock_scheduler();
     weft__thread *next = NULL;
-    if (weft__sched.idle.first && (weft__sched.returning.first || now >= weft__sched.held_due))
+    if (weft__idle_procs() && (weft__sched.returning.first || now >= weft__sched.held_due))
         next = next_in_line(false, now >= weft__sched.held_due);
     else if (weft__sched.held.first && now >= weft__sched.held_due + LONGEST_STANDSTILL)
         next = pop_held();
@@ -215,8 +201,7 @@ static void retire(weft__proc *proc)
         weft__set_owner(proc, NULL);
         weft__set_alarm(owner);
     } else {
-        weft__list_remove(&weft__sched.idle, &proc->idle_link);
-        weft__sched.idle_procs--;
+        weft__remove_idle_proc(proc);
     }
     move_work_to_global(&proc->queue);
 }
@@ -224,17 +209,19 @@ static void retire(weft__proc *proc)
 void weft__resize(int procs)
 {
     weft__lock_scheduler();
+    for (int i = weft__sched.procs_used; i < procs; i++)
+        weft__procs[i].queue.index = (unsigned short)i;
     if (weft__sched.procs_used < procs)
         weft__sched.procs_used = procs;
     for (int i = weft__sched.procs - 1; i >= procs; i--)
         retire(&weft__procs[i]);
     for (int i = procs - 1; i >= weft__sched.procs; i--)
-        weft__make_idle(&weft__procs[i]);
+        weft__add_idle_proc(&weft__procs[i]);
     bool shrinks = procs < weft__sched.procs;
     weft__sched.procs = procs;
     weft__unlock_scheduler();
     if (shrinks)
-        weft__rouse_sleepers();
+        weft__wake_all_sleepers();
     weft__attend();
     weft__monitor_wake();
     weft__keeper_wake();

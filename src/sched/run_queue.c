@@ -3,6 +3,16 @@
 
 enum { FIRST_CAPACITY = 1024 };
 
+weft__mask weft__listed_queues;
+
+void weft__run_queue_unlist(weft__run_queue *queue)
+{
+    if (queue->unlisted || weft__run_queue_length(queue))
+        return;
+    queue->unlisted = true;
+    weft__mask_remove(&weft__listed_queues, queue->index);
+}
+
 static void replace_ring(weft__run_queue *queue, weft__task *ring, size_t capacity)
 {
     if (queue->ring)

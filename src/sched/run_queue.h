@@ -4,10 +4,14 @@
  * The two kinds take turns: a woken fiber lets some tasks go first (`tasks_ahead`) if they were waiting before it and
  * no earlier fiber has done so. `promised` is the sum of those.
  *
+ * A processor's queue is listed in weft__listed_queues from a push until somebody finds it empty. So a queue that keeps
+ * filling and emptying writes nothing that is shared.
+ *
  * Every function but the hints needs `lock`. */
 #ifndef WEFT_SCHED_RUN_QUEUE_H
 #define WEFT_SCHED_RUN_QUEUE_H
 
+#include "sched/mask.h"
 #include "sched/thread.h"
 
 enum { WEFT__MAX_TASKS_AHEAD = 32, WEFT__OLDEST_TASK_EVERY = 4096 };
@@ -20,9 +24,16 @@ typedef struct weft__run_queue {
     size_t promised;
     size_t overdue; /* this many fibers have waited long enough, and let no task go first */
     weft__task *ring;
-    size_t capacity; /* 0 or a power of two */
+    _Atomic size_t capacity; /* 0 or a power of two */
     size_t oldest;
+    bool unlisted; /* never set in the global queue or a simulation's */
+    unsigned short index; /* of its processor */
 } weft__run_queue;
+
+extern weft__mask weft__listed_queues WEFT__HIDDEN;
+
+/* For a processor's queue: takes it off the list if it is empty. */
+void weft__run_queue_unlist(weft__run_queue *queue);
 
 /* Makes room for `more` tasks. False without memory. */
 bool weft__run_queue_reserve(weft__run_queue *queue, size_t more);
@@ -45,17 +56,26 @@ static inline size_t weft__run_queue_length(const weft__run_queue *queue)
 
 WEFT__INLINE weft__task *weft__run_queue_slot(weft__run_queue *queue, size_t age_rank)
 {
-    return &queue->ring[(queue->oldest + age_rank) & (queue->capacity - 1)];
+    return &queue->ring[(queue->oldest + age_rank) & (weft__load_relaxed(&queue->capacity) - 1)];
+}
+
+WEFT__INLINE void weft__run_queue_list(weft__run_queue *queue)
+{
+    if (weft__unlikely(queue->unlisted)) {
+        queue->unlisted = false;
+        weft__mask_add(&weft__listed_queues, queue->index);
+    }
 }
 
 /* False without memory. */
 WEFT__INLINE bool weft__run_queue_push_task(weft__run_queue *queue, const weft__task *task)
 {
     size_t count = weft__load_relaxed(&queue->task_count);
-    if (weft__unlikely(count == queue->capacity) && !weft__run_queue_reserve(queue, 1))
+    if (weft__unlikely(count == weft__load_relaxed(&queue->capacity)) && !weft__run_queue_reserve(queue, 1))
         return false;
     *weft__run_queue_slot(queue, count) = *task;
     weft__store_relaxed(&queue->task_count, count + 1);
+    weft__run_queue_list(queue);
     return true;
 }
 
@@ -75,6 +95,7 @@ WEFT__INLINE void weft__run_queue_push_fiber(weft__run_queue *queue, weft__fiber
         queue->first = fiber;
     queue->last = fiber;
     weft__add_relaxed(&queue->fiber_count, 1);
+    weft__run_queue_list(queue);
 }
 
 WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)

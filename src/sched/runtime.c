@@ -127,7 +127,7 @@ static void stop(void)
     weft__keeper_wake();
     pthread_join(monitor, NULL);
     pthread_join(keeper, NULL);
-    weft__rouse_sleepers();
+    weft__wake_all_sleepers();
     weft__threads_free();
     while (weft__stacks_trim())
         continue;
@@ -140,6 +140,9 @@ static void stop(void)
         weft__run_queue_shrink(&weft__procs[i].queue, 0);
     memset(weft__procs, 0, (size_t)weft__sched.procs_used * sizeof weft__procs[0]);
     memset(&weft__sched, 0, sizeof weft__sched);
+    memset(&weft__listed_queues, 0, sizeof weft__listed_queues);
+    weft__idle_reset();
+    weft__all_timers_reset();
     state = STOPPED;
 }
 

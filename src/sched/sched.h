@@ -1,22 +1,15 @@
 /* Processors, and which thread has which. Call these inside the runtime.
  *
  * A processor is the right to run fibers, with a run queue and timers. A thread can lose its processor at any moment,
- * and finds out when it next locks that queue.
- *
- * No work is left unattended. While a processor is idle:
- *  - queued work has a thread that searches, or one that watches (naps, and looks again);
- *  - timers and descriptors have a thread that searches, or the sentinel.
- * Whoever adds work checks this afterwards, and whoever stops searching or watching checks for work afterwards, both
- * with sequentially consistent accesses, so at least one of the two sees the other. With no processor idle, the
- * monitor stands in. */
+ * and finds out when it next locks that queue. idle.h says who looks after work that is waiting. */
 #ifndef WEFT_SCHED_SCHED_H
 #define WEFT_SCHED_SCHED_H
 
+#include "sched/idle.h"
 #include "sched/run_queue.h"
 #include "sched/timers.h"
 
 enum {
-    WEFT__MAX_PROCS = 1024,
     WEFT__LONG_QUEUE = 64, /* worth sharing, however fast it moves */
     WEFT__CHORES_EVERY = 128,
 };
@@ -26,10 +19,11 @@ typedef struct weft__proc {
     _Atomic(weft__thread *) owner; /* changes under both the scheduler's lock and the queue's */
     _Atomic int until_chores;      /* turns until its thread goes home to look at timers, I/O and the global queue */
     weft_time oldest_task_due, fibers_due; /* under the queue's lock; see keep_fair() */
-    _Atomic unsigned next_neighbour;
+    _Atomic uint64_t steals; /* by its owners */
     _Alignas(WEFT__CACHE_LINE) weft__timers timers;
     _Alignas(WEFT__CACHE_LINE) weft__link idle_link;
     _Atomic unsigned spared; /* searches that have left it its work since the last theft; a hint */
+    _Atomic unsigned turns_seen; /* its owner's, by the last search; a hint */
 } weft__proc;
 
 typedef struct weft__scheduler {
@@ -41,20 +35,17 @@ typedef struct weft__scheduler {
     _Atomic bool stopping;
     _Atomic weft_time coarse_now; /* at most a round of the keeper behind */
 
-    _Alignas(WEFT__CACHE_LINE) _Atomic int idle_procs;
-    _Atomic int searching;
-    _Atomic bool watching;
-    _Atomic bool thread_wanted; /* there is work and a processor for a thread that does not exist */
-    _Atomic bool thread_starting;
-    _Atomic weft_time sentinel_until; /* when it wakes by itself; 0 without one */
+    weft__mask owned; /* the processors that have an owner */
 
     _Alignas(WEFT__CACHE_LINE) weft__waking_lock lock;
-    weft__list idle, spare, returning, held;
-    weft__thread *sentinel;
-    _Atomic int threads, pinned, spare_count, returning_count, held_count;
+    weft__list returning, held;
+    _Atomic uint64_t preemptions, handoffs;
+
+    /* Read at every visit home, and so kept away from the lock. */
+    _Alignas(WEFT__CACHE_LINE) _Atomic int threads, pinned, returning_count, held_count;
+    _Atomic bool thread_starting;
     _Atomic weft_time held_due; /* when a held thread goes ahead of other work */
     bool returning_goes_first;
-    _Atomic uint64_t steals, preemptions, handoffs;
 
     _Alignas(WEFT__CACHE_LINE) weft__run_queue global; /* from threads that have no processor */
 } weft__scheduler;
@@ -75,6 +66,12 @@ static inline void weft__unlock_scheduler(void)
 WEFT__INLINE bool weft__has_proc(const weft__thread *thread)
 {
     return weft__load_relaxed(&thread->proc->owner) == thread;
+}
+
+/* Those that are not idle. */
+static inline int weft__busy_procs(void)
+{
+    return weft__sched.procs - weft__idle_procs();
 }
 
 /* A hint: how much of the queue may run now. */
@@ -99,7 +96,7 @@ WEFT__INLINE bool weft__next_turn(weft__thread *thread)
     return weft__likely(left >= 0) && weft__likely(!weft__load_relaxed(&weft__sched.tracing));
 }
 
-/* idle.c: sleeping threads, and waking them. */
+/* wake.c */
 
 /* Sets a thread searching on an idle processor, unless there is none or one searches already. */
 void weft__wake_searcher(void);
@@ -107,9 +104,8 @@ void weft__wake_searcher(void);
 /* A watcher is enough for a short queue that a running thread is likely to get to. */
 WEFT__INLINE bool weft__needs_searcher(const weft__run_queue *queue)
 {
-    int idle = weft__sched.idle_procs;
-    return idle && !weft__sched.searching &&
-           (!weft__sched.watching || idle == weft__sched.procs || weft__run_queue_length(queue) >= WEFT__LONG_QUEUE);
+    return weft__lacks_searcher() &&
+           (!weft__has_watcher() || !weft__busy_procs() || weft__run_queue_length(queue) >= WEFT__LONG_QUEUE);
 }
 
 /* After work was added to `queue`. */
@@ -119,29 +115,39 @@ WEFT__INLINE void weft__announce(const weft__run_queue *queue)
         weft__wake_searcher();
 }
 
+/* After many fibers were added to `queue` at once: shares them out among the idle processors. */
+void weft__spread_fibers(weft__run_queue *queue);
+
 /* After a timer was set for `when`, or with WEFT_FOREVER a descriptor was registered. */
 void weft__wake_by(weft_time when);
 
 /* After a processor became idle, or the last searcher stopped: wakes a thread if anything is unattended. */
 void weft__attend(void);
 
-void weft__start_searching(weft__thread *thread);
+/* For a thread that has found work: ends its search, if any, and passes that on if more is unattended. */
 void weft__stop_searching(weft__thread *thread);
+
+/* Has every sleeping thread see whether it is still needed, after `stopping` was set or processors were retired. */
+void weft__wake_all_sleepers(void);
+
+/* Queued work, by whether its queue has a thread that may get to it. */
+typedef enum weft__work { WEFT__NO_WORK, WEFT__OWNED_WORK, WEFT__UNOWNED_WORK } weft__work;
+
+/* The check after a search has ended. It passes over one item in the queue of `except`, which may be NULL. */
+weft__work weft__look_for_work(const weft__thread *except);
+
+/* Whether timers or descriptors wait, and there is no sentinel. */
+bool weft__needs_sentinel(void);
+
+/* sleep.c */
 
 /* Gives up the thread's processor, and sleeps until it has one. With `watch` it looks again soon.
  * False if the thread should exit. */
-bool weft__idle(weft__thread *thread, bool watch);
+bool weft__go_idle(weft__thread *thread, bool watch);
 
-/* Has every sleeping thread see whether it is still needed, after `stopping` was set or processors were retired. */
-void weft__rouse_sleepers(void);
-
-/* procs.c: ownership. These need the scheduler's lock. */
+/* procs.c: ownership. This needs the scheduler's lock. */
 
 void weft__set_owner(weft__proc *proc, weft__thread *owner);
-void weft__make_idle(weft__proc *proc);
-
-/* Gives the thread an idle processor, or returns NULL. */
-weft__proc *weft__take_idle_proc(weft__thread *thread);
 
 /* These take it themselves. */
 

@@ -44,6 +44,12 @@ static void keep_fair(weft__proc *proc, weft_time now)
     weft__spin_unlock(&queue->lock);
 }
 
+static void poll_descriptors(weft__proc *proc, weft_time now, weft_duration age)
+{
+    if (weft__poll_if_stale(now, age) > 1)
+        weft__spread_fibers(&proc->queue);
+}
+
 static void do_chores(weft__thread *thread, weft_time now)
 {
     weft__proc *proc = thread->proc;
@@ -53,19 +59,19 @@ static void do_chores(weft__thread *thread, weft_time now)
     if (weft__adopt_work(thread) && !thread->searching)
         weft__announce(&proc->queue);
     if (weft__runnable(&proc->queue)) {
-        if (!weft__load_relaxed(&weft__sched.sentinel_until))
-            weft__poll_if_stale(now, POLL_EVERY);
+        if (!weft__sentinel_until())
+            poll_descriptors(proc, now, POLL_EVERY);
         if (!thread->searching)
             return;
     }
     weft__all_timers_fire(now);
-    weft__poll_if_stale(now, 0);
+    poll_descriptors(proc, now, 0);
 }
 
 /* More searchers than half the busy processors only get in each other's way. */
 static bool may_search(const weft__thread *thread)
 {
-    return thread->searching || 2 * weft__sched.searching < weft__sched.procs - weft__sched.idle_procs;
+    return thread->searching || 2 * weft__searchers() < weft__busy_procs();
 }
 
 /* Picks something, or returns false. `*watch` then says whether other processors have work that it left to them. */
@@ -133,7 +139,7 @@ void weft__schedule(weft__thread *thread)
     for (;;) {
         bool watch = false;
         if (!thread->picked && !thread->picked_task.main && !(weft__has_proc(thread) && find_work(thread, &watch))) {
-            if (!weft__idle(thread, watch))
+            if (!weft__go_idle(thread, watch))
                 return;
             continue;
         }

@@ -39,6 +39,42 @@ static bool take_from(weft__thread *thread, weft__run_queue *from, size_t share,
     return moved;
 }
 
+/* The first other processor in `mask` and not in `except` that suits, from a random one on; or NULL. */
+WEFT__INLINE weft__proc *find_proc(const weft__thread *thread, const weft__mask *mask, const weft__mask *except,
+                                   bool (*suits)(weft__proc *proc))
+{
+    unsigned count = (unsigned)weft__sched.procs_used;
+    unsigned first = weft__mask_next(mask, except, 0, count);
+    if (first == count)
+        return NULL;
+    unsigned start = first + weft__random_below(count - first);
+    WEFT__EACH_MEMBER (i, mask, except, start, count)
+        if (&weft__procs[i] != thread->proc && suits(&weft__procs[i]))
+            return &weft__procs[i];
+    WEFT__EACH_MEMBER (i, mask, except, first, start)
+        if (&weft__procs[i] != thread->proc && suits(&weft__procs[i]))
+            return &weft__procs[i];
+    return NULL;
+}
+
+/* A queue that turns out empty is unlisted, so that the next search passes it by. */
+static bool has_work(weft__proc *proc)
+{
+    if (weft__run_queue_length(&proc->queue))
+        return weft__runnable(&proc->queue);
+    if (weft__spin_try_lock(&proc->queue.lock)) {
+        weft__run_queue_unlist(&proc->queue);
+        weft__spin_unlock(&proc->queue.lock);
+    }
+    return false;
+}
+
+static bool runs_fiber(weft__proc *proc)
+{
+    weft__thread *owner = proc->owner;
+    return owner && weft__load_relaxed(&owner->fiber);
+}
+
 bool weft__adopt_work(weft__thread *thread)
 {
     weft__proc *own = thread->proc;
@@ -47,9 +83,8 @@ bool weft__adopt_work(weft__thread *thread)
                  take_from(thread, &weft__sched.global, (size_t)weft__load_relaxed(&weft__sched.procs), limit);
     thread->fed_from_outside |= moved;
 
-    weft__add_relaxed(&own->next_neighbour, 1);
-    weft__proc *other = &weft__procs[weft__load_relaxed(&own->next_neighbour) % (unsigned)weft__sched.procs_used];
-    if (other != own && !weft__load_relaxed(&other->owner) && weft__runnable(&other->queue))
+    weft__proc *other = find_proc(thread, &weft__listed_queues, &weft__sched.owned, has_work);
+    if (other)
         moved |= take_from(thread, &other->queue, 1, limit);
     return moved;
 }
@@ -66,39 +101,28 @@ static bool steal_from(weft__thread *thread, weft__proc *victim)
     if (!take_from(thread, &victim->queue, 2, MAX_TASKS))
         return false;
     weft__store_relaxed(&victim->spared, 0);
-    atomic_fetch_add_explicit(&weft__sched.steals, 1, memory_order_relaxed); /* a statistic */
+    atomic_fetch_add_explicit(&thread->proc->steals, 1, memory_order_relaxed); /* a statistic */
     return true;
 }
 
-/* Another processor that is running, if possible one with work queued; or one that has work and no thread. */
+/* Another processor that has work queued, or else one that is running and may soon have. */
 static weft__proc *choose_victim(const weft__thread *thread)
 {
-    uint32_t count = (uint32_t)weft__sched.procs_used;
-    weft__proc *running = NULL;
-    for (uint32_t i = 0, start = weft__random_below(count); i < count; i++) {
-        weft__proc *proc = &weft__procs[(start + i) % count];
-        if (proc == thread->proc)
-            continue;
-        if (weft__runnable(&proc->queue))
-            return proc;
-        weft__thread *owner = proc->owner;
-        if (!running && owner && weft__load_relaxed(&owner->fiber))
-            running = proc;
-    }
-    return running;
+    weft__proc *victim = find_proc(thread, &weft__listed_queues, NULL, has_work);
+    return victim ? victim : find_proc(thread, &weft__sched.owned, NULL, runs_fiber);
 }
 
-/* Whether other processors are in use, and have switched fibers since the thread last asked. Their next push would
- * only wake it again. */
-static bool others_are_moving(weft__thread *thread)
+/* Whether a running processor, taken as a sample, has switched fibers since a search last asked. Its next push would
+ * only wake this thread again. */
+static bool others_are_moving(const weft__thread *thread)
 {
-    unsigned turns = 0;
-    for (int i = 0, count = weft__sched.procs; i < count; i++) {
-        weft__thread *owner = weft__procs[i].owner;
-        turns += owner && owner != thread ? weft__load_relaxed(&owner->turns) : 0;
-    }
-    bool moving = turns && turns != thread->turns_of_others;
-    thread->turns_of_others = turns;
+    weft__proc *other = find_proc(thread, &weft__sched.owned, NULL, runs_fiber);
+    weft__thread *owner = other ? other->owner : NULL;
+    if (!owner)
+        return false;
+    unsigned turns = weft__load_relaxed(&owner->turns);
+    bool moving = turns != weft__load_relaxed(&other->turns_seen);
+    weft__store_relaxed(&other->turns_seen, turns);
     return moving;
 }
 
@@ -128,7 +152,7 @@ static verdict glance_at(weft__thread *thread, weft__proc *victim)
 bool weft__steal_work(weft__thread *thread, bool *watch)
 {
     /* After a nap, one look at each processor that is in use is enough. */
-    int enough = thread->naps ? weft__sched.procs - weft__sched.idle_procs - weft__sched.searching : GLANCES;
+    int enough = thread->naps ? weft__busy_procs() - weft__searchers() : GLANCES;
     for (int glance = 0, left_alone = 0; glance < GLANCES && !weft__load_relaxed(&weft__sched.returning_count);
          glance++) {
         if (weft__adopt_work(thread))

@@ -56,8 +56,7 @@ static void serve_scheduler(weft__thread *thread)
     thread->cpu_clock = cpu_clock;
     weft__alarm_create(thread);
     pthread_sigmask(SIG_SETMASK, &weft__signal_mask, NULL);
-    /* This thread satisfies the pending request for one: it searches next, or else no processor is idle. */
-    weft__sched.thread_wanted = false;
+    weft__thread_has_arrived();
     weft__sched.thread_starting = false;
     weft__schedule(thread);
     weft__alarm_destroy(thread);

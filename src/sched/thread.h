@@ -54,11 +54,9 @@ struct weft__thread {
     weft__exceptions *exceptions;
     weft__exceptions_getter *get_exceptions; /* which gave those; while it is NULL they are a stand-in */
     uint64_t random;
-    bool searching; /* counted in weft__sched.searching */
+    bool searching; /* counted among the searchers; see idle.h */
     unsigned naps;  /* searches in a row that left work to others; see steal.c */
-    unsigned turns_of_others;
     bool fed_from_outside; /* it has had work from the global queue since it last slept */
-    weft_time expected_timer;
     weft__flow home;
 
     /* Under weft__sched.lock. */

@@ -1,9 +1,34 @@
 #include "sched/timers.h"
 #include "os/clock.h"
 #include "sched/sched.h"
+#include <string.h>
 
 /* The state changes under the heap's lock. */
 enum { STOPPED, PENDING, FIRING, FIRING_LAST };
+
+/* A search reads only `due`. Once that has passed, one thread goes through the listed heaps and works it out anew.
+ * Cancelling a timer leaves it as it is: the next timer is usually later, and so need not wake the sentinel. */
+static struct {
+    weft__mask listed;
+    _Alignas(WEFT__CACHE_LINE) _Atomic weft_time due_before_forever;
+} all;
+
+static unsigned index_of(weft__timers *heap)
+{
+    return WEFT__OWNER(heap, weft__proc, timers)->queue.index;
+}
+
+/* Sees to it that some thread looks at the timers by `when`. */
+static void bring_forward(weft_time when)
+{
+    /* Sequentially consistent: either a thread that goes to sleep sees this, or weft__wake_by() sees that thread. */
+    for (weft_time seen = all.due_before_forever; seen < WEFT_FOREVER - when && !weft__simulated();) {
+        if (atomic_compare_exchange_weak(&all.due_before_forever, &seen, WEFT_FOREVER - when)) {
+            weft__wake_by(when);
+            return;
+        }
+    }
+}
 
 /* True if the timer is now the earliest. */
 static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
@@ -13,8 +38,13 @@ static bool insert(weft__timers *heap, weft__timer *timer, weft_time when)
     weft__heap_set(&heap->pending, &timer->in_heap, when);
     if (heap->pending.first != &timer->in_heap)
         return false;
-    /* Sequentially consistent: either a thread that goes to sleep sees this, or weft__wake_by() sees that thread. */
+    /* Sequentially consistent: either weft__all_timers_fire() sees these after its reset of the due time, or
+     * bring_forward() sees that reset. */
     atomic_store(&heap->before_forever, WEFT_FOREVER - when);
+    if (!heap->listed && !weft__simulated()) {
+        heap->listed = true;
+        weft__mask_add(&all.listed, index_of(heap));
+    }
     return true;
 }
 
@@ -33,7 +63,7 @@ void weft__timer_start(weft__timer *timer, weft_time when)
     bool earliest = insert(heap, timer, when);
     weft__spin_unlock(&heap->lock);
     if (earliest)
-        weft__wake_by(when);
+        bring_forward(when);
 }
 
 bool weft__timer_cancel(weft__timer *timer)
@@ -86,19 +116,50 @@ void weft__timers_fire(weft__timers *heap, weft_time now)
     }
     weft__spin_unlock(&heap->lock);
     if (restarted != WEFT_FOREVER)
-        weft__wake_by(restarted);
+        bring_forward(restarted);
 }
 
 weft_time weft__all_timers_next(void)
 {
     weft_time next = WEFT_FOREVER;
-    for (int i = 0, count = weft__sched.procs_used; i < count; i++)
+    unsigned count = (unsigned)weft__sched.procs_used;
+    WEFT__EACH_MEMBER (i, &all.listed, NULL, 0, count)
         next = weft__earlier_of(next, weft__timers_next(&weft__procs[i].timers));
     return next;
 }
 
+weft_time weft__timers_due(void)
+{
+    return WEFT_FOREVER - all.due_before_forever;
+}
+
+static void unlist_if_empty(weft__timers *heap)
+{
+    if (weft__timers_next(heap) != WEFT_FOREVER)
+        return;
+    weft__spin_lock(&heap->lock);
+    if (heap->listed && !heap->pending.first) {
+        heap->listed = false;
+        weft__mask_remove(&all.listed, index_of(heap));
+    }
+    weft__spin_unlock(&heap->lock);
+}
+
 void weft__all_timers_fire(weft_time now)
 {
-    for (int i = 0, count = weft__sched.procs_used; i < count; i++)
+    weft_time seen = all.due_before_forever;
+    if (WEFT_FOREVER - seen > now)
+        return;
+    unsigned count = (unsigned)weft__sched.procs_used;
+    WEFT__EACH_MEMBER (i, &all.listed, NULL, 0, count) {
         weft__timers_fire(&weft__procs[i].timers, now);
+        unlist_if_empty(&weft__procs[i].timers);
+    }
+    if (atomic_compare_exchange_strong(&all.due_before_forever, &seen, 0))
+        bring_forward(weft__all_timers_next());
+}
+
+void weft__all_timers_reset(void)
+{
+    memset(&all, 0, sizeof all);
 }

@@ -20,6 +20,7 @@ typedef struct weft__timer {
 /* Zeroed is empty. */
 typedef struct weft__timers {
     weft__lock lock;
+    bool listed; /* among the heaps that may have timers */
     weft__heap pending;
     _Atomic weft_time before_forever; /* WEFT_FOREVER minus the earliest time, so that zero means no timer */
 } weft__timers;
@@ -43,5 +44,11 @@ void weft__timers_fire(weft__timers *heap, weft_time now);
 /* The same two over all processors. */
 weft_time weft__all_timers_next(void);
 void weft__all_timers_fire(weft_time now);
+
+/* When to call weft__all_timers_fire() next, from a single load. It is early if that timer has been cancelled. */
+weft_time weft__timers_due(void);
+
+/* At the shutdown, when there are none. */
+void weft__all_timers_reset(void);
 
 #endif

@@ -20,7 +20,7 @@ WEFT__INLINE bool try_lock(weft__mutex *self)
 static bool spin(weft__mutex *self)
 {
     for (unsigned attempt = 0; attempt < SPINS && !(weft__load_relaxed(&self->state) & QUEUED) &&
-                               weft__sched.procs - weft__sched.idle_procs > (weft__self() != NULL);) {
+                               weft__busy_procs() > (weft__self() != NULL);) {
         weft__back_off(&attempt);
         if (!(weft__load_relaxed(&self->state) & LOCKED) && try_lock(self))
             return true;

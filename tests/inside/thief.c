@@ -18,7 +18,9 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
 
 static void give(weft__proc *proc, weft__thread *thread)
 {
-    proc->owner = thread;
+    proc->queue.index = (unsigned short)weft__sched.procs;
+    weft__set_owner(proc, NULL);
+    weft__set_owner(proc, thread);
     thread->proc = proc;
     weft__sched.procs_used = ++weft__sched.procs;
 }
@@ -44,4 +46,5 @@ SINGLE_TEST(task_behind_a_polling_fiber_is_stolen_in_the_end)
         weft__run_queue_shrink(&weft__procs[i].queue, 0);
     memset(weft__procs, 0, 2 * sizeof weft__procs[0]);
     memset(&weft__sched, 0, sizeof weft__sched);
+    memset(&weft__listed_queues, 0, sizeof weft__listed_queues);
 }
