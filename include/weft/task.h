@@ -13,6 +13,7 @@ typedef struct weft_task_options {
 } weft_task_options;
 
 /** Runs `task(ctx, arg)` on a new fiber, and waits until it has ended, whatever happens to `ctx` meanwhile.
+ *  Called from a fiber, it starts the task ahead of other waiting work.
  *  Returns the task's result, WEFT_EPANIC, or a refusal: the context's error or -ENOMEM. */
 WEFT_API int weft_run(weft_ctx *ctx, weft_task *task, void *arg);
 

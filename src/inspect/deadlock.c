@@ -59,8 +59,7 @@ static books read_books(void)
     books read = {.still_threads = HELPER_THREADS};
     weft__lock_scheduler();
     read.promise = weft__all_timers_next() != WEFT_FOREVER || weft__poller_has_waiters() || weft__signal_contexts;
-    read.stirring = !weft__monitor_sleeps() || weft__busy_procs() > 0 ||
-                    weft__run_queue_length(&weft__sched.global);
+    read.stirring = !weft__monitor_sleeps() || weft__busy_procs() > 0 || weft__run_queue_length(&weft__sched.global);
     for (int i = 0; i < weft__sched.procs_used; i++)
         read.stirring |= weft__run_queue_length(&weft__procs[i].queue) != 0;
     for (const weft__thread *thread = weft__threads(); thread; thread = thread->older) {

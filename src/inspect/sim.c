@@ -159,7 +159,7 @@ static void run_once(simulator *sim, uint64_t seed)
     thread->accepted = thread->ended = 0;
     sim->shared = (weft__simulation){.now = FIRST_MOMENT, .seed = seed, .procs = sim->options.procs};
     sim->shared.switch_one_in = switch_odds[weft__random_below(sizeof switch_odds / sizeof switch_odds[0])];
-    sim->proc.queue.until_oldest = WEFT__OLDEST_TASK_EVERY;
+    sim->proc.queue.order.until_choice = WEFT__OLDEST_TASK_EVERY;
 
     add_candidate(sim, (candidate){.task = sim->first_task});
     run_until_still(sim);
@@ -247,8 +247,8 @@ int weft_sim(weft_task *task, void *arg, const weft_sim_options *options)
     sim->options.runs += !sim->options.runs;
     if (!sim->options.procs)
         sim->options.procs = DEFAULT_PROCS;
-    sim->first_task =
-        (weft__task){first_task_main, task, NULL, arg, __builtin_return_address(0), weft__default_stack_order};
+    sim->first_task = (weft__task){
+        first_task_main, task, NULL, arg, __builtin_return_address(0), .stack_order = weft__default_stack_order};
     sim->thread.proc = &sim->proc;
     sim->thread.simulation = &sim->shared;
     sim->proc.owner = &sim->thread;

@@ -26,6 +26,7 @@ int weft__spawn(const weft__task *task)
 {
     weft__run_queue *queue = lock_own_queue();
     bool queued = weft__run_queue_push_task(queue, task);
+    queue->order.offspring += queue->order.in_branch;
     weft__spin_unlock(&queue->lock);
     weft__announce(queue);
     return queued ? 0 : -ENOMEM;
@@ -165,14 +166,21 @@ WEFT__INLINE weft__fiber *cached_fiber_for(weft__thread *thread, const weft__tas
     return fiber;
 }
 
+/* Ends a turn, with the queue locked. False if the thread must go home before the next. */
+WEFT__INLINE bool end_turn(weft__thread *thread)
+{
+    if (weft__likely(weft__next_turn(thread) && weft__has_proc(thread)))
+        return true;
+    if (weft__load_relaxed(&weft__sched.tracing) && weft__has_proc(thread))
+        weft__trace_turn_ends(thread->proc);
+    return false;
+}
+
 /* Takes what is next from the locked queue, and returns the fiber to run: perhaps `current`, or NULL for home. */
 WEFT__INLINE weft__fiber *pick(weft__thread *thread, weft__run_queue *queue, weft__fiber *current, bool finished)
 {
-    if (weft__unlikely(!weft__next_turn(thread) || !weft__has_proc(thread))) {
-        if (weft__load_relaxed(&weft__sched.tracing) && weft__has_proc(thread))
-            weft__trace_turn_ends(thread->proc);
+    if (!end_turn(thread))
         return NULL;
-    }
     if (!weft__run_queue_task_is_next(queue) || weft__unlikely(weft__load_relaxed(&weft__sched.tasks_paused))) {
         weft__fiber *next = weft__run_queue_pop_fiber(queue);
         if (!next || next == current || weft__likely(is_free(next)))
@@ -253,6 +261,25 @@ void weft__suspend(weft__thread *thread)
     switch_away(thread, current, next);
 }
 
+bool weft__may_start_next(weft__thread *thread)
+{
+    return weft__has_proc(thread) && !thread->simulation && !weft__load_relaxed(&weft__sched.tasks_paused);
+}
+
+/* The task is never queued, so nobody is woken for it. Its caller will rejoin the queue at the back, which keeps a loop
+ * of such calls from starving others. */
+void weft__suspend_for(weft__thread *thread, const weft__task *task)
+{
+    weft__fiber *current = weft__load_relaxed(&thread->fiber);
+    check_stack(current);
+    weft__spin_lock(&thread->proc->queue.lock);
+    weft__fiber *next = end_turn(thread) ? cached_fiber_for(thread, task) : NULL;
+    weft__spin_unlock(&thread->proc->queue.lock);
+    if (!next)
+        thread->picked_task = *task;
+    switch_away(thread, current, next);
+}
+
 void weft__abandon(void)
 {
     weft__thread *thread = weft__enter();
@@ -318,23 +345,29 @@ weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task)
 {
     weft__fiber *fiber = cached_fiber_for(thread, task);
     weft__stack stack;
-    if (fiber || !weft__stack_take(&stack, task->stack_order))
+    if (fiber || !weft__stack_take(&thread->stacks, &stack, task->stack_order))
         return fiber;
-    static _Atomic uint64_t made;
     fiber = weft__fiber_on(&stack);
     *fiber = (weft__fiber){.stack = stack, .task = *task, .simulation = thread->simulation};
-    fiber->id = thread->simulation ? ++thread->simulation->fibers_made : atomic_fetch_add(&made, 1) + 1;
+    fiber->id = thread->simulation ? ++thread->simulation->fibers_made : thread->stacks.serial;
     weft__flow_create(&fiber->flow, stack.low, (size_t)((char *)fiber - stack.low), fiber_main, fiber);
     return fiber;
 }
 
 void weft__trim_fiber_cache(weft__thread *thread, unsigned keep)
 {
-    for (; thread->cached > keep; thread->cached--) {
-        weft__fiber *fiber = thread->cache;
-        thread->cache = fiber->next;
-        fiber->simulation = NULL; /* or that would take the stack's next fiber for its own */
-        weft__flow_destroy(&fiber->flow);
-        weft__stack_give_back(fiber->stack);
+    while (thread->cached > keep) {
+        weft__stack stacks[WEFT__STACK_BATCH];
+        size_t count = 0;
+        for (; count < WEFT__STACK_BATCH && thread->cached > keep; thread->cached--) {
+            weft__fiber *fiber = thread->cache;
+            thread->cache = fiber->next;
+            fiber->simulation = NULL; /* or that would take the stack's next fiber for its own */
+            weft__flow_destroy(&fiber->flow);
+            stacks[count++] = fiber->stack;
+        }
+        weft__stacks_give_back(stacks, count);
     }
+    if (!keep)
+        weft__stack_batch_give_back(&thread->stacks);
 }

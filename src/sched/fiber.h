@@ -18,6 +18,7 @@ typedef struct weft__task {
     void *arg;
     const void *site; /* the code that started it */
     int stack_order;
+    unsigned round; /* see task_order.h */
 } weft__task;
 
 /* It lies at the top of its own stack. */
@@ -68,6 +69,12 @@ int weft__resume_and_leave(weft__thread *thread, weft__fiber *fiber);
 /* Runs others until weft__resume() has been called for the running fiber, which may then be on another thread.
  * The caller is inside the runtime exactly once. */
 void weft__suspend(weft__thread *thread);
+
+/* Whether the running fiber may use the next function. */
+bool weft__may_start_next(weft__thread *thread);
+
+/* Like weft__suspend(), and starts `task` on this thread ahead of everything that is queued. */
+void weft__suspend_for(weft__thread *thread, const weft__task *task);
 
 /* Ends the running fiber where it stands. For a simulation, which must drop the fiber cache before it starts a task. */
 _Noreturn void weft__abandon(void);

@@ -1,6 +1,7 @@
 #include "sched/monitor.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "sched/blocking.h"
 #include "sched/limits.h"
 #include "sched/poller.h"
 #include "sched/preempt.h"
@@ -105,7 +106,9 @@ static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_ti
         seen->sampled_at = 0;
         return false;
     }
-    if (is_blocked(seen, now) && weft__evict(proc, owner)) {
+    if (is_blocked(seen, now)) {
+        weft__note_blocking(proc); /* first, for the processor's next thread to see */
+        weft__evict(proc, owner);
         weft__set_alarm(owner);
         return true;
     }
@@ -158,7 +161,7 @@ void *weft__monitor_main(void *unused)
             if (!is_needed() && !weft__sched.stopping)
                 weft__event_wait(&event, WEFT_FOREVER);
             asleep = false;
-            idle_ticks = 0;
+            idle_ticks = IDLE_TICKS; /* a moment's need earns one tick, and only a need that it sees earns more */
             pause = LONGEST_TICK;
         }
         weft__nap(pause);

@@ -110,13 +110,22 @@ WEFT__INLINE void weft__wake(weft__waiter *waiter, int result)
         weft__event_set(&waiter->event);
 }
 
-WEFT__INLINE void weft__park_fiber(weft__thread *thread, weft__waiter *waiter)
+/* With `next`, for which see weft__suspend_for(), that task runs in the fiber's place. */
+WEFT__INLINE void weft__park_fiber_for(weft__thread *thread, weft__waiter *waiter, const weft__task *next)
 {
     weft__fiber *fiber = waiter->fiber;
     fiber->waiter = waiter;
     fiber->waiting_since = weft__load_relaxed(thread->coarse_now);
-    weft__suspend(thread);
+    if (next)
+        weft__suspend_for(thread, next);
+    else
+        weft__suspend(thread);
     fiber->waiter = NULL;
+}
+
+WEFT__INLINE void weft__park_fiber(weft__thread *thread, weft__waiter *waiter)
+{
+    weft__park_fiber_for(thread, waiter, NULL);
 }
 
 int weft__park_slowly(weft__waiter *waiter, weft_time deadline);

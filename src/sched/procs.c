@@ -139,6 +139,7 @@ static void join_line(weft__thread *thread, weft__thread_state as)
 
 void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
 {
+    thread->expects_blocking = false; /* this wait is no blocking call */
     weft__lock_scheduler();
     bool has_proc = weft__has_proc(thread);
     weft__proc *proc = has_proc ? NULL : weft__take_idle_proc(thread);

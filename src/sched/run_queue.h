@@ -1,6 +1,6 @@
-/* What waits for a processor: woken fibers, first in, first out, and unstarted tasks, newest first.
+/* What waits for a processor: woken fibers, first in, first out, and unstarted tasks, mostly newest first
+ * (see task_order.h). Thieves take the oldest of both.
  *
- * Newest first makes a tree of tasks run depth first, on few stacks; thieves and a rare guard take the oldest.
  * The two kinds take turns: a woken fiber lets some tasks go first (`tasks_ahead`) if they were waiting before it and
  * no earlier fiber has done so. `promised` is the sum of those.
  *
@@ -12,13 +12,15 @@
 #define WEFT_SCHED_RUN_QUEUE_H
 
 #include "sched/mask.h"
+#include "sched/task_order.h"
 #include "sched/thread.h"
 
-enum { WEFT__MAX_TASKS_AHEAD = 32, WEFT__OLDEST_TASK_EVERY = 4096 };
+enum { WEFT__MAX_TASKS_AHEAD = 32 };
 
 typedef struct weft__run_queue {
     weft__lock lock;
-    unsigned until_oldest; /* starts until the guard takes the oldest task */
+    bool unlisted;        /* never set in the global queue or a simulation's */
+    unsigned short index; /* of its processor */
     _Atomic size_t fiber_count, task_count;
     weft__fiber *first, *last;
     size_t promised;
@@ -26,8 +28,7 @@ typedef struct weft__run_queue {
     weft__task *ring;
     _Atomic size_t capacity; /* 0 or a power of two */
     size_t oldest;
-    bool unlisted; /* never set in the global queue or a simulation's */
-    unsigned short index; /* of its processor */
+    weft__task_order order;
 } weft__run_queue;
 
 extern weft__mask weft__listed_queues WEFT__HIDDEN;
@@ -73,7 +74,9 @@ WEFT__INLINE bool weft__run_queue_push_task(weft__run_queue *queue, const weft__
     size_t count = weft__load_relaxed(&queue->task_count);
     if (weft__unlikely(count == weft__load_relaxed(&queue->capacity)) && !weft__run_queue_reserve(queue, 1))
         return false;
-    *weft__run_queue_slot(queue, count) = *task;
+    weft__task *slot = weft__run_queue_slot(queue, count);
+    *slot = *task;
+    slot->round = queue->order.round;
     weft__store_relaxed(&queue->task_count, count + 1);
     weft__run_queue_list(queue);
     return true;
@@ -112,6 +115,7 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
         }
         if (weft__unlikely(queue->overdue))
             queue->overdue--;
+        queue->order.in_branch = false;
         weft__add_relaxed(&queue->fiber_count, -1);
     }
     return fiber;
@@ -126,12 +130,11 @@ WEFT__INLINE bool weft__run_queue_task_is_next(const weft__run_queue *queue)
 WEFT__INLINE void weft__run_queue_pop_task(weft__run_queue *queue, weft__task *task)
 {
     size_t left = weft__load_relaxed(&queue->task_count) - 1;
-    if (weft__likely(queue->until_oldest--)) {
+    if (!weft__task_order_takes_oldest(&queue->order, &weft__run_queue_slot(queue, 0)->round)) {
         *task = *weft__run_queue_slot(queue, left);
     } else {
         *task = *weft__run_queue_slot(queue, 0);
         queue->oldest++;
-        queue->until_oldest = WEFT__OLDEST_TASK_EVERY;
     }
     weft__store_relaxed(&queue->task_count, left);
     if (queue->first) {

@@ -18,11 +18,12 @@ typedef struct weft__proc {
     _Alignas(WEFT__CACHE_LINE) weft__run_queue queue;
     _Atomic(weft__thread *) owner; /* changes under both the scheduler's lock and the queue's */
     _Atomic int until_chores;      /* turns until its thread goes home to look at timers, I/O and the global queue */
-    weft_time oldest_task_due, fibers_due; /* under the queue's lock; see keep_fair() */
-    _Atomic uint64_t steals; /* by its owners */
+    weft_time fibers_due;          /* under the queue's lock; see keep_fair() */
+    _Atomic int blocking_credit;   /* see blocking.h */
+    _Atomic uint64_t steals;       /* by its owners */
     _Alignas(WEFT__CACHE_LINE) weft__timers timers;
     _Alignas(WEFT__CACHE_LINE) weft__link idle_link;
-    _Atomic unsigned spared; /* searches that have left it its work since the last theft; a hint */
+    _Atomic unsigned spared;     /* searches that have left it its work since the last theft; a hint */
     _Atomic unsigned turns_seen; /* its owner's, by the last search; a hint */
 } weft__proc;
 

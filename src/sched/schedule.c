@@ -1,11 +1,11 @@
 /* What a thread does at home: chores, looking for work, and whatever is too slow or too deep for a fiber's stack. */
 #include "os/clock.h"
 #include "os/report.h"
+#include "sched/blocking.h"
 #include "sched/poller.h"
 #include "sched/sched.h"
 
 #define POLL_EVERY (100 * WEFT_US)
-#define OLDEST_TASK_EVERY (10 * WEFT_MS)
 #define TASKS_AHEAD_FOR WEFT_MS
 #define STACK_PATIENCE (10 * WEFT_SECOND)
 enum { KEPT_FIBERS = 32 };
@@ -32,10 +32,7 @@ static void keep_fair(weft__proc *proc, weft_time now)
     if (!weft__load_relaxed(&queue->task_count))
         return;
     weft__spin_lock(&queue->lock);
-    if (now >= proc->oldest_task_due) {
-        queue->until_oldest = 0;
-        proc->oldest_task_due = now + OLDEST_TASK_EVERY;
-    }
+    weft__task_order_tick(&queue->order, now);
     if (queue->overdue || now >= proc->fibers_due) {
         if (!queue->overdue)
             queue->overdue = weft__load_relaxed(&queue->fiber_count);
@@ -154,7 +151,7 @@ void weft__schedule(weft__thread *thread)
         thread->picked = NULL;
         thread->picked_task.main = NULL;
         if (fiber)
-            weft__run_from_home(thread, fiber);
+            weft__run_turn(thread, fiber);
         if (thread->cached > 2 * KEPT_FIBERS)
             weft__trim_fiber_cache(thread, KEPT_FIBERS);
     }

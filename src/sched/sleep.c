@@ -4,6 +4,7 @@
 #include "sched/sched.h"
 
 #define RETIRE_AFTER (2 * WEFT_SECOND)
+#define LONG_SLEEP (200 * WEFT_US)
 #define FIRST_NAP (25 * WEFT_US)
 enum { NAP_DOUBLINGS = 4, KEPT_TASK_SLOTS = 4096 };
 
@@ -30,11 +31,11 @@ static bool sleep_once(weft__thread *thread, bool watch)
     weft__work work = weft__lacks_searcher() ? weft__look_for_work(NULL) : WEFT__NO_WORK;
     bool stay_up = work == WEFT__UNOWNED_WORK || (weft__lacks_searcher() && weft__needs_sentinel());
     bool watches = (watch || work == WEFT__OWNED_WORK) && weft__start_watching();
-    weft_time until = WEFT_FOREVER;
+    weft_time now = weft__clock(), until = WEFT_FOREVER;
     if (watches)
-        until = weft__clock() + (FIRST_NAP << (thread->naps < NAP_DOUBLINGS ? thread->naps : NAP_DOUBLINGS));
+        until = now + (FIRST_NAP << (thread->naps < NAP_DOUBLINGS ? thread->naps : NAP_DOUBLINGS));
     else if (as == WEFT__SPARE && extra)
-        until = weft__clock() + RETIRE_AFTER;
+        until = now + RETIRE_AFTER;
 
     /* A watcher keeps its stacks, but may find no processor after its nap and come back here for a long sleep. */
     if (!watches && !stay_up)
@@ -45,6 +46,7 @@ static bool sleep_once(weft__thread *thread, bool watch)
         sleep_as_sentinel(until);
     else if (!stay_up)
         heard = weft__event_wait(&thread->event, until);
+    thread->slept_long = !watches && weft__clock() - now > LONG_SLEEP;
 
     weft__lock_scheduler();
     bool called = weft__remove_sleeper(thread);

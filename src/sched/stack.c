@@ -22,6 +22,7 @@ static struct {
     weft__lock lock;
     weft__list with_room[WEFT__MAX_STACK_ORDER + 1]; /* the latest freed first */
     weft__list all;                                  /* only the holder of `trimming` removes from it */
+    uint64_t serial;
     _Atomic size_t in_use, unguarded, splits, max_splits;
 } stacks;
 
@@ -94,7 +95,7 @@ static bool ensure_guard(slab *owner, int slot)
     return true;
 }
 
-bool weft__stack_take(weft__stack *stack, int order)
+static bool refill(weft__stack_batch *batch, int order)
 {
     weft__list *with_room = &stacks.with_room[order];
     weft__spin_lock(&stacks.lock);
@@ -108,15 +109,35 @@ bool weft__stack_take(weft__stack *stack, int order)
         weft__list_prepend(&stacks.all, &made->in_all);
     }
     slab *owner = WEFT__OWNER(with_room->first, slab, link);
-    int slot = __builtin_ctzll(owner->dirty ? owner->dirty : owner->free);
-    owner->free &= ~(UINT64_C(1) << slot);
+    batch->slab = owner;
+    batch->serial = stacks.serial;
+    batch->size = !batch->size ? 1 : batch->size < WEFT__STACK_BATCH ? 2 * batch->size : WEFT__STACK_BATCH;
+    /* Those that still have their pages go first, and by themselves. */
+    uint64_t offered = owner->dirty ? owner->dirty : owner->free;
+    unsigned count = 0;
+    for (; offered && count < batch->size; offered &= offered - 1, count++)
+        batch->slots |= offered & -offered;
+    owner->free &= ~batch->slots;
     owner->dirty &= owner->free;
     owner->stale &= owner->free;
     if (!owner->free)
         weft__list_remove(with_room, &owner->link);
-    weft__add_relaxed(&stacks.in_use, 1);
+    stacks.serial += count;
+    weft__add_relaxed(&stacks.in_use, count);
     weft__spin_unlock(&stacks.lock);
+    return true;
+}
 
+bool weft__stack_take(weft__stack_batch *batch, weft__stack *stack, int order)
+{
+    if (batch->slots && batch->slab->order != order)
+        weft__stack_batch_give_back(batch);
+    if (!batch->slots && !refill(batch, order))
+        return false;
+    slab *owner = batch->slab;
+    int slot = __builtin_ctzll(batch->slots);
+    batch->slots &= batch->slots - 1;
+    batch->serial++;
     *stack = (weft__stack){owner, guard_of(owner, slot) + WEFT__GUARD_SIZE, order, slot, ensure_guard(owner, slot)};
     if (!stack->guarded)
         stacks.unguarded++;
@@ -135,15 +156,32 @@ static void add_free_slots(slab *owner, uint64_t slots)
         weft__list_append(with_room, &owner->link);
 }
 
-void weft__stack_give_back(weft__stack stack)
+static void give_back_slots(slab *owner, uint64_t slots)
 {
-    if (!stack.guarded)
-        stacks.unguarded--;
+    owner->dirty |= slots;
+    add_free_slots(owner, slots);
+    weft__add_relaxed(&stacks.in_use, -(size_t)__builtin_popcountll(slots));
+}
+
+void weft__stacks_give_back(const weft__stack *used, size_t count)
+{
     weft__spin_lock(&stacks.lock);
-    stack.slab->dirty |= UINT64_C(1) << stack.slot;
-    add_free_slots(stack.slab, UINT64_C(1) << stack.slot);
-    weft__add_relaxed(&stacks.in_use, -1);
+    for (const weft__stack *stack = used; stack < used + count; stack++) {
+        if (!stack->guarded)
+            stacks.unguarded--;
+        give_back_slots(stack->slab, UINT64_C(1) << stack->slot);
+    }
     weft__spin_unlock(&stacks.lock);
+}
+
+void weft__stack_batch_give_back(weft__stack_batch *batch)
+{
+    if (batch->slots) {
+        weft__spin_lock(&stacks.lock);
+        give_back_slots(batch->slab, batch->slots);
+        weft__spin_unlock(&stacks.lock);
+    }
+    *batch = (weft__stack_batch){0};
 }
 
 /* The canary is the untouched page where the guard would be: it reads as zeros and takes no memory. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Sizes are powers of two, named by their exponent: the order. */
 enum { WEFT__MIN_STACK_ORDER = 14, WEFT__DEFAULT_STACK_ORDER = 18, WEFT__MAX_STACK_ORDER = 30 };
@@ -18,12 +19,23 @@ typedef struct weft__stack {
     bool guarded;
 } weft__stack;
 
+/* Stacks that one thread has set aside, so that it seldom needs the lock. They count as in use. Zeroed is empty. */
+typedef struct weft__stack_batch {
+    struct weft__slab *slab;
+    uint64_t slots;
+    uint64_t serial; /* of the latest stack taken: no two takes in the process have the same, and none has 0 */
+    unsigned size;   /* it doubles with each refill, so a thread that needs one stack takes one */
+} weft__stack_batch;
+
+enum { WEFT__STACK_BATCH = 16 };
+
 /* The order that holds `size` bytes, or -1 if that is too large. */
 int weft__stack_order(size_t size);
 
 /* False if the kernel has no memory for it. */
-bool weft__stack_take(weft__stack *stack, int order);
-void weft__stack_give_back(weft__stack stack);
+bool weft__stack_take(weft__stack_batch *batch, weft__stack *stack, int order);
+void weft__stacks_give_back(const weft__stack *used, size_t count);
+void weft__stack_batch_give_back(weft__stack_batch *batch);
 
 /* Whether an unguarded stack has written below its end. */
 bool weft__stack_canary_died(const weft__stack *stack);

@@ -109,7 +109,7 @@ static bool steal_from(weft__thread *thread, weft__proc *victim)
 static weft__proc *choose_victim(const weft__thread *thread)
 {
     weft__proc *victim = find_proc(thread, &weft__listed_queues, NULL, has_work);
-    return victim ? victim : find_proc(thread, &weft__sched.owned, NULL, runs_fiber);
+    return victim || thread->slept_long ? victim : find_proc(thread, &weft__sched.owned, NULL, runs_fiber);
 }
 
 /* Whether a running processor, taken as a sample, has switched fibers since a search last asked. Its next push would
@@ -159,7 +159,7 @@ bool weft__steal_work(weft__thread *thread, bool *watch)
             return true;
         weft__proc *victim = choose_victim(thread);
         /* A plain thread that has been handing over work is likely to have more in a moment. */
-        if (!victim && (!thread->fed_from_outside || weft__sched.procs == 1))
+        if (!victim && (!thread->fed_from_outside || thread->slept_long || weft__sched.procs == 1))
             break;
         if (!victim) {
             spin_until(weft__clock() + GLANCE);
@@ -177,6 +177,6 @@ bool weft__steal_work(weft__thread *thread, bool *watch)
             break;
     }
     thread->fed_from_outside = false;
-    *watch |= others_are_moving(thread);
+    *watch |= !thread->slept_long && others_are_moving(thread);
     return false;
 }

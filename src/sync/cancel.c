@@ -1,8 +1,6 @@
 /* How a cancellation travels down the tree of contexts. */
 #include "sync/context.h"
 
-enum { CROWD = 64 };
-
 int weft__ctx_listen(weft_ctx *ctx, weft__listener *listener)
 {
     weft__ctx_shard *shard = weft__ctx_own_shard(ctx);
@@ -11,7 +9,7 @@ int weft__ctx_listen(weft_ctx *ctx, weft__listener *listener)
     if (!err) {
         weft__list_append(&shard->listeners, &listener->link);
         weft__store_relaxed(&listener->shard, shard);
-        if (++shard->uses == CROWD && shard == &ctx->first)
+        if (++shard->uses == WEFT__CTX_CROWD && shard == &ctx->first)
             weft__store_relaxed(&ctx->crowded, true);
     }
     weft__spin_unlock(&shard->lock);

@@ -48,8 +48,22 @@ static void destroy(weft_ctx *ctx)
     } while (ctx && !tally(ctx, -1) && --ctx->references == 0);
 }
 
+/* Tasks can keep a context busy without ever waiting on it. This counts their ends, since a hold may not allocate. */
+static void count_drop(weft_ctx *ctx)
+{
+    if (weft__load_relaxed(&ctx->more) || weft__load_relaxed(&ctx->err))
+        return;
+    unsigned drops = weft__load_relaxed(&ctx->drops) + 1;
+    weft__store_relaxed(&ctx->drops, drops);
+    if (drops == WEFT__CTX_CROWD) {
+        weft__store_relaxed(&ctx->crowded, true);
+        weft__ctx_spread(ctx);
+    }
+}
+
 void weft__ctx_remove_reference(weft_ctx *ctx)
 {
+    count_drop(ctx);
     if (!tally(ctx, -1) && --ctx->references == 0)
         destroy(ctx);
 }
@@ -98,6 +112,7 @@ static weft_ctx *allocate(weft_ctx *parent)
     atomic_init(&ctx->err, 0);
     atomic_init(&ctx->more, NULL);
     atomic_init(&ctx->crowded, false);
+    atomic_init(&ctx->drops, 0);
     atomic_init(&ctx->references, OWNED);
     ctx->parent = parent;
     ctx->deadline = WEFT_FOREVER;

@@ -10,7 +10,7 @@
 #include <weft/context.h>
 #include <weft/error.h>
 
-enum { WEFT__CTX_SHARDS = 16 };
+enum { WEFT__CTX_SHARDS = 16, WEFT__CTX_CROWD = 64 /* listeners, or dropped references, that make it busy */ };
 
 typedef struct weft__ctx_shard {
     weft__lock lock;
@@ -42,8 +42,9 @@ struct weft_ctx {
     const void *key;
     void *value;
     void (*on_free)(weft_ctx *ctx);
-    _Atomic bool crowded; /* it should get more shards */
-    unsigned walked;      /* shards that the cancellation has finished */
+    _Atomic bool crowded;   /* it should get more shards */
+    unsigned walked;        /* shards that the cancellation has finished */
+    _Atomic unsigned drops; /* of references, while it has no shards; a hint */
     _Atomic long references;
     weft__listener in_parent;
     weft__timer timer;
@@ -82,7 +83,7 @@ WEFT__INLINE void weft__ctx_drop(weft_ctx *ctx)
         weft__ctx_remove_reference(ctx);
 }
 
-/* Outside the runtime, after a listener was added: gives a crowded context its shards. */
+/* Outside the runtime, with a reference: gives a crowded context its shards. */
 void weft__ctx_spread(weft_ctx *ctx);
 
 /* The rest are for inside the runtime. */

@@ -72,11 +72,16 @@ WEFT__INLINE int prepare(weft__task *task, const weft_task_options *options)
     return task->stack_order < 0 ? -EINVAL : 0;
 }
 
-/* On success the caller is left inside the runtime. */
-WEFT__INLINE int launch(const weft__task *task)
+WEFT__INLINE void begin(const weft__task *task)
 {
     weft__ctx_hold(task->ctx);
     weft__count_task(true);
+}
+
+/* On success the caller is left inside the runtime. */
+WEFT__INLINE int launch(const weft__task *task)
+{
+    begin(task);
     weft__enter();
     int err = weft__spawn(task);
     if (weft__unlikely(err)) {
@@ -124,6 +129,12 @@ static int run(weft__task task, const weft_task_options *options)
     }
     weft__waiter_init(&caller.waiter, (weft__purpose){.reason = WEFT__FOR_TASK});
     task.arg = &caller;
+    if (caller.waiter.fiber && weft__may_start_next(weft__self())) {
+        begin(&task);
+        weft__park_fiber_for(weft__enter(), &caller.waiter, &task);
+        weft__leave();
+        return caller.waiter.result;
+    }
     err = launch(&task);
     return err ? err : weft__unless_abandoned(weft__wait(NULL, &caller.waiter, WEFT_FOREVER));
 }

@@ -136,7 +136,8 @@ static int start_fiber(weft_queue *queue, weft_task *function)
 {
     weft_waitgroup_add(&queue->fibers, 1);
     weft__enter();
-    int err = weft__spawn(&(weft__task){fiber_main, function, NULL, queue, queue->site, queue->stack_order});
+    int err =
+        weft__spawn(&(weft__task){fiber_main, function, NULL, queue, queue->site, .stack_order = queue->stack_order});
     weft__leave();
     if (err)
         weft_waitgroup_done(&queue->fibers);

@@ -1,0 +1,39 @@
+#include "sched/task_order.h"
+
+#define ROUND (10 * WEFT_MS)
+enum {
+    CHAIN = 3,         /* starts in a row that leave as much offspring: a task that replaces itself, and not a tree */
+    NEWEST_EVERY = 32, /* so that a long backlog does not shut out new work either */
+};
+
+void weft__task_order_tick(weft__task_order *order, weft_time now)
+{
+    if (now < order->round_ends)
+        return;
+    order->round_ends = now + ROUND;
+    order->round++;
+    order->oldest_is_due = true;
+    order->until_choice = 0;
+}
+
+bool weft__task_order_choose(weft__task_order *order, unsigned round_of_oldest)
+{
+    bool due = order->oldest_is_due || !order->backlog;
+    order->oldest_is_due = false;
+    order->backlog = order->round - round_of_oldest > 1;
+    order->until_choice = order->backlog ? 0 : WEFT__OLDEST_TASK_EVERY;
+    order->in_branch = true;
+    if (!due && !order->backlog)
+        return false;
+
+    order->level_starts = order->offspring == order->offspring_before ? order->level_starts + 1 : 0;
+    order->offspring_before = order->offspring;
+    if (!due && order->offspring > 0 && order->level_starts < CHAIN) {
+        order->offspring--;
+        return false;
+    }
+    order->offspring = order->offspring_before = order->level_starts = 0;
+    if (!due && ++order->old_starts % NEWEST_EVERY == 0)
+        return order->in_branch = false;
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Whether a run queue starts its newest task or its oldest.
+ *
+ * Newest first runs a tree of tasks depth first, on few stacks. By itself it would starve whatever lies below tasks
+ * that keep coming. So when the oldest has waited for a whole round, the queue has a backlog, and starts that oldest
+ * first. But the old tasks of a tree are its large branches, and starting them all would take a stack for each node. So
+ * the tasks that an old one starts go ahead of the next old one, and with them theirs. Then only one branch is open. */
+#ifndef WEFT_SCHED_TASK_ORDER_H
+#define WEFT_SCHED_TASK_ORDER_H
+
+#include "os/cpu.h"
+#include <stdbool.h>
+#include <weft/time.h>
+
+enum { WEFT__OLDEST_TASK_EVERY = 4096 };
+
+/* Under its queue's lock. Zeroed is ready. */
+typedef struct weft__task_order {
+    unsigned until_choice; /* starts that take the newest task without further thought */
+    unsigned round;        /* each task notes the one in which it was queued */
+    long offspring;        /* unstarted descendants of the latest old task; it means nothing without a backlog */
+    bool in_branch;        /* the running turn is the first of that task or a descendant */
+    bool backlog;
+    bool oldest_is_due; /* whatever the offspring */
+    unsigned char level_starts, old_starts;
+    long offspring_before;
+    weft_time round_ends;
+} weft__task_order;
+
+/* For a thread at home. Every round starts the oldest task, whatever else happens. */
+void weft__task_order_tick(weft__task_order *order, weft_time now);
+
+bool weft__task_order_choose(weft__task_order *order, unsigned round_of_oldest);
+
+/* Counts a start. True if it should be the oldest task's. */
+WEFT__INLINE bool weft__task_order_takes_oldest(weft__task_order *order, const unsigned *round_of_oldest)
+{
+    return weft__unlikely(!order->until_choice--) && weft__task_order_choose(order, *round_of_oldest);
+}
+
+#endif
