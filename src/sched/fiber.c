@@ -22,7 +22,7 @@ WEFT__INLINE weft__run_queue *lock_own_queue(void)
     return &weft__sched.global;
 }
 
-int weft__spawn(const weft__task *task)
+static WEFT__NOINLINE int spawn_slowly(const weft__task *task)
 {
     weft__run_queue *queue = lock_own_queue();
     bool queued = weft__run_queue_push_task(queue, task);
@@ -64,6 +64,29 @@ void weft__resume(weft__fiber *fiber)
         push_and_unlock(&proc->queue, fiber);
     else
         resume_slowly(fiber);
+}
+
+static WEFT__NOINLINE int wake_searcher(void)
+{
+    weft__wake_searcher();
+    return 0;
+}
+
+int weft__spawn(const weft__task *task)
+{
+    weft__thread *thread = weft__self();
+    weft__proc *proc = thread ? thread->proc : NULL;
+    if (weft__unlikely(!thread || !try_lock_own_queue(thread, proc)))
+        return spawn_slowly(task);
+    weft__run_queue *queue = &proc->queue;
+    if (weft__unlikely(weft__run_queue_is_full(queue))) {
+        weft__spin_unlock(&queue->lock);
+        return spawn_slowly(task);
+    }
+    weft__run_queue_put_task(queue, task);
+    queue->order.offspring += queue->order.in_branch;
+    weft__spin_unlock(&queue->lock);
+    return weft__unlikely(weft__needs_searcher(queue)) ? wake_searcher() : 0;
 }
 
 static WEFT__NOINLINE int resume_slowly_and_leave(weft__thread *thread, weft__fiber *fiber)
@@ -298,7 +321,7 @@ static void fiber_main(void *arg)
     }
 }
 
-void weft__yield_turn(weft__thread *thread)
+static WEFT__NOINLINE void yield_slowly(weft__thread *thread)
 {
     weft__fiber *current = weft__load_relaxed(&thread->fiber);
     check_stack(current);
@@ -318,6 +341,27 @@ void weft__yield_turn(weft__thread *thread)
     /* Unless the thread is about to come back to this fiber, it now waits behind something else. */
     if (next || thread->picked || thread->picked_task.main)
         weft__announce(queue);
+    switch_away(thread, current, next);
+}
+
+/* The commonest case, fibers taking turns. The queue stays as long as it was, so there is nothing to announce. */
+void weft__yield_turn(weft__thread *thread)
+{
+    weft__fiber *current = weft__load_relaxed(&thread->fiber);
+    weft__proc *proc = thread->proc;
+    if (weft__unlikely(!current->stack.guarded || !weft__load_relaxed(&proc->queue.fiber_count) ||
+                       weft__load_relaxed(&proc->queue.task_count) || !try_lock_own_queue(thread, proc))) {
+        yield_slowly(thread);
+        return;
+    }
+    weft__fiber *next = proc->queue.first;
+    if (weft__unlikely(!next || proc->queue.promised || !is_free(next) || !weft__next_turn(thread))) {
+        weft__spin_unlock(&proc->queue.lock);
+        yield_slowly(thread);
+        return;
+    }
+    weft__run_queue_rotate(&proc->queue, current);
+    weft__spin_unlock(&proc->queue.lock);
     switch_away(thread, current, next);
 }
 

@@ -62,7 +62,7 @@ size_t weft__run_queue_move(weft__run_queue *to, weft__run_queue *from, size_t f
     if (!weft__run_queue_reserve(to, tasks))
         return moved;
     for (size_t i = 0; i < tasks; i++)
-        weft__run_queue_push_task(to, weft__run_queue_slot(from, in_order ? tasks - 1 - i : i));
+        weft__run_queue_put_task(to, weft__run_queue_slot(from, in_order ? tasks - 1 - i : i));
     from->oldest += tasks;
     weft__add_relaxed(&from->task_count, -tasks);
     return moved + tasks;

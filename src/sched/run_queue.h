@@ -68,18 +68,29 @@ WEFT__INLINE void weft__run_queue_list(weft__run_queue *queue)
     }
 }
 
-/* False without memory. */
-WEFT__INLINE bool weft__run_queue_push_task(weft__run_queue *queue, const weft__task *task)
+WEFT__INLINE bool weft__run_queue_is_full(const weft__run_queue *queue)
+{
+    return weft__load_relaxed(&queue->task_count) == weft__load_relaxed(&queue->capacity);
+}
+
+/* Only if it is not full. */
+WEFT__INLINE void weft__run_queue_put_task(weft__run_queue *queue, const weft__task *task)
 {
     size_t count = weft__load_relaxed(&queue->task_count);
-    if (weft__unlikely(count == weft__load_relaxed(&queue->capacity)) && !weft__run_queue_reserve(queue, 1))
-        return false;
     weft__task *slot = weft__run_queue_slot(queue, count);
     *slot = *task;
     slot->round = queue->order.round;
     weft__store_relaxed(&queue->task_count, count + 1);
     weft__run_queue_list(queue);
-    return true;
+}
+
+/* False without memory. */
+static inline bool weft__run_queue_push_task(weft__run_queue *queue, const weft__task *task)
+{
+    bool has_room = weft__run_queue_reserve(queue, 1);
+    if (has_room)
+        weft__run_queue_put_task(queue, task);
+    return has_room;
 }
 
 WEFT__INLINE void weft__run_queue_push_fiber(weft__run_queue *queue, weft__fiber *fiber)
@@ -119,6 +130,16 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
         weft__add_relaxed(&queue->fiber_count, -1);
     }
     return fiber;
+}
+
+/* Pops the first fiber and pushes `fiber`, for a queue that has fibers and no tasks. */
+WEFT__INLINE void weft__run_queue_rotate(weft__run_queue *queue, weft__fiber *fiber)
+{
+    fiber->tasks_ahead = 0;
+    fiber->next = NULL;
+    queue->last->next = fiber;
+    queue->last = fiber;
+    queue->first = queue->first->next;
 }
 
 WEFT__INLINE bool weft__run_queue_task_is_next(const weft__run_queue *queue)

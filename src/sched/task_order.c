@@ -2,7 +2,8 @@
 
 #define ROUND (10 * WEFT_MS)
 enum {
-    CHAIN = 3,         /* starts in a row that leave as much offspring: a task that replaces itself, and not a tree */
+    CHAIN = 3,         /* choices in a row that find as much offspring: a task that replaces itself, and not a tree */
+    FEW = 8,           /* offspring, from which on every start is looked at */
     NEWEST_EVERY = 32, /* so that a long backlog does not shut out new work either */
 };
 
@@ -22,17 +23,18 @@ bool weft__task_order_choose(weft__task_order *order, unsigned round_of_oldest)
     order->oldest_is_due = false;
     order->backlog = order->round - round_of_oldest > 1;
     order->until_choice = order->backlog ? 0 : WEFT__OLDEST_TASK_EVERY;
-    order->in_branch = true;
     if (!due && !order->backlog)
         return false;
 
     order->level_starts = order->offspring == order->offspring_before ? order->level_starts + 1 : 0;
     order->offspring_before = order->offspring;
-    if (!due && order->offspring > 0 && order->level_starts < CHAIN) {
-        order->offspring--;
+    if (!due && order->offspring >= 0 && order->level_starts < CHAIN) {
+        if (order->offspring > FEW && !order->level_starts)
+            order->until_choice = (unsigned)(order->offspring - FEW);
         return false;
     }
-    order->offspring = order->offspring_before = order->level_starts = 0;
+    order->offspring = order->level_starts = 0;
+    order->offspring_before = -1;
     if (!due && ++order->old_starts % NEWEST_EVERY == 0)
         return order->in_branch = false;
     return true;

@@ -34,6 +34,8 @@ bool weft__task_order_choose(weft__task_order *order, unsigned round_of_oldest);
 /* Counts a start. True if it should be the oldest task's. */
 WEFT__INLINE bool weft__task_order_takes_oldest(weft__task_order *order, const unsigned *round_of_oldest)
 {
+    order->offspring--;
+    order->in_branch = true;
     return weft__unlikely(!order->until_choice--) && weft__task_order_choose(order, *round_of_oldest);
 }
 
