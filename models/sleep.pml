@@ -1,4 +1,4 @@
-/* Threads going to sleep against new work: src/sched/idle.c, and the invariant at the top of sched.h.
+/* Threads going to sleep against new work: src/sched/idle.c, sleep.c and wake.c, and the rules at the top of idle.h.
  *
  * A plain thread queues jobs and may set a timer. A job may queue another or set the timer, and may then keep its
  * processor for ever, so that nobody can count on an owner to come back.
@@ -13,18 +13,19 @@
 mtype = { AWAKE, SPARE, SENTINEL, NO_WORK, OWNED_WORK, UNOWNED_WORK, NOBODY, FOREVER, NAP, TIMER };
 
 byte owner[THREADS] = NONE, handed[THREADS] = NONE, queued[THREADS + 1];
-bool locked[THREADS + 1], event[THREADS];
+bool locked[THREADS + 1], listed[THREADS + 1], event[THREADS];
 mtype state[THREADS] = AWAKE;
 byte idle_procs = THREADS, searching, sentinel = NONE;
 mtype sentinel_until = NOBODY;
-bool watching, interrupted, timer_pending;
+bool watching, interrupted;
+bool timer_pending; /* weft__timers_due() is not WEFT_FOREVER; timers.pml shows that this covers every timer */
 byte events_left = EVENTS;
 
 /* Each d_step that changes `state`, `owner` or `sentinel` is one section under the scheduler's lock. */
 
 inline take_idle_proc(who, into) { into = (owner[0] == NONE -> 0 : 1); owner[into] = who; idle_procs-- }
 
-inline strike_off(who) {
+inline count_as_awake(who) {
     if
     :: state[who] == SENTINEL -> sentinel_until = NOBODY
     :: else
@@ -32,15 +33,24 @@ inline strike_off(who) {
     state[who] = AWAKE
 }
 
-inline wake_searcher() {
+/* call_searcher(), for a claimed search. It moves `share` jobs from the caller's queue. */
+inline call_searcher(share, from) {
     d_step {
+        other = (state[0] == SPARE || (state[0] == SENTINEL && state[1] != SPARE) -> 0 : 1);
         if
-        :: idle_procs && !searching ->
-            other = (state[0] == SPARE || (state[0] == SENTINEL && state[1] != SPARE) -> 0 : 1);
+        :: idle_procs ->
             assert(state[other] != AWAKE);
             flag = state[other] == SENTINEL;
-            searching++; strike_off(other); take_idle_proc(other, handed[other])
-        :: else -> other = NONE; flag = false
+            count_as_awake(other); take_idle_proc(other, handed[other]);
+            if
+            :: share && queued[from] -> queued[from]--; queued[handed[other]]++; listed[handed[other]] = true
+            :: else
+            fi
+        :: else ->
+#ifndef WITHOUT_GIVING_UP_THE_CLAIM
+            searching--;
+#endif
+            other = NONE; flag = false
         fi
     }
     d_step {
@@ -53,6 +63,13 @@ inline wake_searcher() {
     }
 }
 
+inline wake_searcher() {
+    if
+    :: d_step { !searching -> searching = 1; flag = false }; call_searcher(0, 0)
+    :: d_step { searching -> flag = false }
+    fi
+}
+
 #define unattended (idle_procs && !searching)
 
 /* weft__needs_searcher(), for a short queue. */
@@ -61,7 +78,13 @@ inline wake_searcher() {
 /* weft__spawn(). No fence follows the push, so it may become visible after the reads of weft__announce(). */
 inline push(which) {
     d_step { !locked[which] -> locked[which] = true }
+#ifdef WITHOUT_LISTING_FIRST
     flag = needs_searcher;
+    listed[which] = which != GLOBAL;
+#else
+    listed[which] = which != GLOBAL;
+    flag = needs_searcher;
+#endif
     d_step { queued[which]++; locked[which] = false }
     if
     :: flag -> wake_searcher()
@@ -69,7 +92,7 @@ inline push(which) {
     fi
 }
 
-/* weft__timer_start() and weft__wake_by() */
+/* bring_forward() and weft__wake_by() */
 inline set_timer() {
     timer_pending = true;
     if
@@ -92,8 +115,8 @@ inline set_timer() {
 inline look_at(which, except) {
     d_step {
         if
-        :: may_have_work(which) && owner[which] == NONE -> work = UNOWNED_WORK
-        :: may_have_work(which) && owner[which] != NONE && work == NO_WORK &&
+        :: listed[which] && may_have_work(which) && owner[which] == NONE -> work = UNOWNED_WORK
+        :: listed[which] && may_have_work(which) && owner[which] != NONE && work == NO_WORK &&
            (owner[which] != except || queued[which] > 1) -> work = OWNED_WORK
         :: else
         fi
@@ -105,6 +128,13 @@ inline look_for_work(except) {
     look_at(0, except);
     look_at(1, except)
 }
+
+/* weft__run_queue_unlist(), as part of one step */
+#ifdef WITHOUT_LOCKING_TO_UNLIST
+#define unlist(which) listed[which] = listed[which] && queued[which]
+#else
+#define unlist(which) listed[which] = listed[which] && (locked[which] || queued[which])
+#endif
 
 #define needs_sentinel (sentinel_until == NOBODY && timer_pending)
 #define must_wake (work == UNOWNED_WORK || (work == OWNED_WORK && !watching) || needs_sentinel)
@@ -128,7 +158,7 @@ inline stop_searching() {
     fi
 }
 
-inline lie_down() {
+inline add_sleeper() {
     if
     :: sentinel == NONE && idle_procs -> as = SENTINEL; sentinel = me; sentinel_until = FOREVER
     :: else -> as = SPARE
@@ -136,8 +166,8 @@ inline lie_down() {
     state[me] = as; handed[me] = NONE; searching = searching - searches; searches = false
 }
 
-/* The part of doze() without the lock. */
-inline doze() {
+/* The part of sleep_once() without the lock. */
+inline sleep_once() {
 #ifndef WITHOUT_LAST_LOOK
     if
     :: unattended -> look_for_work(NONE)
@@ -164,20 +194,20 @@ end_poll:   d_step { interrupted || flag || watches -> interrupted = false; flag
     fi
 }
 
-/* weft__idle() and sleep_until_needed() */
+/* weft__go_idle() and sleep_until_needed() */
 inline idle() {
-    d_step { owner[proc] = NONE; proc = NONE; idle_procs++; lie_down() }
+    d_step { unlist(proc); owner[proc] = NONE; proc = NONE; idle_procs++; add_sleeper() }
     do
-    ::  doze();
+    ::  sleep_once();
         d_step {
             flag = state[me] == AWAKE && as == SPARE && !heard;
-            strike_off(me);
+            count_as_awake(me);
             sentinel = (as == SENTINEL -> NONE : sentinel);
             watching = watching && !watches; watches = false; heard = false;
             if
             :: handed[me] != NONE -> proc = handed[me]; handed[me] = NONE; searches = true
             :: handed[me] == NONE && idle_procs -> take_idle_proc(me, proc); searches = true; searching++
-            :: else -> lie_down()
+            :: else -> add_sleeper()
             fi
         }
         d_step { !flag || event[me] -> event[me] = event[me] && !flag; flag = false }
@@ -188,7 +218,7 @@ inline idle() {
     od
 }
 
-inline steal(victim) { d_step { !locked[victim] && queued[victim] -> queued[victim]--; queued[proc]++ } }
+inline steal(victim) { d_step { !locked[victim] && queued[victim] -> queued[victim]--; queued[proc]++; listed[proc] = true } }
 
 proctype thread(byte me) {
     byte proc = me, other;
@@ -197,7 +227,11 @@ proctype thread(byte me) {
     do
     ::  /* find_work(). A thread that is awake may take any time over it. */
         if
-        :: d_step { timer_pending -> timer_pending = false }; push(proc)
+        :: d_step { timer_pending -> timer_pending = false }; push(proc);
+            if
+            :: d_step { idle_procs -> searching++ }; call_searcher(1, proc) /* weft__spread_fibers() */
+            :: true
+            fi
         :: !timer_pending
         fi;
         if
@@ -206,7 +240,7 @@ proctype thread(byte me) {
         fi;
         if
         :: !queued[proc] && (searches || 2 * searching < THREADS - idle_procs) ->
-            d_step { searching = searching + !searches; searches = true }
+            d_step { searching = searching + !searches; searches = true; unlist(1 - proc) }
             if
             :: steal(GLOBAL)
             :: steal(1 - proc)
