@@ -1,6 +1,7 @@
 #include "sched/monitor.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/report.h"
 #include "sched/blocking.h"
 #include "sched/limits.h"
 #include "sched/poller.h"
@@ -9,6 +10,9 @@
 #include "sched/sched.h"
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+#include <weft/error.h>
 
 /* Blocking calls come in bursts, so the ticks are short after one. */
 #define SHORTEST_TICK (20 * WEFT_US)
@@ -30,13 +34,51 @@ typedef struct sighting {
 } sighting;
 
 static sighting sightings[WEFT__MAX_PROCS];
-static weft__event event;
+static int timer;
 static _Atomic bool asleep;
+
+void weft__monitor_start(void)
+{
+    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    if (timer < 0)
+        weft__fatal("cannot start: the monitor needs a descriptor: %s", weft_strerror(-errno));
+}
+
+void weft__monitor_stop(void)
+{
+    close(timer);
+}
+
+static _Noreturn void report_closed_timer(void)
+{
+    weft__fatal("the program closed the monitor's descriptor (%d)", timer);
+}
+
+static void set_timer(weft_duration delay)
+{
+    if (timerfd_settime(timer, 0, &(struct itimerspec){.it_value = weft__timespec(delay)}, NULL) != 0)
+        report_closed_timer();
+}
+
+static void wait_for_timer(void)
+{
+    uint64_t expiries;
+    if (read(timer, &expiries, sizeof expiries) < 0 && errno != EINTR)
+        report_closed_timer();
+}
 
 void weft__monitor_wake(void)
 {
     if (asleep && atomic_exchange(&asleep, false))
-        weft__event_set(&event);
+        set_timer(1);
+}
+
+void weft__monitor_wake_after(weft_duration delay)
+{
+    set_timer(delay);
+    /* That may have undone a weft__monitor_wake(), which clears the flag first. */
+    if (!asleep)
+        set_timer(1);
 }
 
 bool weft__monitor_sleeps(void)
@@ -159,11 +201,12 @@ void *weft__monitor_main(void *unused)
             /* Sequentially consistent: either this sees the change, or weft__monitor_wake() after it sees the flag. */
             asleep = true;
             if (!is_needed() && !weft__sched.stopping)
-                weft__event_wait(&event, WEFT_FOREVER);
+                wait_for_timer();
             asleep = false;
             idle_ticks = IDLE_TICKS; /* a moment's need earns one tick, and only a need that it sees earns more */
             pause = LONGEST_TICK;
         }
+        weft__wake_deferred_searcher();
         weft__nap(pause);
         pause = tick() ? SHORTEST_TICK : weft__earlier_of(pause + pause / 4, LONGEST_TICK);
     }

@@ -3,6 +3,7 @@
 #include "os/code_map.h"
 #include "os/report.h"
 #include "os/signals.h"
+#include "sched/deferral.h"
 #include "sched/limits.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
@@ -82,6 +83,7 @@ static void start(void)
         weft__config.preempt_signal = SIGURG;
     weft__limits_start();
     weft__poller_start();
+    weft__monitor_start();
     weft__overflow_reports_start();
     weft__preemption_start();
     weft__sizing_start();
@@ -134,6 +136,7 @@ static void stop(void)
     weft__preemption_stop();
     weft__overflow_reports_stop();
     weft__poller_stop();
+    weft__monitor_stop();
 
     weft__run_queue_shrink(&weft__sched.global, 0);
     for (int i = 0; i < weft__sched.procs_used; i++)
@@ -142,6 +145,7 @@ static void stop(void)
     memset(&weft__sched, 0, sizeof weft__sched);
     memset(&weft__listed_queues, 0, sizeof weft__listed_queues);
     weft__idle_reset();
+    weft__deferral_reset();
     weft__all_timers_reset();
     state = STOPPED;
 }

@@ -102,6 +102,9 @@ WEFT__INLINE bool weft__next_turn(weft__thread *thread)
 /* Sets a thread searching on an idle processor, unless there is none or one searches already. */
 void weft__wake_searcher(void);
 
+/* For the monitor: does so now if it was put off (see deferral.h). */
+void weft__wake_deferred_searcher(void);
+
 /* A watcher is enough for a short queue that a running thread is likely to get to. */
 WEFT__INLINE bool weft__needs_searcher(const weft__run_queue *queue)
 {

@@ -2,6 +2,7 @@
 #include "os/clock.h"
 #include "os/report.h"
 #include "sched/blocking.h"
+#include "sched/deferral.h"
 #include "sched/poller.h"
 #include "sched/sched.h"
 
@@ -78,6 +79,8 @@ static bool find_work(weft__thread *thread, bool *watch)
     do_chores(thread, now);
     if (weft__make_way(thread, weft__runnable(&thread->proc->queue) != 0, now))
         return false;
+    if (!weft__runnable(&thread->proc->queue))
+        weft__take_over_search(thread);
     if (!weft__runnable(&thread->proc->queue) && may_search(thread)) {
         weft__start_searching(thread);
         weft__steal_work(thread, watch);

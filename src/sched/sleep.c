@@ -1,5 +1,6 @@
 /* How a thread without work goes to sleep, and when it exits. idle.h has the terms and the rules. */
 #include "os/clock.h"
+#include "sched/deferral.h"
 #include "sched/poller.h"
 #include "sched/sched.h"
 
@@ -41,12 +42,14 @@ static bool sleep_once(weft__thread *thread, bool watch)
     if (!watches && !stay_up)
         weft__trim_fiber_cache(thread, 0);
 
+    weft__note_spell(now - thread->woke_at);
     bool heard = false;
     if (!stay_up && as == WEFT__SENTINEL)
         sleep_as_sentinel(until);
     else if (!stay_up)
         heard = weft__event_wait(&thread->event, until);
-    thread->slept_long = !watches && weft__clock() - now > LONG_SLEEP;
+    thread->woke_at = weft__clock();
+    thread->slept_long = !watches && thread->woke_at - now > LONG_SLEEP;
 
     weft__lock_scheduler();
     bool called = weft__remove_sleeper(thread);

@@ -5,6 +5,7 @@
  * Now and then it steals anyway: fibers that do talk will pull each other back, since a fiber wakes where its waker
  * runs, and independent ones stay spread out. */
 #include "os/clock.h"
+#include "sched/deferral.h"
 #include "sched/sched.h"
 
 #define GLANCE (3 * WEFT_US)
@@ -101,6 +102,7 @@ static bool steal_from(weft__thread *thread, weft__proc *victim)
     if (!take_from(thread, &victim->queue, 2, MAX_TASKS))
         return false;
     weft__store_relaxed(&victim->spared, 0);
+    weft__note_theft();
     atomic_fetch_add_explicit(&thread->proc->steals, 1, memory_order_relaxed); /* a statistic */
     return true;
 }

@@ -56,6 +56,7 @@ struct weft__thread {
     uint64_t random;
     bool searching;        /* counted among the searchers; see idle.h */
     unsigned naps;         /* searches in a row that left work to others; see steal.c */
+    weft_time woke_at;
     bool slept_long;       /* the last time: work is rare, and not worth spinning for */
     bool fed_from_outside; /* it has had work from the global queue since it last slept */
     bool expects_blocking; /* it gave up its processor before this turn; see blocking.h */

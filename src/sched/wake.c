@@ -1,4 +1,5 @@
 /* When a sleeping thread is woken. idle.h has the terms and the rules. */
+#include "sched/deferral.h"
 #include "sched/monitor.h"
 #include "sched/poller.h"
 #include "sched/sched.h"
@@ -65,7 +66,13 @@ static bool call_searcher(weft__run_queue *from, size_t fibers)
 
 void weft__wake_searcher(void)
 {
-    if (!weft__thread_is_wanted() && !weft__simulated() && weft__claim_search())
+    if (!weft__thread_is_wanted() && !weft__simulated() && weft__claim_search() && !weft__defer_search())
+        call_searcher(NULL, 0);
+}
+
+void weft__wake_deferred_searcher(void)
+{
+    if (weft__end_deferral())
         call_searcher(NULL, 0);
 }
 
