@@ -10,6 +10,10 @@ target_link_libraries(queue_keys PRIVATE weft::weft)
 add_executable(yardstick-pthreads runtime/pthread_pool.c)
 target_link_libraries(yardstick-pthreads PRIVATE Threads::Threads)
 
+# counts/measure.py makes its own build, which also counts locks. This one keeps the source compiling.
+add_executable(counts counts/counts.c)
+target_link_libraries(counts PRIVATE weft::weft)
+
 add_executable(hashers container/hashers.c)
 target_link_libraries(hashers PRIVATE weft::weft)
 

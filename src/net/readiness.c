@@ -51,16 +51,13 @@ void weft__readiness_signal(weft__readiness *readiness, int events)
 /* The poller runs only while it has waiters. It has no part in a simulation. */
 static unsigned add_waiter(void)
 {
-    if (!weft__simulated())
-        weft__poller_add_waiter();
-    return 0;
+    return weft__simulated() ? 0 : weft__poller_add_waiter();
 }
 
 static void remove_waiter(unsigned shard)
 {
     if (!weft__simulated())
-        weft__poller_remove_waiter();
-    (void)shard;
+        weft__poller_remove_waiter(shard);
 }
 
 static void *as_data(unsigned events)

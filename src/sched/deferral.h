@@ -1,9 +1,10 @@
 /* Putting off a wake-up that is likely to be needless.
  *
- * In a lightly loaded program one thread wakes, queues a little work, does it, and sleeps again. A second thread that is
- * woken for that work comes too late, and nearly doubles the cost. So after several such spells the thread claims the
- * search, but calls nobody: it sets the monitor's timer instead. If it runs out of work in time, it does that search
- * itself. Otherwise the monitor calls the searcher. To everyone else this is only a searcher that is slow to wake. */
+ * In a lightly loaded program one thread wakes, queues a little work, does it, and sleeps again. A second thread that
+ * is woken for that work comes too late, and nearly doubles the cost. So after several such spells the thread claims
+ * the search, but calls nobody: it sets the monitor's timer instead. If it runs out of work in time, it does that
+ * search itself. Otherwise the monitor calls the searcher. To everyone else this is only a searcher that is slow to
+ * wake. */
 #ifndef WEFT_SCHED_DEFERRAL_H
 #define WEFT_SCHED_DEFERRAL_H
 

@@ -54,8 +54,8 @@ struct weft__thread {
     weft__exceptions *exceptions;
     weft__exceptions_getter *get_exceptions; /* which gave those; while it is NULL they are a stand-in */
     uint64_t random;
-    bool searching;        /* counted among the searchers; see idle.h */
-    unsigned naps;         /* searches in a row that left work to others; see steal.c */
+    bool searching; /* counted among the searchers; see idle.h */
+    unsigned naps;  /* searches in a row that left work to others; see steal.c */
     weft_time woke_at;
     bool slept_long;       /* the last time: work is rare, and not worth spinning for */
     bool fed_from_outside; /* it has had work from the global queue since it last slept */
