@@ -3,6 +3,7 @@
  * The linker's --wrap option sends the library's calls here. */
 #include "support/actor.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -175,6 +176,76 @@ static void use_descriptors(weft_ctx *ctx)
     weft_socket_free(listener);
 }
 
+static void poll_and_select(weft_ctx *ctx, weft_socket *idle)
+{
+    struct pollfd fds[8];
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        fds[i] = (struct pollfd){weft_socket_fd(idle), POLLIN, 0};
+    weft_ctx *brief = weft_ctx_with_timeout(ctx, WEFT_MS);
+    int result = weft_poll(brief, fds, COUNT_OF(fds));
+    EXPECT(result == WEFT_EDEADLINE || !worked(result));
+    weft_ctx_free(brief);
+
+    weft_case cases[] = {weft_case_socket(idle, WEFT_READABLE), weft_case_fd(fds[0].fd, WEFT_READABLE)};
+    brief = weft_ctx_with_timeout(ctx, WEFT_MS);
+    result = weft_select(brief, cases, COUNT_OF(cases));
+    EXPECT(result == WEFT_EDEADLINE || !worked(result < 0 ? result : cases[result].err));
+    weft_ctx_free(brief);
+}
+
+static void use_datagrams(weft_ctx *ctx)
+{
+    weft_socket_options options = {.datagram = true};
+    weft_socket *server = NULL, *client = NULL;
+    char address[WEFT_ADDRESS_SIZE], found[1][WEFT_ADDRESS_SIZE];
+    int count = weft_socket_resolve(ctx, "localhost:0", found, 1);
+    worked(count < 0 ? count : 0);
+    if (worked(weft_socket_listen_with(ctx, "127.0.0.1:0", &options, &server)) &&
+        worked(weft_socket_local_address(server, address)) &&
+        worked(weft_socket_dial_any(ctx, (const char *[]){address, address}, 2, &options, &client))) {
+        poll_and_select(ctx, server);
+        if (worked(weft_socket_send_to(ctx, client, "x", 1, address)))
+            worked(weft_socket_receive_from(ctx, server, address, 1, &(size_t){0}, NULL));
+    }
+    weft_socket_free(client);
+    weft_socket_free(server);
+}
+
+static int read_nothing(void *state, void *buffer, size_t size, size_t *count)
+{
+    (void)state, (void)buffer, (void)size;
+    *count = 0;
+    return 0;
+}
+
+static int always_readable(void *state)
+{
+    (void)state;
+    return 0;
+}
+
+static int discard(void *state, const struct iovec *parts, size_t n, size_t *count)
+{
+    (void)state, (void)n;
+    *count = parts->iov_len;
+    return 0;
+}
+
+static void use_a_layer(weft_ctx *ctx)
+{
+    static const weft_layer sink = {.read = read_nothing, .readable = always_readable, .write = discard};
+    int ends[2], zeroes = open("/dev/zero", O_RDONLY);
+    EXPECT_OK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+    weft_socket *socket, *below;
+    if (!worked(weft_socket_adopt(ends[0], &socket)))
+        EXPECT_OK(close(ends[0]));
+    else if (worked(weft_layer_push(socket, &sink, NULL, &below)))
+        worked(weft_socket_sendfile(ctx, socket, zeroes, 0, 10, NULL));
+    weft_socket_free(socket);
+    close(ends[1]);
+    close(zeroes);
+}
+
 TASK(use_everything)
 {
     weft_ctx *own = weft_ctx_with_timeout(NULL, 1000 * WEFT_SECOND);
@@ -183,6 +254,8 @@ TASK(use_everything)
     use_waits(own);
     use_queue(own);
     use_descriptors(own);
+    use_datagrams(own);
+    use_a_layer(own);
     weft_ctx_free(own);
     return 0;
 }

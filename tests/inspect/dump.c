@@ -64,6 +64,58 @@ TEST(shows_sleeps_descriptors_pinned_fibers_and_threads)
     weft_ctx_free(ctx);
 }
 
+TASK(poll_to_read)
+{
+    return weft_poll(ctx, &(struct pollfd){*(int *)arg, POLLIN, 0}, 1);
+}
+
+TASK(select_to_read)
+{
+    weft_chan *chan = weft_chan_new(0, 0);
+    int result =
+        weft_select(ctx, (weft_case[]){weft_case_fd(*(int *)arg, WEFT_READABLE), weft_case_recv(chan, NULL)}, 2);
+    weft_chan_free(chan);
+    return result;
+}
+
+TASK(receive_datagram)
+{
+    return weft_socket_receive_from(ctx, arg, &(char){0}, 1, &(size_t){0}, NULL);
+}
+
+TASK(dial_until_unanswered)
+{
+    weft_socket *socket;
+    int err;
+    while (!(err = weft_socket_dial(ctx, arg, &socket)))
+        weft_socket_free(socket);
+    return err;
+}
+
+TEST(shows_polls_selects_on_descriptors_datagrams_and_dials)
+{
+    weft_socket *listener, *udp;
+    char address[WEFT_ADDRESS_SIZE], reading[64];
+    EXPECT_OK(weft_socket_listen_with(NULL, "127.0.0.1:0", &(weft_socket_options){.backlog = 1}, &listener));
+    EXPECT_OK(weft_socket_listen_with(NULL, "127.0.0.1:0", &(weft_socket_options){.datagram = true}, &udp));
+    EXPECT_OK(weft_socket_local_address(listener, address));
+    int fd = weft_socket_fd(udp);
+    weft_ctx *ctx = weft_ctx_new(NULL);
+    actor *all[] = {on_thread(ctx, poll_to_read, &fd), on_fiber(ctx, select_to_read, &fd),
+                    on_fiber(ctx, receive_datagram, udp), on_fiber(ctx, dial_until_unanswered, address)};
+    snprintf(reading, sizeof reading, "1 fiber waits to read from descriptor %d, for ", fd);
+    dump_with(reading);
+    dump_with("1 thread waits in weft_poll()");
+    dump_with("1 fiber waits in a select on descriptors and channels made in select_to_read()");
+    dump_with("1 fiber waits for a dialled peer to answer");
+    weft_ctx_cancel(ctx, 0);
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        EXPECT_EQ(join(all[i]), WEFT_ECANCELED);
+    weft_ctx_free(ctx);
+    weft_socket_free(listener);
+    weft_socket_free(udp);
+}
+
 static FRAME void spin(void)
 {
     while (!atomic_load_explicit(&stop, memory_order_relaxed))

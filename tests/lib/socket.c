@@ -1,4 +1,4 @@
-#include "support/actor.h"
+#include "connection.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -8,62 +8,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { LARGE = 1 << 20 };
-
-typedef struct connection {
-    weft_socket *listener, *client, *server;
-    char address[WEFT_ADDRESS_SIZE];
-} connection;
-
-static connection listen_on(const char *address)
-{
-    connection made = {0};
-    EXPECT_OK(weft_socket_listen(NULL, address, &made.listener));
-    EXPECT_OK(weft_socket_local_address(made.listener, made.address));
-    return made;
-}
-
-/* Small buffers, so that a large write has to wait. */
-static connection connect_over(const char *address)
-{
-    connection made = listen_on(address);
-    int size = 32 << 10;
-    EXPECT_OK(weft_socket_set_option(made.listener, SOL_SOCKET, SO_RCVBUF, &size, sizeof size));
-    EXPECT_OK(weft_socket_dial(NULL, made.address, &made.client));
-    EXPECT_OK(weft_socket_accept(NULL, made.listener, &made.server));
-    EXPECT_OK(weft_socket_set_option(made.client, SOL_SOCKET, SO_SNDBUF, &size, sizeof size));
-    return made;
-}
-
-static void hang_up(connection *both)
-{
-    weft_socket_free(both->client);
-    weft_socket_free(both->server);
-    weft_socket_free(both->listener);
-}
-
-/* Returns how many bytes came before the end of the stream. */
-TASK(read_the_pattern)
-{
-    unsigned char block[5000];
-    for (size_t total = 0, count;; total += count) {
-        int err = weft_socket_read(ctx, arg, block, sizeof block, &count);
-        if (err || count == 0) {
-            EXPECT_EQ(count, 0);
-            return err ? err : (int)total;
-        }
-        EXPECT(block[0] == total % 251 && block[count - 1] == (total + count - 1) % 251);
-    }
-}
-
 static int write_pattern(weft_ctx *ctx, weft_socket *socket, size_t *written)
 {
-    unsigned char *data = malloc(LARGE);
-    EXPECT(data);
-    for (size_t i = 0; i < 251; i++)
-        data[i] = (unsigned char)i;
-    for (size_t done = 251; done < LARGE; done *= 2)
-        memcpy(data + done, data, done < LARGE - done ? done : LARGE - done);
+    unsigned char *data = new_pattern();
     int err = weft_socket_write(ctx, socket, data, LARGE, written);
     free(data);
     return err;

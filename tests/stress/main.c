@@ -28,6 +28,7 @@ static const struct {
     {"run_pool", run_pool},
     {"run_queue", run_queue},
     {"stream_bytes", stream_bytes},
+    {"gather_numbers", gather_numbers},
     {"keep_time", keep_time},
     {"visit_range", visit_range},
     {"map_stream", map_stream},

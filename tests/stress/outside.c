@@ -28,8 +28,12 @@ static void write_socket(player *self)
         size_t size = 1 + (size_t)roll(self, STREAM_SIZE - sent < CHUNK ? (int)(STREAM_SIZE - sent) : CHUNK);
         for (size_t i = 0; i < size; i++)
             chunk[i] = byte_at(sent + i);
+        size_t cut = (size_t)roll(self, (int)size);
+        struct iovec parts[] = {{chunk, cut}, {chunk + cut, size - cut}};
         weft_ctx *ctx = fickle_ctx(self);
-        if (succeeded(weft_socket_write(ctx, socket, chunk, size, &written), ctx))
+        if (succeeded(roll(self, 2) ? weft_socket_write(ctx, socket, chunk, size, &written)
+                                    : weft_socket_writev(ctx, socket, parts, 2, &written),
+                      ctx))
             EXPECT_EQ(written, size);
     }
     weft_socket_free(socket);
