@@ -6,6 +6,17 @@
  * or by a layer. A caller that cannot wait for the edge does ask, and signals one itself if it gets any bytes. */
 #include "net/kernel.h"
 #include <string.h>
+#include <weft/runtime.h>
+
+/* Calls that never wait take it too, and they must keep their thread. */
+static void lock_reading(weft__kernel_socket *self)
+{
+    if (weft_mutex_try_lock(&self->reading) == 0)
+        return;
+    weft_pin();
+    weft_mutex_lock(&self->reading);
+    weft_unpin();
+}
 
 static uint64_t dry_mark(const weft__readiness *readiness)
 {
@@ -52,7 +63,7 @@ static int take(weft__kernel_socket *self, void *buffer, size_t size, size_t *co
 int weft__kernel_read(void *state, void *buffer, size_t size, size_t *count)
 {
     weft__kernel_socket *self = state;
-    weft_mutex_lock(&self->reading);
+    lock_reading(self);
     int err = take(self, buffer, size, count);
     weft_mutex_unlock(&self->reading);
     return err;
@@ -75,7 +86,7 @@ int weft__kernel_ready(void *state, int event)
     weft__kernel_socket *self = state;
     int result;
     if (event == WEFT_READABLE) {
-        weft_mutex_lock(&self->reading);
+        lock_reading(self);
         result = probe_input(self);
         weft_mutex_unlock(&self->reading);
     } else {
@@ -87,7 +98,7 @@ int weft__kernel_ready(void *state, int event)
 int weft__kernel_lend(void *state)
 {
     weft__kernel_socket *self = state;
-    weft_mutex_lock(&self->reading);
+    lock_reading(self);
     self->lent = true;
     int result = self->ahead_start == self->ahead_end ? self->fd : -EBUSY;
     weft_mutex_unlock(&self->reading);

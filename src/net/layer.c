@@ -129,8 +129,10 @@ static int layer_close_write(void *state)
 static void layer_close(void *state)
 {
     layered *self = state;
+    weft_pin(); /* the layer may wait for its lock, and a close keeps its thread */
     if (!self->ended && layer_flush(self) == 0)
         layer_close_write(self);
+    weft_unpin();
     self->closed = true;
     weft__readiness_signal(self->below->readiness, WEFT_WRITABLE);
     stop_using(self);
@@ -158,6 +160,8 @@ static int push(weft_socket *socket, const weft_layer *layer, void *state, weft_
         return -ENOMEM;
     }
     (*below)->is_below = true;
+    (*below)->has_layer = socket->has_layer;
+    socket->has_layer = true;
     *self = (layered){layer, state, *below, .users = 1, .references = 1};
     socket->ops = &layer_ops;
     socket->state = self;
@@ -175,7 +179,7 @@ int weft_layer_push(weft_socket *socket, const weft_layer *layer, void *state, w
 
 void *weft_layer_state(const weft_socket *socket, const weft_layer *layer)
 {
-    while (socket->ops == &layer_ops) {
+    while (socket->has_layer) {
         const layered *self = socket->state;
         if (self->layer == layer)
             return self->state;

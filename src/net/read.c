@@ -30,16 +30,18 @@ int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t si
     return read_waiting(ctx, socket, &(reading){buffer, size, count, &from});
 }
 
+static int attempt_read_now(weft_socket *socket, void *arg)
+{
+    if (!socket->is_below) /* a layer's caller has done it, or will wait */
+        weft__socket_refresh(socket);
+    return attempt_read(socket, arg);
+}
+
 int weft_socket_try_read(weft_socket *socket, void *buffer, size_t size, size_t *count)
 {
     *count = 0;
-    int err = weft__socket_begin(NULL, socket);
-    if (err)
-        return err;
-    if (!socket->is_below) /* a layer's caller has done it, or will wait */
-        weft__socket_refresh(socket);
     weft__address from;
-    return weft__socket_end(socket, attempt_read(socket, &(reading){buffer, size, count, &from}));
+    return weft__socket_try(socket, attempt_read_now, &(reading){buffer, size, count, &from});
 }
 
 int weft_socket_receive_from(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count,

@@ -1,6 +1,7 @@
 /* A socket's life, waiting for it, and the calls that only pass through to its operations. */
 #include "net/socket.h"
 #include <stdlib.h>
+#include <weft/runtime.h>
 
 weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                               weft__socket_kind kind)
@@ -33,6 +34,19 @@ int weft__socket_end(weft_socket *socket, int result)
         weft_waitgroup_done(&socket->unclosed);
     }
     return result;
+}
+
+int weft__socket_try(weft_socket *socket, int (*attempt)(weft_socket *socket, void *arg), void *arg)
+{
+    int err = weft__socket_begin(NULL, socket);
+    if (err)
+        return err;
+    if (socket->has_layer)
+        weft_pin();
+    err = attempt(socket, arg);
+    if (socket->has_layer)
+        weft_unpin();
+    return weft__socket_end(socket, err);
 }
 
 /* A close clears the flag and then signals, so either the flag is seen here or the edges differ from `seen`. */
@@ -80,10 +94,15 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
     return weft__socket_end(listener, weft__socket_persist(ctx, listener, WEFT_READABLE, attempt_accept, socket));
 }
 
+static int attempt_close_write(weft_socket *socket, void *arg)
+{
+    (void)arg;
+    return socket->ops->close_write(socket->state);
+}
+
 int weft_socket_close_write(weft_socket *socket)
 {
-    int err = weft__socket_begin(NULL, socket);
-    return err ? err : weft__socket_end(socket, socket->ops->close_write(socket->state));
+    return weft__socket_try(socket, attempt_close_write, NULL);
 }
 
 int weft_socket_set_option(weft_socket *socket, int level, int option, const void *value, size_t size)

@@ -50,6 +50,7 @@ struct weft_socket {
     weft__simulation *simulation; /* in which it was made, and outside which it gives -ENOTSUP */
     _Atomic unsigned users;       /* twice the calls in progress, plus one while it is open */
     weft__socket_kind kind;
+    bool has_layer;
     bool is_below;           /* it belongs to a layer */
     weft_waitgroup unclosed; /* until `close` has run */
 };
@@ -67,6 +68,10 @@ static inline bool weft__socket_is_open(const weft_socket *socket)
 {
     return socket->users & WEFT__SOCKET_OPEN;
 }
+
+/* One attempt, as a use of its own, for a call that never waits. A layer may wait for its lock, so the fiber is pinned.
+ */
+int weft__socket_try(weft_socket *socket, int (*attempt)(weft_socket *socket, void *arg), void *arg);
 
 /* Within a use: 0 if it is ready for one of `events`, or else WEFT_EAGAIN. */
 int weft__socket_ready(weft_socket *socket, int events);

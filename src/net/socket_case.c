@@ -15,6 +15,12 @@ static void drop_socket(weft_case *each)
         weft__socket_end(each->item, 0);
 }
 
+static int attempt_probe(weft_socket *socket, void *each)
+{
+    weft__socket_refresh(socket);
+    return weft__socket_ready(socket, ((weft_case *)each)->sends);
+}
+
 static int probe_socket(weft_case *each)
 {
     weft_socket *socket = each->item;
@@ -22,8 +28,7 @@ static int probe_socket(weft_case *each)
     if (!watch->holds)
         return each->err;
     watch->seen = weft__edges(socket->readiness, each->sends);
-    weft__socket_refresh(socket);
-    return weft__socket_is_open(socket) ? weft__socket_ready(socket, each->sends) : WEFT_ECLOSED;
+    return weft__socket_try(socket, attempt_probe, each);
 }
 
 static int queue_on_socket(weft_case *each, weft__waiter *waiter)

@@ -79,17 +79,13 @@ int weft_socket_writev(weft_ctx *ctx, weft_socket *socket, const struct iovec *p
 
 int weft_socket_try_write(weft_socket *socket, const void *data, size_t size, size_t *count)
 {
-    *count = 0;
-    int err = weft__socket_begin(NULL, socket);
-    if (err)
-        return err;
     struct iovec part = part_of(data, size);
     writing call = {.parts = &part, .n = 1};
-    err = attempt_write(socket, &call);
+    int err = weft__socket_try(socket, attempt_write, &call);
     *count = call.done;
     if (err == WEFT_EAGAIN || err == WEFT__TRY_LATER)
-        err = call.done ? 0 : WEFT_EAGAIN;
-    return weft__socket_end(socket, err);
+        return call.done ? 0 : WEFT_EAGAIN;
+    return err;
 }
 
 /* Sends to the first of the addresses that the socket's family can reach. */
