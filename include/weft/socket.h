@@ -71,7 +71,7 @@ WEFT_API int weft_socket_fd(weft_socket *socket);
 WEFT_API int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count);
 
 /** These write all the bytes, waiting for room, and return 0. `*written`, unless NULL, gets the number that the socket
- *  took, also after an error. */
+ *  took, also after an error; those are on their way, and need no further call. */
 WEFT_API int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size_t size, size_t *written);
 WEFT_API int weft_socket_writev(weft_ctx *ctx, weft_socket *socket, const struct iovec *parts, size_t n,
                                 size_t *written);
@@ -81,8 +81,7 @@ WEFT_API int weft_socket_writev(weft_ctx *ctx, weft_socket *socket, const struct
 WEFT_API int weft_socket_sendfile(weft_ctx *ctx, weft_socket *socket, int fd, uint64_t offset, size_t size,
                                   size_t *written);
 
-/** Reading and writing without waiting: they return 0 with what they could do in `*count`, or WEFT_EAGAIN. A layer may
- *  hold back some of what it took, until the next write or wait for WEFT_WRITABLE. */
+/** Reading and writing without waiting: they return 0 with what they could do in `*count`, or WEFT_EAGAIN. */
 WEFT_API int weft_socket_try_read(weft_socket *socket, void *buffer, size_t size, size_t *count);
 WEFT_API int weft_socket_try_write(weft_socket *socket, const void *data, size_t size, size_t *count);
 

@@ -76,7 +76,7 @@ static void check_attempts(race *self)
         weft_socket *socket = self->attempts[i].item;
         weft_case attempt = weft__socket_edge_case(socket, WEFT_WRITABLE);
         int result = self->winner ? WEFT_EAGAIN : socket->ops->connected(socket->state);
-        if (result == WEFT_EAGAIN || result == WEFT__TRY_LATER) {
+        if (weft__would_wait(result)) {
             self->attempts[kept++] = attempt;
             self->must_ask_again |= result == WEFT__TRY_LATER;
         } else if (result) {

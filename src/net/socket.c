@@ -52,7 +52,7 @@ int weft__socket_try(weft_socket *socket, int (*attempt)(weft_socket *socket, vo
 /* A close clears the flag and then signals, so either the flag is seen here or the edges differ from `seen`. */
 int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int result, int events, unsigned seen)
 {
-    if (result != WEFT_EAGAIN && result != WEFT__TRY_LATER)
+    if (!weft__would_wait(result))
         return result;
     if (!weft__socket_is_open(socket))
         return WEFT_ECLOSED;

@@ -9,16 +9,24 @@
 #include "net/readiness.h"
 #include <weft/waitgroup.h>
 
-/* In place of WEFT_EAGAIN from `connected` or `send`, where no edge will come: the caller tries again after a pause. */
+/* In place of WEFT_EAGAIN from `connected` or an operation that writes, where no edge will come: the caller tries again
+ * after a pause. */
 #define WEFT__TRY_LATER (-8200)
 #define WEFT__TRY_LATER_PAUSE (2 * WEFT_MS)
+
+static inline bool weft__would_wait(int result)
+{
+    return result == WEFT_EAGAIN || result == WEFT__TRY_LATER;
+}
 
 /* Each returns 0, WEFT_EAGAIN or an error, and sets `*count`, which starts as 0, only with 0. They may overlap. */
 typedef struct weft__socket_ops {
     /* Streams. `size` is not 0, nor is that of the first of the parts, which are at most IOV_MAX. */
     int (*read)(void *state, void *buffer, size_t size, size_t *count);
     int (*write)(void *state, const struct iovec *parts, size_t n, size_t *count);
-    int (*flush)(void *state); /* NULL if `write` holds nothing back */
+    /* NULL unless `write` holds bytes back. The second sees to them when a write, which may have `failed`, cannot. */
+    int (*flush)(void *state);
+    int (*flush_later)(void *state, bool failed);
     int (*send_file)(void *state, int fd, uint64_t offset, size_t size, size_t *count); /* NULL or -EINVAL: by a copy */
     int (*close_write)(void *state);
     int (*connected)(void *state); /* how dialling stands; its end is a writable edge */
@@ -95,7 +103,7 @@ static inline int weft__socket_persist(weft_ctx *ctx, weft_socket *socket, int e
 {
     unsigned seen = weft__edges(socket->readiness, events);
     int result = attempt(socket, arg);
-    if (result != WEFT_EAGAIN && result != WEFT__TRY_LATER)
+    if (!weft__would_wait(result))
         return result;
     weft__ctx_hold(ctx); /* its owner may free it between two waits */
     while ((result = weft__socket_retry(ctx, socket, result, events, seen)) == WEFT_EAGAIN) {

@@ -59,8 +59,11 @@ static int attempt_write(weft_socket *socket, void *arg)
 static int write_waiting(weft_ctx *ctx, weft_socket *socket, writing *call, size_t *written)
 {
     int err = weft__socket_begin(ctx, socket);
-    if (!err)
-        err = weft__socket_end(socket, weft__socket_persist(ctx, socket, WEFT_WRITABLE, attempt_write, call));
+    if (!err) {
+        err = weft__socket_persist(ctx, socket, WEFT_WRITABLE, attempt_write, call);
+        int lost = err && socket->ops->flush_later ? socket->ops->flush_later(socket->state, true) : 0;
+        err = weft__socket_end(socket, lost ? lost : err);
+    }
     if (written)
         *written = call->done;
     return err;
@@ -77,14 +80,23 @@ int weft_socket_writev(weft_ctx *ctx, weft_socket *socket, const struct iovec *p
     return write_waiting(ctx, socket, &(writing){.parts = parts, .n = n}, written);
 }
 
+static int attempt_write_now(weft_socket *socket, void *arg)
+{
+    writing *call = arg;
+    int err = attempt_write(socket, call);
+    if (!weft__would_wait(err))
+        return err;
+    if (!call->done)
+        return WEFT_EAGAIN;
+    return socket->ops->flush_later ? socket->ops->flush_later(socket->state, false) : 0;
+}
+
 int weft_socket_try_write(weft_socket *socket, const void *data, size_t size, size_t *count)
 {
     struct iovec part = part_of(data, size);
     writing call = {.parts = &part, .n = 1};
-    int err = weft__socket_try(socket, attempt_write, &call);
+    int err = weft__socket_try(socket, attempt_write_now, &call);
     *count = call.done;
-    if (err == WEFT_EAGAIN || err == WEFT__TRY_LATER)
-        return call.done ? 0 : WEFT_EAGAIN;
     return err;
 }
 

@@ -12,6 +12,8 @@ typedef struct framing {
     weft_mutex lock;
     unsigned char in[1 + MOST], out[2 + MOST];
     size_t in_size, in_taken, out_size;
+    int stalls;
+    bool lingers;
 } framing;
 
 static atomic_int live_states;
@@ -67,18 +69,24 @@ static int write_record(void *state, const struct iovec *parts, size_t n, size_t
     int err = flush_record(self);
     if (err)
         return err;
+    if (self->stalls && self->stalls--)
+        return -EINPROGRESS;
+    weft_mutex_lock(&self->lock);
     *count = parts->iov_len < MOST ? parts->iov_len : MOST;
     self->out[0] = (unsigned char)*count;
     for (size_t i = 0; i < *count; i++)
         self->out[1 + i] = (unsigned char)~((unsigned char *)parts->iov_base)[i];
     self->out_size = 1 + *count;
+    weft_mutex_unlock(&self->lock);
     return 0;
 }
 
 static int add_end(void *state)
 {
     framing *self = state;
+    weft_mutex_lock(&self->lock);
     self->out[self->out_size++] = END;
+    weft_mutex_unlock(&self->lock);
     return 0;
 }
 
@@ -88,7 +96,13 @@ static void free_framing(void *state)
     free(state);
 }
 
-static const weft_layer records = {read_record, has_record, write_record, flush_record, add_end, free_framing, {NULL}};
+static bool wants_to_linger(void *state)
+{
+    return ((framing *)state)->lingers;
+}
+
+static const weft_layer records = {read_record, has_record,   write_record,    flush_record,
+                                   add_end,     free_framing, wants_to_linger, {NULL}};
 
 static framing *push_records(weft_socket *socket)
 {
@@ -196,15 +210,69 @@ TEST(the_end_follows_once_there_is_room)
     }
 }
 
-TEST(a_close_after_an_unfinished_write_leaves_the_stream_cut)
+/* Leaves no room below with padding, and then has the layer take one byte, by a try or by a write that times out. */
+static connection hold_back_a_byte(bool by_try)
 {
     connection both = connect_pair(SOCK_STREAM);
     push_records(both.server);
-    push_records(both.client);
-    fill(both.client);
+    framing *state = push_records(both.client);
+    size_t count;
+    while (!weft_socket_try_write(state->below, (char[64]){0}, 64, &count))
+        continue;
+    if (by_try)
+        EXPECT_OK(weft_socket_try_write(both.client, "", 1, &count));
+    while (!count) {
+        weft_ctx *ctx = brief_ctx();
+        EXPECT_EQ(weft_socket_write(ctx, both.client, "", 1, &count), WEFT_EDEADLINE);
+        weft_ctx_free(ctx);
+    }
+    return both;
+}
+
+TEST(what_the_layer_took_arrives_without_another_call)
+{
+    for (int by_try = 0; by_try < 2; by_try++) {
+        connection both = hold_back_a_byte(by_try);
+        size_t count;
+        EXPECT_OK(weft_socket_read(NULL, both.server, &(char){0}, 1, &count));
+        EXPECT_EQ(count, 1);
+        hang_up(&both);
+    }
+}
+
+TEST(a_close_cuts_the_stream_only_after_a_failed_write)
+{
+    for (int by_try = 0; by_try < 2; by_try++) {
+        connection both = hold_back_a_byte(by_try);
+        weft_socket_free(both.client);
+        if (!by_try)
+            EVENTUALLY(live_states == 1);
+        EXPECT_EQ(read_the_pattern(NULL, both.server), by_try ? 1 : -EPROTO);
+        weft_socket_free(both.server);
+        EVENTUALLY(live_states == 0);
+    }
+}
+
+TEST(a_write_that_needs_input_is_tried_again)
+{
+    connection both = connect_pair(SOCK_STREAM);
+    push_records(both.server);
+    push_records(both.client)->stalls = 2;
+    say(both.client, "a");
+    hear(both.server, "a");
+    hang_up(&both);
+}
+
+TEST(a_lingering_layer_takes_input_after_the_close)
+{
+    connection both = connect_pair(SOCK_STREAM);
+    push_records(both.server);
+    push_records(both.client)->lingers = true;
     weft_socket_free(both.client);
-    EXPECT_EQ(read_the_pattern(NULL, both.server), -EPROTO);
+    EXPECT_EQ(read_the_pattern(NULL, both.server), 0);
+    say(both.server, "late");
     weft_socket_free(both.server);
+    EVENTUALLY(live_states == 0);
 }
 
 TEST(only_an_open_stream_takes_a_layer)
