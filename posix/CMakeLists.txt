@@ -1,6 +1,7 @@
+set(sources call.c connect.c descriptor.c lock.c next.c poll.c read.c sleep.c wait.c write.c)
 foreach(kind shared static)
     string(TOUPPER ${kind} type)
-    add_library(weft_posix_${kind} ${type} call.c connect.c lock.c next.c poll.c read.c sleep.c wait.c write.c)
+    add_library(weft_posix_${kind} ${type} ${sources})
     target_link_libraries(weft_posix_${kind} PUBLIC weft_${kind} PRIVATE ${CMAKE_DL_LIBS})
     # Either macro would rename the functions that are defined here. Exceptions pass through weft_posix_call().
     target_compile_options(weft_posix_${kind} PRIVATE -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS -fexceptions -fno-plt)

@@ -8,6 +8,7 @@ typedef struct reception {
     int fd;
     struct msghdr *message;
     int flags;
+    bool is_plain; /* one buffer is all that the caller wants, so the faster recv() will do */
 } reception;
 
 /* A call that must not wait ignores SO_RCVLOWAT. Few programs set that, and asking every socket would slow them all. */
@@ -23,7 +24,9 @@ WEFT__OVERRIDE int setsockopt(int fd, int level, int option, const void *value, 
 static ssize_t call_recvmsg(void *arguments)
 {
     const reception *given = arguments;
-    return NEXT(recvmsg)(given->fd, given->message, given->flags);
+    const struct iovec *part = given->message->msg_iov;
+    return given->is_plain ? NEXT(recv)(given->fd, part->iov_base, part->iov_len, given->flags)
+                           : NEXT(recvmsg)(given->fd, given->message, given->flags);
 }
 
 static bool holds_less_than(int fd, size_t size)
@@ -34,9 +37,9 @@ static bool holds_less_than(int fd, size_t size)
     return (size_t)queued < size;
 }
 
-static ssize_t receive(int fd, struct msghdr *message, int flags)
+static ssize_t receive(int fd, struct msghdr *message, int flags, bool is_plain)
 {
-    reception given = {fd, message, flags};
+    reception given = {fd, message, flags, is_plain};
     weft__call call = {call_recvmsg, &given, {.fd = fd, .events = WEFT_READABLE}};
     if (flags & MSG_WAITALL)
         return weft__block_unless_ready(call,
@@ -45,11 +48,14 @@ static ssize_t receive(int fd, struct msghdr *message, int flags)
         return weft__block_unless_ready(call, false);
 
     int saved = errno;
-    ssize_t received = NEXT(recvmsg)(fd, message, flags | MSG_DONTWAIT);
-    if (received >= 0 || errno != EAGAIN || !weft__is_blocking(fd))
+    ssize_t received = call_recvmsg(&(reception){fd, message, flags | MSG_DONTWAIT, is_plain});
+    if (received >= 0 || errno != EAGAIN || !weft__seems_blocking(fd))
         return received;
     errno = saved;
-    return weft__block(call);
+    received = weft__block(call);
+    if (received < 0 && errno == EAGAIN)
+        weft__forget(fd);
+    return received;
 }
 
 static ssize_t call_readv(void *arguments)
@@ -63,12 +69,18 @@ static ssize_t call_readv(void *arguments)
 static ssize_t read_parts(int fd, const struct iovec *parts, int count)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
-    reception given = {fd, &message, 0};
-    weft__descriptor_kind kind = weft__kind_of(fd);
+    reception given = {.fd = fd, .message = &message};
+    weft__descriptor_kind kind = weft__seems_socket(fd) ? WEFT__SOCKET : weft__kind_of(fd);
+    if (kind == WEFT__SOCKET) {
+        int saved = errno;
+        ssize_t received = receive(fd, &message, 0, count == 1);
+        if (received >= 0 || errno != ENOTSOCK)
+            return received;
+        errno = saved;
+        kind = weft__kind_of(fd);
+    }
     if (kind == WEFT__FILE)
         return call_readv(&given);
-    if (kind == WEFT__SOCKET)
-        return receive(fd, &message, 0);
     return weft__block_unless_ready((weft__call){call_readv, &given, {.fd = fd, .events = WEFT_READABLE}}, false);
 }
 
@@ -90,7 +102,7 @@ WEFT__OVERRIDE ssize_t recv(int fd, void *buffer, size_t size, int flags)
 {
     if (flags & MSG_DONTWAIT || !weft__is_managed())
         return NEXT(recv)(fd, buffer, size, flags);
-    return receive(fd, &(struct msghdr){.msg_iov = &(struct iovec){buffer, size}, .msg_iovlen = 1}, flags);
+    return receive(fd, &(struct msghdr){.msg_iov = &(struct iovec){buffer, size}, .msg_iovlen = 1}, flags, true);
 }
 
 WEFT__OVERRIDE ssize_t recvfrom(int fd, void *buffer, size_t size, int flags, struct sockaddr *from,
@@ -100,7 +112,7 @@ WEFT__OVERRIDE ssize_t recvfrom(int fd, void *buffer, size_t size, int flags, st
         return NEXT(recvfrom)(fd, buffer, size, flags, from, from_size);
     struct iovec part = {buffer, size};
     struct msghdr message = {.msg_name = from, .msg_namelen = from ? *from_size : 0, .msg_iov = &part, .msg_iovlen = 1};
-    ssize_t received = receive(fd, &message, flags);
+    ssize_t received = receive(fd, &message, flags, !from);
     if (received >= 0 && from)
         *from_size = message.msg_namelen;
     return received;
@@ -110,7 +122,7 @@ WEFT__OVERRIDE ssize_t recvmsg(int fd, struct msghdr *message, int flags)
 {
     if (flags & MSG_DONTWAIT || !message || !weft__is_managed())
         return NEXT(recvmsg)(fd, message, flags);
-    return receive(fd, message, flags);
+    return receive(fd, message, flags, false);
 }
 
 typedef struct batch_reception {

@@ -1,12 +1,7 @@
 #include "wait.h"
-#include <fcntl.h>
 #include <limits.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <weft/context.h>
 #include <weft/runtime.h>
-
-enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/null, /dev/zero and /dev/urandom */
 
 typedef struct running_call {
     const weft__call *call;
@@ -67,26 +62,6 @@ ssize_t weft__block_unless_ready(weft__call call, bool is_large)
         return weft__block(call);
     /* Another reader may get there first. The scheduler would notice that by itself, but a context would not. */
     return weft__posix_context() ? call_until_cancelled(&call) : call.function(call.arguments);
-}
-
-weft__descriptor_kind weft__kind_of(int fd)
-{
-    int saved = errno;
-    struct stat status;
-    bool is_open = fstat(fd, &status) == 0;
-    errno = saved;
-    if (!is_open || S_ISREG(status.st_mode) || S_ISBLK(status.st_mode) || S_ISDIR(status.st_mode) ||
-        (S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES))
-        return WEFT__FILE;
-    return S_ISSOCK(status.st_mode) ? WEFT__SOCKET : WEFT__DEVICE;
-}
-
-bool weft__is_blocking(int fd)
-{
-    int saved = errno;
-    int flags = fcntl(fd, F_GETFL);
-    errno = saved;
-    return flags >= 0 && !(flags & O_NONBLOCK);
 }
 
 size_t weft__total_size(const struct iovec *parts, size_t count)

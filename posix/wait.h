@@ -6,6 +6,7 @@
 #ifndef WEFT_POSIX_WAIT_H
 #define WEFT_POSIX_WAIT_H
 
+#include "descriptor.h"
 #include "next.h"
 #include <poll.h>
 #include <sys/types.h>
@@ -37,16 +38,6 @@ ssize_t weft__block_for_time(weft__call call);
 
 /* For a call on `about.fd` that has no way to try first. `is_large` says that it may block even if poll() says not. */
 ssize_t weft__block_unless_ready(weft__call call, bool is_large);
-
-typedef enum weft__descriptor_kind {
-    WEFT__FILE, /* or anything else that never waits, such as /dev/urandom or a descriptor that is not open */
-    WEFT__SOCKET,
-    WEFT__DEVICE /* a pipe, a terminal, an eventfd... */
-} weft__descriptor_kind;
-
-/* These two keep errno. A descriptor that is not open does not block. */
-weft__descriptor_kind weft__kind_of(int fd);
-bool weft__is_blocking(int fd);
 
 /* The sum of the lengths, or 0 for a count that the kernel will refuse. */
 size_t weft__total_size(const struct iovec *parts, size_t count);

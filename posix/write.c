@@ -12,13 +12,16 @@ typedef struct transmission {
     int fd;
     const struct msghdr *message;
     int flags;
+    bool is_plain; /* one buffer is all that the caller gave, so the faster send() will do */
     size_t sent;
 } transmission;
 
 static ssize_t call_sendmsg(void *arguments)
 {
     const transmission *given = arguments;
-    return NEXT(sendmsg)(given->fd, given->message, given->flags);
+    const struct iovec *part = given->message->msg_iov;
+    return given->is_plain ? NEXT(send)(given->fd, part->iov_base, part->iov_len, given->flags)
+                           : NEXT(sendmsg)(given->fd, given->message, given->flags);
 }
 
 /* Control data went with the first byte. A call that has sent something reports no error, and raises no SIGPIPE. */
@@ -43,15 +46,15 @@ static ssize_t send_rest(void *arguments)
     return (ssize_t)(given->sent + sent);
 }
 
-static ssize_t transmit(int fd, const struct msghdr *message, int flags)
+static ssize_t transmit(int fd, const struct msghdr *message, int flags, bool is_plain)
 {
-    transmission given = {fd, message, flags, 0};
+    transmission given = {fd, message, flags, is_plain, 0};
     weft__call call = {call_sendmsg, &given, {.fd = fd, .events = WEFT_WRITABLE}};
     if (flags & IN_ONE_CALL)
         return weft__block_unless_ready(call, true);
 
     int saved = errno;
-    ssize_t sent = NEXT(sendmsg)(fd, message, flags | MSG_DONTWAIT);
+    ssize_t sent = call_sendmsg(&(transmission){fd, message, flags | MSG_DONTWAIT, is_plain, 0});
     /* With TCP_FASTOPEN_CONNECT, the first write makes the connection. */
     bool is_over = sent < 0 ? errno != EAGAIN && errno != EINPROGRESS
                             : (size_t)sent >= weft__total_size(message->msg_iov, message->msg_iovlen);
@@ -79,11 +82,17 @@ static ssize_t write_parts(int fd, const struct iovec *parts, int count)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
     transmission given = {.fd = fd, .message = &message};
-    weft__descriptor_kind kind = weft__kind_of(fd);
+    weft__descriptor_kind kind = weft__seems_socket(fd) ? WEFT__SOCKET : weft__kind_of(fd);
+    if (kind == WEFT__SOCKET) {
+        int saved = errno;
+        ssize_t sent = transmit(fd, &message, 0, count == 1);
+        if (sent >= 0 || errno != ENOTSOCK)
+            return sent;
+        errno = saved;
+        kind = weft__kind_of(fd);
+    }
     if (kind == WEFT__FILE)
         return call_writev(&given);
-    if (kind == WEFT__SOCKET)
-        return transmit(fd, &message, 0);
     weft__call call = {call_writev, &given, {.fd = fd, .events = WEFT_WRITABLE}};
     return weft__block_unless_ready(call, weft__total_size(parts, (size_t)count) > PIPE_BUF);
 }
@@ -106,7 +115,8 @@ WEFT__OVERRIDE ssize_t send(int fd, const void *data, size_t size, int flags)
 {
     if (flags & MSG_DONTWAIT || !weft__is_managed())
         return NEXT(send)(fd, data, size, flags);
-    return transmit(fd, &(struct msghdr){.msg_iov = &(struct iovec){(void *)data, size}, .msg_iovlen = 1}, flags);
+    struct iovec part = {(void *)data, size};
+    return transmit(fd, &(struct msghdr){.msg_iov = &part, .msg_iovlen = 1}, flags, true);
 }
 
 WEFT__OVERRIDE ssize_t sendto(int fd, const void *data, size_t size, int flags, const struct sockaddr *to,
@@ -116,14 +126,14 @@ WEFT__OVERRIDE ssize_t sendto(int fd, const void *data, size_t size, int flags, 
         return NEXT(sendto)(fd, data, size, flags, to, to_size);
     struct iovec part = {(void *)data, size};
     struct msghdr message = {.msg_name = (void *)to, .msg_namelen = to_size, .msg_iov = &part, .msg_iovlen = 1};
-    return transmit(fd, &message, flags);
+    return transmit(fd, &message, flags, !to);
 }
 
 WEFT__OVERRIDE ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 {
     if (flags & MSG_DONTWAIT || !message || !weft__is_managed())
         return NEXT(sendmsg)(fd, message, flags);
-    return transmit(fd, message, flags);
+    return transmit(fd, message, flags, false);
 }
 
 typedef struct batch_transmission {

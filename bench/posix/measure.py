@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Runs service.c against a private Redis and PostgreSQL, and a listener that never answers.
 
-`throughput` compares unchanged calls under weft-posix with announced and unannounced ones, as the median ratio of
-neighbouring runs. `limits` gives the worst lateness at a deadline, and the longest shutdown with 500 ms of grace.
+`served` and `direct` compare unchanged calls under weft-posix with announced and unannounced ones, as the median
+ratio of neighbouring runs. `limits` gives the worst lateness at a deadline, and the longest shutdown with 500 ms of
+grace.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from private_servers import postgres, redis  # noqa: E402
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["throughput", "limits"])
+    parser.add_argument("what", choices=["served", "direct", "limits"])
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
@@ -38,7 +39,7 @@ def main() -> None:
                 print(f"{backend:13} at most {late:.1f} ms past a deadline; shutdown in at most {stop:.1f} ms")
             return
         for backend, address in {**backends, "postgres-2ms": url}.items():
-            rounds = [[run(backend, address, manner, "throughput")
+            rounds = [[run(backend, address, manner, options.what)
                        for manner in ("announced", "unchanged", "unannounced")] for _ in range(options.rounds)]
             announced = statistics.median(each[0] for each in rounds)
             unchanged, unannounced = ([each[i] / each[0] for each in rounds] for i in (1, 2))

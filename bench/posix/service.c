@@ -1,6 +1,9 @@
-/* Usage: service redis|postgres|postgres-2ms|curl ADDRESS unchanged|announced|unannounced throughput|deadline|shutdown
- * 1,000 clients, each a fiber, share a pool of 32 connections through a blocking library. It prints one figure:
- * requests a second, the most milliseconds that a request outlasted its deadline, or the milliseconds of a shutdown.
+/* Usage: service redis|postgres|postgres-2ms|curl ADDRESS unchanged|announced|unannounced MEASURE
+ * 1,000 clients share a pool of 32 connections through a blocking library. It prints one figure, by MEASURE:
+ *   served    requests a second, from clients in this process that reach the service over TCP
+ *   direct    the same with no sockets in front, so that the library's calls are all the work
+ *   deadline  the most milliseconds that a request outlasted its deadline, when the server never answers
+ *   shutdown  the milliseconds of a shutdown with 500 ms of grace, likewise
  * It is built twice, since only `unchanged` may have weft-posix. */
 #include <curl/curl.h>
 #include <hiredis/hiredis.h>
@@ -9,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <weft/posix.h>
 #include <weft/weft.h>
 
@@ -20,6 +24,7 @@ enum { CLIENTS = 1000, CONNECTIONS = 32, FAILED = 1 };
 
 static const char *backend, *address, *manner;
 static bool hangs; /* the server never answers */
+static weft_duration timeout;
 static weft_chan *pool;
 static atomic_long served;
 static atomic_bool stopping;
@@ -91,7 +96,7 @@ static int ask_in_manner(weft_ctx *ctx, void *connection)
 }
 
 /* A connection whose request has failed does not return to the pool. */
-static int serve_request(weft_ctx *parent, weft_duration timeout)
+static int serve_request(weft_ctx *parent)
 {
     weft_ctx *ctx = weft_ctx_with_timeout(parent, timeout);
     void *connection;
@@ -106,11 +111,48 @@ static int serve_request(weft_ctx *parent, weft_duration timeout)
     return err;
 }
 
-static int run_client(weft_ctx *ctx, void *timeout)
+static int call_directly(weft_ctx *ctx, void *unused)
 {
-    while (!stopping && serve_request(ctx, *(weft_duration *)timeout) == 0)
+    (void)unused;
+    while (!stopping && serve_request(ctx) == 0)
         served++;
     return 0;
+}
+
+static bool read_byte(weft_ctx *ctx, weft_socket *socket)
+{
+    size_t count;
+    return weft_socket_read(ctx, socket, &(char){0}, 1, &count) == 0 && count;
+}
+
+static int call_over_tcp(weft_ctx *ctx, void *socket)
+{
+    while (!stopping && weft_socket_write(ctx, socket, "?", 1, NULL) == 0 && read_byte(ctx, socket))
+        served++;
+    weft_socket_free(socket);
+    return 0;
+}
+
+static int answer(weft_ctx *ctx, void *socket)
+{
+    while (read_byte(ctx, socket) && serve_request(ctx) == 0 && weft_socket_write(ctx, socket, "!", 1, NULL) == 0)
+        continue;
+    weft_socket_free(socket);
+    return 0;
+}
+
+static void start_over_tcp(weft_group *group)
+{
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    weft_socket *listener, *client[CLIENTS], *server[CLIENTS];
+    char own[WEFT_ADDRESS_SIZE];
+    require(!weft_socket_listen(NULL, "127.0.0.1:0", &listener) && !weft_socket_local_address(listener, own), "listen");
+    for (int i = 0; i < CLIENTS; i++)
+        require(!weft_socket_dial(NULL, own, &client[i]) && !weft_socket_accept(NULL, listener, &server[i]), "connect");
+    for (int i = 0; i < CLIENTS; i++)
+        require(!weft_group_go(group, answer, server[i]) && !weft_group_go(group, call_over_tcp, client[i]), "start");
 }
 
 int main(int argc, char **argv)
@@ -120,8 +162,8 @@ int main(int argc, char **argv)
     address = argv[2];
     manner = argv[3];
     const char *measure = argv[4];
-    hangs = !is(measure, "throughput");
-    weft_duration timeout = is(measure, "deadline") ? DEADLINE : 60 * WEFT_SECOND;
+    hangs = is(measure, "deadline") || is(measure, "shutdown");
+    timeout = is(measure, "deadline") ? DEADLINE : 60 * WEFT_SECOND;
 
     weft_ctx *ctx = weft_ctx_new(NULL);
     weft_group *clients = weft_group_new(ctx, 0);
@@ -129,8 +171,10 @@ int main(int argc, char **argv)
     require(pool && clients, "allocate");
     for (int i = 0; i < CONNECTIONS; i++)
         weft_chan_send(NULL, pool, &(void *){open_connection()});
-    for (int i = 0; i < CLIENTS; i++)
-        require(weft_group_go(clients, run_client, &timeout) == 0, "start a client");
+    if (is(measure, "served"))
+        start_over_tcp(clients);
+    for (int i = 0; !is(measure, "served") && i < CLIENTS; i++)
+        require(!weft_group_go(clients, call_directly, NULL), "start");
     weft_sleep(NULL, WARM_UP);
 
     weft_time start = weft_now();

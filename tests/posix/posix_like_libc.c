@@ -94,6 +94,33 @@ TEST(files_are_never_affected)
     call_cancelled(use_files, NULL);
 }
 
+TASK(change_a_descriptor)
+{
+    char byte;
+    ends pair = open_unix(), other = open_pipe();
+    EXPECT_FAILS(read(pair.near, &byte, 1), ECANCELED);
+    EXPECT_OK(fcntl(pair.near, F_SETFL, O_NONBLOCK));
+    EXPECT_FAILS(read(pair.near, &byte, 1), EAGAIN);
+    EXPECT_OK(fcntl(pair.near, F_SETFL, 0));
+    EXPECT_FAILS(read(pair.near, &byte, 1), ECANCELED);
+    EXPECT_EQ(write(pair.far, "x", 1), 1);
+
+    EXPECT_EQ(dup2(other.near, pair.near), pair.near);
+    EXPECT_EQ(dup2(other.far, pair.far), pair.far);
+    EXPECT_EQ(write(pair.far, "y", 1), 1);
+    EXPECT_EQ(read(pair.near, &byte, 1), 1);
+    EXPECT_EQ(byte, 'y');
+    EXPECT_FAILS(read(pair.near, &byte, 1), ECANCELED);
+    close_ends(pair);
+    close_ends(other);
+    return 0;
+}
+
+TEST(a_descriptor_may_change_between_calls)
+{
+    call_cancelled(change_a_descriptor, NULL);
+}
+
 TASK(run_out_of_time)
 {
     char byte;
