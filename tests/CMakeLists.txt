@@ -64,6 +64,7 @@ file(GLOB files CONFIGURE_DEPENDS lib/*.c lib/*.cpp)
 foreach(file IN LISTS files)
     weft_add_test_file("${file}")
 endforeach()
+target_sources(test_buffered PRIVATE support/reader_model.c)
 target_link_libraries(test_rounding PRIVATE m)
 set_source_files_properties(lib/stack.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
 

@@ -14,6 +14,7 @@
 #define WEFT_EPANIC (-4101)    /**< The task panicked. */
 #define WEFT_EDEADLOCK (-4102) /**< The wait could never end. */
 #define WEFT_ENOHOST (-4103)   /**< The host name does not exist. */
+#define WEFT_EOF (-4104)       /**< The stream has ended. */
 
 /** Describes any code. The text is static, and never NULL. */
 WEFT_API const char *weft_strerror(int code);

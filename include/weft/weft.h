@@ -20,6 +20,7 @@
 #define WEFT_WEFT_H
 
 #include <weft/blocking.h>
+#include <weft/buffered.h>
 #include <weft/chan.h>
 #include <weft/context.h>
 #include <weft/debug.h>
@@ -32,6 +33,7 @@
 #include <weft/lock.h>
 #include <weft/parallel.h>
 #include <weft/pool.h>
+#include <weft/process.h>
 #include <weft/queue.h>
 #include <weft/resource.h>
 #include <weft/runtime.h>

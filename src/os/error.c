@@ -30,6 +30,8 @@ const char *weft_strerror(int code)
         return "deadlock";
     case WEFT_ENOHOST:
         return "no such host";
+    case WEFT_EOF:
+        return "end of the stream";
     default:
         if (code > 0)
             return "error defined by the task";

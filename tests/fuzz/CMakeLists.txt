@@ -24,6 +24,7 @@ weft_add_fuzzer(html cli/markup/*.c cli/input/url.c cli/input/url_absolute.c cli
 weft_add_fuzzer(list cli/input/*.c cli/input/*/*.c cli/base/str*.c)
 weft_add_fuzzer(rate_headers cli/http/rate_headers.c)
 target_link_libraries(fuzz_rate_headers PRIVATE weft::curl_static)
+weft_add_fuzzer(reader src/io/reader.c tests/support/reader_model.c)
 weft_add_fuzzer(robots cli/crawl/robots*.c cli/crawl/references.c cli/markup/*.c)
 weft_add_fuzzer(sitemap cli/markup/*.c)
 weft_add_fuzzer(workbook cli/input/*.c cli/input/*/*.c cli/base/str*.c)

@@ -1,0 +1,147 @@
+/* Starting a child. posix_spawn() copies no page tables, and runs the child on a stack of its own until the exec. */
+#include "io/process.h"
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <weft/runtime.h>
+
+/* What the child's first `count` descriptors are copied from. The sources are ours to close, and all lie above `count`,
+ * so no copy overwrites another's source. */
+typedef struct layout {
+    int *sources;
+    int count, filled;
+} layout;
+
+static int add_copy(layout *files, int fd)
+{
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, files->count);
+    if (copy < 0)
+        return errno == EINVAL ? -EMFILE : -errno;
+    files->sources[files->filled++] = copy;
+    return 0;
+}
+
+static int add_and_close(layout *files, int fd)
+{
+    int err = add_copy(files, fd);
+    close(fd);
+    return err;
+}
+
+static int add_pipe(layout *files, int stream, int *own_end)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -errno;
+    bool child_reads = stream == STDIN_FILENO;
+    *own_end = ends[child_reads];
+    return add_and_close(files, ends[!child_reads]);
+}
+
+static int add_stream(layout *files, int stream, weft_stdio stdio, int *own_end)
+{
+    if (stdio.kind == WEFT_STDIO_PIPE)
+        return add_pipe(files, stream, own_end);
+    if (stdio.kind == WEFT_STDIO_FD)
+        return add_copy(files, stdio.fd);
+    if (stdio.kind == WEFT_STDIO_MERGE)
+        return add_copy(files, files->sources[STDOUT_FILENO]);
+    bool inherits = stdio.kind == WEFT_STDIO_INHERIT || (stdio.kind == WEFT_STDIO_DEFAULT && stream != STDIN_FILENO);
+    /* If the program has closed this stream, its number may now be one of the runtime's, which close on exec. */
+    if (inherits && fcntl(stream, F_GETFD) == 0)
+        return add_copy(files, stream);
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    return null < 0 ? -errno : add_and_close(files, null);
+}
+
+static int lay_out(layout *files, const weft_process_options *options, int pipes[WEFT__STREAMS])
+{
+    const weft_stdio streams[WEFT__STREAMS] = {options->in, options->out, options->err};
+    /* Before anything is opened, which could take the number of one that is closed. */
+    for (int i = 0; i < WEFT__STREAMS; i++) {
+        if ((unsigned)streams[i].kind > (i == STDERR_FILENO ? WEFT_STDIO_MERGE : WEFT_STDIO_PIPE))
+            return -EINVAL;
+        if (streams[i].kind == WEFT_STDIO_FD && fcntl(streams[i].fd, F_GETFD) < 0)
+            return -EBADF;
+    }
+    for (size_t i = 0; i < options->extra_fd_count; i++)
+        if (fcntl(options->extra_fds[i], F_GETFD) < 0)
+            return -EBADF;
+
+    files->count = WEFT__STREAMS + (int)options->extra_fd_count;
+    files->sources = calloc((size_t)files->count, sizeof *files->sources);
+    int err = files->sources ? 0 : -ENOMEM;
+    for (int i = 0; i < WEFT__STREAMS && !err; i++)
+        err = add_stream(files, i, streams[i], &pipes[i]);
+    for (size_t i = 0; i < options->extra_fd_count && !err; i++)
+        err = add_copy(files, options->extra_fds[i]);
+    return err;
+}
+
+static int plan_actions(posix_spawn_file_actions_t *actions, const layout *files, const char *directory)
+{
+    int error = directory ? posix_spawn_file_actions_addchdir_np(actions, directory) : 0;
+    for (int i = 0; i < files->count && !error; i++)
+        error = posix_spawn_file_actions_adddup2(actions, files->sources[i], i);
+    return -(error ? error : posix_spawn_file_actions_addclosefrom_np(actions, files->count));
+}
+
+/* A session, and not just a group: a background group that touches the terminal is stopped, and would never end. */
+static void set_attributes(posix_spawnattr_t *attributes, bool leads_group)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(attributes, &signals);
+    /* sigfillset() leaves out glibc's own two signals, and the child would then ignore them. */
+    memset(&signals, 0xff, sizeof signals);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    posix_spawnattr_setflags(attributes,
+                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (leads_group ? POSIX_SPAWN_SETSID : 0));
+}
+
+static int spawn(weft_process *process, const char *path, const char *const argv[], const layout *files,
+                 const weft_process_options *options)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    set_attributes(&attributes, process->leads_group);
+    const char **environment = weft__make_environment(options->environment, options->clear_environment);
+    int err = environment ? plan_actions(&actions, files, options->directory) : -ENOMEM;
+    if (!err) {
+        /* The thread sleeps until the exec. */
+        weft_blocking_begin();
+        sigset_t all, own;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &own);
+        weft__forwarding_set_group(process->forwarding, WEFT__STARTING);
+        err = -posix_spawn(&process->id, path, &actions, &attributes, (char *const *)argv, (char *const *)environment);
+        weft__forwarding_set_group(process->forwarding, err ? 0 : process->id);
+        pthread_sigmask(SIG_SETMASK, &own, NULL);
+        weft_blocking_end();
+    }
+    free(environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return err;
+}
+
+int weft__process_spawn(weft_process *process, const char *const argv[], const weft_process_options *options)
+{
+    char *path = NULL;
+    layout files = {0};
+    int err = weft__find_program(argv[0], options->directory, &path);
+    if (!err)
+        err = lay_out(&files, options, process->pipes);
+    if (!err)
+        err = spawn(process, path, argv, &files, options);
+    for (int i = 0; i < files.filled; i++)
+        close(files.sources[i]);
+    free(files.sources);
+    free(path);
+    return err;
+}
