@@ -29,6 +29,7 @@ static const struct {
     [WEFT__FOR_EITHER] = {"to read from or write to", "descriptor", "descriptors", ""},
     [WEFT__TO_POLL] = {"in weft_poll()", NULL, NULL, ""},
     [WEFT__TO_DIAL] = {"for a dialled peer to answer", NULL, NULL, ""},
+    [WEFT__FOR_PROCESS] = {"for", "process", "processes", ""},
     [WEFT__FOR_TASK] = {"for a task in weft_run()", NULL, NULL, ""},
     [WEFT__FOR_TIME] = {"in weft_sleep()", NULL, NULL, ""},
     [WEFT__FOR_JOB] = {"for a task from", "pool", "pools", ""},
@@ -111,8 +112,9 @@ void weft__print_variable(weft__text *text, weft__code_map *map, const void *add
 
 static void print_object(weft__text *text, weft__code_map *map, const weft__sighting *waiting)
 {
-    if (waiting->reason >= WEFT__FOR_READABLE && waiting->reason <= WEFT__FOR_EITHER) {
-        weft__print(text, "descriptor %d", (int)(intptr_t)waiting->object);
+    bool is_descriptor = waiting->reason >= WEFT__FOR_READABLE && waiting->reason <= WEFT__FOR_EITHER;
+    if (is_descriptor || waiting->reason == WEFT__FOR_PROCESS) {
+        weft__print(text, "%s %d", words[waiting->reason].noun, (int)(intptr_t)waiting->object);
         return;
     }
     weft__print(text, "the %s", words[waiting->reason].noun);

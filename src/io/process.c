@@ -1,5 +1,6 @@
 /* A child's life: waiting for it, signalling it and ending it. */
 #include "io/process.h"
+#include "net/descriptor.h"
 #include "os/clock.h"
 #include "os/valgrind.h"
 #include "sync/context.h"
@@ -7,7 +8,6 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <weft/fd.h>
 
 #define DEFAULT_GRACE WEFT_SECOND
 #define FIRST_PAUSE (250 * WEFT_US)
@@ -128,8 +128,10 @@ static int reap(weft_ctx *ctx, weft_process *process)
     int err = weft__ctx_err(ctx);
     if (err || try_to_reap(process))
         return err;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    weft__purpose purpose = {WEFT__FOR_PROCESS, (void *)(intptr_t)process->id, NULL};
     if (process->pidfd >= 0)
-        weft_fd_wait(ctx, process->pidfd, WEFT_READABLE);
+        weft__poll_for(ctx, &(struct pollfd){.fd = process->pidfd, .events = POLLIN}, 1, purpose);
     for (weft_duration pause = 0; !err && !try_to_reap(process);)
         err = pause_longer(ctx, &pause);
     return err;

@@ -37,4 +37,7 @@ int weft__poll_now(struct pollfd *fds, size_t n);
 /* 0 if the descriptor is ready for the poll() `events` now, WEFT_EAGAIN if not, or -errno. */
 int weft__probe(int fd, short events);
 
+/* weft_poll(), for a wait that a dump shows as `purpose`. */
+int weft__poll_for(weft_ctx *ctx, struct pollfd *fds, size_t n, weft__purpose purpose);
+
 #endif

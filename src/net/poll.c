@@ -65,7 +65,7 @@ static int wait_and_poll(weft_ctx *ctx, struct pollfd *fds, size_t n, weft_case 
     return result;
 }
 
-static int poll_for(weft_ctx *ctx, struct pollfd *fds, size_t n, weft__purpose purpose)
+int weft__poll_for(weft_ctx *ctx, struct pollfd *fds, size_t n, weft__purpose purpose)
 {
     int result = weft__simulated() ? -ENOTSUP : weft__ctx_err(ctx);
     if (result || (result = weft__poll_now(fds, n)))
@@ -84,7 +84,7 @@ int weft_poll(weft_ctx *ctx, struct pollfd *fds, size_t n)
         return -EINVAL;
     for (size_t i = 0; i < n; i++)
         fds[i].revents = 0;
-    return poll_for(ctx, fds, n, (weft__purpose){.reason = WEFT__TO_POLL});
+    return weft__poll_for(ctx, fds, n, (weft__purpose){.reason = WEFT__TO_POLL});
 }
 
 int weft_fd_wait(weft_ctx *ctx, int fd, int events)
@@ -94,6 +94,6 @@ int weft_fd_wait(weft_ctx *ctx, int fd, int events)
     if (fd < 0)
         return weft__ctx_err(ctx) ? weft__ctx_err(ctx) : -EBADF;
     struct pollfd asked = {.fd = fd, .events = weft__poll_events(events)};
-    int result = poll_for(ctx, &asked, 1, weft__purpose_for(fd, events));
+    int result = weft__poll_for(ctx, &asked, 1, weft__purpose_for(fd, events));
     return result < 0 ? result : asked.revents & POLLNVAL ? -EBADF : 0;
 }

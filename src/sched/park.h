@@ -42,6 +42,7 @@ typedef enum weft__reason {
     WEFT__FOR_EITHER,
     WEFT__TO_POLL,
     WEFT__TO_DIAL,
+    WEFT__FOR_PROCESS,
     WEFT__FOR_TASK,
     WEFT__FOR_TIME,
     WEFT__FOR_JOB,
