@@ -8,7 +8,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* To the queue, 0 says that the host has served the request. */
 enum { NOT_SERVED = 1 };
@@ -28,7 +27,7 @@ static size_t login_page_limit(const settings *chosen, const char *url, const ch
 }
 
 /* A request that was handed on has an owner that is not its first host. */
-static bool has_credential(const scheduler *self, const request *sent)
+bool request_has_credential(const scheduler *self, const request *sent)
 {
     clean_url first;
     bool found = !sent->is_robots && !self->rules.keep_going && url_clean(sent->url, NULL, &first);
@@ -53,73 +52,12 @@ static hop plan_hop(const scheduler *self, const request *wanted)
     if (wanted->is_robots) {
         step.is_robots = step.turned_to_get = step.drops_body = true;
         step.bytes_to_read = robots_limit;
-    } else if (progress->redirects && has_credential(self, wanted)) {
+    } else if (progress->redirects && request_has_credential(self, wanted)) {
         step.drops_body |= self->crawler != NULL;
         step.bytes_to_read = login_page_limit;
         step.may_be_login = true;
     }
     return step;
-}
-
-static void end_as(request *ended, outcome which, const char *cause, const char *detail)
-{
-    ended->result.outcome = which;
-    replace(&ended->result.cause, copy_of(cause));
-    replace(&ended->result.error, formatted("%s: %s", cause, detail));
-}
-
-/* In a crawl the target of a redirect is a page like any other, and the store decides if it is still to be fetched.
- * Returns whether it is to be looked at first: only the page tells /login?next=7 from /item?id=7. */
-static bool note_crawl_redirect(const scheduler *self, request *moving, const clean_url *target)
-{
-    moving->leads = crawler_redirect(self->crawler, moving->id.roles, moving->url, target->text);
-    if (!moving->leads.is_redirect)
-        moving->state = REQUEST_QUEUED; /* the run is stopping, so it stays pending */
-    if (!moving->leads.is_redirect || !has_credential(self, moving))
-        return false;
-    moving->denial = denial_by_redirect(target->text, NULL);
-    bool is_repeated = atomic_exchange(&moving->host->latest_place, moving->denial.place) == moving->denial.place;
-    return is_repeated && strpbrk(target->text, "?;") && strcmp(target->host, moving->host->name) == 0 &&
-           moving->leads.targets[0].verdict == OUTCOME_PENDING;
-}
-
-/* Takes the strings of `target`. */
-static void move_to(const scheduler *self, request *moving, const hop *step, clean_url *target)
-{
-    request_progress *progress = &moving->progress;
-    int status = moving->result.status;
-    const char *method = hop_method(self->http, step);
-    progress->turned_to_get |=
-        status == 303 ? strcmp(method, "HEAD") != 0 : status < 303 && strcmp(method, "POST") == 0;
-    progress->left_origin |=
-        strcmp(target->host, step->host) != 0 || starts_with(target->text, "https") != starts_with(step->url, "https");
-    progress->spent += moving->answered - moving->sent;
-    replace(&moving->redirected_to, target->text);
-    progress->url = moving->redirected_to;
-    moving->next_host = target->host;
-    *target = (clean_url){0};
-    moving->state = REQUEST_REDIRECTED;
-}
-
-static void follow(const scheduler *self, request *moving, const hop *step, const char *location)
-{
-    clean_url target = {0};
-    if (moving->leads.is_redirect) {
-        moving->denial.page = denial_by_redirect(location, NULL).place;
-    } else if (++moving->progress.redirects > MAX_REDIRECTS) {
-        end_as(moving, OUTCOME_BROKEN, LOOP_CAUSE, "still redirected after 20 hops");
-    } else if (!url_clean(location, step->url, &target)) {
-        end_as(moving, OUTCOME_BROKEN, "bad redirect", target.problem);
-    } else if (self->crawler && moving->is_robots && !crawler_may_contact(self->crawler, moving->url, target.text)) {
-        result_clear(&moving->result);
-        moving->result =
-            (result){.outcome = OUTCOME_UNVERIFIED,
-                     .cause = copy_of("moved to another host"),
-                     .error = formatted("it has moved to %s; start there, or add --allow-host", target.text)};
-    } else if (!self->crawler || moving->is_robots || note_crawl_redirect(self, moving, &target)) {
-        move_to(self, moving, step, &target);
-    }
-    url_free(&target);
 }
 
 /* Takes the text of `seen`. */
@@ -128,7 +66,7 @@ static void read_answer(const scheduler *self, request *served, const hop *step,
     bool is_landing = step->may_be_login && served->result.status / 100 == 2;
     if (served->result.status == 401 && served->result.outcome != OUTCOME_OK && !served->is_robots) {
         served->denial = denial_by_status();
-        served->has_credential = has_credential(self, served);
+        served->has_credential = request_has_credential(self, served);
     } else if (is_landing) {
         /* An answer without a body is like another only if it has the same URL. */
         if (!seen->text.length)
@@ -210,7 +148,7 @@ static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen
     current->memory = seen->memory;
     seen->memory = 0;
     if (made.next == NEXT_FOLLOW)
-        follow(self, current, step, seen->location);
+        redirect_follow(self, current, step, seen->location);
     else if (current->result.status && !weft_ctx_err(self->transfers))
         read_answer(self, current, step, seen);
     else if (seen->text.data)

@@ -184,7 +184,7 @@ static void conclude_requests(scheduler *self)
             return;
         request_list_pop(&self->unconfirmed);
         if (has_verdict && (!outage_excuses(watch, first->sent) || first->history.excuses++ >= MAX_EXCUSES)) {
-            dispatch_result(self, first);
+            results_take(self, first);
         } else {
             result_clear(&first->result);
             first->progress.spent = 0;

@@ -94,13 +94,27 @@ struct scheduler {
 
 weft_queue *attempt_queue_new(scheduler *self);
 
+/** Whether its first hop carries a credential, so that being turned away may be that credential's fault. */
+bool request_has_credential(const scheduler *self, const request *sent);
+
+/* redirect.c: on the same fibers. */
+
+/** Takes a finished request whose hop was redirected. It goes on to `location`, unless that ends it. */
+void redirect_follow(const scheduler *self, request *moving, const hop *step, const char *location);
+
 /* dispatch.c: where a request goes next. */
 
 /** Takes a new request of `owner`. */
 void request_adopt(scheduler *self, request *made, host *owner);
 
+/** Undoes that. The caller frees or keeps the request. */
+void request_disown(scheduler *self, request *old);
+
 /** Decides on a request that is ready. */
 void dispatch_request(scheduler *self, request *ready);
+
+/** The same for those that are in a list now, which they may join again. */
+void dispatch_all(scheduler *self, request_list *requests);
 
 /** The same for those that are parked at a host, after something about it has changed. */
 void dispatch_parked(scheduler *self, host *changed);
@@ -114,11 +128,16 @@ void dispatch_for_state(scheduler *self, host *at);
 /** Takes a request from the work queue. */
 void dispatch_return(scheduler *self, request *back);
 
+/* results.c: how a request ends. */
+
 /** Takes a request that has its result. */
-void dispatch_result(scheduler *self, request *finished);
+void results_take(scheduler *self, request *finished);
+
+/** Takes a request that is to get none in this run. `aside` is the host that was set aside, if that is the reason. */
+void results_leave_pending(scheduler *self, request *dropped, host *aside);
 
 /** Decides on the denied requests of a host, once nothing is under way that could explain them. */
-void dispatch_denials(scheduler *self, host *owner);
+void results_settle_denials(scheduler *self, host *owner);
 
 /* windows.c: leases and claims. */
 

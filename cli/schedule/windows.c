@@ -79,7 +79,7 @@ void window_review(scheduler *self, host *leased)
         return;
     size_t waiting = open->denials.held_count + open->suspended_count;
     if (waiting && waiting == open->out)
-        dispatch_denials(self, leased);
+        results_settle_denials(self, leased);
 
     host_history history = host_recall(leased);
     bool is_aside = history.state == HOST_SET_ASIDE && open->has_unfinished;

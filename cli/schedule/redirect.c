@@ -1,0 +1,68 @@
+/* Where a redirect takes a request, on a fiber of the work queue. */
+#include "schedule/state.h"
+
+#include "base/memory.h"
+#include "input/url.h"
+
+#include <string.h>
+
+static void end_as(request *ended, outcome which, const char *cause, const char *detail)
+{
+    ended->result.outcome = which;
+    replace(&ended->result.cause, copy_of(cause));
+    replace(&ended->result.error, formatted("%s: %s", cause, detail));
+}
+
+/* In a crawl the target of a redirect is a page like any other, and the store decides if it is still to be fetched.
+ * Returns whether it is to be looked at first: only the page tells /login?next=7 from /item?id=7. */
+static bool note_crawl_redirect(const scheduler *self, request *moving, const clean_url *target)
+{
+    moving->leads = crawler_redirect(self->crawler, moving->id.roles, moving->url, target->text);
+    if (!moving->leads.is_redirect)
+        moving->state = REQUEST_QUEUED; /* the run is stopping, so it stays pending */
+    if (!moving->leads.is_redirect || !request_has_credential(self, moving))
+        return false;
+    moving->denial = denial_by_redirect(target->text, NULL);
+    bool is_repeated = atomic_exchange(&moving->host->latest_place, moving->denial.place) == moving->denial.place;
+    return is_repeated && strpbrk(target->text, "?;") && strcmp(target->host, moving->host->name) == 0 &&
+           moving->leads.targets[0].verdict == OUTCOME_PENDING;
+}
+
+/* Takes the strings of `target`. */
+static void move_to(const scheduler *self, request *moving, const hop *step, clean_url *target)
+{
+    request_progress *progress = &moving->progress;
+    int status = moving->result.status;
+    const char *method = hop_method(self->http, step);
+    progress->turned_to_get |=
+        status == 303 ? strcmp(method, "HEAD") != 0 : status < 303 && strcmp(method, "POST") == 0;
+    progress->left_origin |=
+        strcmp(target->host, step->host) != 0 || starts_with(target->text, "https") != starts_with(step->url, "https");
+    progress->spent += moving->answered - moving->sent;
+    replace(&moving->redirected_to, target->text);
+    progress->url = moving->redirected_to;
+    moving->next_host = target->host;
+    *target = (clean_url){0};
+    moving->state = REQUEST_REDIRECTED;
+}
+
+void redirect_follow(const scheduler *self, request *moving, const hop *step, const char *location)
+{
+    clean_url target = {0};
+    if (moving->leads.is_redirect) {
+        moving->denial.page = denial_by_redirect(location, NULL).place;
+    } else if (++moving->progress.redirects > MAX_REDIRECTS) {
+        end_as(moving, OUTCOME_BROKEN, LOOP_CAUSE, "still redirected after 20 hops");
+    } else if (!url_clean(location, step->url, &target)) {
+        end_as(moving, OUTCOME_BROKEN, "bad redirect", target.problem);
+    } else if (self->crawler && moving->is_robots && !crawler_may_contact(self->crawler, moving->url, target.text)) {
+        result_clear(&moving->result);
+        moving->result =
+            (result){.outcome = OUTCOME_UNVERIFIED,
+                     .cause = copy_of("moved to another host"),
+                     .error = formatted("it has moved to %s; start there, or add --allow-host", target.text)};
+    } else if (!self->crawler || moving->is_robots || note_crawl_redirect(self, moving, &target)) {
+        move_to(self, moving, step, &target);
+    }
+    url_free(&target);
+}
