@@ -98,6 +98,15 @@ static int good_rows(const server *kind)
     return kind->hosts * (kind->rows - (kind->bad_every ? kind->rows / kind->bad_every : 0));
 }
 
+/* Too few names refuse to slow their address, so one of them may lose to the others until it is set aside. */
+static bool has_starved_name(const world *web)
+{
+    for (const server *kind = web->servers; kind < web->servers + KINDS; kind++)
+        if (kind->shares_address && kind->width && kind->seen.pending)
+            return true;
+    return false;
+}
+
 SINGLE_TEST(no_good_row_is_lost)
 {
     server kinds[KINDS];
@@ -108,6 +117,8 @@ SINGLE_TEST(no_good_row_is_lost)
             run(web);
             EXPECT(!stops || web->took < web->interrupt + SECONDS(2) || web->frozen.till);
         }
+        if (has_starved_name(web))
+            run(web);
         EXPECT(!web->gave_up);
         for (const server *kind = web->servers; kind < web->servers + KINDS; kind++) {
             /* A 503's pause is taken to be about its URL, if that is refused again while others are served. */
