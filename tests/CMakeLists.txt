@@ -77,7 +77,7 @@ function(weft_add_fault_test_file file)
 endfunction()
 
 weft_add_fault_test_file(faults/nth_call.c malloc calloc realloc aligned_alloc mmap mprotect madvise pthread_create
-                         timer_create epoll_create1 epoll_ctl eventfd socket accept4)
+                         timer_create epoll_create1 epoll_ctl eventfd pipe2 socket accept4)
 weft_add_fault_test_file(faults/poor_system.c madvise mprotect mmap pthread_create getaddrinfo)
 weft_add_fault_test_file(faults/thread_limits.c pthread_create timer_create)
 target_link_libraries(test_thread_limits PRIVATE inspect_support)

@@ -52,6 +52,7 @@ WRAP(int, epoll_create1, (errno = EMFILE, -1), (int flags), (flags))
 WRAP(int, epoll_ctl, (errno = ENOSPC, -1), (int epoll, int op, int fd, struct epoll_event *event),
      (epoll, op, fd, event))
 WRAP(int, eventfd, (errno = EMFILE, -1), (unsigned count, int flags), (count, flags))
+WRAP(int, pipe2, (errno = EMFILE, -1), (int ends[2], int flags), (ends, flags))
 WRAP(int, socket, (errno = EMFILE, -1), (int family, int type, int protocol), (family, type, protocol))
 WRAP(int, accept4, (errno = EMFILE, -1), (int fd, struct sockaddr *from, socklen_t *size, int flags),
      (fd, from, size, flags))
@@ -246,6 +247,72 @@ static void use_a_layer(weft_ctx *ctx)
     close(zeroes);
 }
 
+static int create_promise(weft_ctx *ctx, void **value, void *user)
+{
+    (void)ctx;
+    *value = user;
+    promised++;
+    return 0;
+}
+
+static int load_promise(weft_ctx *ctx, const char *key, void **value, void *user)
+{
+    (void)key;
+    return create_promise(ctx, value, user);
+}
+
+static void destroy_promise(void *value, void *user)
+{
+    (void)user;
+    keep_promise(value);
+}
+
+static void use_sharing(weft_ctx *ctx)
+{
+    weft_resource_pool *pool = weft_resource_pool_new(
+        &(weft_resource_pool_options){.create = create_promise, .destroy = destroy_promise, .idle_timeout = 1});
+    weft_resource *resource;
+    if (made(pool) && worked(weft_resource_acquire(ctx, pool, &resource))) {
+        weft_resource_release(resource);
+        weft_resource_pool_counters counters;
+        EVENTUALLY((weft_resource_pool_get_counters(pool, &counters), counters.open == 0));
+    }
+    weft_resource_pool_free(pool);
+
+    weft_singleflight *group =
+        weft_singleflight_new(ctx, &(weft_singleflight_options){.load = load_promise, .destroy = destroy_promise});
+    weft_flight *flight = NULL;
+    if (made(group))
+        worked(weft_singleflight_do(ctx, group, "key", &flight));
+    weft_flight_free(flight);
+    weft_singleflight_free(group);
+}
+
+static void use_children(weft_ctx *ctx)
+{
+    static const char *const cat[] = {"cat", NULL};
+    weft_capture out;
+    weft_process_options options = {.input = "text", .input_size = 4, .capture_out = &out};
+    if (worked(weft_process_run(ctx, cat, &options, NULL)))
+        EXPECT_STR(out.data, "text");
+    free(out.data);
+
+    weft_process *child;
+    options = (weft_process_options){.in.kind = WEFT_STDIO_PIPE, .out.kind = WEFT_STDIO_PIPE};
+    if (worked(weft_process_start(ctx, cat, &options, &child))) {
+        weft_writer *writer = weft_writer_new_fd(weft_process_pipe(child, STDIN_FILENO), 0);
+        weft_reader *reader = weft_reader_new_fd(weft_process_pipe(child, STDOUT_FILENO), 0);
+        char *line;
+        if (made(writer) && made(reader) && worked(weft_writer_printf(ctx, writer, "%5000d\n", 1)) &&
+            worked(weft_writer_flush(ctx, writer)) && worked(weft_reader_line(ctx, reader, &line, NULL)))
+            EXPECT_EQ(strlen(line), 5000);
+        weft_reader_free(reader);
+        weft_writer_free(writer);
+    }
+    weft_process_free(child);
+    EXPECT_EQ(waitpid(-1, NULL, WNOHANG), -1);
+}
+
 TASK(use_everything)
 {
     weft_ctx *own = weft_ctx_with_timeout(NULL, 1000 * WEFT_SECOND);
@@ -253,6 +320,8 @@ TASK(use_everything)
     use_tasks(own);
     use_waits(own);
     use_queue(own);
+    use_sharing(own);
+    use_children(own);
     use_descriptors(own);
     use_datagrams(own);
     use_a_layer(own);
@@ -302,5 +371,5 @@ SINGLE_TEST(thread)
 
 SINGLE_TEST(descriptor)
 {
-    fail_each_call_of("epoll_create1 epoll_ctl eventfd socket accept4");
+    fail_each_call_of("epoll_create1 epoll_ctl eventfd pipe2 socket accept4");
 }

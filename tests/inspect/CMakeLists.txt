@@ -13,6 +13,7 @@ weft_add_test_file(backtrace.c SOURCES caller_unoptimised.c caller_cpp.cpp LIBRA
 target_compile_definitions(test_backtrace PRIVATE SLOWDOWN=${slowdown})
 weft_add_test_file(dump.c LIBRARIES inspect_support)
 target_compile_definitions(test_dump PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
+weft_add_test_file(dump_sharing.c LIBRARIES inspect_support)
 weft_add_test_file(locks.c LIBRARIES inspect_support)
 weft_add_test_file(observe.c LIBRARIES inspect_support)
 target_compile_definitions(test_observe PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
