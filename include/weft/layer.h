@@ -26,9 +26,8 @@ typedef struct weft_layer {
     int (*end)(void *state);
     /** Frees the state, once the socket is freed and no other operation runs. */
     void (*free)(void *state);
-    /** Asked at a close. True keeps the socket below open until `readable` gives anything but WEFT_EAGAIN, for at most
-     * 5 seconds. That is for input that is still due: on a closed socket it causes a reset, which drops unsent bytes.
-     */
+    /** Asked at a close. True keeps the socket below open until `readable` gives anything but WEFT_EAGAIN, or for 5 s.
+     *  That is for input that is still due: on a closed socket it causes a reset, which drops unsent bytes. */
     bool (*lingers)(void *state);
     void *reserved[5];
 } weft_layer;
