@@ -119,7 +119,7 @@ static int dial(weft_ctx *ctx, const weft__addresses *addresses, const weft_sock
     int err = self.options->attempt_delay < 0 ? -EINVAL : parse_local_address(&self);
     if (err)
         return err;
-    self.attempts = malloc(addresses->count * sizeof *self.attempts);
+    self.attempts = calloc(addresses->count, sizeof *self.attempts);
     if (!self.attempts)
         return -ENOMEM;
     err = run_race(ctx, &self);

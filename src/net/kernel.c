@@ -142,11 +142,11 @@ int weft__kernel_socket_new(const weft__kernel_socket *model, weft__socket_kind 
         return -ENOMEM;
     *self = *model;
     int err = weft__descriptor_watch(self->fd, self->listens, &self->descriptor);
-    if (!err && !(*socket = weft__socket_new(&kernel_ops, self, &self->descriptor->readiness, kind))) {
-        weft__descriptor_unwatch(self->descriptor, self->listens);
-        err = -ENOMEM;
-    }
-    if (err)
+    if (err) {
         free(self);
-    return err;
+        return err;
+    }
+    *socket = &self->socket;
+    weft__socket_init(*socket, &kernel_ops, self, &self->descriptor->readiness, kind);
+    return 0;
 }

@@ -9,13 +9,15 @@
 enum { WEFT__READ_AHEAD = 256 };
 
 typedef struct weft__kernel_socket {
+    weft_socket socket;
     int fd;
     bool tcp;
     bool listens; /* it is registered only once it has to wait: see weft__descriptor_watch() */
     weft__descriptor *descriptor;
     weft__address *pending; /* a Unix listener that had no room when it was dialled */
 
-    weft_mutex reading; /* guards the rest, and is never held during a wait for data */
+    weft_mutex reading;    /* guards the rest, and is never held during a wait for data */
+    _Atomic bool may_hold; /* bytes that were read ahead; it is read without the lock too */
     bool lent;
     uint16_t ahead_start, ahead_end;
     char ahead[WEFT__READ_AHEAD];

@@ -34,7 +34,8 @@ static int receive(weft__kernel_socket *self, void *buffer, size_t size, size_t 
     int err = received < 0 ? weft__kernel_failure(self, errno) : 0;
     bool fell_short = received > 0 && (size_t)received < size;
     bool dry = err == WEFT_EAGAIN || (fell_short && self->tcp && !self->descriptor->may_stop_early);
-    weft__store_relaxed(&readiness->dry_at, dry ? mark : 0);
+    /* Release: whoever sees the mark sees `may_hold`. Pairs with is_dry(). */
+    atomic_store_explicit(&readiness->dry_at, dry ? mark : 0, memory_order_release);
     if (dry_at == WEFT__IN_DOUBT && received > 0)
         weft__readiness_signal(readiness, WEFT_READABLE);
     *count = err ? 0 : (size_t)received;
@@ -47,6 +48,7 @@ static int take(weft__kernel_socket *self, void *buffer, size_t size, size_t *co
         if (size >= sizeof self->ahead || self->lent)
             return receive(self, buffer, size, count);
         size_t received = 0;
+        weft__store_relaxed(&self->may_hold, true);
         int err = receive(self, self->ahead, sizeof self->ahead, &received);
         if (!received)
             return err;
@@ -60,11 +62,23 @@ static int take(weft__kernel_socket *self, void *buffer, size_t size, size_t *co
     return 0;
 }
 
+/* The usual case before a wait, told without the lock. */
+static bool is_dry(const weft__kernel_socket *self)
+{
+    const weft__readiness *readiness = &self->descriptor->readiness;
+    /* Acquire: pairs with receive(). */
+    return atomic_load_explicit(&readiness->dry_at, memory_order_acquire) == dry_mark(readiness) &&
+           !weft__load_relaxed(&self->may_hold);
+}
+
 int weft__kernel_read(void *state, void *buffer, size_t size, size_t *count)
 {
     weft__kernel_socket *self = state;
+    if (is_dry(self))
+        return WEFT_EAGAIN;
     lock_reading(self);
     int err = take(self, buffer, size, count);
+    weft__store_relaxed(&self->may_hold, self->ahead_start != self->ahead_end);
     weft_mutex_unlock(&self->reading);
     return err;
 }

@@ -4,20 +4,27 @@
 typedef struct reading {
     void *buffer;
     size_t size, *count;
-    weft__address *from;
+    weft__address *from; /* may be NULL */
 } reading;
 
-static int attempt_read(weft_socket *socket, void *arg)
+static WEFT__NOINLINE int receive_datagram(weft_socket *socket, const reading *call)
+{
+    weft__address unwanted;
+    return socket->ops->receive(socket->state, call->buffer, call->size, call->count,
+                                call->from ? call->from : &unwanted);
+}
+
+static inline int attempt_read(weft_socket *socket, void *arg)
 {
     reading *call = arg;
     if (socket->kind == WEFT__DATAGRAMS)
-        return socket->ops->receive(socket->state, call->buffer, call->size, call->count, call->from);
+        return receive_datagram(socket, call);
     if (socket->kind == WEFT__LISTENER)
         return -ENOTCONN;
     return call->size ? socket->ops->read(socket->state, call->buffer, call->size, call->count) : 0;
 }
 
-static int read_waiting(weft_ctx *ctx, weft_socket *socket, reading *call)
+WEFT__INLINE int read_waiting(weft_ctx *ctx, weft_socket *socket, reading *call)
 {
     int err = weft__socket_begin(ctx, socket);
     return err ? err : weft__socket_end(socket, weft__socket_persist(ctx, socket, WEFT_READABLE, attempt_read, call));
@@ -26,8 +33,7 @@ static int read_waiting(weft_ctx *ctx, weft_socket *socket, reading *call)
 int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count)
 {
     *count = 0;
-    weft__address from;
-    return read_waiting(ctx, socket, &(reading){buffer, size, count, &from});
+    return read_waiting(ctx, socket, &(reading){buffer, size, count, NULL});
 }
 
 static int attempt_read_now(weft_socket *socket, void *arg)
@@ -40,8 +46,7 @@ static int attempt_read_now(weft_socket *socket, void *arg)
 int weft_socket_try_read(weft_socket *socket, void *buffer, size_t size, size_t *count)
 {
     *count = 0;
-    weft__address from;
-    return weft__socket_try(socket, attempt_read_now, &(reading){buffer, size, count, &from});
+    return weft__socket_try(socket, attempt_read_now, &(reading){buffer, size, count, NULL});
 }
 
 int weft_socket_receive_from(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count,

@@ -3,14 +3,21 @@
 #include <stdlib.h>
 #include <weft/runtime.h>
 
+void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *state, weft__readiness *readiness,
+                       weft__socket_kind kind)
+{
+    *socket = (weft_socket){ops, state, readiness, weft__simulated(), WEFT__SOCKET_OPEN, kind, .is_embedded = true};
+    weft_waitgroup_add(&socket->unclosed, 1);
+}
+
 weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                               weft__socket_kind kind)
 {
     weft_socket *socket = malloc(sizeof *socket);
     if (!socket)
         return NULL;
-    *socket = (weft_socket){ops, state, readiness, weft__simulated(), .users = WEFT__SOCKET_OPEN, .kind = kind};
-    weft_waitgroup_add(&socket->unclosed, 1);
+    weft__socket_init(socket, ops, state, readiness, kind);
+    socket->is_embedded = false;
     return socket;
 }
 
@@ -47,18 +54,6 @@ int weft__socket_try(weft_socket *socket, int (*attempt)(weft_socket *socket, vo
     if (socket->has_layer)
         weft_unpin();
     return weft__socket_end(socket, err);
-}
-
-/* A close clears the flag and then signals, so either the flag is seen here or the edges differ from `seen`. */
-int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int result, int events, unsigned seen)
-{
-    if (!weft__would_wait(result))
-        return result;
-    if (!weft__socket_is_open(socket))
-        return WEFT_ECLOSED;
-    int err = result == WEFT_EAGAIN ? weft__readiness_wait(ctx, socket->readiness, events, seen)
-                                    : weft_sleep(ctx, WEFT__TRY_LATER_PAUSE);
-    return err ? err : weft__socket_is_open(socket) ? WEFT_EAGAIN : WEFT_ECLOSED;
 }
 
 int weft__socket_ready(weft_socket *socket, int events)
@@ -162,6 +157,8 @@ void weft_socket_free(weft_socket *socket)
         return;
     weft_socket_close(socket);
     weft_waitgroup_wait(NULL, &socket->unclosed);
+    bool is_embedded = socket->is_embedded;
     socket->ops->free(socket->state);
-    free(socket);
+    if (!is_embedded)
+        free(socket);
 }

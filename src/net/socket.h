@@ -58,6 +58,7 @@ struct weft_socket {
     weft__simulation *simulation; /* in which it was made, and outside which it gives -ENOTSUP */
     _Atomic unsigned users;       /* twice the calls in progress, plus one while it is open */
     weft__socket_kind kind;
+    bool is_embedded; /* in the state at the bottom, which is freed last */
     bool has_layer;
     bool is_below;           /* it belongs to a layer */
     weft_waitgroup unclosed; /* until `close` has run */
@@ -66,6 +67,10 @@ struct weft_socket {
 /* Returns an open socket, or NULL without memory; `state` is then still the caller's. */
 weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                               weft__socket_kind kind);
+
+/* The same for a socket that lies inside `state`, and is freed with it. */
+void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *state, weft__readiness *readiness,
+                       weft__socket_kind kind);
 
 /* Around each use of the operations; the last use of a closed socket runs `close`. The first returns 0, the context's
  * error, -ENOTSUP or WEFT_ECLOSED, and the second its `result`. */
@@ -93,20 +98,29 @@ static inline void weft__socket_refresh(weft_socket *socket)
     weft__store_relaxed(&socket->readiness->dry_at, WEFT__IN_DOUBT);
 }
 
-/* Within a use, after an operation gave `result`, with the edges `seen` before it. Waits if that says so, and returns
- * WEFT_EAGAIN to try again; or else the result, the context's error or WEFT_ECLOSED. The caller holds `ctx`. */
-int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int result, int events, unsigned seen);
+/* Within a use, after an operation that would wait gave `result`, with the edges `seen` before it. Returns 0 to try
+ * again, the context's error or WEFT_ECLOSED. A close clears the flag and then signals, so either the flag is seen here
+ * or the edges differ from `seen`. */
+WEFT__INLINE int weft__socket_wait(weft_ctx *ctx, weft_socket *socket, int result, int events, unsigned seen)
+{
+    if (!weft__socket_is_open(socket))
+        return WEFT_ECLOSED;
+    int err = result == WEFT_EAGAIN ? weft__readiness_wait(ctx, socket->readiness, events, seen)
+                                    : weft_sleep(ctx, WEFT__TRY_LATER_PAUSE);
+    return err || weft__socket_is_open(socket) ? err : WEFT_ECLOSED;
+}
 
-/* Within a use: calls `attempt` until it need not wait for `events`. */
-static inline int weft__socket_persist(weft_ctx *ctx, weft_socket *socket, int events,
-                                       int (*attempt)(weft_socket *socket, void *arg), void *arg)
+/* Within a use: calls `attempt` until it need not wait for `events`. It is inlined, since each frame of a waiting
+ * fiber is cold when it wakes. */
+WEFT__INLINE int weft__socket_persist(weft_ctx *ctx, weft_socket *socket, int events,
+                                      int (*attempt)(weft_socket *socket, void *arg), void *arg)
 {
     unsigned seen = weft__edges(socket->readiness, events);
     int result = attempt(socket, arg);
     if (!weft__would_wait(result))
         return result;
     weft__ctx_hold(ctx); /* its owner may free it between two waits */
-    while ((result = weft__socket_retry(ctx, socket, result, events, seen)) == WEFT_EAGAIN) {
+    while (weft__would_wait(result) && !(result = weft__socket_wait(ctx, socket, result, events, seen))) {
         seen = weft__edges(socket->readiness, events);
         result = attempt(socket, arg);
     }
