@@ -3,7 +3,9 @@ target_link_libraries(posix_support PUBLIC test_support inspect_support)
 
 # Stands for a distribution's library: shared, fortified, and ignorant of weft.
 add_library(posix_foreign SHARED foreign.c)
-target_compile_options(posix_foreign PRIVATE -O2 -U_FORTIFY_SOURCE $<$<NOT:$<BOOL:${WEFT_SANITIZE}>>:-D_FORTIFY_SOURCE=2>)
+if(NOT WEFT_SANITIZE)
+    target_compile_options(posix_foreign PRIVATE -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+endif()
 
 foreach(file posix_waits.c posix_like_libc.c posix_signals.c posix_call.c posix_locks.cpp)
     weft_add_test_file(${file} LIBRARIES posix_support posix_foreign weft::posix)
