@@ -99,6 +99,7 @@ add_subdirectory(queue)
 add_subdirectory(stress)
 
 add_subdirectory(inspect)
+add_subdirectory(simnet)
 
 if(WEFT_INSTALL AND slowdown EQUAL 1)
     weft_add_part(install PROGRAMS python3 nm git)

@@ -43,8 +43,13 @@ void weft__print_hang(weft__text *text, weft__snapshot *snapshot, const char *he
 
 void weft__print_deadlock(weft__text *text)
 {
+    weft__print_all_waits(text, "deadlock");
+}
+
+void weft__print_all_waits(weft__text *text, const char *heading)
+{
     weft__snapshot snapshot;
     if (weft__snapshot_take(&snapshot, 0) == 0)
-        weft__print_hang(text, &snapshot, "deadlock");
+        weft__print_hang(text, &snapshot, heading);
     weft__snapshot_free(&snapshot);
 }

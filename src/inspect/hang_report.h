@@ -10,5 +10,6 @@ void weft__print_hang(weft__text *text, weft__snapshot *snapshot, const char *he
 
 /* The same for everybody, as a deadlock. It prints nothing if there is no memory for a snapshot. */
 void weft__print_deadlock(weft__text *text);
+void weft__print_all_waits(weft__text *text, const char *heading);
 
 #endif

@@ -8,6 +8,7 @@
 #include "sched/overflow.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
+#include "simnet/simnet.h"
 #include "sync/scope.h"
 #include <stdlib.h>
 #include <string.h>
@@ -23,17 +24,19 @@ enum { DEFAULT_PROCS = 4 };
 typedef struct candidate {
     weft__fiber *fiber;
     weft__task task;
+    uint32_t host; /* of the task */
 } candidate;
 
 typedef struct simulator {
     weft__thread thread;
     weft__proc proc;
-    weft__simulation shared;
+    weft__simnet net;
     weft__task first_task;
     weft_sim_options options;
     candidate *bag;
     size_t count, capacity;
     size_t live; /* fibers that have started and not finished */
+    bool first_has_ended;
     int result;
 } simulator;
 
@@ -48,16 +51,17 @@ static void add_candidate(simulator *sim, candidate added)
     sim->bag[sim->count++] = added;
 }
 
-static void collect(simulator *sim)
+/* The new tasks belong to `host`. */
+static void collect(simulator *sim, uint32_t host)
 {
     weft__run_queue *queue = &sim->proc.queue;
     for (weft__fiber *fiber; (fiber = weft__run_queue_pop_fiber(queue));) {
-        if (fiber->simulation != &sim->shared)
+        if (fiber->simulation != &sim->net.simulation)
             weft__fatal("a simulated task woke a fiber outside its simulation; they must share no object");
         add_candidate(sim, (candidate){.fiber = fiber});
     }
     while (weft__run_queue_task_is_next(queue)) {
-        candidate next = {0};
+        candidate next = {.host = host};
         weft__run_queue_pop_task(queue, &next.task);
         add_candidate(sim, next);
     }
@@ -70,7 +74,8 @@ static void run_fiber(simulator *sim, weft__fiber *fiber)
     sim->live -= fiber->finished;
 }
 
-static void run_one(simulator *sim)
+/* Returns the host whose turn it was. */
+static uint32_t run_one(simulator *sim)
 {
     candidate *drawn = &sim->bag[weft__random_below((uint32_t)sim->count)];
     weft__fiber *fiber = drawn->fiber;
@@ -78,10 +83,12 @@ static void run_one(simulator *sim)
         fiber = weft__fiber_for(&sim->thread, &drawn->task);
         if (!fiber)
             weft__fatal("out of memory for a stack in a simulation");
+        fiber->host = drawn->host;
         sim->live++;
     }
     *drawn = sim->bag[--sim->count];
     run_fiber(sim, fiber);
+    return fiber->host;
 }
 
 /* The earliest among these siblings and below that would change anything. A ticker that nobody reads would otherwise
@@ -97,19 +104,24 @@ static weft_time next_effective(weft__deadline *sibling) /* NOLINT(misc-no-recur
     return next;
 }
 
-static void run_until_still(simulator *sim)
+/* Returns true if it was the time limit that ended the run. */
+static bool run_until_still(simulator *sim)
 {
-    for (;;) {
-        weft__timers_fire(&sim->proc.timers, sim->shared.now);
-        collect(sim);
+    weft_time end = sim->options.time_limit ? weft__later(FIRST_MOMENT, sim->options.time_limit) : WEFT_FOREVER;
+    for (uint32_t host = 0;;) {
+        weft__timers_fire(&sim->proc.timers, sim->net.simulation.now);
+        collect(sim, host);
         if (sim->count) {
-            run_one(sim);
+            host = run_one(sim);
             continue;
         }
+        host = 0;
         weft_time next = next_effective(sim->proc.timers.pending.first);
         if (next == WEFT_FOREVER)
-            return;
-        sim->shared.now = next;
+            return false;
+        sim->net.simulation.now = weft__earlier_of(next, end);
+        if (next > end)
+            return true;
     }
 }
 
@@ -117,20 +129,23 @@ static void give_up_on(const weft__stack *stack, void *arg)
 {
     simulator *sim = arg;
     weft__fiber *fiber = weft__fiber_on(stack);
-    if (weft__racy_load((uintptr_t)&fiber->simulation) == (uintptr_t)&sim->shared && !fiber->finished &&
+    if (weft__racy_load((uintptr_t)&fiber->simulation) == (uintptr_t)&sim->net.simulation && !fiber->finished &&
         weft__claim(fiber->waiter))
         weft__wake(fiber->waiter, WEFT__ABANDONED);
 }
 
-/* Reports the fibers that still wait, and has each leave its queues, so that the objects stay usable. */
-static void abandon_the_rest(simulator *sim)
+static void report_the_rest(const char *heading)
 {
     weft__text text = {0};
-    weft__print_deadlock(&text);
+    weft__print_all_waits(&text, heading);
     weft__print(&text, "\n");
     weft__text_finish(&text, STDERR_FILENO);
+}
 
-    sim->shared.switch_one_in = 0;
+/* Has each fiber that still waits leave its queues, so that the objects stay usable. */
+static void abandon_the_rest(simulator *sim)
+{
+    sim->net.simulation.switch_one_in = 0;
     weft__stacks_freeze();
     weft__stacks_each(give_up_on, sim);
     weft__stacks_unfreeze();
@@ -147,7 +162,10 @@ static void first_task_main(const weft__task *task)
     weft__count_task(true);
     int result = weft__scope_catch(&scope, &landing, task->function, NULL, task->arg);
     weft__count_task(false);
-    WEFT__OWNER(weft__self(), simulator, thread)->result = result;
+    simulator *sim = WEFT__OWNER(weft__self(), simulator, thread);
+    sim->first_has_ended = true;
+    if (!sim->net.failure)
+        sim->net.failure = result;
 }
 
 static void run_once(simulator *sim, uint64_t seed)
@@ -157,16 +175,26 @@ static void run_once(simulator *sim, uint64_t seed)
     weft__thread *thread = &sim->thread;
     thread->random = seed * UINT64_C(0xd6e8feb86659fd93);
     thread->accepted = thread->ended = 0;
-    sim->shared = (weft__simulation){.now = FIRST_MOMENT, .seed = seed, .procs = sim->options.procs};
-    sim->shared.switch_one_in = switch_odds[weft__random_below(sizeof switch_odds / sizeof switch_odds[0])];
+    sim->first_has_ended = false;
+    weft__simnet_begin(&sim->net, &sim->options);
+    sim->net.simulation.now = FIRST_MOMENT;
+    sim->net.simulation.seed = seed;
+    sim->net.simulation.procs = sim->options.procs;
+    sim->net.simulation.switch_one_in = switch_odds[weft__random_below(sizeof switch_odds / sizeof switch_odds[0])];
     sim->proc.queue.order.until_choice = WEFT__OLDEST_TASK_EVERY;
 
     add_candidate(sim, (candidate){.task = sim->first_task});
-    run_until_still(sim);
-    if (sim->live) {
-        abandon_the_rest(sim);
-        sim->result = sim->result ? sim->result : WEFT_EDEADLOCK;
+    bool out_of_time = run_until_still(sim);
+    sim->result = sim->net.failure;
+    if (sim->live && !(out_of_time && sim->first_has_ended)) {
+        report_the_rest(out_of_time ? "time limit" : "deadlock");
+        sim->result = sim->result ? sim->result : out_of_time ? WEFT_EDEADLINE : WEFT_EDEADLOCK;
     }
+    if (sim->live)
+        abandon_the_rest(sim);
+    weft__simnet_end(&sim->net);
+    collect(sim, 0); /* the hooks that this has set off, whose owners are gone */
+    sim->count = 0;
     while (sim->proc.timers.pending.first)
         weft__timer_stop(WEFT__OWNER(sim->proc.timers.pending.first, weft__timer, in_heap));
     weft__trim_fiber_cache(thread, 0);
@@ -178,7 +206,7 @@ static void run_all(weft__thread *thread)
     for (size_t run = 0; run < sim->options.runs && !sim->result; run++)
         run_once(sim, sim->options.seed + run);
     if (sim->result)
-        weft__warn("the simulation failed with seed %llu: %s (%d)", (unsigned long long)sim->shared.seed,
+        weft__warn("the simulation failed with seed %llu: %s (%d)", (unsigned long long)sim->net.simulation.seed,
                    weft_strerror(sim->result), sim->result);
 }
 
@@ -233,10 +261,21 @@ static int run_on_new_thread(simulator *sim)
     return error ? -error : sim->result;
 }
 
+static bool is_share(double share)
+{
+    return share >= 0 && share <= 1;
+}
+
+static bool are_valid(const weft_sim_options *options)
+{
+    return options->procs >= 0 && options->procs <= WEFT__MAX_PROCS && options->time_limit >= 0 &&
+           options->max_delay >= 0 && is_share(options->datagram_loss) && is_share(options->datagram_reorder);
+}
+
 int weft_sim(weft_task *task, void *arg, const weft_sim_options *options)
 {
     weft__refuse_after_fork();
-    if (options && (options->procs < 0 || options->procs > WEFT__MAX_PROCS))
+    if (options && !are_valid(options))
         return -EINVAL;
     simulator *sim = aligned_alloc(_Alignof(simulator), sizeof *sim);
     if (!sim)
@@ -250,7 +289,7 @@ int weft_sim(weft_task *task, void *arg, const weft_sim_options *options)
     sim->first_task = (weft__task){
         first_task_main, task, NULL, arg, __builtin_return_address(0), .stack_order = weft__default_stack_order};
     sim->thread.proc = &sim->proc;
-    sim->thread.simulation = &sim->shared;
+    sim->thread.simulation = &sim->net.simulation;
     sim->proc.owner = &sim->thread;
 
     int result = run_on_new_thread(sim);

@@ -1,4 +1,5 @@
 #include "inspect/wording.h"
+#include "simnet/simnet.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -110,10 +111,26 @@ void weft__print_variable(weft__text *text, weft__code_map *map, const void *add
         weft__print(text, "+%zu", variable.offset);
 }
 
+static bool is_for_descriptor(const weft__sighting *waiting)
+{
+    return waiting->reason >= WEFT__FOR_READABLE && waiting->reason <= WEFT__FOR_EITHER;
+}
+
+/* A simulation sees only itself, and has sockets in place of descriptors. */
+static const char *descriptors(void)
+{
+    return weft__simulated() ? "sockets" : "descriptors";
+}
+
 static void print_object(weft__text *text, weft__code_map *map, const weft__sighting *waiting)
 {
-    bool is_descriptor = waiting->reason >= WEFT__FOR_READABLE && waiting->reason <= WEFT__FOR_EITHER;
-    if (is_descriptor || waiting->reason == WEFT__FOR_PROCESS) {
+    if (is_for_descriptor(waiting) && weft__simulated()) {
+        char socket[WEFT__DESCRIPTION_SIZE];
+        weft__simnet_describe((int)(intptr_t)waiting->object, socket);
+        weft__print(text, "%s", socket);
+        return;
+    }
+    if (is_for_descriptor(waiting) || waiting->reason == WEFT__FOR_PROCESS) {
         weft__print(text, "%s %d", words[waiting->reason].noun, (int)(intptr_t)waiting->object);
         return;
     }
@@ -130,11 +147,11 @@ static void print_purpose(weft__text *text, weft__code_map *map, const weft__bun
         objects += first[i].object != first[i - 1].object;
     weft__print(text, "%s%s", words[first->reason].purpose, words[first->reason].noun ? " " : "");
     if (words[first->reason].noun && objects > 1)
-        weft__print(text, "%zu %s", objects, words[first->reason].nouns);
+        weft__print(text, "%zu %s", objects, is_for_descriptor(first) ? descriptors() : words[first->reason].nouns);
     else if (words[first->reason].noun)
         print_object(text, map, first);
     if (first->reason == WEFT__TO_SELECT && first->object)
-        weft__print(text, first->origins->count ? " on descriptors and channels" : " on descriptors");
+        weft__print(text, " on %s%s", descriptors(), first->origins->count ? " and channels" : "");
     else if (first->reason == WEFT__TO_SELECT)
         weft__print(text, first->origins->count ? " on channels" : " with no channel");
     for (size_t i = 0; i < first->origins->count; i++) {

@@ -18,6 +18,14 @@ int weft__addresses_add(weft__addresses *list, const weft__address *address)
     return 0;
 }
 
+int weft__addresses_add_this_host(weft__addresses *list, bool wildcard, uint16_t port)
+{
+    weft__address v6 = weft__address_of_this_host(AF_INET6, wildcard, port);
+    weft__address v4 = weft__address_of_this_host(AF_INET, wildcard, port);
+    int err = weft__addresses_add(list, &v6);
+    return err ? err : weft__addresses_add(list, &v4);
+}
+
 void weft__addresses_free(weft__addresses *list)
 {
     free(list->at);

@@ -24,8 +24,9 @@ typedef struct weft__addresses {
     size_t count;
 } weft__addresses;
 
-/* Returns 0 or -ENOMEM. */
+/* These return 0 or -ENOMEM. The second adds the wildcard or the loopback address of both families. */
 int weft__addresses_add(weft__addresses *list, const weft__address *address);
+int weft__addresses_add_this_host(weft__addresses *list, bool wildcard, uint16_t port);
 void weft__addresses_free(weft__addresses *list);
 
 /* Lets the families take turns, and otherwise keeps the order. */

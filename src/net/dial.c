@@ -155,7 +155,7 @@ int weft_socket_dial_any(weft_ctx *ctx, const char *const addresses[], size_t n,
     if (!n || n > INT_MAX)
         return -EINVAL;
     weft__addresses given = {0};
-    int err = weft__network_here() ? 0 : -ENOTSUP;
+    int err = 0;
     for (size_t i = 0; i < n && !err; i++) {
         weft__address address;
         weft__name name;

@@ -79,6 +79,7 @@ static int push(weft_socket *socket, const weft_layer *layer, void *state, weft_
         return -ENOMEM;
     }
     (*below)->is_below = true;
+    (*below)->above = self;
     (*below)->has_layer = socket->has_layer;
     socket->has_layer = true;
     *self = (weft__layered){layer, state, *below, .users = 1, .references = 1};

@@ -7,21 +7,12 @@ static const weft__network kernel = {weft__kernel_look_up, weft__kernel_dial, we
 
 const weft__network *weft__network_here(void)
 {
-    return weft__simulated() ? NULL : &kernel;
-}
-
-static int add_this_host(bool wildcard, uint16_t port, weft__addresses *found)
-{
-    weft__address v6 = weft__address_of_this_host(AF_INET6, wildcard, port);
-    weft__address v4 = weft__address_of_this_host(AF_INET, wildcard, port);
-    int err = weft__addresses_add(found, &v6);
-    return err ? err : weft__addresses_add(found, &v4);
+    return weft__simulated() ? weft__simulated()->network : &kernel;
 }
 
 int weft__resolve(weft_ctx *ctx, const char *text, bool to_listen, weft__addresses *found)
 {
-    const weft__network *network = weft__network_here();
-    int err = network ? weft__ctx_err(ctx) : -ENOTSUP;
+    int err = weft__ctx_err(ctx);
     if (err)
         return err;
     weft__address address;
@@ -29,7 +20,8 @@ int weft__resolve(weft_ctx *ctx, const char *text, bool to_listen, weft__address
     err = weft__address_parse(text, &address, &name);
     if (err != WEFT_ENOHOST)
         return err ? err : weft__addresses_add(found, &address);
-    err = name.host[0] ? network->look_up(ctx, &name, found) : add_this_host(to_listen, name.port, found);
+    err = name.host[0] ? weft__network_here()->look_up(ctx, &name, found)
+                       : weft__addresses_add_this_host(found, to_listen, name.port);
     weft__addresses_interleave(found);
     return err;
 }

@@ -15,7 +15,7 @@ typedef struct weft__network {
     int (*listen)(const weft__address *address, const weft_socket_options *options, weft_socket **socket);
 } weft__network;
 
-/* The caller's network, or NULL if it has none. */
+/* The caller's network. */
 const weft__network *weft__network_here(void);
 
 /* Waits only to look up a name. Returns 0 with at least one address, in the order to try them, or as

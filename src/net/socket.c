@@ -8,6 +8,8 @@ void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *s
 {
     *socket = (weft_socket){ops, state, readiness, weft__simulated(), WEFT__SOCKET_OPEN, kind, .is_embedded = true};
     weft_waitgroup_add(&socket->unclosed, 1);
+    if (socket->simulation)
+        weft__list_append(&socket->simulation->sockets, &socket->link);
 }
 
 weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__readiness *readiness,
@@ -23,6 +25,8 @@ weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__re
 
 int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
 {
+    if (weft__unlikely(socket->simulation) && !socket->is_below)
+        weft__sync_point();
     int err = weft__simulated() != socket->simulation ? -ENOTSUP : weft__ctx_err(ctx);
     if (err)
         return err;
@@ -157,6 +161,8 @@ void weft_socket_free(weft_socket *socket)
         return;
     weft_socket_close(socket);
     weft_waitgroup_wait(NULL, &socket->unclosed);
+    if (socket->simulation)
+        weft__list_remove(&socket->simulation->sockets, &socket->link);
     bool is_embedded = socket->is_embedded;
     socket->ops->free(socket->state);
     if (!is_embedded)

@@ -62,6 +62,9 @@ struct weft_socket {
     bool has_layer;
     bool is_below;           /* it belongs to a layer */
     weft_waitgroup unclosed; /* until `close` has run */
+    /* For a simulation, which frees what is left at the end of a run. */
+    weft__link link;
+    struct weft__layered *above;
 };
 
 /* Returns an open socket, or NULL without memory; `state` is then still the caller's. */

@@ -45,6 +45,7 @@ typedef struct weft__fiber {
     weft_task *function;  /* of its task, or its latest */
     uint64_t id;
     struct weft__simulation *simulation;
+    uint32_t host; /* in that; see simnet/simnet.h */
     char name[WEFT__NAME_SIZE];
 } weft__fiber;
 

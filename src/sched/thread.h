@@ -30,6 +30,8 @@ typedef struct weft__simulation {
     uint64_t fibers_made;
     uint32_t switch_one_in; /* how often a synchronising call ends the turn; 0 is never */
     int procs;
+    const struct weft__network *network;
+    weft__list sockets; /* that were made in it, and not freed */
 } weft__simulation;
 
 /* Records last until the shutdown, so a stale pointer to one can always be read. */

@@ -83,6 +83,19 @@ void weft_ctx_free(weft_ctx *ctx)
         destroy(ctx);
 }
 
+/* A child or a hook may yet be freed, and then needs it. A cancellation has made it forget them. */
+void weft__ctx_discard(weft_ctx *ctx)
+{
+    weft__ctx_shards *more = weft__load_relaxed(&ctx->more);
+    bool is_needed = weft__ctx_err(ctx) || ctx->first.listeners.first;
+    for (int i = 0; more && i < WEFT__CTX_SHARDS; i++)
+        is_needed |= more->at[i].shard.listeners.first != NULL;
+    if (is_needed)
+        weft_ctx_free(ctx);
+    else
+        destroy(ctx);
+}
+
 void weft__ctx_spread(weft_ctx *ctx)
 {
     if (weft__likely(!weft__load_relaxed(&ctx->crowded)) || !atomic_exchange(&ctx->crowded, false))

@@ -86,6 +86,9 @@ WEFT__INLINE void weft__ctx_drop(weft_ctx *ctx)
 /* Outside the runtime, with a reference: gives a crowded context its shards. */
 void weft__ctx_spread(weft_ctx *ctx);
 
+/* weft_ctx_free() at the end of a simulated run, whose discarded fibers never drop what they hold. */
+void weft__ctx_discard(weft_ctx *ctx);
+
 /* The rest are for inside the runtime. */
 
 /* Returns 0, or the context's error if it is too late: the listener then hears nothing. */

@@ -12,6 +12,7 @@ struct weft_hook {
     void (*callback)(void *arg);
     void *arg;
     const void *site;
+    uint32_t host; /* in a simulation: that of its maker, and not of whoever cancels */
     _Atomic(weft__fiber *) runner;
     bool freed_by_callback;
     weft_waitgroup running;
@@ -36,6 +37,7 @@ static void hook_main(const weft__task *task)
 {
     weft_hook *hook = task->arg;
     hook->runner = weft__current_fiber();
+    hook->runner->host = hook->host;
     weft__scope scope;
     weft__scope_init(&scope, NULL, NULL);
     weft__scope_run(&scope, call_back, NULL, hook);
@@ -66,6 +68,7 @@ weft_hook *weft_ctx_on_cancel(weft_ctx *ctx, void (*callback)(void *arg), void *
         .callback = callback,
         .arg = arg,
         .site = __builtin_return_address(0),
+        .host = weft__simulated() ? weft__current_fiber()->host : 0,
     };
     weft__start();
     weft__dependants++;

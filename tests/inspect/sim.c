@@ -217,10 +217,7 @@ TEST(a_ticker_that_nobody_reads_keeps_no_run_alive)
 
 TASK(try_the_outside_world)
 {
-    weft_socket *socket;
     EXPECT_EQ(weft_fd_wait(NULL, STDERR_FILENO, WEFT_WRITABLE), -ENOTSUP);
-    EXPECT_EQ(weft_socket_dial(NULL, "127.0.0.1:0", &socket), -ENOTSUP);
-    EXPECT_EQ(weft_socket_listen(NULL, "127.0.0.1:0", &socket), -ENOTSUP);
     return weft_procs() == 3 ? 0 : 1;
 }
 

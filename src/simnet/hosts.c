@@ -1,0 +1,182 @@
+/* Hosts, their names and addresses, and what a test can do to them. */
+#include "simnet/endpoint.h"
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#define FIRST_IPV4 UINT32_C(0xc6120001) /* 198.18.0.1, of the range that RFC 2544 sets aside for tests */
+
+static bool parse_ip(const char *name, struct in6_addr *ip)
+{
+    char text[WEFT__HOST_NAME_SIZE + sizeof "[]:0"];
+    (void)snprintf(text, sizeof text, strchr(name, ':') ? "[%s]:0" : "%s:0", name);
+    weft__address address;
+    if (weft__address_parse(text, &address, &(weft__name){0}) != 0 || weft__is_unix(&address))
+        return false;
+    *ip = weft__ip_of(&address);
+    return true;
+}
+
+bool weft__is_host_name(const char *name)
+{
+    struct in6_addr ip;
+    if (!name || !name[0] || strlen(name) >= WEFT__HOST_NAME_SIZE)
+        return false;
+    if (parse_ip(name, &ip))
+        return !weft__is_on_every_host(&ip);
+    return !strpbrk(name, ":[] ") && strcasecmp(name, "localhost") != 0 && strcmp(name, "unix") != 0;
+}
+
+void weft__host_add(weft__simnet *net, weft__host *host, const char *name)
+{
+    uint32_t index = net->hosts.last ? WEFT__OWNER(net->hosts.last, weft__host, link)->index + 1 : 0;
+    *host = (weft__host){.index = index, .id = index};
+    (void)snprintf(host->name, sizeof host->name, "%s", name);
+    weft__list_append(&net->hosts, &host->link);
+
+    weft__address v4 = {.v4 = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(FIRST_IPV4 + index)}};
+    host->ips[0] = host->ips[1] = weft__ip_of(&v4);
+    memcpy(&host->ips[1], (uint8_t[12]){0xfd}, 12);
+    struct in6_addr given;
+    if (!parse_ip(name, &given))
+        return;
+    if (!IN6_IS_ADDR_V4MAPPED(&given))
+        host->ips[1] = host->ips[0];
+    host->ips[0] = given;
+}
+
+weft__host *weft__host_with_ip(const struct in6_addr *ip)
+{
+    WEFT__EACH (link, &weft__simnet_here()->hosts) {
+        weft__host *host = WEFT__OWNER(link, weft__host, link);
+        if (IN6_ARE_ADDR_EQUAL(ip, &host->ips[0]) || IN6_ARE_ADDR_EQUAL(ip, &host->ips[1]))
+            return host;
+    }
+    return NULL;
+}
+
+weft__host *weft__host_named(const char *name)
+{
+    WEFT__EACH (link, &weft__simnet_here()->hosts)
+        if (strcasecmp(WEFT__OWNER(link, weft__host, link)->name, name) == 0)
+            return WEFT__OWNER(link, weft__host, link);
+    struct in6_addr ip;
+    return parse_ip(name, &ip) ? weft__host_with_ip(&ip) : NULL;
+}
+
+weft__host *weft__own_host(void)
+{
+    uint32_t id = weft__current_fiber()->host;
+    WEFT__EACH (link, &weft__simnet_here()->hosts)
+        if (WEFT__OWNER(link, weft__host, link)->id == id)
+            return WEFT__OWNER(link, weft__host, link);
+    return NULL;
+}
+
+bool weft__can_reach(const weft__host *from, const weft__host *to)
+{
+    return from == to || !(to->is_down || from->cut[to->index] || to->cut[from->index]);
+}
+
+/* It takes time, so a host that is started at the same moment is known by then. */
+int weft__simnet_look_up(weft_ctx *ctx, const weft__name *name, weft__addresses *found)
+{
+    if (strcasecmp(name->host, "localhost") == 0)
+        return weft__addresses_add_this_host(found, false, name->port);
+    int err = weft_sleep(ctx, weft__draw_delay());
+    const weft__host *host = weft__host_named(name->host);
+    if (err || !host)
+        return err ? err : WEFT_ENOHOST;
+    weft__address address = weft__address_from(AF_UNSPEC, &host->ips[0], name->port);
+    return weft__addresses_add(found, &address);
+}
+
+/* Finds the hosts of a call, and on success enters the runtime. */
+static int begin(const char *name, const char *other_name, weft__host **host, weft__host **other)
+{
+    if (!weft__simulated() || !name)
+        return name ? -ENOTSUP : -EINVAL;
+    weft__enter();
+    *host = weft__host_named(name);
+    *other = other_name ? weft__host_named(other_name) : NULL;
+    return !*host || (other_name && !*other) ? weft__simnet_leave(WEFT_ENOHOST) : 0;
+}
+
+static void check_keepalives(void)
+{
+    WEFT__EACH (link, &weft__simnet_here()->endpoints)
+        weft__keepalive_check(WEFT__OWNER(link, weft__endpoint, link));
+}
+
+static int set_cut(const char *name, const char *other_name, bool cut)
+{
+    weft__host *host, *other;
+    int err = begin(name, other_name, &host, &other);
+    if (err)
+        return err;
+    if (!other)
+        memset(host->cut, cut, sizeof host->cut);
+    WEFT__EACH (link, &weft__simnet_here()->hosts) {
+        weft__host *each = WEFT__OWNER(link, weft__host, link);
+        if (!other || each == other)
+            host->cut[each->index] = each->cut[host->index] = cut;
+    }
+    check_keepalives();
+    return weft__simnet_leave(0);
+}
+
+int weft_sim_partition(const char *host, const char *other)
+{
+    return set_cut(host, other, true);
+}
+
+int weft_sim_heal(const char *host, const char *other)
+{
+    return set_cut(host, other, false);
+}
+
+static bool joins(const weft__endpoint *stream, const weft__host *host, const weft__host *other)
+{
+    return (stream->host == host && (!other || stream->peer_host == other)) ||
+           (stream->peer_host == host && (!other || stream->host == other));
+}
+
+int weft_sim_reset(const char *host, const char *other)
+{
+    weft__host *one, *another;
+    int err = begin(host, other, &one, &another);
+    if (err)
+        return err;
+    for (weft__link *link = weft__simnet_here()->endpoints.first, *next; link; link = next) {
+        next = link->next;
+        weft__endpoint *each = WEFT__OWNER(link, weft__endpoint, link);
+        bool has_met_peer = each->connected || each->other;
+        if (each->kind != WEFT__STREAM || !has_met_peer || !joins(each, one, another))
+            continue;
+        weft__stream_fail(each, -ECONNRESET);
+        if (each->released)
+            weft__endpoint_free(each);
+    }
+    return weft__simnet_leave(0);
+}
+
+int weft_sim_crash(const char *host)
+{
+    weft__host *crashed, *none;
+    int err = begin(host, NULL, &crashed, &none);
+    if (err)
+        return err;
+    if (crashed == &weft__simnet_here()->main_host)
+        return weft__simnet_leave(-EINVAL);
+    crashed->is_down = true;
+    crashed->id += WEFT__MAX_HOSTS;
+    for (weft__link *link = weft__simnet_here()->endpoints.first, *next; link; link = next) {
+        next = link->next;
+        weft__endpoint *each = WEFT__OWNER(link, weft__endpoint, link);
+        if (each->host == crashed)
+            weft__endpoint_crash(each);
+    }
+    check_keepalives();
+    weft__host_tasks_cancel(crashed);
+    return weft__simnet_leave(0);
+}
