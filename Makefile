@@ -68,8 +68,8 @@ abi: export CC = gcc
 abi: override BUILD := $(BUILD)/abi
 abi:
 	@scripts/need-packages build test
-	$(call build,OFF,--target weft_shared weft_curl_shared weft_posix_shared)
-	scripts/abi store "$(BUILD)/src/libweft.so" "$(BUILD)/curl/libweft-curl.so" "$(BUILD)/posix/libweft-posix.so"
+	$(call build,OFF,--target weft_shared weft_curl_shared weft_posix_shared weft_tls_shared)
+	scripts/abi store "$(BUILD)"/*/libweft*.so
 
 deb: all
 	@scripts/need-packages deb

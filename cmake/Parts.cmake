@@ -44,3 +44,29 @@ function(weft_add_part directory)
         message(STATUS "weft: leaving out ${path}/, which needs ${missing}")
     endif()
 endfunction()
+
+# weft_add_library(<name> SOURCES <file>... [LIBRARIES <library>...])
+# Builds libweft-<name> on the core, as the targets weft::<name> and weft::<name>_static. Install.cmake installs it with
+# include/weft/<name>.h and cmake/weft-<name>.pc.in.
+function(weft_add_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 with "" "" "SOURCES;LIBRARIES")
+    foreach(kind shared static)
+        string(TOUPPER ${kind} type)
+        add_library(weft_${name}_${kind} ${type} ${with_SOURCES})
+        target_link_libraries(weft_${name}_${kind} PUBLIC weft_${kind} ${with_LIBRARIES})
+        set_target_properties(weft_${name}_${kind} PROPERTIES OUTPUT_NAME weft-${name} C_VISIBILITY_PRESET hidden
+                                                              POSITION_INDEPENDENT_CODE ON)
+    endforeach()
+    add_library(weft::${name} ALIAS weft_${name}_shared)
+    add_library(weft::${name}_static ALIAS weft_${name}_static)
+    set_target_properties(weft_${name}_shared PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
+                                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+    set_target_properties(weft_${name}_static PROPERTIES EXPORT_NAME ${name}_static)
+
+    set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+    if(NOT EXISTS "${exports}")
+        set(exports "${PROJECT_SOURCE_DIR}/src/exports.map")
+    endif()
+    target_link_options(weft_${name}_shared PRIVATE "LINKER:--version-script=${exports}")
+    set_target_properties(weft_${name}_shared PROPERTIES LINK_DEPENDS "${exports}")
+endfunction()

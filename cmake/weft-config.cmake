@@ -1,5 +1,6 @@
 # find_package(weft) gives weft::weft and weft::weft_static, and weft::posix and weft::posix_static.
 # Where libcurl is found it also gives weft::curl and weft::curl_static; COMPONENTS curl insists on them.
+# Likewise OpenSSL 3 gives weft::tls and weft::tls_static, which are the component tls.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/weft-targets.cmake")
@@ -14,6 +15,14 @@ if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/weft-curl-targets.cmake")
     if(CURL_FOUND)
         include("${CMAKE_CURRENT_LIST_DIR}/weft-curl-targets.cmake")
         set(weft_curl_FOUND TRUE)
+    endif()
+endif()
+
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/weft-tls-targets.cmake")
+    find_package(OpenSSL 3 QUIET)
+    if(OpenSSL_FOUND)
+        include("${CMAKE_CURRENT_LIST_DIR}/weft-tls-targets.cmake")
+        set(weft_tls_FOUND TRUE)
     endif()
 endif()
 

@@ -107,6 +107,7 @@ endif()
 
 if(WEFT_EXTRAS)
     weft_add_part(posix PARTS posix)
+    weft_add_part(tls PARTS tls)
     weft_add_part(curl PARTS curl)
     weft_add_part(cli PARTS cli PROGRAMS python3)
     weft_add_part(store PARTS cli PROGRAMS python3)

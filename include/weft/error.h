@@ -16,6 +16,13 @@
 #define WEFT_ENOHOST (-4103)   /**< The host name does not exist. */
 #define WEFT_EOF (-4104)       /**< The stream has ended. */
 
+/* From weft-tls, whose weft_tls_strerror() says more. */
+#define WEFT_ETLS (-4120)       /**< The peer refused, or broke the protocol. */
+#define WEFT_EUNTRUSTED (-4121) /**< The peer's certificate does not lead to a trusted one. */
+#define WEFT_EWRONGNAME (-4122) /**< The peer's certificate is for another name. */
+#define WEFT_EEXPIRED (-4123)   /**< A certificate of the peer's has expired, or is not valid yet. */
+#define WEFT_ETRUNCATED (-4124) /**< The stream was cut before its proper end. */
+
 /** Describes any code. The text is static, and never NULL. */
 WEFT_API const char *weft_strerror(int code);
 

@@ -32,6 +32,16 @@ const char *weft_strerror(int code)
         return "no such host";
     case WEFT_EOF:
         return "end of the stream";
+    case WEFT_ETLS:
+        return "TLS protocol error or refusal";
+    case WEFT_EUNTRUSTED:
+        return "certificate is not from a trusted issuer";
+    case WEFT_EWRONGNAME:
+        return "certificate does not match the host name";
+    case WEFT_EEXPIRED:
+        return "certificate has expired or is not yet valid";
+    case WEFT_ETRUNCATED:
+        return "stream truncated";
     default:
         if (code > 0)
             return "error defined by the task";

@@ -14,6 +14,7 @@ EXAMPLE = SOURCE / "examples/worker_pool.c"
 CMAKE, CC, CXX = (os.environ[name] for name in ("CMAKE", "CC", "CXX"))
 HAS_CURL = bool(os.environ["HAS_CURL"])
 HAS_POSIX = bool(os.environ["HAS_POSIX"])
+HAS_TLS = bool(os.environ["HAS_TLS"])
 HAS_PROGRAM = bool(os.environ["HAS_PROGRAM"])
 BUILD = Path(os.environ["BUILD_DIR"])
 

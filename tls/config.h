@@ -1,0 +1,25 @@
+/* The inside of a weft_tls. Only the sessions and the count change after weft_tls_new(). */
+#ifndef WEFT_TLS_CONFIG_H
+#define WEFT_TLS_CONFIG_H
+
+#include "sessions.h"
+#include <weft/tls.h>
+
+struct weft_tls {
+    SSL_CTX *openssl;
+    _Atomic size_t references;    /* the owner, and each connection */
+    weft__tls_sessions *sessions; /* NULL if none are kept */
+    unsigned char *protocols;     /* as ALPN sends them: each after a byte with its length */
+    unsigned protocols_size;
+    bool insecure;
+    int client_verification; /* a mode for SSL_set_verify() */
+    weft_duration handshake_timeout;
+    int (*choose)(weft_ctx *ctx, const char *name, weft_tls **chosen, void *user);
+    void *user;
+};
+
+/* Each side's callbacks for OpenSSL. */
+void weft__tls_prepare_client(weft_tls *tls);
+void weft__tls_prepare_server(weft_tls *tls);
+
+#endif
