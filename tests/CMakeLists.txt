@@ -89,7 +89,8 @@ target_include_directories(test_cgroup_files PRIVATE "${PROJECT_SOURCE_DIR}/src"
 
 weft_add_test_file(inside/midway.c STATIC LIBRARIES inspect_support)
 weft_add_fault_test_file(inside/thief.c clock_gettime)
-foreach(target test_midway test_thief)
+weft_add_test_file(inside/sharing.c STATIC)
+foreach(target test_midway test_thief test_sharing)
     target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
     target_compile_options(${target} PRIVATE -fno-strict-aliasing)
 endforeach()

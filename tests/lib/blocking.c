@@ -178,3 +178,37 @@ DEATH_TEST(unmatched_end_aborts, "weft_blocking_end")
 {
     weft_run(NULL, end_without_a_beginning, NULL);
 }
+
+static atomic_int calls_without_processor;
+
+TASK(make_short_calls)
+{
+    for (int i = 0; i < 20; i++) {
+        weft_stats stats = stats_now();
+        /* With one processor, it can only be idle if this turn has given it up. */
+        calls_without_processor += stats.idle_procs == 1;
+        usleep(3000);
+        weft_yield();
+    }
+    return 0;
+}
+
+TASK(keep_yielding_briefly)
+{
+    for (int i = 0; i < 20000; i++)
+        weft_yield();
+    return 0;
+}
+
+SINGLE_TEST(unannounced_calls_are_expected_while_they_last)
+{
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 1}));
+    for (int i = 0; i < 3; i++)
+        EXPECT_OK(weft_go(NULL, make_short_calls, NULL));
+    EVENTUALLY(weft_fiber_count() == 0);
+    EXPECT_GT(calls_without_processor, 10);
+
+    uint64_t before = stats_now().handoffs;
+    EXPECT_OK(weft_run(NULL, keep_yielding_briefly, NULL));
+    EXPECT_LT(stats_now().handoffs - before, 2000);
+}

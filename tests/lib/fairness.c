@@ -156,3 +156,134 @@ THREAD_TEST(idle_program_uses_no_cpu)
     weft_ctx_free(ctx);
     EVENTUALLY(weft_fiber_count() == 0);
 }
+
+static atomic_int starts, old_starts;
+enum { OLD_TASKS = 10000 };
+
+TASK(count_old_start)
+{
+    old_starts++;
+    return 0;
+}
+
+TASK(respawn_slowly)
+{
+    for (weft_time until = weft_now() + 20 * WEFT_US; weft_now() < until;)
+        continue;
+    starts++;
+    return old_starts < OLD_TASKS ? weft_go(NULL, respawn_slowly, NULL) : 0;
+}
+
+TASK(bury_tasks)
+{
+    for (int i = 0; i < OLD_TASKS; i++)
+        EXPECT_OK(weft_go(NULL, count_old_start, NULL));
+    return weft_go(NULL, respawn_slowly, NULL);
+}
+
+/* At most 500 new tasks fit into a round of 10 ms, and a slow machine only makes them fewer. */
+SINGLE_TEST(old_tasks_overtake_a_chain_of_new_ones)
+{
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 1}));
+    EXPECT_OK(weft_go(NULL, bury_tasks, NULL));
+    EVENTUALLY(weft_fiber_count() == 0);
+    EXPECT_LT(starts, OLD_TASKS / 2);
+}
+
+static gauge open_nodes;
+
+typedef struct node {
+    int height;
+    weft_waitgroup *siblings;
+} node;
+
+TASK(grow_slow_tree)
+{
+    node *own = arg;
+    weft_waitgroup children = {0};
+    node child = {own->height - 1, &children};
+    gauge_enter(&open_nodes);
+    for (int i = 0; i < 4 && own->height; i++) {
+        weft_waitgroup_add(&children, 1);
+        EXPECT_OK(weft_go(NULL, grow_slow_tree, &child));
+    }
+    EXPECT_OK(weft_waitgroup_wait(NULL, &children));
+    for (weft_time until = weft_now() + 2 * WEFT_US; weft_now() < until;)
+        continue;
+    gauge_leave(&open_nodes);
+    weft_waitgroup_done(own->siblings);
+    return 0;
+}
+
+/* Its 21,845 inner nodes would all be open at once if its old tasks simply went first. */
+SINGLE_TEST(tree_that_outlasts_many_rounds_stays_on_few_stacks)
+{
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 1}));
+    weft_waitgroup whole = {0};
+    weft_waitgroup_add(&whole, 1);
+    EXPECT_OK(weft_go(NULL, grow_slow_tree, &(node){8, &whole}));
+    EXPECT_OK(weft_waitgroup_wait(NULL, &whole));
+    EXPECT_LT(open_nodes.peak, 2000);
+}
+
+TASK(count_turns)
+{
+    for (; !stop; weft_yield())
+        starts++;
+    return 0;
+}
+
+TASK(return_count)
+{
+    return starts;
+}
+
+TASK(run_beside_yielding_fibers)
+{
+    for (int i = 0; i < 4; i++)
+        EXPECT_OK(weft_go(NULL, count_turns, NULL));
+    int overtaken = 0;
+    for (int i = 0; i < 1000; i++) {
+        int before = starts;
+        overtaken += weft_run(NULL, return_count, NULL) != before;
+    }
+    EXPECT_LT(overtaken, 100); /* the monitor may take a page fault for a blocking call */
+    EXPECT_GE(starts, 1000);
+    stop = true;
+    return 0;
+}
+
+SINGLE_TEST(awaited_task_starts_next_and_starves_nothing)
+{
+    EXPECT_OK(weft_configure(&(weft_config){.procs = 1, .no_preemption = true}));
+    EXPECT_OK(weft_run(NULL, run_beside_yielding_fibers, NULL));
+}
+
+static atomic_bool child_started;
+
+TASK(note_start)
+{
+    child_started = true;
+    return 0;
+}
+
+TASK(idle_along_then_block)
+{
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 150; i++) {
+            EXPECT_OK(weft_sleep(NULL, 300 * WEFT_US));
+            EXPECT_OK(weft_go(NULL, do_nothing, NULL));
+        }
+        child_started = false;
+        EXPECT_OK(weft_go(NULL, note_start, NULL));
+        while (!child_started)
+            usleep(100);
+    }
+    return 0;
+}
+
+/* After a light load the wake-up for a new task is put off, in the hope that its own thread gets to it. */
+SINGLE_TEST(task_behind_a_blocked_fiber_starts_after_a_light_load)
+{
+    EXPECT_OK(weft_run(NULL, idle_along_then_block, NULL));
+}
