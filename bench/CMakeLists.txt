@@ -12,7 +12,8 @@ target_link_libraries(yardstick-pthreads PRIVATE Threads::Threads)
 
 # counts/measure.py makes its own build, which also counts locks. This one keeps the source compiling.
 add_executable(counts counts/counts.c)
-target_link_libraries(counts PRIVATE weft::weft)
+target_link_libraries(counts PRIVATE weft::weft_static)
+target_include_directories(counts PRIVATE ../src)
 
 add_executable(hashers container/hashers.c)
 target_link_libraries(hashers PRIVATE weft::weft)

@@ -63,6 +63,8 @@ inline call_searcher(share, from) {
     }
 }
 
+/* Any time may pass between the claim and the call. So this also covers a search that deferral.c puts off, and that
+ * the monitor then calls. */
 inline wake_searcher() {
     if
     :: d_step { !searching -> searching = 1; flag = false }; call_searcher(0, 0)

@@ -1,5 +1,6 @@
 /* Usage: counts wake-up|search|io ROUNDS. Repeats one operation of the scheduler for measure.py to count under
- * Callgrind, and prints how many shared locks that took. It uses the public interface only. */
+ * Callgrind, and prints how many shared locks that took and how many processors were busy. */
+#include "sched/thread.h"
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -40,10 +41,22 @@ static void must(bool succeeded)
         abort();
 }
 
-/* Gives its processor a thread and a distant timer. With `keeps` it then keeps the processor, and executes nothing. */
+static int hold_thread(weft_ctx *ctx, void *arg)
+{
+    (void)ctx;
+    (void)arg;
+    weft_blocking_begin();
+    pthread_barrier_wait(&all_started);
+    weft_blocking_end();
+    return 0;
+}
+
+/* Gives its processor a distant timer. With `keeps` it then keeps the processor, and executes nothing. */
 static int occupy(weft_ctx *ctx, void *keeps)
 {
     weft_ctx_with_timeout(ctx, 3600 * WEFT_SECOND);
+    if (keeps)
+        weft__enter(); /* or the monitor would find it blocked */
     pthread_barrier_wait(&all_started);
     while (keeps)
         pause();
@@ -62,6 +75,17 @@ static int keep_reading(weft_ctx *ctx, void *arg)
     for (char byte; weft_fd_wait(ctx, pipe_ends[0], WEFT_READABLE) == 0 && read(pipe_ends[0], &byte, 1) == 1;)
         report_done(ctx, arg);
     return 0;
+}
+
+/* One at a time, so that each finds a processor idle. With `keep_half`, every other one gets an argument. */
+static void start_on_all(int procs, weft_task *task, bool keep_half)
+{
+    for (int i = 0; i < procs; i++) {
+        usleep(3 * REST_US);
+        must(weft_go(NULL, task, keep_half && i % 2 ? &done : NULL) == 0);
+    }
+    pthread_barrier_wait(&all_started);
+    usleep(100 * REST_US);
 }
 
 static void play_rounds(long rounds, bool io)
@@ -84,12 +108,9 @@ int main(int argc, char **argv)
     int procs = weft_procs();
     must(pipe(pipe_ends) == 0 && sem_init(&done, 0, 0) == 0);
     must(pthread_barrier_init(&all_started, NULL, (unsigned)procs + 1) == 0);
-    /* One at a time, so that each finds a processor of its own idle. */
-    for (int i = 0; i < procs; i++) {
-        must(weft_go(NULL, occupy, search && i % 2 ? &done : NULL) == 0);
-        usleep(10 * REST_US);
-    }
-    pthread_barrier_wait(&all_started);
+    /* Threads first: while one is missing, the monitor takes processors from those that block. */
+    start_on_all(procs, hold_thread, false);
+    start_on_all(procs, occupy, search);
     if (io)
         must(weft_go(NULL, keep_reading, NULL) == 0);
     play_rounds(50, io);
@@ -99,6 +120,8 @@ int main(int argc, char **argv)
     play_rounds(strtol(argv[2], NULL, 10), io);
     long counted = shared_locks;
     CALLGRIND_STOP_INSTRUMENTATION;
-    printf("%ld\n", counted);
+    weft_stats stats;
+    weft_get_stats(&stats);
+    printf("%ld %zu\n", counted, (size_t)procs - stats.idle_procs);
     return 0;
 }

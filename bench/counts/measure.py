@@ -8,6 +8,7 @@ library is compiled with a count of its locks, and runs under Callgrind, which a
 import argparse
 import os
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -30,7 +31,7 @@ def build(source: Path, folder: Path) -> Path:
 
 
 def add_up(profile: Path) -> Counter[str]:
-    """The events of a Callgrind profile, without the counting of locks. Only Valgrind enters the kernel for the time."""
+    """The events of a Callgrind profile, less the counting of locks and the system calls that read the clock."""
     totals: Counter[str] = Counter()
     events: list[str] = []
     function = previous = ""
@@ -50,12 +51,15 @@ def add_up(profile: Path) -> Counter[str]:
 def count(program: Path, operation: str, procs: int) -> tuple[float, float, float]:
     """Instructions, shared locks and system calls for one round."""
     profile = program.with_name("profile")
-    locks = subprocess.check_output(
+    output = subprocess.check_output(
         ["valgrind", "-q", "--tool=callgrind", "--instr-atstart=no", "--collect-systime=yes", "--fair-sched=yes",
          "--compress-strings=no", "--compress-pos=no", f"--callgrind-out-file={profile}", program, operation,
          str(ROUNDS)], env=os.environ | {"WEFT_PROCS": str(procs)}, timeout=300)
+    locks, busy = map(int, output.split())
+    if abs(busy - (procs // 2 if operation == "search" else 0)) > procs // 8:
+        sys.exit(f"{operation}: {busy} of {procs} processors were busy; try again on a quieter machine")
     totals = add_up(profile)
-    return totals["Ir"] / ROUNDS, int(locks) / ROUNDS, totals["sysCount"] / ROUNDS
+    return totals["Ir"] / ROUNDS, locks / ROUNDS, totals["sysCount"] / ROUNDS
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 #include "sched/blocking.h"
 #include "sched/preempt.h"
+#include "sched/runtime.h"
 #include <sys/resource.h>
 
 /* A needless hand-off costs about an eighth of the monitor's delay. The credit is a hint, so a lost update is harmless.
@@ -27,6 +28,9 @@ static bool hand_off_early(weft__thread *thread)
     /* A trace shows only the turns that have a processor. And a preempted fiber would keep this one for a slice. */
     if (credit <= 0 || weft__load_relaxed(&weft__sched.tracing) ||
         (weft__load_relaxed(&weft__sched.held_count) && !weft__runnable(&proc->queue)))
+        return false;
+    /* Turns that compute would start past that limit, since they are not preempted yet. */
+    if (weft__config.max_preempted && weft__load_relaxed(&weft__sched.held_count))
         return false;
     weft__store_relaxed(&proc->blocking_credit, credit - 1);
     return weft__set_alarm(thread) && weft__evict(proc, thread);

@@ -47,8 +47,9 @@ void weft__limits_start(void)
 
 void weft__limits_update(void)
 {
-    int most_held = weft__config.max_preempted ? weft__config.max_preempted : limits.held.allowed;
-    bool paused = weft__sched.held_count >= most_held || limits.too_many_blocked;
+    int held = weft__sched.held_count, most = weft__config.max_preempted;
+    bool paused =
+        (most ? held + weft__sched.released_count >= most : held >= limits.held.allowed) || limits.too_many_blocked;
     if (paused != weft__sched.tasks_paused)
         weft__sched.tasks_paused = paused;
 }
@@ -115,7 +116,7 @@ static bool at_max_threads(void)
 
 static bool at_max_preempted(void)
 {
-    return weft__config.max_preempted && preempted_fibers() >= weft__config.max_preempted;
+    return weft__config.max_preempted && preempted_fibers() + weft__sched.released_count >= weft__config.max_preempted;
 }
 
 static bool tasks_wait(void)

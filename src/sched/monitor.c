@@ -148,9 +148,8 @@ static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_ti
         seen->sampled_at = 0;
         return false;
     }
-    if (is_blocked(seen, now)) {
-        weft__note_blocking(proc); /* first, for the processor's next thread to see */
-        weft__evict(proc, owner);
+    if (is_blocked(seen, now) && weft__evict(proc, owner)) {
+        weft__note_blocking(proc);
         weft__set_alarm(owner);
         return true;
     }

@@ -38,6 +38,15 @@ static void count_held(int change)
     weft__limits_update();
 }
 
+void weft__end_release(weft__thread *thread)
+{
+    if (!thread->released)
+        return;
+    thread->released = false;
+    weft__sched.released_count--;
+    weft__limits_update();
+}
+
 static void put_off_held(void)
 {
     weft__sched.held_due = weft__clock() + HELD_TURN_EVERY / weft__sched.procs;
@@ -134,6 +143,7 @@ static void join_line(weft__thread *thread, weft__thread_state as)
         put_off_held();
     weft__list_append(&weft__sched.held, &thread->link);
     count_held(1);
+    weft__end_release(thread);
     weft__sched.preemptions++;
 }
 
@@ -169,10 +179,13 @@ void weft__serve_line(weft_time now)
 {
     weft__lock_scheduler();
     weft__thread *next = NULL;
-    if (weft__idle_procs() && (weft__sched.returning.first || now >= weft__sched.held_due))
+    if (weft__idle_procs() && (weft__sched.returning.first || now >= weft__sched.held_due)) {
         next = next_in_line(false, now >= weft__sched.held_due);
-    else if (weft__sched.held.first && now >= weft__sched.held_due + LONGEST_STANDSTILL)
+    } else if (weft__sched.held.first && now >= weft__sched.held_due + LONGEST_STANDSTILL) {
+        weft__sched.released_count++;
         next = pop_held();
+        next->released = true;
+    }
     if (next) {
         hand_to(next, NULL);
         next->handed = weft__take_idle_proc(next);

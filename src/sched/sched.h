@@ -43,7 +43,7 @@ typedef struct weft__scheduler {
     _Atomic uint64_t preemptions, handoffs;
 
     /* Read at every visit home, and so kept away from the lock. */
-    _Alignas(WEFT__CACHE_LINE) _Atomic int threads, pinned, returning_count, held_count;
+    _Alignas(WEFT__CACHE_LINE) _Atomic int threads, pinned, returning_count, held_count, released_count;
     _Atomic bool thread_starting;
     _Atomic weft_time held_due; /* when a held thread goes ahead of other work */
     bool returning_goes_first;
@@ -149,9 +149,13 @@ bool weft__needs_sentinel(void);
  * False if the thread should exit. */
 bool weft__go_idle(weft__thread *thread, bool watch);
 
-/* procs.c: ownership. This needs the scheduler's lock. */
+/* procs.c: ownership. These need the scheduler's lock. */
 
 void weft__set_owner(weft__proc *proc, weft__thread *owner);
+
+/* A thread that weft__serve_line() let run without a processor counts as preempted until this: until it is held
+ * again, or its turn is over. */
+void weft__end_release(weft__thread *thread);
 
 /* These take it themselves. */
 

@@ -133,6 +133,14 @@ static void wait_for_stack(weft__thread *thread, shortage *lack)
         weft__nap(WEFT_MS);
 }
 
+static void end_release(weft__thread *thread)
+{
+    weft__lock_scheduler();
+    weft__end_release(thread);
+    weft__unlock_scheduler();
+    weft__attend(); /* tasks may start again */
+}
+
 void weft__schedule(weft__thread *thread)
 {
     shortage lack = {0};
@@ -155,6 +163,8 @@ void weft__schedule(weft__thread *thread)
         thread->picked_task.main = NULL;
         if (fiber)
             weft__run_turn(thread, fiber);
+        if (weft__unlikely(thread->released))
+            end_release(thread);
         if (thread->cached > 2 * KEPT_FIBERS)
             weft__trim_fiber_cache(thread, KEPT_FIBERS);
     }

@@ -69,6 +69,7 @@ struct weft__thread {
     _Alignas(WEFT__CACHE_LINE) _Atomic weft__thread_state state;
     weft__link link;
     struct weft__proc *handed; /* given to it while it slept */
+    bool released;             /* from a hold, to run without a processor */
     weft__event event;
 
     /* For the monitor and the keeper. */
