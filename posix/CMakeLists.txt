@@ -2,7 +2,7 @@ set(sources call.c connect.c descriptor.c lock.c next.c poll.c read.c sleep.c wa
 
 # Within its own poll() and sleeps, ThreadSanitizer checks our memory accesses but ignores our atomics. So in a build
 # with it, our functions must come ahead of its own, as they do only from within the program.
-if(WEFT_SANITIZE MATCHES thread)
+if(WEFT_SANITIZE MATCHES thread OR CMAKE_C_FLAGS MATCHES "-fsanitize=[a-z,]*thread")
     add_library(weft_posix_shared STATIC ${sources})
     set_target_properties(weft_posix_shared PROPERTIES ARCHIVE_OUTPUT_DIRECTORY for-shared-core)
 else()

@@ -161,6 +161,8 @@ For example: fiber 7 frame apply level 4 info locals"""
             print(re.sub(rf"\A#0 .*?(?=^#{first} )", "", output, flags=re.DOTALL | re.MULTILINE), end="")
 
 
+# That is weft_interrupt_signal(), unless the program has taken it.
+gdb.execute("handle SIG61 nostop noprint pass", to_string=True)
 graft = Graft()
 register_unwinder(None, graft, replace=True)
 InfoFibers("info fibers", gdb.COMMAND_STATUS)

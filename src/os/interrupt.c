@@ -22,23 +22,32 @@ static void do_nothing(int number)
     (void)number;
 }
 
-static bool is_available(int number)
+static void install_handler(int number)
 {
-    struct sigaction current;
-    return sigaction(number, NULL, &current) == 0 &&
-           (current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN || current.sa_handler == do_nothing);
+    sigaction(number, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_ONSTACK}, NULL);
 }
 
-/* Also installs the handler again, in case the program has reset all signals. Callers that race agree. */
+/* False if the signal is the program's. */
+static bool try_to_take(int number)
+{
+    struct sigaction current;
+    if (sigaction(number, NULL, &current) != 0)
+        return false;
+    bool is_free = current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN;
+    if (is_free)
+        install_handler(number);
+    return is_free || current.sa_handler == do_nothing;
+}
+
+/* For every use, since the program may have reset all signals, or taken ours. Callers that race agree. */
 static int take_signal(void)
 {
     int number = FIRST_CHOICE;
-    while (number >= SIGRTMIN && !is_available(number))
+    while (number >= SIGRTMIN && !try_to_take(number))
         number--;
     /* A program that handles them all has no use for this one in particular. */
     if (number < SIGRTMIN)
-        number = FIRST_CHOICE;
-    sigaction(number, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_ONSTACK}, NULL);
+        install_handler(number = FIRST_CHOICE);
     chosen = number;
     return number;
 }
