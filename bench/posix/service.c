@@ -18,9 +18,8 @@
 
 enum { CLIENTS = 1000, CONNECTIONS = 32, FAILED = 1 };
 #define WARM_UP (100 * WEFT_MS)
-#define DURATION (500 * WEFT_MS)
+#define DURATION (500 * WEFT_MS) /* also the grace of a shutdown */
 #define DEADLINE (200 * WEFT_MS)
-#define GRACE (500 * WEFT_MS)
 
 static const char *backend, *address, *manner;
 static bool hangs; /* the server never answers */
@@ -179,7 +178,7 @@ int main(int argc, char **argv)
 
     weft_time start = weft_now();
     long before = served;
-    weft_sleep(NULL, is(measure, "shutdown") ? GRACE : DURATION);
+    weft_sleep(NULL, DURATION);
     double rate = (double)(served - before) * WEFT_SECOND / (double)(weft_now() - start);
     stopping = true;
     if (is(measure, "shutdown"))

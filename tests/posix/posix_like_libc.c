@@ -246,7 +246,7 @@ TEST(waitall_and_low_water_marks_are_kept)
 
 TASK(trade_datagrams)
 {
-    struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)}, from[2];
+    struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)}, from[2] = {0};
     int fd = socket(AF_INET, SOCK_DGRAM, 0);
     EXPECT_OK(bind(fd, (struct sockaddr *)&own, sizeof own));
     EXPECT_OK(getsockname(fd, (struct sockaddr *)&own, &(socklen_t){sizeof own}));

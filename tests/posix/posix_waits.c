@@ -172,8 +172,6 @@ TASK(make_attempt_in_call)
     return weft_posix_call(ctx, make_attempt, arg);
 }
 
-#define FOR_EACH(call) for (const struct call *call = calls; (call) < calls + COUNT_OF(calls); (call)++)
-
 TEST(each_ends_at_a_deadline)
 {
     FOR_EACH (call) {
