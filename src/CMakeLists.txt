@@ -7,6 +7,8 @@ target_include_directories(weft_objects PRIVATE . ../include)
 target_compile_options(weft_objects PRIVATE -fno-strict-aliasing -fno-plt -fno-semantic-interposition)
 set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
+set_source_files_properties(os/spawn.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+
 add_library(weft_shared SHARED $<TARGET_OBJECTS:weft_objects>)
 add_library(weft_static STATIC $<TARGET_OBJECTS:weft_objects>)
 add_library(weft::weft ALIAS weft_shared)

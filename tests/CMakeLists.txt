@@ -65,6 +65,7 @@ foreach(file IN LISTS files)
     weft_add_test_file("${file}")
 endforeach()
 target_sources(test_buffered PRIVATE support/reader_model.c)
+target_compile_definitions(test_process PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
 target_link_libraries(test_rounding PRIVATE m)
 set_source_files_properties(lib/stack.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
 

@@ -6,7 +6,8 @@
  * handler, each such group gets that signal too.
  *
  * A `status` is that of waitpid(), for WIFEXITED() and its kin, or -1 if there is none. It may be NULL. If SIGCHLD is
- * ignored, or other code has reaped the child, a wait returns -ECHILD once the child has ended. */
+ * ignored, or other code has reaped the child, a wait returns -ECHILD once the child has ended; but from Linux 6.15
+ * it still gets the status. */
 #ifndef WEFT_PROCESS_H
 #define WEFT_PROCESS_H
 

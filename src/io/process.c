@@ -2,11 +2,10 @@
 #include "io/process.h"
 #include "net/descriptor.h"
 #include "os/clock.h"
-#include "os/valgrind.h"
+#include "os/spawn.h"
 #include "sync/context.h"
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #define DEFAULT_GRACE WEFT_SECOND
@@ -48,9 +47,6 @@ int weft_process_start(weft_ctx *ctx, const char *const argv[], const weft_proce
         destroy(made);
         return err;
     }
-    /* Valgrind does not know this call, and says so at length. */
-    if (!RUNNING_ON_VALGRIND)
-        made->pidfd = (int)syscall(SYS_pidfd_open, made->id, 0);
     *process = made;
     return 0;
 }
@@ -107,7 +103,7 @@ static bool try_to_reap(weft_process *process)
     if (found) {
         process->reaped = true;
         if (found < 0)
-            process->status = -1;
+            process->status = weft__status_of_reaped(process->pidfd);
         weft__forwarding_end(process->forwarding);
         process->forwarding = NULL;
     }

@@ -18,11 +18,11 @@ struct weft_process {
 
     weft_mutex mutex; /* for the rest */
     bool reaped;
-    int status;                   /* -1 if somebody else has taken it */
+    int status;                   /* -1 if it was lost */
     weft__forwarding *forwarding; /* until it is reaped, if it leads a group */
 };
 
-/* process_spawn.c: starts the child, and sets `id` and `pipes`, some of them also after an error. */
+/* process_spawn.c: starts the child, and sets `id`, `pidfd` and `pipes`, some of them also after an error. */
 int weft__process_spawn(weft_process *process, const char *const argv[], const weft_process_options *options);
 
 /* process.c: ends and reaps the child, as weft_process_free() describes. */
@@ -30,8 +30,8 @@ void weft__process_stop(weft_process *process);
 
 /* process_program.c. Each result is one block for free(). */
 
-/* Finds the program that the child is to run. Returns 0, or why it could not be run. */
-int weft__find_program(const char *name, const char *directory, char **path);
+/* Looks `name` up in PATH, unless it has a slash. Returns 0, -ENOENT, -EACCES or -ENOMEM. */
+int weft__find_program(const char *name, char **path);
 
 /* NULL without memory. The strings are borrowed. */
 const char **weft__make_environment(const char *const *changes, bool clear);

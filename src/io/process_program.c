@@ -8,16 +8,6 @@
 
 #define DEFAULT_PATH "/bin:/usr/bin"
 
-static int check_program(int directory, const char *path)
-{
-    struct stat file;
-    if (fstatat(directory, path, &file, 0) != 0)
-        return errno == ENOTDIR ? -ENOENT : -errno;
-    if (!S_ISREG(file.st_mode))
-        return -EACCES;
-    return faccessat(directory, path, X_OK, AT_EACCESS) == 0 ? 0 : -errno;
-}
-
 /* Relative folders are skipped, or a file in the child's directory could take the place of the program. */
 static int search(const char *folders, const char *name, char *path)
 {
@@ -29,19 +19,17 @@ static int search(const char *folders, const char *name, char *path)
         memcpy(path, folders, length);
         path[length] = '/';
         memcpy(path + length + 1, name, strlen(name) + 1);
-        int err = check_program(AT_FDCWD, path);
-        if (!err)
+        struct stat file;
+        if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+            continue;
+        if (faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) == 0)
             return 0;
-        /* A folder that cannot be searched says nothing about the program. */
-        if (err == -EACCES && access(path, F_OK) == 0)
-            result = err;
+        result = -EACCES;
     }
     return result;
 }
 
-/* posix_spawn() would find these errors too. But it reports a missing directory and a missing program alike, and under
- * Valgrind and qemu it reports neither. */
-int weft__find_program(const char *name, const char *directory, char **path)
+int weft__find_program(const char *name, char **path)
 {
     const char *folders = getenv("PATH");
     if (!folders)
@@ -49,17 +37,10 @@ int weft__find_program(const char *name, const char *directory, char **path)
     *path = malloc(strlen(folders) + strlen(name) + sizeof "/");
     if (!*path)
         return -ENOMEM;
-    int base = directory ? open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC) : AT_FDCWD;
-    if (base == -1)
-        return errno == ENOENT ? -ENOTDIR : -errno;
-    int err;
-    if (!*name || strchr(name, '/'))
-        err = check_program(base, memcpy(*path, name, strlen(name) + 1));
-    else
-        err = search(folders, name, *path);
-    if (directory)
-        close(base);
-    return err;
+    if (!strchr(name, '/'))
+        return search(folders, name, *path);
+    memcpy(*path, name, strlen(name) + 1);
+    return 0;
 }
 
 static size_t count_of(const char *const *list)

@@ -1,10 +1,9 @@
-/* Starting a child. posix_spawn() copies no page tables, and runs the child on a stack of its own until the exec. */
+/* Starting a child, with the descriptors that its options ask for. */
 #include "io/process.h"
+#include "os/spawn.h"
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <weft/runtime.h>
 
@@ -81,67 +80,36 @@ static int lay_out(layout *files, const weft_process_options *options, int pipes
     return err;
 }
 
-static int plan_actions(posix_spawn_file_actions_t *actions, const layout *files, const char *directory)
+static int spawn(weft_process *process, const weft__program *program)
 {
-    int error = directory ? posix_spawn_file_actions_addchdir_np(actions, directory) : 0;
-    for (int i = 0; i < files->count && !error; i++)
-        error = posix_spawn_file_actions_adddup2(actions, files->sources[i], i);
-    return -(error ? error : posix_spawn_file_actions_addclosefrom_np(actions, files->count));
-}
-
-/* A session, and not just a group: a background group that touches the terminal is stopped, and would never end. */
-static void set_attributes(posix_spawnattr_t *attributes, bool leads_group)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(attributes, &signals);
-    /* sigfillset() leaves out glibc's own two signals, and the child would then ignore them. */
-    memset(&signals, 0xff, sizeof signals);
-    posix_spawnattr_setsigdefault(attributes, &signals);
-    posix_spawnattr_setflags(attributes,
-                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (leads_group ? POSIX_SPAWN_SETSID : 0));
-}
-
-static int spawn(weft_process *process, const char *path, const char *const argv[], const layout *files,
-                 const weft_process_options *options)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    set_attributes(&attributes, process->leads_group);
-    const char **environment = weft__make_environment(options->environment, options->clear_environment);
-    int err = environment ? plan_actions(&actions, files, options->directory) : -ENOMEM;
-    if (!err) {
-        /* The thread sleeps until the exec. */
-        weft_blocking_begin();
-        sigset_t all, own;
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &own);
-        weft__forwarding_set_group(process->forwarding, WEFT__STARTING);
-        err = -posix_spawn(&process->id, path, &actions, &attributes, (char *const *)argv, (char *const *)environment);
-        weft__forwarding_set_group(process->forwarding, err ? 0 : process->id);
-        pthread_sigmask(SIG_SETMASK, &own, NULL);
-        weft_blocking_end();
-    }
-    free(environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return err;
+    sigset_t all, own;
+    sigfillset(&all);
+    weft_blocking_begin();
+    pthread_sigmask(SIG_BLOCK, &all, &own);
+    weft__forwarding_set_group(process->forwarding, WEFT__STARTING);
+    process->id = weft__spawn_program(program, &process->pidfd);
+    weft__forwarding_set_group(process->forwarding, process->id < 0 ? 0 : process->id);
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    weft_blocking_end();
+    return process->id < 0 ? process->id : 0;
 }
 
 int weft__process_spawn(weft_process *process, const char *const argv[], const weft_process_options *options)
 {
     char *path = NULL;
     layout files = {0};
-    int err = weft__find_program(argv[0], options->directory, &path);
+    const char **environment = weft__make_environment(options->environment, options->clear_environment);
+    int err = environment ? weft__find_program(argv[0], &path) : -ENOMEM;
     if (!err)
         err = lay_out(&files, options, process->pipes);
+    /* A session, and not just a group: a background group that touches the terminal is stopped, and would never end. */
     if (!err)
-        err = spawn(process, path, argv, &files, options);
+        err = spawn(process, &(weft__program){path, options->directory, argv, environment, files.sources, files.count,
+                                              .new_session = process->leads_group});
     for (int i = 0; i < files.filled; i++)
         close(files.sources[i]);
     free(files.sources);
     free(path);
+    free(environment);
     return err;
 }

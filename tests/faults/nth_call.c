@@ -288,7 +288,7 @@ static void use_sharing(weft_ctx *ctx)
     weft_singleflight_free(group);
 }
 
-static void use_children(weft_ctx *ctx)
+TASK(use_children)
 {
     static const char *const cat[] = {"cat", NULL};
     weft_capture out;
@@ -311,6 +311,7 @@ static void use_children(weft_ctx *ctx)
     }
     weft_process_free(child);
     EXPECT_EQ(waitpid(-1, NULL, WNOHANG), -1);
+    return 0;
 }
 
 TASK(use_everything)
@@ -321,7 +322,6 @@ TASK(use_everything)
     use_waits(own);
     use_queue(own);
     use_sharing(own);
-    use_children(own);
     use_descriptors(own);
     use_datagrams(own);
     use_a_layer(own);
@@ -329,10 +329,12 @@ TASK(use_everything)
     return 0;
 }
 
+static weft_task *workload = use_everything;
+
 static void run_the_workload(void)
 {
     armed = true;
-    worked(weft_run(NULL, use_everything, NULL));
+    worked(weft_run(NULL, workload, NULL));
     EXPECT_OK(weft_shutdown(NULL));
     armed = false;
     EXPECT_EQ(kept, promised);
@@ -372,4 +374,12 @@ SINGLE_TEST(thread)
 SINGLE_TEST(descriptor)
 {
     fail_each_call_of("epoll_create1 epoll_ctl eventfd pipe2 socket accept4");
+}
+
+/* Apart from the rest, since each run would otherwise pay for starting them. */
+SINGLE_TEST(children)
+{
+    workload = use_children;
+    fail_each_call_of("malloc calloc realloc");
+    fail_each_call_of("epoll_ctl pipe2");
 }

@@ -1,13 +1,19 @@
+#include "../../src/os/valgrind.h"
 #include "support/actor.h"
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -316,6 +322,20 @@ TEST(a_pipeline)
     expect_no_child();
 }
 
+static void expect_exit_of_reaped(int err, int status, int code)
+{
+    struct utsname system;
+    EXPECT_OK(uname(&system));
+    /* An emulator may not pass the question on. */
+    if (err && (strverscmp(system.release, "6.15") < 0 || EMULATED || RUNNING_ON_VALGRIND)) {
+        EXPECT_EQ(err, -ECHILD);
+        EXPECT_EQ(status, -1);
+    } else {
+        EXPECT_OK(err);
+        expect_exit(status, code);
+    }
+}
+
 TEST(freeing_ends_and_reaps_even_a_stopped_child_and_no_other)
 {
     weft_process *other, *process;
@@ -328,20 +348,26 @@ TEST(freeing_ends_and_reaps_even_a_stopped_child_and_no_other)
     int status;
     EXPECT_EQ(waitpid(weft_process_id(other), &status, 0), weft_process_id(other));
     expect_exit(status, 7);
-    EXPECT_EQ(weft_process_wait(NULL, other, &status), -ECHILD);
+    int err = weft_process_wait(NULL, other, &status);
+    expect_exit_of_reaped(err, status, 7);
     weft_process_free(other);
     expect_no_child();
 }
 
-TEST(with_sigchld_ignored_only_the_status_is_lost)
+TEST(sigchld_may_be_ignored)
 {
     signal(SIGCHLD, SIG_IGN);
     weft_capture out;
     job self = {.script = "sleep 0.02; echo done", .options.capture_out = &out};
-    EXPECT_EQ(run_job(NULL, &self), -ECHILD);
-    EXPECT_EQ(self.status, -1);
+    int err = run_job(NULL, &self);
+    expect_exit_of_reaped(err, self.status, 0);
     EXPECT_STR(out.data, "done\n");
     free(out.data);
+    for (int i = 0; i < scaled(50); i++) {
+        self = (job){.script = "exit 9"};
+        err = run_job(NULL, &self);
+        expect_exit_of_reaped(err, self.status, 9);
+    }
     cancel_job(&(job){.script = "sleep 100 & echo $! >&3; wait"});
 }
 
@@ -366,6 +392,37 @@ SINGLE_TEST(a_signal_that_ends_the_program_reaches_its_children)
     weft_ctx *ctx = weft_ctx_with_signals(NULL);
     EXPECT_EQ(weft_process_run(ctx, SHELL("kill -INT $PPID; exec sleep 100"), NULL, NULL), WEFT_ECANCELED);
     weft_ctx_free(ctx);
+}
+
+/* Takes close_range() and pidfds away from this thread. */
+static bool imitate_an_old_kernel(void)
+{
+    enum { PIDFD_OPEN = 434, CLOSE_RANGE = 436, WITH_PIDFD = 0x1000 };
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, PIDFD_OPEN, 4, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CLOSE_RANGE, 3, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, WITH_PIDFD, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){COUNT_OF(rules), rules}) == 0;
+}
+
+SINGLE_TEST(an_old_kernel_will_do)
+{
+    if (!imitate_an_old_kernel())
+        skip_test("there is no seccomp");
+    for (int fd = 50; fd < 90; fd++)
+        EXPECT_EQ(dup2(STDOUT_FILENO, fd), fd);
+    expect_output(ARGV("ls", "/proc/self/fd"), (weft_process_options){0}, "0\n1\n2\n3\n");
+    job self = {.script = "sleep 0.02; exit 4"};
+    EXPECT_OK(run_job(NULL, &self));
+    expect_exit(self.status, 4);
+    cancel_job(&(job){.script = "sleep 100 & echo $! >&3; wait"});
 }
 
 TASK(run_in_simulation)
