@@ -75,6 +75,7 @@ static void check_attempts(race *self)
     for (size_t i = 0; i < self->in_flight; i++) {
         weft_socket *socket = self->attempts[i].item;
         weft_case attempt = weft__socket_edge_case(socket, WEFT_WRITABLE);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a dial that succeeds gives a socket */
         int result = self->winner ? WEFT_EAGAIN : socket->ops->connected(socket->state);
         if (weft__would_wait(result)) {
             self->attempts[kept++] = attempt;

@@ -24,7 +24,7 @@ static int counted(weft__kernel_socket *self, ssize_t result, size_t *count)
     return 0;
 }
 
-static ssize_t send_parts(int fd, const struct iovec *parts, size_t n, const weft__address *to)
+WEFT__INLINE ssize_t send_parts(int fd, const struct iovec *parts, size_t n, const weft__address *to)
 {
     if (n == 1)
         return sendto(fd, parts->iov_base, parts->iov_len, SEND_FLAGS, to ? &to->any : NULL, to ? to->length : 0);

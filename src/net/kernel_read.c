@@ -23,7 +23,7 @@ static uint64_t dry_mark(const weft__readiness *readiness)
     return (uint64_t)weft__edges(readiness, WEFT_READABLE) + 1;
 }
 
-static int receive(weft__kernel_socket *self, void *buffer, size_t size, size_t *count)
+WEFT__INLINE int receive(weft__kernel_socket *self, void *buffer, size_t size, size_t *count)
 {
     weft__readiness *readiness = &self->descriptor->readiness;
     uint64_t mark = dry_mark(readiness);

@@ -69,7 +69,9 @@ static int write_waiting(weft_ctx *ctx, weft_socket *socket, writing *call, size
     return err;
 }
 
-int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size_t size, size_t *written)
+/* Flat, since each return after a system call is mispredicted. */
+__attribute__((flatten)) int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size_t size,
+                                               size_t *written)
 {
     struct iovec part = part_of(data, size);
     return write_waiting(ctx, socket, &(writing){.parts = &part, .n = 1}, written);

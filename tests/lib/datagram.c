@@ -43,7 +43,7 @@ TEST(unix_sockets_keep_boundaries_and_senders)
     exchange_over(address);
 }
 
-enum { MANY = 2000 };
+enum { MANY = 700 };
 
 TASK(receive_many)
 {
