@@ -39,8 +39,8 @@ static void prepare(void)
     pthread_atfork(NULL, NULL, forget_context);
     __typeof__(poll) *programs_poll = (__typeof__(poll) *)dlsym(RTLD_DEFAULT, "poll");
     if (programs_poll)
-        programs_poll(&weft__echo, 0, 0);
-    if (!weft__echo.revents)
+        programs_poll(&weft__posix_echo, 0, 0);
+    if (!weft__posix_echo.revents)
         fputs("weft: weft_posix_call() cannot end any call, because weft-posix was loaded after libc: link the "
               "program itself with it, or name it in LD_PRELOAD\n",
               stderr);

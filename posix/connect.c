@@ -17,9 +17,9 @@ static ssize_t call_connect(void *arguments)
 WEFT__OVERRIDE int connect(int fd, const struct sockaddr *address, socklen_t size)
 {
     connection given = {fd, address, size};
-    if (!weft__is_managed() || !weft__is_blocking(fd))
+    if (!weft__is_managed() || !weft__posix_is_blocking(fd))
         return (int)call_connect(&given);
-    return (int)weft__block((weft__call){call_connect, &given, {.fd = fd, .events = WEFT_WRITABLE}});
+    return (int)weft__posix_block((weft__call){call_connect, &given, {.fd = fd, .events = WEFT_WRITABLE}});
 }
 
 typedef struct acceptance {
@@ -38,7 +38,7 @@ static ssize_t call_accept4(void *arguments)
 static int accept_managed(acceptance given)
 {
     weft__call call = {call_accept4, &given, {.fd = given.fd, .events = WEFT_READABLE}};
-    return (int)weft__block_unless_ready(call, false);
+    return (int)weft__posix_block_unless_ready(call, false);
 }
 
 WEFT__OVERRIDE int accept(int fd, struct sockaddr *address, socklen_t *size)

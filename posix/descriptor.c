@@ -31,7 +31,7 @@ static bool remember(_Atomic bool *hint, bool value)
     return value;
 }
 
-weft__descriptor_kind weft__kind_of(int fd)
+weft__descriptor_kind weft__posix_kind_of(int fd)
 {
     int saved = errno;
     struct stat status;
@@ -45,7 +45,7 @@ weft__descriptor_kind weft__kind_of(int fd)
     return WEFT__DEVICE;
 }
 
-bool weft__is_blocking(int fd)
+bool weft__posix_is_blocking(int fd)
 {
     int saved = errno;
     int flags = fcntl(fd, F_GETFL);
@@ -53,17 +53,17 @@ bool weft__is_blocking(int fd)
     return flags >= 0 && !(flags & O_NONBLOCK);
 }
 
-bool weft__seems_socket(int fd)
+bool weft__posix_seems_socket(int fd)
 {
     return recall(&hint_for(fd)->is_socket);
 }
 
-bool weft__seems_blocking(int fd)
+bool weft__posix_seems_blocking(int fd)
 {
-    return recall(&hint_for(fd)->is_blocking) || remember(&hint_for(fd)->is_blocking, weft__is_blocking(fd));
+    return recall(&hint_for(fd)->is_blocking) || remember(&hint_for(fd)->is_blocking, weft__posix_is_blocking(fd));
 }
 
-void weft__forget(int fd)
+void weft__posix_forget(int fd)
 {
     remember(&hint_for(fd)->is_blocking, false);
 }

@@ -14,18 +14,18 @@ static const struct {
     void (*interceptor)(void);
 } functions[WEFT__FUNCTIONS] = {WEFT__EACH_FUNCTION(DESCRIBE)};
 
-_Atomic(void *) weft__next_functions[WEFT__FUNCTIONS];
+_Atomic(void *) weft__posix_next_functions[WEFT__FUNCTIONS];
 
 static void *look_up(weft__function function)
 {
     void *found = (void *)functions[function].interceptor;
     if (!found)
         found = dlsym(RTLD_NEXT, functions[function].name);
-    weft__next_functions[function] = found;
+    weft__posix_next_functions[function] = found;
     return found;
 }
 
-void *weft__find_next(weft__function function)
+void *weft__posix_find_next(weft__function function)
 {
     void *found = look_up(function);
     if (!found) {

@@ -24,16 +24,16 @@
 #define WEFT__ENUMERATE(name) WEFT__NEXT_##name,
 typedef enum weft__function { WEFT__EACH_FUNCTION(WEFT__ENUMERATE) WEFT__FUNCTIONS } weft__function;
 
-extern _Atomic(void *) weft__next_functions[WEFT__FUNCTIONS] __attribute__((visibility("hidden")));
+extern _Atomic(void *) weft__posix_next_functions[WEFT__FUNCTIONS] __attribute__((visibility("hidden")));
 
 /* Aborts if there is none. */
-void *weft__find_next(weft__function function);
+void *weft__posix_find_next(weft__function function);
 
 static inline void *weft__next(weft__function function)
 {
     /* Relaxed: the code that it points to was there before. */
-    void *known = atomic_load_explicit(&weft__next_functions[function], memory_order_relaxed);
-    return known ? known : weft__find_next(function);
+    void *known = atomic_load_explicit(&weft__posix_next_functions[function], memory_order_relaxed);
+    return known ? known : weft__posix_find_next(function);
 }
 
 /* The function that the program would have called without this library. */

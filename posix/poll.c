@@ -5,7 +5,7 @@
 #include <sys/epoll.h>
 #include <sys/select.h>
 
-struct pollfd weft__echo;
+struct pollfd weft__posix_echo;
 
 /* The arguments of any of them. */
 typedef struct watch {
@@ -39,7 +39,7 @@ static int block_in(ssize_t (*function)(void *arguments), watch given)
         call.about.events =
             (given.fds->events & POLLIN ? WEFT_READABLE : 0) | (given.fds->events & POLLOUT ? WEFT_WRITABLE : 0);
     }
-    return (int)weft__block_for_time(call);
+    return (int)weft__posix_block_for_time(call);
 }
 
 static ssize_t call_poll(void *arguments)
@@ -50,8 +50,8 @@ static ssize_t call_poll(void *arguments)
 
 WEFT__OVERRIDE int poll(struct pollfd *fds, nfds_t count, int milliseconds)
 {
-    if (fds == &weft__echo)
-        weft__echo.revents = POLLIN;
+    if (fds == &weft__posix_echo)
+        weft__posix_echo.revents = POLLIN;
     if (!milliseconds || !weft__is_managed())
         return NEXT(poll)(fds, count, milliseconds);
     int ready = NEXT(poll)(fds, count, 0);

@@ -42,19 +42,19 @@ static ssize_t receive(int fd, struct msghdr *message, int flags, bool is_plain)
     reception given = {fd, message, flags, is_plain};
     weft__call call = {call_recvmsg, &given, {.fd = fd, .events = WEFT_READABLE}};
     if (flags & MSG_WAITALL)
-        return weft__block_unless_ready(call,
-                                        holds_less_than(fd, weft__total_size(message->msg_iov, message->msg_iovlen)));
+        return weft__posix_block_unless_ready(
+            call, holds_less_than(fd, weft__posix_total_size(message->msg_iov, message->msg_iovlen)));
     if (low_water_marks_exist)
-        return weft__block_unless_ready(call, false);
+        return weft__posix_block_unless_ready(call, false);
 
     int saved = errno;
     ssize_t received = call_recvmsg(&(reception){fd, message, flags | MSG_DONTWAIT, is_plain});
-    if (received >= 0 || errno != EAGAIN || !weft__seems_blocking(fd))
+    if (received >= 0 || errno != EAGAIN || !weft__posix_seems_blocking(fd))
         return received;
     errno = saved;
-    received = weft__block(call);
+    received = weft__posix_block(call);
     if (received < 0 && errno == EAGAIN)
-        weft__forget(fd);
+        weft__posix_forget(fd);
     return received;
 }
 
@@ -70,18 +70,18 @@ static ssize_t read_parts(int fd, const struct iovec *parts, int count)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
     reception given = {.fd = fd, .message = &message};
-    weft__descriptor_kind kind = weft__seems_socket(fd) ? WEFT__SOCKET : weft__kind_of(fd);
+    weft__descriptor_kind kind = weft__posix_seems_socket(fd) ? WEFT__SOCKET : weft__posix_kind_of(fd);
     if (kind == WEFT__SOCKET) {
         int saved = errno;
         ssize_t received = receive(fd, &message, 0, count == 1);
         if (received >= 0 || errno != ENOTSOCK)
             return received;
         errno = saved;
-        kind = weft__kind_of(fd);
+        kind = weft__posix_kind_of(fd);
     }
     if (kind == WEFT__FILE)
         return call_readv(&given);
-    return weft__block_unless_ready((weft__call){call_readv, &given, {.fd = fd, .events = WEFT_READABLE}}, false);
+    return weft__posix_block_unless_ready((weft__call){call_readv, &given, {.fd = fd, .events = WEFT_READABLE}}, false);
 }
 
 WEFT__OVERRIDE ssize_t read(int fd, void *buffer, size_t size)
@@ -93,7 +93,7 @@ WEFT__OVERRIDE ssize_t read(int fd, void *buffer, size_t size)
 
 WEFT__OVERRIDE ssize_t readv(int fd, const struct iovec *parts, int count)
 {
-    if (!weft__is_managed() || !weft__total_size(parts, (size_t)count))
+    if (!weft__is_managed() || !weft__posix_total_size(parts, (size_t)count))
         return NEXT(readv)(fd, parts, count);
     return read_parts(fd, parts, count);
 }
@@ -145,7 +145,7 @@ WEFT__OVERRIDE int recvmmsg(int fd, struct mmsghdr *messages, unsigned count, in
     if (flags & MSG_DONTWAIT || !weft__is_managed())
         return (int)call_recvmmsg(&given);
     weft__call call = {call_recvmmsg, &given, {.fd = fd, .events = WEFT_READABLE}};
-    return (int)weft__block_unless_ready(call, count > 1 && !(flags & MSG_WAITFORONE));
+    return (int)weft__posix_block_unless_ready(call, count > 1 && !(flags & MSG_WAITFORONE));
 }
 
 /* What _FORTIFY_SOURCE makes of the calls above. libc's own would go past them. */

@@ -37,7 +37,7 @@ static int take_nap(nap given)
     /* The kernel leaves this as it is if the sleep runs out, and then a context that has ended still fails it. */
     struct timespec left = {0}, *remaining = given.flags & TIMER_ABSTIME ? NULL : given.remaining;
     given.remaining = &left;
-    int result = (int)weft__block_for_time((weft__call){call_clock_nanosleep, &given, {.sleeps = true}});
+    int result = (int)weft__posix_block_for_time((weft__call){call_clock_nanosleep, &given, {.sleeps = true}});
     if (result && remaining && (errno == EINTR || errno == ETIMEDOUT || errno == ECANCELED))
         *remaining = left;
     return result;

@@ -31,7 +31,7 @@ static ssize_t call_until_cancelled(const weft__call *call)
     return err ? fail_with(err) : running.result;
 }
 
-ssize_t weft__block(weft__call call)
+ssize_t weft__posix_block(weft__call call)
 {
     weft_blocking_begin();
     ssize_t result = call_until_cancelled(&call);
@@ -39,10 +39,10 @@ ssize_t weft__block(weft__call call)
     return result;
 }
 
-ssize_t weft__block_for_time(weft__call call)
+ssize_t weft__posix_block_for_time(weft__call call)
 {
     int err = weft_ctx_err(weft__posix_context());
-    ssize_t result = weft__block(call);
+    ssize_t result = weft__posix_block(call);
     return err && result == 0 ? fail_with(err) : result;
 }
 
@@ -54,17 +54,17 @@ static bool is_ready(int fd, int events)
     return count > 0;
 }
 
-ssize_t weft__block_unless_ready(weft__call call, bool is_large)
+ssize_t weft__posix_block_unless_ready(weft__call call, bool is_large)
 {
-    if (!weft__is_blocking(call.about.fd))
+    if (!weft__posix_is_blocking(call.about.fd))
         return call.function(call.arguments);
     if (is_large || !is_ready(call.about.fd, call.about.events))
-        return weft__block(call);
+        return weft__posix_block(call);
     /* Another reader may get there first. The scheduler would notice that by itself, but a context would not. */
     return weft__posix_context() ? call_until_cancelled(&call) : call.function(call.arguments);
 }
 
-size_t weft__total_size(const struct iovec *parts, size_t count)
+size_t weft__posix_total_size(const struct iovec *parts, size_t count)
 {
     size_t total = 0;
     for (size_t i = 0; parts && count <= IOV_MAX && i < count; i++)

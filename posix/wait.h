@@ -31,18 +31,18 @@ typedef struct weft__call {
 } weft__call;
 
 /* For a call that would block. */
-ssize_t weft__block(weft__call call);
+ssize_t weft__posix_block(weft__call call);
 
 /* The same for one that returns 0 when its time is up. After the context's end even the shortest such wait fails. */
-ssize_t weft__block_for_time(weft__call call);
+ssize_t weft__posix_block_for_time(weft__call call);
 
 /* For a call on `about.fd` that has no way to try first. `is_large` says that it may block even if poll() says not. */
-ssize_t weft__block_unless_ready(weft__call call, bool is_large);
+ssize_t weft__posix_block_unless_ready(weft__call call, bool is_large);
 
 /* The sum of the lengths, or 0 for a count that the kernel will refuse. */
-size_t weft__total_size(const struct iovec *parts, size_t count);
+size_t weft__posix_total_size(const struct iovec *parts, size_t count);
 
 /* poll() sets its `revents` if it is given this with no descriptors, to show that calls reach this library. */
-extern struct pollfd weft__echo;
+extern struct pollfd weft__posix_echo;
 
 #endif

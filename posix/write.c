@@ -51,20 +51,20 @@ static ssize_t transmit(int fd, const struct msghdr *message, int flags, bool is
     transmission given = {fd, message, flags, is_plain, 0};
     weft__call call = {call_sendmsg, &given, {.fd = fd, .events = WEFT_WRITABLE}};
     if (flags & IN_ONE_CALL)
-        return weft__block_unless_ready(call, true);
+        return weft__posix_block_unless_ready(call, true);
 
     int saved = errno;
     ssize_t sent = call_sendmsg(&(transmission){fd, message, flags | MSG_DONTWAIT, is_plain, 0});
     /* With TCP_FASTOPEN_CONNECT, the first write makes the connection. */
     bool is_over = sent < 0 ? errno != EAGAIN && errno != EINPROGRESS
-                            : (size_t)sent >= weft__total_size(message->msg_iov, message->msg_iovlen);
-    if (is_over || !weft__is_blocking(fd))
+                            : (size_t)sent >= weft__posix_total_size(message->msg_iov, message->msg_iovlen);
+    if (is_over || !weft__posix_is_blocking(fd))
         return sent;
     if (sent > 0) {
         given.sent = (size_t)sent;
         call.function = send_rest;
     }
-    sent = weft__block(call);
+    sent = weft__posix_block(call);
     if (sent >= 0)
         errno = saved;
     return sent;
@@ -82,19 +82,19 @@ static ssize_t write_parts(int fd, const struct iovec *parts, int count)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
     transmission given = {.fd = fd, .message = &message};
-    weft__descriptor_kind kind = weft__seems_socket(fd) ? WEFT__SOCKET : weft__kind_of(fd);
+    weft__descriptor_kind kind = weft__posix_seems_socket(fd) ? WEFT__SOCKET : weft__posix_kind_of(fd);
     if (kind == WEFT__SOCKET) {
         int saved = errno;
         ssize_t sent = transmit(fd, &message, 0, count == 1);
         if (sent >= 0 || errno != ENOTSOCK)
             return sent;
         errno = saved;
-        kind = weft__kind_of(fd);
+        kind = weft__posix_kind_of(fd);
     }
     if (kind == WEFT__FILE)
         return call_writev(&given);
     weft__call call = {call_writev, &given, {.fd = fd, .events = WEFT_WRITABLE}};
-    return weft__block_unless_ready(call, weft__total_size(parts, (size_t)count) > PIPE_BUF);
+    return weft__posix_block_unless_ready(call, weft__posix_total_size(parts, (size_t)count) > PIPE_BUF);
 }
 
 WEFT__OVERRIDE ssize_t write(int fd, const void *data, size_t size)
@@ -106,7 +106,7 @@ WEFT__OVERRIDE ssize_t write(int fd, const void *data, size_t size)
 
 WEFT__OVERRIDE ssize_t writev(int fd, const struct iovec *parts, int count)
 {
-    if (!weft__is_managed() || !weft__total_size(parts, (size_t)count))
+    if (!weft__is_managed() || !weft__posix_total_size(parts, (size_t)count))
         return NEXT(writev)(fd, parts, count);
     return write_parts(fd, parts, count);
 }
@@ -155,7 +155,7 @@ WEFT__OVERRIDE int sendmmsg(int fd, struct mmsghdr *messages, unsigned count, in
     if (flags & MSG_DONTWAIT || !weft__is_managed())
         return (int)call_sendmmsg(&given);
     weft__call call = {call_sendmmsg, &given, {.fd = fd, .events = WEFT_WRITABLE}};
-    return (int)weft__block_unless_ready(call, false);
+    return (int)weft__posix_block_unless_ready(call, false);
 }
 
 typedef struct file_transmission {
@@ -173,10 +173,10 @@ static ssize_t call_sendfile(void *arguments)
 WEFT__OVERRIDE ssize_t sendfile(int to, int from, off_t *offset, size_t size)
 {
     file_transmission given = {to, from, offset, size};
-    if (!weft__is_managed() || !weft__is_blocking(to) || weft__kind_of(to) == WEFT__FILE)
+    if (!weft__is_managed() || !weft__posix_is_blocking(to) || weft__posix_kind_of(to) == WEFT__FILE)
         return call_sendfile(&given);
     weft__call call = {call_sendfile, &given, {.fd = to, .events = WEFT_WRITABLE}};
-    return weft__block_unless_ready(call, size > PIPE_BUF);
+    return weft__posix_block_unless_ready(call, size > PIPE_BUF);
 }
 
 WEFT__OVERRIDE ssize_t sendfile64(int to, int from, off64_t *offset, size_t size) __attribute__((alias("sendfile")));

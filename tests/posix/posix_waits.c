@@ -174,7 +174,7 @@ TASK(make_attempt_in_call)
 
 TEST(each_ends_at_a_deadline)
 {
-    FOR_EACH (call) {
+    for (const struct call *call = calls; call < calls + COUNT_OF(calls); call++) {
         attempt trial = prepare(call, true, ETIMEDOUT);
         call_briefly(make_attempt, &trial);
     }
@@ -182,7 +182,7 @@ TEST(each_ends_at_a_deadline)
 
 TEST(each_fails_after_a_cancellation)
 {
-    FOR_EACH (call) {
+    for (const struct call *call = calls; call < calls + COUNT_OF(calls); call++) {
         attempt trial = prepare(call, true, ECANCELED);
         call_cancelled(make_attempt, &trial);
     }
@@ -190,7 +190,7 @@ TEST(each_fails_after_a_cancellation)
 
 TEST(each_proceeds_if_it_can)
 {
-    FOR_EACH (call) {
+    for (const struct call *call = calls; call < calls + COUNT_OF(calls); call++) {
         if (call->obstacle == TIME)
             continue;
         attempt trial = prepare(call, false, 0);
@@ -204,7 +204,7 @@ TEST(each_proceeds_if_it_can)
 SINGLE_TEST(each_gives_up_the_processor_only_if_it_would_block)
 {
     EXPECT_OK(weft_set_procs(8));
-    FOR_EACH (call) {
+    for (const struct call *call = calls; call < calls + COUNT_OF(calls); call++) {
         attempt trial = prepare(call, true, ECANCELED);
         uint64_t before = stats_now().handoffs;
         weft_ctx *ctx = weft_ctx_new(NULL);
