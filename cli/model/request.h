@@ -47,6 +47,7 @@ typedef struct request {
     request_history history;
     weft_time sent, answered; /**< Of its last hop; 0 before the first. */
     unsigned next_attempt;    /**< By the work queue's count, unless that blames the request for a refusal. */
+    bool is_retrying;         /**< It has had a backoff since it last went to the work queue. */
 
     result result;
     char *draft; /**< Of its saved file, until the result is recorded. */

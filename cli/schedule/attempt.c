@@ -131,6 +131,8 @@ static int try_again(weft_item *item, decision made)
     failed->next_attempt = item->attempts + (made.next != NEXT_THROTTLE);
     if (made.next == NEXT_THROTTLE)
         return weft_item_throttled(item, NOT_SERVED, made.pause);
+    failed->owner->retrying += !failed->is_retrying;
+    failed->is_retrying = true;
     return made.next == NEXT_DEFER ? weft_item_defer(item, NOT_SERVED, made.delay) : weft_item_retry(item, NOT_SERVED);
 }
 

@@ -152,6 +152,8 @@ void dispatch_return(scheduler *self, request *back)
     self->queued--;
     http_release_memory(self->http, back->memory);
     back->memory = 0;
+    back->owner->retrying -= back->is_retrying;
+    back->is_retrying = false;
     if (back->result.status)
         network_note_answer(self, back->answered);
     if (back->result.status && !at->is_witness) {

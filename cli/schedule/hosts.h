@@ -20,9 +20,11 @@ typedef struct {
     size_t extra;        /**< Adds to its size for one claim. */
     size_t recent;       /**< Hops of the last second or so, */
     size_t hops_counted; /**< up to this one. */
+    size_t retrying;     /**< Requests that do not count against its size, since they wait for a retry. */
+    size_t still_ticks;  /**< Since its last hop, in which it could have had a free slot. */
     bool has_more;       /**< The store may have requests to claim. */
     bool is_claiming;
-    bool is_busy;        /**< It has work, and is not waiting for a pause or a connection. */
+    bool is_busy;        /**< It has work, and is not waiting for anything but a slot. */
     bool has_unfinished; /**< A claimed request stays pending. */
     bool is_leaving;     /**< It starts nothing more, so that another worker can have the host. */
     request_list postponed;
@@ -53,6 +55,7 @@ typedef struct host {
     char *addresses;
     char *why_set_aside;
     atomic_size_t rows_left, hops;
+    atomic_size_t retrying;        /**< The requests that it owns, and that have `is_retrying`. */
     _Atomic uint64_t latest_place; /**< That a redirect led to. */
 
     size_t users;   /**< Its lease, its probe, and the requests that it owns or that go to it. */

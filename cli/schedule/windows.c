@@ -12,13 +12,15 @@ enum {
     MAX_GROWTH = 8192,    /* of one window: enough for a fast host while the writer commits a list */
     SHARED_REACH = 16384, /* of all hosts that are stalled */
     MAX_BUSY = 4096,      /* hosts, unless the concurrency needs more */
-    MAX_LEASES = 32768,   /* with those that wait for a pause or a connection */
+    MAX_LEASES = 32768,   /* with those that are waiting */
+    STILL_TICKS = 25,     /* after which a host that uses no free slot is taken to be waiting: two seconds */
     MAX_KEPT = 4096,
     LEASES_AT_ONCE = 1024,
     LEASES_FOR_NEWS = 2, /* beyond what is wanted, since new rows may have brought a long host */
 };
 
 #define LONG_PAUSE WEFT_SECOND
+#define LATELY (5 * WEFT_SECOND)
 
 static size_t smaller(size_t a, size_t b)
 {
@@ -55,7 +57,7 @@ static size_t room_in(const scheduler *self, const host *leased)
     const window *open = &leased->window;
     size_t hops = open->recent + leased->hops - open->hops_counted;
     size_t size = least_size(self, self->leases) + smaller(2 * hops, MAX_GROWTH) + open->extra;
-    size_t under_way = open->out - open->denials.held_count;
+    size_t under_way = less_by(open->out - open->denials.held_count, open->retrying);
     return under_way <= size / 2 ? size - under_way : 0;
 }
 
@@ -72,6 +74,13 @@ static void move_to(scheduler *self, host *leased, host_list *list)
     open->list = list;
 }
 
+/* A host that is still may wait for its Crawl-delay, its address, or the host that it redirects to. */
+static bool is_waiting(const window *open, const host_history *history)
+{
+    return history->needs_connection || history->probes || history->paused_until > weft_now() + LONG_PAUSE ||
+           open->still_ticks >= STILL_TICKS;
+}
+
 void window_review(scheduler *self, host *leased)
 {
     window *open = &leased->window;
@@ -85,8 +94,7 @@ void window_review(scheduler *self, host *leased)
     bool is_aside = history.state == HOST_SET_ASIDE && open->has_unfinished;
     bool may_claim = open->has_more && !self->is_stopping && !open->is_leaving && !is_aside &&
                      (!denials_are_a_run(&open->denials) || !open->out);
-    bool is_waiting = history.needs_connection || history.probes || history.paused_until > weft_now() + LONG_PAUSE;
-    bool is_busy = (may_claim || open->out) && !is_waiting;
+    bool is_busy = (may_claim || open->out) && !is_waiting(open, &history);
     self->busy += (size_t)is_busy - (size_t)open->is_busy;
     open->is_busy = is_busy;
     leased->rows_left = open->has_more ? SIZE_MAX : leased->present;
@@ -255,7 +263,9 @@ void windows_tick(scheduler *self)
     weft_queue_get_counters(self->queue, &counters);
     size_t free_slots = less_by(self->concurrency, counters.running);
     size_t wanted = self->busy_wanted;
-    wanted = self->may_lease && free_slots > self->concurrency / 8 ? wanted + free_slots : wanted - wanted / 16;
+    bool has_free_slots = free_slots > self->concurrency / 8;
+    self->has_free_slots = has_free_slots && self->settings->rate == 0;
+    wanted = self->may_lease && has_free_slots ? wanted + free_slots : wanted - wanted / 16;
     self->busy_wanted = smaller(wanted > 2 * self->concurrency ? wanted : 2 * self->concurrency, most_busy(self));
     self->stalled_before = self->stalled;
     self->stalled = 0;
@@ -264,11 +274,16 @@ void windows_tick(scheduler *self)
 void window_tick(scheduler *self, host *each)
 {
     window *open = &each->window;
+    host_history history = host_recall(each);
     size_t hops = each->hops;
+    bool is_still = hops == open->hops_counted && open->out && history.state == HOST_OPEN;
+    open->still_ticks = is_still ? open->still_ticks + self->has_free_slots : 0;
     open->recent = open->recent - (open->recent + 7) / 8 + hops - open->hops_counted;
     open->hops_counted = hops;
+    /* A host that fails everything is not offered more, since that would only spend its rows faster. */
+    bool is_serving = history.served_start && weft_now() - history.served_start < LATELY;
+    open->retrying = is_serving ? smaller(each->retrying, LEAST_IN_ALL / (self->leases + 1)) : 0;
     /* The fault may lie with the URLs that it has been offered. With many more, the queue tries some from all over. */
-    host_history history = host_recall(each);
     if (open->has_more && open->out && policy_is_stalled(&history, weft_now()) &&
         ++self->stalled <= self->stalled_before)
         open->extra = SHARED_REACH / self->stalled_before;

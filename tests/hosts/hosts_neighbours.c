@@ -48,6 +48,42 @@ SINGLE_TEST(a_fast_host_passes_thousands_that_are_paused)
     }
 }
 
+static void expect_short_lists_to_pass(server crowd)
+{
+    server servers[] = {{.quota = 100, .window = SECONDS(60), .names_pause = true}, crowd, {.hosts = 50, .rows = 1}};
+    for (world *web = NULL; (web = next_world(web, 1, servers, COUNT_OF(servers)));) {
+        web->settings.robots = crowd.crawl_delay > 0 ? PREFER_YES : PREFER_NO;
+        web->interrupt = SECONDS(10);
+        run(web);
+        EXPECT_EQ(web->servers[2].seen.ok, 50);
+    }
+}
+
+SINGLE_TEST(short_lists_pass_thousands_of_hosts_with_a_crawl_delay)
+{
+    expect_short_lists_to_pass((server){.hosts = 4500, .rows = 2, .crawl_delay = 60});
+}
+
+SINGLE_TEST(short_lists_pass_thousands_of_names_on_a_slow_address)
+{
+    expect_short_lists_to_pass((server){.hosts = 4500, .rows = 2, .shares_address = true, .latency = SECONDS(5)});
+}
+
+SINGLE_TEST(short_lists_pass_thousands_of_hosts_that_redirect_to_a_paused_one)
+{
+    expect_short_lists_to_pass((server){.hosts = 4500, .rows = 2, .redirect = 1});
+}
+
+SINGLE_TEST(rows_that_wait_for_a_retry_hold_up_no_other)
+{
+    EACH_WORLD (web, {.rows = 5000, .bad_every = 10, .bad_status = 500}) {
+        web->settings.retries = 9;
+        run(web);
+        EXPECT_EQ(web->total.ok, 4500);
+        EXPECT_LT(web->servers[0].seen.last_ok, SECONDS(1.2 * (4500 + 500 * 10) / 8 * 0.022));
+    }
+}
+
 SINGLE_TEST(silent_hosts_cost_the_others_less_than_half_their_pace)
 {
     weft_duration alone = 0;
