@@ -31,12 +31,19 @@ static _Noreturn void stop_for_lack_of_memory(void)
     _Exit(advice ? EXIT_WORK_LEFT : EXIT_FATAL);
 }
 
+void memory_stop_if_short(void)
+{
+    const size_t headroom = (size_t)32 << 20; /* more than the runtime maps at once */
+    void *room = mmap(NULL, headroom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        stop_for_lack_of_memory();
+    munmap(room, headroom);
+}
+
 /* If memory is not short, the abort takes its course. */
 static void on_abort(int number)
 {
-    const size_t headroom = (size_t)32 << 20; /* more than the runtime maps at once */
-    if (mmap(NULL, headroom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
-        stop_for_lack_of_memory();
+    memory_stop_if_short();
     (void)raise(number);
 }
 

@@ -9,6 +9,9 @@
 /** While this is set, the program ends as one that has work left, and prints these borrowed lines. NULL unsets it. */
 void memory_set_way_to_resume(const char *lines);
 
+/** Ends the program if the runtime could map no more stacks. Safe in a signal handler. */
+void memory_stop_if_short(void);
+
 /** The runtime aborts when it can get no stack or thread. This makes that end like any other lack of memory. */
 void memory_catch_aborts(void);
 

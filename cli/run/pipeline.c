@@ -8,6 +8,7 @@
 #include "report/format.h"
 #include "run/lists.h"
 #include "run/printer.h"
+#include "run/stack_watch.h"
 #include "schedule/scheduler.h"
 
 #include <stdlib.h>
@@ -121,6 +122,7 @@ static void serve(writer *self, scheduler_channels channels)
         } else if (asked) {
             answer(self, asked);
             weft_chan_send(NULL, channels.answers, &asked);
+            stack_watch_check();
         } else {
             return;
         }

@@ -147,6 +147,11 @@ class Memory(Case):
         again = re.search("to resume.*: weft (.*)", run.err)[1].split()
         self.assertEqual(self.weft(*again).column("body"), ["fine"])
 
+    def test_running_out_of_stacks_is_not_taken_for_an_outage(self):
+        site = self.site(lambda request: reply() if request.number == 1 else self.after_gate(request))
+        run = self.fetch(site.urls(1000), "--concurrency", "500", "--per-host", "500", limit=self.LIMIT, expect=3)
+        self.assertRegex(run.err, "^weft: stopping: out of memory\n.*to resume")
+
     def test_an_abort_counts_as_that_only_if_memory_is_short(self):
         """The runtime aborts when it has waited in vain for a stack."""
         for limit, expect in [(resource.RLIM_INFINITY, -signal.SIGABRT), (1 << 20, 3)]:
