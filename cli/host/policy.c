@@ -158,7 +158,8 @@ static decision after_refusal(const policy *rules, host_history *host, request_h
 {
     /* Only the Retry-After of a 503 can be meant for one URL. Any other pause is the quota's, whoever brings it. */
     weft_duration quota_pause = seen->status != 503 ? pause : seen->quota.remaining ? 0 : seen->quota.reset;
-    if (is_about_url(host, request, seen, pause, now) && !host->tries_once && quota_pause <= rules->max_wait) {
+    bool may_retry = seen->is_repeatable && !host->tries_once && quota_pause <= rules->max_wait;
+    if (is_about_url(host, request, seen, pause, now) && may_retry) {
         next_step last = request->refusals < LEAST_REFUSALS ? NEXT_DEFER : NEXT_FINISH;
         return (decision){pause > rules->max_wait ? NEXT_FINISH : use_attempt(rules, attempts, NEXT_DEFER, last),
                           .delay = pause, .pause = keep_pause(rules, host, quota_pause, now)};

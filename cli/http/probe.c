@@ -86,6 +86,7 @@ static int connect_plainly(weft_ctx *ctx, http_client *client, probe *trial, siz
         racers[i] = (racer){address, route_endpoint(address, trial->host), -ECANCELED};
     weft_time began = weft_now();
     weft_ctx *bounded = weft_ctx_with_timeout(ctx, client->connect_limit);
+    allocated(weft_ctx_cause(bounded) == -ENOMEM ? NULL : bounded);
     int err = race(bounded, trial, racers, count);
     weft_ctx_free(bounded);
     if (!err)

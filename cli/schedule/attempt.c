@@ -151,11 +151,22 @@ static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen
     seen->memory = 0;
     if (made.next == NEXT_FOLLOW)
         redirect_follow(self, current, step, seen->location);
-    else if (current->result.status && !weft_ctx_err(self->transfers))
-        read_answer(self, current, step, seen);
-    else if (seen->text.data)
+    else if (seen->text.data && weft_ctx_err(self->transfers))
         current->state = REQUEST_QUEUED; /* there is no time left to read it */
+    else if (current->result.status)
+        read_answer(self, current, step, seen);
     return seen->ending == HOP_FINAL || seen->ending == HOP_REDIRECT ? 0 : NOT_SERVED;
+}
+
+/* The request stays pending, unless sending it again could do harm. */
+static void stop_for_local_fault(scheduler *self, request *current, const hop *step)
+{
+    stop_because(self->stop, current->result.error);
+    if (!current->result.status || hop_is_repeatable(self->http, step))
+        return;
+    result_clear(&current->result);
+    current->result = result_of_stop();
+    current->state = REQUEST_FINISHED;
 }
 
 static void note_connection(scheduler *self, weft_time began)
@@ -196,7 +207,7 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     current->result.attempts = current->progress.attempts + 1;
     current->result.elapsed_ms = (step.spent + current->answered - current->sent) / WEFT_MS;
     if (seen.ending == HOP_LOCAL_FAULT)
-        stop_because(self->stop, seen.result.error);
+        stop_for_local_fault(self, current, &step);
     bool has_ending = seen.ending != HOP_LOCAL_FAULT && seen.ending != HOP_ABANDONED;
     current->was_sent |= has_ending && result_may_be_sent(&current->result);
     int verdict = has_ending ? act_on(self, item, &step, &seen) : NOT_SERVED;

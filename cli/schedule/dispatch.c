@@ -51,10 +51,12 @@ static void park(request *waiting, request_list *list)
 /* The probes were made for the first row that waited for them, so they count as its attempts. */
 static void end_for_dead_host(scheduler *self, request *ended, unsigned probes)
 {
-    result *failure = &ended->host->failure;
-    unsigned attempts = ended->progress.attempts + (failure->attempts ? probes : ended->history.unconnected != 0);
-    bool is_tried = failure->attempts || ended->history.unconnected;
-    failure->attempts = 0;
+    host *dead = ended->host;
+    const result *failure = &dead->failure;
+    bool is_first = !dead->has_ended_a_row;
+    dead->has_ended_a_row = true;
+    bool is_tried = is_first || ended->history.unconnected;
+    unsigned attempts = ended->progress.attempts + (is_first ? probes : is_tried);
     ended->result = (result){.outcome = failure->outcome,
                              .attempts = attempts <= self->rules.retries ? attempts : (unsigned)self->rules.retries + 1,
                              .cause = copy_of(failure->cause),
@@ -138,12 +140,14 @@ void dispatch_ready(scheduler *self)
 void dispatch_for_state(scheduler *self, host *at)
 {
     bool is_open = host_recall(at).state == HOST_OPEN;
-    if (!is_open && at->has_queued)
+    bool *has_misplaced = is_open ? &at->has_doubted : &at->has_queued;
+    if (!*has_misplaced)
+        return;
+    /* Cleared first: an attempt may change the state again while the requests are being moved. */
+    *has_misplaced = false;
+    if (!is_open)
         weft_queue_drop_key(self->queue, at->name, RECALLED);
-    if (is_open ? at->has_doubted : at->has_queued)
-        dispatch_parked(self, at);
-    at->has_queued &= is_open;
-    at->has_doubted &= !is_open;
+    dispatch_parked(self, at);
 }
 
 void dispatch_return(scheduler *self, request *back)

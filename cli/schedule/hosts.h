@@ -71,6 +71,7 @@ typedef struct host {
     weft_time resolved;
     struct host_probe *probe; /**< That is running, or whose failure is unconfirmed. */
     result failure;           /**< Of the last probe. */
+    bool has_ended_a_row;     /**< With that failure. */
 
     bool is_witness, was_named; /**< To the user, as set aside. */
     bool answered;              /**< Some request has ended ok. */

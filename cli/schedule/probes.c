@@ -25,6 +25,7 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     if (trial->delay && item->attempts == 1)
         return weft_item_defer(item, 0, trial->delay);
     weft_ctx *bounded = weft_ctx_with_timeout(ctx, trial->host ? WEFT_FOREVER : WITNESS_LIMIT);
+    allocated(weft_ctx_cause(bounded) == -ENOMEM ? NULL : bounded);
     trial->began = weft_now();
     http_probe(bounded, self->http, &trial->probe);
     trial->ended = weft_now();
@@ -34,8 +35,9 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
 
 static void finish(const weft_item *item, int code, void *user)
 {
-    (void)code;
     const scheduler *self = user;
+    if (code == WEFT_EPANIC)
+        stop_because(self->stop, weft_strerror(code));
     weft_chan_send(NULL, self->probe_returns, &item->arg);
 }
 
@@ -153,13 +155,21 @@ static void join_address(scheduler *self, host *asked)
     free(endpoint);
 }
 
+static char *root_of(const char *url)
+{
+    return formatted("%.*s/", (int)(url_path(url) - url), url);
+}
+
 void probe_route(scheduler *self, host *asked, const char *url)
 {
+    /* Of two schemes on one port, one is a mistake. A probe that asked for TLS would make the other rows pay for it. */
+    if (asked->probe_url && starts_with(asked->probe_url, "https") && !starts_with(url, "https"))
+        replace(&asked->probe_url, root_of(url));
     if (asked->has_route)
         return;
     asked->has_route = true;
     if (!asked->probe_url) {
-        asked->probe_url = formatted("%.*s/", (int)(url_path(url) - url), url);
+        asked->probe_url = root_of(url);
         weft_mutex_lock(&asked->lock);
         asked->addresses = route_fixed_addresses(self->settings, asked->name);
         asked->looks_up = !asked->addresses && !may_use_proxy(self->settings, url);
@@ -229,7 +239,7 @@ void probe_conclude(scheduler *self, host_probe *last, bool is_excused)
     weft_mutex_unlock(&asked->lock);
     result_clear(&asked->failure);
     asked->failure = last->probe.failure;
-    asked->failure.attempts = 1; /* for the first row to take */
+    asked->has_ended_a_row = false;
     last->probe.failure = (result){0};
     probe_free(self, last);
     dispatch_parked(self, asked);

@@ -49,7 +49,8 @@ void results_leave_pending(scheduler *self, request *dropped, host *aside)
     if (aside)
         name_host(self, aside);
     bool is_postponed = aside && aside == dropped->owner && !dropped->is_robots;
-    if ((aside || self->is_stopping) && must_not_begin_again(self, dropped)) {
+    /* The work queue turns requests away as soon as a stop begins, which is before the scheduler notices it. */
+    if ((aside || weft_ctx_err(self->work)) && must_not_begin_again(self, dropped)) {
         dropped->result = result_of_stop();
         record_result(self, dropped);
         return;

@@ -64,6 +64,8 @@ class Site:
         threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
 
     def serve(self, connection: socketserver.StreamRequestHandler) -> bool:
+        if connection.rfile.peek(1).startswith(b"\x16"):  # a TLS handshake
+            return False
         lines = []
         while line := connection.rfile.readline().decode("latin-1").strip():
             lines.append(line)

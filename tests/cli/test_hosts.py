@@ -1,4 +1,4 @@
-"""Hosts that hang, stay silent, ration or share an address. tests/model has the same rules on virtual time."""
+"""Hosts that hang, stay silent, ration or share an address. tests/hosts has the same rules on virtual time."""
 
 import socket
 import threading
@@ -31,6 +31,12 @@ class Neighbours(Case):
         run = self.fetch([self.silent_url()], "--timeout", "0", "--connect-timeout", "300ms", "--retries", "0",
                          expect=2)
         self.assertEqual(run.column("error"), ["cannot connect: timed out after 0.3 s"])
+
+    def test_a_row_with_the_wrong_scheme_fails_alone(self):
+        site = self.site()
+        run = self.fetch([site.url.replace("http", "https")] + site.urls(5), "--per-host", "1", "--retries", "0",
+                         expect=2)
+        self.assertEqual(run.column("outcome"), ["unverified"] + ["ok"] * 5)
 
     def test_a_server_that_starts_late_loses_nothing(self):
         with socket.socket() as reserved:

@@ -80,6 +80,13 @@ class Posts(Case):
     def test_nor_is_it_after_further_attempts(self):
         self.check_crash("--retry-post", "--retries", "2", "--max-wait", "100ms", "--keep-going")
 
+    def test_a_body_that_cannot_be_saved_does_not_make_the_next_run_send_it_again(self):
+        site = self.site(lambda request: reply(body=bytes(2 << 20)))
+        run = self.fetch([site.url], *POST, "--save", "bodies", limit="-f 1000", expect=3)
+        self.assertIn("cannot save", run.err)
+        self.assertIn("may have taken effect", self.weft("work", "--db", "job.db", expect=2).err)
+        self.assertEqual(len(site.requests), 1)
+
     def test_a_stop_does_not_make_the_next_run_send_it_again(self):
         site = self.site(lambda request: reply(303, Location="/done") if request.path == "/0" else
                          self.after_gate(request))

@@ -46,6 +46,14 @@ SINGLE_TEST(a_429_uses_no_attempt_where_refused_urls_get_served)
     EXPECT_EQ(refuse(&host, &(request_history){.is_singled_out = true}, 429, 0, MINUTE).next, NEXT_THROTTLE);
 }
 
+SINGLE_TEST(a_refused_post_is_not_sent_again_though_it_is_singled_out)
+{
+    host_history host = {.state = HOST_OPEN};
+    request_history request = {.is_singled_out = true};
+    answer seen = {HOP_REFUSED, 503, .sent = 1, .rows_left = SIZE_MAX};
+    EXPECT_EQ(policy_answer(&rules, &host, &request, &(unsigned){0}, &seen, MINUTE).next, NEXT_FINISH);
+}
+
 SINGLE_TEST(excuses_cannot_keep_a_dead_host_open)
 {
     host_history host = {0};
