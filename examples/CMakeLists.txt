@@ -12,6 +12,7 @@ weft_add_example(group)
 weft_add_example(pool)
 weft_add_example(server)
 weft_add_example(deadlock)
+weft_add_example(payment)
 
 if(WEFT_HAS_curl)
     pkg_check_modules(EXAMPLE_SQLITE QUIET IMPORTED_TARGET sqlite3)

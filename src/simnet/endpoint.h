@@ -43,7 +43,7 @@ typedef struct weft__endpoint {
     bool connected, sent_fin, got_fin, closed;
     bool is_over; /* it was reset, refused or timed out */
     weft__packet opening, fin, rst;
-    weft__net_event delivery, keepalive;
+    weft__net_event delivery, probes;
     unsigned retries; /* of the first packet in `sending` */
 } weft__endpoint;
 
@@ -149,7 +149,7 @@ void weft__send_reset(weft__endpoint *self);
 /* Ends the stream at this end, without telling the other. What it has received can still be read. */
 void weft__stream_fail(weft__endpoint *self, int error);
 
-/* Call this when the other end may have become unreachable. */
-void weft__keepalive_check(weft__endpoint *self);
+/* probes.c: call this when the other end may have gone out of reach, or come back. */
+void weft__probes_check(weft__endpoint *self);
 
 #endif

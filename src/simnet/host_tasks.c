@@ -3,6 +3,7 @@
 #include "sched/runtime.h"
 #include "simnet/simnet.h"
 #include "sync/scope.h"
+#include "sync/wait.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,20 +14,19 @@ typedef struct host_task {
     uint32_t host_id;
     weft_ctx *ctx;
     void *arg;
-    bool is_awaited, has_ended;
+    weft__waiter *caller; /* of weft_sim_run(), or NULL */
+    bool has_ended;
     bool is_old; /* counted in the host's `old_tasks` */
-    int result;
-    weft_waitgroup running;
 } host_task;
 
-static void note_result(const host_task *self)
+static void note_result(const host_task *self, int result)
 {
     weft__simnet *net = weft__simnet_here();
-    bool was_told_to_stop = weft__ctx_err(self->ctx) && self->result != WEFT_EPANIC;
-    if (!self->result || self->is_awaited || was_told_to_stop || net->failure)
+    bool was_told_to_stop = weft__ctx_err(self->ctx) && result != WEFT_EPANIC;
+    if (!result || self->caller || was_told_to_stop || net->failure)
         return;
-    net->failure = self->result;
-    weft__warn("a task of the host %s failed: %s (%d)", self->host->name, weft_strerror(self->result), self->result);
+    net->failure = result;
+    weft__warn("a task of the host %s failed: %s (%d)", self->host->name, weft_strerror(result), result);
 }
 
 static void host_task_main(const weft__task *task)
@@ -41,13 +41,16 @@ static void host_task_main(const weft__task *task)
     weft__landing landing;
     weft__scope_init(&scope, name, NULL);
     landing.quiet = false;
-    self->result = weft__scope_catch(&scope, &landing, task->function, self->ctx, self->arg);
+    int result = weft__scope_catch(&scope, &landing, task->function, self->ctx, self->arg);
     self->has_ended = true;
-    note_result(self);
+    note_result(self, result);
     weft__count_task(false);
     if (self->is_old)
         weft_waitgroup_done(&self->host->old_tasks);
-    weft_waitgroup_done(&self->running);
+    weft__enter();
+    if (self->caller && weft__claim(self->caller))
+        weft__wake(self->caller, result);
+    weft__leave();
 }
 
 static int find_or_add_host(const char *name, weft__host **host)
@@ -71,7 +74,6 @@ static int spawn(const char *name, host_task *self, weft__task task)
         return err;
     self->host->is_down = false;
     self->host_id = self->host->id;
-    weft_waitgroup_add(&self->running, 1);
     weft__list_append(&weft__simnet_here()->host_tasks, &self->link);
     weft__count_task(true);
     return 0;
@@ -87,19 +89,20 @@ static int start(weft_ctx *ctx, const char *name, weft__task task, bool waits)
     host_task *self = err ? NULL : malloc(sizeof *self);
     if (!self)
         return err ? err : -ENOMEM;
-    *self = (host_task){.ctx = weft_ctx_new(ctx), .arg = task.arg, .is_awaited = waits};
+    weft__waiter waiter;
+    weft__waiter_init(&waiter, (weft__purpose){.reason = WEFT__FOR_TASK});
+    *self = (host_task){.ctx = weft_ctx_new(ctx), .arg = task.arg, .caller = waits ? &waiter : NULL};
     task.arg = self;
     weft__enter();
-    err = weft__simnet_leave(weft_ctx_cause(self->ctx) == -ENOMEM ? -ENOMEM : spawn(name, self, task));
+    err = weft_ctx_cause(self->ctx) == -ENOMEM ? -ENOMEM : spawn(name, self, task);
+    if (!err && waits)
+        return weft__unless_abandoned(weft__wait(NULL, &waiter, WEFT_FOREVER));
+    weft__leave();
     if (err) {
         weft_ctx_free(self->ctx);
         free(self);
-        return err;
     }
-    if (!waits)
-        return 0;
-    weft_waitgroup_wait(NULL, &self->running);
-    return self->result;
+    return err;
 }
 
 /* A macro, so that the site is the caller of the public function. */

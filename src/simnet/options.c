@@ -89,7 +89,8 @@ static int store(weft__endpoint *self, int level, int option, const void *value,
         self->buffer = (size_t)asked;
         weft__readiness_signal(&self->readiness, WEFT_WRITABLE);
     }
-    weft__keepalive_check(self);
+    weft__net_event_set(&self->probes, WEFT_FOREVER);
+    weft__probes_check(self);
     return 0;
 }
 

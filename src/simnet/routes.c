@@ -1,6 +1,5 @@
 /* Which endpoint holds an address, and where a packet for one goes. */
 #include "simnet/endpoint.h"
-#include <stdio.h>
 #include <string.h>
 
 enum { FIRST_FREE_PORT = 32768, FREE_PORTS = 28232 /* as in Linux */, IPV4_AT = 12 };
@@ -169,31 +168,4 @@ weft__endpoint *weft__route_end(const weft__route *route, weft__socket_kind kind
 int weft__nobody_at(const weft__address *address)
 {
     return weft__is_unix(address) && address->local.sun_path[0] ? -ENOENT : -ECONNREFUSED;
-}
-
-/* With the host's name in place of its address. */
-static int describe_address(const weft__host *host, const weft__address *address, char *text, size_t size)
-{
-    if (!weft__is_unix(address))
-        return snprintf(text, size, strchr(host->name, ':') ? "[%s]:%d" : "%s:%d", host->name, weft__port_of(address));
-    char path[WEFT_ADDRESS_SIZE];
-    weft__address_format(address, path);
-    return snprintf(text, size, "%s", path);
-}
-
-void weft__simnet_describe(int number, char text[WEFT__DESCRIPTION_SIZE])
-{
-    (void)snprintf(text, WEFT__DESCRIPTION_SIZE, "a socket");
-    WEFT__EACH (link, &weft__simnet_here()->endpoints) {
-        const weft__endpoint *each = WEFT__OWNER(link, weft__endpoint, link);
-        if (each->readiness.number != number)
-            continue;
-        char local[WEFT__HOST_NAME_SIZE + sizeof "[]:65535"], peer[sizeof local] = "";
-        describe_address(each->host, &each->local, local, sizeof local);
-        if (each->peer.length)
-            describe_address(each->peer_host, &each->peer, peer, sizeof peer);
-        (void)snprintf(text, WEFT__DESCRIPTION_SIZE, "the %s %s%s%s%s",
-                       each->kind == WEFT__LISTENER ? "listener" : "socket", local, peer[0] ? " (peer " : "", peer,
-                       peer[0] ? ")" : "");
-    }
 }

@@ -96,6 +96,8 @@ static void send_fin(weft__endpoint *self)
 int weft__stream_close_write(void *state)
 {
     weft__endpoint *self = state;
+    if (self->crashed)
+        return self->error;
     if (self->kind != WEFT__STREAM || self->is_over)
         return self->kind == WEFT__LISTENER || weft__is_unix(&self->local) ? 0 : -ENOTCONN;
     weft__simnet_enter();

@@ -2,38 +2,13 @@
  * arrive is tried again at the intervals of Linux's TCP, until the sender gives up as that would. */
 #include "os/clock.h"
 #include "simnet/endpoint.h"
-#include <netinet/tcp.h>
 
 #define FIRST_SYN_TIMEOUT WEFT_SECOND
 #define FIRST_TIMEOUT (200 * WEFT_MS)
 #define LONGEST_TIMEOUT (120 * WEFT_SECOND)
 enum { SYN_RETRIES = 6 /* 127 s in all */, RETRIES = 15 /* 924.6 s */ };
 
-static void give_up_on_peer(weft__net_event *event)
-{
-    weft__endpoint *self = WEFT__OWNER(event, weft__endpoint, keepalive);
-    bool reaches = weft__can_reach(self->host, self->peer_host);
-    if (!reaches || !self->other)
-        weft__stream_fail(self, reaches ? -ECONNRESET : -ETIMEDOUT);
-    if (self->released && !self->sending.first)
-        weft__endpoint_free(self);
-}
-
-/* Probes that get an answer change nothing, and would keep a run alive for ever. So only their failure is an event. */
-void weft__keepalive_check(weft__endpoint *self)
-{
-    if (self->kind != WEFT__STREAM || !self->connected || self->is_over)
-        return;
-    bool fails = weft__endpoint_option(self, SOL_SOCKET, SO_KEEPALIVE) &&
-                 (!self->other || !weft__can_reach(self->host, self->peer_host));
-    if (fails == (self->keepalive.in_heap.slot != NULL))
-        return;
-    weft_duration seconds = weft__endpoint_option(self, IPPROTO_TCP, TCP_KEEPIDLE) +
-                            (weft_duration)weft__endpoint_option(self, IPPROTO_TCP, TCP_KEEPINTVL) *
-                                weft__endpoint_option(self, IPPROTO_TCP, TCP_KEEPCNT);
-    self->keepalive.run = give_up_on_peer;
-    weft__net_event_set(&self->keepalive, fails ? weft__later(weft_now(), seconds * WEFT_SECOND) : WEFT_FOREVER);
-}
+static void queue(weft__endpoint *self, weft__packet *packet, weft__packet_kind kind);
 
 void weft__stream_fail(weft__endpoint *self, int error)
 {
@@ -43,13 +18,18 @@ void weft__stream_fail(weft__endpoint *self, int error)
     self->error = error == -ECONNRESET && self->got_fin ? -EPIPE : error;
     weft__packets_drop(&self->sending);
     weft__net_event_set(&self->delivery, WEFT_FOREVER);
-    weft__net_event_set(&self->keepalive, WEFT_FOREVER);
+    weft__net_event_set(&self->probes, WEFT_FOREVER);
     weft__readiness_signal(&self->readiness, WEFT__EITHER);
     weft__endpoint *other = self->other;
     self->other = NULL;
-    if (other) {
-        other->other = NULL;
-        weft__keepalive_check(other);
+    if (!other)
+        return;
+    other->other = NULL;
+    weft__probes_check(other);
+    /* A dialler that never got the answer is still sending its SYN, and has for as long as this end has tried. */
+    if (!other->connected && !other->closed) {
+        other->retries = self->retries;
+        queue(other, &other->opening, WEFT__SYN);
     }
 }
 
@@ -74,8 +54,6 @@ static bool open_other_end(weft__endpoint *self, weft__endpoint *listener)
     weft__readiness_signal(&listener->readiness, WEFT_READABLE);
     return true;
 }
-
-static void queue(weft__endpoint *self, weft__packet *packet, weft__packet_kind kind);
 
 static bool deliver_syn(weft__endpoint *self)
 {
@@ -142,11 +120,13 @@ static void deliver_due(weft__endpoint *self)
     weft_time now = weft_now();
     weft__packet *packet;
     while ((packet = weft__first_packet(&self->sending)) && packet->arrival <= now) {
-        bool opens = packet->kind == WEFT__SYN;
+        bool opens = packet->kind == WEFT__SYN || packet->kind == WEFT__SYN_ACK;
         if (self->retries > (opens ? SYN_RETRIES : RETRIES)) {
             weft__stream_fail(self, -ETIMEDOUT);
         } else if (deliver(self, packet)) {
             self->retries = 0;
+        } else if (weft__is_unix(&self->peer)) { /* the dialler waits for room, however long */
+            packet->arrival = now + WEFT__TRY_LATER_PAUSE;
         } else {
             weft_duration timeout = (opens ? FIRST_SYN_TIMEOUT : FIRST_TIMEOUT) << self->retries++;
             packet->arrival = now + weft__earlier_of(timeout, LONGEST_TIMEOUT);

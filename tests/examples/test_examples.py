@@ -71,6 +71,17 @@ class Examples(unittest.TestCase):
                          "weft: deadlock: 5 fibers wait to send on the channel made in crawl(), and none receives")
         self.assertRegex(ended.stderr, r"task work\(\), started in crawl\(\)\n    weft_chan_send .*\n    work ")
 
+    def test_payment(self):
+        ended = subprocess.run(COMMAND, capture_output=True, text=True)
+        self.assertEqual(ended.returncode, 0, ended.stderr)
+        seed = re.search(r"the simulation failed with seed (\d+)", ended.stderr)[1]
+        self.assertEqual(ended.stdout.splitlines(), [
+            "a bank that applies every request:", "  paid 60 for 30",
+            "a bank that remembers payments:", "  10000 seeds pass"])
+        replayed = subprocess.run([*COMMAND, seed], capture_output=True, text=True)
+        self.assertEqual(replayed.returncode, 1)
+        self.assertEqual(replayed.stdout.count("bank: applies payment 1"), 2)
+
     def test_semaphore(self):
         [line] = self.output()
         self.assertIn(int(re.fullmatch(r"started (\d+), then: .*cancel.*", line)[1]), range(20, 23))

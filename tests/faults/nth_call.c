@@ -314,6 +314,38 @@ TASK(use_children)
     return 0;
 }
 
+TASK(use_simulated_sockets)
+{
+    weft_socket *listener = NULL, *client = NULL, *server = NULL;
+    char text[8];
+    if (worked(weft_socket_listen(ctx, ":80", &listener)) &&
+        worked(weft_socket_set_option(listener, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int))) &&
+        worked(weft_socket_dial(ctx, "server:80", &client)) && worked(weft_socket_accept(ctx, listener, &server)) &&
+        worked(weft_socket_write(ctx, client, "several", 7, NULL)))
+        EXPECT_OK(weft_socket_read(ctx, server, text, sizeof text, &(size_t){0}));
+    weft_socket_free(server);
+    weft_socket_free(client);
+    weft_socket_free(listener);
+
+    if (worked(weft_socket_listen_with(ctx, ":53", &(weft_socket_options){.datagram = true}, &server)) &&
+        worked(weft_socket_send_to(ctx, server, "x", 1, "localhost:53")))
+        EXPECT_OK(weft_socket_read(ctx, server, text, sizeof text, &(size_t){0}));
+    weft_socket_free(server);
+    return 0;
+}
+
+TASK(use_a_host)
+{
+    promised += worked(weft_sim_go(ctx, "idle", keep_promises, NULL));
+    return weft_sim_run(ctx, "server", use_simulated_sockets, NULL);
+}
+
+TASK(use_the_simulator)
+{
+    worked(weft_sim(use_a_host, NULL, NULL));
+    return 0;
+}
+
 TASK(use_everything)
 {
     weft_ctx *own = weft_ctx_with_timeout(NULL, 1000 * WEFT_SECOND);
@@ -382,4 +414,10 @@ SINGLE_TEST(children)
     workload = use_children;
     fail_each_call_of("malloc calloc realloc");
     fail_each_call_of("epoll_ctl pipe2");
+}
+
+SINGLE_TEST(allocation_in_the_simulator)
+{
+    workload = use_the_simulator;
+    fail_each_call_of("malloc calloc realloc aligned_alloc");
 }

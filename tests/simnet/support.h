@@ -5,18 +5,17 @@
 #include "inspect/output.h"
 
 /** A case whose body runs in the simulator under many seeds, with the options that follow its name. */
-#define SIM_TEST(name, ...)                                                    \
-    static void name##_body(void);                                             \
-    TASK(name##_task)                                                          \
-    {                                                                          \
-        name##_body();                                                         \
-        return 0;                                                              \
-    }                                                                          \
-    SINGLE_TEST(name)                                                          \
-    {                                                                          \
-        weft_sim_options options = {.runs = (size_t)scaled(200), __VA_ARGS__}; \
-        EXPECT_OK(weft_sim(name##_task, NULL, &options));                      \
-    }                                                                          \
+#define SIM_TEST(name, ...)                                                                                    \
+    static void name##_body(void);                                                                             \
+    TASK(name##_task)                                                                                          \
+    {                                                                                                          \
+        name##_body();                                                                                         \
+        return 0;                                                                                              \
+    }                                                                                                          \
+    SINGLE_TEST(name)                                                                                          \
+    {                                                                                                          \
+        EXPECT_OK(weft_sim(name##_task, NULL, &(weft_sim_options){.runs = (size_t)scaled(200), __VA_ARGS__})); \
+    }                                                                                                          \
     static void name##_body(void)
 
 /** A NULL `host` is the caller's, so these also work outside a simulation. They expect success. */
