@@ -3,6 +3,9 @@
 #include "base/console.h"
 #include "base/memory.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 #define STAGE (600 * WEFT_MS)
 
 static void go_through_stages(void *arg)
@@ -19,8 +22,17 @@ static void go_through_stages(void *arg)
     weft_ctx_cancel(stop->output, 0);
 }
 
+/* A closed terminal may send it twice, from the shell and from the kernel, and that is still one request. */
+static void on_hangup(int number)
+{
+    signal(number, SIG_IGN);
+    kill(getpid(), SIGTERM);
+}
+
 void stopper_init(stopper *stop)
 {
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* as it is under nohup */
+        signal(SIGHUP, on_hangup);
     *stop = (stopper){.work = weft_ctx_with_signals(NULL),
                       .transfers = weft_ctx_new(NULL),
                       .output = weft_ctx_new(NULL),

@@ -23,8 +23,9 @@ WEFT = os.path.abspath(os.environ.get("WEFT", Path(__file__).parents[2] / "build
 PATIENCE = 120
 Record = dict[str, Any]
 
-# A shell starts a background job with SIGINT ignored, which the program would inherit.
+# A shell starts a background job with SIGINT ignored, and nohup with SIGHUP, which the program would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @dataclass

@@ -50,7 +50,7 @@ class Kills(Case):
 class Stops(Case):
     def test_a_signal_stops_cleanly_and_says_how_to_resume(self):
         site = self.site(lambda request: reply() if int(request.path[1:]) < 10 else self.after_gate(request))
-        for run, number in enumerate([signal.SIGINT, signal.SIGTERM], 1):
+        for run, number in enumerate([signal.SIGINT, signal.SIGTERM, signal.SIGHUP], 1):
             process = self.start("fetch", self.write(site.urls(100)), "--db", "job.db",
                                  "-H", "X-Key: hush", "-o", "a.csv")
             self.wait_until(lambda: len(site.requests) == 10 + 8 * run)
@@ -62,6 +62,15 @@ class Stops(Case):
         self.assertIn("X-Key", self.weft("work", "--db", "job.db", expect=1).err)
         self.assertEqual(len(self.weft("work", "--db", "job.db", "-H", "x-key: new", "-o", "a.csv").records), 90)
         self.assertEqual((self.folder / "a.csv").read_text().count(",ok,"), 100)
+
+    def test_a_hangup_that_was_ignored_stays_so(self):
+        site = self.site(self.after_gate)
+        process = self.start("fetch", self.write(site.urls(20)),
+                             preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+        self.wait_until(lambda: site.active)
+        process.send_signal(signal.SIGHUP)
+        self.gate.set()
+        self.assertNotIn("stopping", self.finish(process, 0).err)
 
     def test_a_second_signal_stops_at_once(self):
         site = self.site(self.after_gate)
