@@ -41,10 +41,11 @@ static const char *copy_entry(strview entry, strbuf *out)
         return "the URL is empty";
     if (*text == '#')
         return "not a URL (a comment starts with \"# \")";
-    for (; *text; text++) {
+    for (const char *query = text + strcspn(text, "?#"); *text; text++) {
         if (iscntrl((unsigned char)*text))
             return "the URL has a tab, a line break or another control character in it";
-        if (*text == ' ' && (starts_with(text + 1, "http://") || starts_with(text + 1, "https://")))
+        bool separates = *text == ' ' || (text < query && strchr(",;|", *text));
+        if (separates && (starts_with(text + 1, "http://") || starts_with(text + 1, "https://")))
             return "there is other text, or another URL, before a URL";
     }
     return NULL;

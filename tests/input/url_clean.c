@@ -83,6 +83,9 @@ SINGLE_TEST(unusable_entries_say_why)
         {"a.test:http/", "port"},
         {"http://a.test/x\r\nHost: b", "control character"},
         {"http://a.test/ http://b.test/", "another URL"},
+        {"http://a.test/1.jpg,http://a.test/2.jpg", "another URL"},
+        {"http://a.test/1.jpg|https://a.test/2.jpg", "another URL"},
+        {"a.test/;http://b.test/", "another URL"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         clean_url url;
