@@ -62,6 +62,12 @@ static bool add_typed(command_line *line, const option_spec *spec, bool off, con
     }
     if (spec->traits & OPTION_AT_FILE && value[0] == '@')
         return add_file(&line->given, spec, value + 1);
+    size_t line_length = strcspn(value, "\r\n");
+    /* "$(cat token)" keeps the CR of a file from Windows. */
+    if (spec->traits & OPTION_SECRET && !value[line_length + strspn(value + line_length, "\r\n")]) {
+        choice_add(&line->given, spec, value, line_length);
+        return true;
+    }
     choice *earlier = spec->traits & OPTION_COMMAS ? choice_find(&line->given, spec) : NULL;
     if (earlier) {
         strbuf_printf(&earlier->value, ",%s", value);

@@ -60,6 +60,12 @@ class Inheriting(Case):
         self.assertNotIn("stored options", self.fetch([site.url], expect=2).err)
         self.assertEqual(len(site.requests), 1)
 
+    def test_a_header_may_end_as_a_line_of_a_file_does(self):
+        site = self.site()
+        self.fetch([site.url], "-H", "X-Key: a\r", "--host-header", "*=X-Team: b\r\n")
+        self.assertEqual([site.requests[0].headers[name] for name in ["x-key", "x-team"]], ["a", "b"])
+        self.assertIn("one line", self.fetch([site.url], "-H", "X-Key: a\r\nX-Team: b", expect=1).err)
+
     def test_a_missing_header_or_proxy_is_refused(self):
         site = self.site()
         a, b, c = site.urls(3)
