@@ -4,12 +4,14 @@
 #include "http/resend.h"
 #include "http/saved_body.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { SAFE = 1, RISKY = 2 };
 
 typedef struct {
-    const char *method;
+    const char *method, *save;
     scope *bounds; /* of a crawl, which keeps no bodies from outside */
     int kinds;
     selection rows;
@@ -22,10 +24,32 @@ static bool could_have_body(const filter *self, const char *url, const result *e
            (!self->bounds || scope_is_inside(self->bounds, ending->final_url ? ending->final_url : url));
 }
 
+static size_t length_without_slashes(const char *path, size_t length)
+{
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    return length;
+}
+
+/* A file of another directory may have been moved on purpose. Not inlined, since it reads errno. */
+__attribute__((noinline)) static bool is_gone(const char *path, const char *directory)
+{
+    size_t length = length_without_slashes(directory, strlen(directory));
+    const char *name = strrchr(path, '/');
+    return name && length_without_slashes(path, (size_t)(name - path)) == length &&
+           memcmp(path, directory, length) == 0 && access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+static bool lacks_something(const filter *self, const result *ending)
+{
+    return (self->rows.without_body && !ending->body) || (self->rows.without_file && !ending->path) ||
+           (self->rows.with_file && is_gone(ending->path, self->save));
+}
+
 static bool is_wanted(void *arg, const char *url, const result *ending)
 {
     const filter *self = arg;
-    if (ending->outcome == OUTCOME_OK && !could_have_body(self, url, ending))
+    if (ending->outcome == OUTCOME_OK && !(could_have_body(self, url, ending) && lacks_something(self, ending)))
         return false;
     /* In a job of format 1, only the final URL tells of a redirect before the failure. */
     bool was_sent = result_may_be_sent(ending) || (ending->final_url && strcmp(ending->final_url, url) != 0);
@@ -39,8 +63,15 @@ static void add_home(void *bounds, const char *origin)
 
 static void filter_init(filter *self, const settings *chosen, store *job, bool failed, int kinds)
 {
-    *self = (filter){settings_method(chosen), settings_is_crawl(chosen) ? scope_new(chosen) : NULL, kinds,
-                     (selection){failed, chosen->save != NULL, chosen->keep_body, is_wanted, self}};
+    /* The files of a shared job may be on other machines. */
+    selection rows = {.failed = failed,
+                      .without_file = chosen->save != NULL,
+                      .without_body = chosen->keep_body,
+                      .with_file = chosen->save && !store_is_shared(job),
+                      .wanted = is_wanted,
+                      .arg = self};
+    *self = (filter){settings_method(chosen), chosen->save, settings_is_crawl(chosen) ? scope_new(chosen) : NULL, kinds,
+                     rows};
     if (self->bounds)
         store_each_site(job, add_home, self->bounds);
 }

@@ -5,7 +5,7 @@
 
 #include "options/command_line.h"
 
-/** The ok rows that could have a file under --save, or a body under --body, and have none. */
+/** The ok rows that could have a file under --save, or a body under --body, and have none, or whose file is gone. */
 int64_t retry_count_lacking(const command_line *line, store *job);
 
 /** The rows that only --retry-post sends again, since they may have taken effect. */

@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "crawl/widening.h"
 #include "http/saved_body.h"
 #include "preflight.h"
 #include "report/conclusion.h"
@@ -57,11 +58,16 @@ static http_client *prepare_job(command_line *line, store *job, weft_ctx *ctx)
     bool fits = !store_error(job) && destination_check_job(chosen, job) && command_line_inherit(line, job) &&
                 (!may_send(line, job) || (command_line_has_secrets(line) && preflight_job(ctx, chosen, job)));
     http_client *http = fits && !store_error(job) ? http_client_new(chosen) : NULL;
-    if (http && line->command & COMMANDS_THAT_START)
+    bool resumes_crawl = http && line->command == COMMAND_CRAWL && store_totals(job).rows > 0;
+    if (resumes_crawl && chosen->sitemaps && !job_has_option(job, "sitemaps"))
+        widening_seek_sitemaps(chosen, job);
+    if (resumes_crawl)
+        widening_reopen(chosen, job);
+    if (http && line->command & COMMANDS_THAT_START && !(resumes_crawl && weft_ctx_err(ctx)))
         command_line_save(line, job);
     if (http && line->command == COMMAND_RETRY)
         retry_reopen(line, job);
-    bool is_cut_short = line->command == COMMAND_RETRY && weft_ctx_err(ctx);
+    bool is_cut_short = (line->command == COMMAND_RETRY || resumes_crawl) && weft_ctx_err(ctx);
     if (!store_error(job) && !is_cut_short)
         return http;
     say("%s", store_error(job) ? store_error(job) : "stopped before anything was sent; run the same command again");

@@ -55,7 +55,7 @@ static char *complain(const survey *seen, const char *url, const char *landing, 
         return formatted("%s: it leads to %s, which is another site. To crawl that, start there in a new job", url,
                          landing);
     if (ending->cause && strcmp(ending->cause, DISALLOWED_CAUSE) == 0)
-        return formatted("%s: robots.txt forbids it. If the site is yours, use --no-robots in a new job", url);
+        return formatted("%s: robots.txt forbids it. If the site is yours, add --no-robots", url);
     return ending->error ? formatted("%s: %s", url, ending->error) : formatted("%s: HTTP %d", url, ending->status);
 }
 

@@ -159,6 +159,11 @@ static link_target judge(scope *bounds, clean_url url, unsigned roles)
     return is_unwanted ? ruled_out(target, OUTCOME_SKIPPED, OUTSIDE_CAUSE) : target;
 }
 
+bool scope_takes(scope *bounds, const char *url)
+{
+    return !judge(bounds, (clean_url){.text = (char *)url}, 0).cause;
+}
+
 leads scope_judge(scope *bounds, const char *url, const references *found, unsigned roles)
 {
     clean_url own;

@@ -28,6 +28,7 @@ bool command_line_has_secrets(const command_line *line);
 void command_line_save(const command_line *line, store *job);
 
 bool job_is_crawl(store *job);
+bool job_has_option(store *job, const char *name);
 
 /** Visits the files that runs of fetch and crawl have read for the job. */
 void job_each_input_file(store *job, void (*visit)(void *arg, const char *path), void *arg);

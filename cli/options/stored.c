@@ -199,12 +199,17 @@ void command_line_save(const command_line *line, store *job)
     batch_free(changes);
 }
 
-bool job_is_crawl(store *job)
+bool job_has_option(store *job, const char *name)
 {
     choice_list stored = load_choices(job);
-    bool has_start = choice_find(&stored, option_named("start")) != NULL;
+    bool found = choice_find(&stored, option_named(name)) != NULL;
     choices_free(&stored);
-    return has_start;
+    return found;
+}
+
+bool job_is_crawl(store *job)
+{
+    return job_has_option(job, "start");
 }
 
 void job_each_input_file(store *job, void (*visit)(void *arg, const char *path), void *arg)

@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "crawl/coverage.h"
+#include "crawl/widening.h"
 #include "report/format.h"
 #include "report/summary.h"
 #include "retry.h"
@@ -118,9 +119,10 @@ static void advise_retry(const finished_run *run, int64_t lacking)
 {
     const settings *chosen = &run->line->settings;
     if (lacking)
-        say("%lld ok row%s fetched earlier, without %s%s%s", (long long)lacking, lacking == 1 ? " was" : "s were",
+        say("%lld ok row%s fetched earlier, without %s%s%s%s", (long long)lacking, lacking == 1 ? " was" : "s were",
             chosen->save ? "--save" : "", chosen->save && chosen->keep_body ? " or " : "",
-            chosen->keep_body ? "--body" : "");
+            chosen->keep_body ? "--body" : "",
+            chosen->save && !store_is_shared(run->job) ? ", or the saved file is gone" : "");
     const int64_t *rows = run->report.totals.by_outcome;
     int64_t risky = retry_takes_risk(run->line) ? 0 : retry_count_risky(run->line, run->job);
     if (risky < rows[OUTCOME_BROKEN] + rows[OUTCOME_UNVERIFIED] + lacking) {
@@ -162,7 +164,11 @@ int conclude(const finished_run *run)
     mention_unprinted(run);
     int64_t lacking = count_lacking(run);
     int status = exit_status(run, lacking);
-    if ((status == EXIT_ALL_OK || status == EXIT_SOME_NOT_OK) && !coverage_check(&run->line->settings, run->job))
+    bool is_finished = status == EXIT_ALL_OK || status == EXIT_SOME_NOT_OK;
+    if (is_finished && !coverage_check(&run->line->settings, run->job))
+        status = EXIT_SOME_NOT_OK;
+    bool resumes_crawl = run->line->command == COMMAND_CRAWL && run->before.rows > 0;
+    if (is_finished && resumes_crawl && !widening_check(&run->line->settings, run->job))
         status = EXIT_SOME_NOT_OK;
     if (run->temporary && job_is_worth_keeping(run, status))
         say("the job is kept in %s", run->db);

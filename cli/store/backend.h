@@ -38,8 +38,8 @@ typedef enum {
     QUERY_CAUSES,         /* outcome, cause, rows */
     QUERY_HOSTS,          /* a limit: name, all hosts, rows, and then the rows of each outcome up to skipped */
     QUERY_UNADMITTED,     /* pages */
-    /* 1 for failed, plus 2 for without a file, plus 4 for without a body:
-     * request, version, rows, url, outcome, status, attempts, final_url, cause */
+    /* The sum of 1 for failed, 2 for without a file, 4 for without a body, 8 for with a file and 16 for skipped:
+     * request, version, rows, url, outcome, status, attempts, final_url, cause, path, '' if there is a body */
     QUERY_FINISHED,
     /* id, url, line, input, referrer, outcome, status, attempts, bytes, elapsed_ms, final_url, content_type, cause,
      * error, path, sha256, body */

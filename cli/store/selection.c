@@ -1,6 +1,7 @@
 /* Counting finished requests, and making them pending again. */
 #include "store/backend.h"
 
+#include <stdio.h>
 #include <weft/context.h>
 
 typedef struct {
@@ -17,7 +18,9 @@ static bool consider(void *arg, const cell *row)
                      .status = (int)row[5].number,
                      .attempts = (unsigned)row[6].number,
                      .final_url = row[7].text,
-                     .cause = row[8].text};
+                     .cause = row[8].text,
+                     .path = row[9].text,
+                     .body = row[10].text};
     if (found->which->wanted && !found->which->wanted(found->which->arg, row[3].text, &ending))
         return true;
     found->rows += row[2].number;
@@ -29,7 +32,10 @@ static bool consider(void *arg, const cell *row)
 static bool find(store *store, findings *found)
 {
     const selection *which = found->which;
-    char kinds[] = {'0' + which->failed + 2 * which->without_file + 4 * which->without_body, '\0'};
+    char kinds[4];
+    snprintf(kinds, sizeof kinds, "%d",
+             which->failed + 2 * which->without_file + 4 * which->without_body + 8 * which->with_file +
+                 16 * which->skipped);
     return store->backend->select(store->patience, store, QUERY_FINISHED, kinds, (row_sink){consider, found});
 }
 

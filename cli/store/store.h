@@ -66,7 +66,9 @@ receipt store_commit(store *store, const batch *changes, record_sink sink);
 typedef struct {
     bool failed;                     /**< Broken or unverified. */
     bool without_file, without_body; /**< Ok, but with no path, or with no body at all. */
-    /** Of `ending`, it gets the outcome, status, attempts, final URL and cause. */
+    bool with_file;                  /**< Ok, with a path. */
+    bool skipped;
+    /** Of `ending`, it gets the outcome, status, attempts, final URL, cause and path, and "" in place of any body. */
     bool (*wanted)(void *arg, const char *url, const result *ending);
     void *arg;
 } selection;

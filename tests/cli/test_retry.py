@@ -99,6 +99,26 @@ class Posts(Case):
         self.assertEqual(sorted(each.path for each in site.requests if each.method == "POST"), ["/0", "/1", "/2"])
 
 
+class LostFiles(Case):
+    def setUp(self):
+        super().setUp()
+        self.host = self.site()
+        self.paths = [Path(path) for path in self.fetch(self.host.urls(3), "--save", "files/").column("path")]
+
+    def test_a_file_that_is_gone_is_fetched_again(self):
+        self.paths[1].unlink()
+        self.assertRegex(self.fetch(self.host.urls(3), "--save", "files", expect=2).err, "1 ok row .* is gone")
+        self.assertEqual(self.weft("retry", "--db", "job.db").column("line"), [2])
+        self.assertEqual(self.paths[1].read_text(), "fine")
+        self.fetch(self.host.urls(3))
+
+    def test_those_of_another_directory_may_be_moved_away(self):
+        (self.folder / "files").rename(self.folder / "done")
+        self.fetch(self.host.urls(4), "--save", "more")
+        self.weft("retry", "--db", "job.db")
+        self.assertEqual(len(self.host.requests), 4)
+
+
 class LackingBodies(Case):
     def follow(self, run):
         """Runs the command that the summary gives."""

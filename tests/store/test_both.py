@@ -9,6 +9,7 @@ import threading
 
 import test_crawl
 import test_crawl_starts
+import test_crawl_widening
 from cluster import PostgresCase
 from harness import Case
 from servers import reply
@@ -140,6 +141,10 @@ class CrawlLimits(test_crawl.Limits, PostgresCase):
 
 
 class CrawlSitemaps(test_crawl_starts.Sitemaps, PostgresCase):
+    pass
+
+
+class CrawlWidening(test_crawl_widening.Widening, PostgresCase):
     pass
 
 

@@ -53,11 +53,13 @@ static const char *const queries[QUERY_COUNT] = {
                     " ORDER BY rows - ok DESC, rows DESC, name COLLATE \"C\" LIMIT $2",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM weft.pages WHERE job = $1 AND request IS NULL",
     [QUERY_FINISHED] = "SELECT request, a.xmin::text::bigint, rows, (SELECT url FROM weft.requests WHERE id = request),"
-                       " outcome, status, attempts, final_url, cause"
+                       " outcome, status, attempts, final_url, cause, path, CASE WHEN body IS NOT NULL THEN '' END"
                        " FROM (SELECT request, count(*) AS rows FROM weft.entries WHERE job = $1 GROUP BY 1) AS e"
                        " JOIN weft.answers a USING (request)"
-                       " WHERE $2::integer & 1 > 0 AND outcome IN ('broken', 'unverified') OR outcome = 'ok'"
-                       "  AND ($2 & 2 > 0 AND path IS NULL OR $2 & 4 > 0 AND body IS NULL) ORDER BY request",
+                       " WHERE $2::integer & 1 > 0 AND outcome IN ('broken', 'unverified')"
+                       "  OR $2 & 16 > 0 AND outcome = 'skipped' OR outcome = 'ok'"
+                       "  AND ($2 & 2 > 0 AND path IS NULL OR $2 & 4 > 0 AND body IS NULL"
+                       "   OR $2 & 8 > 0 AND path IS NOT NULL) ORDER BY request",
     [QUERY_RECORDS] = SELECT_RECORDS("r.referrer") " FROM weft.records r WHERE job = $1 ORDER BY list, line, id",
     [QUERY_BROKEN_LINKS] = SELECT_RECORDS(
         "way.url") " FROM weft.records r JOIN ("

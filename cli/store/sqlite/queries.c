@@ -26,10 +26,12 @@ static const char *const queries[QUERY_COUNT] = {
                     " GROUP BY host ORDER BY sum(outcome <> 'ok') DESC, 3 DESC, 1 LIMIT ?",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM pages WHERE request IS NULL",
     [QUERY_FINISHED] = "SELECT request, 0, 1 + (SELECT count(*) FROM entries WHERE repeats = request), url, outcome,"
-                       " status, attempts, iif(final_url = '', url, final_url), cause"
+                       " status, attempts, iif(final_url = '', url, final_url), cause, path,"
+                       " iif(typeof(body) = 'null', NULL, '')"
                        " FROM answers CROSS JOIN entries ON id = request"
-                       " WHERE ?1 & 1 AND outcome IN ('broken', 'unverified')"
-                       " OR outcome = 'ok' AND (?1 & 2 AND path IS NULL OR ?1 & 4 AND typeof(body) = 'null')",
+                       " WHERE ?1 & 1 AND outcome IN ('broken', 'unverified') OR ?1 & 16 AND outcome = 'skipped'"
+                       " OR outcome = 'ok' AND (?1 & 2 AND path IS NULL OR ?1 & 4 AND typeof(body) = 'null'"
+                       "  OR ?1 & 8 AND path IS NOT NULL)",
     [QUERY_RECORDS] = SELECT_RECORDS("e.referrer", "(SELECT id, url, given, line, input, referrer, repeats, problem"
                                                    " FROM entries ORDER BY list, line, id LIMIT -1)"),
     [QUERY_BROKEN_LINKS] = SELECT_RECORDS(

@@ -1,0 +1,18 @@
+/* A crawl that is run again with wider options goes back for what it left out. */
+#ifndef WEFT_CLI_CRAWL_WIDENING_H
+#define WEFT_CLI_CRAWL_WIDENING_H
+
+#include "options/settings.h"
+#include "store/store.h"
+
+/** Makes the skipped rows that these options would fetch pending again. Under --max-pages it leaves those that were out
+ *  of scope, since the store counts a page only as it admits it. */
+void widening_reopen(const settings *chosen, store *job);
+
+/** Makes one ok page of each origin pending again, since it takes a request to have the sitemaps of its origin read. */
+void widening_seek_sitemaps(const settings *chosen, store *job);
+
+/** Returns false, after saying what to do, if these options would fetch rows that are still skipped. */
+bool widening_check(const settings *chosen, store *job);
+
+#endif
