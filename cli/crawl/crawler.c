@@ -109,33 +109,6 @@ static bool are_all_outside(const leads *found)
     return found->count > 0;
 }
 
-leads crawler_read(const crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
-{
-    const char *type = ending->content_type;
-    references written = {0};
-    sitemap_chance chance = sitemap_chance_of(roles, url, type, self->settings->sitemaps);
-    document_find_links((strview){body.data, body.length}, type, chance, &written);
-    strbuf_free(&body);
-    /* Many sites answer every path. If they redirect it to a page, that is a page like any other. */
-    if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.shortfall &&
-        strcmp(url_path(url), USUAL_SITEMAP) == 0) {
-        ending->outcome = OUTCOME_SKIPPED;
-        ending->cause = copy_of("the site has no sitemap");
-        ending->error = copy_of(ending->cause);
-        references_free(&written);
-    }
-    leads found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
-    if (written.is_sitemap && roles & ROLE_START && self->settings->starts.count == 1 && are_all_outside(&found))
-        references_fall_short(&written, "sitemap of other hosts, which need --allow-host");
-    if (written.shortfall) {
-        ending->outcome = OUTCOME_UNVERIFIED;
-        ending->cause = copy_of(written.shortfall);
-        ending->error = formatted("%s: not all of its links were followed", written.shortfall);
-    }
-    references_free(&written);
-    return found;
-}
-
 static bool has_credential(const settings *chosen, const char *url)
 {
     clean_url parts;
@@ -152,6 +125,63 @@ static bool leaves_credential(const settings *chosen, const char *url, const cha
     if (has_credential(chosen, location))
         return starts_with(url, "https") && !starts_with(location, "https");
     return has_credential(chosen, url);
+}
+
+/* A refresh may as well lead to a login or to a site for phones, so only one that adds or drops "www." is a move.
+ * Returns where the start at `url` has moved, or a zeroed URL. */
+static clean_url follow_refresh(crawler *self, const char *url, const char *refresh)
+{
+    clean_url target;
+    bool moves = url_clean(refresh, url, &target) && scope_is_home(self->bounds, url) &&
+                 is_same_site(url, target.text) && scope_is_twin(self->bounds, target.text);
+    bool is_refused = moves && leaves_credential(self->settings, url, target.text);
+    if (is_refused)
+        refuse_move(self, target.text);
+    if (moves && !is_refused)
+        scope_add_home(self->bounds, target.text);
+    else
+        url_free(&target);
+    return target;
+}
+
+/* Takes `start`, and puts it first. A second link to it changes nothing. */
+static void add_moved_start(leads *found, clean_url start)
+{
+    found->targets = allocated(reallocarray(found->targets, found->count + 1, sizeof *found->targets));
+    memmove(found->targets + 1, found->targets, found->count++ * sizeof *found->targets);
+    found->targets[0] = (link_target){.url = start.text, .host = start.host, .roles = ROLE_START};
+    found->moves_site = true;
+}
+
+leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
+{
+    const char *type = ending->content_type;
+    references written = {0};
+    sitemap_chance chance = sitemap_chance_of(roles, url, type, self->settings->sitemaps);
+    document_find_links((strview){body.data, body.length}, type, chance, &written);
+    strbuf_free(&body);
+    /* Many sites answer every path. If they redirect it to a page, that is a page like any other. */
+    if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.shortfall &&
+        strcmp(url_path(url), USUAL_SITEMAP) == 0) {
+        ending->outcome = OUTCOME_SKIPPED;
+        ending->cause = copy_of("the site has no sitemap");
+        ending->error = copy_of(ending->cause);
+        references_free(&written);
+    }
+    clean_url moved =
+        roles & ROLE_START && written.refresh ? follow_refresh(self, url, written.refresh) : (clean_url){0};
+    leads found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
+    if (moved.text)
+        add_moved_start(&found, moved);
+    if (written.is_sitemap && roles & ROLE_START && self->settings->starts.count == 1 && are_all_outside(&found))
+        references_fall_short(&written, "sitemap of other hosts, which need --allow-host");
+    if (written.shortfall) {
+        ending->outcome = OUTCOME_UNVERIFIED;
+        ending->cause = copy_of(written.shortfall);
+        ending->error = formatted("%s: not all of its links were followed", written.shortfall);
+    }
+    references_free(&written);
+    return found;
 }
 
 leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location)

@@ -31,7 +31,7 @@ void crawler_prepare(const crawler *self, unsigned roles, hop *step);
 bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location);
 
 /** The leads of a page, whose body it frees. If some may be missing, `*ending` becomes unverified and says why. */
-leads crawler_read(const crawler *self, unsigned roles, const char *url, strbuf body, result *ending);
+leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending);
 
 /** The leads of a redirect. A start takes the crawl along, if it stays within its site. There are none if the crawler
  *  refuses that. */

@@ -74,6 +74,8 @@ static void take_link(void *arg, const markup_link *link)
 {
     references *found = arg;
     found->are_sitemaps = link->kind == LINK_SITEMAP;
+    if (link->kind == LINK_REFRESH && !found->refresh)
+        found->refresh = allocated(strndup(link->url.data, link->url.length));
     if (link->kind == LINK_BASE)
         found->base = allocated(strndup(link->url.data, link->url.length));
     else

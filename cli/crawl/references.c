@@ -44,5 +44,6 @@ void references_free(references *found)
     tdestroy(found->by_text, free);
     free(found->items);
     free(found->base);
+    free(found->refresh);
     *found = (references){0};
 }

@@ -13,6 +13,7 @@ typedef struct {
     size_t count, capacity;
     void *by_text;
     char *base;            /**< What the document says that they are relative to, or NULL. */
+    char *refresh;         /**< The one that its first `meta` refresh names, or NULL. */
     bool is_sitemap;       /**< The document is one, */
     bool are_sitemaps;     /**< and an index of others. */
     const char *shortfall; /**< A static phrase that says why some may be missing, or NULL. */

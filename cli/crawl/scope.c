@@ -98,6 +98,14 @@ bool scope_is_inside(scope *bounds, const char *url)
     return has_part_now(bounds, &bounds->hosts, url);
 }
 
+bool scope_is_twin(scope *bounds, const char *url)
+{
+    char *twin = twin_of_url(url);
+    bool is_twin = scope_is_inside(bounds, twin) && !scope_is_inside(bounds, url);
+    free(twin);
+    return is_twin;
+}
+
 bool scope_is_home(scope *bounds, const char *url)
 {
     return has_part_now(bounds, &bounds->homes, url);

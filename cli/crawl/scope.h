@@ -19,6 +19,9 @@ void scope_free(scope *bounds);
 /** Whether it is on the host of a home, or an allowed one. The default ports of http and https count as one. */
 bool scope_is_inside(scope *bounds, const char *url);
 
+/** Whether it is outside, but would be inside with or without "www.". */
+bool scope_is_twin(scope *bounds, const char *url);
+
 /** Whether it has the origin (scheme, host and port) of a start, or one that a start has moved to. It may then get the
  *  user's headers. */
 bool scope_is_home(scope *bounds, const char *url);

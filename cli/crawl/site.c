@@ -56,6 +56,16 @@ static char *domain_of_url(const char *url)
     return name;
 }
 
+char *twin_of_url(const char *url)
+{
+    char *host = host_of_url(url);
+    bool has_www = starts_with(host, "www.");
+    char *twin = formatted("%.*s://%s%s", (int)strcspn(url, ":"), url, has_www ? "" : "www.",
+                           has_www ? host + strlen("www.") : host);
+    free(host);
+    return twin;
+}
+
 char *site_of_url(const char *url)
 {
     char *domain = domain_of_url(url);

@@ -10,6 +10,9 @@ char *origin_of_url(const char *url);
 /** "www.example.com:8443". So http and https on their default ports are one host. */
 char *host_of_url(const char *url);
 
+/** The origin with "www." put before its name, or taken away. */
+char *twin_of_url(const char *url);
+
 /** The registrable domain by the Public Suffix List: "example.com". An address, or a name like localhost, is its own.
  */
 char *site_of_url(const char *url);

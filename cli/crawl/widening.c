@@ -14,6 +14,7 @@ typedef struct {
     scope *bounds;
     bool keeps_to_limit;
     void *origins; /* that have a page to fetch again */
+    char *twin;    /* the first such host */
 } review;
 
 static void add_home(void *bounds, const char *origin)
@@ -32,6 +33,7 @@ static void review_end(review *self)
 {
     scope_free(self->bounds);
     tdestroy(self->origins, free);
+    free(self->twin);
 }
 
 /* A URL that redirects has the result of its target. */
@@ -88,4 +90,24 @@ bool widening_check(const settings *chosen, store *job)
             rows == 1 ? " is" : "s are", rows == 1 ? "it" : "them",
             chosen->max_pages == INT64_MAX ? "" : " with --no-max-pages in place of --max-pages");
     return rows <= 0;
+}
+
+static bool is_on_twin(void *arg, const char *url, const result *ending)
+{
+    review *self = arg;
+    bool is_twin = strcmp(ending->cause, OUTSIDE_CAUSE) == 0 && scope_is_twin(self->bounds, url);
+    if (is_twin && !self->twin)
+        self->twin = host_of_url(url);
+    return is_twin;
+}
+
+void widening_suggest(const settings *chosen, store *job)
+{
+    review self = review_begin(chosen, job);
+    store_count(job, &(selection){.skipped = true, .wanted = is_on_twin, .arg = &self});
+    if (self.twin)
+        say("the links to %s were skipped, since that is another host; to follow them, crawl again with --allow-host "
+            "%s",
+            self.twin, self.twin);
+    review_end(&self);
 }

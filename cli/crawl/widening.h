@@ -15,4 +15,7 @@ void widening_seek_sitemaps(const settings *chosen, store *job);
 /** Returns false, after saying what to do, if these options would fetch rows that are still skipped. */
 bool widening_check(const settings *chosen, store *job);
 
+/** Says so if URLs were skipped only for having or lacking "www.", which few users mean. */
+void widening_suggest(const settings *chosen, store *job);
+
 #endif

@@ -36,7 +36,8 @@ static void enqueue(void *arg, const markup_link *link)
 {
     markup_state *state = arg;
     strview url = strview_cut(strview_trim(link->url), INPUT_MAX_ROW);
-    if (link->kind == LINK_RESOURCE || url.length == 0 || (state->page && *url.data == '#'))
+    if (link->kind == LINK_RESOURCE || link->kind == LINK_REFRESH || url.length == 0 ||
+        (state->page && *url.data == '#'))
         return;
     state->has_links |= link->kind != LINK_BASE;
     strbuf_add(&state->queue, (const char *)&(queued_link){link->line, link->kind}, sizeof(queued_link));

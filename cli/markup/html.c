@@ -83,7 +83,7 @@ static void read_refresh(html_reader *self, const markup_tag *tag, strview value
     bool quoted = *text == '"' || *text == '\'';
     const char *end = strchrnul(text + quoted, quoted ? *text : '\0');
     if (end > text + quoted)
-        yield(self, (strview){text + quoted, (size_t)(end - text) - quoted}, LINK_RESOURCE);
+        yield(self, (strview){text + quoted, (size_t)(end - text) - quoted}, LINK_REFRESH);
 }
 
 static const struct {

@@ -8,9 +8,10 @@
 
 typedef enum {
     LINK_PAGE,     /**< The `href` of `a` or `area`, or an entry of a sitemap or a feed. */
-    LINK_RESOURCE, /**< Whatever else a page or a style sheet names: images, scripts, frames, a refresh. */
+    LINK_RESOURCE, /**< Whatever else a page or a style sheet names: images, scripts, frames. */
     LINK_SITEMAP,  /**< An entry of an index of sitemaps. */
     LINK_BASE,     /**< The first `base` of a page. All of its links are relative to this, also the earlier ones. */
+    LINK_REFRESH,  /**< Where a `meta` refresh leads. */
 } link_kind;
 
 typedef struct {

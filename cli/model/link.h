@@ -34,8 +34,8 @@ typedef struct {
 typedef struct {
     link_target *targets;
     size_t count;
-    bool is_redirect; /**< To the one target, */
-    bool moves_site;  /**< whose origin the crawl now covers. */
+    bool is_redirect; /**< To the one target. */
+    bool moves_site;  /**< The crawl now covers the origin of the first target. */
 } leads;
 
 /** Frees the targets with their strings, and zeroes `old`. */

@@ -167,6 +167,8 @@ int conclude(const finished_run *run)
     bool is_finished = status == EXIT_ALL_OK || status == EXIT_SOME_NOT_OK;
     if (is_finished && !coverage_check(&run->line->settings, run->job))
         status = EXIT_SOME_NOT_OK;
+    if (is_finished && settings_is_crawl(&run->line->settings))
+        widening_suggest(&run->line->settings, run->job);
     bool resumes_crawl = run->line->command == COMMAND_CRAWL && run->before.rows > 0;
     if (is_finished && resumes_crawl && !widening_check(&run->line->settings, run->job))
         status = EXIT_SOME_NOT_OK;

@@ -45,6 +45,25 @@ class MovedSites(Names, Case):
         outcomes = self.outcomes(self.apex, "--check-outside", expect=2)
         self.assertEqual([outcomes[self.www + "/gone"], outcomes[self.blog + "/"], len(outcomes)], ["broken", "ok", 4])
 
+    def test_a_refresh_to_www_moves_the_site_and_no_other_does(self):
+        self.pages.update({"shop.test/": html(f'<meta http-equiv=refresh content="0; url={self.www}/home">'),
+                           "shop.test/robots.txt": text(""), "www.shop.test/home": page("/docs/gone")})
+        self.assertEqual(self.outcomes(self.apex, "--include", "/docs/", "--check-outside", "--max-depth", "1"),
+                         {self.apex + "/": "ok", self.www + "/home": "ok"})
+        self.assertEqual(self.outcomes(self.apex, "--max-depth", "2", expect=2), {self.www + "/docs/gone": "broken"})
+        self.outcomes(self.apex, "-H", "Cookie: a=b", db=(), expect=1)
+        self.assertFalse([request for request in self.sent_to("www.shop.test") if "cookie" in request.headers])
+        self.pages["shop.test/"] = html(f'<meta http-equiv=refresh content="900; url={self.blog}/login">')
+        self.assertEqual(self.outcomes(self.apex, db=())[self.blog + "/login"], "skipped")
+
+    def test_links_to_www_are_skipped_with_advice_that_works(self):
+        self.pages.update({"shop.test/": page(self.www + "/a"), "shop.test/robots.txt": text(""),
+                           "www.shop.test/a": page()})
+        self.assertEqual(self.outcomes(self.apex)[self.www + "/a"], "skipped")
+        advice = self.last.err.split()[-2:]
+        self.assertEqual(self.outcomes(self.apex, *advice), {self.www + "/a": "ok"})
+        self.assertNotIn("--allow-host", self.last.err)
+
     def test_only_a_start_moves_the_site(self):
         self.pages.update({"shop.test/": page("/old"), "shop.test/robots.txt": text("")})
         self.assertEqual(self.outcomes(self.apex)[self.www + "/old"], "skipped")
