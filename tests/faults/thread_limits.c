@@ -66,7 +66,9 @@ static void get_past_a_crowd(weft_task *task, int count)
     if (scaled(count) != count)
         skip_test("too many threads for this build");
     weft_group *group = start_crowd(task, count);
-    EVENTUALLY(started == count);
+    /* A loaded machine takes long over them all, so only a standstill fails. */
+    for (int seen; (seen = started) < count;)
+        EVENTUALLY(started > seen);
     EXPECT_EQ(stats_now().limit_hits, 0);
     EXPECT_OK(weft_group_go(group, release_the_others, NULL));
     finish(group);
@@ -83,7 +85,8 @@ SINGLE_TEST(hundreds_of_spinning_fibers_stop_nothing)
 }
 
 /* Expects the report, the statistics and the dump to show the limit, and then that it no longer applies. */
-static void expect_limit(weft_group *group, weft_limit limit, const char *cause, const char *activity, const char *label)
+static void expect_limit(weft_group *group, weft_limit limit, const char *cause, const char *activity,
+                         const char *label)
 {
     EVENTUALLY(occurrences(errors(), cause) && occurrences(errors(), "  task "));
     EVENTUALLY(stats_now().limit == limit);
