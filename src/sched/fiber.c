@@ -391,9 +391,10 @@ weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task)
     weft__stack stack;
     if (fiber || !weft__stack_take(&thread->stacks, &stack, task->stack_order))
         return fiber;
+    static _Atomic uint64_t made;
     fiber = weft__fiber_on(&stack);
     *fiber = (weft__fiber){.stack = stack, .task = *task, .simulation = thread->simulation};
-    fiber->id = thread->simulation ? ++thread->simulation->fibers_made : thread->stacks.serial;
+    fiber->id = thread->simulation ? ++thread->simulation->fibers_made : atomic_fetch_add(&made, 1) + 1;
     weft__flow_create(&fiber->flow, stack.low, (size_t)((char *)fiber - stack.low), fiber_main, fiber);
     return fiber;
 }

@@ -22,7 +22,6 @@ static struct {
     weft__lock lock;
     weft__list with_room[WEFT__MAX_STACK_ORDER + 1]; /* the latest freed first */
     weft__list all;                                  /* only the holder of `trimming` removes from it */
-    uint64_t serial;
     _Atomic size_t in_use, unguarded, splits, max_splits;
 } stacks;
 
@@ -110,7 +109,6 @@ static bool refill(weft__stack_batch *batch, int order)
     }
     slab *owner = WEFT__OWNER(with_room->first, slab, link);
     batch->slab = owner;
-    batch->serial = stacks.serial;
     batch->size = !batch->size ? 1 : batch->size < WEFT__STACK_BATCH ? 2 * batch->size : WEFT__STACK_BATCH;
     /* Those that still have their pages go first, and by themselves. */
     uint64_t offered = owner->dirty ? owner->dirty : owner->free;
@@ -122,7 +120,6 @@ static bool refill(weft__stack_batch *batch, int order)
     owner->stale &= owner->free;
     if (!owner->free)
         weft__list_remove(with_room, &owner->link);
-    stacks.serial += count;
     weft__add_relaxed(&stacks.in_use, count);
     weft__spin_unlock(&stacks.lock);
     return true;
@@ -137,7 +134,6 @@ bool weft__stack_take(weft__stack_batch *batch, weft__stack *stack, int order)
     slab *owner = batch->slab;
     int slot = __builtin_ctzll(batch->slots);
     batch->slots &= batch->slots - 1;
-    batch->serial++;
     *stack = (weft__stack){owner, guard_of(owner, slot) + WEFT__GUARD_SIZE, order, slot, ensure_guard(owner, slot)};
     if (!stack->guarded)
         stacks.unguarded++;

@@ -23,8 +23,7 @@ typedef struct weft__stack {
 typedef struct weft__stack_batch {
     struct weft__slab *slab;
     uint64_t slots;
-    uint64_t serial; /* of the latest stack taken: no two takes in the process have the same, and none has 0 */
-    unsigned size;   /* it doubles with each refill, so a thread that needs one stack takes one */
+    unsigned size; /* it doubles with each refill, so a thread that needs one stack takes one */
 } weft__stack_batch;
 
 enum { WEFT__STACK_BATCH = 16 };
