@@ -57,6 +57,7 @@ decision policy_resume(const policy *rules, host_history *host, weft_duration pa
         host->paused_until = now + pause > host->paused_until ? now + pause : host->paused_until;
         return (decision){.pause = pause};
     }
+    host->on_trial_until = rules->keep_going ? 0 : now + pause;
     host->quota = (quota){.reset = pause};
     host->quota_seen = now - 1;
     return (decision){.concurrency = 1};
@@ -119,6 +120,7 @@ static next_step after_failure(const policy *rules, unsigned *attempts, const an
 static void note_served(host_history *host, const request_history *request, const answer *seen, weft_time now)
 {
     host->has_served = true;
+    host->on_trial_until = 0;
     if (seen->sent > host->served_start)
         host->served_start = seen->sent;
     if (request->refusals)
@@ -212,14 +214,18 @@ decision policy_answer(const policy *rules, host_history *host, request_history 
     policy_probe(rules, host, &(probe_answer){.ending = PROBE_OK});
     weft_duration reset = seen->quota.remaining ? 0 : seen->quota.reset;
     weft_duration pause = seen->retry_after > reset ? seen->retry_after : reset;
+    /* Some services name the reset with the last answer that they serve, and then just say 403. */
+    bool is_still_spent = seen->ending == HOP_FINAL && seen->status == 403 && now < host->on_trial_until;
+    bool is_refusal = seen->ending == HOP_REFUSED || is_still_spent;
     decision made = {.next = seen->ending == HOP_REDIRECT ? NEXT_FOLLOW : NEXT_FINISH};
-    if (seen->ending == HOP_REFUSED)
-        made = after_refusal(rules, host, request, attempts, seen, pause, now);
+    if (is_refusal)
+        made = after_refusal(rules, host, request, attempts, seen, is_still_spent ? host->on_trial_until - now : pause,
+                             now);
     else
         made.pause = keep_pause(rules, host, pause, now);
     if (seen->ending == HOP_FAILED || seen->ending == HOP_LOST)
         made.next = after_failure(rules, attempts, seen);
-    else if (seen->ending != HOP_REFUSED)
+    else if (!is_refusal)
         note_served(host, request, seen, now);
     made.concurrency = follow_quota(host, seen, now);
     return made;

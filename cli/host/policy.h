@@ -55,6 +55,7 @@ typedef struct {
     bool tries_once;  /**< It would be set aside, but for `keep_going`. */
 
     weft_time paused_until;
+    weft_time on_trial_until; /**< The end of an earlier run's pause, while it is not known if that still holds. */
     quota quota;
     weft_time quota_seen;
 } host_history;

@@ -127,7 +127,7 @@ static void connect_to(weft_ctx *ctx, http_client *client, probe *trial)
         return;
     weft_time began = weft_now();
     int err = is_direct ? connect_plainly(ctx, client, trial, sockets) : 0;
-    for (weft_duration waited = 0; wait_for_descriptors(ctx, err, &waited);)
+    for (weft_duration waited = 0; is_direct && wait_for_descriptors(ctx, err, &waited);)
         err = connect_plainly(ctx, client, trial, sockets);
 
     if (err == WEFT_EDEADLINE) {

@@ -74,8 +74,9 @@ typedef struct host {
     bool has_ended_a_row;     /**< With that failure. */
 
     bool is_witness, was_named; /**< To the user, as set aside. */
-    bool answered;              /**< Some request has ended ok. */
-    bool noted_answered;        /**< These three are what the store knows. */
+    bool pause_was_named;
+    bool answered;       /**< Some request has ended ok. */
+    bool noted_answered; /**< These three are what the store knows. */
     weft_time noted_pause;
     weft_duration noted_gap;
     TAILQ_ENTRY(host) link; /**< Among the used or the unused. */

@@ -16,6 +16,7 @@
 enum {
     RETURNS = 4096, /* that can wait for the scheduler */
     RETURNS_AT_ONCE = 256,
+    MAX_PAUSES_NAMED = 5,
 };
 
 typedef struct {
@@ -40,6 +41,7 @@ static void add_pause(void *arg, const char *name, weft_duration pause)
     pauses *seen = arg;
     host *resting = host_acquire(seen->self, name);
     bool is_kept = host_rest(seen->self, resting, pause);
+    resting->pause_was_named = is_kept;
     host_release(seen->self, resting);
     if (is_kept && pause > seen->longest) {
         seen->longest = pause;
@@ -113,8 +115,23 @@ static void each_used_host(scheduler *self, void (*visit)(scheduler *self, host 
     }
 }
 
+/* Or the run would seem to hang. */
+static void name_pause(scheduler *self, host *resting)
+{
+    if (resting->pause_was_named || !resting->present || self->pauses_named == MAX_PAUSES_NAMED)
+        return;
+    host_history history = host_recall(resting);
+    weft_duration pause = history.paused_until - weft_now();
+    if (history.state != HOST_OPEN || pause <= LONG_PAUSE)
+        return;
+    resting->pause_was_named = true;
+    self->pauses_named++;
+    say("%s rests for %.0f s, and its rows wait", resting->name, (double)pause / WEFT_SECOND);
+}
+
 static void tend(scheduler *self, host *each)
 {
+    name_pause(self, each);
     host_note_to_store(self, each, false);
     probe_refresh(self, each);
     dispatch_for_state(self, each);

@@ -53,6 +53,8 @@ struct scheduler {
     scheduler_report report;
     size_t requests, queued, probing; /**< In memory; in the work queue; in the queue of probes. */
 
+    size_t pauses_named;
+
     request_list ready; /**< New ones, for dispatch_ready(). */
 
     /* hosts.c */

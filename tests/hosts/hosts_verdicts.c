@@ -140,6 +140,7 @@ SINGLE_TEST(a_bad_row_that_names_a_pause_pauses_its_host_once)
     EACH_WORLD (web, {.rows = 1000, .bad_from = 100, .bad_till = 101, .bad_pause = SECONDS(10)}) {
         run(web);
         EXPECT_EQ(web->total.ok, 999);
+        EXPECT_CONTAINS(strbuf_string(&web->said), "rests for 10 s");
         EXPECT_GT(web->servers[0].seen.last_ok, SECONDS(10));
         EXPECT_LT(web->servers[0].seen.last_ok, SECONDS(10 + 4));
         EXPECT_EQ(web->total.failed, 1);

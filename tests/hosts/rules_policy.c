@@ -54,6 +54,21 @@ SINGLE_TEST(a_refused_post_is_not_sent_again_though_it_is_singled_out)
     EXPECT_EQ(policy_answer(&rules, &host, &request, &(unsigned){0}, &seen, MINUTE).next, NEXT_FINISH);
 }
 
+SINGLE_TEST(a_bare_403_does_not_lift_the_pause_of_an_earlier_run)
+{
+    for (int was_served = 0; was_served <= 1; was_served++) {
+        host_history host = {.state = HOST_OPEN};
+        policy_resume(&rules, &host, 120 * MINUTE, false, MINUTE);
+        answer seen = {HOP_FINAL, 200, .sent = MINUTE, .rows_left = SIZE_MAX, .is_repeatable = true};
+        if (was_served)
+            policy_answer(&rules, &host, &(request_history){0}, &(unsigned){0}, &seen, MINUTE);
+        seen.status = 403;
+        decision made = policy_answer(&rules, &host, &(request_history){0}, &(unsigned){0}, &seen, 2 * MINUTE);
+        EXPECT_EQ(made.next, was_served ? NEXT_FINISH : NEXT_WAIT);
+        EXPECT_EQ(host.state, was_served ? HOST_OPEN : HOST_SET_ASIDE);
+    }
+}
+
 SINGLE_TEST(excuses_cannot_keep_a_dead_host_open)
 {
     host_history host = {0};
