@@ -49,6 +49,13 @@ static bool add_file(choice_list *list, const option_spec *spec, const char *pat
     return has_value;
 }
 
+/* As the command that a summary advises has it, in place of a secret. */
+static bool is_masked(const char *secret)
+{
+    const char *colon = strrchr(secret, ':');
+    return strview_is(strview_trim(strview_of(colon ? colon + 1 : secret)), "...");
+}
+
 static bool add_typed(command_line *line, const option_spec *spec, bool off, const char *value)
 {
     if (!(spec->commands & line->command)) {
@@ -62,6 +69,10 @@ static bool add_typed(command_line *line, const option_spec *spec, bool off, con
     }
     if (spec->traits & OPTION_AT_FILE && value[0] == '@')
         return add_file(&line->given, spec, value + 1);
+    if (spec->traits & OPTION_SECRET && is_masked(value)) {
+        say("--%s: put the real value in place of the '...', since weft never stores or prints it", spec->name);
+        return false;
+    }
     size_t line_length = strcspn(value, "\r\n");
     /* "$(cat token)" keeps the CR of a file from Windows. */
     if (spec->traits & OPTION_SECRET && !value[line_length + strspn(value + line_length, "\r\n")]) {

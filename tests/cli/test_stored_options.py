@@ -66,6 +66,12 @@ class Inheriting(Case):
         self.assertEqual([site.requests[0].headers[name] for name in ["x-key", "x-team"]], ["a", "b"])
         self.assertIn("one line", self.fetch([site.url], "-H", "X-Key: a\r\nX-Team: b", expect=1).err)
 
+    def test_advice_that_is_pasted_with_its_masks_is_refused(self):
+        site = self.site()
+        for option in [["-H", "X-Key: ..."], ["--host-header", "127.0.0.1:80=X-Key: ..."], ["--proxy", "..."]]:
+            self.assertIn("real value", self.fetch([site.url], *option, expect=1).err)
+        self.assertEqual(site.requests, [])
+
     def test_a_missing_header_or_proxy_is_refused(self):
         site = self.site()
         a, b, c = site.urls(3)
