@@ -72,6 +72,13 @@ static void forget(weft_flight *flight)
     flight->joinable = false;
 }
 
+static void destroy(weft_flight *flight)
+{
+    if (!flight->result && flight->destroy)
+        flight->destroy(flight->value, flight->user);
+    free(flight);
+}
+
 static int load(weft_ctx *ctx, void *arg)
 {
     weft_flight *flight = arg;
@@ -89,19 +96,22 @@ static int run_flight(weft_ctx *ctx, void *arg)
     flight->runner = weft__current_fiber();
     int result = weft__scope_catch(&scope, &landing, load, ctx, flight);
 
+    /* The call's reference goes before the wake, so that the value is destroyed by the last caller's free, not later.
+     * No caller can drop its own meanwhile: it needs the flight's lock to get the result, and the mutex to leave. */
+    weft__list chosen = {0};
     weft_mutex_lock(&group->mutex);
     forget(flight);
     flight->ctx = NULL;
-    weft_mutex_unlock(&group->mutex);
-    weft_ctx_free(ctx);
-
-    weft__list chosen = {0};
     weft__acquire(&flight->lock);
     flight->result = result;
     flight->done = true;
+    bool unwanted = --flight->references == 0;
     weft__waitq_claim_all(&flight->waiters, &chosen);
     weft__release_and_wake_all(&flight->lock, &chosen, result);
-    weft_flight_free(flight);
+    weft_mutex_unlock(&group->mutex);
+    if (unwanted)
+        destroy(flight);
+    weft_ctx_free(ctx);
     weft_waitgroup_done(&group->busy);
     return 0;
 }
@@ -217,9 +227,6 @@ void *weft_flight_value(const weft_flight *flight)
 
 void weft_flight_free(weft_flight *flight)
 {
-    if (!flight || --flight->references)
-        return;
-    if (!flight->result && flight->destroy)
-        flight->destroy(flight->value, flight->user);
-    free(flight);
+    if (flight && --flight->references == 0)
+        destroy(flight);
 }

@@ -163,6 +163,7 @@ TEST(a_call_may_ask_for_another_key_but_not_its_own)
     open_group();
     weft_waitgroup_done(&gate);
     EXPECT_OK(ask(NULL, "nested"));
+    EXPECT_EQ(values, 0);
     EXPECT_EQ(ask(NULL, "itself"), WEFT_EDEADLOCK);
     free_group();
 }
