@@ -89,7 +89,7 @@ static void expect_a_time_out_to_lose_nothing(weft_reader *reader, weft_writer *
     weft_writer_free(writer);
 }
 
-TEST(over_a_socket)
+TASK(use_a_socket)
 {
     weft_socket *listener, *client, *server;
     char address[WEFT_ADDRESS_SIZE];
@@ -101,6 +101,17 @@ TEST(over_a_socket)
     weft_socket_free(client);
     weft_socket_free(server);
     weft_socket_free(listener);
+    return 0;
+}
+
+TEST(over_a_socket)
+{
+    use_a_socket(NULL, NULL);
+}
+
+SINGLE_TEST(over_a_simulated_socket)
+{
+    EXPECT_OK(weft_sim(use_a_socket, NULL, &(weft_sim_options){.runs = (size_t)scaled(100)}));
 }
 
 TEST(over_a_pipe)

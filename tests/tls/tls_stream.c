@@ -309,3 +309,34 @@ SINGLE_TEST(an_idle_connection_is_small)
     weft_tls_free(client);
     weft_tls_free(server);
 }
+
+TASK(flush_writer)
+{
+    return weft_writer_flush(ctx, arg);
+}
+
+TEST(a_buffered_writer_finishes_an_interrupted_write)
+{
+    enum { SIZE = 8 << 20 };
+    static char text[SIZE];
+    memset(text, 'x', SIZE);
+    pair ends = secure_pair(USUAL, USUAL);
+    weft_writer *writer = weft_writer_new(ends.client, 0);
+    weft_reader *reader = weft_reader_new(ends.server, SIZE);
+    weft_ctx *brief = brief_ctx();
+    size_t taken, length;
+    EXPECT_EQ(weft_writer_write(brief, writer, text, SIZE, &taken), WEFT_EDEADLINE);
+    weft_ctx_free(brief);
+    actor *flusher = on_fiber(NULL, flush_writer, writer);
+    const char *peeked;
+    EXPECT_OK(weft_reader_peek(NULL, reader, taken, &peeked));
+    EXPECT_OK(join(flusher));
+    EXPECT_OK(weft_writer_printf(NULL, writer, "\r\n"));
+    EXPECT_OK(weft_writer_flush(NULL, writer));
+    char *line;
+    EXPECT_OK(weft_reader_line(NULL, reader, &line, &length));
+    EXPECT_EQ(length, taken);
+    weft_reader_free(reader);
+    weft_writer_free(writer);
+    free_pair(ends);
+}
