@@ -111,6 +111,9 @@ pid_t weft__spawn_program(const weft__program *program, int *pidfd)
     /* qemu does not know the flag. */
     if (id == -EINVAL && (id = make_child(&self, NULL)) > 0)
         *pidfd = (int)system_call(PIDFD_OPEN_CALL, id, 0, 0, 0);
+    /* A clone that fails late, as at a cgroup's limit on tasks, has stored a number that it then gives back. */
+    if (id < 0)
+        *pidfd = -1;
     if (self.report[1] >= 0)
         close(self.report[1]);
     /* Only if need be: a fork() on another thread could keep the pipe open. */
