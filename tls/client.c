@@ -76,7 +76,7 @@ int weft_tls_connect(weft_ctx *ctx, weft_tls *tls, weft_socket *socket, const ch
 
     weft_mutex_lock(&self->lock);
     SSL_set_connect_state(self->ssl);
-    SSL_set_verify(self->ssl, tls->insecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER, NULL);
+    weft__tls_add_verification(self, tls->insecure ? SSL_VERIFY_NONE : SSL_VERIFY_PEER);
     err = expect_name(self, name);
     if (err)
         weft__tls_fail(self, err, NULL);

@@ -56,6 +56,12 @@ int weft__tls_outcome(weft__tls_connection *self, int returned);
 /* Records the failure unless there is one, and returns the first. The caller holds the lock. */
 int weft__tls_fail(weft__tls_connection *self, int err, const char *cause);
 
+/* What `configure` has asked for stays in force. */
+static inline void weft__tls_add_verification(weft__tls_connection *self, int mode)
+{
+    SSL_set_verify(self->ssl, SSL_get_verify_mode(self->ssl) | mode, NULL);
+}
+
 /* Runs the handshake, unless preparing it has failed. `choose` answers WEFT__TLS_WANTS_CERTIFICATE. */
 int weft__tls_handshake(weft_ctx *ctx, weft__tls_connection *self, weft_socket *socket,
                         int (*choose)(weft_ctx *ctx, weft__tls_connection *self));

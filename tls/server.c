@@ -109,7 +109,7 @@ int weft_tls_accept(weft_ctx *ctx, weft_tls *tls, weft_socket *socket)
         return err;
     weft_mutex_lock(&self->lock);
     SSL_set_accept_state(self->ssl);
-    SSL_set_verify(self->ssl, tls->client_verification, NULL);
+    weft__tls_add_verification(self, tls->client_verification);
     if (tls->choose)
         SSL_set_cert_cb(self->ssl, pause_to_choose, self);
     else if (!SSL_CTX_get0_certificate(tls->openssl))

@@ -141,6 +141,20 @@ TEST(verifies_clients)
     }
 }
 
+static int demand_a_certificate(SSL_CTX *openssl, void *user)
+{
+    (void)user;
+    SSL_CTX_set_verify(openssl, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, NULL);
+    return 0;
+}
+
+TEST(verification_that_configure_asks_for_is_kept)
+{
+    expect_client((weft_tls_options){.configure = demand_a_certificate}, NULL, WEFT_ETLS, "did not return");
+    expect_server((weft_tls_options){.configure = demand_a_certificate, .insecure = true},
+                  issue(NULL, "stranger", "DNS:a.test", DAY), WEFT_EUNTRUSTED, "self-signed");
+}
+
 static void expect_refusal(weft_tls_options options, int code, const char *cause)
 {
     char error[WEFT_TLS_ERROR_SIZE];
