@@ -193,11 +193,12 @@ int weft__descriptor_register(weft__descriptor *descriptor)
     return err;
 }
 
-/* Closing alone would leave it registered while a forked child still has a copy. */
+/* Closing alone would leave it registered while a forked child still has a copy. That child shares the epoll instance,
+ * so it must leave the parent's registration alone. */
 void weft__descriptor_unwatch(weft__descriptor *descriptor, bool listens)
 {
     weft__acquire(&descriptor->readiness.lock);
-    if (descriptor->session == session)
+    if (descriptor->session == session && !weft__is_forked())
         control(descriptor, EPOLL_CTL_DEL, descriptor->readiness.number, 0);
     descriptor->watched = false;
     weft__release(&descriptor->readiness.lock);

@@ -50,9 +50,14 @@ static void watch_for_forks(void)
         weft__fatal("cannot start: out of memory");
 }
 
+bool weft__is_forked(void)
+{
+    return state == FORKED;
+}
+
 void weft__refuse_after_fork(void)
 {
-    if (state == FORKED)
+    if (weft__is_forked())
         weft__fatal("used after fork() or daemon(): the child has none of the runtime's threads, and may only call "
                     "exec. To go on in the child, call weft_shutdown() before the fork; listeners outlast it");
 }

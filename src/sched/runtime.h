@@ -33,7 +33,8 @@ WEFT__INLINE void weft__start(void)
         weft__start_from_plain_thread();
 }
 
-/* Aborts in the child of a process whose runtime was running. */
+/* Whether this is the child of a process whose runtime was running. The second aborts if so. */
+bool weft__is_forked(void);
 void weft__refuse_after_fork(void);
 
 /* Stops the runtime if nothing is left in it. Returns 0, WEFT_EAGAIN while there are tasks, or -EBUSY. */

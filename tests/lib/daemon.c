@@ -72,6 +72,28 @@ SINGLE_TEST(a_used_listener_outlasts_a_shutdown_in_parent_and_child)
     weft_socket_free(listener);
 }
 
+static void free_the_listener(void)
+{
+    weft_socket_free(listener);
+}
+
+/* Parent and child share the poller's descriptor. */
+SINGLE_TEST(a_child_that_closes_a_listener_leaves_the_parent_serving)
+{
+    listen_on("127.0.0.1:0");
+    weft_case incoming = weft_case_socket(listener, WEFT_READABLE);
+    EXPECT_EQ(weft_try_select(&incoming, 1), WEFT_EAGAIN);
+    struct ending ending = run_in_child(free_the_listener);
+    EXPECT(!ending.signal && !ending.status);
+    weft_socket *client;
+    EXPECT_OK(weft_socket_dial(NULL, address, &client));
+    weft_ctx *ctx = weft_ctx_with_timeout(NULL, 10 * WEFT_SECOND);
+    EXPECT_OK(weft_socket_wait(ctx, listener, WEFT_READABLE));
+    weft_ctx_free(ctx);
+    weft_socket_free(client);
+    weft_socket_free(listener);
+}
+
 /* Runs `body` in a child, and returns what it and its descendants wrote to the standard error that it began with. */
 static const char *errors_of(void (*body)(void))
 {
