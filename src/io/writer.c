@@ -14,7 +14,7 @@ struct weft_writer {
     void *user;
     int fd;
     int failure;      /* the error that lasts */
-    bool interrupted; /* a layer such as TLS may then hold bytes back until the next write, even an empty one */
+    bool interrupted; /* a layer such as TLS may still hold bytes; an empty write waits until they are sent */
     char *buffer;
     size_t start, end, capacity;
 };

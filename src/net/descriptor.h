@@ -11,7 +11,7 @@ typedef struct weft__descriptor {
     unsigned session;            /* of the runtime, in which a watched one was registered; or 0 */
     unsigned awaited;            /* at least the events that the waiters of an unwatched one want */
     bool watched;                /* by a socket, edge-triggered; otherwise it is registered only while somebody waits */
-    _Atomic bool may_stop_early; /* a read, at an end, an error or urgent data whose edge has come already */
+    _Atomic bool may_stop_early; /* an end, an error or urgent data has come: a short read may leave more to report */
 } weft__descriptor;
 
 /* Registers a socket's descriptor until it is closed. A listener is not registered yet, and needs no runtime, so that

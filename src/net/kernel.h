@@ -17,7 +17,7 @@ typedef struct weft__kernel_socket {
     weft__address *pending; /* a Unix listener that had no room when it was dialled */
 
     weft_mutex reading;    /* guards the rest, and is never held during a wait for data */
-    _Atomic bool may_hold; /* bytes that were read ahead; it is read without the lock too */
+    _Atomic bool may_hold; /* `ahead` may have bytes; this is read without the lock too */
     bool lent;
     uint16_t ahead_start, ahead_end;
     char ahead[WEFT__READ_AHEAD];

@@ -2,10 +2,13 @@
 #include "net/layer.h"
 #include <stdlib.h>
 
-/* Input brings no edge to a writer. */
-static int writing_result(int err)
+/* A writer that needs input does not wait in the poller, so its next try must ask the kernel. */
+static int writing_result(weft__layered *self, int err)
 {
-    return err == -EINPROGRESS ? WEFT__TRY_LATER : err;
+    if (err != -EINPROGRESS)
+        return err;
+    weft__socket_refresh(self->below);
+    return WEFT__TRY_LATER;
 }
 
 static int layer_read(void *state, void *buffer, size_t size, size_t *count)
@@ -17,13 +20,13 @@ static int layer_read(void *state, void *buffer, size_t size, size_t *count)
 static int layer_write(void *state, const struct iovec *parts, size_t n, size_t *count)
 {
     weft__layered *self = state;
-    return self->ended ? -EPIPE : writing_result(self->layer->write(self->state, parts, n, count));
+    return self->ended ? -EPIPE : writing_result(self, self->layer->write(self->state, parts, n, count));
 }
 
 int weft__layer_flush(void *state)
 {
     weft__layered *self = state;
-    int err = self->layer->flush ? writing_result(self->layer->flush(self->state)) : 0;
+    int err = self->layer->flush ? writing_result(self, self->layer->flush(self->state)) : 0;
     if (!err && self->below->has_layer)
         err = self->below->ops->flush(self->below->state);
     if (!err && self->write_failed)

@@ -11,7 +11,7 @@ typedef struct weft__layered {
     weft_socket *below;
     _Atomic bool ended, closed;
     _Atomic bool flushing;     /* a task sends what a write left */
-    _Atomic bool write_failed; /* and some of its bytes are still held back */
+    _Atomic bool write_failed; /* the last write failed, and some of its bytes are still held back */
     _Atomic int users;         /* of the socket below: the open socket, and the tasks */
     _Atomic int references;    /* to this: the socket, and the tasks */
 } weft__layered;

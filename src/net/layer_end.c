@@ -50,7 +50,7 @@ static int attempt_flush(weft_socket *below, void *state)
     return weft__layer_flush(state);
 }
 
-/* The close signals an edge, so this sees it. */
+/* weft__layer_close() sets `closed` and then signals an edge, so a task that waits here wakes and stops. */
 static int attempt_flush_while_open(weft_socket *below, void *state)
 {
     return ((weft__layered *)state)->closed ? WEFT_ECLOSED : attempt_flush(below, state);

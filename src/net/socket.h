@@ -85,8 +85,8 @@ static inline bool weft__socket_is_open(const weft_socket *socket)
     return socket->users & WEFT__SOCKET_OPEN;
 }
 
-/* One attempt, as a use of its own, for a call that never waits. A layer may wait for its lock, so the fiber is pinned.
- */
+/* Makes one attempt between weft__socket_begin() and _end(), for a call that never waits. Such a call must keep its
+ * thread, and a layer may wait for its lock, so the fiber is pinned meanwhile. */
 int weft__socket_try(weft_socket *socket, int (*attempt)(weft_socket *socket, void *arg), void *arg);
 
 /* Within a use: 0 if it is ready for one of `events`, or else WEFT_EAGAIN. */

@@ -12,6 +12,7 @@ typedef struct writing {
     size_t skip; /* bytes from the start of them that are written */
     size_t done;
     const weft__address *to;
+    weft_ctx *ctx;
 } writing;
 
 static struct iovec part_of(const void *data, size_t size)
@@ -22,6 +23,12 @@ static struct iovec part_of(const void *data, size_t size)
 static int flush(weft_socket *socket)
 {
     return socket->ops->flush ? socket->ops->flush(socket->state) : 0;
+}
+
+/* Between the steps of a long write, which never waits if the peer keeps up. */
+static int reason_to_stop(weft_ctx *ctx, const weft_socket *socket)
+{
+    return weft__socket_is_open(socket) ? weft__ctx_err(ctx) : WEFT_ECLOSED;
 }
 
 static int send_datagram(weft_socket *socket, writing *call)
@@ -44,11 +51,14 @@ static int attempt_write(weft_socket *socket, void *arg)
             call->skip -= call->parts++->iov_len;
         if (!call->n)
             return flush(socket);
+        int err = call->done ? reason_to_stop(call->ctx, socket) : 0;
+        if (err)
+            return err;
         /* The caller's parts cannot be changed, so the rest of a half-written one goes alone. */
         struct iovec rest = {(char *)call->parts->iov_base + call->skip, call->parts->iov_len - call->skip};
         size_t n = call->n < IOV_MAX ? call->n : IOV_MAX;
         size_t count = 0;
-        int err = socket->ops->write(socket->state, call->skip ? &rest : call->parts, call->skip ? 1 : n, &count);
+        err = socket->ops->write(socket->state, call->skip ? &rest : call->parts, call->skip ? 1 : n, &count);
         if (err)
             return err;
         call->skip += count;
@@ -69,17 +79,17 @@ static int write_waiting(weft_ctx *ctx, weft_socket *socket, writing *call, size
     return err;
 }
 
-/* Flat, since each return after a system call is mispredicted. */
+/* Its callees are inlined, since the CPU mispredicts each return that follows a system call. */
 __attribute__((flatten)) int weft_socket_write(weft_ctx *ctx, weft_socket *socket, const void *data, size_t size,
                                                size_t *written)
 {
     struct iovec part = part_of(data, size);
-    return write_waiting(ctx, socket, &(writing){.parts = &part, .n = 1}, written);
+    return write_waiting(ctx, socket, &(writing){.parts = &part, .n = 1, .ctx = ctx}, written);
 }
 
 int weft_socket_writev(weft_ctx *ctx, weft_socket *socket, const struct iovec *parts, size_t n, size_t *written)
 {
-    return write_waiting(ctx, socket, &(writing){.parts = parts, .n = n}, written);
+    return write_waiting(ctx, socket, &(writing){.parts = parts, .n = n, .ctx = ctx}, written);
 }
 
 static int attempt_write_now(weft_socket *socket, void *arg)
@@ -170,12 +180,11 @@ static int copy_file(weft_ctx *ctx, weft_socket *socket, file_range *range)
     return err;
 }
 
-/* In steps, so that a cancellation or a close is noticed even if the peer keeps up. */
 static int send_file(weft_ctx *ctx, weft_socket *socket, file_range *range)
 {
     int err = range->size && !socket->ops->send_file ? -EINVAL : 0;
     while (!err && range->done < range->size) {
-        err = weft__socket_is_open(socket) ? weft__ctx_err(ctx) : WEFT_ECLOSED;
+        err = reason_to_stop(ctx, socket);
         if (!err)
             err = weft__socket_persist(ctx, socket, WEFT_WRITABLE, attempt_send_file, range);
     }

@@ -13,7 +13,9 @@ typedef struct framing {
     unsigned char in[1 + MOST], out[2 + MOST];
     size_t in_size, in_taken, out_size;
     int stalls;
-    bool lingers;
+    bool lingers, needs_input;
+    weft_ctx *to_cancel; /* by each write */
+    weft_socket *to_close;
 } framing;
 
 static atomic_int live_states;
@@ -69,8 +71,12 @@ static int write_record(void *state, const struct iovec *parts, size_t n, size_t
     int err = flush_record(self);
     if (err)
         return err;
-    if (self->stalls && self->stalls--)
+    if ((self->stalls && self->stalls--) || (self->needs_input && has_record(self) == WEFT_EAGAIN))
         return -EINPROGRESS;
+    if (self->to_cancel)
+        weft_ctx_cancel(self->to_cancel, 0);
+    if (self->to_close)
+        weft_socket_close(self->to_close);
     weft_mutex_lock(&self->lock);
     *count = parts->iov_len < MOST ? parts->iov_len : MOST;
     self->out[0] = (unsigned char)*count;
@@ -261,6 +267,37 @@ TEST(a_write_that_needs_input_is_tried_again)
     say(both.client, "a");
     hear(both.server, "a");
     hang_up(&both);
+}
+
+/* Nobody waits, so the poller reports nothing. */
+SINGLE_TEST(a_write_that_needs_input_finds_it_without_a_reader)
+{
+    connection both = connect_pair(SOCK_STREAM);
+    push_records(both.server);
+    push_records(both.client)->needs_input = true;
+    size_t count;
+    EXPECT_EQ(weft_socket_try_write(both.client, "a", 1, &count), WEFT_EAGAIN);
+    say(both.server, "b");
+    EXPECT_OK(weft_socket_try_write(both.client, "a", 1, &count));
+    hear(both.server, "a");
+    hang_up(&both);
+}
+
+TEST(a_write_that_never_waits_still_ends_with_its_context_or_a_close)
+{
+    for (int by_close = 0; by_close < 2; by_close++) {
+        connection both = connect_pair(SOCK_STREAM);
+        weft_ctx *ctx = weft_ctx_new(NULL);
+        framing *state = push_records(both.client);
+        state->to_cancel = by_close ? NULL : ctx;
+        state->to_close = by_close ? both.client : NULL;
+        size_t count;
+        EXPECT_EQ(weft_socket_write(ctx, both.client, (char[3 * MOST]){0}, sizeof(char[3 * MOST]), &count),
+                  by_close ? WEFT_ECLOSED : WEFT_ECANCELED);
+        EXPECT_EQ(count, MOST);
+        weft_ctx_free(ctx);
+        hang_up(&both);
+    }
 }
 
 TEST(a_lingering_layer_takes_input_after_the_close)
