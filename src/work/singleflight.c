@@ -170,13 +170,16 @@ static int wait_for_result(weft_ctx *ctx, weft_flight *flight)
 
 static void leave(weft_flight *flight)
 {
-    weft_mutex_lock(&flight->group->mutex);
+    weft_mutex *mutex = &flight->group->mutex;
+    weft_mutex_lock(mutex);
     if (--flight->callers == 0) {
         forget(flight);
         weft_ctx_cancel(flight->ctx, 0);
     }
-    weft_mutex_unlock(&flight->group->mutex);
-    weft_flight_free(flight);
+    bool last = --flight->references == 0;
+    weft_mutex_unlock(mutex);
+    if (last)
+        destroy(flight);
 }
 
 int weft_singleflight_do(weft_ctx *ctx, weft_singleflight *group, const char *key, weft_flight **flight)
