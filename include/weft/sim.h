@@ -24,8 +24,8 @@ typedef struct weft_sim_options {
 /** Runs `task(NULL, arg)` and everything that it starts on one thread, and waits for that, once for each run. At each
  *  call that synchronises, even one that otherwise never waits, the seed chooses who goes on. When nobody can, the
  *  clock jumps to the next deadline; when there is none within the time limit, the run is over. Sockets are in memory,
- *  and those that are left are freed with their run. Waiting for a descriptor gives -ENOTSUP. The simulated tasks must
- *  share no weft object with anything that runs outside.
+ *  and those that are left are closed with their run. Waiting for a descriptor gives -ENOTSUP. The simulated tasks
+ *  must share no weft object with anything that runs outside.
  *
  *  Stops at the first run that fails, and writes its seed to standard error. Returns 0; that run's first failure, of
  *  `task` or a task of weft_sim_go(), or WEFT_EPANIC; else WEFT_EDEADLINE if `task` had not returned by the time limit,

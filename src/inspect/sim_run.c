@@ -159,9 +159,10 @@ void weft__sim_run_once(weft__simulator *sim, uint64_t seed)
         report_the_rest(out_of_time ? "time limit" : "deadlock");
         sim->result = sim->result ? sim->result : out_of_time ? WEFT_EDEADLINE : WEFT_EDEADLOCK;
     }
-    if (sim->live)
+    bool discards = sim->live != 0;
+    if (discards)
         abandon_the_rest(sim);
-    weft__simnet_end(&sim->net);
+    weft__simnet_end(&sim->net, discards);
     collect(sim, 0); /* the hooks that this has set off, whose owners are gone */
     sim->count = 0;
     while (sim->proc.timers.pending.first)

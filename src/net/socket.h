@@ -62,7 +62,7 @@ struct weft_socket {
     bool has_layer;
     bool is_below;           /* it belongs to a layer */
     weft_waitgroup unclosed; /* until `close` has run */
-    /* For a simulation, which frees what is left at the end of a run. */
+    /* For a simulation, which closes what is left at the end of a run. */
     weft__link link;
     struct weft__layered *above;
 };

@@ -1,5 +1,4 @@
 /* The network's beginning and end, and its part as a weft__network: dialling and listening. */
-#include "net/layer.h"
 #include "simnet/endpoint.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,24 +90,9 @@ void weft__simnet_begin(weft__simnet *net, const weft_sim_options *options)
     weft__host_add(net, &net->main_host, "main");
 }
 
-/* Without closing them, which would wait for discarded calls. The newest layer of a socket is its topmost. */
-static void discard_sockets(weft__list *sockets)
+void weft__simnet_end(weft__simnet *net, bool has_discarded)
 {
-    for (weft__link *link = sockets->last; link; link = link->prev) {
-        const weft__layered *above = WEFT__OWNER(link, weft_socket, link)->above;
-        if (above && above->layer->free)
-            above->layer->free(above->state);
-    }
-    for (weft__link *link; (link = weft__list_pop(sockets));) {
-        weft_socket *socket = WEFT__OWNER(link, weft_socket, link);
-        free(socket->above);
-        free(socket);
-    }
-}
-
-void weft__simnet_end(weft__simnet *net)
-{
-    discard_sockets(&net->simulation.sockets);
+    weft__leftovers_close(&net->simulation.sockets, has_discarded);
     while (net->endpoints.first)
         weft__endpoint_free(WEFT__OWNER(net->endpoints.first, weft__endpoint, link));
     weft__host_tasks_free(net);

@@ -46,8 +46,8 @@ typedef struct weft__simnet {
 
 /* Clears `net`, the simulation in it too, and gives it the host "main". */
 void weft__simnet_begin(weft__simnet *net, const weft_sim_options *options);
-/* At home, once no fiber is left: frees the network, and the sockets that remain. */
-void weft__simnet_end(weft__simnet *net);
+/* At home, once no fiber is left: closes the sockets that remain, and frees the network. */
+void weft__simnet_end(weft__simnet *net, bool has_discarded);
 
 /* For dumps inside a simulation: says what the socket with that number is, as in "the listener db:5432". */
 enum { WEFT__DESCRIPTION_SIZE = 2 * (WEFT__HOST_NAME_SIZE + WEFT_ADDRESS_SIZE) };
@@ -103,6 +103,10 @@ weft__host *weft__own_host(void);
 
 bool weft__can_reach(const weft__host *from, const weft__host *to);
 int weft__simnet_look_up(weft_ctx *ctx, const weft__name *name, weft__addresses *found);
+
+/* leftovers.c */
+
+void weft__leftovers_close(weft__list *sockets, bool has_discarded);
 
 /* host_tasks.c */
 

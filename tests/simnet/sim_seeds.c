@@ -341,3 +341,35 @@ SINGLE_TEST(a_time_limit_ends_a_run_and_fails_it_if_the_task_is_not_done)
     EXPECT_EQ(weft_sim(beat, &beats, &(weft_sim_options){.time_limit = -1}), -EINVAL);
     EXPECT_EQ(weft_sim(beat, &beats, &(weft_sim_options){.datagram_loss = 30}), -EINVAL);
 }
+
+TASK(keep_a_socket)
+{
+    weft_socket **kept = arg;
+    if (*kept)
+        EXPECT_EQ(write_text(*kept, "stale"), -ENOTSUP);
+    weft_socket_free(*kept);
+    pair ends = connect_hosts();
+    weft_socket_free(ends.server);
+    push_flip(ends.client);
+    *kept = ends.client;
+    return 0;
+}
+
+TASK(keep_a_socket_and_hang)
+{
+    keep_a_socket(ctx, arg);
+    return weft_ctx_wait(NULL);
+}
+
+SINGLE_TEST(a_socket_that_outlives_its_run_is_closed_and_can_be_freed)
+{
+    weft_socket *kept = NULL;
+    EXPECT_OK(weft_sim(keep_a_socket, &kept, &(weft_sim_options){.runs = 3}));
+    catch_errors();
+    int result = weft_sim(keep_a_socket_and_hang, &kept, NULL);
+    release_errors();
+    EXPECT_EQ(result, WEFT_EDEADLOCK);
+    EXPECT_EQ(read_result(kept), WEFT_ECLOSED);
+    weft_socket_free(kept);
+    EXPECT_EQ(live_layers, 0);
+}
