@@ -14,6 +14,10 @@ weft_add_example(server)
 weft_add_example(deadlock)
 weft_add_example(payment)
 
+if(WEFT_HAS_tls)
+    weft_add_example(tls_client weft::tls)
+endif()
+
 if(WEFT_HAS_curl)
     pkg_check_modules(EXAMPLE_SQLITE QUIET IMPORTED_TARGET sqlite3)
 endif()

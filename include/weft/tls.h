@@ -71,7 +71,7 @@ WEFT_API int weft_tls_connect(weft_ctx *ctx, weft_tls *tls, weft_socket *socket,
 WEFT_API int weft_tls_accept(weft_ctx *ctx, weft_tls *tls, weft_socket *socket);
 
 /** Describes `code`, which a handshake, read or write on `socket` returned, with all that TLS knows of the cause. The
- *  text is one line, never NULL, and lasts until the socket is freed. Never waits. */
+ *  text is one line, never NULL, and lasts until the socket is freed. `socket` may be NULL. Never waits. */
 WEFT_API const char *weft_tls_strerror(weft_socket *socket, int code);
 
 /** What a handshake settled. No text is NULL, and all of it lasts until the socket is freed. */

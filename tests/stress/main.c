@@ -19,6 +19,9 @@ static const struct {
 #ifdef WITH_POSIX
     {"call_libc", call_libc},
 #endif
+#ifdef WITH_TLS
+    {"speak_tls", speak_tls},
+#endif
     {"relay_items", relay_items},
     {"free_after_use", free_after_use},
     {"share_locks", share_locks},

@@ -9,7 +9,7 @@
 
 #define USUAL ((weft_tls_options){0})
 
-/* A layer below TLS, which can hold up the input, and gives the test the bare stream. */
+/* A layer below TLS, which can hold up the output, and gives the test the bare stream. */
 typedef struct valve {
     weft_socket *below;
     atomic_size_t allowed;
@@ -17,11 +17,7 @@ typedef struct valve {
 
 static int valve_read(void *state, void *buffer, size_t size, size_t *count)
 {
-    valve *self = state;
-    size_t most = size < self->allowed ? size : self->allowed;
-    int err = most ? weft_socket_try_read(self->below, buffer, most, count) : WEFT_EAGAIN;
-    self->allowed -= err ? 0 : *count;
-    return err;
+    return weft_socket_try_read(((valve *)state)->below, buffer, size, count);
 }
 
 static int valve_readable(void *state)
@@ -33,15 +29,19 @@ static int valve_readable(void *state)
 static int valve_write(void *state, const struct iovec *parts, size_t n, size_t *count)
 {
     (void)n;
-    return weft_socket_try_write(((valve *)state)->below, parts->iov_base, parts->iov_len, count);
+    valve *self = state;
+    size_t most = parts->iov_len < self->allowed ? parts->iov_len : self->allowed;
+    int err = most ? weft_socket_try_write(self->below, parts->iov_base, most, count) : WEFT_EAGAIN;
+    self->allowed -= err ? 0 : *count;
+    return err;
 }
 
-static pair pair_with_valve(valve *of_client, weft_tls_options client_options, weft_tls_options server_options)
+static pair pair_with_valve(valve *of_server, weft_tls_options client_options, weft_tls_options server_options)
 {
     static const weft_layer layer = {.read = valve_read, .readable = valve_readable, .write = valve_write};
     pair ends = plain_pair();
-    of_client->allowed = SIZE_MAX;
-    EXPECT_OK(weft_layer_push(ends.client, &layer, of_client, &of_client->below));
+    of_server->allowed = SIZE_MAX;
+    EXPECT_OK(weft_layer_push(ends.server, &layer, of_server, &of_server->below));
     weft_tls *client = new_client(client_options);
     weft_tls *server = new_server(server_options);
     shake_hands(&ends, client, server, "a.test");
@@ -49,6 +49,22 @@ static pair pair_with_valve(valve *of_client, weft_tls_options client_options, w
     weft_tls_free(client);
     weft_tls_free(server);
     return ends;
+}
+
+/* Leaves `text` behind the valve. */
+static void hold_up(valve *output, pair ends, const char *text)
+{
+    size_t count;
+    output->allowed = 0;
+    EXPECT_OK(weft_socket_try_write(ends.server, text, strlen(text), &count));
+    EXPECT_EQ(count, strlen(text));
+}
+
+static void let_out(valve *output, pair ends, size_t size)
+{
+    size_t count;
+    output->allowed = size;
+    weft_socket_try_write(ends.server, "", 0, &count);
 }
 
 /* Writes until the peer's buffers are full. */
@@ -101,22 +117,17 @@ static void expect_nothing_yet(weft_socket *socket)
     weft_ctx_free(ctx);
 }
 
-static void let_in(valve *input, weft_socket *socket, size_t size)
-{
-    input->allowed = size;
-    while (input->allowed)
-        expect_nothing_yet(socket);
-}
-
 TEST(a_read_that_times_out_within_a_record_loses_nothing)
 {
-    valve input;
-    pair ends = pair_with_valve(&input, USUAL, USUAL);
+    static valve output;
+    pair ends = pair_with_valve(&output, USUAL, USUAL);
     converse(ends);
-    say(ends.server, "in many pieces");
-    for (int i = 0; i < 8; i++)
-        let_in(&input, ends.client, 3);
-    input.allowed = SIZE_MAX;
+    hold_up(&output, ends, "in many pieces");
+    for (int i = 0; i < 8; i++) {
+        let_out(&output, ends, 3);
+        expect_nothing_yet(ends.client);
+    }
+    let_out(&output, ends, SIZE_MAX);
     expect_text(ends.client, "in many pieces");
     free_pair(ends);
 }
@@ -136,12 +147,16 @@ TASK(say_word)
 TEST(writing_and_ending_outlast_half_a_ticket)
 {
     for (int ending = 0; ending < 2; ending++) {
-        valve input;
+        static valve output;
+        SSL *ssl = NULL;
         pair ends = pair_with_valve(
-            &input, (weft_tls_options){.certificate_file = usual_server()->file},
+            &output,
+            (weft_tls_options){.certificate_file = usual_server()->file, .configure = reveal_ssl, .user = &ssl},
             (weft_tls_options){.client_auth = WEFT_TLS_REQUIRED_CERTIFICATE, .configure = small_records});
-        say(ends.server, "late");
-        let_in(&input, ends.client, 540);
+        hold_up(&output, ends, "late");
+        let_out(&output, ends, 540);
+        while (!SSL_in_init(ssl))
+            expect_nothing_yet(ends.client);
         weft_ctx *ctx = brief_ctx();
         EXPECT_EQ(say_word(ctx, ends.client), WEFT_EDEADLINE);
         weft_ctx_free(ctx);
@@ -149,7 +164,7 @@ TEST(writing_and_ending_outlast_half_a_ticket)
             EXPECT_OK(weft_socket_close_write(ends.client));
         actor *writer = on_fiber(NULL, say_word, ends.client);
         settle();
-        input.allowed = SIZE_MAX;
+        let_out(&output, ends, SIZE_MAX);
         EXPECT_EQ(join(writer), ending ? -EPIPE : 0);
         if (ending)
             EXPECT_OK(read_end(ends.server));
@@ -183,18 +198,18 @@ TEST(a_cut_or_forged_stream_is_an_error)
     static const char *const tails[] = {"", "\27\3\3\1\1cut within a record", "\27\3\3\0\24 twenty forged bytes"};
     static const size_t sizes[] = {0, 24, 25};
     for (size_t i = 0; i < COUNT_OF(tails); i++) {
-        valve bare;
+        static valve bare;
         pair ends = pair_with_valve(&bare, USUAL, USUAL);
-        say(ends.client, "whole");
+        say(ends.server, "whole");
         EXPECT_OK(weft_socket_write(NULL, bare.below, tails[i], sizes[i], NULL));
         EXPECT_OK(weft_socket_close_write(bare.below));
-        expect_text(ends.server, "whole");
+        expect_text(ends.client, "whole");
         for (int again = 0; again < 2; again++)
-            EXPECT_EQ(read_end(ends.server), i < 2 ? WEFT_ETRUNCATED : WEFT_ETLS);
+            EXPECT_EQ(read_end(ends.client), i < 2 ? WEFT_ETRUNCATED : WEFT_ETLS);
         if (i == 2) {
-            EXPECT_CONTAINS(weft_tls_strerror(ends.server, WEFT_ETLS), "bad record mac");
-            EXPECT_EQ(say_word(NULL, ends.server), WEFT_ETLS);
-            EXPECT_EQ(read_end(ends.client), WEFT_ETLS);
+            EXPECT_CONTAINS(weft_tls_strerror(ends.client, WEFT_ETLS), "bad record mac");
+            EXPECT_EQ(say_word(NULL, ends.client), WEFT_ETLS);
+            EXPECT_EQ(read_end(ends.server), WEFT_ETLS);
         }
         free_pair(ends);
     }
