@@ -18,6 +18,11 @@ target_include_directories(counts PRIVATE ../src)
 add_executable(hashers container/hashers.c)
 target_link_libraries(hashers PRIVATE weft::weft)
 
+if(WEFT_HAS_tls)
+    add_executable(tls-bench tls/tls.c)
+    target_link_libraries(tls-bench PRIVATE weft::tls)
+endif()
+
 if(WEFT_HAS_curl)
     find_package(CURL REQUIRED)
     add_executable(bare-curl fetch/bare_curl.c)

@@ -80,6 +80,14 @@ int weft__tls_outcome(weft__tls_connection *self, int returned)
     return outcome;
 }
 
+/* SSL_MODE_RELEASE_BUFFERS alone keeps 16 KiB after reading a ticket. Before 3.0.14, SSL_free_buffers() is safe only
+ * between two records, where the next thing to read is a header. */
+void weft__tls_trim(weft__tls_connection *self)
+{
+    if (!SSL_in_init(self->ssl) && !SSL_has_pending(self->ssl) && strcmp(SSL_rstate_string(self->ssl), "RH") == 0)
+        SSL_free_buffers(self->ssl);
+}
+
 const char *weft_tls_strerror(weft_socket *socket, int code)
 {
     weft__tls_connection *self = socket ? weft_layer_state(socket, &weft__tls_layer) : NULL;

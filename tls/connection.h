@@ -53,6 +53,9 @@ void weft__tls_connection_free(void *state);
 void weft__tls_clear_errors(void);
 int weft__tls_outcome(weft__tls_connection *self, int returned);
 
+/* Frees those of OpenSSL's buffers that are not in use. The caller holds the lock. */
+void weft__tls_trim(weft__tls_connection *self);
+
 /* Records the failure unless there is one, and returns the first. The caller holds the lock. */
 int weft__tls_fail(weft__tls_connection *self, int err, const char *cause);
 

@@ -57,6 +57,7 @@ static int conclude(weft__tls_connection *self, int err, bool timed_out)
 {
     if (!err) {
         self->state = WEFT__TLS_OPEN;
+        weft__tls_trim(self);
         return 0;
     }
     weft__tls_try_send(&self->buffers, self->below); /* the alert that tells the peer why */

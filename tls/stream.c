@@ -55,6 +55,8 @@ static int take_in(weft__tls_connection *self, operation what, void *buffer, siz
     weft_mutex_lock(&self->lock);
     size_t held = weft__tls_held(&self->buffers.output);
     int outcome = perform(self, what, buffer, size, count);
+    if (self->state != WEFT__TLS_HANDSHAKING)
+        weft__tls_trim(self);
     /* An alert goes now if there is room, and otherwise with the next write. */
     if (weft__tls_held(&self->buffers.output) > held)
         send_output(self);

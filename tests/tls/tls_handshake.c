@@ -114,14 +114,12 @@ TEST(sessions_are_bounded_and_kept_by_name)
     }
 }
 
-static time_t expiry;
-
 static void outlive_certificate(weft_tls_options client_options, weft_tls_options server_options, bool of_client)
 {
     /* On a slow machine it may expire before the first handshake. */
     for (long seconds = 2;; seconds *= 2) {
         const identity *own = issue(authority(), "server", "DNS:a.test", seconds);
-        expiry = time(NULL) + seconds;
+        time_t expiry = time(NULL) + seconds;
         (of_client ? &client_options : &server_options)->certificate_file = own->file;
         weft_tls *client = new_client(client_options);
         weft_tls *server = new_server(server_options);
@@ -207,6 +205,26 @@ TEST(a_silent_peer_does_not_hold_a_handshake)
 }
 
 static weft_tls *shared_server;
+
+TASK(accept_tls)
+{
+    return weft_tls_accept(ctx, shared_server, arg);
+}
+
+SINGLE_TEST(a_handshake_fits_a_small_stack)
+{
+    size_t size = scaled(10) == 10 ? 32 << 10 : 0; /* a sanitizer's frames are larger */
+    EXPECT_OK(weft_configure(&(weft_config){.stack_size = size}));
+    shared = new_client((weft_tls_options){0});
+    shared_server = new_server((weft_tls_options){0});
+    pair ends = plain_pair();
+    actor *server = on_fiber(NULL, accept_tls, ends.server);
+    EXPECT_OK(weft_run(NULL, connect_tls, ends.client));
+    EXPECT_OK(join(server));
+    free_pair(ends);
+    weft_tls_free(shared);
+    weft_tls_free(shared_server);
+}
 
 /* Other code's errors lie in the queue beforehand, and none of ours afterwards. */
 TASK(succeed_and_fail)

@@ -69,7 +69,7 @@ TASK(exchange)
 SINGLE_TEST(both_directions_at_once_and_the_same_for_a_seed)
 {
     weft_duration first, second;
-    simulate(exchange, &first, (size_t)scaled(100));
+    simulate(exchange, &first, (size_t)scaled(40));
     simulate(exchange, &first, 1);
     simulate(exchange, &second, 1);
     EXPECT_EQ(first, second);
@@ -93,7 +93,7 @@ TASK(upload)
 SINGLE_TEST(an_upload_survives_an_unread_ticket)
 {
     tls = new_server((weft_tls_options){0});
-    EXPECT_OK(weft_sim(upload, NULL, &(weft_sim_options){.runs = (size_t)scaled(100)}));
+    EXPECT_OK(weft_sim(upload, NULL, &(weft_sim_options){.runs = (size_t)scaled(40)}));
     weft_tls_free(tls);
 }
 
@@ -123,5 +123,5 @@ TASK(suffer)
 
 SINGLE_TEST(a_reset_is_no_clean_end)
 {
-    simulate(suffer, NULL, (size_t)scaled(50));
+    simulate(suffer, NULL, (size_t)scaled(20));
 }

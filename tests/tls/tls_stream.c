@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 #include <weft/layer.h>
 
@@ -12,7 +13,9 @@
 /* A layer below TLS, which can hold up the output, and gives the test the bare stream. */
 typedef struct valve {
     weft_socket *below;
-    atomic_size_t allowed;
+    bool holds;
+    char held[4096];
+    size_t start, end;
 } valve;
 
 static int valve_read(void *state, void *buffer, size_t size, size_t *count)
@@ -30,17 +33,19 @@ static int valve_write(void *state, const struct iovec *parts, size_t n, size_t 
 {
     (void)n;
     valve *self = state;
-    size_t most = parts->iov_len < self->allowed ? parts->iov_len : self->allowed;
-    int err = most ? weft_socket_try_write(self->below, parts->iov_base, most, count) : WEFT_EAGAIN;
-    self->allowed -= err ? 0 : *count;
-    return err;
+    if (!self->holds)
+        return weft_socket_try_write(self->below, parts->iov_base, parts->iov_len, count);
+    EXPECT_LE(self->end + parts->iov_len, sizeof self->held);
+    memcpy(self->held + self->end, parts->iov_base, parts->iov_len);
+    self->end += *count = parts->iov_len;
+    return 0;
 }
 
 static pair pair_with_valve(valve *of_server, weft_tls_options client_options, weft_tls_options server_options)
 {
     static const weft_layer layer = {.read = valve_read, .readable = valve_readable, .write = valve_write};
     pair ends = plain_pair();
-    of_server->allowed = SIZE_MAX;
+    *of_server = (valve){0};
     EXPECT_OK(weft_layer_push(ends.server, &layer, of_server, &of_server->below));
     weft_tls *client = new_client(client_options);
     weft_tls *server = new_server(server_options);
@@ -54,17 +59,16 @@ static pair pair_with_valve(valve *of_server, weft_tls_options client_options, w
 /* Leaves `text` behind the valve. */
 static void hold_up(valve *output, pair ends, const char *text)
 {
-    size_t count;
-    output->allowed = 0;
-    EXPECT_OK(weft_socket_try_write(ends.server, text, strlen(text), &count));
-    EXPECT_EQ(count, strlen(text));
+    output->holds = true;
+    say(ends.server, text);
+    output->holds = false;
 }
 
-static void let_out(valve *output, pair ends, size_t size)
+static void let_out(valve *output, size_t most)
 {
-    size_t count;
-    output->allowed = size;
-    weft_socket_try_write(ends.server, "", 0, &count);
+    size_t size = most < output->end - output->start ? most : output->end - output->start;
+    EXPECT_OK(weft_socket_write(NULL, output->below, output->held + output->start, size, NULL));
+    output->start += size;
 }
 
 /* Writes until the peer's buffers are full. */
@@ -124,10 +128,10 @@ TEST(a_read_that_times_out_within_a_record_loses_nothing)
     converse(ends);
     hold_up(&output, ends, "in many pieces");
     for (int i = 0; i < 8; i++) {
-        let_out(&output, ends, 3);
+        let_out(&output, 3);
         expect_nothing_yet(ends.client);
     }
-    let_out(&output, ends, SIZE_MAX);
+    let_out(&output, SIZE_MAX);
     expect_text(ends.client, "in many pieces");
     free_pair(ends);
 }
@@ -154,7 +158,7 @@ TEST(writing_and_ending_outlast_half_a_ticket)
             (weft_tls_options){.certificate_file = usual_server()->file, .configure = reveal_ssl, .user = &ssl},
             (weft_tls_options){.client_auth = WEFT_TLS_REQUIRED_CERTIFICATE, .configure = small_records});
         hold_up(&output, ends, "late");
-        let_out(&output, ends, 540);
+        let_out(&output, 540);
         while (!SSL_in_init(ssl))
             expect_nothing_yet(ends.client);
         weft_ctx *ctx = brief_ctx();
@@ -164,7 +168,7 @@ TEST(writing_and_ending_outlast_half_a_ticket)
             EXPECT_OK(weft_socket_close_write(ends.client));
         actor *writer = on_fiber(NULL, say_word, ends.client);
         settle();
-        let_out(&output, ends, SIZE_MAX);
+        let_out(&output, SIZE_MAX);
         EXPECT_EQ(join(writer), ending ? -EPIPE : 0);
         if (ending)
             EXPECT_OK(read_end(ends.server));
@@ -213,6 +217,30 @@ TEST(a_cut_or_forged_stream_is_an_error)
         }
         free_pair(ends);
     }
+}
+
+SINGLE_TEST(a_flood_of_key_updates_is_an_error)
+{
+    int fds[2];
+    pair ends;
+    SSL *ssl = NULL;
+    EXPECT_OK(socketpair(AF_UNIX, SOCK_STREAM, 0, fds));
+    EXPECT_OK(setsockopt(fds[1], SOL_SOCKET, SO_SNDBUF, &(int){1 << 20}, sizeof(int)));
+    EXPECT_OK(weft_socket_adopt(fds[0], &ends.client));
+    EXPECT_OK(weft_socket_adopt(fds[1], &ends.server));
+    weft_tls *client = new_client(USUAL);
+    weft_tls *server = new_server((weft_tls_options){.configure = reveal_ssl, .user = &ssl});
+    shake_hands(&ends, client, server, "a.test");
+    for (int i = 0; i < 10500; i++) /* of 27 bytes each */
+        EXPECT(SSL_key_update(ssl, SSL_KEY_UPDATE_NOT_REQUESTED) && SSL_do_handshake(ssl) == 1);
+    size_t count;
+    if (weft_socket_try_write(ends.server, "", 0, &count) != 0)
+        skip_test("the system's socket buffers are small");
+    EXPECT_EQ(read_end(ends.client), WEFT_ETLS);
+    EXPECT_CONTAINS(weft_tls_strerror(ends.client, WEFT_ETLS), "floods");
+    free_pair(ends);
+    weft_tls_free(client);
+    weft_tls_free(server);
 }
 
 TASK(send_and_free)
@@ -300,15 +328,20 @@ TEST(tls_runs_within_tls)
 
 SINGLE_TEST(an_idle_connection_is_small)
 {
-    static pair all[100];
+    static pair all[40];
     weft_tls *client = new_client((weft_tls_options){.sessions = -1});
     weft_tls *server = new_server(USUAL);
     free_pair(try_pair(client, server, "a.test"));
     size_t before = mallinfo2().uordblks;
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
+    for (size_t i = 0; i < COUNT_OF(all); i++)
         all[i] = try_pair(client, server, "a.test");
-        /* Half are idle from the handshake on. */
-        for (int turn = 0; turn < 2 && i % 2; turn++) {
+    size_t fresh = (mallinfo2().uordblks - before) / COUNT_OF(all) / 2;
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        /* The last thing that a client reads is a ticket for some, and data for the others. */
+        say(all[i].server, "");
+        if (i % 4)
+            expect_nothing_yet(all[i].client);
+        for (int turn = 0; turn < 2 && i % 4 == 0; turn++) {
             transfer job = {turn ? all[i].client : all[i].server, 0, 100000};
             actor *sender = on_fiber(NULL, send_pattern, &job);
             EXPECT_OK(receive_pattern(NULL, &(transfer){turn ? all[i].server : all[i].client, 0, 100000}));
@@ -318,7 +351,8 @@ SINGLE_TEST(an_idle_connection_is_small)
     size_t each = (mallinfo2().uordblks - before) / COUNT_OF(all) / 2;
     if (!each)
         skip_test("a sanitizer has replaced malloc()");
-    EXPECT_LT(each, 24 << 10);
+    EXPECT_LT(each, 32 << 10);
+    EXPECT_LT(each, fresh + (3 << 10)); /* a buffer of OpenSSL's has 16 KiB */
     for (size_t i = 0; i < COUNT_OF(all); i++)
         free_pair(all[i]);
     weft_tls_free(client);

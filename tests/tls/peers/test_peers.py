@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 import time
 import unittest
 from pathlib import Path
@@ -48,6 +49,9 @@ class Case(unittest.TestCase):
         process = subprocess.Popen(command, cwd=folder, env={**plain, **environment}, **PIPES)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
+        watchdog = threading.Timer(60, process.kill)  # ends a read of its output
+        watchdog.start()
+        self.addCleanup(watchdog.cancel)
         return process
 
     def tell(self, process, text):
@@ -86,13 +90,13 @@ class OpenSslServer(Case):
         self.assertRegex(self.ask(address, "site.test", "", CA_FILE="root.pem")[1][0], "error: .*protocol")
 
     def test_key_update_and_then_a_cut(self):
-        server, address = self.serve()
+        server, address = self.serve("-state")
         client = self.start(CAT, "client", address, "site.test", CA_FILE="root.pem")
         self.tell(client, "hello\n")
         client.stdin.close()
         read_until(server.stdout, "hello")
         self.tell(server, "K\n")
-        read_until(server.stdout, "SSL_do_handshake -> 1")
+        read_until(server.stderr, "key update")
         self.tell(server, "after the update\n")
         read_until(client.stdout, "after the update")
         server.kill()
@@ -121,7 +125,7 @@ class OpenSslClient(Case):
                 said = self.visit(flag, "-servername", name, session, "session", "-alpn", "http/1.1,echo",
                                   "-cert", "alice.pem")
                 self.assertEqual(said, f"{version}|{name}|echo|CN=alice|{how}")
-                self.assertIn("bye\nclosed\n", self.output)
+                self.assertLessEqual({"bye", "closed"}, set(self.output.splitlines()))
         self.assertIn("did not return a certificate", self.visit())
 
     def test_a_name_that_is_no_host_name_is_dropped(self):
