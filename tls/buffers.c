@@ -99,14 +99,13 @@ void weft__tls_buffers_release(weft__tls_buffers *self)
     free(self->output.data);
 }
 
-static int receive(weft_ctx *ctx, weft__tls_buffers *self, weft_socket *below, bool waits)
+int weft__tls_try_receive(weft__tls_buffers *self, weft_socket *below)
 {
     char *data = malloc(INPUT_SIZE);
     if (!data)
         return -ENOMEM;
     size_t count;
-    int err = waits ? weft_socket_read(ctx, below, data, INPUT_SIZE, &count)
-                    : weft_socket_try_read(below, data, INPUT_SIZE, &count);
+    int err = weft_socket_try_read(below, data, INPUT_SIZE, &count);
     if (!count) {
         free(data);
         return err ? err : WEFT_ETRUNCATED;
@@ -115,16 +114,6 @@ static int receive(weft_ctx *ctx, weft__tls_buffers *self, weft_socket *below, b
     char *fitted = count < INPUT_SIZE / 2 ? realloc(data, count) : NULL;
     self->input = (weft__tls_buffer){fitted ? fitted : data, 0, count, count};
     return 0;
-}
-
-int weft__tls_receive(weft_ctx *ctx, weft__tls_buffers *self, weft_socket *below)
-{
-    return receive(ctx, self, below, true);
-}
-
-int weft__tls_try_receive(weft__tls_buffers *self, weft_socket *below)
-{
-    return receive(NULL, self, below, false);
 }
 
 int weft__tls_try_send(weft__tls_buffers *self, weft_socket *below)

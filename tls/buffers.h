@@ -25,9 +25,7 @@ static inline size_t weft__tls_held(const weft__tls_buffer *buffer)
 BIO *weft__tls_buffers_bio(weft__tls_buffers *self);
 void weft__tls_buffers_release(weft__tls_buffers *self);
 
-/* These fill the input, which must be empty, and only the first waits. They return as weft_socket_read() and
- * weft_socket_try_read() do, but WEFT_ETRUNCATED at the end of the stream. */
-int weft__tls_receive(weft_ctx *ctx, weft__tls_buffers *self, weft_socket *below);
+/* Fills the input, which must be empty. Returns 0, WEFT_EAGAIN, WEFT_ETRUNCATED at the end, or an error. */
 int weft__tls_try_receive(weft__tls_buffers *self, weft_socket *below);
 
 /* Returns 0 once the output is empty, WEFT_EAGAIN, or the socket's error. */

@@ -89,5 +89,6 @@ int weft_tls_connect(weft_ctx *ctx, weft_tls *tls, weft_socket *socket, const ch
     /* The session may be what the server stumbled over. */
     if (self->server && (err == WEFT_ETLS || err == WEFT_ETRUNCATED || err == -ECONNRESET))
         weft__tls_sessions_put(tls->sessions, self->server, NULL);
+    weft_layer_release(socket);
     return err;
 }

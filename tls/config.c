@@ -103,11 +103,9 @@ static int load_certificate(SSL_CTX *openssl, const weft_tls_options *options)
     int err = 0;
     if (!key && given.asked)
         err = refuse(options, "the key is encrypted, and key_password is missing or wrong");
-    else if (!key)
-        err = cannot_load(options, "a private key", path);
-    else if (!X509_check_private_key(SSL_CTX_get0_certificate(openssl), key))
+    else if (key && !X509_check_private_key(SSL_CTX_get0_certificate(openssl), key))
         err = refuse(options, "the key does not belong to the first certificate of certificate_file");
-    else if (!SSL_CTX_use_PrivateKey(openssl, key))
+    else if (!key || !SSL_CTX_use_PrivateKey(openssl, key))
         err = cannot_load(options, "a private key", path);
     EVP_PKEY_free(key);
     return err;

@@ -30,11 +30,12 @@ int weft__tls_push(weft_tls *tls, weft_socket *socket, weft__tls_connection **co
         SSL_set_bio(self->ssl, bio, bio);
     weft__tls_clear_errors();
     int err = bio ? weft_layer_push(socket, &weft__tls_layer, self, &self->below) : -ENOMEM;
-    if (err)
+    if (err) {
         weft__tls_connection_free(self);
-    else
-        *connection = self;
-    return err;
+        return err;
+    }
+    *connection = self;
+    return weft_layer_hold(socket);
 }
 
 /* Looking costs far less than clearing. */

@@ -27,7 +27,7 @@ typedef enum weft__tls_state {
 typedef struct weft__tls_connection {
     weft_tls *tls;
     weft_socket *below;
-    weft_mutex lock; /* for all that follows; until OPEN, the names, the input and the SSL are the handshake's alone */
+    weft_mutex lock; /* for all that follows; until OPEN, the names and the SSL are the handshake's alone */
     SSL *ssl;
     weft__tls_buffers buffers;
     weft__tls_state state;
@@ -46,7 +46,7 @@ enum { WEFT__TLS_WANTS_INPUT = 1, WEFT__TLS_WANTS_CERTIFICATE, WEFT__TLS_PEER_EN
 
 extern const weft_layer weft__tls_layer;
 
-/* Puts a new connection on the socket, which owns it. */
+/* Puts a new connection on the socket, which owns it. After 0, the caller ends with weft_layer_release(). */
 int weft__tls_push(weft_tls *tls, weft_socket *socket, weft__tls_connection **connection);
 void weft__tls_connection_free(void *state);
 

@@ -47,8 +47,8 @@ static int exchange(weft_ctx *ctx, weft__tls_connection *self, weft_socket *sock
             err = choose(ctx, self);
         else if (outcome != WEFT__TLS_WANTS_INPUT)
             err = outcome > 0 ? WEFT_ETRUNCATED : outcome;
-        else if (!(err = flush(ctx, socket)) && !weft__tls_held(&self->buffers.input))
-            err = weft__tls_receive(ctx, &self->buffers, self->below);
+        else if (!(err = flush(ctx, socket)))
+            err = weft_socket_wait(ctx, socket, WEFT_READABLE);
     }
     return err;
 }
@@ -63,7 +63,7 @@ static int conclude(weft__tls_connection *self, int err, bool timed_out)
     weft__tls_try_send(&self->buffers, self->below); /* the alert that tells the peer why */
     if (timed_out)
         return weft__tls_fail(self, -ETIMEDOUT, "the TLS handshake took longer than handshake_timeout");
-    return weft__tls_fail(self, err, err == WEFT_ETRUNCATED ? "the peer hung up during the TLS handshake" : NULL);
+    return weft__tls_fail(self, err, NULL);
 }
 
 int weft__tls_handshake(weft_ctx *ctx, weft__tls_connection *self, weft_socket *socket,

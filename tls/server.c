@@ -115,5 +115,7 @@ int weft_tls_accept(weft_ctx *ctx, weft_tls *tls, weft_socket *socket)
     else if (!SSL_CTX_get0_certificate(tls->openssl))
         weft__tls_fail(self, -EINVAL, "a server needs certificate_file or choose");
     weft_mutex_unlock(&self->lock);
-    return weft__tls_handshake(ctx, self, socket, choose_certificate);
+    err = weft__tls_handshake(ctx, self, socket, choose_certificate);
+    weft_layer_release(socket);
+    return err;
 }

@@ -52,7 +52,6 @@ static int perform(weft__tls_connection *self, operation what, void *data, size_
 
 static int take_in(weft__tls_connection *self, operation what, void *buffer, size_t size, size_t *count)
 {
-    weft_mutex_lock(&self->lock);
     size_t held = weft__tls_held(&self->buffers.output);
     int outcome = perform(self, what, buffer, size, count);
     if (self->state != WEFT__TLS_HANDSHAKING)
@@ -60,7 +59,6 @@ static int take_in(weft__tls_connection *self, operation what, void *buffer, siz
     /* An alert goes now if there is room, and otherwise with the next write. */
     if (weft__tls_held(&self->buffers.output) > held)
         send_output(self);
-    weft_mutex_unlock(&self->lock);
     if (outcome)
         *count = 0;
     return outcome == WEFT__TLS_PEER_ENDED ? 0 : outcome;
@@ -68,14 +66,33 @@ static int take_in(weft__tls_connection *self, operation what, void *buffer, siz
 
 static int tls_read(void *state, void *buffer, size_t size, size_t *count)
 {
-    return take_in(state, READ, buffer, size, count);
+    weft__tls_connection *self = state;
+    weft_mutex_lock(&self->lock);
+    int err = take_in(self, READ, buffer, size, count);
+    weft_mutex_unlock(&self->lock);
+    return err;
+}
+
+/* For a handshake, readable means that its next step has input, or has failed. */
+static int feed_handshake(weft__tls_connection *self)
+{
+    if (self->failure || weft__tls_held(&self->buffers.input))
+        return 0;
+    int err = weft__tls_try_receive(&self->buffers, self->below);
+    if (!err || err == WEFT_EAGAIN)
+        return err;
+    return weft__tls_fail(self, err, err == WEFT_ETRUNCATED ? "the peer hung up during the TLS handshake" : NULL);
 }
 
 static int tls_readable(void *state)
 {
+    weft__tls_connection *self = state;
     char byte;
     size_t count;
-    return take_in(state, PEEK, &byte, 1, &count);
+    weft_mutex_lock(&self->lock);
+    int err = self->state == WEFT__TLS_HANDSHAKING ? feed_handshake(self) : take_in(self, PEEK, &byte, 1, &count);
+    weft_mutex_unlock(&self->lock);
+    return err;
 }
 
 /* Small parts share a record. */

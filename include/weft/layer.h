@@ -37,6 +37,12 @@ typedef struct weft_layer {
  *  through. Never waits. Returns 0; or -EINVAL, -EBUSY, -ENOMEM or WEFT_ECLOSED, and `state` is still the caller's. */
 WEFT_API int weft_layer_push(weft_socket *socket, const weft_layer *layer, void *state, weft_socket **below);
 
+/** These make what lies between them, such as a handshake of many steps, count as one call on the socket: a close ends
+ *  its waits on `socket`, and weft_socket_free() waits for the release. They never wait. The first returns 0, or an
+ *  error such as WEFT_ECLOSED, after which there is nothing to release. */
+WEFT_API int weft_layer_hold(weft_socket *socket);
+WEFT_API void weft_layer_release(weft_socket *socket);
+
 /** The state of the topmost `layer` on the socket, or NULL. It works after a close too, and never waits. */
 WEFT_API void *weft_layer_state(const weft_socket *socket, const weft_layer *layer);
 

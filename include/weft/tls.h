@@ -64,7 +64,7 @@ WEFT_API void weft_tls_free(weft_tls *tls);
  *  for `name`: a host name in ASCII, which is also sent as SNI, or an IP address. Only `insecure` allows NULL or "".
  *  Returns 0; WEFT_EUNTRUSTED, WEFT_EWRONGNAME, WEFT_EEXPIRED, WEFT_ETLS or WEFT_ETRUNCATED; -EINVAL for a bad name;
  *  -ETIMEDOUT after `handshake_timeout`; or an error of the socket or the context. The socket stays the caller's, and
- *  after an error it can only be freed. Another task may close it meanwhile, but not free it. */
+ *  after an error it can only be freed. Closing or freeing it ends the handshake with WEFT_ECLOSED. */
 WEFT_API int weft_tls_connect(weft_ctx *ctx, weft_tls *tls, weft_socket *socket, const char *name);
 
 /** The same for the server's handshake. Returns -EINVAL if `tls` has no certificate and no `choose`. */

@@ -100,6 +100,16 @@ int weft_layer_push(weft_socket *socket, const weft_layer *layer, void *state, w
     return err ? err : weft__socket_end(socket, push(socket, layer, state, below));
 }
 
+int weft_layer_hold(weft_socket *socket)
+{
+    return weft__socket_begin(NULL, socket);
+}
+
+void weft_layer_release(weft_socket *socket)
+{
+    weft__socket_end(socket, 0);
+}
+
 void *weft_layer_state(const weft_socket *socket, const weft_layer *layer)
 {
     while (socket->has_layer) {

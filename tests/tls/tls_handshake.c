@@ -190,10 +190,10 @@ TEST(a_silent_peer_does_not_hold_a_handshake)
     pair ends = plain_pair();
     actor *connecting = on_fiber(NULL, connect_tls, ends.client);
     EXPECT_OK(weft_socket_wait(NULL, ends.server, WEFT_READABLE));
-    dump_with("weft_socket_read");
-    EXPECT_OK(weft_socket_close(ends.client));
+    dump_with("weft_tls_connect");
+    weft_socket_free(ends.client);
     EXPECT_EQ(join(connecting), WEFT_ECLOSED);
-    free_pair(ends);
+    weft_socket_free(ends.server);
     weft_tls_free(shared);
 
     weft_tls *hasty = new_server((weft_tls_options){.handshake_timeout = 5 * WEFT_MS});
@@ -209,6 +209,41 @@ static weft_tls *shared_server;
 TASK(accept_tls)
 {
     return weft_tls_accept(ctx, shared_server, arg);
+}
+
+static int choose_at_gate(weft_ctx *ctx, const char *name, weft_tls **chosen, void *gates)
+{
+    (void)name, (void)chosen;
+    weft_waitgroup_done(gates);
+    return wait_at_gate(ctx, (weft_waitgroup *)gates + 1);
+}
+
+TASK(free_socket)
+{
+    weft_socket_free(arg);
+    return 0;
+}
+
+TEST(freeing_waits_for_a_handshake_between_two_steps)
+{
+    weft_waitgroup gates[2] = {0};
+    close_gate(&gates[0]);
+    close_gate(&gates[1]);
+    shared = shared_server = new_server((weft_tls_options){.choose = choose_at_gate, .user = gates});
+    pair ends = plain_pair();
+    actor *client = on_fiber(NULL, connect_tls, ends.client);
+    actor *server = on_fiber(NULL, accept_tls, ends.server);
+    wait_at_gate(NULL, &gates[0]);
+    actor *freeing = on_fiber(NULL, free_socket, ends.server);
+    EVENTUALLY(weft_socket_local_address(ends.server, (char[WEFT_ADDRESS_SIZE]){0}) == WEFT_ECLOSED);
+    settle();
+    EXPECT(!has_ended(freeing));
+    weft_waitgroup_done(&gates[1]);
+    EXPECT_EQ(join(server), WEFT_ECLOSED);
+    join(freeing);
+    join(client);
+    weft_socket_free(ends.client);
+    weft_tls_free(shared);
 }
 
 SINGLE_TEST(a_handshake_fits_a_small_stack)
