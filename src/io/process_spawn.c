@@ -63,6 +63,9 @@ static int lay_out(layout *files, const weft_process_options *options, int pipes
     for (int i = 0; i < WEFT__STREAMS; i++) {
         if ((unsigned)streams[i].kind > (i == STDERR_FILENO ? WEFT_STDIO_MERGE : WEFT_STDIO_PIPE))
             return -EINVAL;
+        /* The kind was forgotten, and the child would get another stream than was meant. */
+        if (streams[i].kind == WEFT_STDIO_DEFAULT && streams[i].fd > 0)
+            return -EINVAL;
         if (streams[i].kind == WEFT_STDIO_FD && fcntl(streams[i].fd, F_GETFD) < 0)
             return -EBADF;
     }

@@ -111,6 +111,7 @@ TEST(a_failed_start_names_its_cause)
     expect_refusal(ARGV(NULL), (weft_process_options){0}, -EINVAL);
     expect_refusal(ARGV("true"), (weft_process_options){.out = {WEFT_STDIO_PIPE, 0}}, -EINVAL);
     expect_refusal(ARGV("true"), (weft_process_options){.out = {WEFT_STDIO_MERGE, 0}}, -EINVAL);
+    expect_refusal(ARGV("true"), (weft_process_options){.out.fd = STDERR_FILENO}, -EINVAL);
     expect_refusal(ARGV("true"), (weft_process_options){.input = "", .err = {WEFT_STDIO_FD, 900}}, -EBADF);
     weft_ctx *ctx = cancelled_ctx();
     EXPECT_EQ(weft_process_run(ctx, ARGV("true"), NULL, NULL), WEFT_ECANCELED);
