@@ -29,7 +29,7 @@ typedef enum weft_stdio_kind {
 /** One of a child's three standard streams. */
 typedef struct weft_stdio {
     weft_stdio_kind kind;
-    int fd;
+    int fd; /**< For WEFT_STDIO_FD. To set it and no `kind` is an error. */
 } weft_stdio;
 
 /** What a child wrote, also after an error. A NUL follows it. Pass `data` to free(); it is NULL only if the child

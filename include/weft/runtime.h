@@ -30,8 +30,9 @@ WEFT_API int weft_set_procs(int n);
 /** Waits until every task has ended, then joins the runtime's threads and frees its memory. No other thread may use
  *  weft meanwhile; a later call starts it again. Exiting without it is fine.
  *  Returns 0, the context's error, WEFT_EDEADLOCK from a fiber, or -EBUSY while a connection, a hook, a trace, a
- *  running timer, or a context with a pending deadline or signals exists. Listeners stay usable, also in a child that
- *  is forked afterwards. Free pools first: idle workers count as tasks. */
+ *  running timer, or a context with a pending deadline or signals exists. A deadline that `ctx` was made with does not
+ *  count, and a success cancels such a `ctx`. Listeners stay usable, also in a child that is forked afterwards. Free
+ *  pools first: idle workers count as tasks. */
 WEFT_API int weft_shutdown(weft_ctx *ctx);
 
 /** Announces a call that may block: the fiber's processor goes to other work at once, rather than when the runtime

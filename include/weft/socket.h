@@ -53,12 +53,14 @@ WEFT_API int weft_socket_listen(weft_ctx *ctx, const char *address, weft_socket 
 WEFT_API int weft_socket_listen_with(weft_ctx *ctx, const char *address, const weft_socket_options *options,
                                      weft_socket **listener);
 
-/** Waits for the next connection. Returns 0 with a socket that the caller owns; `*socket` is NULL after an error. */
+/** Waits for the next connection. Returns 0 with a socket that the caller owns; `*socket` is NULL after an error.
+ *  After -EMFILE, -ENFILE, -ENOBUFS or -ENOMEM the listener is still good: pause, and call again. */
 WEFT_API int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socket);
 
 /** Makes a socket of `fd`, which is connected, listening or for datagrams, and sets O_NONBLOCK, FD_CLOEXEC and
  *  TCP_NODELAY. It counts as lent: see weft_socket_fd(). Never waits. Returns 0 with a socket that owns `fd`. After an
- *  error, such as -ENOTSOCK, -ENOTCONN or -EBUSY if a socket has it, `*socket` is NULL and `fd` is still yours. */
+ *  error, such as -ENOTSOCK, -ENOTCONN, -ESOCKTNOSUPPORT for SOCK_SEQPACKET, or -EBUSY if a socket has it, `*socket` is
+ *  NULL and `fd` is still yours. */
 WEFT_API int weft_socket_adopt(int fd, weft_socket **socket);
 
 /** Lends out the descriptor until the socket is closed; leave it open and non-blocking. From now on the socket does not

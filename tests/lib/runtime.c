@@ -217,6 +217,28 @@ THREAD_TEST(shutdown_says_what_is_in_its_way)
     weft_socket_free(listener);
 }
 
+THREAD_TEST(a_shutdown_with_a_time_limit_succeeds)
+{
+    weft_ctx *limit = weft_ctx_with_timeout(NULL, 1000 * WEFT_SECOND);
+    EXPECT_OK(weft_go(NULL, do_nothing, NULL));
+    EXPECT_OK(weft_shutdown(limit));
+    EXPECT_OK(weft_configure(NULL));
+    EXPECT_EQ(weft_ctx_err(limit), WEFT_ECANCELED);
+    weft_ctx_free(limit);
+    EXPECT_OK(weft_run(NULL, do_nothing, NULL));
+}
+
+THREAD_TEST(a_refused_shutdown_leaves_its_deadline_running)
+{
+    weft_timer *timer = weft_timer_new(1000 * WEFT_SECOND);
+    weft_ctx *limit = weft_ctx_with_timeout(NULL, 100 * WEFT_MS);
+    int err = weft_shutdown(limit);
+    EXPECT(err == -EBUSY || err == WEFT_EDEADLINE);
+    EXPECT_EQ(weft_ctx_wait(limit), WEFT_EDEADLINE);
+    weft_ctx_free(limit);
+    weft_timer_free(timer);
+}
+
 TASK(exit_now)
 {
     exit(7);
