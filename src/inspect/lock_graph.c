@@ -70,6 +70,15 @@ static void list_owners(weft__lock_graph *graph)
             graph->owners[graph->owner_count++].identity = graph->owners[i].identity;
 }
 
+static void note_living(weft__lock_owner *owner, const weft__fiber *copy)
+{
+    if (!owner)
+        return;
+    owner->lives = true;
+    owner->id = copy->id;
+    memcpy(owner->name, copy->name, sizeof owner->name - 1);
+}
+
 /* Of a million fibers, only those that may be owners are touched. */
 static void look_for_owner(const weft__stack *stack, void *arg)
 {
@@ -79,12 +88,11 @@ static void look_for_owner(const weft__stack *stack, void *arg)
         return;
     weft__fiber copy;
     weft__racy_copy(&copy, fiber, sizeof copy);
-    weft__lock_owner *owner = find_owner(graph, weft__task_identity(fiber, &copy));
-    if (owner && !copy.finished) {
-        owner->lives = true;
-        owner->id = copy.id;
-        memcpy(owner->name, copy.name, sizeof owner->name - 1);
-    }
+    if (!copy.id || copy.finished)
+        return;
+    weft__identity task = weft__task_identity(fiber, &copy);
+    note_living(find_owner(graph, task), &copy);
+    note_living(find_owner(graph, weft__fiber_identity(task)), &copy);
 }
 
 static void find_the_living(weft__lock_graph *graph)
@@ -104,6 +112,17 @@ static void check_for_orphan(weft__lock_wait *wait, void *graph)
     weft__lock_edge *edge = weft__lock_graph_find(graph, wait->purpose.object, wait->waiter);
     if (edge && edge->owner && !edge->owner->lives)
         edge->orphaned = weft__load_relaxed(&wait->holder->identity) == edge->holder;
+}
+
+/* When a task waits, so does the fiber that runs it, which may hold locks of its own. */
+static void note_wait(const weft__lock_graph *graph, weft__lock_edge *edge)
+{
+    weft__lock_owner *waiter = find_owner(graph, edge->waiter);
+    if (waiter)
+        waiter->wait = edge;
+    waiter = weft__is_thread(edge->waiter) ? NULL : find_owner(graph, weft__fiber_identity(edge->waiter));
+    if (waiter)
+        waiter->wait = edge;
 }
 
 static weft__lock_owner *awaited_by(const weft__lock_owner *owner)
@@ -143,9 +162,7 @@ bool weft__lock_graph_take(weft__lock_graph *graph)
     find_the_living(graph);
     for (weft__lock_edge *edge = graph->edges; edge < graph->edges + graph->count; edge++) {
         edge->owner = find_owner(graph, edge->holder);
-        weft__lock_owner *waiter = find_owner(graph, edge->waiter);
-        if (waiter)
-            waiter->wait = edge;
+        note_wait(graph, edge);
     }
     weft__lock_waits_each(check_for_orphan, graph);
     find_cycles(graph);

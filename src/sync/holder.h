@@ -7,7 +7,8 @@
 #include "sched/park.h"
 
 /* Stands for a task or a plain thread, and stays safe to use after its end; 0 is nobody. A thread's is the kernel's id.
- * A task's is its fiber's address, above a few bits that tell it from the other tasks that have run there. */
+ * A task's is its fiber's address, above a few bits that tell it from the other tasks that have run there. Those are
+ * zero for the fiber itself, as in a pool's worker_init(), whose locks may be held over many tasks. */
 typedef uint64_t weft__identity;
 
 enum { WEFT__TASK_BITS = 16 };
@@ -16,10 +17,17 @@ enum { WEFT__TASK_BITS = 16 };
 WEFT__INLINE weft__identity weft__task_identity(const weft__fiber *address, const weft__fiber *fiber)
 {
     /* The odd factor keeps apart fibers that follow one another on a stack. */
-    return (uintptr_t)address << WEFT__TASK_BITS | (uint16_t)(fiber->id * 40503 + fiber->tasks_ended);
+    uint16_t task = (uint16_t)(fiber->id * 40503 + fiber->tasks_ended);
+    return (uintptr_t)address << WEFT__TASK_BITS | (weft__likely(fiber->runs_users_task) ? task : 0);
 }
 
-/* No fiber lies in the first 64 KiB. */
+/* That of the fiber on which the task runs. */
+static inline weft__identity weft__fiber_identity(weft__identity task)
+{
+    return task >> WEFT__TASK_BITS << WEFT__TASK_BITS;
+}
+
+/* A task's is larger, since no fiber lies in the first 64 KiB of memory. */
 static inline bool weft__is_thread(weft__identity identity)
 {
     return identity <= UINT32_MAX;

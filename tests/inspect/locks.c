@@ -9,7 +9,7 @@
 /* Long enough for a report to come, or to come again. */
 #define REPORT_TIME (4500 * WEFT_MS)
 
-static weft_mutex left, right, inner, of_task, of_thread, slow, baton;
+static weft_mutex left, right, inner, of_task, of_thread, slow, baton, of_workers[2];
 static weft_rwlock table, upgraded, of_reader;
 static weft_waitgroup all_hold, gate;
 
@@ -92,6 +92,31 @@ TASK(keep_busy)
     return 0;
 }
 
+static void *lock_for_worker(void *mutex)
+{
+    weft_mutex_lock(mutex);
+    return mutex;
+}
+
+static void unlock_for_worker(void *mutex, void *unused)
+{
+    (void)unused;
+    weft_mutex_unlock(mutex);
+}
+
+/* Its one worker holds `mutex` for as long as it lives, and has done a job. */
+static weft_pool *pool_that_holds(weft_mutex *mutex)
+{
+    weft_pool *pool = weft_pool_new(&(weft_pool_options){.workers = 1,
+                                                         .idle_timeout = WEFT_FOREVER,
+                                                         .worker_init = lock_for_worker,
+                                                         .worker_destroy = unlock_for_worker,
+                                                         .user = mutex});
+    EXPECT_OK(weft_pool_submit(NULL, pool, do_nothing, NULL));
+    EXPECT_OK(weft_pool_wait(NULL, pool));
+    return pool;
+}
+
 SINGLE_TEST(cycles_are_reported_once_while_the_rest_runs_on)
 {
     catch_errors();
@@ -104,13 +129,15 @@ SINGLE_TEST(cycles_are_reported_once_while_the_rest_runs_on)
     start_named("reader", read_then_lock, NULL);
     start_named("writer", lock_then_write, NULL);
     start_named("climber", upgrade, NULL);
+    weft_pool *pool = pool_that_holds(&of_workers[0]);
+    EXPECT_OK(weft_pool_submit(NULL, pool, forget_to_unlock, &of_workers[0]));
     EVENTUALLY(occurrences(errors(), REPORT));
     EXPECT_GE(weft_now() - start, 3 * WEFT_SECOND);
-    EVENTUALLY(occurrences(errors(), REPORT) >= 3);
+    EVENTUALLY(occurrences(errors(), REPORT) >= 4);
     EXPECT_OK(weft_sleep(NULL, REPORT_TIME));
 
     const char *text = release_errors();
-    EXPECT_EQ(occurrences(text, REPORT "a cycle of mutexes: "), 1);
+    EXPECT_EQ(occurrences(text, REPORT "a cycle of mutexes: "), 2);
     EXPECT_EQ(occurrences(text, REPORT "a cycle of locks: "), 2);
     EXPECT_CONTAINS(text, "waits for the mutex right, held by thread ");
     EXPECT_CONTAINS(text, "waits for the read-write lock table, held by fiber ");
@@ -123,6 +150,8 @@ SINGLE_TEST(cycles_are_reported_once_while_the_rest_runs_on)
     weft_mutex_unlock(&inner);
     weft_rwlock_read_unlock(&table);
     weft_rwlock_read_unlock(&upgraded);
+    weft_mutex_unlock(&of_workers[0]);
+    weft_pool_free(pool);
     EXPECT_OK(join(thread));
     weft_ctx_free(ctx);
 }
@@ -167,10 +196,10 @@ TASK(read_unlock)
 }
 
 /* `baton` serves as a semaphore: each task takes it and ends, and the main thread gives it back. `table` has a reader
- * that has ended, but another task has unlocked for it. */
+ * that has ended, but another task has unlocked for it. Two workers outlive a job: one is idle, and one has another. */
 SINGLE_TEST(long_waits_that_will_end_are_not_reported)
 {
-    enum { RUNNERS = 45 };
+    enum { RUNNERS = 45, OTHERS = 6 };
     catch_errors();
     close_gate(&gate);
     weft_waitgroup_add(&all_hold, 2);
@@ -181,16 +210,22 @@ SINGLE_TEST(long_waits_that_will_end_are_not_reported)
     weft_rwlock_read_lock(&table);
     EXPECT_OK(weft_run(NULL, read_unlock, &table));
     EXPECT_OK(weft_go(NULL, write_once, &table));
+    weft_pool *pools[] = {pool_that_holds(&of_workers[0]), pool_that_holds(&of_workers[1])};
+    EXPECT_OK(weft_pool_submit(NULL, pools[1], wait_at_gate, &gate));
+    for (int i = 0; i < 2; i++)
+        EXPECT_OK(weft_go(NULL, pass_through, &of_workers[i]));
     for (int i = 0; i < RUNNERS; i++)
         EXPECT_OK(weft_go(NULL, forget_to_unlock, &baton));
     for (size_t waiting = RUNNERS; waiting-- > 0;) {
-        EVENTUALLY(weft_fiber_count() == waiting + 3);
+        EVENTUALLY(weft_fiber_count() == waiting + OTHERS);
         EXPECT_OK(weft_sleep(NULL, REPORT_TIME / RUNNERS));
         weft_mutex_unlock(&baton);
     }
     EXPECT_STR(release_errors(), "");
     weft_rwlock_read_unlock(&table);
     weft_waitgroup_done(&gate);
+    weft_pool_free(pools[0]);
+    weft_pool_free(pools[1]);
 }
 
 SINGLE_TEST(the_report_can_be_turned_off)
