@@ -2,15 +2,16 @@
  * tag of their lock.
  *
  * No fence separates that store from the unlock's load of the count, since one would double the cost of every lock. So
- * in theory both sides can miss each other, if the store stays invisible for as long as the sleeper takes to register.
- * The sleep has a time-out for that. */
+ * an unlock and the sleeper that is filling the slot can miss each other. That one therefore looks again soon, and its
+ * own unlock wakes the rest. */
 #include "os/spin.h"
 #include "os/clock.h"
 #include "os/futex.h"
 
 #define FIRST_NAP (20 * WEFT_US)
 #define NAP_WITHOUT_SLOT (200 * WEFT_US) /* another lock's sleepers have it, which is rare */
-#define LONGEST_SLEEP (100 * WEFT_MS)    /* long, or thousands of sleepers would use up the CPUs by waking */
+#define FILLERS_SLEEP WEFT_MS
+#define LONGEST_SLEEP (100 * WEFT_MS) /* long, or thousands of sleepers would use up the CPUs by waking */
 enum { FIRST_PAUSES = 16, PAUSE_DOUBLINGS = 3, SPINS = 12, NAP_DOUBLINGS = 7, LOOKS_BEFORE_SLEEP = 64, SLOT_BITS = 8 };
 
 weft__lock_count weft__awaited_locks;
@@ -71,19 +72,28 @@ __asm__(".pushsection .text\n"
         ".popsection");
 #endif
 
+/* Returns the tag that was in the slot, or 0 if this filled it. The count goes up first: if it were ever too low,
+ * the unlocks of other locks would pass over their sleepers. */
+static uint32_t fill_slot(_Atomic uint32_t *slot, uint32_t tag)
+{
+    uint32_t found = *slot;
+    if (found)
+        return found;
+    weft__awaited_locks.count++;
+    if (!atomic_compare_exchange_strong(slot, &found, tag))
+        weft__awaited_locks.count--;
+    return found;
+}
+
 /* Whoever fills a slot takes the lock later, so an unlock always comes to empty it. */
 static void sleep_until_unlocked(weft__lock *lock)
 {
     _Atomic uint32_t *slot = slot_of(lock);
-    uint32_t found = 0;
-    if (atomic_compare_exchange_strong(slot, &found, tag_of(lock)))
-        weft__awaited_locks.count++;
-    else if (found != tag_of(lock)) {
+    uint32_t tag = tag_of(lock), found = fill_slot(slot, tag);
+    if (found && found != tag)
         weft__nap(NAP_WITHOUT_SLOT);
-        return;
-    }
-    if (lock->held)
-        weft__futex_wait(slot, tag_of(lock), weft__clock() + LONGEST_SLEEP);
+    else if (lock->held)
+        weft__futex_wait(slot, tag, weft__clock() + (found ? LONGEST_SLEEP : FILLERS_SLEEP));
 }
 
 void weft__spin_lock_contended(weft__lock *lock)
