@@ -3,6 +3,8 @@
  * A plain thread queues jobs and may set a timer. A job may queue another or set the timer, and may then keep its
  * processor for ever, so that nobody can count on an owner to come back.
  *
+ * Left out: the start of new threads, blocking calls, resizing, and a thread that takes over a deferred search.
+ *
  * Holds: when nothing can move any more, either no processor is idle, or no job and no timer is left. */
 
 #define THREADS 2 /* and as many processors */

@@ -3,8 +3,8 @@
 #include "sched/runtime.h"
 #include <sys/resource.h>
 
-/* A needless hand-off costs about an eighth of the monitor's delay. The credit is a hint, so a lost update is harmless.
- */
+/* A needless hand-off costs about an eighth of the time that the monitor takes to find a blocked thread.
+ * The credit is a hint, so a lost update is harmless. */
 enum { CREDIT_FOR_BLOCKING = 8, MOST_CREDIT = 32 };
 
 void weft__note_blocking(weft__proc *proc)
@@ -29,7 +29,7 @@ static bool hand_off_early(weft__thread *thread)
     if (credit <= 0 || weft__load_relaxed(&weft__sched.tracing) ||
         (weft__load_relaxed(&weft__sched.held_count) && !weft__runnable(&proc->queue)))
         return false;
-    /* Turns that compute would start past that limit, since they are not preempted yet. */
+    /* A turn without a processor does not count toward max_preempted, so tasks that compute would overrun it. */
     if (weft__config.max_preempted && weft__load_relaxed(&weft__sched.held_count))
         return false;
     weft__store_relaxed(&proc->blocking_credit, credit - 1);

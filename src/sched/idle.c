@@ -5,7 +5,8 @@
 
 weft__idle_state weft__idle;
 
-/* After either count has fallen. Of two that fall at once, the later sees both. */
+/* After the count of idle processors or of searchers has fallen. Both are sequentially consistent, so if they reach
+ * zero at the same time, at least one caller sees both zeros. */
 static void wake_monitor_if_all_busy(void)
 {
     if (weft__all_procs_busy())

@@ -202,7 +202,7 @@ void *weft__monitor_main(void *unused)
             if (!is_needed() && !weft__sched.stopping)
                 wait_for_timer();
             asleep = false;
-            idle_ticks = IDLE_TICKS; /* a moment's need earns one tick, and only a need that it sees earns more */
+            idle_ticks = IDLE_TICKS; /* tick once, and sleep again unless it is still needed then */
             pause = LONGEST_TICK;
         }
         weft__wake_deferred_searcher();

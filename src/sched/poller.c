@@ -89,7 +89,7 @@ void weft__poller_review(void)
 {
     if (!poller.in_use || weft__poller_has_waiters())
         return;
-    poller.in_use = false;
+    poller.in_use = false; /* pairs with weft__poller_add_waiter() */
     if (weft__poller_has_waiters())
         start_use();
 }
@@ -106,7 +106,7 @@ int weft__poll_if_stale(weft_time now, weft_duration age)
         weft__store_relaxed(&poller.seen_ready, false);
     struct epoll_event events[BATCH];
     int count = epoll_wait(poller.epoll, events, BATCH, 0);
-    weft__store_relaxed(&poller.polling, false); /* it guards no data */
+    weft__store_relaxed(&poller.polling, false); /* relaxed, since the flag guards no data */
     if (count <= 0)
         return 0;
     poller.client->ready(events, count);

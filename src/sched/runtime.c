@@ -29,7 +29,7 @@ static pthread_t monitor, keeper;
 
 static void before_fork(void)
 {
-    /* This child may never call weft, and only wonder why its tasks do nothing. */
+    /* Warn now: a child that never calls weft would not be told that its tasks are gone. */
     if (state == RUNNING && weft_fiber_count() && weft__is_called_from("daemon"))
         weft__warn("daemon() leaves every unfinished task behind: call it before starting tasks, or after "
                    "weft_shutdown()");

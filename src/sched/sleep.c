@@ -16,6 +16,7 @@ static bool has_extra_threads(void)
 
 static void sleep_as_sentinel(weft_time until)
 {
+    /* Read after weft__add_sleeper() has published the sentinel. Pairs with bring_forward() in timers.c. */
     until = weft__earlier_of(until, weft__timers_due());
     if (weft__set_sentinel_until(until))
         weft__poller_sleep(until);

@@ -2,8 +2,8 @@
 
 #define ROUND (10 * WEFT_MS)
 enum {
-    CHAIN = 3,         /* choices in a row that find as much offspring: a task that replaces itself, and not a tree */
-    FEW = 8,           /* offspring, from which on every start is looked at */
+    CHAIN = 3,         /* choices in a row with unchanged offspring mean a task that replaces itself, and not a tree */
+    FEW = 8,           /* with no more offspring than this, every start is a choice */
     NEWEST_EVERY = 32, /* so that a long backlog does not shut out new work either */
 };
 
@@ -26,6 +26,7 @@ bool weft__task_order_choose(weft__task_order *order, unsigned round_of_oldest)
     if (!due && !order->backlog)
         return false;
 
+    /* While the open branch has unstarted tasks, they are the newest, and go first. */
     order->level_starts = order->offspring == order->offspring_before ? order->level_starts + 1 : 0;
     order->offspring_before = order->offspring;
     if (!due && order->offspring >= 0 && order->level_starts < CHAIN) {
@@ -33,9 +34,10 @@ bool weft__task_order_choose(weft__task_order *order, unsigned round_of_oldest)
             order->until_choice = (unsigned)(order->offspring - FEW);
         return false;
     }
+
+    /* The oldest task opens the next branch, except for the occasional turn of the newest. */
     order->offspring = order->level_starts = 0;
     order->offspring_before = -1;
-    if (!due && ++order->old_starts % NEWEST_EVERY == 0)
-        return order->in_branch = false;
-    return true;
+    order->in_branch = due || ++order->old_starts % NEWEST_EVERY != 0;
+    return order->in_branch;
 }

@@ -20,15 +20,17 @@ typedef struct weft__task_order {
     long offspring;        /* unstarted descendants of the latest old task; it means nothing without a backlog */
     bool in_branch;        /* the running turn is the first of that task or a descendant */
     bool backlog;
-    bool oldest_is_due; /* whatever the offspring */
-    unsigned char level_starts, old_starts;
-    long offspring_before;
+    bool oldest_is_due;         /* a round has begun, so the oldest goes ahead even of offspring */
+    unsigned char level_starts; /* choices in a row that found `offspring` unchanged */
+    unsigned char old_starts;   /* counts toward the newest task's turn in a backlog */
+    long offspring_before;      /* at the previous choice */
     weft_time round_ends;
 } weft__task_order;
 
 /* For a thread at home. Every round starts the oldest task, whatever else happens. */
 void weft__task_order_tick(weft__task_order *order, weft_time now);
 
+/* The slow path of the next function. */
 bool weft__task_order_choose(weft__task_order *order, unsigned round_of_oldest);
 
 /* Counts a start. True if it should be the oldest task's. */

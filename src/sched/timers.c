@@ -6,11 +6,11 @@
 /* The state changes under the heap's lock. */
 enum { STOPPED, PENDING, FIRING, FIRING_LAST };
 
-/* A search reads only `due`. Once that has passed, one thread goes through the listed heaps and works it out anew.
- * Cancelling a timer leaves it as it is: the next timer is usually later, and so need not wake the sentinel. */
+/* A search reads only the due time. Once that has passed, one thread goes through the listed heaps and works it out
+ * anew. Cancelling a timer leaves it as it is: the next timer is usually later, and so need not wake the sentinel. */
 static struct {
     weft__mask listed;
-    _Alignas(WEFT__CACHE_LINE) _Atomic weft_time due_before_forever;
+    _Alignas(WEFT__CACHE_LINE) _Atomic weft_time due_before_forever; /* WEFT_FOREVER minus it, so zero means none */
 } all;
 
 static unsigned index_of(weft__timers *heap)

@@ -95,7 +95,7 @@ static WEFT__NOINLINE void unlock_and_wake(weft__mutex *self)
 {
     weft__acquire(&self->lock);
     weft__place *next = weft__waitq_claim(&self->waiters);
-    /* There is none if a simulation abandoned it. */
+    /* There is no waiter left if a simulation has abandoned them. */
     unsigned change = !next ? 0 : *(unsigned *)next->data >= MAX_LOSSES ? LOCKED : WOKEN;
     /* Release: pairs with try_lock(). Nobody else changes a state that is locked, without the inner lock. */
     atomic_store_explicit(&self->state, (self->waiters.places.first ? QUEUED : 0) | change, memory_order_release);
