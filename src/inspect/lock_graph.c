@@ -99,8 +99,9 @@ static void find_the_living(weft__lock_graph *graph)
 {
     weft__lock_owner *owner = graph->owners, *end = owner + graph->owner_count;
     for (; owner < end && weft__is_thread(owner->identity); owner++) {
-        owner->id = owner->identity;
-        owner->lives = tgkill(getpid(), (pid_t)owner->identity, 0) == 0 || errno != ESRCH;
+        pid_t id = weft__thread_id_of(owner->identity);
+        owner->id = (uint64_t)id;
+        owner->lives = tgkill(getpid(), id, 0) == 0 || errno != ESRCH;
     }
     if (owner < end)
         weft__stacks_each(look_for_owner, graph);

@@ -15,6 +15,7 @@ _Thread_local weft__identity weft__known_thread_identity;
 static shard shards[SHARDS];
 static pthread_key_t exit_key;
 static bool has_exit_key;
+static weft__identity identity_before_fork; /* of the thread that became the main one */
 
 /* The keeper may be dormant, and this thread may leave a lock behind. */
 static void at_thread_exit(void *unused)
@@ -25,7 +26,14 @@ static void at_thread_exit(void *unused)
 
 static void forget_identity(void)
 {
+    if (weft__known_thread_identity)
+        identity_before_fork = weft__known_thread_identity;
     weft__known_thread_identity = 0;
+}
+
+pid_t weft__thread_id_of(weft__identity thread)
+{
+    return thread == identity_before_fork ? getpid() : (pid_t)thread;
 }
 
 static void watch_threads(void)

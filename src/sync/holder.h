@@ -33,6 +33,9 @@ static inline bool weft__is_thread(weft__identity identity)
     return identity <= UINT32_MAX;
 }
 
+/* The kernel's id for that thread now, which differs if it has forked since it took the lock. */
+pid_t weft__thread_id_of(weft__identity thread);
+
 weft__identity weft__thread_identity(void);
 
 /* The same for a plain thread that has asked before, and otherwise 0. */

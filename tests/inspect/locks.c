@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 #define REPORT "weft: likely deadlock: "
 
@@ -226,6 +227,23 @@ SINGLE_TEST(long_waits_that_will_end_are_not_reported)
     weft_waitgroup_done(&gate);
     weft_pool_free(pools[0]);
     weft_pool_free(pools[1]);
+}
+
+/* The thread that forks has another id in the child. */
+SINGLE_TEST(a_lock_that_is_held_over_a_fork_keeps_its_holder)
+{
+    catch_errors();
+    weft_mutex_lock(&slow);
+    pid_t child = fork();
+    if (child == 0) {
+        int err = weft_go(NULL, pass_through, &slow);
+        _exit(err || weft_sleep(NULL, REPORT_TIME));
+    }
+    int status = -1;
+    EXPECT_EQ(waitpid(child, &status, 0), child);
+    EXPECT_EQ(status, 0);
+    EXPECT_STR(release_errors(), "");
+    weft_mutex_unlock(&slow);
 }
 
 SINGLE_TEST(the_report_can_be_turned_off)
