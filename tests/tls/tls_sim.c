@@ -118,7 +118,8 @@ TASK(suffer)
     EXPECT_OK(weft_sim_reset("a.test", NULL));
     EXPECT_EQ(read_end(socket), -ECONNRESET);
     EXPECT_NE(read_end(socket), 0);
-    return 0; /* the simulator frees the socket */
+    weft_socket_free(socket);
+    return 0;
 }
 
 SINGLE_TEST(a_reset_is_no_clean_end)
