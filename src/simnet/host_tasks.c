@@ -15,6 +15,7 @@ typedef struct host_task {
     weft_ctx *ctx;
     void *arg;
     weft__waiter *caller; /* of weft_sim_run(), or NULL */
+    weft_waitgroup running;
     bool has_ended;
     bool is_old; /* counted in the host's `old_tasks` */
 } host_task;
@@ -29,12 +30,21 @@ static void note_result(const host_task *self, int result)
     weft__warn("a task of the host %s failed: %s (%d)", self->host->name, weft_strerror(result), result);
 }
 
+/* Neither a cancellation nor another crash ends this wait: two lives of a host may use the same variables. */
+static void wait_for_earlier_lives(const host_task *self)
+{
+    for (weft__link *link = self->link.prev; link && self->host->old_tasks; link = link->prev) {
+        host_task *each = WEFT__OWNER(link, host_task, link);
+        if (each->host == self->host && each->host_id != self->host_id && !each->has_ended)
+            weft_waitgroup_wait(NULL, &each->running);
+    }
+}
+
 static void host_task_main(const weft__task *task)
 {
     host_task *self = task->arg;
     weft__current_fiber()->host = self->host_id;
-    if (!self->is_old)
-        weft_waitgroup_wait(self->ctx, &self->host->old_tasks);
+    wait_for_earlier_lives(self);
     char name[WEFT__NAME_SIZE] = "";
     memcpy(name, self->host->name, sizeof name - 1);
     weft__scope scope;
@@ -46,7 +56,8 @@ static void host_task_main(const weft__task *task)
     note_result(self, result);
     weft__count_task(false);
     if (self->is_old)
-        weft_waitgroup_done(&self->host->old_tasks);
+        self->host->old_tasks--;
+    weft_waitgroup_done(&self->running);
     weft__enter();
     if (self->caller && weft__claim(self->caller))
         weft__wake(self->caller, result);
@@ -92,6 +103,7 @@ static int start(weft_ctx *ctx, const char *name, weft__task task, bool waits)
     weft__waiter waiter;
     weft__waiter_init(&waiter, (weft__purpose){.reason = WEFT__FOR_TASK});
     *self = (host_task){.ctx = weft_ctx_new(ctx), .arg = task.arg, .caller = waits ? &waiter : NULL};
+    weft_waitgroup_add(&self->running, 1);
     task.arg = self;
     weft__enter();
     err = weft_ctx_cause(self->ctx) == -ENOMEM ? -ENOMEM : spawn(name, self, task);
@@ -129,7 +141,7 @@ void weft__host_tasks_cancel(weft__host *host)
         weft__ctx_cancel(each->ctx, WEFT_ECANCELED, -EHOSTDOWN);
         if (!each->has_ended && !each->is_old) {
             each->is_old = true;
-            weft_waitgroup_add(&host->old_tasks, 1);
+            host->old_tasks++;
         }
     }
 }

@@ -22,7 +22,7 @@ typedef struct weft__host {
     bool cut[WEFT__MAX_HOSTS]; /* partitions, by the other's index; either side's mark counts */
     weft__list bound;          /* the endpoints that hold an address */
     uint32_t ports_given;
-    weft_waitgroup old_tasks; /* those that a crash has cancelled, until they return */
+    size_t old_tasks; /* those that a crash has cancelled, until they return */
 } weft__host;
 
 typedef struct weft__simnet {

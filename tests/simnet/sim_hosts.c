@@ -175,6 +175,30 @@ SIM_TEST(a_crash_is_silent_and_a_restart_resets_old_streams)
     pair_free((pair){old, restarted});
 }
 
+TASK(live_alone)
+{
+    int *lives = arg;
+    EXPECT_EQ(++*lives, 1);
+    weft_ctx_wait(ctx);
+    weft_sleep(NULL, WEFT_SECOND);
+    --*lives;
+    return 0;
+}
+
+SIM_TEST(a_restart_waits_even_if_it_is_cancelled_or_crashes)
+{
+    int lives = 0;
+    weft_ctx *open = weft_ctx_new(NULL);
+    for (int i = 0; i < 3; i++) {
+        EXPECT_OK(weft_sim_go(open, "server", live_alone, &lives));
+        EXPECT_OK(weft_sim_crash("server"));
+    }
+    EXPECT_OK(weft_sim_go(open, "server", live_alone, &lives));
+    weft_ctx_free(open);
+    EXPECT_OK(weft_sleep(NULL, 10 * WEFT_SECOND));
+    EXPECT_EQ(lives, 0);
+}
+
 SIM_TEST(keepalive_and_a_full_buffer_find_a_crashed_peer, .socket_buffer = 10)
 {
     pair idle = connect_hosts(), full = connect_hosts();
