@@ -170,6 +170,17 @@ gate robots_check(scheduler *self, request *ready)
     return GATE_SHUT;
 }
 
+/* Behind a Crawl-delay, requests that have passed the gate would outlive its file by minutes. */
+void robots_tick(scheduler *self, host *each)
+{
+    for (origin *place = each->origins; place < each->origins + COUNT_OF(each->origins); place++) {
+        if (place->delay > 0 && place->state == ROBOTS_KNOWN && weft_now() >= place->known_until) {
+            robots_forget(self, place);
+            weft_queue_drop_key(self->queue, each->name, RECALLED);
+        }
+    }
+}
+
 void robots_ask(scheduler *self, exchange *question)
 {
     size_t count = self->robots_wanted.count < LOADS_AT_ONCE ? self->robots_wanted.count : LOADS_AT_ONCE;

@@ -134,6 +134,7 @@ static void tend(scheduler *self, host *each)
     name_pause(self, each);
     host_note_to_store(self, each, false);
     probe_refresh(self, each);
+    robots_tick(self, each);
     dispatch_for_state(self, each);
     window_tick(self, each);
 }

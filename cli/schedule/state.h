@@ -169,6 +169,9 @@ gate robots_check(scheduler *self, request *ready);
 /** Takes the request for a robots.txt, with its result or without. */
 void robots_conclude(scheduler *self, request *fetch);
 
+/** Calls back the host's waiting requests once the file that named its Crawl-delay has expired. */
+void robots_tick(scheduler *self, host *each);
+
 void robots_ask(scheduler *self, exchange *question);
 void robots_take(scheduler *self, exchange *answer);
 void robots_forget(scheduler *self, origin *place);

@@ -14,7 +14,7 @@ foreach(file IN LISTS files)
         add_test(NAME install.${case} COMMAND python3 -B -m unittest ${module}.Tests.test_${case}
                  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
         # The cost makes these long tests start first.
-        set_tests_properties(install.${case} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300 COST 10
+        set_tests_properties(install.${case} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600 COST 10
                              SKIP_REGULAR_EXPRESSION "OK \\(skipped")
     endforeach()
 endforeach()

@@ -226,7 +226,7 @@ class HandOvers(PostgresCase):
         first.process.terminate()
         self.assertNotIn("rests for", first.finish(3))
         second = self.worker("b")
-        self.wait_until(second.err.read_text)
+        self.wait_until(lambda: "rests for" in second.err.read_text())
         self.assertRegex(second.err.read_text(), rf"127.0.0.1:{site.port} rests for another 3[56]\d\d s")
         self.assertEqual(len(site.requests), 1)
 
