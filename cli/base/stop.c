@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 #define STAGE (600 * WEFT_MS)
 
@@ -26,13 +25,18 @@ static void go_through_stages(void *arg)
 static void on_hangup(int number)
 {
     signal(number, SIG_IGN);
-    kill(getpid(), SIGTERM);
+    /* ThreadSanitizer runs a handler with all signals blocked, and would put this one off until a thread next wakes. */
+    sigset_t term;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    pthread_sigmask(SIG_UNBLOCK, &term, NULL);
+    raise(SIGTERM);
 }
 
 void stopper_init(stopper *stop)
 {
     if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* as it is under nohup */
-        signal(SIGHUP, on_hangup);
+        sigaction(SIGHUP, &(struct sigaction){.sa_handler = on_hangup, .sa_flags = SA_RESTART}, NULL);
     *stop = (stopper){.work = weft_ctx_with_signals(NULL),
                       .transfers = weft_ctx_new(NULL),
                       .output = weft_ctx_new(NULL),

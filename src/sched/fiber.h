@@ -46,7 +46,8 @@ typedef struct weft__fiber {
     uint64_t id;
     struct weft__simulation *simulation;
     uint32_t host; /* in that; see simnet/simnet.h */
-    char name[WEFT__NAME_SIZE];
+    /* Read a word at a time, which arm64 does atomically only if it is aligned. */
+    _Alignas(uintptr_t) char name[WEFT__NAME_SIZE];
 } weft__fiber;
 
 /* Whether it may leave its thread. */

@@ -48,12 +48,20 @@ int __wrap_madvise(void *at, size_t size, int advice)
 
 static weft_waitgroup gate;
 
+static atomic_int started;
+
+TASK(start_and_wait)
+{
+    started++;
+    return wait_at_gate(ctx, arg);
+}
+
 static void park_fibers(size_t stack_size)
 {
-    size_t before = stats_now().stacks;
+    started = 0;
     for (int i = 0; i < FIBERS; i++)
-        EXPECT_OK(weft_go_with(NULL, wait_at_gate, &gate, &(weft_task_options){.stack_size = stack_size}));
-    EVENTUALLY(stats_now().stacks >= before + FIBERS);
+        EXPECT_OK(weft_go_with(NULL, start_and_wait, &gate, &(weft_task_options){.stack_size = stack_size}));
+    EVENTUALLY(started == FIBERS);
 }
 
 SINGLE_TEST(stacks_of_every_size_have_guards)
