@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* In rows. The first batches are small and double, so that requests start at once. */
+enum { FIRST_BATCH = 512, LAST_EARLY_BATCH = 8192 };
+
 static bool is_url(const char *source)
 {
     return strstr(source, "://") && access(source, F_OK) != 0;
@@ -102,7 +105,10 @@ static bool add_row(list_reader *reader, const input_row *row)
     if (reader->was_refused)
         return false;
     batch_add_row(reader->batch, row);
-    return !batch_is_full(reader->batch) || hand_over(reader);
+    reader->rows++;
+    bool is_early_batch =
+        reader->rows >= FIRST_BATCH && reader->rows <= LAST_EARLY_BATCH && (reader->rows & (reader->rows - 1)) == 0;
+    return !(is_early_batch || batch_is_full(reader->batch)) || hand_over(reader);
 }
 
 static bool wait_for_input(void *arg, int fd)

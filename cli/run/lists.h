@@ -23,6 +23,7 @@ typedef struct {
     weft_waitgroup running;
     const store *store;
     batch *batch;
+    uint64_t rows;
     bool was_refused;
 } list_reader;
 

@@ -144,7 +144,8 @@ static void probe_witnesses(scheduler *self, layer which, weft_time now)
         return;
     }
     witness_round round = outage_advance(watch, now);
-    for (size_t i = 0; round != PROBE_NO_WITNESS && i < (round == PROBE_ONE_WITNESS ? 1 : count); i++)
+    size_t wanted = round == PROBE_ALL_WITNESSES ? WITNESSES : round == PROBE_ONE_WITNESS;
+    for (size_t i = 0; i < count && i < wanted; i++)
         probe_witness(self, able[i], which);
 }
 

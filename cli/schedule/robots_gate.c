@@ -33,8 +33,8 @@ void robots_forget(scheduler *self, origin *place)
         TAILQ_REMOVE(&self->parsed, place, link);
     self->parsed_size -= robots_size(place->rules);
     robots_free(place->rules);
-    free(place->cause);
-    free(place->error);
+    replace(&place->cause, NULL);
+    replace(&place->error, NULL);
     *place = (origin){.delay = place->delay};
 }
 

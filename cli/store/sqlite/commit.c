@@ -5,9 +5,9 @@
 
 static tally *tally_of(sqlite_store *self, outcome which, const char *cause)
 {
-    FOR_EACH (known, self->tallies)
-        if (known->outcome == which && strcmp(known->cause, cause) == 0)
-            return known;
+    for (size_t i = 0; i < self->tallies.count; i++)
+        if (self->tallies.items[i].outcome == which && strcmp(self->tallies.items[i].cause, cause) == 0)
+            return &self->tallies.items[i];
     APPEND(self->tallies) = (tally){.outcome = which, .cause = copy_of(cause)};
     return &self->tallies.items[self->tallies.count - 1];
 }
