@@ -61,7 +61,9 @@
     <elf-symbol name='weft_item_move' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_retry' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_throttled' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_layer_hold' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_layer_push' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_layer_release' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_layer_state' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_limiter_acquire' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_limiter_free' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -218,6 +220,254 @@
     <elf-symbol name='weft_writer_write' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_yield' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
+  <abi-instr address-size='64' path='deadlock.c' language='LANG_C11'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
+    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
+    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
+    <pointer-type-def type-id='b3738d83' size-in-bits='64' id='f30b7aa7'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <type-decl name='void' id='48b5725f'/>
+    <function-decl name='weft_on_deadlock' mangled-name='weft_on_deadlock' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_on_deadlock@@WEFT_1'>
+      <parameter type-id='f30b7aa7'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='b3738d83'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='dump.c' language='LANG_C11'>
+    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
+    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
+    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
+    <typedef-decl name='weft_duration' type-id='9da381c4' id='23b0fc07'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
+    <function-decl name='weft_dump' mangled-name='weft_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_dump@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_check_leaks' mangled-name='weft_check_leaks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_check_leaks@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='23b0fc07'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='dump_signal.c' language='LANG_C11'>
+    <function-decl name='weft_dump_on_signal' mangled-name='weft_dump_on_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_dump_on_signal@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='metrics.c' language='LANG_C11'>
+    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
+    <function-decl name='weft_metrics_text' mangled-name='weft_metrics_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_metrics_text@@WEFT_1'>
+      <return type-id='26a90f95'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='profile.c' language='LANG_C11'>
+    <function-decl name='weft_write_profile' mangled-name='weft_write_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_write_profile@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='sim.c' language='LANG_C11'>
+    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
+    <class-decl name='weft_sim_options' size-in-bits='704' is-struct='yes' visibility='default' id='0d2494b2'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='runs' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='procs' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='time_limit' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='max_delay' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='socket_buffer' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='datagram_loss' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='datagram_reorder' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='reserved' type-id='c5bff621' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
+    <typedef-decl name='weft_ctx' type-id='34918f81' id='1803723c'/>
+    <typedef-decl name='weft_sim_options' type-id='0d2494b2' id='4f3b6623'/>
+    <typedef-decl name='weft_task' type-id='7a3b28cf' id='612e5e72'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='192' id='c5bff621'>
+      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
+    </array-type-def>
+    <qualified-type-def type-id='4f3b6623' const='yes' id='26e42ab3'/>
+    <pointer-type-def type-id='26e42ab3' size-in-bits='64' id='d22f0edb'/>
+    <pointer-type-def type-id='1803723c' size-in-bits='64' id='15a681e9'/>
+    <pointer-type-def type-id='612e5e72' size-in-bits='64' id='0aee9a59'/>
+    <function-decl name='weft_sim' mangled-name='weft_sim' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_sim@@WEFT_1'>
+      <parameter type-id='0aee9a59'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='d22f0edb'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f81'/>
+    <function-type size-in-bits='64' id='7a3b28cf'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='stats.c' language='LANG_C11'>
+    <type-decl name='bool' size-in-bits='8' id='c894953d'/>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='4096' id='9b924fd5'>
+      <subrange length='512' type-id='f0981eeb' id='c11630dd'/>
+    </array-type-def>
+    <enum-decl name='weft_limit' id='72b18422'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='WEFT_LIMIT_NONE' value='0'/>
+      <enumerator name='WEFT_LIMIT_THROTTLE' value='1'/>
+      <enumerator name='WEFT_LIMIT_SYSTEM' value='2'/>
+      <enumerator name='WEFT_LIMIT_MAX_THREADS' value='3'/>
+      <enumerator name='WEFT_LIMIT_MAX_PREEMPTED' value='4'/>
+    </enum-decl>
+    <class-decl name='weft_cpu_stats' size-in-bits='4992' is-struct='yes' visibility='default' id='819bd89e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='cpus' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='allowed_procs' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='quota' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='period' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='periods' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='throttled_periods' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='throttled_time' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='quota_file' type-id='9b924fd5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='4480'>
+        <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='weft_stats' size-in-bits='6976' is-struct='yes' visibility='default' id='9938b98f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='procs' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='procs_fixed' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='idle_procs' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='threads' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='idle_threads' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='searching_threads' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='blocked_threads' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='held_threads' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='fibers' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='global_queue' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='local_queues' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='stacks' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='unguarded_stacks' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='steals' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='preemptions' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='handoffs' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='cpu' type-id='78e2bd83' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='5952'>
+        <var-decl name='limit' type-id='63eb6bee' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='6016'>
+        <var-decl name='limit_hits' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='6080'>
+        <var-decl name='thread_refusals' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='6144'>
+        <var-decl name='reserved' type-id='af0e79fc' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='weft_cpu_stats' type-id='819bd89e' id='78e2bd83'/>
+    <typedef-decl name='weft_limit' type-id='72b18422' id='63eb6bee'/>
+    <typedef-decl name='weft_stats' type-id='9938b98f' id='70560eee'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='832' id='af0e79fc'>
+      <subrange length='13' type-id='f0981eeb' id='487fded1'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='512' id='c5d13f42'>
+      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
+    </array-type-def>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
+    <pointer-type-def type-id='70560eee' size-in-bits='64' id='ac692487'/>
+    <function-decl name='weft_get_stats' mangled-name='weft_get_stats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_get_stats@@WEFT_1'>
+      <parameter type-id='ac692487'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_get_queue_lengths' mangled-name='weft_get_queue_lengths' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_get_queue_lengths@@WEFT_1'>
+      <parameter type-id='78c01427'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='b59d7dce'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='trace.c' language='LANG_C11'>
+    <function-decl name='weft_trace_start' mangled-name='weft_trace_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_trace_start@@WEFT_1'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_trace_stop' mangled-name='weft_trace_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_trace_stop@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='process.c' language='LANG_C11'>
     <enum-decl name='weft_stdio_kind' id='b80813a3'>
       <underlying-type type-id='9cac1fee'/>
@@ -365,367 +615,6 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='limiter.c' language='LANG_C11'>
-    <typedef-decl name='weft_limiter' type-id='ccfc180c' id='77e51199'/>
-    <pointer-type-def type-id='77e51199' size-in-bits='64' id='d379c9fa'/>
-    <class-decl name='weft_limiter' is-struct='yes' visibility='default' is-declaration-only='yes' id='ccfc180c'/>
-    <function-decl name='weft_limiter_new' mangled-name='weft_limiter_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_new@@WEFT_1'>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='d379c9fa'/>
-    </function-decl>
-    <function-decl name='weft_limiter_acquire' mangled-name='weft_limiter_acquire' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_acquire@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='d379c9fa'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_limiter_try_acquire' mangled-name='weft_limiter_try_acquire' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_try_acquire@@WEFT_1'>
-      <parameter type-id='d379c9fa'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_limiter_free' mangled-name='weft_limiter_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_free@@WEFT_1'>
-      <parameter type-id='d379c9fa'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='parallel_for.c' language='LANG_C11'>
-    <pointer-type-def type-id='bcce1fa5' size-in-bits='64' id='dc394fb9'/>
-    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f81'/>
-    <function-decl name='weft_parallel_for' mangled-name='weft_parallel_for' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_parallel_for@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='dc394fb9'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='bcce1fa5'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='parallel_map.c' language='LANG_C11'>
-    <class-decl name='weft_map_options' size-in-bits='576' is-struct='yes' visibility='default' id='67ef332b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='limit' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='window' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='discard' type-id='debb4ee8' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='weft_map_options' type-id='67ef332b' id='d301944a'/>
-    <qualified-type-def type-id='d301944a' const='yes' id='5d1d951a'/>
-    <pointer-type-def type-id='5d1d951a' size-in-bits='64' id='c591da90'/>
-    <pointer-type-def type-id='37fcbe2f' size-in-bits='64' id='c7372c63'/>
-    <pointer-type-def type-id='c039af2e' size-in-bits='64' id='debb4ee8'/>
-    <function-decl name='weft_parallel_map' mangled-name='weft_parallel_map' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_parallel_map@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='bc020ea2'/>
-      <parameter type-id='bc020ea2'/>
-      <parameter type-id='c7372c63'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='c591da90'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='37fcbe2f'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-type>
-    <function-type size-in-bits='64' id='c039af2e'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='interrupt.c' language='LANG_C11'>
-    <function-decl name='weft_interrupt_signal' mangled-name='weft_interrupt_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_interrupt_signal@@WEFT_1'>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='cancel.c' language='LANG_C11'>
-    <function-decl name='weft_ctx_cancel' mangled-name='weft_ctx_cancel' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_ctx_cancel@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='once.c' language='LANG_C11'>
-    <class-decl name='weft_once' size-in-bits='640' is-struct='yes' visibility='default' id='094daffd'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='opaque' type-id='af07be37' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='weft_once' type-id='094daffd' id='b64f1416'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='640' id='af07be37'>
-      <subrange length='10' type-id='f0981eeb' id='487da03a'/>
-    </array-type-def>
-    <pointer-type-def type-id='b64f1416' size-in-bits='64' id='eb1bc72d'/>
-    <function-decl name='weft_once_call' mangled-name='weft_once_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_once_call@@WEFT_1'>
-      <parameter type-id='eb1bc72d'/>
-      <parameter type-id='b7f9d8e6'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='c5c76c9c'>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='deadlock.c' language='LANG_C11'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
-    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
-    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
-    <pointer-type-def type-id='b3738d83' size-in-bits='64' id='f30b7aa7'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <type-decl name='void' id='48b5725f'/>
-    <function-decl name='weft_on_deadlock' mangled-name='weft_on_deadlock' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_on_deadlock@@WEFT_1'>
-      <parameter type-id='f30b7aa7'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='b3738d83'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='dump.c' language='LANG_C11'>
-    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
-    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
-    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
-    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
-    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
-    <typedef-decl name='weft_duration' type-id='9da381c4' id='23b0fc07'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
-    <function-decl name='weft_dump' mangled-name='weft_dump' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_dump@@WEFT_1'>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_check_leaks' mangled-name='weft_check_leaks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_check_leaks@@WEFT_1'>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='23b0fc07'/>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='dump_signal.c' language='LANG_C11'>
-    <function-decl name='weft_dump_on_signal' mangled-name='weft_dump_on_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_dump_on_signal@@WEFT_1'>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='profile.c' language='LANG_C11'>
-    <function-decl name='weft_write_profile' mangled-name='weft_write_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_write_profile@@WEFT_1'>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='sim.c' language='LANG_C11'>
-    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
-    <class-decl name='weft_sim_options' size-in-bits='704' is-struct='yes' visibility='default' id='0d2494b2'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='runs' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='procs' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='time_limit' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='max_delay' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='socket_buffer' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='datagram_loss' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='datagram_reorder' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='reserved' type-id='c5bff621' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
-    <typedef-decl name='weft_ctx' type-id='34918f82' id='1803723c'/>
-    <typedef-decl name='weft_sim_options' type-id='0d2494b2' id='4f3b6623'/>
-    <typedef-decl name='weft_task' type-id='7a3b28cf' id='612e5e72'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='192' id='c5bff621'>
-      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
-    </array-type-def>
-    <qualified-type-def type-id='4f3b6623' const='yes' id='26e42ab3'/>
-    <pointer-type-def type-id='26e42ab3' size-in-bits='64' id='d22f0edb'/>
-    <pointer-type-def type-id='1803723c' size-in-bits='64' id='15a681e9'/>
-    <pointer-type-def type-id='612e5e72' size-in-bits='64' id='0aee9a59'/>
-    <function-decl name='weft_sim' mangled-name='weft_sim' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_sim@@WEFT_1'>
-      <parameter type-id='0aee9a59'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='d22f0edb'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f82'/>
-    <function-type size-in-bits='64' id='7a3b28cf'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='stats.c' language='LANG_C11'>
-    <type-decl name='bool' size-in-bits='8' id='c894953d'/>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='4096' id='9b924fd5'>
-      <subrange length='512' type-id='f0981eeb' id='c11630dd'/>
-    </array-type-def>
-    <enum-decl name='weft_limit' id='72b18422'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='WEFT_LIMIT_NONE' value='0'/>
-      <enumerator name='WEFT_LIMIT_THROTTLE' value='1'/>
-      <enumerator name='WEFT_LIMIT_SYSTEM' value='2'/>
-      <enumerator name='WEFT_LIMIT_MAX_THREADS' value='3'/>
-      <enumerator name='WEFT_LIMIT_MAX_PREEMPTED' value='4'/>
-    </enum-decl>
-    <class-decl name='weft_cpu_stats' size-in-bits='4992' is-struct='yes' visibility='default' id='819bd89e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='cpus' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='allowed_procs' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='quota' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='period' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='periods' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='throttled_periods' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='throttled_time' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='quota_file' type-id='9b924fd5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='4480'>
-        <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='weft_stats' size-in-bits='6976' is-struct='yes' visibility='default' id='9938b98f'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='procs' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='procs_fixed' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='idle_procs' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='threads' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='idle_threads' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='searching_threads' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='blocked_threads' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='held_threads' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='fibers' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='global_queue' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='local_queues' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='stacks' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='unguarded_stacks' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='steals' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='preemptions' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='handoffs' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='cpu' type-id='78e2bd83' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='5952'>
-        <var-decl name='limit' type-id='63eb6bee' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='6016'>
-        <var-decl name='limit_hits' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='6080'>
-        <var-decl name='thread_refusals' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='6144'>
-        <var-decl name='reserved' type-id='af0e79fc' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='weft_cpu_stats' type-id='819bd89e' id='78e2bd83'/>
-    <typedef-decl name='weft_limit' type-id='72b18422' id='63eb6bee'/>
-    <typedef-decl name='weft_stats' type-id='9938b98f' id='70560eee'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='832' id='af0e79fc'>
-      <subrange length='13' type-id='f0981eeb' id='487fded1'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='512' id='c5d13f42'>
-      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
-    </array-type-def>
-    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
-    <pointer-type-def type-id='70560eee' size-in-bits='64' id='ac692487'/>
-    <function-decl name='weft_get_stats' mangled-name='weft_get_stats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_get_stats@@WEFT_1'>
-      <parameter type-id='ac692487'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_get_queue_lengths' mangled-name='weft_get_queue_lengths' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_get_queue_lengths@@WEFT_1'>
-      <parameter type-id='78c01427'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='b59d7dce'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='trace.c' language='LANG_C11'>
-    <function-decl name='weft_trace_start' mangled-name='weft_trace_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_trace_start@@WEFT_1'>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_trace_stop' mangled-name='weft_trace_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_trace_stop@@WEFT_1'>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='reader.c' language='LANG_C11'>
     <typedef-decl name='weft_read_function' type-id='82253211' id='4b8dfe10'/>
     <typedef-decl name='weft_reader' type-id='0e3dda2f' id='6081fabc'/>
@@ -865,6 +754,65 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='dial.c' language='LANG_C11'>
+    <class-decl name='weft_socket_options' size-in-bits='832' is-struct='yes' visibility='default' id='120042d0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='datagram' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='8'>
+        <var-decl name='reuse_port' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='backlog' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='local_address' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='attempt_delay' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='configure' type-id='2e711a2a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='weft_socket_options' type-id='120042d0' id='831baea3'/>
+    <qualified-type-def type-id='831baea3' const='yes' id='dfb6f533'/>
+    <pointer-type-def type-id='dfb6f533' size-in-bits='64' id='4603d65b'/>
+    <pointer-type-def type-id='c70fa2e8' size-in-bits='64' id='2e711a2a'/>
+    <pointer-type-def type-id='db1d20a5' size-in-bits='64' id='7dda411d'/>
+    <function-decl name='weft_socket_dial_with' mangled-name='weft_socket_dial_with' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_dial_with@@WEFT_1.1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='4603d65b'/>
+      <parameter type-id='7dda411d'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_socket_dial' mangled-name='weft_socket_dial' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_dial@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='7dda411d'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_socket_dial_any' mangled-name='weft_socket_dial_any' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_dial_any@@WEFT_1.1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='13956559'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='4603d65b'/>
+      <parameter type-id='7dda411d'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='c70fa2e8'>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+  </abi-instr>
   <abi-instr address-size='64' path='kernel_open.c' language='LANG_C11'>
     <function-decl name='weft_socket_adopt' mangled-name='weft_socket_adopt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_adopt@@WEFT_1.1'>
       <parameter type-id='95e97e5e'/>
@@ -929,6 +877,14 @@
       <parameter type-id='7dda411d'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <function-decl name='weft_layer_hold' mangled-name='weft_layer_hold' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_layer_hold@@WEFT_1.1'>
+      <parameter type-id='db1d20a5'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_layer_release' mangled-name='weft_layer_release' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_layer_release@@WEFT_1.1'>
+      <parameter type-id='db1d20a5'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-decl name='weft_layer_state' mangled-name='weft_layer_state' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_layer_state@@WEFT_1.1'>
       <parameter type-id='ca4169f8'/>
       <parameter type-id='39a02df2'/>
@@ -955,6 +911,10 @@
       <parameter type-id='b59d7dce'/>
       <parameter type-id='78c01427'/>
       <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c5c76c9c'>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
     </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='network.c' language='LANG_C11'>
@@ -1128,6 +1088,72 @@
       <return type-id='9e2fc40f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='write.c' language='LANG_C11'>
+    <function-decl name='weft_socket_write' mangled-name='weft_socket_write' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_write@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='db1d20a5'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_socket_writev' mangled-name='weft_socket_writev' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_writev@@WEFT_1.1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='db1d20a5'/>
+      <parameter type-id='2c556848'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_socket_try_write' mangled-name='weft_socket_try_write' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_try_write@@WEFT_1.1'>
+      <parameter type-id='db1d20a5'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_socket_send_to' mangled-name='weft_socket_send_to' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_send_to@@WEFT_1.1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='db1d20a5'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_socket_sendfile' mangled-name='weft_socket_sendfile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_sendfile@@WEFT_1.1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='db1d20a5'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='cxx.c' language='LANG_C11'>
+    <pointer-type-def type-id='afb1917e' size-in-bits='64' id='0cfacb48'/>
+    <function-decl name='weft_use_cxx_runtime' mangled-name='weft_use_cxx_runtime' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_use_cxx_runtime@@WEFT_1'>
+      <parameter type-id='0cfacb48'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='afb1917e'>
+      <return type-id='eaa32e2f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='error.c' language='LANG_C11'>
+    <function-decl name='weft_errno_location' mangled-name='weft_errno_location' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_errno_location@@WEFT_1'>
+      <return type-id='7292109c'/>
+    </function-decl>
+    <function-decl name='weft_strerror' mangled-name='weft_strerror' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_strerror@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='interrupt.c' language='LANG_C11'>
+    <function-decl name='weft_interrupt_signal' mangled-name='weft_interrupt_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_interrupt_signal@@WEFT_1'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='cooperate.c' language='LANG_C11'>
     <function-decl name='weft_yield' mangled-name='weft_yield' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_yield@@WEFT_1'>
       <return type-id='48b5725f'/>
@@ -1233,6 +1259,13 @@
       <parameter type-id='0aee9a59'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='cancel.c' language='LANG_C11'>
+    <function-decl name='weft_ctx_cancel' mangled-name='weft_ctx_cancel' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_ctx_cancel@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='chan.c' language='LANG_C11'>
@@ -1432,6 +1465,24 @@
     </function-decl>
     <function-decl name='weft_mutex_unlock' mangled-name='weft_mutex_unlock' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_mutex_unlock@@WEFT_1'>
       <parameter type-id='275e4c37'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='once.c' language='LANG_C11'>
+    <class-decl name='weft_once' size-in-bits='640' is-struct='yes' visibility='default' id='094daffd'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='opaque' type-id='af07be37' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='weft_once' type-id='094daffd' id='b64f1416'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='640' id='af07be37'>
+      <subrange length='10' type-id='f0981eeb' id='487da03a'/>
+    </array-type-def>
+    <pointer-type-def type-id='b64f1416' size-in-bits='64' id='eb1bc72d'/>
+    <function-decl name='weft_once_call' mangled-name='weft_once_call' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_once_call@@WEFT_1'>
+      <parameter type-id='eb1bc72d'/>
+      <parameter type-id='b7f9d8e6'/>
+      <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
@@ -1730,6 +1781,91 @@
       <parameter type-id='d15f91bf'/>
       <return type-id='48b5725f'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='limiter.c' language='LANG_C11'>
+    <typedef-decl name='weft_limiter' type-id='ccfc180c' id='77e51199'/>
+    <pointer-type-def type-id='77e51199' size-in-bits='64' id='d379c9fa'/>
+    <class-decl name='weft_limiter' is-struct='yes' visibility='default' is-declaration-only='yes' id='ccfc180c'/>
+    <function-decl name='weft_limiter_new' mangled-name='weft_limiter_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_new@@WEFT_1'>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='d379c9fa'/>
+    </function-decl>
+    <function-decl name='weft_limiter_acquire' mangled-name='weft_limiter_acquire' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_acquire@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='d379c9fa'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_limiter_try_acquire' mangled-name='weft_limiter_try_acquire' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_try_acquire@@WEFT_1'>
+      <parameter type-id='d379c9fa'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_limiter_free' mangled-name='weft_limiter_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_limiter_free@@WEFT_1'>
+      <parameter type-id='d379c9fa'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='parallel_for.c' language='LANG_C11'>
+    <pointer-type-def type-id='bcce1fa5' size-in-bits='64' id='dc394fb9'/>
+    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f82'/>
+    <function-decl name='weft_parallel_for' mangled-name='weft_parallel_for' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_parallel_for@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='dc394fb9'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='bcce1fa5'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='parallel_map.c' language='LANG_C11'>
+    <class-decl name='weft_map_options' size-in-bits='576' is-struct='yes' visibility='default' id='67ef332b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='limit' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='window' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='discard' type-id='debb4ee8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='weft_map_options' type-id='67ef332b' id='d301944a'/>
+    <qualified-type-def type-id='d301944a' const='yes' id='5d1d951a'/>
+    <pointer-type-def type-id='5d1d951a' size-in-bits='64' id='c591da90'/>
+    <pointer-type-def type-id='37fcbe2f' size-in-bits='64' id='c7372c63'/>
+    <pointer-type-def type-id='c039af2e' size-in-bits='64' id='debb4ee8'/>
+    <function-decl name='weft_parallel_map' mangled-name='weft_parallel_map' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_parallel_map@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='bc020ea2'/>
+      <parameter type-id='bc020ea2'/>
+      <parameter type-id='c7372c63'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='c591da90'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='37fcbe2f'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c039af2e'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='pool.c' language='LANG_C11'>
     <class-decl name='weft_pool_counters' size-in-bits='1024' is-struct='yes' visibility='default' id='68398026'>
@@ -2325,131 +2461,5 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5e'/>
     </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='metrics.c' language='LANG_C11'>
-    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
-    <function-decl name='weft_metrics_text' mangled-name='weft_metrics_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_metrics_text@@WEFT_1'>
-      <return type-id='26a90f95'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='dial.c' language='LANG_C11'>
-    <class-decl name='weft_socket_options' size-in-bits='832' is-struct='yes' visibility='default' id='120042d0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='datagram' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='8'>
-        <var-decl name='reuse_port' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='backlog' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='local_address' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='attempt_delay' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='configure' type-id='2e711a2a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='weft_socket_options' type-id='120042d0' id='831baea3'/>
-    <qualified-type-def type-id='831baea3' const='yes' id='dfb6f533'/>
-    <pointer-type-def type-id='dfb6f533' size-in-bits='64' id='4603d65b'/>
-    <pointer-type-def type-id='c70fa2e8' size-in-bits='64' id='2e711a2a'/>
-    <pointer-type-def type-id='db1d20a5' size-in-bits='64' id='7dda411d'/>
-    <function-decl name='weft_socket_dial_with' mangled-name='weft_socket_dial_with' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_dial_with@@WEFT_1.1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='4603d65b'/>
-      <parameter type-id='7dda411d'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_socket_dial' mangled-name='weft_socket_dial' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_dial@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='7dda411d'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_socket_dial_any' mangled-name='weft_socket_dial_any' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_dial_any@@WEFT_1.1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='4603d65b'/>
-      <parameter type-id='7dda411d'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='c70fa2e8'>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='write.c' language='LANG_C11'>
-    <function-decl name='weft_socket_write' mangled-name='weft_socket_write' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_write@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='db1d20a5'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='78c01427'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_socket_writev' mangled-name='weft_socket_writev' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_writev@@WEFT_1.1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='db1d20a5'/>
-      <parameter type-id='2c556848'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='78c01427'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_socket_try_write' mangled-name='weft_socket_try_write' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_try_write@@WEFT_1.1'>
-      <parameter type-id='db1d20a5'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='78c01427'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_socket_send_to' mangled-name='weft_socket_send_to' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_send_to@@WEFT_1.1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='db1d20a5'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_socket_sendfile' mangled-name='weft_socket_sendfile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_sendfile@@WEFT_1.1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='db1d20a5'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='78c01427'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='cxx.c' language='LANG_C11'>
-    <pointer-type-def type-id='afb1917e' size-in-bits='64' id='0cfacb48'/>
-    <function-decl name='weft_use_cxx_runtime' mangled-name='weft_use_cxx_runtime' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_use_cxx_runtime@@WEFT_1'>
-      <parameter type-id='0cfacb48'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='afb1917e'>
-      <return type-id='eaa32e2f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='error.c' language='LANG_C11'>
-    <function-decl name='weft_errno_location' mangled-name='weft_errno_location' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_errno_location@@WEFT_1'>
-      <return type-id='7292109c'/>
-    </function-decl>
-    <function-decl name='weft_strerror' mangled-name='weft_strerror' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_strerror@@WEFT_1'>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
   </abi-instr>
 </abi-corpus>
