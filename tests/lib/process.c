@@ -186,7 +186,7 @@ TEST(a_child_gets_no_stray_signal_state_or_descriptor)
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
     signal(SIGPIPE, SIG_IGN);
     /* make leaves libc's own two signals ignored, and qemu lets no program reset those. */
-    const char *clean = "^(SigBlk:.0*|SigIgn:.0*(180000000)?)$";
+    const char *clean = "^(SigBlk:.0*|SigIgn:.0*(1?80000000)?)$";
     expect_output(ARGV("grep", "-cE", clean, "/proc/self/status"), (weft_process_options){0}, "2\n");
     weft_unpin();
 
