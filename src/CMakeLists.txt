@@ -27,6 +27,9 @@ foreach(language C CXX)
 endforeach()
 target_compile_options(weft_objects PRIVATE ${probes})
 
+# The fast paths are short, and up to a tenth slower when unrelated changes move them across a cache line.
+target_compile_options(weft_objects PRIVATE -falign-functions=64)
+
 foreach(library weft_shared weft_static)
     target_compile_options(${library} INTERFACE ${probes})
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
