@@ -4,10 +4,7 @@
 
 #include <stdlib.h>
 
-enum {
-    MAX_LEAD = 512, /* of the first claim of a long host, by which the queue lets it go first */
-    MEMORY = 16,    /* of the usual backlog, in hosts */
-};
+enum { MEMORY = 16 }; /* of the usual backlog, in hosts */
 
 static size_t lead_of(exchange *asked, int64_t backlog)
 {

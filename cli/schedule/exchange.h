@@ -7,6 +7,9 @@
 #include "model/request.h"
 #include "store/store.h"
 
+/** Of the first claim of a long host, by which the queue lets it go first. */
+enum { MAX_LEAD = 512 };
+
 typedef struct {
     char *origin;
     struct host *host; /**< This and the next are the scheduler's. */

@@ -16,6 +16,7 @@ enum {
     STILL_TICKS = 25,     /* after which a host that uses no free slot is taken to be waiting: two seconds */
     MAX_KEPT = 4096,
     LEASES_AT_ONCE = 1024,
+    STRADDLERS = 4,      /* hosts that gain rows between two looks, if the list is sorted */
     LEASES_FOR_NEWS = 2, /* beyond what is wanted, since new rows may have brought a long host */
 };
 
@@ -242,10 +243,13 @@ void windows_take(scheduler *self, exchange *answer)
 {
     for (size_t i = 0; i < answer->refilled.count; i++) {
         host *leased = leased_host(self, answer->refilled.items[i]);
-        if (leased && !leased->window.has_more) {
-            leased->window.has_more = true;
-            window_review(self, leased);
-        }
+        if (!leased)
+            continue;
+        /* In a sorted list, a long host that begins at the end of a batch was leased as a short one, with no lead. */
+        if (!leased->hops && answer->refilled.count <= STRADDLERS)
+            leased->window.extra = MAX_LEAD;
+        leased->window.has_more = true;
+        window_review(self, leased);
     }
     for (size_t i = 0; i < answer->leases.count; i++)
         open_window(self, &answer->leases.items[i]);

@@ -63,6 +63,14 @@ class Addresses(Case):
         self.fetch(self.names(site), "--resolve", f"*:{site.port}:127.0.0.1", "--per-address", "4")
         self.assertLessEqual(site.peak, 4)
 
+    def test_a_long_host_passes_hanging_names_also_if_a_batch_ends_within_it(self):
+        site = self.site(lambda request: reply() if request.path.startswith("/fast") else self.after_gate(request))
+        hanging = [f"http://name{n}.test:{site.port}/{page}" for n in range(20) for page in range(25)]
+        fast = [f"http://fast.test:{site.port}/fast{n}" for n in range(2000)]
+        self.start("fetch", self.write(hanging + fast), "--resolve", f"*:{site.port}:127.0.0.1", "--per-address", "16",
+                   "--timeout", "0")
+        self.wait_until(lambda: "/fast100" in site.counts)
+
     def test_the_limit_is_not_for_a_proxy(self):
         proxy = self.site(self.after_gate)
         self.start("fetch", self.write(self.names(proxy)), "--proxy", proxy.url, "--per-address", "4")
