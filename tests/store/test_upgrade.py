@@ -43,7 +43,8 @@ class OnPostgres(test_released.Jobs, PostgresCase):
         self.begin_job(name)
         self.create_database()
         self.assertEqual(self.psql(gzip.decompress((folder / "postgres.sql.gz").read_bytes()).decode()).stderr, "")
-        self.sql("UPDATE workers SET expires = '2000-01-01' WHERE token IS NOT NULL")  # whatever today's date is
+        # Gone whatever the date, and also on a server that has just started, where workers get a lease to return.
+        self.sql("UPDATE workers SET expires = '2000-01-01', lease = '0' WHERE token IS NOT NULL")
 
     def test_an_upgrade_that_is_stopped_half_way_loses_nothing(self):
         before = next(self.each_format("half-crawl"))
