@@ -56,6 +56,8 @@ add_subdirectory(src)
 if(WEFT_EXTRAS)
     weft_add_part(posix)
     weft_add_part(tls MODULES openssl>=3)
+    set(WEFT_HTTP_MODULES libnghttp2 libcares zlib libbrotlidec libzstd libidn2 libpsl)
+    weft_add_part(http PARTS tls MODULES ${WEFT_HTTP_MODULES})
     weft_add_part(curl MODULES libcurl)
     weft_add_part(cli PARTS curl HEADERS csv.h mimalloc.h
                   MODULES libcurl>=7.80 sqlite3>=3.35 libpq libcares libcrypto zlib jansson libidn2 expat

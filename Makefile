@@ -68,7 +68,7 @@ abi: export CC = gcc
 abi: override BUILD := $(BUILD)/abi
 abi:
 	@scripts/need-packages build test
-	$(call build,OFF,--target weft_shared weft_curl_shared weft_posix_shared weft_tls_shared)
+	$(call build,OFF,--target weft_shared weft_curl_shared weft_posix_shared weft_tls_shared weft_http_shared)
 	scripts/abi store "$(BUILD)"/*/libweft*.so
 
 deb: all

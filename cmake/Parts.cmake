@@ -45,17 +45,24 @@ function(weft_add_part directory)
     endif()
 endfunction()
 
-# weft_add_library(<name> SOURCES <file>... [LIBRARIES <library>...])
-# Builds libweft-<name> on the core, as the targets weft::<name> and weft::<name>_static. Install.cmake installs it with
-# include/weft/<name>.h and cmake/weft-<name>.pc.in.
+# weft_add_library(<name> SOURCES <file>... [PARTS <name>...] [LIBRARIES <library>...])
+# Builds libweft-<name> on the core and on the further libraries in PARTS, as the targets weft::<name> and
+# weft::<name>_static. Install.cmake installs it with its headers and cmake/weft-<name>.pc.in.
 function(weft_add_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 with "" "" "SOURCES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 with "" "" "SOURCES;PARTS;LIBRARIES")
+    add_library(weft_${name}_objects OBJECT ${with_SOURCES})
+    target_include_directories(weft_${name}_objects PRIVATE .)
+    target_link_libraries(weft_${name}_objects PRIVATE weft_static ${with_LIBRARIES})
+    foreach(part IN LISTS with_PARTS)
+        target_link_libraries(weft_${name}_objects PRIVATE weft_${part}_static)
+    endforeach()
+    set_target_properties(weft_${name}_objects PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
     foreach(kind shared static)
         string(TOUPPER ${kind} type)
-        add_library(weft_${name}_${kind} ${type} ${with_SOURCES})
-        target_link_libraries(weft_${name}_${kind} PUBLIC weft_${kind} ${with_LIBRARIES})
-        set_target_properties(weft_${name}_${kind} PROPERTIES OUTPUT_NAME weft-${name} C_VISIBILITY_PRESET hidden
-                                                              POSITION_INDEPENDENT_CODE ON)
+        add_library(weft_${name}_${kind} ${type} $<TARGET_OBJECTS:weft_${name}_objects>)
+        list(TRANSFORM with_PARTS REPLACE .+ weft_\\0_${kind} OUTPUT_VARIABLE parts)
+        target_link_libraries(weft_${name}_${kind} PUBLIC ${parts} weft_${kind} ${with_LIBRARIES})
+        set_target_properties(weft_${name}_${kind} PROPERTIES OUTPUT_NAME weft-${name})
     endforeach()
     add_library(weft::${name} ALIAS weft_${name}_shared)
     add_library(weft::${name}_static ALIAS weft_${name}_static)

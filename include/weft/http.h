@@ -1,0 +1,11 @@
+/* HTTP on fibers: URLs, a client and a server. This is a library of its own: link `pkg-config weft-http` or
+ * `weft::http`. This header includes all of its parts. */
+#ifndef WEFT_HTTP_H
+#define WEFT_HTTP_H
+
+#include <weft/base.h>
+
+/** The usual phrase for `status`, such as "Not Found", or "". The text is static. */
+WEFT_API const char *weft_http_reason(int status);
+
+#endif
