@@ -4,6 +4,8 @@
 #define WEFT_HTTP_H
 
 #include <weft/base.h>
+#include <weft/cookies.h>
+#include <weft/url.h>
 
 /** The usual phrase for `status`, such as "Not Found", or "". The text is static. */
 WEFT_API const char *weft_http_reason(int status);
