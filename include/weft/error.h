@@ -23,6 +23,20 @@
 #define WEFT_EEXPIRED (-4123)   /**< A certificate of the peer's has expired, or is not valid yet. */
 #define WEFT_ETRUNCATED (-4124) /**< The stream was cut before its proper end. */
 
+/* From weft-http. */
+#define WEFT_EURL (-4140)      /**< The text is not a usable http or https URL. */
+#define WEFT_EHTTP (-4141)     /**< The peer broke the rules of HTTP. */
+#define WEFT_ETOOLARGE (-4142) /**< A part of a message is past its limit. */
+#define WEFT_EENCODING (-4143) /**< A compressed body cannot be decoded. */
+#define WEFT_EPROXY (-4144)    /**< The proxy refused, or broke its protocol. */
+#define WEFT_EREDIRECT (-4145) /**< Redirects go on too long, or lead to no usable URL. */
+#define WEFT_EPARTIAL (-4146)  /**< The server sent a part, where the whole was asked for. */
+#define WEFT_EDENIED (-4147)   /**< The address is not allowed. */
+#define WEFT_ENOANSWER (-4148) /**< The connection ended before any answer. */
+#define WEFT_ERESET (-4149)    /**< The peer reset the HTTP/2 stream. */
+#define WEFT_EREFUSED (-4150)  /**< The server turned the request away without processing it. */
+#define WEFT_EDNS (-4151)      /**< A look-up failed, though the name may exist. */
+
 /** Describes any code. The text is static, and never NULL. */
 WEFT_API const char *weft_strerror(int code);
 

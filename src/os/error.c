@@ -42,6 +42,30 @@ const char *weft_strerror(int code)
         return "certificate has expired or is not yet valid";
     case WEFT_ETRUNCATED:
         return "stream truncated";
+    case WEFT_EURL:
+        return "not a usable URL";
+    case WEFT_EHTTP:
+        return "HTTP protocol error";
+    case WEFT_ETOOLARGE:
+        return "message too large";
+    case WEFT_EENCODING:
+        return "bad content encoding";
+    case WEFT_EPROXY:
+        return "proxy failure";
+    case WEFT_EREDIRECT:
+        return "bad redirect";
+    case WEFT_EPARTIAL:
+        return "partial content that was not asked for";
+    case WEFT_EDENIED:
+        return "address not allowed";
+    case WEFT_ENOANSWER:
+        return "connection closed without an answer";
+    case WEFT_ERESET:
+        return "stream reset by the peer";
+    case WEFT_EREFUSED:
+        return "request refused unprocessed";
+    case WEFT_EDNS:
+        return "name look-up failed";
     default:
         if (code > 0)
             return "error defined by the task";
