@@ -5,6 +5,9 @@
 
 #include <weft/base.h>
 #include <weft/cookies.h>
+#include <weft/ip.h>
+#include <weft/proxy.h>
+#include <weft/resolver.h>
 #include <weft/url.h>
 
 /** The usual phrase for `status`, such as "Not Found", or "". The text is static. */
