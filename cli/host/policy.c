@@ -150,8 +150,10 @@ static bool is_about_url(const host_history *host, request_history *request, con
     if (request->refusals++ == 0)
         request->first_refused = now;
     bool is_passed_over = host->served_start > request->first_refused && host->relented < request->first_refused;
+    /* The queue singles a URL out by serving others in between, so it cannot do that once they have run out. */
+    bool is_left_over = is_passed_over && !pause && seen->rows_left <= FEW_ROWS && host->refusing >= RATE_LIMIT_STALL;
     if (seen->status != 503)
-        return request->is_singled_out && !host->relented;
+        return (request->is_singled_out || is_left_over) && !host->relented;
     return request->is_singled_out || (pause && is_passed_over);
 }
 

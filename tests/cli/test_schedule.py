@@ -125,7 +125,8 @@ class Throttling(Case):
 
     def test_a_url_that_is_always_refused_uses_its_attempts(self):
         site = self.site(lambda request: reply(429 if request.path == "/5" else 200))
-        run = self.fetch(site.urls(50), "--retries", "1", expect=2)
+        # With several at once, the others could all begin before the refusal comes, which a spent quota explains too.
+        run = self.fetch(site.urls(50), "--retries", "1", "--per-host", "1", expect=2)
         self.assertEqual(run.column("outcome"), ["ok"] * 5 + ["unverified"] + ["ok"] * 44)
 
     def test_half_of_the_urls_are_always_refused(self):

@@ -125,6 +125,18 @@ SINGLE_TEST(keeping_going_tries_each_row)
     }
 }
 
+SINGLE_TEST(a_row_that_alone_gets_429_near_the_end_uses_its_attempts)
+{
+    for (int later = 10; later <= 16; later += 2) {
+        EACH_WORLD (web, {.rows = 21 + later, .bad_from = 20, .bad_till = 21, .bad_status = 429}) {
+            run(web);
+            EXPECT_EQ(web->total.failed, 1);
+            EXPECT_EQ(web->total.good_failed, 0);
+            EXPECT_LT(web->took, SECONDS(30));
+        }
+    }
+}
+
 SINGLE_TEST(a_row_that_alone_gets_429_uses_its_attempts)
 {
     EACH_WORLD (web, {.rows = 500, .bad_from = 100, .bad_till = 103, .bad_status = 429}) {
