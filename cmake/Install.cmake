@@ -5,6 +5,8 @@ include(GNUInstallDirs)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/weft")
 file(RELATIVE_PATH pkgconfig_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 
+list(JOIN WEFT_HTTP_MODULES " " http_modules)
+
 function(weft_install_library name)
     install(TARGETS ${ARGN} EXPORT ${name}-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
     install(EXPORT ${name}-targets NAMESPACE weft:: DESTINATION "${package_dir}")
@@ -12,8 +14,9 @@ function(weft_install_library name)
     install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endfunction()
 
-set(further_libraries curl posix tls)
-list(JOIN further_libraries | further_headers)
+set(further_libraries curl http posix tls)
+set(further_headers_http cookies http_client http_debug http_server resolver url)
+string(JOIN | further_headers ${further_libraries} ${further_headers_http})
 
 weft_install_library(weft weft_shared weft_static)
 install(DIRECTORY include/weft TYPE INCLUDE REGEX "/(${further_headers})[.]h$" EXCLUDE)
@@ -23,13 +26,16 @@ install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/weft-config.cmake "${PROJECT_BINARY_DIR}/weft-config-version.cmake" DESTINATION "${package_dir}")
+configure_file(cmake/weft-config.cmake.in weft-config.cmake @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/weft-config.cmake" "${PROJECT_BINARY_DIR}/weft-config-version.cmake"
+        DESTINATION "${package_dir}")
 
 foreach(name IN LISTS further_libraries)
     if(WEFT_HAS_${name})
         set_target_properties(weft_${name}_shared PROPERTIES INSTALL_RPATH "$ORIGIN")
         weft_install_library(weft-${name} weft_${name}_shared weft_${name}_static)
-        install(FILES include/weft/${name}.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft")
+        string(JOIN | headers ${name} ${further_headers_${name}})
+        install(DIRECTORY include/weft TYPE INCLUDE FILES_MATCHING REGEX "/(${headers})[.]h$")
     endif()
 endforeach()
 

@@ -2,7 +2,7 @@
 set(environment "BUILD_DIR=${PROJECT_BINARY_DIR}" "BUILD_KIND=${CMAKE_C_COMPILER_ID} ${CMAKE_BUILD_TYPE}"
                 "CMAKE=${CMAKE_COMMAND}" "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
                 "HAS_CURL=${WEFT_HAS_curl}" "HAS_POSIX=${WEFT_HAS_posix}" "HAS_TLS=${WEFT_HAS_tls}"
-                "HAS_PROGRAM=${WEFT_HAS_cli}")
+                "HAS_HTTP=${WEFT_HAS_http}" "HAS_PROGRAM=${WEFT_HAS_cli}")
 
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)

@@ -15,6 +15,7 @@ CMAKE, CC, CXX = (os.environ[name] for name in ("CMAKE", "CC", "CXX"))
 HAS_CURL = bool(os.environ["HAS_CURL"])
 HAS_POSIX = bool(os.environ["HAS_POSIX"])
 HAS_TLS = bool(os.environ["HAS_TLS"])
+HAS_HTTP = bool(os.environ["HAS_HTTP"])
 HAS_PROGRAM = bool(os.environ["HAS_PROGRAM"])
 BUILD = Path(os.environ["BUILD_DIR"])
 

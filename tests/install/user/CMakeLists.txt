@@ -29,7 +29,7 @@ if("posix" IN_LIST COMPONENTS)
     endforeach()
 endif()
 
-foreach(component curl tls)
+foreach(component curl http tls)
     if(component IN_LIST COMPONENTS)
         foreach(library ${component} ${component}_static)
             add_executable(${library}_user ${component}.c)
