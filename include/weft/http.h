@@ -14,4 +14,8 @@
 /** The usual phrase for `status`, such as "Not Found", or "". The text is static. */
 WEFT_API const char *weft_http_reason(int status);
 
+/** Reads a date in any of HTTP's forms, as leniently as browsers read a cookie's, and sets `*seconds` to its Unix time.
+ *  It is in GMT unless an offset such as +0100 follows. Returns 0, or -EINVAL and leaves `*seconds` alone. */
+WEFT_API int weft_http_parse_date(const char *text, int64_t *seconds);
+
 #endif
