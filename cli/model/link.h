@@ -18,8 +18,9 @@ enum { MAX_REDIRECTS = 20 };
 enum {
     ROLE_START = 1, /**< Also where a start redirects to. */
     ROLE_SITEMAP = 2,
-    ROLE_SIBLING = 4, /**< It was outside when it was found, but on a host to which a start could yet move. */
-    ROLE_GUESS = 8,   /**< Nothing names it, but sitemaps are usually there. */
+    ROLE_SIBLING = 4,   /**< It was outside when it was found, but on a host to which a start could yet move. */
+    ROLE_GUESS = 8,     /**< Nothing names it, but sitemaps are usually there. */
+    ROLE_INTERNAL = 16, /**< A page at an internal address led to it, so it may have such an address too. */
 };
 
 /** The target of a link in a crawl. The first verdict on a URL stands. */
@@ -48,6 +49,7 @@ typedef struct {
     weft_duration spent;          /**< By the earlier hops of this attempt. */
     bool left_origin;             /**< A redirect led to another origin, so the user's headers stay behind. */
     bool turned_to_get;           /**< A redirect dropped the method and the body. */
+    bool from_public;             /**< A public address led to its next hop. */
 } request_progress;
 
 #endif

@@ -194,14 +194,14 @@ POSTGRES_TEST(a_request_is_handed_on_ahead_of_the_others)
     look(9);
     claim_from("a", 9);
     claim_from("b", 1);
-    batch_hand_on(changes, id_of("a/1"), "b", &(request_progress){"b/moved", 2, 3, WEFT_SECOND, true, false});
+    batch_hand_on(changes, id_of("a/1"), "b", &(request_progress){"b/moved", 2, 3, WEFT_SECOND, true, false, true});
     commit();
     EXPECT_STR(look(9), "+b");
     EXPECT_STR(claim_from("b", 9), "a/1 b/2");
     const request_progress *progress = progress_of("a/1");
     EXPECT_STR(progress->url, "b/moved");
     EXPECT(progress->attempts == 2 && progress->redirects == 3 && progress->spent == WEFT_SECOND);
-    EXPECT(progress->left_origin && !progress->turned_to_get);
+    EXPECT(progress->left_origin && !progress->turned_to_get && progress->from_public);
     next_run();
     claim_all();
     EXPECT(!progress_of("a/1"));

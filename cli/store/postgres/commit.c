@@ -95,6 +95,7 @@ static void put_progress(message *out, const hand_on_change *change)
     add_json_number(&out->json, "spent_ms", change->progress.spent / WEFT_MS);
     add_json_flag(&out->json, "left_origin", change->progress.left_origin);
     add_json_flag(&out->json, "turned_to_get", change->progress.turned_to_get);
+    add_json_flag(&out->json, "from_public", change->progress.from_public);
 }
 
 static void put_link(message *out, const link_change *link)

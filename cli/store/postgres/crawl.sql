@@ -109,12 +109,12 @@ DECLARE
     chosen bigint[] := '{}';
     may_move boolean;
 BEGIN
-    -- The roles are those of model/link.h: 1 for a start, and 4 for a sibling.
+    -- The roles are those of model/link.h: 1 for a start, 4 for a sibling, and 16 for an internal link.
     FOR page IN SELECT id, verdict, roles FROM weft.pages
         WHERE job = the_job AND request IS NULL AND depth <= max_depth AND NOT is_cut_short ORDER BY depth, id
     LOOP
         EXIT WHEN admitted >= max_pages;
-        IF page.roles <> 0 AND page.roles & 1 = 0 THEN
+        IF page.roles & ~16 <> 0 AND page.roles & 1 = 0 THEN
             may_move := coalesce(may_move, EXISTS (
                 SELECT FROM weft.pages p, LATERAL (SELECT FROM weft.pending WHERE request = p.request LIMIT 1) AS waiting
                 WHERE job = the_job AND roles & 1 > 0));

@@ -42,6 +42,8 @@ UPDATE weft.pages SET roles = 1 WHERE depth = 0;
 CREATE INDEX pages_moved ON weft.pages (job, depth) WHERE has_moved;
 CREATE INDEX pages_starts ON weft.pages (job, request) WHERE roles & 1 > 0;
 
+ALTER TABLE weft.pending ADD from_public boolean; -- of a request that was handed on
+
 CREATE TABLE weft.sites (job integer, origin text, PRIMARY KEY (job, origin));
 
 UPDATE weft.format SET version = 2;

@@ -46,7 +46,20 @@ outlook postgres_look(store *store, const look_query *query)
 
 static void give_claimed(const PGresult *rows, int row, claim *claims, request_visitor *visit, void *arg)
 {
-    enum { PLACE, POSITION, REQUEST, FIRST_URL, URL, ATTEMPTS, REDIRECTS, SPENT, LEFT_ORIGIN, TURNED_TO_GET, ROLES };
+    enum {
+        PLACE,
+        POSITION,
+        REQUEST,
+        FIRST_URL,
+        URL,
+        ATTEMPTS,
+        REDIRECTS,
+        SPENT,
+        LEFT_ORIGIN,
+        TURNED_TO_GET,
+        FROM_PUBLIC,
+        ROLES
+    };
     size_t index = (size_t)pg_integer(rows, row, PLACE) - 1;
     claim_id id = {.request = pg_integer(rows, row, REQUEST),
                    .host = claims[index].host,
@@ -57,7 +70,8 @@ static void give_claimed(const PGresult *rows, int row, claim *claims, request_v
                                  .redirects = (unsigned)pg_integer(rows, row, REDIRECTS),
                                  .spent = pg_integer(rows, row, SPENT) * WEFT_MS,
                                  .left_origin = pg_integer(rows, row, LEFT_ORIGIN),
-                                 .turned_to_get = pg_integer(rows, row, TURNED_TO_GET)};
+                                 .turned_to_get = pg_integer(rows, row, TURNED_TO_GET),
+                                 .from_public = pg_integer(rows, row, FROM_PUBLIC)};
     *(id.position < 0 ? &claims[index].cursor.handed_on : &claims[index].cursor.waiting) = id.position;
     visit(arg, index, id, pg_text(rows, row, FIRST_URL), progress.url ? &progress : NULL);
 }

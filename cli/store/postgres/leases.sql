@@ -219,12 +219,12 @@ END $$;
 -- behind late[i]. `place` is i.
 CREATE FUNCTION weft.claim(host_ids bigint[], early bigint[], late bigint[], counts bigint[])
 RETURNS TABLE (place bigint, "position" bigint, request bigint, first_url text, url text, attempts integer,
-    redirects integer, spent_ms bigint, left_origin boolean, turned_to_get boolean, roles integer)
+    redirects integer, spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, roles integer)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT asked.place, p.position, p.request, (SELECT q.url FROM weft.requests q WHERE q.id = p.request), p.url,
-        p.attempts, p.redirects, p.spent_ms, p.left_origin, p.turned_to_get,
+        p.attempts, p.redirects, p.spent_ms, p.left_origin, p.turned_to_get, coalesce(p.from_public, p.redirects > 0),
         (SELECT page.roles FROM weft.pages page WHERE page.request = p.request)
     FROM unnest(host_ids, early, late, counts) WITH ORDINALITY AS asked (host, behind, far_behind, most, place),
     LATERAL (

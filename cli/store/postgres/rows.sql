@@ -132,7 +132,7 @@ BEGIN
 END $$;
 
 CREATE TYPE weft.progress AS (request bigint, host text, url text, attempts integer, redirects integer,
-    spent_ms bigint, left_origin boolean, turned_to_get boolean);
+    spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean);
 
 CREATE FUNCTION weft.hand_on(the_job integer, moves weft.progress[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -146,7 +146,7 @@ BEGIN
         INSERT INTO weft.pending
         SELECT request, (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, m.host)),
             nextval('weft.positions') - (1::bigint << 62), first_hosts[ordinality], url, attempts, redirects, spent_ms,
-            left_origin, turned_to_get
+            left_origin, turned_to_get, from_public
         FROM unnest(moves) WITH ORDINALITY m RETURNING host)
     SELECT ARRAY(SELECT host FROM added) INTO host_ids;
     PERFORM weft.note_work(the_job, host_ids);

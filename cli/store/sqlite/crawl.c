@@ -163,7 +163,7 @@ bool sql_admit(sqlite_store *self, crawl_limits limits)
     page next = {0};
     int steps = 0;
     while (steps < PAGES_PER_STEP && pages < limits.pages && (next = next_to_admit(self, next, limits.depth)).id) {
-        bool depends_on_site = next.roles && !(next.roles & ROLE_START);
+        bool depends_on_site = next.roles & ~ROLE_INTERNAL && !(next.roles & ROLE_START);
         if (depends_on_site && site == UNKNOWN)
             site = has_start_to_fetch(self) ? MAY_MOVE : SETTLED;
         if (depends_on_site && site == MAY_MOVE)
