@@ -7,10 +7,10 @@
 enum {
     WEFT__TRAILER_LIMIT = 64 * 1024, /* Trailers are checked and dropped. */
 
-    /* The line before a chunk may have WEFT__CHUNK_LINE_ALLOWANCE bytes, and as many more as the chunk before it had.
-     * What the lines of a body have beyond that, in extensions or padding, is limited in total. */
+    /* The lines that announce chunks draw on a budget, which starts at the limit. Each chunk pays its own size and the
+     * allowance back in. So extensions can be neither endless nor nearly all of a body. */
     WEFT__CHUNK_LINE_ALLOWANCE = 128,
-    WEFT__CHUNK_EXTENSION_LIMIT = 16 * 1024,
+    WEFT__CHUNK_LINE_LIMIT = 16 * 1024,
 };
 
 typedef struct weft__body {

@@ -10,8 +10,11 @@
 
 enum {
     WEFT__ENCODING_LIMIT = 4,         /* Layers of encoding. */
-    WEFT__ZSTD_WINDOW_LOG = 23,       /* 8 MiB, the most that RFC 9659 lets a server ask for. */
     WEFT__TRAILING_LIMIT = 64 * 1024, /* After so many bytes that trail the stream, the source is read no further. */
+
+    /* A stream within another may be this much larger than four times what it holds. Otherwise a few kilobytes could
+     * unpack to gigabytes of empty blocks, which no limit on the size of a body would see. */
+    WEFT__PADDING_LIMIT = 1024 * 1024,
 };
 
 typedef enum weft__decoding {
@@ -36,8 +39,8 @@ int weft__decoder_new(const weft__fields *fields, weft__decoding decoding, weft_
 /* Reads at least one byte, or none at the end; `size` is above 0. By the end the source has been read to its own end,
  * unless more than WEFT__TRAILING_LIMIT bytes trailed. An empty body is fine. It works in short steps, between which it
  * looks at `ctx` and lets other fibers run.
- * Returns 0, the source's error, the context's, WEFT_ETRUNCATED for a stream that was cut short, WEFT_EDECODE for a
- * corrupt one, WEFT_ETOOLARGE for a window past the limit, or -ENOMEM. After an error, only free it. */
+ * Returns 0, the source's error, the context's, WEFT_ETRUNCATED for a stream that was cut short, WEFT_EENCODING for a
+ * corrupt one, WEFT_ETOOLARGE for a window or padding past the limit, or -ENOMEM. After an error, only free it. */
 int weft__decoder_read(weft_ctx *ctx, weft__decoder *decoder, void *buffer, size_t size, size_t *count);
 
 void weft__decoder_free(weft__decoder *decoder);

@@ -55,10 +55,20 @@ bool weft__is_token(const char *text, size_t size);
 /* Whether this may be sent as a field's value: it has no control character but the tab. */
 bool weft__is_field_value(const char *text, size_t size);
 
-/* For the head parser, which assembles its lines within the list. Appends to the text, and adds no field. */
+static inline bool weft__is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* The rest is for the head parser, which assembles its lines within the list's text, and refers to them by offsets. */
+
+/* Appends to the text, and adds no field. Returns 0 or -ENOMEM. */
 int weft__fields_append(weft__fields *fields, const char *text, size_t size);
 
-/* Adds a field whose name and value are in the text already, at these offsets. Returns 0 or -ENOMEM. */
+/* Adds a field that is in the text already, and puts a NUL after its name and its value. Returns 0 or -ENOMEM. */
 int weft__fields_index(weft__fields *fields, size_t name, size_t name_size, size_t value, size_t value_size);
+
+/* Joins a later part of the text to the last field's value, with a space between them. */
+void weft__fields_unfold(weft__fields *fields, size_t text, size_t size);
 
 #endif

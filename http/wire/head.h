@@ -27,7 +27,7 @@ typedef enum weft__head_kind {
 /* All zeros is ready for weft__head_start(). The results are set once the head is complete. */
 typedef struct weft__head {
     weft__fields fields;         /* Owns all the strings, so they are valid until it is changed. It may be moved out. */
-    const char *method, *target; /* Of a request. The target is visible ASCII or UTF-8, and not parsed further. */
+    const char *method, *target; /* Of a request. The target has no space or control character. */
     const char *reason;          /* Of a response. */
     int status;                  /* Of a response: 100 to 999. Of a refused request: 400, 414, 431, 501 or 505. */
     int minor;                   /* 0 for HTTP/1.0, or 1. */
