@@ -54,6 +54,12 @@ include(cmake/Parts.cmake)
 add_subdirectory(src)
 
 if(WEFT_EXTRAS)
+    include(CheckLanguage)
+    check_language(CXX)
+    if(CMAKE_CXX_COMPILER)
+        enable_language(CXX)
+    endif()
+
     weft_add_part(posix)
     weft_add_part(tls MODULES openssl>=3)
     set(WEFT_HTTP_MODULES libnghttp2 libcares zlib libbrotlidec libzstd libidn2 libpsl)

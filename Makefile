@@ -58,7 +58,7 @@ lint:
 
 format:
 	@scripts/need-packages lint
-	@scripts/sources c h cpp | xargs clang-format -i
+	@scripts/sources c h cpp hpp | xargs clang-format -i
 
 docs:
 	@page=$$(scripts/api-reference) && printf '%s\n' "$$page" >docs/api.md

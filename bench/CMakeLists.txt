@@ -2,6 +2,11 @@
 add_executable(yardstick runtime/yardstick.c runtime/tasks.c runtime/messages.c runtime/delays.c)
 target_link_libraries(yardstick PRIVATE weft::weft)
 
+if(CMAKE_CXX_COMPILER)
+    add_executable(cxx-tasks runtime/cxx_tasks.cpp)
+    target_link_libraries(cxx-tasks PRIVATE weft::weft)
+endif()
+
 add_executable(limit_sweep sweep/sweep.c)
 target_link_libraries(limit_sweep PRIVATE weft::weft)
 add_executable(queue_keys sweep/keys.c)

@@ -1,6 +1,7 @@
-# weft_add_example(<name> [<library>...]) builds <name>.c as examples/<name>.
+# weft_add_example(<name> [<library>...]) builds <name>.c or <name>.cpp as examples/<name>.
 function(weft_add_example name)
-    add_executable(example_${name} ${name}.c)
+    file(GLOB source ${name}.c ${name}.cpp)
+    add_executable(example_${name} ${source})
     set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
     target_link_libraries(example_${name} PRIVATE weft::weft ${ARGN})
 endfunction()
@@ -13,6 +14,11 @@ weft_add_example(pool)
 weft_add_example(server)
 weft_add_example(deadlock)
 weft_add_example(payment)
+
+if(CMAKE_CXX_COMPILER)
+    weft_add_example(word_count)
+    weft_add_example(chat)
+endif()
 
 if(WEFT_HAS_tls)
     weft_add_example(tls_client weft::tls)

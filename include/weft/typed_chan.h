@@ -10,7 +10,7 @@
  * Each macro waits and returns as the call that it wraps, and evaluates its arguments once.
  *
  * Items are copied as bytes. So in C++ the type must be trivially copyable, or a std::pair of such types, and any other
- * is a compile error. Send a pointer to it instead. */
+ * is a compile error. weft::channel in weft.hpp takes those. */
 #ifndef WEFT_TYPED_CHAN_H
 #define WEFT_TYPED_CHAN_H
 

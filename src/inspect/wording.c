@@ -78,7 +78,7 @@ void weft__print_function(weft__text *text, weft__code_map *map, uintptr_t addre
         return;
     }
     weft__print_symbol(text, symbol.name);
-    if (text->size && text->data[text->size - 1] != ')')
+    if (text->size && !strchr(")}", text->data[text->size - 1]))
         weft__print(text, "()");
 }
 

@@ -124,6 +124,20 @@ static void load_demangler(void)
         demangle = (demangler *)dlsym(library, "__cxa_demangle");
 }
 
+/* weft.hpp runs a callable F through a member of weft::detail::task<F>, of which a reader needs only the F. */
+static char *unwrap(char *name)
+{
+    static const char wrapper[] = "weft::detail::task<";
+    if (!name || strncmp(name, wrapper, sizeof wrapper - 1) != 0)
+        return name;
+    const char *callable = name + sizeof wrapper - 1;
+    const char *end = strrchr(callable, '>');
+    size_t length = end ? (size_t)(end - callable) - (end[-1] == ' ') : strlen(callable);
+    memmove(name, callable, length);
+    name[length] = '\0';
+    return name;
+}
+
 char *weft__demangle(const char *name, const char *stack_low)
 {
     size_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack_low;
@@ -131,5 +145,5 @@ char *weft__demangle(const char *name, const char *stack_low)
         return NULL;
     if (!demangle)
         load_demangler();
-    return demangle ? demangle(name, NULL, NULL, NULL) : NULL;
+    return demangle ? unwrap(demangle(name, NULL, NULL, NULL)) : NULL;
 }

@@ -1,6 +1,6 @@
 find_program(PYTHON python3 REQUIRED)
 
-set(names hello worker_pool semaphore group pool server payment crawler_by_hand crawler_on_queue)
+set(names hello worker_pool semaphore group pool server payment word_count chat crawler_by_hand crawler_on_queue)
 # An emulator's own threads keep a deadlock from being noticed.
 if(NOT CMAKE_CROSSCOMPILING)
     list(APPEND names deadlock)

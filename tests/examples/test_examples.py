@@ -82,6 +82,27 @@ class Examples(unittest.TestCase):
         self.assertEqual(replayed.returncode, 1)
         self.assertEqual(replayed.stdout.count("bank: applies payment 1"), 2)
 
+    def test_word_count(self):
+        root = pathlib.Path(__file__).parents[2]
+        files = sorted((root / "docs").glob("*.md"))
+        self.assertEqual(self.output(*files), [f"{sum(len(file.read_bytes().split()) for file in files)} words"])
+        ended = subprocess.run([*COMMAND, *files, root / "missing", *files], capture_output=True, text=True)
+        self.assertEqual((ended.returncode, ended.stdout, ended.stderr), (1, "", f"cannot read {root}/missing\n"))
+
+    def test_chat(self):
+        with self.started() as process:
+            address = ("127.0.0.1", int(process.stdout.readline().rsplit(":", 1)[1]))
+            with socket.create_connection(address) as first, socket.create_connection(address) as second:
+                self.assertEqual((first.recv(8), second.recv(8)), (b"welcome\n", b"welcome\n"))
+                first.sendall(b"a")
+                self.assertEqual((first.recv(1), second.recv(1)), (b"a", b"a"))
+                first.close()
+                second.sendall(b"b")
+                self.assertEqual(second.recv(1), b"b")
+                process.send_signal(signal.SIGINT)
+                self.assertEqual(second.recv(1), b"")
+            self.assertEqual(self.lines_of(process), ["stopped"])
+
     def test_semaphore(self):
         [line] = self.output()
         self.assertIn(int(re.fullmatch(r"started (\d+), then: .*cancel.*", line)[1]), range(20, 23))

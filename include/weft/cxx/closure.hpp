@@ -1,0 +1,159 @@
+/* Not for direct use: how a callable travels as a task's one pointer. */
+#ifndef WEFT_CXX_CLOSURE_HPP
+#define WEFT_CXX_CLOSURE_HPP
+
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <weft/cxx/error.hpp>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+#if defined(__SANITIZE_THREAD__)
+#define WEFT__THREAD_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define WEFT__THREAD_SANITIZER
+#endif
+#endif
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+namespace weft::detail
+{
+
+/* A malloc() and a free() cost more than a whole task, so each thread cuts small closures from a block. A closure
+ * leaves its block when its task starts, so only queued tasks keep a block alive. */
+class closure_block
+{
+  public:
+    static constexpr size_t largest = 256, alignment = 16;
+
+    /* Not inline, so that the caller cannot keep the address of the thread's variable across a wait. */
+    __attribute__((__noinline__)) static void *allocate(size_t size)
+    {
+#ifdef WEFT__THREAD_SANITIZER
+        cursor own; /* the sanitizer would take two fibers on one thread for a race */
+#else
+        static thread_local cursor own;
+#endif
+        size = (size + alignment - 1) / alignment * alignment;
+        if (own.used + size > block_size) {
+            own.retire();
+            own.block = new (::operator new(block_size, std::align_val_t(block_size))) closure_block;
+            own.used = header_size;
+        }
+        own.closures++;
+        return reinterpret_cast<char *>(own.block) + std::exchange(own.used, own.used + size);
+    }
+
+    static void release(void *closure) noexcept
+    {
+        char *place = static_cast<char *>(closure);
+        reinterpret_cast<closure_block *>(place - reinterpret_cast<uintptr_t>(place) % block_size)->add(-1);
+    }
+
+  private:
+    static constexpr size_t block_size = 8192, header_size = 64; /* the count has a cache line to itself */
+
+    struct cursor {
+        closure_block *block = nullptr;
+        size_t used = block_size;
+        long closures = 0;
+
+        void retire() noexcept
+        {
+            if (block)
+                std::exchange(block, nullptr)->add(std::exchange(closures, 0));
+            used = block_size;
+        }
+        ~cursor()
+        {
+            retire();
+        }
+    };
+
+    void add(long count) noexcept
+    {
+        /* Pairs with itself: whoever frees the block comes after every use of it. */
+        if (live_.fetch_add(count, std::memory_order_acq_rel) + count == 0)
+            ::operator delete(this, std::align_val_t(block_size));
+    }
+
+    /* Negative until the thread retires the block, and adds the number of closures that it cut. */
+    std::atomic<long> live_{0};
+};
+
+template <class F> constexpr bool fits_in_pointer = std::is_trivially_copyable_v<F> && sizeof(F) <= sizeof(void *);
+
+template <class F>
+constexpr bool fits_in_block = std::is_nothrow_move_constructible_v<F> && sizeof(F) <= closure_block::largest &&
+                               alignof(F) <= closure_block::alignment;
+
+/* Makes an F of `parts`, and returns a pointer from which exactly one `closure<F>` must be made. */
+template <class F, class... Parts> WEFT__WRAPPER void *pack(Parts &&...parts)
+{
+    if constexpr (fits_in_pointer<F>) {
+        F made(std::forward<Parts>(parts)...);
+        void *packed = nullptr;
+        if constexpr (!std::is_empty_v<F>)
+            std::memcpy(&packed, std::addressof(made), sizeof made);
+        return packed;
+    } else if constexpr (fits_in_block<F>) {
+        F made(std::forward<Parts>(parts)...);
+        return new (closure_block::allocate(sizeof(F))) F(std::move(made));
+    } else {
+        return new F(std::forward<Parts>(parts)...);
+    }
+}
+
+/* Owns what pack() made. */
+template <class F> class closure
+{
+  public:
+    explicit closure(void *packed) noexcept
+    {
+        if constexpr (fits_in_pointer<F>) {
+            std::memcpy(storage_, &packed, sizeof(F));
+            callable_ = std::launder(reinterpret_cast<F *>(storage_));
+        } else if constexpr (fits_in_block<F>) {
+            callable_ = new (storage_) F(std::move(*static_cast<F *>(packed)));
+            std::destroy_at(static_cast<F *>(packed));
+            closure_block::release(packed);
+        } else {
+            callable_ = static_cast<F *>(packed);
+        }
+    }
+    closure(const closure &) = delete;
+    closure &operator=(const closure &) = delete;
+
+    ~closure()
+    {
+        if constexpr (is_here)
+            std::destroy_at(callable_);
+        else
+            delete callable_;
+    }
+
+    F &operator*() noexcept
+    {
+        return *callable_;
+    }
+
+  private:
+    static constexpr bool is_here = fits_in_pointer<F> || fits_in_block<F>;
+
+    alignas(closure_block::alignment) char storage_[is_here ? sizeof(F) : 1];
+    F *callable_;
+};
+
+/* For a task that was refused. */
+template <class F> void discard(void *packed) noexcept
+{
+    closure<F> dropped(packed);
+}
+
+} // namespace weft::detail
+
+#endif
