@@ -1,0 +1,168 @@
+/* The inside of the server.
+ *
+ * One fiber accepts (serve.c), and each connection has one that reads heads (connection.c). A handler runs as a task
+ * that this fiber waits for (exchange.c). So a panic ends only the handler, and an idle connection keeps only the one
+ * page of stack that reading needs. The contexts are:
+ *
+ *     the caller's ── server.accepting ── connection.reusable      ends: take no further request
+ *     server.serving ── connection.ctx ── the handler's            ends: give up the request in flight
+ */
+#ifndef WEFT_SERVER_SERVER_H
+#define WEFT_SERVER_SERVER_H
+
+#include "wire/body.h"
+#include <stdatomic.h>
+#include <time.h>
+#include <weft/http.h>
+#include <weft/weft.h>
+
+enum {
+    WEFT__INPUT_SIZE = 2048,
+    WEFT__DRAIN_LIMIT = 256 * 1024, /* An unread body is skipped up to this size. Past it, the connection is closed. */
+};
+
+typedef struct weft__server_connection weft__server_connection;
+
+typedef struct weft__server {
+    weft_http_server_options options; /* with the defaults filled in */
+    weft_socket *listener;
+    weft_ctx *accepting, *serving;
+    atomic_size_t in_flight;
+    atomic_bool crowded; /* A client waits for room. Whoever clears this closes its connection after the reply. */
+    weft_limiter *reports;
+    atomic_size_t unreported;
+
+    weft_mutex lock; /* for the rest */
+    weft_cond has_left;
+    weft__server_connection *oldest, *newest;
+    size_t connections;
+} weft__server;
+
+/* Looks out for the client's going while a handler runs. */
+typedef struct weft__client_watch {
+    weft_ctx *delay, *ctx;
+    weft_hook *hook;
+} weft__client_watch;
+
+typedef enum weft__reply_state {
+    WEFT__UNREPLIED,
+    WEFT__REPLYING, /* the head is sent, and the client expects more */
+    WEFT__REPLIED,
+} weft__reply_state;
+
+struct weft_http_exchange {
+    weft__server_connection *connection;
+    weft__client_watch watch;
+    bool is_in_flight;
+
+    weft__head head;
+    const char *path;
+    const char *host; /* of an absolute target, or NULL */
+    char *decoded;    /* holds those two, unless the target is its own path */
+    weft__fields query;
+    weft__body body;
+    uint64_t received;
+    int body_error; /* it lasts */
+    bool awaits_continue;
+
+    weft__fields headers; /* of the reply */
+    weft__reply_state state;
+    weft__framing framing;
+    uint64_t unsent; /* with WEFT__FRAMING_LENGTH */
+    bool omits_body;
+    bool has_failed_write; /* a piece is missing, even if the handler ignores that */
+    bool keeps_alive;
+};
+
+struct weft__server_connection {
+    weft__server *server;
+    weft__server_connection *older, *newer;
+    weft_socket *socket;
+    weft_ctx *ctx, *reusable;
+    _Atomic weft_time waiting_since; /* for a request; WEFT_FOREVER while it has one */
+    bool must_reset;                 /* a plain close would hide that a reply was cut off */
+    time_t date_time;
+    char date[32];
+    weft_http_exchange exchange;
+
+    weft_mutex reading; /* The handler and its watch take it to use the input. */
+    weft__bytes input;  /* the part of `buffer` that has been read and not taken */
+    char buffer[WEFT__INPUT_SIZE];
+};
+
+/* admit.c */
+
+/* Starts a connection's fiber, which owns `socket`. After an error the socket is freed. */
+int weft__server_admit(weft__server *server, weft_socket *socket);
+
+/* Closes and frees a connection. It is the fiber's last use of the server. */
+void weft__server_release(weft__server_connection *connection);
+
+/* Waits until there are fewer than `limit` connections. Returns 0 or the context's error. */
+int weft__server_await_fewer(weft_ctx *ctx, weft__server *server, size_t limit);
+
+size_t weft__server_count(weft__server *server);
+
+/* Asks some connections to end, for the sake of a client that waits. */
+void weft__server_make_room(weft__server *server);
+
+/* connection.c: the task of a connection's fiber. */
+int weft__server_converse(weft_ctx *ctx, void *connection);
+
+/* io.c. The first two return 0, -ETIMEDOUT, the context's error or the socket's. */
+
+/* Reads as weft_socket_read() does, until `deadline`. */
+int weft__server_read(weft_ctx *ctx, weft__server_connection *connection, weft_time deadline, void *buffer, size_t size,
+                      size_t *count);
+
+/* Writes all of `parts`, which it changes. A failure cancels the connection's context. */
+int weft__server_write(weft_ctx *ctx, weft__server_connection *connection, struct iovec *parts, size_t n);
+
+/* Refills the input, which is empty. Returns WEFT_EOF at the end of the stream. */
+int weft__server_fill(weft_ctx *ctx, weft__server_connection *connection, weft_time deadline);
+
+/* Adds to the input without waiting. Also returns WEFT_EOF, WEFT_EAGAIN, or WEFT_EFULL. */
+int weft__server_try_fill(weft__server_connection *connection);
+
+static inline weft_time weft__server_after(weft_time start, weft_duration duration)
+{
+    return duration > WEFT_FOREVER - start ? WEFT_FOREVER : start + duration;
+}
+
+static inline struct iovec weft__server_part(const void *data, size_t size)
+{
+    return (struct iovec){(void *)(uintptr_t)data, size}; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* exchange.c: answers the request whose head has been parsed. */
+void weft__exchange_run(weft_http_exchange *exchange);
+
+/* request.c: sets the path, host and query. Returns 0, -ENOMEM, or WEFT_EHTTP with `head.problem`. */
+int weft__exchange_decode_target(weft_http_exchange *exchange);
+
+/* receive.c: skips what is left of the body, within limits. Returns whether it got to the end. */
+bool weft__exchange_drain(weft_http_exchange *exchange);
+
+/* reply.c */
+
+/* Sends "100 Continue", if the client still waits for it. */
+int weft__exchange_continue(weft_ctx *ctx, weft_http_exchange *exchange);
+
+/* Sends a reply of the server's own, in place of the handler's. `reason` may be NULL. */
+void weft__exchange_refuse(weft_http_exchange *exchange, int status, const char *reason);
+
+/* Ends a reply that has begun. Unless it is whole, the client gets to see that it was cut off. */
+void weft__exchange_end_reply(weft_http_exchange *exchange, bool is_whole);
+
+/* watch.c. The first returns 0 or -ENOMEM, and the second may be called at any time. */
+int weft__exchange_watch(weft_http_exchange *exchange);
+void weft__exchange_unwatch(weft_http_exchange *exchange);
+
+/* report.c */
+void weft__server_report(weft__server *server, int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void weft__server_report_omitted(weft__server *server);
+
+/* Names the request too, and the code unless `what` is given. Returns `code`. */
+int weft__exchange_report(const weft_http_exchange *exchange, int code, const char *what);
+
+#endif

@@ -1,0 +1,62 @@
+/* Cancels a handler's context when its client goes.
+ *
+ * Only a read shows that, and it needs a fiber. So a timer starts one once the handler has run for a while, and a quick
+ * handler pays only for the timer. What the fiber reads stays in the connection's input. */
+#include "server/server.h"
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#define WATCH_DELAY (50 * WEFT_MS)
+
+/* For an end that lies behind more unread bytes than the input holds. */
+static bool tcp_has_ended(weft_socket *socket)
+{
+    struct tcp_info info = {0};
+    return weft_socket_get_option(socket, IPPROTO_TCP, TCP_INFO, &info, &(size_t){sizeof info}) == 0 &&
+           (info.tcpi_state == TCP_CLOSE_WAIT || info.tcpi_state == TCP_CLOSE);
+}
+
+static bool has_gone(weft__server_connection *connection)
+{
+    weft_mutex_lock(&connection->reading);
+    int err;
+    while ((err = weft__server_try_fill(connection)) == 0)
+        continue;
+    weft_mutex_unlock(&connection->reading);
+    return err == WEFT_EFULL ? tcp_has_ended(connection->socket) : err != WEFT_EAGAIN;
+}
+
+static void watch_client(void *arg)
+{
+    weft__server_connection *connection = arg;
+    weft_ctx *ctx = connection->exchange.watch.ctx;
+    while (weft_socket_wait(ctx, connection->socket, WEFT_READABLE) == 0) {
+        if (has_gone(connection)) {
+            weft_ctx_cancel(connection->ctx, -ECONNRESET);
+            return;
+        }
+        weft_sleep(ctx, WATCH_DELAY); /* the rest is the handler's to read */
+    }
+}
+
+int weft__exchange_watch(weft_http_exchange *exchange)
+{
+    weft__client_watch *watch = &exchange->watch;
+    watch->ctx = weft_ctx_new(NULL);
+    watch->delay = weft_ctx_with_timeout(NULL, WATCH_DELAY);
+    if (!weft_ctx_err(watch->ctx))
+        watch->hook = weft_ctx_on_cancel(watch->delay, watch_client, exchange->connection);
+    return watch->hook ? 0 : -ENOMEM;
+}
+
+void weft__exchange_unwatch(weft_http_exchange *exchange)
+{
+    weft__client_watch *watch = &exchange->watch;
+    if (!watch->ctx)
+        return;
+    weft_ctx_cancel(watch->ctx, 0);
+    weft_hook_free(watch->hook);
+    weft_ctx_free(watch->delay);
+    weft_ctx_free(watch->ctx);
+    *watch = (weft__client_watch){0};
+}
