@@ -1,4 +1,4 @@
-/* What the parts of the resolver pass around. A name is in lower case by the time that it reaches them. */
+/* Host names. */
 #ifndef WEFT_HTTP_DIAL_NAMES_H
 #define WEFT_HTTP_DIAL_NAMES_H
 
@@ -8,6 +8,12 @@
 #define WEFT__NAME_SIZE 255
 
 #define WEFT__MAX_PER_FAMILY (WEFT_RESOLVER_MAX_ADDRESSES / 2)
+
+/** Whether `name` is `domain` or lies below it, whatever its case and final dot. */
+bool weft__name_is_within(const char *name, const char *domain, size_t domain_length);
+
+/** Sets the addresses and their count if `name` needs no look-up: it is an address, or loopback by RFC 6761. */
+bool weft__name_is_fixed(const char *name, weft_resolved *found);
 
 /** FNV-1a. */
 static inline size_t weft__name_hash(const char *name)

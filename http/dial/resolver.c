@@ -1,6 +1,5 @@
 /* A name is tried as an address, as localhost, in the hosts file, in the cache, and then in the DNS. */
 #include "dial/hosts_file.h"
-#include "dial/ip.h"
 #include "dial/name_cache.h"
 #include "dial/search.h"
 #include "dial/watched_file.h"
@@ -213,19 +212,6 @@ static int ask_simulation(weft_ctx *ctx, const char *name, weft_resolved *found)
     return found->count ? 0 : weft_ctx_err(ctx) ? weft_ctx_err(ctx) : WEFT_ENOHOST;
 }
 
-/* Whether it is an address, or loopback by RFC 6761. */
-static bool find_fixed(const char *name, weft_resolved *found)
-{
-    const char *dot = strrchr(name, '.');
-    if (strcmp(dot ? dot + 1 : name, "localhost") == 0) {
-        found->addresses[found->count++] = weft__ip_from_v4((uint8_t[]){127, 0, 0, 1});
-        found->addresses[found->count++] = (weft_ip){{[15] = 1}};
-    } else if (weft_ip_parse(name, found->addresses) == 0) {
-        found->count = 1;
-    }
-    return found->count > 0;
-}
-
 static int look_up(weft_ctx *ctx, weft_resolver *self, const char *given, bool afresh, weft_resolved *found)
 {
     *found = (weft_resolved){.expires = WEFT_FOREVER};
@@ -241,7 +227,7 @@ static int look_up(weft_ctx *ctx, weft_resolver *self, const char *given, bool a
     if (name[length - 1] == '.')
         dotless[length - 1] = '\0';
 
-    if (find_fixed(dotless, found))
+    if (weft__name_is_fixed(dotless, found))
         return 0;
     if (is_simulated())
         return ask_simulation(ctx, dotless, found);

@@ -16,7 +16,7 @@ typedef enum weft_proxy_kind {
 /** It belongs to its weft_proxies. */
 typedef struct weft_proxy {
     weft_proxy_kind kind;
-    const char *host; /**< In lower case; an IPv6 address is in brackets. */
+    const char *host; /**< As in a weft_url. */
     uint16_t port;
     bool resolves_names;         /**< All do but socks4 and socks5, which must be given an address. */
     const char *user, *password; /**< Decoded. Both are NULL, or neither. */
