@@ -62,7 +62,7 @@ if(WEFT_EXTRAS)
 
     weft_add_part(posix)
     weft_add_part(tls MODULES openssl>=3)
-    set(WEFT_HTTP_MODULES libnghttp2 libcares zlib libbrotlidec libzstd libidn2 libpsl)
+    set(WEFT_HTTP_MODULES libnghttp2 libcares libcrypto zlib libbrotlidec libzstd libidn2 libpsl)
     weft_add_part(http PARTS tls MODULES ${WEFT_HTTP_MODULES})
     weft_add_part(curl MODULES libcurl)
     weft_add_part(cli PARTS curl HEADERS csv.h mimalloc.h
