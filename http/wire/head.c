@@ -38,7 +38,7 @@ static bool begins_well(const weft__head *head, const char *line, size_t size)
 {
     static const char *const prefixes[] = {"", "H", "HT", "HTT", "HTTP"};
     size_t known = size < 4 ? size : 4;
-    if (line[0] == '\r')
+    if (line[0] == '\r' || line[0] == '\n')
         return true;
     return head->kind == WEFT__REQUEST ? weft__is_token(line, 1)
                                        : weft__bytes_are((weft__bytes){line, known}, prefixes[known]);
@@ -204,10 +204,10 @@ int weft__head_parse(weft__head *head, weft__bytes *input)
         head->size += size;
         *input = (weft__bytes){input->data + size, input->size - size};
 
+        if (!head->started && !begins_well(head, head->fields.block, head->fields.used))
+            return refuse(head, "a message that is not HTTP");
         if (feed)
             result = parse_line(head);
-        else if (!head->started && !begins_well(head, head->fields.block, head->fields.used))
-            result = refuse(head, "a message that is not HTTP");
     }
     return result;
 }
