@@ -1,0 +1,86 @@
+/* The pool of connections. Each operation costs the same however many origins there are, and none does I/O under the
+ * lock.
+ *
+ *     take ──> a connection ─────────────────────────┬──> release ──> idle ──> take, or closed when it is
+ *       └────> a place in the budget ──┬──> add ─────┘                         too old or its place is needed
+ *                                      └──> give_up */
+#ifndef WEFT_HTTP_CLIENT_POOL_H
+#define WEFT_HTTP_CLIENT_POOL_H
+
+#include "client/connection.h"
+#include "client/origins.h"
+#include <weft/context.h>
+#include <weft/ip.h>
+#include <weft/waitgroup.h>
+
+/* A place in the budget, and the connection that fills it. */
+typedef struct weft__pooled {
+    /* Set by whoever makes the connection, and constant after weft__pool_add(). */
+    weft__connection *connection;
+    bool is_http2, has_address;
+    weft_ip address;
+    weft_time made;
+
+    bool offers_http2; /* Set by the pool, for the maker. */
+
+    /* The pool's own. */
+    weft__origin *origin;
+    size_t streams;
+    bool is_scout, is_usable, is_retired;
+    weft_time idle_since;
+    LIST_ENTRY(weft__pooled) in_origin;
+    TAILQ_ENTRY(weft__pooled) in_idle;
+} weft__pooled;
+
+typedef TAILQ_HEAD(weft__pooled_list, weft__pooled) weft__pooled_list;
+
+typedef struct weft__pool_limits {
+    size_t connections, idle;
+    weft_duration idle_timeout;
+    weft_duration patience; /* How long a request waits for a place while none is released. */
+} weft__pool_limits;
+
+typedef struct weft__pool {
+    weft__pool_limits limits;
+    weft_ctx *ctx; /* Of the task that closes old connections, which runs only while some are idle. */
+    weft_waitgroup tasks;
+
+    weft_mutex lock;
+    weft__pooled_list idle; /* The oldest first. */
+    size_t count, idle_count, waiters;
+    uint64_t releases;
+    bool is_sweeping;
+    weft_cond room;
+    weft__origins origins;
+} weft__pool;
+
+typedef struct weft__pool_query {
+    const weft_url *url;
+    bool may_use_http2;
+    bool (*suits)(const weft__pooled *pooled, const void *arg); /* Runs under the lock. */
+    const void *arg;
+} weft__pool_query;
+
+/* `pool` is zeroed. Returns 0 or -ENOMEM, and must be freed in either case. */
+int weft__pool_init(weft__pool *pool, weft__pool_limits limits);
+void weft__pool_free(weft__pool *pool);
+
+/* Waits for room for one stream on a connection, or else for an empty place. `*idle_since` is WEFT_FOREVER unless the
+ * connection was idle. Returns 0, the context's error, WEFT_EFULL or -ENOMEM. */
+int weft__pool_take(weft_ctx *ctx, weft__pool *pool, const weft__pool_query *query, weft__pooled **taken,
+                    weft_time *idle_since);
+
+/* One of these follows the taking of an empty place. After the first, the caller has room for one stream. */
+void weft__pool_add(weft__pool *pool, weft__pooled *pooled);
+void weft__pool_give_up(weft__pool *pool, weft__pooled *pooled);
+
+/* Gives back the room for a stream. With `retire`, the connection gets no more streams. */
+void weft__pool_release(weft__pool *pool, weft__pooled *pooled, bool retire);
+
+/* The origin of a connection that the caller holds gets HTTP/1.1 from now on. */
+void weft__pool_avoid_http2(weft__pool *pool, const weft__pooled *pooled);
+
+/* Closes the oldest idle connection, to free a descriptor. Returns false if there is none. */
+bool weft__pool_close_one(weft__pool *pool);
+
+#endif
