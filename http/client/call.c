@@ -86,7 +86,7 @@ static int accept_answer(weft_ctx *ctx, weft__call *call)
 {
     weft_http_response *response = call->response;
     const weft__stream *stream = &response->stream;
-    if (stream->status == 206 && !call->asks_for_range)
+    if (stream->status == 206 && !call->asks_for_range && !call->request->accept_partial)
         return WEFT_EPARTIAL;
     if (stream->status == 407 && weft__is_forwarded(call)) {
         response->info.proxy_failed = true;

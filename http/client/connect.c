@@ -136,7 +136,11 @@ int weft__connect(weft_ctx *ctx, weft__call *call, bool must_be_alive, weft__poo
     weft__pool *pool = &call->client->pool;
     weft_http_info *info = &call->response->info;
     const weft_url *url = call->response->url;
-    weft__pool_query query = {url, url->secure && !call->client->options.http1_only, suits, call};
+    weft__pool_query query = {.url = url,
+                              .may_use_http2 = url->secure && !call->client->options.http1_only,
+                              .only_new = call->request->connect_only,
+                              .suits = suits,
+                              .arg = call};
     weft__pooled *taken;
     for (;;) {
         weft_time idle_since;

@@ -154,7 +154,7 @@ static weft__pooled *find_connection(search *self)
 
 static bool should_wait_for_scout(search *self)
 {
-    if (!self->wants_http2 || !self->origin->has_scout)
+    if (!self->wants_http2 || self->query->only_new || !self->origin->has_scout)
         return false;
     weft_time now = weft_now();
     if (!self->scout_deadline)
@@ -202,7 +202,7 @@ static int take_locked(weft_ctx *ctx, search *self, weft__pooled **taken, weft_t
     weft__pool *pool = self->pool;
     for (int err = 0;;) {
         self->wants_http2 = self->query->may_use_http2 && !weft__origins_avoids_http2(&pool->origins, self->origin);
-        weft__pooled *found = *taken = find_connection(self);
+        weft__pooled *found = *taken = self->query->only_new ? NULL : find_connection(self);
         if (found) {
             if (found->streams++ == 0) {
                 *idle_since = found->idle_since;

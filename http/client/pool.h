@@ -57,6 +57,7 @@ typedef struct weft__pool {
 typedef struct weft__pool_query {
     const weft_url *url;
     bool may_use_http2;
+    bool only_new;
     bool (*suits)(const weft__pooled *pooled, const void *arg); /* Runs under the lock. */
     const void *arg;
 } weft__pool_query;

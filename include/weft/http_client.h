@@ -113,7 +113,8 @@ typedef struct weft_http_request {
 
     bool no_redirects;     /**< A redirect is the answer. */
     bool idempotent;       /**< It may be sent again if its connection proves stale, whatever the method. */
-    bool connect_only;     /**< Leaves a connection in the pool, and sends nothing. There is no response. */
+    bool connect_only;     /**< Makes a new connection for the pool, and sends nothing. There is no response. */
+    bool accept_partial;   /**< A 206 is an answer, even without a Range header. */
     weft_cookies *cookies; /**< In place of the client's jar. */
 
     const weft_ip *addresses; /**< Those of the URL's host, the preferred one first, in place of a look-up. */
@@ -171,7 +172,7 @@ typedef enum weft_http_decoding {
     WEFT_HTTP_DECODE_KEEP_GZIP
 } weft_http_decoding;
 
-/** Chooses what the reads give. Never waits. Returns 0, or -EBUSY after the first read. */
+/** Chooses what the reads give. Never waits. Returns 0, -EINVAL, or -EBUSY after the first read. */
 WEFT_API int weft_http_set_decoding(weft_http_response *response, weft_http_decoding decoding);
 
 /** Waits for at least one byte of the body, and reads up to `size`. Returns 0 with the number in `*count`, which is 0
