@@ -1,0 +1,221 @@
+/* The pool's budget, TLS, and the choice of a protocol. A mock stands in for HTTP/2, to fail on demand. */
+#include "client/connection.h"
+#include "site.h"
+#include "tls/support.h"
+#include <stdio.h>
+
+static struct {
+    atomic_int made, opened, refusals;
+    bool is_broken;
+} http2;
+
+typedef struct mock {
+    weft__connection base;
+    weft_socket *socket;
+} mock;
+
+static size_t mock_capacity(const weft__connection *connection)
+{
+    (void)connection;
+    return 10;
+}
+
+static int mock_open(weft_ctx *ctx, weft__connection *connection, weft__stream *stream, const weft__message *message)
+{
+    (void)ctx, (void)connection, (void)message;
+    http2.opened++;
+    stream->avoid_http2 = http2.is_broken;
+    stream->unprocessed = http2.refusals-- > 0;
+    return stream->unprocessed ? WEFT_EREFUSED : http2.is_broken ? WEFT_EHTTP : 0;
+}
+
+static int mock_head(weft_ctx *ctx, weft__connection *connection, weft__stream *stream)
+{
+    (void)connection;
+    *stream = (weft__stream){.status = 204, .version = 20, .ended = true};
+    return weft_sleep(ctx, WEFT_SECOND);
+}
+
+static void mock_close(weft__connection *connection, weft__stream *stream)
+{
+    (void)connection, (void)stream;
+}
+
+static void mock_free(weft__connection *connection)
+{
+    weft_socket_free(((mock *)connection)->socket);
+    free(connection);
+}
+
+int __wrap_weft__http2_new(weft_socket *socket, size_t head_limit, weft__connection **connection);
+int __wrap_weft__http2_new(weft_socket *socket, size_t head_limit, weft__connection **connection)
+{
+    (void)head_limit;
+    static const weft__connection_ops ops = {
+        .capacity = mock_capacity, .open = mock_open, .head = mock_head, .close = mock_close, .free = mock_free};
+    mock *made = malloc(sizeof *made);
+    EXPECT(made);
+    *made = (mock){{&ops}, socket};
+    *connection = &made->base;
+    http2.made++;
+    return 0;
+}
+
+static void answer_in_a_second(visit *request)
+{
+    weft_sleep(request->ctx, WEFT_SECOND);
+    mirror(request);
+}
+
+static site *server;
+static weft_http_client *client;
+
+static void set_up(const char *protocol, weft_http_client_options options)
+{
+    http2.made = http2.opened = http2.refusals = 0;
+    http2.is_broken = false;
+    server = site_new(answer_in_a_second, new_server((weft_tls_options){.protocols = HEADERS(protocol, "http/1.1")}));
+    options.tls = &(weft_tls_options){.ca_file = authority()->file};
+    client = client_new(options);
+}
+
+static void tear_down(void)
+{
+    weft_tls *tls = server->tls;
+    weft_http_client_free(client);
+    site_free(server);
+    weft_tls_free(tls);
+}
+
+static int fetch_from(weft_ctx *ctx, void *from)
+{
+    return fetch_with(ctx, client, from, "/", (weft_http_request){0}).err;
+}
+
+/* Returns how many seconds it took. */
+static weft_duration fetch_at_once(int count, site *const *sites, int site_count)
+{
+    weft_time began = weft_now();
+    weft_group *callers = weft_group_new(NULL, 0);
+    for (int i = 0; i < count; i++)
+        EXPECT_OK(weft_group_go(callers, fetch_from, sites[i % site_count]));
+    EXPECT_OK(weft_group_wait(callers));
+    weft_group_free(callers);
+    return (weft_now() - began) / WEFT_SECOND;
+}
+
+SIM_TEST(first_requests_share_http2, 10)
+{
+    set_up("h2", (weft_http_client_options){0});
+    EXPECT_EQ(fetch_at_once(10, &server, 1), 1);
+    EXPECT_EQ(server->connections, 1);
+    EXPECT_EQ(fetch_at_once(25, &server, 1), 1);
+    EXPECT_EQ(server->connections, 3);
+    tear_down();
+}
+
+SIM_TEST(http1_is_not_serialised, 10)
+{
+    set_up("spdy", (weft_http_client_options){0});
+    EXPECT_EQ(fetch_at_once(5, &server, 1), 1);
+    EXPECT(server->connections == 5 && http2.made == 0);
+    tear_down();
+}
+
+SIM_TEST(refused_and_broken_http2, 10)
+{
+    set_up("h2", (weft_http_client_options){0});
+    weft_http_request post = {.method = "POST"};
+    http2.refusals = 3;
+    EXPECT_EQ(fetch_with(NULL, client, server, "/", post).status, 204);
+    http2.refusals = 100;
+    result got = fetch_with(NULL, client, server, "/", post);
+    EXPECT(got.err == WEFT_EREFUSED && !got.info.maybe_processed && http2.opened == 4 + 8);
+
+    http2.refusals = 0;
+    http2.is_broken = true;
+    EXPECT_EQ(fetch_with(NULL, client, server, "/", post).err, WEFT_EHTTP);
+    EXPECT_EQ(fetch_with(NULL, client, server, "/", post).info.version, 11);
+    weft_sleep(NULL, 600 * WEFT_SECOND); /* It outlasts the connections, */
+    EXPECT_EQ(fetch(client, server, "/").info.version, 11);
+    EXPECT_EQ(http2.made, 1);
+    weft_sleep(NULL, 3600 * WEFT_SECOND); /* but not for ever. A GET is sent again at once. */
+    EXPECT_EQ(fetch(client, server, "/").status, 200);
+    EXPECT_EQ(http2.made, 2);
+    tear_down();
+}
+
+SIM_TEST(the_budget_holds_over_many_origins, 20)
+{
+    site *sites[40];
+    for (size_t i = 0; i < COUNT_OF(sites); i++)
+        sites[i] = site_new(answer_in_a_second, NULL);
+    client = client_new((weft_http_client_options){.max_connections = 2, .max_idle = 1});
+    /* The line moves, so nobody gives up, though the last waits for longer than the time-out. */
+    EXPECT_EQ(fetch_at_once(80, sites, COUNT_OF(sites)), 40);
+    weft_sleep(NULL, WEFT_SECOND);
+    int open = 0;
+    for (size_t i = 0; i < COUNT_OF(sites); i++)
+        open += sites[i]->open;
+    EXPECT_EQ(open, 1);
+    weft_http_client_free(client);
+    for (size_t i = 0; i < COUNT_OF(sites); i++)
+        site_free(sites[i]);
+}
+
+static void count_requests(visit *request)
+{
+    reply(request, "yes");
+}
+
+static int fetch_often(weft_ctx *ctx, void *sites)
+{
+    int err = 0;
+    for (int i = 0; i < scaled(100) && !err; i++)
+        err = fetch_from(ctx, ((site **)sites)[i / 3 % 2]);
+    return err;
+}
+
+THREAD_TEST(one_client_serves_all_processors)
+{
+    site *sites[] = {site_new(count_requests, NULL), site_new(count_requests, NULL)};
+    client = client_new((weft_http_client_options){.max_connections = 5});
+    weft_group *callers = weft_group_new(NULL, 0);
+    for (int i = 0; i < 7; i++)
+        EXPECT_OK(weft_group_go(callers, fetch_often, sites));
+    EXPECT_OK(fetch_often(NULL, sites));
+    EXPECT_OK(weft_group_wait(callers));
+    EXPECT_EQ(sites[0]->requests + sites[1]->requests, 8 * scaled(100));
+    weft_group_free(callers);
+    weft_http_client_free(client);
+    site_free(sites[0]);
+    site_free(sites[1]);
+}
+
+static result fetch_trusting(const char *bundle, const char *cert_file)
+{
+    EXPECT_OK(setenv("CURL_CA_BUNDLE", bundle, 1) || setenv("SSL_CERT_FILE", cert_file, 1));
+    client = client_new((weft_http_client_options){0});
+    result got = fetch(client, server, "/");
+    weft_http_client_free(client);
+    return got;
+}
+
+SINGLE_TEST(trust_comes_from_the_environment)
+{
+    weft_tls *tls = new_server((weft_tls_options){0});
+    server = site_new(mirror, tls);
+    const char *right = authority()->file, *wrong = issue(NULL, "stranger", NULL, DAY)->file;
+    result got = fetch_trusting("", right);
+    EXPECT(got.status == 200 && got.info.secured >= got.info.connected);
+    EXPECT_EQ(fetch_trusting(right, wrong).status, 200);
+    got = fetch_trusting("", wrong);
+    EXPECT(got.err == WEFT_EUNTRUSTED && got.info.phase == WEFT_HTTP_HANDSHAKING && !got.info.maybe_processed);
+
+    char error[WEFT_HTTP_ERROR_SIZE];
+    EXPECT_OK(setenv("SSL_CERT_FILE", "/nonexistent/ca.pem", 1));
+    EXPECT_EQ(weft_http_client_new(&(weft_http_client_options){.error = error}, &client), -ENOENT);
+    EXPECT_CONTAINS(error, "SSL_CERT_FILE");
+    site_free(server);
+    weft_tls_free(tls);
+}
