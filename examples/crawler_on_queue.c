@@ -2,6 +2,7 @@
  * The queue is the coordinator. It also backs off without holding a worker, and slows down for a host that asks. */
 #include "pages.h"
 #include <stdio.h>
+#include <weft/url.h>
 
 static int crawl(weft_ctx *ctx, weft_item *item, void *pages)
 {
@@ -20,9 +21,11 @@ static void report(const weft_item *item, int result, void *pages)
 
 static int add_by_host(weft_queue *queue, char *url)
 {
-    char host[256] = "";
-    (void)sscanf(url, "%*[^:]://%255[^/?#]", host);
-    return weft_queue_add(NULL, queue, host, url);
+    weft_url *parsed;
+    bool is_valid = weft_url_parse(url, NULL, 0, &parsed, NULL) == 0; /* if not, its attempt fails */
+    int err = weft_queue_add(NULL, queue, is_valid ? parsed->host : "", url);
+    weft_url_free(parsed);
+    return err;
 }
 
 int main(int argc, char **argv)

@@ -4,10 +4,10 @@
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <weft/curl.h>
+#include <weft/http.h>
 
 struct pages {
-    weft_curl *client;
+    weft_http_client *client;
     weft_mutex mutex; /* guards the rest */
     sqlite3 *db;
     sqlite3_stmt *insert;
@@ -16,8 +16,9 @@ struct pages {
 struct pages *pages_open(const char *database)
 {
     struct pages *pages = calloc(1, sizeof *pages);
-    if (!pages || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(pages->client = weft_curl_new(NULL))) {
-        (void)fputs("cannot set up libcurl\n", stderr);
+    char error[WEFT_HTTP_ERROR_SIZE] = "out of memory";
+    if (!pages || weft_http_client_new(&(weft_http_client_options){.error = error}, &pages->client) != 0) {
+        (void)fprintf(stderr, "cannot make an HTTP client: %s\n", error);
         free(pages);
         return NULL;
     }
@@ -35,45 +36,38 @@ void pages_close(struct pages *pages)
 {
     sqlite3_finalize(pages->insert);
     sqlite3_close(pages->db);
-    weft_curl_free(pages->client);
-    curl_global_cleanup();
+    weft_http_client_free(pages->client);
     free(pages);
 }
 
-struct tally {
-    long words;
-    bool in_word;
-};
-
-static size_t count_words(const char *bytes, size_t size, size_t count, void *arg)
+static int count_words(weft_ctx *ctx, weft_http_response *response, long *words)
 {
-    struct tally *tally = arg;
-    for (size_t i = 0; i < size * count; i++) {
-        bool in_word = !isspace((unsigned char)bytes[i]);
-        tally->words += in_word && !tally->in_word;
-        tally->in_word = in_word;
+    char text[4096];
+    bool in_word = false;
+    size_t size;
+    int err;
+    while ((err = weft_http_read(ctx, response, text, sizeof text, &size)) == 0 && size) {
+        for (size_t i = 0; i < size; i++) {
+            *words += !in_word && !isspace((unsigned char)text[i]);
+            in_word = !isspace((unsigned char)text[i]);
+        }
     }
-    return size * count;
+    return err;
 }
 
-static int download(weft_ctx *ctx, weft_curl *client, const char *url, struct tally *tally)
+static int download(weft_ctx *ctx, weft_http_client *client, const char *url, long *words)
 {
-    CURL *easy = curl_easy_init();
-    if (!easy)
-        return PAGE_UNAVAILABLE;
-    curl_easy_setopt(easy, CURLOPT_URL, url);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT, 30L);
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, count_words);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, tally);
-    int err = weft_curl_perform(ctx, client, easy);
-    long status = 0;
-    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_cleanup(easy);
+    weft_http_response *response;
+    int err = weft_http_get(ctx, client, url, &response);
+    int status = err ? 0 : weft_http_status(response);
+    if (status == 200)
+        err = count_words(ctx, response, words);
+    weft_http_response_free(response);
 
-    if (err < 0)
-        return err;
     if (status == 429)
         return PAGE_THROTTLED;
+    if (err == WEFT_EURL || err == WEFT_ENOHOST)
+        return PAGE_MISSING;
     if (err || status >= 500)
         return PAGE_UNAVAILABLE;
     return status == 200 ? 0 : PAGE_MISSING;
@@ -94,7 +88,11 @@ static int save(struct pages *pages, const char *url, long words)
 
 int pages_crawl(weft_ctx *ctx, struct pages *pages, const char *url)
 {
-    struct tally tally = {0};
-    int err = download(ctx, pages->client, url, &tally);
-    return err ? err : save(pages, url, tally.words);
+    long words = 0;
+    weft_ctx *limited = weft_ctx_with_timeout(ctx, 30 * WEFT_SECOND); /* also for a page that never ends */
+    int err = download(limited, pages->client, url, &words);
+    weft_ctx_free(limited);
+    if (weft_ctx_err(ctx))
+        return weft_ctx_err(ctx);
+    return err ? err : save(pages, url, words);
 }
