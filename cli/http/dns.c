@@ -1,33 +1,19 @@
-/* Each look-up has a c-ares channel of its own: nothing is shared, and ending one disturbs no other. */
 #include "http/dns.h"
 
 #include "base/memory.h"
 #include "base/strbuf.h"
 #include "http/dns_pace.h"
 
-#include <sys/select.h> /* which ares.h needs */
-
-#include <ares.h>
-#include <arpa/inet.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
-#include <unistd.h>
 #include <weft/weft.h>
 
-enum {
-    NEW_LOOK_UPS = 256, /* at once, so that a burst fits the resolver's receive buffer */
-    FIRST_TRY_MS = 2000,
-    TRIES = 2,
-    MAX_ADDRESSES = 16,
-};
-
-/* A look-up that takes longer is no longer new, and makes room for another. */
-#define SLOW_LOOK_UP (500 * WEFT_MS)
+/* The pauses before asking again for IPv4 addresses that failed: this one, and then twice as long. */
+#define FIRST_PAUSE (250 * WEFT_MS)
+enum { PAUSES = 2 };
 
 struct resolver {
-    const char *servers;
-    weft_duration limit;
-    weft_sem *new_look_ups;
+    weft_resolver *for_hosts; /* Without a cache: hosts keep their addresses, and an answer must show that DNS works. */
+    weft_resolver *for_client;
     weft_mutex turn; /* held while waiting for the pace */
     weft_time last_start;
 
@@ -36,150 +22,9 @@ struct resolver {
     char *good_name; /* the latest that was found */
 };
 
-typedef struct {
-    weft_sem *slot; /* that it holds until `slow_from` */
-    weft_time slow_from;
-    int epoll;
-    bool ended;
-    int status;
-    strbuf addresses;
-} look_up;
-
-static void on_socket(void *arg, ares_socket_t fd, int readable, int writable)
+static void wait_for_pace(weft_ctx *ctx, void *arg)
 {
-    const look_up *search = arg;
-    struct epoll_event event = {.events = (readable ? EPOLLIN : 0) | (writable ? EPOLLOUT : 0), .data.fd = fd};
-    epoll_ctl(search->epoll, EPOLL_CTL_DEL, fd, NULL);
-    if (event.events)
-        epoll_ctl(search->epoll, EPOLL_CTL_ADD, fd, &event);
-}
-
-static void add_addresses(strbuf *list, const struct ares_addrinfo_node *node, int family)
-{
-    for (int count = 0; node && count < MAX_ADDRESSES; node = node->ai_next) {
-        if (node->ai_family != family)
-            continue;
-        char text[INET6_ADDRSTRLEN];
-        const void *address = family == AF_INET
-                                  ? (const void *)&((const struct sockaddr_in *)node->ai_addr)->sin_addr
-                                  : (const void *)&((const struct sockaddr_in6 *)node->ai_addr)->sin6_addr;
-        inet_ntop(family, address, text, sizeof text);
-        strbuf_printf(list, family == AF_INET ? "%s%s" : "%s[%s]", list->length ? "," : "", text);
-        count++;
-    }
-}
-
-static void on_answer(void *arg, int status, int timeouts, struct ares_addrinfo *answer)
-{
-    (void)timeouts;
-    look_up *search = arg;
-    search->ended = true;
-    search->status = status;
-    if (!answer)
-        return;
-    add_addresses(&search->addresses, answer->nodes, AF_INET);
-    add_addresses(&search->addresses, answer->nodes, AF_INET6);
-    ares_freeaddrinfo(answer);
-}
-
-static int open_channel(const resolver *dns, look_up *search, ares_channel *channel)
-{
-    struct ares_options options = {
-        .timeout = FIRST_TRY_MS, .tries = TRIES, .sock_state_cb = on_socket, .sock_state_cb_data = search};
-    /* The system's search domains mean nothing to other servers. */
-    int chosen = ARES_OPT_TIMEOUTMS | ARES_OPT_TRIES | ARES_OPT_SOCK_STATE_CB | (dns->servers ? ARES_OPT_DOMAINS : 0);
-    int status = ares_init_options(channel, &options, chosen);
-    if (status != ARES_SUCCESS || !dns->servers)
-        return status;
-    status = ares_set_servers_ports_csv(*channel, dns->servers);
-    if (status != ARES_SUCCESS)
-        ares_destroy(*channel);
-    return status;
-}
-
-static void free_slot(look_up *search)
-{
-    if (search->slot)
-        weft_sem_release(search->slot, 1);
-    search->slot = NULL;
-}
-
-static void wait_and_process(weft_ctx *ctx, ares_channel channel, look_up *search)
-{
-    if (weft_now() >= search->slow_from)
-        free_slot(search);
-    struct timeval longest = {.tv_usec = SLOW_LOOK_UP / WEFT_US};
-    struct timeval room;
-    const struct timeval *left = ares_timeout(channel, &longest, &room);
-    weft_ctx *bounded = weft_ctx_with_timeout(ctx, left->tv_sec * WEFT_SECOND + left->tv_usec * WEFT_US);
-    weft_fd_wait(bounded, search->epoll, WEFT_READABLE);
-    weft_ctx_free(bounded);
-
-    struct epoll_event event = {0};
-    epoll_wait(search->epoll, &event, 1, 0);
-    ares_process_fd(channel, event.events & ~EPOLLOUT ? event.data.fd : ARES_SOCKET_BAD,
-                    event.events & EPOLLOUT ? event.data.fd : ARES_SOCKET_BAD);
-}
-
-static int ask(weft_ctx *ctx, const resolver *dns, const char *name, int family, look_up *search)
-{
-    ares_channel channel;
-    search->ended = false;
-    if (open_channel(dns, search, &channel) != ARES_SUCCESS)
-        return -EAGAIN;
-    struct ares_addrinfo_hints hints = {.ai_family = family, .ai_socktype = SOCK_STREAM, .ai_flags = ARES_AI_NOSORT};
-    ares_getaddrinfo(channel, name, NULL, &hints, on_answer, search);
-    while (!search->ended && !weft_ctx_err(ctx))
-        wait_and_process(ctx, channel, search);
-    int err = search->ended ? 0 : weft_ctx_err(ctx);
-    ares_destroy(channel);
-    if (err || search->addresses.length)
-        return err;
-    bool definite = search->status == ARES_SUCCESS || search->status == ARES_ENOTFOUND ||
-                    search->status == ARES_ENODATA || search->status == ARES_EBADNAME;
-    return definite ? WEFT_ENOHOST : search->status == ARES_ETIMEOUT ? -ETIMEDOUT : -EAGAIN;
-}
-
-/* c-ares reports a socket that it could not open as a server that did not answer. */
-static bool lacks_descriptors(int any)
-{
-    int spare = dup(any);
-    if (spare >= 0)
-        close(spare);
-    return spare < 0;
-}
-
-/* Frees the slot of `search`. */
-static int find(weft_ctx *ctx, const resolver *dns, const char *name, look_up search, char **addresses)
-{
-    weft_ctx *bounded = weft_ctx_with_timeout(ctx, dns->limit);
-    search.slow_from = weft_now() + SLOW_LOOK_UP;
-    search.epoll = epoll_create1(EPOLL_CLOEXEC);
-    int err = search.epoll < 0 ? -EMFILE : ask(bounded, dns, name, AF_UNSPEC, &search);
-    /* Of the two families' answers c-ares reports the later, so "no IPv6 address" can hide a failure for IPv4. */
-    if (err == WEFT_ENOHOST)
-        err = ask(bounded, dns, name, AF_INET, &search);
-    if (err == WEFT_ENOHOST)
-        err = ask(bounded, dns, name, AF_INET6, &search);
-    if (err == -EAGAIN && lacks_descriptors(search.epoll))
-        err = -EMFILE;
-    if (search.epoll >= 0)
-        close(search.epoll);
-    free_slot(&search);
-    weft_ctx_free(bounded);
-    if (err)
-        strbuf_free(&search.addresses);
-    *addresses = search.addresses.data;
-    return err == WEFT_EDEADLINE && !weft_ctx_err(ctx) ? -ETIMEDOUT : err;
-}
-
-static bool is_temporary(int err)
-{
-    return err == -EAGAIN || err == -ETIMEDOUT;
-}
-
-static void wait_for_pace(weft_ctx *ctx, resolver *dns)
-{
+    resolver *dns = arg;
     weft_mutex_lock(&dns->turn);
     weft_mutex_lock(&dns->lock);
     weft_time due = dns->last_start + dns_pace_interval(&dns->pace, weft_now());
@@ -187,6 +32,11 @@ static void wait_for_pace(weft_ctx *ctx, resolver *dns)
     weft_sleep(ctx, due - weft_now());
     dns->last_start = weft_now();
     weft_mutex_unlock(&dns->turn);
+}
+
+static bool is_temporary(int err)
+{
+    return err == WEFT_EDNS || err == -ETIMEDOUT;
 }
 
 /* Some names always fail. The resolver itself is at fault only if it also fails for one that it has just found. */
@@ -198,9 +48,8 @@ static bool is_overloaded(weft_ctx *ctx, resolver *dns, weft_time began)
     weft_mutex_unlock(&dns->lock);
     if (!control)
         return is_known;
-    char *addresses;
-    bool fails = is_temporary(find(ctx, dns, control, (look_up){0}, &addresses));
-    free(addresses);
+    weft_resolved found;
+    bool fails = is_temporary(weft_resolver_refresh(ctx, dns->for_hosts, control, &found));
     free(control);
     weft_mutex_lock(&dns->lock);
     if (fails)
@@ -209,17 +58,26 @@ static bool is_overloaded(weft_ctx *ctx, resolver *dns, weft_time began)
     return fails;
 }
 
-int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, bool urgent, char **addresses)
+static bool misses_ipv4(const weft_resolved *found)
 {
-    if (urgent)
-        return find(ctx, dns, name, (look_up){0}, addresses);
-    *addresses = NULL;
-    int err = weft_sem_acquire(ctx, dns->new_look_ups, 1);
-    if (err)
-        return err;
-    wait_for_pace(ctx, dns);
+    return found->is_partial && !weft_ip_is_v4(found->addresses);
+}
+
+/* Many machines cannot reach an IPv6 address, so one that stands alone by accident is a last resort. */
+static int find(weft_ctx *ctx, resolver *dns, const char *name, weft_resolved *found)
+{
+    int err = weft_resolver_look_up(ctx, dns->for_hosts, name, found);
+    for (int i = 0; !err && misses_ipv4(found) && i < PAUSES; i++) {
+        weft_sleep(ctx, FIRST_PAUSE << i);
+        err = weft_resolver_look_up(ctx, dns->for_hosts, name, found);
+    }
+    return err;
+}
+
+static int find_and_learn(weft_ctx *ctx, resolver *dns, const char *name, weft_resolved *found)
+{
     weft_time began = weft_now();
-    err = find(ctx, dns, name, (look_up){.slot = dns->new_look_ups}, addresses);
+    int err = find(ctx, dns, name, found);
     if (err && err != WEFT_ENOHOST)
         return is_temporary(err) && is_overloaded(ctx, dns, began) ? -EBUSY : err;
     weft_mutex_lock(&dns->lock);
@@ -228,6 +86,31 @@ int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, bool urgent
         replace(&dns->good_name, copy_of(name));
     weft_mutex_unlock(&dns->lock);
     return err;
+}
+
+static char *list_of(const weft_resolved *found)
+{
+    strbuf list = {0};
+    for (size_t i = 0; i < found->count; i++) {
+        const weft_ip *ip = &found->addresses[i];
+        char text[WEFT_ADDRESS_SIZE];
+        strbuf_printf(&list, weft_ip_is_v4(ip) ? "%s%s" : "%s[%s]", i ? "," : "", weft_ip_format(ip, text));
+    }
+    return list.data;
+}
+
+int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, bool urgent, char **addresses)
+{
+    weft_resolved found;
+    int err =
+        urgent ? weft_resolver_refresh(ctx, dns->for_hosts, name, &found) : find_and_learn(ctx, dns, name, &found);
+    *addresses = err ? NULL : list_of(&found);
+    return err == WEFT_EDNS ? -EAGAIN : err;
+}
+
+weft_resolver *resolver_shared(resolver *dns)
+{
+    return dns->for_client;
 }
 
 void resolver_reset_pace(resolver *dns)
@@ -240,22 +123,22 @@ void resolver_reset_pace(resolver *dns)
 resolver *resolver_new(const char *servers, weft_duration limit)
 {
     resolver *dns = allocate(sizeof *dns);
-    *dns = (resolver){.servers = servers, .limit = limit, .new_look_ups = allocated(weft_sem_new(NEW_LOOK_UPS))};
-    ares_library_init(ARES_LIB_INIT_ALL);
-    ares_channel trial;
-    if (servers && open_channel(dns, NULL, &trial) != ARES_SUCCESS) {
-        resolver_free(dns);
-        return NULL;
-    }
-    if (servers)
-        ares_destroy(trial);
-    return dns;
+    *dns = (resolver){0};
+    weft_resolver_options options = {.servers = servers, .timeout = limit, .pace = wait_for_pace, .user = dns};
+    int err = weft_resolver_new(&options, &dns->for_client);
+    options.cache_size = -1;
+    if (!err)
+        err = weft_resolver_new(&options, &dns->for_hosts);
+    if (err != -EINVAL)
+        return allocated(err ? NULL : dns);
+    resolver_free(dns);
+    return NULL;
 }
 
 void resolver_free(resolver *dns)
 {
-    ares_library_cleanup();
-    weft_sem_free(dns->new_look_ups);
+    weft_resolver_free(dns->for_hosts);
+    weft_resolver_free(dns->for_client);
     free(dns->good_name);
     free(dns);
 }
