@@ -4,11 +4,11 @@ add_subdirectory(input)
 add_subdirectory(store)
 
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
-                  jansson libcares libcrypto libcurl>=7.80 libpcre2-8 libpsl zlib)
+                  jansson libcrypto libcurl>=7.80 libpcre2-8 libpsl zlib)
 file(GLOB sources CONFIGURE_DEPENDS crawl/*.c host/*.c http/*.c model/link.c model/request.c options/*.c report/*.c run/*.c
      schedule/*.c)
 add_library(weft_fetcher STATIC ${sources})
-target_link_libraries(weft_fetcher PUBLIC weft_input weft_markup weft_store weft::curl_static PkgConfig::PROGRAM_LIBRARIES)
+target_link_libraries(weft_fetcher PUBLIC weft_input weft_markup weft_store weft::http_static weft::curl_static PkgConfig::PROGRAM_LIBRARIES)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(weft_program ${sources})
