@@ -40,6 +40,13 @@ void weft__h2_fail(weft__h2 *self, weft__h2_failure failure)
     }
 }
 
+void weft__h2_fail_as_broken(weft__h2 *self)
+{
+    const char *problem = self->has_settings ? "the server broke the HTTP/2 protocol"
+                                             : "the server agreed to HTTP/2, and does not speak it";
+    weft__h2_fail(self, (weft__h2_failure){WEFT_EHTTP, problem, .avoid_http2 = true});
+}
+
 static bool is_alive(weft__connection *connection)
 {
     weft__h2 *self = (weft__h2 *)connection;

@@ -46,6 +46,7 @@ static void on_settings(weft__h2 *self)
 
 static void on_goaway(weft__h2 *self, const nghttp2_goaway *frame)
 {
+    self->has_goaway = true;
     self->blamed |= blames_http2(self, frame->error_code);
     weft__h2_retire(self);
     for (weft__h2_stream *stream = self->streams; stream; stream = stream->next)
@@ -108,9 +109,7 @@ static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, v
     /* Only nghttp2 sends one, when the server has broken the protocol. */
     if (frame->hd.type == NGHTTP2_GOAWAY) {
         self->saying_goodbye = true;
-        const char *problem = self->has_settings ? "the server broke the HTTP/2 protocol"
-                                                 : "the server agreed to HTTP/2, and does not speak it";
-        weft__h2_fail(self, (weft__h2_failure){WEFT_EHTTP, problem, .avoid_http2 = true});
+        weft__h2_fail_as_broken(self);
     }
     bool of_request = frame->hd.type == NGHTTP2_HEADERS || frame->hd.type == NGHTTP2_DATA;
     weft__h2_stream *stream = of_request ? find(self, frame->hd.stream_id) : NULL;
@@ -175,7 +174,7 @@ static int configure(weft__h2 *self, nghttp2_session_callbacks *callbacks, nghtt
     nghttp2_option_set_no_auto_window_update(options, 1);
     nghttp2_option_set_no_http_messaging(options, 1); /* answer.c judges the fields, more tolerantly. */
     nghttp2_option_set_max_reserved_remote_streams(options, 0);
-    nghttp2_option_set_max_send_header_block_length(options, SIZE_MAX);
+    nghttp2_option_set_max_send_header_block_length(options, INT32_MAX); /* The server decides what is too large. */
     nghttp2_option_set_max_continuations(options, 8 + self->head_limit / LEAST_CONTINUATION);
     const nghttp2_settings_entry settings[] = {{NGHTTP2_SETTINGS_ENABLE_PUSH, 0},
                                                {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, WEFT__H2_FIRST_WINDOW}};

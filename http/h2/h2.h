@@ -78,7 +78,7 @@ typedef struct weft__h2 {
     size_t busy;              /* How many of them are held. */
     size_t growth;            /* Of all the held streams' windows. */
     unsigned resets;
-    bool has_settings, has_answered;
+    bool has_settings, has_answered, has_goaway;
     bool blamed;              /* The server's GOAWAY said that one side broke HTTP/2. */
     weft__h2_failure failure; /* Once it is set, the session gets no more calls. */
 
@@ -102,6 +102,7 @@ typedef struct weft__h2 {
 bool weft__h2_is_retired(const weft__h2 *self);
 void weft__h2_retire(weft__h2 *self); /* It takes no new streams, and finishes those that it has. */
 void weft__h2_fail(weft__h2 *self, weft__h2_failure failure); /* Ends it, with all its streams. */
+void weft__h2_fail_as_broken(weft__h2 *self);
 
 /* io.c */
 void weft__h2_attend(weft__h2 *self);   /* Starts or wakes the tasks that the latest changes need. */

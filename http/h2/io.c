@@ -27,6 +27,9 @@ static void fail_in_nghttp2(weft__h2 *self, ssize_t code)
 /* An alert of TLS, such as the demand for a certificate, says nothing about HTTP/2, and would come again. */
 static void fail_in_socket(weft__h2 *self, int err)
 {
+    /* nghttp2 has found a protocol error, and the writer has not come to its GOAWAY yet. */
+    if (!self->has_goaway && !nghttp2_session_check_request_allowed(self->session))
+        weft__h2_fail_as_broken(self);
     bool lost = err != WEFT_ETLS && err != -ENOMEM;
     weft__h2_failure failure = {err, weft_tls_strerror(self->socket, err), .unanswered = lost,
                                 .avoid_http2 = lost && (self->blamed || !self->has_settings)};
