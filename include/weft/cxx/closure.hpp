@@ -28,7 +28,7 @@ namespace weft::detail
 class closure_block
 {
   public:
-    static constexpr size_t largest = 256, alignment = 16;
+    static constexpr size_t largest = 256, alignment = alignof(void *);
 
     /* Not inline, so that the caller cannot keep the address of the thread's variable across a wait. */
     __attribute__((__noinline__)) static void *allocate(size_t size)
@@ -38,24 +38,24 @@ class closure_block
 #else
         static thread_local cursor own;
 #endif
-        size = (size + alignment - 1) / alignment * alignment;
+        size = sizeof(closure_block *) + (size + alignment - 1) / alignment * alignment;
         if (own.used + size > block_size) {
             own.retire();
-            own.block = new (::operator new(block_size, std::align_val_t(block_size))) closure_block;
-            own.used = header_size;
+            own.block = new closure_block;
+            own.used = 0;
         }
         own.closures++;
-        return reinterpret_cast<char *>(own.block) + std::exchange(own.used, own.used + size);
+        char *place = own.block->bytes_ + std::exchange(own.used, own.used + size);
+        return new (place) closure_block *(own.block) + 1;
     }
 
     static void release(void *closure) noexcept
     {
-        char *place = static_cast<char *>(closure);
-        reinterpret_cast<closure_block *>(place - reinterpret_cast<uintptr_t>(place) % block_size)->add(-1);
+        static_cast<closure_block **>(closure)[-1]->add(-1);
     }
 
   private:
-    static constexpr size_t block_size = 8192, header_size = 64; /* the count has a cache line to itself */
+    static constexpr size_t block_size = 8192;
 
     struct cursor {
         closure_block *block = nullptr;
@@ -78,11 +78,12 @@ class closure_block
     {
         /* Pairs with itself: whoever frees the block comes after every use of it. */
         if (live_.fetch_add(count, std::memory_order_acq_rel) + count == 0)
-            ::operator delete(this, std::align_val_t(block_size));
+            delete this;
     }
 
     /* Negative until the thread retires the block, and adds the number of closures that it cut. */
     std::atomic<long> live_{0};
+    char bytes_[block_size]; /* closures, each behind a pointer to the block */
 };
 
 template <class F> constexpr bool fits_in_pointer = std::is_trivially_copyable_v<F> && sizeof(F) <= sizeof(void *);
