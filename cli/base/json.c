@@ -35,12 +35,12 @@ static int add_piece(const char *data, size_t size, void *to)
 
 static bool needs_no_escape(strview text)
 {
-    bool plain = true;
     for (size_t i = 0; i < text.length; i++) {
         unsigned char byte = (unsigned char)text.data[i];
-        plain &= byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\')
+            return false;
     }
-    return plain;
+    return true;
 }
 
 bool add_json_string(strbuf *to, strview text)
@@ -59,17 +59,8 @@ bool add_json_string(strbuf *to, strview text)
     return true;
 }
 
-void add_json_name(strbuf *to, const char *name)
+void add_json_text_value(strbuf *to, const char *text)
 {
-    char *end = strbuf_room(to, strlen(name) + sizeof ",\"\":");
-    end = stpcpy(end, end[-1] == '{' ? "\"" : ",\"");
-    end = stpcpy(stpcpy(end, name), "\":");
-    strbuf_resize(to, (size_t)(end - to->data));
-}
-
-void add_json_text(strbuf *to, const char *name, const char *text)
-{
-    add_json_name(to, name);
     if (!text) {
         strbuf_add_string(to, "null");
     } else if (!add_json_string(to, strview_of(text))) {
@@ -80,7 +71,7 @@ void add_json_text(strbuf *to, const char *name, const char *text)
 }
 
 /* By hand, since printf() would take longer than the rest of a record. */
-void add_json_number(strbuf *to, const char *name, int64_t number)
+void add_json_number_value(strbuf *to, int64_t number)
 {
     char digits[sizeof "-9223372036854775808"];
     size_t start = sizeof digits;
@@ -91,7 +82,6 @@ void add_json_number(strbuf *to, const char *name, int64_t number)
     } while (rest);
     if (number < 0)
         digits[--start] = '-';
-    add_json_name(to, name);
     strbuf_add(to, digits + start, sizeof digits - start);
 }
 

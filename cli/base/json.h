@@ -18,14 +18,37 @@ bool add_json_string(strbuf *to, strview text);
  *  past it. */
 strview next_json_string(const char **rest);
 
-/* Members of the object that `to` ends in, with a comma where one is due. `name` needs no escaping. */
+/** NULL is null. Other text is written as copy_as_utf8() gives it. */
+void add_json_text_value(strbuf *to, const char *text);
+void add_json_number_value(strbuf *to, int64_t number);
+
+/* Members of the object that `to` ends in, with a comma where one is due. `name` needs no escaping. These are inline so
+ * that a literal name is copied in one move. */
 
 /** For a value that the caller adds next. */
-void add_json_name(strbuf *to, const char *name);
+__attribute__((always_inline)) static inline void add_json_name(strbuf *to, const char *name)
+{
+    size_t length = strlen(name);
+    char *end = strbuf_room(to, length + sizeof ",\"\":");
+    if (end[-1] != '{')
+        *end++ = ',';
+    *end++ = '"';
+    end = stpcpy(mempcpy(end, name, length), "\":");
+    to->length = (size_t)(end - to->data);
+}
 
-/** NULL is null. Other text is written as copy_as_utf8() gives it. */
-void add_json_text(strbuf *to, const char *name, const char *text);
-void add_json_number(strbuf *to, const char *name, int64_t number);
+__attribute__((always_inline)) static inline void add_json_text(strbuf *to, const char *name, const char *text)
+{
+    add_json_name(to, name);
+    add_json_text_value(to, text);
+}
+
+__attribute__((always_inline)) static inline void add_json_number(strbuf *to, const char *name, int64_t number)
+{
+    add_json_name(to, name);
+    add_json_number_value(to, number);
+}
+
 void add_json_flag(strbuf *to, const char *name, bool flag);
 
 #endif

@@ -8,21 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *strbuf_room(strbuf *buffer, size_t size)
+void strbuf_grow(strbuf *buffer, size_t size)
 {
-    if (!buffer->data || buffer->length + size >= buffer->capacity) {
-        buffer->capacity = 2 * buffer->length + size + 128;
-        buffer->data = allocated(realloc(buffer->data, buffer->capacity));
-        buffer->data[buffer->length] = '\0';
-    }
-    return buffer->data + buffer->length;
-}
-
-void strbuf_resize(strbuf *buffer, size_t length)
-{
-    buffer->length = length;
-    if (buffer->data)
-        buffer->data[length] = '\0';
+    buffer->capacity = 2 * buffer->length + size + 128;
+    buffer->data = allocated(realloc(buffer->data, buffer->capacity));
+    buffer->data[buffer->length] = '\0';
 }
 
 void strbuf_drop_front(strbuf *buffer, size_t size)
@@ -31,19 +21,6 @@ void strbuf_drop_front(strbuf *buffer, size_t size)
         return;
     memmove(buffer->data, buffer->data + size, buffer->length - size);
     strbuf_resize(buffer, buffer->length - size);
-}
-
-void strbuf_add(strbuf *buffer, const char *data, size_t size)
-{
-    char *room = strbuf_room(buffer, size);
-    if (size > 0)
-        memcpy(room, data, size);
-    strbuf_resize(buffer, buffer->length + size);
-}
-
-void strbuf_add_string(strbuf *buffer, const char *string)
-{
-    strbuf_add(buffer, string, strlen(string));
 }
 
 void strbuf_add_percent_encoded(strbuf *buffer, char byte)

@@ -8,6 +8,7 @@
 typedef struct {
     int64_t request;
     int64_t host, position; /**< Where it waits. */
+    int64_t previous;       /**< The position before its own at that host, if the store wants to know. */
     unsigned roles;         /**< Of its page, in a crawl. */
 } claim_id;
 

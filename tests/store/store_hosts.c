@@ -31,6 +31,20 @@ STORE_TEST(a_job_is_finished_once_every_lease_has_ended)
     EXPECT_EQ(last_outlook.hosts_set_aside, 0);
 }
 
+STORE_TEST(requests_between_finished_ones_stay_pending)
+{
+    read_list("list", "a/1 b/1 a/2 a/3 b/2 a/4 a/5 b/3 a/6");
+    claim_all();
+    const char *finished[] = {"a/5", "b/3", "a/1", "a/4", "b/1", "a/2"};
+    for (size_t i = 0; i < sizeof finished / sizeof *finished; i++)
+        finish(finished[i], OUTCOME_OK);
+    commit();
+    next_run();
+    look(9);
+    EXPECT_STR(claim_from("a", 9), "a/3 a/6");
+    EXPECT_STR(claim_from("b", 9), "b/2");
+}
+
 STORE_TEST(a_held_host_is_refilled_once)
 {
     read_list("list", "a/1 b/1 c/1");

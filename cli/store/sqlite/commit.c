@@ -43,36 +43,6 @@ void sql_load_tallies(sqlite_store *self)
     update_totals(self);
 }
 
-/* An empty `final_url` stands for the request's own. */
-static void add_answer(sqlite_store *self, int64_t request, const char *url, const result *ending)
-{
-    const char *final_url = ending->final_url && strcmp(ending->final_url, url) == 0 ? "" : ending->final_url;
-    SQL_RUN(self, "INSERT INTO answers VALUES (?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itiiiittttttb",
-            request, outcome_name(ending->outcome), (int64_t)ending->status, (int64_t)ending->attempts, ending->bytes,
-            ending->elapsed_ms, final_url, ending->content_type, ending->cause, ending->error, ending->path,
-            ending->sha256, ending->body, ending->body_size);
-}
-
-#define SELECT_ROWS "SELECT url, given, line, input, referrer FROM entries WHERE "
-
-void sql_record(sqlite_store *self, int64_t request, const result *ending)
-{
-    const char *sql =
-        self->may_have_repeats ? SELECT_ROWS "id = ?1 UNION ALL " SELECT_ROWS "repeats = ?1" : SELECT_ROWS "id = ?1";
-    sqlite3_stmt *rows = sql_query(self, sql, "i", request);
-    int64_t count = 0;
-    for (; sql_next(self, rows); count++) {
-        const char *url = sql_text(rows, 0);
-        const char *given = sql_text(rows, 1);
-        if (url)
-            add_answer(self, request, url, ending);
-        self->sink.take(self->sink.arg, &(record){given ? given : url, sqlite3_column_int64(rows, 2), sql_text(rows, 3),
-                                                  ending, sql_text(rows, 4)});
-    }
-    sql_tally(self, OUTCOME_PENDING, NULL, -count);
-    sql_tally(self, ending->outcome, ending->cause, count);
-}
-
 static void reopen(sqlite_store *self, int64_t request)
 {
     sqlite3_stmt *old = sql_query(self,
@@ -87,7 +57,7 @@ static void reopen(sqlite_store *self, int64_t request)
     int64_t host = sqlite3_column_int64(old, 3);
     sqlite3_reset(old);
     SQL_RUN(self, "DELETE FROM answers WHERE request = ?", "i", request);
-    sql_enqueue(self, host, request);
+    sql_enqueue(self, &(claim_id){.request = request, .host = host}, 1);
 }
 
 static void apply(sqlite_store *self, const batch *changes)
@@ -103,12 +73,7 @@ static void apply(sqlite_store *self, const batch *changes)
         SQL_RUN(self, "INSERT OR IGNORE INTO sites VALUES (?)", "t", *origin);
     sql_add_links(self, changes->starts.items, changes->starts.count);
     sql_add_links(self, changes->links.items, changes->links.count);
-    FOR_EACH (ended, changes->results) {
-        sql_dequeue(self, ended->id);
-        sql_record(self, ended->id.request, &ended->ending);
-        if (self->may_have_redirects)
-            sql_pass_on(self, ended->id.request, &ended->ending);
-    }
+    sql_add_results(self, changes->results.items, changes->results.count);
     FOR_EACH (redirect, changes->redirects)
         sql_add_redirect(self, redirect);
     FOR_EACH (id, changes->postponed)

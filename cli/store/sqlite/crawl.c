@@ -76,6 +76,7 @@ static int64_t add_link(sqlite_store *self, page source, const link_target *targ
 void sql_add_links(sqlite_store *self, const link_change *links, size_t count)
 {
     page source = {0};
+    self->may_have_pages |= count > 0;
     for (size_t i = 0; i < count; i++) {
         int64_t request = links[i].source.request;
         if (i == 0 || request != links[i - 1].source.request)
@@ -118,7 +119,7 @@ static bool admit(sqlite_store *self, int64_t id)
             "itit", request, sql_text(row, 0), host, sql_text(row, 4));
     sql_tally(self, OUTCOME_PENDING, NULL, 1);
     if (known.outcome == OUTCOME_PENDING)
-        sql_enqueue(self, host, request);
+        sql_enqueue(self, &(claim_id){.request = request, .host = host}, 1);
     else
         sql_record(self, request, &known);
     sqlite3_reset(row);
@@ -218,7 +219,7 @@ void sql_add_redirect(sqlite_store *self, const link_change *redirect)
     int64_t id = redirect->source.request;
     page source = page_of_request(self, id);
     int64_t awaited = 0;
-    sql_dequeue(self, redirect->source);
+    sql_dequeue(self, &redirect->source, 1);
     if (source.hops < MAX_REDIRECTS || page_at(self, redirect->target.url).id) {
         int64_t target = add_link(self, source, &redirect->target, 0);
         include_if_site_has_moved(self, target);

@@ -48,10 +48,8 @@ static void change_backlog(sqlite_store *self, cached_host *host, int change)
         save_backlog(self, host);
 }
 
-void sql_enqueue(sqlite_store *self, int64_t host_id, int64_t request)
+static void note_new_request(sqlite_store *self, int64_t host_id)
 {
-    self->positions = request > self->positions ? request : self->positions + 1;
-    SQL_RUN(self, "INSERT INTO pending VALUES (?1, ?2, nullif(?3, ?2))", "iii", host_id, self->positions, request);
     cached_host *host = sql_cached_host(self, host_id);
     change_backlog(self, host, 1);
     if (host->state == HOST_UNKNOWN)
@@ -63,10 +61,24 @@ void sql_enqueue(sqlite_store *self, int64_t host_id, int64_t request)
     host->state = HOST_READY;
 }
 
-void sql_dequeue(sqlite_store *self, claim_id id)
+void sql_enqueue(sqlite_store *self, const claim_id *requests, size_t count)
 {
-    SQL_RUN(self, "DELETE FROM pending WHERE host = ? AND position = ?", "ii", id.host, id.position);
-    change_backlog(self, sql_cached_host(self, id.host), -1);
+    for (const claim_id *each = requests; each < requests + count; each++) {
+        self->positions = each->request > self->positions ? each->request : self->positions + 1;
+        sql_add_arguments(self, "iii", each->host, self->positions, each->request);
+        note_new_request(self, each->host);
+    }
+    sql_run_arguments(self, "INSERT OR FAIL INTO pending SELECT a, b, nullif(c, b) FROM arguments");
+}
+
+void sql_dequeue(sqlite_store *self, const claim_id *requests, size_t count)
+{
+    if (count == 1)
+        SQL_RUN(self, "DELETE FROM pending WHERE host = ? AND position = ?", "ii", requests->host, requests->position);
+    else
+        SQL_RUN(self, "DELETE FROM pending WHERE host = ? AND position BETWEEN ? AND ?", "iii", requests->host,
+                requests->position, requests[count - 1].position);
+    change_backlog(self, sql_cached_host(self, requests->host), -(int)count);
 }
 
 static void release(sqlite_store *self, const host_note *note)

@@ -81,20 +81,23 @@ outlook sqlite_look(store *store, const look_query *query)
     return found;
 }
 
+#define SELECT_PENDING(roles)                                                 \
+    "SELECT position, entries.id, entries.url, " roles " FROM pending"        \
+    " CROSS JOIN entries ON entries.id = coalesce(pending.request, position)" \
+    " WHERE pending.host = ? AND position > ? ORDER BY position"
+
 static void claim_one(sqlite_store *self, claim *asked, size_t index, request_visitor *visit, void *arg)
 {
-    sqlite3_stmt *next = sql_query(self,
-                                   "SELECT position, entries.id, entries.url, roles FROM pending"
-                                   " CROSS JOIN entries ON entries.id = coalesce(pending.request, position)"
-                                   " LEFT JOIN pages ON pages.request = entries.id"
-                                   " WHERE pending.host = ? AND position > ? ORDER BY position",
-                                   "ii", asked->host, asked->cursor.waiting);
+    const char *sql = self->may_have_pages ? SELECT_PENDING("(SELECT roles FROM pages WHERE request = entries.id)")
+                                           : SELECT_PENDING("0");
+    sqlite3_stmt *next = sql_query(self, sql, "ii", asked->host, asked->cursor.waiting);
     for (size_t found = 0; found < asked->count && sql_next(self, next); found++) {
-        asked->cursor.waiting = sqlite3_column_int64(next, 0);
         claim_id id = {.request = sqlite3_column_int64(next, 1),
                        .host = asked->host,
-                       .position = asked->cursor.waiting,
+                       .position = sqlite3_column_int64(next, 0),
+                       .previous = asked->cursor.waiting,
                        .roles = (unsigned)sqlite3_column_int(next, 3)};
+        asked->cursor.waiting = id.position;
         visit(arg, index, id, sql_text(next, 2), NULL);
     }
     sqlite3_reset(next);

@@ -88,6 +88,8 @@ static void connect_to_file(sqlite_store *self)
     int code =
         sqlite3_open_v2(uri.data, &self->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL);
     if (code == SQLITE_OK)
+        code = sql_define_arguments(self);
+    if (code == SQLITE_OK)
         sql_watch(self);
     else
         store_fail(&self->base, "cannot open the database %s: %s", self->path, sqlite3_errstr(code));
@@ -121,6 +123,7 @@ static void load(sqlite_store *self)
     sql_reset_hosts(self); /* the file's lock says that no earlier holder is alive */
     self->pass = SQL_RUN(self, "SELECT pass FROM job", "");
     self->positions = SQL_RUN(self, "SELECT positions FROM job", "");
+    self->may_have_pages = SQL_RUN(self, "SELECT 1 FROM pages", "");
     self->may_have_redirects = SQL_RUN(self, "SELECT 1 FROM redirects", "");
     self->may_have_repeats = SQL_RUN(self, "SELECT 1 FROM entries WHERE repeats > 0", "");
     sql_commit(self);

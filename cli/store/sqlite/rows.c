@@ -62,26 +62,41 @@ static void add_repeat(sqlite_store *self, const input_row *row)
     sql_emit(self, id, (record_sink){count_and_pass_on, self});
 }
 
-/* Returns its id, or 0 if the job has a request for that URL. */
-static int64_t add_request(sqlite_store *self, const input_row *row, int64_t host)
+/* Makes requests of the rows whose URLs are new, and gives those their ids in `requests`. */
+static void add_requests(sqlite_store *self, const row_change *rows, size_t count, claim_id *requests)
 {
-    return SQL_INSERT(self,
-                      "INSERT OR IGNORE INTO entries (url, host, given, list, line, input, pass)"
-                      " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                      "titiiti", row->url, host, strcmp(row->given, row->url) ? row->given : NULL, self->list,
-                      row->line, row->columns, self->pass);
+    int64_t first = SQL_RUN(self, "SELECT max(id) FROM entries", "") + 1;
+    for (size_t i = 0; i < count; i++) {
+        const input_row *row = &rows[i].row;
+        if (!row->url)
+            continue;
+        requests[i].host = sql_host(self, row->host, HOST_READY);
+        sql_add_arguments(self, "ititit", first + (int64_t)i, row->url, requests[i].host,
+                          strcmp(row->given, row->url) ? row->given : NULL, row->line, row->columns);
+    }
+    SQL_RUN(self,
+            "INSERT OR IGNORE INTO entries (id, url, host, given, line, input, list, pass)"
+            " SELECT a, b, c, d, e, f, ?, ? FROM arguments",
+            "ii", self->list, self->pass);
+    self->arguments.count = 0;
+    for (sqlite3_stmt *ids = sql_query(self, "SELECT id FROM entries WHERE id >= ?", "i", first); sql_next(self, ids);)
+        requests[sqlite3_column_int64(ids, 0) - first].request = sqlite3_column_int64(ids, 0);
 }
 
-static void add_row(sqlite_store *self, const input_row *row)
+/* Takes up to MAX_ARGUMENT_ROWS of one list. */
+static void add_some(sqlite_store *self, const row_change *rows, size_t count)
 {
-    int64_t host = row->url ? sql_host(self, row->host, HOST_READY) : 0;
-    int64_t request = host ? add_request(self, row, host) : 0;
-    if (request) {
-        sql_enqueue(self, host, request);
-        sql_tally(self, OUTCOME_PENDING, NULL, 1);
-    } else {
-        add_repeat(self, row);
+    claim_id requests[MAX_ARGUMENT_ROWS] = {0};
+    add_requests(self, rows, count, requests);
+    size_t made = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (requests[i].request)
+            requests[made++] = requests[i];
+        else
+            add_repeat(self, &rows[i].row);
     }
+    sql_enqueue(self, requests, made);
+    sql_tally(self, OUTCOME_PENDING, NULL, (int64_t)made);
 }
 
 static void begin_list(sqlite_store *self, const char *name)
@@ -111,11 +126,16 @@ void sql_add_rows(sqlite_store *self, const batch *changes)
         self->is_reading = true;
         SQL_RUN(self, "UPDATE job SET pass = ?, pass_is_open = 1", "i", self->pass);
     }
+    const row_change *rows = changes->rows.items;
     for (size_t list = 0, next = 0; list <= changes->lists.count; list++) {
         if (list)
             begin_list(self, changes->lists.items[list - 1]);
-        for (; next < changes->rows.count && changes->rows.items[next].list == list; next++)
-            add_row(self, &changes->rows.items[next].row);
+        while (next < changes->rows.count && rows[next].list == list) {
+            size_t first = next;
+            while (next < changes->rows.count && rows[next].list == list && next - first < MAX_ARGUMENT_ROWS)
+                next++;
+            add_some(self, rows + first, next - first);
+        }
     }
     if (changes->ends_pass && self->is_reading)
         remove_stale_rows(self);

@@ -13,6 +13,8 @@ enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
     RECENT_PAGES = 8192,
     CACHED_HOSTS = 32768, /* 2.5 MB, of which a job touches as much as it has hosts */
+    MAX_ARGUMENT_ROWS = 256,
+    MAX_ARGUMENTS = 13,
 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
@@ -46,6 +48,17 @@ typedef struct {
 } cached_host;
 
 typedef struct {
+    char type; /* as for sql_query() */
+    int64_t number;
+    const char *data;
+} sql_value;
+
+typedef struct {
+    size_t count;
+    sql_value rows[MAX_ARGUMENT_ROWS][MAX_ARGUMENTS];
+} sql_arguments;
+
+typedef struct {
     store base;
     sqlite3 *db;
     char *path;
@@ -55,6 +68,7 @@ typedef struct {
         const char *sql;
         sqlite3_stmt *prepared;
     } statements[STATEMENT_SLOTS]; /* by the address of their text */
+    sql_arguments arguments;
 
     _Atomic weft_time began; /* the operation under way; WEFT_FOREVER between operations */
     bool is_selecting;       /* an interruption then loses nothing, and is no failure */
@@ -63,7 +77,7 @@ typedef struct {
 
     record_sink sink; /* of the commit under way */
     int64_t pass, list, positions;
-    bool is_reading, may_have_redirects, may_have_repeats;
+    bool is_reading, may_have_pages, may_have_redirects, may_have_repeats;
     VECTOR(tally) tallies;
 
     VECTOR(int64_t) refilled;         /* hosts that have gained requests while leased, since the last look */
@@ -115,12 +129,30 @@ static inline char *sql_text(sqlite3_stmt *statement, int column)
 /** The wall clock, as Unix time in milliseconds. */
 int64_t sql_now(void);
 
+/* arguments.c. The table `arguments` has the columns a to m, and rowids from 0. Whoever fills it empties it. A
+ * statement that changes many rows says OR FAIL or OR IGNORE, or SQLite would keep a journal to undo that statement
+ * alone. */
+
+/** Returns SQLite's code. */
+int sql_define_arguments(sqlite_store *self);
+
+/** Adds a row, of at most MAX_ARGUMENT_ROWS. `types` and the values are as for sql_query(). */
+void sql_add_arguments(sqlite_store *self, const char *types, ...);
+
+/** Runs `sql`, a literal, unless the table is empty, and then empties it. */
+void sql_run_arguments(sqlite_store *self, const char *sql);
+
 /* commit.c */
 
 void sqlite_commit(store *store, const batch *changes, record_sink sink);
 
 void sql_load_tallies(sqlite_store *self);
 void sql_tally(sqlite_store *self, outcome which, const char *cause, int64_t rows);
+
+/* results.c */
+
+/** Takes the requests out of the queue, records their results, and passes those on. */
+void sql_add_results(sqlite_store *self, const result_change *results, size_t count);
 
 /** Stores the result of a request, counts its rows, and gives out their records. */
 void sql_record(sqlite_store *self, int64_t request, const result *ending);
@@ -135,8 +167,11 @@ void sql_add_rows(sqlite_store *self, const batch *changes);
 /** The id of a host, which is added in `state` if it is new. */
 int64_t sql_host(sqlite_store *self, const char *name, int state);
 
-void sql_enqueue(sqlite_store *self, int64_t host_id, int64_t request);
-void sql_dequeue(sqlite_store *self, claim_id id);
+/** Takes up to MAX_ARGUMENT_ROWS, of which only the request and the host are set. */
+void sql_enqueue(sqlite_store *self, const claim_id *requests, size_t count);
+
+/** The requests are neighbours in the queue of one host, and in its order. */
+void sql_dequeue(sqlite_store *self, const claim_id *requests, size_t count);
 
 void sql_note_host(sqlite_store *self, const host_note *note);
 

@@ -1,0 +1,82 @@
+/* Storing results, and giving out the records of their rows. */
+#include "store/sqlite/sqlite.h"
+
+#include <string.h>
+
+#define SELECT_ROWS "SELECT arguments.rowid, url, given, line, input, referrer FROM arguments CROSS JOIN entries ON "
+
+/* Also finds out which of the requests ended at their own URL. */
+static void emit_rows(sqlite_store *self, const result_change *results, size_t count, bool *has_stayed)
+{
+    for (size_t i = 0; i < count; i++)
+        sql_add_arguments(self, "i", results[i].id.request);
+    const char *sql =
+        self->may_have_repeats ? SELECT_ROWS "id = a UNION ALL " SELECT_ROWS "repeats = a" : SELECT_ROWS "id = a";
+    for (sqlite3_stmt *rows = sql_query(self, sql, ""); sql_next(self, rows);) {
+        int index = sqlite3_column_int(rows, 0);
+        const result *ending = &results[index].ending;
+        const char *url = sql_text(rows, 1);
+        const char *given = sql_text(rows, 2);
+        if (url)
+            has_stayed[index] = ending->final_url && strcmp(ending->final_url, url) == 0;
+        self->sink.take(self->sink.arg, &(record){given ? given : url, sqlite3_column_int64(rows, 3), sql_text(rows, 4),
+                                                  ending, sql_text(rows, 5)});
+        sql_tally(self, OUTCOME_PENDING, NULL, -1);
+        sql_tally(self, ending->outcome, ending->cause, 1);
+    }
+    self->arguments.count = 0;
+}
+
+/* An empty `final_url` stands for the request's own. */
+static void record_some(sqlite_store *self, const result_change *results, size_t count)
+{
+    bool has_stayed[MAX_ARGUMENT_ROWS] = {0};
+    emit_rows(self, results, count, has_stayed);
+    for (size_t i = 0; i < count; i++) {
+        const result *ending = &results[i].ending;
+        sql_add_arguments(self, "itiiiittttttb", results[i].id.request, outcome_name(ending->outcome),
+                          (int64_t)ending->status, (int64_t)ending->attempts, ending->bytes, ending->elapsed_ms,
+                          has_stayed[i] ? "" : ending->final_url, ending->content_type, ending->cause, ending->error,
+                          ending->path, ending->sha256, ending->body, ending->body_size);
+    }
+    sql_run_arguments(
+        self, "INSERT OR FAIL INTO answers SELECT a, b, nullif(c, 0), d, e, f, g, h, i, j, k, l, m FROM arguments");
+}
+
+void sql_record(sqlite_store *self, int64_t request, const result *ending)
+{
+    record_some(self, &(result_change){{.request = request}, *ending}, 1);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const claim_id *a = left;
+    const claim_id *b = right;
+    return a->host != b->host ? (a->host > b->host) - (a->host < b->host)
+                              : (a->position > b->position) - (a->position < b->position);
+}
+
+/* Requests that were claimed one after the other leave the queue together. */
+static void dequeue_all(sqlite_store *self, const result_change *results, size_t count)
+{
+    claim_id *ids = allocated(reallocarray(NULL, count, sizeof *ids));
+    for (size_t i = 0; i < count; i++)
+        ids[i] = results[i].id;
+    qsort(ids, count, sizeof *ids, compare_places);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && ids[end].host == ids[first].host && ids[end].previous == ids[end - 1].position)
+            end++;
+        sql_dequeue(self, &ids[first], end - first);
+    }
+    free(ids);
+}
+
+void sql_add_results(sqlite_store *self, const result_change *results, size_t count)
+{
+    if (count)
+        dequeue_all(self, results, count);
+    for (size_t done = 0; done < count; done += MAX_ARGUMENT_ROWS)
+        record_some(self, results + done, count - done < MAX_ARGUMENT_ROWS ? count - done : MAX_ARGUMENT_ROWS);
+    for (size_t i = 0; i < count && self->may_have_redirects; i++)
+        sql_pass_on(self, results[i].id.request, &results[i].ending);
+}
