@@ -112,7 +112,7 @@ static bool are_all_outside(const leads *found)
 static bool has_credential(const settings *chosen, const char *url)
 {
     clean_url parts;
-    bool found = url_clean(url, NULL, &parts) && credential_is_in_play(chosen, parts.text, parts.host);
+    bool found = url_resolve(url, NULL, &parts) && credential_is_in_play(chosen, parts.text, parts.host);
     url_free(&parts);
     return found;
 }

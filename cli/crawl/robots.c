@@ -27,7 +27,13 @@ static bool stays_in_pattern(unsigned char byte)
 /* A URL is encoded already, so bare bytes past ASCII match nothing. A pattern has to escape * and $ to mean them. */
 static bool stays_in_url(unsigned char byte)
 {
-    return byte < 0x80 && byte != '*' && byte != '$';
+    return byte < 0x80 && byte != '*' && byte != '$' && byte != '%';
+}
+
+/* The URL Standard escapes these in one part of a URL and not in another, so both spellings are the same. */
+static bool is_sometimes_escaped(unsigned char byte)
+{
+    return byte && strchr("'^`{}", byte);
 }
 
 /* Adds a pattern or a path in the form in which they are compared. Bytes past ASCII are not escaped, to save room. */
@@ -38,7 +44,8 @@ static void add_normal_form(strbuf *out, strview text, spelling how, bool (*stay
         bool plain = stays(byte);
         if (byte == '%' && end - at > 2 && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
             byte = (unsigned char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
-            plain = byte >= 0x80 || (how == DECODE_UNRESERVED && byte && (isalnum(byte) || strchr("-._~", byte)));
+            plain = byte >= 0x80 || is_sometimes_escaped(byte) ||
+                    (how == DECODE_UNRESERVED && byte && (isalnum(byte) || strchr("-._~", byte)));
             at += 2;
         }
         if (plain)

@@ -175,15 +175,16 @@ bool scope_takes(scope *bounds, const char *url)
 leads scope_judge(scope *bounds, const char *url, const references *found, unsigned roles)
 {
     clean_url own;
-    clean_url base = {0};
-    url_clean(url, NULL, &own);
+    clean_url named = {0};
+    url_resolve(url, NULL, &own);
     if (found->base)
-        url_clean(found->base, url, &base);
+        url_clean(found->base, url, &named);
+    weft_url *base = url_parsed(named.text ? named.text : url);
     leads all = {.targets = allocate((found->count + 1) * sizeof(link_target))};
     for (size_t i = 0; i < found->count; i++) {
         const char *written = found->items[i];
         clean_url target;
-        if (url_clean_link(written, base.text ? &base : &own, &target)) {
+        if (url_resolve(written, base, &target)) {
             all.targets[all.count++] = judge(bounds, target, roles);
         } else if (!target.other_scheme && is_utf8(strview_of(written))) {
             all.targets[all.count++] =
@@ -191,6 +192,7 @@ leads scope_judge(scope *bounds, const char *url, const references *found, unsig
         }
     }
     url_free(&own);
-    url_free(&base);
+    url_free(&named);
+    weft_url_free(base);
     return all;
 }

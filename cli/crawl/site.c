@@ -8,27 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static strview host_in(const char *url)
-{
-    const char *authority = strstr(url, "//") + 2;
-    const char *end = strchrnul(authority, '/');
-    const char *at_sign = memrchr(authority, '@', (size_t)(end - authority));
-    const char *host = at_sign ? at_sign + 1 : authority;
-    return (strview){host, (size_t)(end - host)};
-}
-
-char *origin_of_url(const char *url)
-{
-    strview host = host_in(url);
-    return formatted("%.*s://%.*s", (int)strcspn(url, ":"), url, (int)host.length, host.data);
-}
-
-char *host_of_url(const char *url)
-{
-    strview host = host_in(url);
-    return allocated(strndup(host.data, host.length));
-}
-
 /* Without a port, or a dot at the end. */
 static char *name_of_url(const char *url)
 {

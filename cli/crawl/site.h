@@ -1,14 +1,8 @@
-/* The parts of a cleaned URL that say whose it is. The caller frees each string. Safe on any fiber. */
+/* Whose a cleaned URL, or an origin, is. The caller frees each string. Safe on any fiber. */
 #ifndef WEFT_CLI_CRAWL_SITE_H
 #define WEFT_CLI_CRAWL_SITE_H
 
-#include <stdbool.h>
-
-/** "https://www.example.com:8443", without a default port. These calls take it in place of a URL, too. */
-char *origin_of_url(const char *url);
-
-/** "www.example.com:8443". So http and https on their default ports are one host. */
-char *host_of_url(const char *url);
+#include "model/url.h"
 
 /** The origin with "www." put before its name, or taken away. */
 char *twin_of_url(const char *url);

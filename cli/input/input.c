@@ -88,10 +88,9 @@ input_status input_next(input *in, input_row *row)
     strbuf_resize(&in->columns, 0);
     if (!in->format->next(in))
         return finish(in);
+    url_free(&in->url);
     if (in->problem.length == 0)
-        url_clean_next(strbuf_string(&in->given), &in->url);
-    else
-        url_free(&in->url);
+        url_clean(strbuf_string(&in->given), NULL, &in->url);
     *row = (input_row){.line = in->line,
                        .given = strbuf_string(&in->given),
                        .url = in->url.text,

@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_INPUT_INPUT_H
 #define WEFT_CLI_INPUT_INPUT_H
 
-#include "input/url.h"
+#include "model/url.h"
 
 #include <jansson.h>
 #include <stddef.h>

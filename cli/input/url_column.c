@@ -1,7 +1,7 @@
 #include "input/url_column.h"
 
 #include "base/memory.h"
-#include "input/url.h"
+#include "model/url.h"
 
 #include <ctype.h>
 #include <stdlib.h>

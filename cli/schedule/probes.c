@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "http/route.h"
-#include "input/url.h"
+#include "model/url.h"
 
 #include <limits.h>
 #include <stdlib.h>

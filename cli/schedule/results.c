@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "http/resend.h"
 #include "http/saved_body.h"
-#include "input/url.h"
+#include "model/url.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "schedule/state.h"
 
 #include "base/memory.h"
-#include "input/url.h"
+#include "model/url.h"
 
 #include <stdlib.h>
 #include <string.h>

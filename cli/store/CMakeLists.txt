@@ -24,7 +24,7 @@ file(CONFIGURE OUTPUT sql.c CONTENT "${sql}")
 
 file(GLOB sources CONFIGURE_DEPENDS *.c postgres/*.c sqlite/*.c)
 add_library(weft_store STATIC ${sources} ../model/result.c "${CMAKE_CURRENT_BINARY_DIR}/sql.c")
-target_link_libraries(weft_store PUBLIC weft_base weft::weft_static PRIVATE PkgConfig::STORE_LIBRARIES)
+target_link_libraries(weft_store PUBLIC weft_base weft::weft_static PRIVATE weft_input PkgConfig::STORE_LIBRARIES)
 
 # gcc counts `store *store` as shadowing its type.
 target_compile_options(weft_store PUBLIC "$<$<C_COMPILER_ID:GNU>:-Wno-shadow;-Wshadow=local>")

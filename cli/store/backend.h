@@ -38,6 +38,8 @@ typedef enum {
     QUERY_CAUSES,         /* outcome, cause, rows */
     QUERY_HOSTS,          /* a limit: name, all hosts, rows, and then the rows of each outcome up to skipped */
     QUERY_UNADMITTED,     /* pages */
+    QUERY_OLD_ROWS,       /* given, url, host, problem; this and the next are empty unless the job was of format 1 */
+    QUERY_OLD_PAGES,      /* url, host */
     /* The sum of 1 for failed, 2 for without a file, 4 for without a body, 8 for with a file and 16 for skipped:
      * request, version, rows, url, outcome, status, attempts, final_url, cause, path, '' if there is a body */
     QUERY_FINISHED,
@@ -72,6 +74,7 @@ struct store {
     const store_backend *backend;
     weft_ctx *patience;
     char *error;
+    struct spellings *spellings;
     totals rows;
     bool pass_is_open, more_to_admit;
     bool is_late; /* a commit has ended after patience did */

@@ -1,5 +1,7 @@
 #include "store/changes.h"
 
+#include "store/spellings.h"
+
 #include <string.h>
 
 enum { FULL_SIZE = 4 << 20 }; /* two batches are alive at a time, and PostgreSQL's is copied twice to be sent */
@@ -65,6 +67,7 @@ static named_bytes keep_named(batch *changes, const char *name, strview bytes)
 
 static link_change keep_link(batch *changes, claim_id source, link_target target)
 {
+    target = spellings_of_link(changes->spellings, &target);
     target.url = keep(changes, target.url);
     target.host = keep(changes, target.host);
     target.cause = keep(changes, target.cause);
@@ -99,11 +102,11 @@ void batch_begin_list(batch *changes, const char *name)
 
 void batch_add_row(batch *changes, const input_row *row)
 {
-    input_row copy = *row;
+    input_row copy = spellings_of_row(changes->spellings, row);
     copy.given = keep(changes, row->given);
-    copy.url = row->url && strcmp(row->url, row->given) == 0 ? copy.given : keep(changes, row->url);
-    copy.host = keep(changes, row->host);
-    copy.problem = keep(changes, row->problem);
+    copy.url = copy.url && strcmp(copy.url, copy.given) == 0 ? copy.given : keep(changes, copy.url);
+    copy.host = keep(changes, copy.host);
+    copy.problem = keep(changes, copy.problem);
     copy.columns = keep(changes, row->columns);
     ADD(changes, rows) = (row_change){changes->lists.count, copy};
 }

@@ -57,9 +57,10 @@ struct batch {
     bool ends_pass, abandons_pass;
     VECTOR(host_note) notes;
 
-    size_t count, full_count; /* of changes */
-    size_t size;              /* of their strings */
-    arena strings;            /* all but those of results */
+    const struct spellings *spellings; /* the store's */
+    size_t count, full_count;          /* of changes */
+    size_t size;                       /* of their strings */
+    arena strings;                     /* all but those of results */
 };
 
 batch *batch_new(size_t full_count);

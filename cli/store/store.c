@@ -2,6 +2,7 @@
 #include "store/backend.h"
 
 #include "store/postgres/url.h"
+#include "store/spellings.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,12 +11,16 @@
 store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode)
 {
     const store_backend *backend = is_postgres_url(location) ? &postgres_backend : &sqlite_backend;
-    return backend->open(patience, location, name ? name : "default", mode);
+    store *opened = backend->open(patience, location, name ? name : "default", mode);
+    if (!opened->error && (mode == STORE_WRITE || mode == STORE_CREATE))
+        opened->spellings = spellings_load(opened, mode == STORE_CREATE);
+    return opened;
 }
 
 void store_close(store *store, bool destroy)
 {
     store->backend->close(store, destroy);
+    spellings_free(store->spellings);
     free(store->error);
     free(store);
 }
@@ -46,7 +51,9 @@ bool store_is_shared(const store *store)
 
 batch *store_new_batch(const store *store)
 {
-    return batch_new(store->backend->full_batch);
+    batch *changes = batch_new(store->backend->full_batch);
+    changes->spellings = store->spellings;
+    return changes;
 }
 
 static bool ignore_record(void *arg, const record *row)

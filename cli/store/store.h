@@ -16,7 +16,7 @@ typedef struct store store;
 typedef enum {
     STORE_READ,    /**< A snapshot of an existing job, which may be running. */
     STORE_WRITE,   /**< An existing job. */
-    STORE_CREATE,  /**< The same, or a new one. */
+    STORE_CREATE,  /**< The same, or a new one, for a command that may add rows. */
     STORE_SCRATCH, /**< A new one, which need not survive a power cut. */
 } store_mode;
 

@@ -1,17 +1,17 @@
 /* A page, which is read whole and in pieces. Its links are then resolved. */
 #include "markup/html.h"
-#include "input/url.h"
 #include "markup.h"
+#include "model/url.h"
 
 static void check_link(const char *written, const clean_url *base)
 {
-    clean_url quick;
-    clean_url thorough;
-    bool is_valid = url_clean_link(written, base, &quick);
-    assert(is_valid == url_clean(written, base->text, &thorough));
-    assert(!is_valid || strcmp(quick.text, thorough.text) == 0);
-    url_free(&quick);
-    url_free(&thorough);
+    clean_url url;
+    clean_url again;
+    if (!url_clean(written, base->text, &url))
+        return;
+    assert(url_resolve(url.text, NULL, &again) && strcmp(url.text, again.text) == 0);
+    url_free(&url);
+    url_free(&again);
 }
 
 static void resolve(void *base, const markup_link *link)

@@ -34,7 +34,7 @@ SINGLE_TEST(entries_are_cleaned_once)
         {"<https://a.test/x>", "https://a.test/x", "a.test:443"},
         {"\"https://a.test/x\"", "https://a.test/x", "a.test:443"},
         {"https://a.test/a b/é?q=c d+é", "https://a.test/a%20b/%C3%A9?q=c%20d+%C3%A9", "a.test:443"},
-        {"https://a.test/a%20b%2f/100%", "https://a.test/a%20b%2f/100%25", "a.test:443"},
+        {"https://a.test/a%20b%2f/100%", "https://a.test/a%20b%2f/100%", "a.test:443"},
         {"https://a.test/a/../b/./c?d/../e", "https://a.test/b/c?d/../e", "a.test:443"},
         {"https://a.test/a,b;c//d", "https://a.test/a,b;c//d", "a.test:443"},
         {"BÜCHER.test/x", "https://xn--bcher-kva.test/x", "xn--bcher-kva.test:443"},
@@ -42,6 +42,9 @@ SINGLE_TEST(entries_are_cleaned_once)
         {"http://☃.test", "http://xn--n3h.test/", "xn--n3h.test:80"},
         {"http:\\\\a.test\\x?\\", "http://a.test/x?\\", "a.test:80"},
         {"http://b%C3%BCcher.test", "http://xn--bcher-kva.test/", "xn--bcher-kva.test:80"},
+        {"https:/a.test/x", "https://a.test/x", "a.test:443"},
+        {"http:///a.test/x/%2e%2E/{y}?it's", "http://a.test/%7By%7D?it%27s", "a.test:80"},
+        {"http://[0:0::FFFF:1.2.3.4]", "http://[::ffff:102:304]/", "[::ffff:102:304]:80"},
         {"http://Me:p@ss@a.test/", "http://Me:p%40ss@a.test/", "a.test:80"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -69,7 +72,7 @@ SINGLE_TEST(unusable_entries_say_why)
         {"tel:911", "not http"},
         {"ftp://a.test/", "not http"},
         {"file:///tmp/x", "not http"},
-        {"http:/a.test", "://"},
+        {"http:x", "://"},
         {"http://", "no host"},
         {"http:///x", "no host"},
         {"https://https://a.test", "host name"},
@@ -166,49 +169,4 @@ SINGLE_TEST(whatever_is_accepted_is_plain_ascii_and_stable)
         strbuf_free(&text);
     }
     EXPECT_GT(accepted, scaled(30000));
-}
-
-static void add_random_path(strbuf *text, uint64_t *seed)
-{
-    static const char *const parts[] = {"a", "B-1_", "c.html", "/",   "/", "../", "../", "./",
-                                        ".", "..",   "?",      "%2e", ":", " ",   "é",   "\\"};
-    for (size_t left = random_below(seed, 6); left > 0; left--)
-        strbuf_add_string(text, parts[random_below(seed, random_below(seed, 2) ? 7 : COUNT_OF(parts))]);
-}
-
-/* Frees both. */
-static void expect_same(clean_url *got, clean_url *expected)
-{
-    EXPECT_STR(got->text ? got->text : got->problem, expected->text ? expected->text : expected->problem);
-    EXPECT_STR(got->host ? got->host : "", expected->host ? expected->host : "");
-    url_free(got);
-    url_free(expected);
-}
-
-SINGLE_TEST(a_link_or_a_next_row_is_cleaned_like_any_url)
-{
-    static const char *const origins[] = {"http://localhost/", "http://localhost:8/", "https://me:pw@LOCALHOST.:8/"};
-    uint64_t seed = 1;
-    for (int round = 0; round < scaled(30000); round++) {
-        strbuf page = {0};
-        strbuf written = {0};
-        strbuf_add_string(&page, origins[random_below(&seed, COUNT_OF(origins))]);
-        add_random_path(&page, &seed);
-        add_random_path(&written, &seed);
-        clean_url base;
-        clean_url expected;
-        clean_url got;
-        EXPECT(url_clean(page.data, NULL, &base));
-        bool is_valid = url_clean(strbuf_string(&written), base.text, &expected);
-        EXPECT_EQ(url_clean_link(strbuf_string(&written), &base, &got), is_valid);
-        expect_same(&got, &expected);
-
-        strbuf_set(&written, strview_of(origins[random_below(&seed, COUNT_OF(origins))]));
-        add_random_path(&written, &seed);
-        is_valid = url_clean(written.data, NULL, &expected);
-        EXPECT_EQ(url_clean_next(written.data, &base), is_valid);
-        expect_same(&base, &expected);
-        strbuf_free(&page);
-        strbuf_free(&written);
-    }
 }

@@ -10,6 +10,9 @@ DROP TYPE IF EXISTS weft.batch, weft.new_row, weft.trail, weft.redirect, weft.li
 
 ALTER TABLE weft.jobs ADD more_to_admit boolean NOT NULL DEFAULT false;
 
+ALTER TABLE weft.jobs ADD has_old_spellings boolean NOT NULL DEFAULT false; -- see spellings.h
+UPDATE weft.jobs SET has_old_spellings = true;
+
 ALTER TABLE weft.lists ADD pass integer; -- the latest that read it again
 
 ALTER TABLE weft.workers

@@ -27,6 +27,8 @@ bool pg_load_standing(postgres_store *self)
     return finished;
 }
 
+#define IS_OLD "(SELECT has_old_spellings FROM weft.jobs WHERE id = $1)"
+
 /* $1 is the job. */
 static const char *const queries[QUERY_COUNT] = {
     [QUERY_SETTINGS] = "SELECT name, value FROM weft.settings WHERE job = $1 ORDER BY position",
@@ -52,6 +54,10 @@ static const char *const queries[QUERY_COUNT] = {
                     ") AS h (name, hosts, rows, pending, ok, broken, unverified, skipped)"
                     " ORDER BY rows - ok DESC, rows DESC, name COLLATE \"C\" LIMIT $2",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM weft.pages WHERE job = $1 AND request IS NULL",
+    [QUERY_OLD_ROWS] = "SELECT e.url, q.url, (SELECT name FROM weft.hosts WHERE id = q.host), problem"
+                       " FROM weft.entries e LEFT JOIN LATERAL (SELECT url, host FROM weft.requests"
+                       "  WHERE id = e.request LIMIT 1) AS q ON true WHERE job = $1 AND list > 0 AND " IS_OLD,
+    [QUERY_OLD_PAGES] = "SELECT url, host FROM weft.pages WHERE job = $1 AND verdict <> 'invalid' AND " IS_OLD,
     [QUERY_FINISHED] = "SELECT request, a.xmin::text::bigint, rows, (SELECT url FROM weft.requests WHERE id = request),"
                        " outcome, status, attempts, final_url, cause, path, CASE WHEN body IS NOT NULL THEN '' END"
                        " FROM (SELECT request, count(*) AS rows FROM weft.entries WHERE job = $1 GROUP BY 1) AS e"

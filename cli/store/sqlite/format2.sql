@@ -15,6 +15,10 @@ UPDATE hosts SET backlog = (SELECT count(*) FROM pending WHERE host = hosts.id) 
 CREATE INDEX hosts_by_state ON hosts (state, rest_ends, backlog DESC) WHERE state > 0;
 CREATE INDEX hosts_resting ON hosts (rest_ends) WHERE rest_ends > 0;
 
+-- See spellings.h.
+ALTER TABLE job ADD has_old_spellings INTEGER NOT NULL DEFAULT 0;
+UPDATE job SET has_old_spellings = EXISTS (SELECT 1 FROM entries) OR EXISTS (SELECT 1 FROM pages);
+
 -- The latest pass that read the list again.
 ALTER TABLE lists ADD pass INTEGER;
 

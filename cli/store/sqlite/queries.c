@@ -25,6 +25,10 @@ static const char *const queries[QUERY_COUNT] = {
                     " FROM results WHERE host IS NOT NULL"
                     " GROUP BY host ORDER BY sum(outcome <> 'ok') DESC, 3 DESC, 1 LIMIT ?",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM pages WHERE request IS NULL",
+    [QUERY_OLD_ROWS] = "SELECT coalesce(e.given, e.url), r.url, name, e.problem FROM job CROSS JOIN entries AS e"
+                       " LEFT JOIN entries AS r ON r.id = coalesce(e.repeats, e.id)"
+                       " LEFT JOIN hosts ON hosts.id = r.host WHERE has_old_spellings AND e.list > 0",
+    [QUERY_OLD_PAGES] = "SELECT url, host FROM job CROSS JOIN pages WHERE has_old_spellings AND verdict <> 'invalid'",
     [QUERY_FINISHED] = "SELECT request, 0, 1 + (SELECT count(*) FROM entries WHERE repeats = request), url, outcome,"
                        " status, attempts, iif(final_url = '', url, final_url), cause, path,"
                        " iif(typeof(body) = 'null', NULL, '')"
