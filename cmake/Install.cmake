@@ -15,7 +15,7 @@ function(weft_install_library name)
 endfunction()
 
 set(further_libraries curl http posix tls)
-set(further_headers_http cookies http_client http_debug http_server resolver url)
+set(further_headers_http cookies http_client http_debug http_server ip proxy resolver url)
 string(JOIN | further_headers ${further_libraries} ${further_headers_http})
 
 weft_install_library(weft weft_shared weft_static)
