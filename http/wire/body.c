@@ -52,34 +52,49 @@ static int end_line(const weft__body *body, char c, int lf_state, int otherwise)
     return c == '\r' ? lf_state : otherwise;
 }
 
-static int next_state(const weft__body *body, char c)
+static int in_size_line(const weft__body *body, char c)
+{
+    if (body->state <= SIZE && hex_value(c) >= 0)
+        return body->left > INT64_MAX / 16 ? INVALID : SIZE;
+    if (body->state == SIZE_START)
+        return INVALID;
+    if (!body->strict || c == ';')
+        return end_line(body, c, SIZE_LF, EXTENSION);
+    if (body->state == EXTENSION)
+        return end_line(body, c, SIZE_LF, weft__is_field_value(&c, 1) ? EXTENSION : INVALID);
+    if (weft__is_blank(c))
+        return BLANKS;
+    return body->state == SIZE ? end_line(body, c, SIZE_LF, INVALID) : INVALID;
+}
+
+/* Even a lenient trailer needs its colon. Otherwise a size that was misread as 0 would drop the rest of the body. */
+static int in_trailer(const weft__body *body, char c)
 {
     bool strict = body->strict;
-    int state = body->state;
-    switch (state) {
+    if (body->state == TRAILER_VALUE)
+        return end_line(body, c, TRAILER_LF, !strict || weft__is_field_value(&c, 1) ? TRAILER_VALUE : INVALID);
+    int in_name = (strict ? weft__is_token(&c, 1) : c != '\r' && c != '\n') ? TRAILER_NAME : INVALID;
+    if (body->state == TRAILER_NAME)
+        return c == ':' ? TRAILER_VALUE : in_name;
+    return end_line(body, c, LAST_LF, !strict && (weft__is_blank(c) || c == ':') ? TRAILER_VALUE : in_name);
+}
+
+static int next_state(const weft__body *body, char c)
+{
+    switch (body->state) {
     case SIZE_START:
     case SIZE:
-        if (hex_value(c) >= 0)
-            return body->left > INT64_MAX / 16 ? INVALID : SIZE;
-        if (state == SIZE_START)
-            return INVALID;
-        return end_line(body, c, SIZE_LF, c == ';' ? EXTENSION : weft__is_blank(c) ? BLANKS : INVALID);
     case BLANKS:
-        if (weft__is_blank(c))
-            return BLANKS;
-        return c == ';' ? EXTENSION : strict ? INVALID : end_line(body, c, SIZE_LF, EXTENSION);
     case EXTENSION:
-        return end_line(body, c, SIZE_LF, !strict || weft__is_field_value(&c, 1) ? EXTENSION : INVALID);
+        return in_size_line(body, c);
     case DATA_CR:
         return end_line(body, c, DATA_LF, INVALID);
     case TRAILER_START:
-        return end_line(body, c, LAST_LF, !strict ? TRAILER_VALUE : weft__is_token(&c, 1) ? TRAILER_NAME : INVALID);
     case TRAILER_NAME:
-        return c == ':' ? TRAILER_VALUE : weft__is_token(&c, 1) ? TRAILER_NAME : INVALID;
     case TRAILER_VALUE:
-        return end_line(body, c, TRAILER_LF, !strict || weft__is_field_value(&c, 1) ? TRAILER_VALUE : INVALID);
+        return in_trailer(body, c);
     default: /* After a CR. */
-        return c == '\n' ? after_line(body, state) : c == '\r' && !strict ? state : INVALID;
+        return c == '\n' ? after_line(body, body->state) : c == '\r' && !body->strict ? body->state : INVALID;
     }
 }
 

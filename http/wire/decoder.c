@@ -27,6 +27,7 @@ struct weft__decoder {
     enum { BETWEEN, INSIDE, TRAILING } state;
     enum { DECODE, UNDECIDED, KEEP } mode;
     bool source_ended;
+    const char *problem;
     uint64_t taken, given; /* By all steps. */
     size_t work;           /* Since the last yield. */
     size_t start, end;     /* The part of `input` that is not taken yet. */
@@ -41,6 +42,15 @@ static size_t min(size_t a, size_t b)
 static weft__bytes unread(const weft__decoder *decoder)
 {
     return (weft__bytes){decoder->input + decoder->start, decoder->end - decoder->start};
+}
+
+static int fail(weft__decoder *decoder, int error)
+{
+    decoder->problem = error == WEFT_ETRUNCATED  ? "a compressed body that was cut short"
+                       : error == WEFT_EENCODING ? "a body that is damaged, or not compressed as its label says"
+                       : error == WEFT_ETOOLARGE ? "a compressed body that needs too large a window"
+                                                 : NULL;
+    return error;
 }
 
 /* Reads until `wanted` bytes are unread, or the source has ended. */
@@ -105,7 +115,7 @@ static int begin_stream(weft_ctx *ctx, weft__decoder *decoder)
     error = decoder->codec->begin(&decoder->stream, unread(decoder));
     if (!error)
         decoder->state = INSIDE;
-    return error == WEFT_EENCODING && !first ? 0 : error;
+    return error == WEFT_EENCODING && !first ? 0 : fail(decoder, error);
 }
 
 /* Decodes a bounded amount, which may come to nothing. To keep the encoding, it passes on the input instead. */
@@ -126,14 +136,16 @@ static int step(weft_ctx *ctx, weft__decoder *decoder, void *buffer, size_t size
         *count = decoded;
     }
     if (result && result != WEFT_EOF)
-        return result;
+        return fail(decoder, result);
 
     size_t taken = (size_t)(input.data - start);
     decoder->start += taken;
     decoder->taken += taken;
     decoder->given += *count;
-    if (decoder->outer && decoder->taken > WEFT__PADDING_LIMIT + 4 * decoder->given)
+    if (decoder->outer && decoder->taken > WEFT__PADDING_LIMIT + 4 * decoder->given) {
+        decoder->problem = "layers of compression that hold mostly padding";
         return WEFT_ETOOLARGE;
+    }
     if ((decoder->work += taken + decoded + WORK_PER_STEP) >= WORK_PER_YIELD) {
         decoder->work = 0;
         weft_yield();
@@ -142,7 +154,7 @@ static int step(weft_ctx *ctx, weft__decoder *decoder, void *buffer, size_t size
     if (result == WEFT_EOF)
         decoder->state = BETWEEN;
     else if (!taken && !decoded)
-        return decoder->source_ended ? WEFT_ETRUNCATED : fill(ctx, decoder, 1);
+        return decoder->source_ended ? fail(decoder, WEFT_ETRUNCATED) : fill(ctx, decoder, 1);
     return 0;
 }
 
@@ -230,6 +242,11 @@ int weft__decoder_new(const weft__fields *fields, weft__decoding decoding, weft_
     }
     *decoder = outer;
     return 0;
+}
+
+const char *weft__decoder_problem(const weft__decoder *decoder)
+{
+    return decoder->problem || !decoder->outer ? decoder->problem : weft__decoder_problem(decoder->outer);
 }
 
 void weft__decoder_free(weft__decoder *decoder)

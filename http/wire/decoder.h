@@ -43,6 +43,9 @@ int weft__decoder_new(const weft__fields *fields, weft__decoding decoding, weft_
  * corrupt one, WEFT_ETOOLARGE for a window or padding past the limit, or -ENOMEM. After an error, only free it. */
 int weft__decoder_read(weft_ctx *ctx, weft__decoder *decoder, void *buffer, size_t size, size_t *count);
 
+/* After a failed read: a static phrase that says what was wrong with the stream, or NULL if it was not at fault. */
+const char *weft__decoder_problem(const weft__decoder *decoder);
+
 void weft__decoder_free(weft__decoder *decoder);
 
 #endif

@@ -1,5 +1,6 @@
 #include "wire/framing.h"
 
+#include "wire/codec.h"
 #include <string.h>
 
 #define TOO_LONG UINT64_MAX
@@ -105,15 +106,27 @@ static const char *frame_by_length(weft__head *head)
     return NULL;
 }
 
-/* Whether Transfer-Encoding names anything that changes the body's length. */
-static bool is_transfer_encoded(const weft__fields *fields)
+/* Unlike a label of Content-Encoding, an unknown one is refused here: ignoring it would leave framing in the body. */
+static const char *frame_response_body(weft__head *head)
 {
     size_t index = 0;
-    for (const char *list; (list = weft__fields_next(fields, "Transfer-Encoding", &index));)
-        for (weft__bytes coding; weft__list_next(&list, &coding);)
-            if (!weft__bytes_are(coding, "identity"))
-                return true;
-    return false;
+    bool chunked = false, compressed = false;
+    for (const char *list; (list = weft__fields_next(&head->fields, "Transfer-Encoding", &index));) {
+        for (weft__bytes coding; weft__list_next(&list, &coding);) {
+            if (weft__bytes_are(coding, "chunked"))
+                chunked = true;
+            else if (weft__codec_find(coding))
+                compressed = true;
+            else if (!weft__bytes_are(coding, "identity"))
+                return "an unknown Transfer-Encoding";
+        }
+    }
+    if (!chunked && !compressed)
+        return frame_by_length(head);
+    head->framing = chunked ? WEFT__FRAMING_CHUNKED : WEFT__FRAMING_CLOSE;
+    if (head->minor == 0 || weft__fields_get(&head->fields, "Content-Length"))
+        head->keep_alive = false;
+    return NULL;
 }
 
 const char *weft__frame_response(weft__head *head)
@@ -122,17 +135,7 @@ const char *weft__frame_response(weft__head *head)
     if (head->kind == WEFT__RESPONSE_TO_HEAD || head->status < 200 || head->status == 304)
         return NULL;
 
-    const char *problem = NULL;
-    if (!is_transfer_encoded(&head->fields)) {
-        problem = frame_by_length(head);
-    } else if (weft__fields_list(&head->fields, "Transfer-Encoding", "chunked")) {
-        head->framing = WEFT__FRAMING_CHUNKED;
-        if (head->minor == 0 || weft__fields_get(&head->fields, "Content-Length"))
-            head->keep_alive = false;
-    } else {
-        head->framing = WEFT__FRAMING_CLOSE;
-    }
-
+    const char *problem = frame_response_body(head);
     if (head->status == 204) {
         /* It has no body. If it announces one all the same, that must not be taken for the next response. */
         if (problem || head->length || head->framing == WEFT__FRAMING_CHUNKED)

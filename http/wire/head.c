@@ -162,6 +162,9 @@ static int parse_line(weft__head *head)
         return WEFT_EAGAIN;
     }
 
+    while (!strict && head->started && *line == '\r')
+        line++; /* Some servers have their line breaks the wrong way round. */
+
     /* No value keeps a carriage return, so none can split a message that it is copied into. */
     for (char *odd = line; (odd = strchrnul(odd, '\r')) < end; *odd = ' ')
         if (strict || !*odd)

@@ -42,15 +42,17 @@ static const example responses[] = {
      "200 OK|Transfer-Encoding=gzip|Content-Length=1|close|ab|"},
     {OK "Content-Length: 1\r\nTransfer-Encoding: Chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n",
      "200 OK|Content-Length=1|Transfer-Encoding=Chunked|close|ab|"},
+    {OK "Transfer-Encoding: \"chunked\"\r\n\r\n", "!an unknown Transfer-Encoding"},
+    {"HTTP/1.1 200 OK\n\rA: b\n\rC: d\n\r\n", "200 OK|A=b|C=d|close||"},
     {OK "<html>\r\n\r\n", "!a header without a colon"},
     {OK "A: b\r\n", "!unfinished"},
     {"HTTP/1.1 20 OK\r\n\r\n", "!a malformed status line"},
     {"HTTP/1.1 2000 OK\r\n\r\n", "!a malformed status line"},
     {"SSH-2.0", "!a message that is not HTTP"},
     {CHUNKS "2\r\nab\r\nA;x=\"y\"\r\n0123456789\r\n0\r\nT: v\r\n\r\nnext", CHUNKS_SEEN "ab0123456789|next"},
-    {CHUNKS "000000000000000000002  \nab\n1 junk\r\nc\r\r\n0\nodd\n\nnext", CHUNKS_SEEN "abc|next"},
+    {CHUNKS "000000000000000000002  \nab\n1 junk\r\nc\r\r\n0\no d:\n d\n\nnext", CHUNKS_SEEN "abc|next"},
     {CHUNKS "2\r\nabc\r\n", CHUNKS_SEEN "ab!a chunk that does not end where its size says"},
-    {CHUNKS "0x2\r\nab\r\n\r\n", CHUNKS_SEEN "!a malformed chunk size"},
+    {CHUNKS "0x2\r\nab\r\n\r\n", CHUNKS_SEEN "!a malformed trailer"},
     {CHUNKS "\r\n", CHUNKS_SEEN "!a malformed chunk size"},
     {CHUNKS "10000000000000002\r\nab\r\n0\r\n\r\n", CHUNKS_SEEN "!a malformed chunk size"},
     {CHUNKS "2\r\nab\r\n", CHUNKS_SEEN "ab!a body that was cut short"},
@@ -179,8 +181,8 @@ SINGLE_TEST(limits_hold_to_the_byte)
     expect_repeated(WEFT__REQUEST, "GET /", "x", WEFT__REQUEST_HEAD_LIMIT, "", "414!a head that is too large");
     expect_repeated(WEFT__REQUEST, POST, "A: b\r\n", WEFT__REQUEST_HEAD_LIMIT / 6, "", "431!a head that is too large");
 
-    expect_repeated(WEFT__RESPONSE, CHUNKS "0\r\n", "a\n", WEFT__TRAILER_LIMIT / 2 - 1, "\r\n", "keep||");
-    expect_repeated(WEFT__RESPONSE, CHUNKS "0\r\n", "a\n", WEFT__TRAILER_LIMIT / 2, "\n",
+    expect_repeated(WEFT__RESPONSE, CHUNKS "0\r\n", ":\n", WEFT__TRAILER_LIMIT / 2 - 1, "\r\n", "keep||");
+    expect_repeated(WEFT__RESPONSE, CHUNKS "0\r\n", ":\n", WEFT__TRAILER_LIMIT / 2, "\n",
                     "trailers that are too large");
 
     large = "!chunk extensions that are too large";
