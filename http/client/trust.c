@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *variable(const char *name)
 {
@@ -9,18 +10,20 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-/* Returns the name of the variable that gave the file, or NULL. OpenSSL reads two of them by itself, but says nothing
- * if the file is missing. */
-static const char *follow_environment(weft_tls_options *options)
+/* OpenSSL reads two of these variables by itself, but says nothing if the file is missing. It is not loaded yet, since
+ * it is often the system's whole bundle, and set for programs that need no TLS. */
+static int follow_environment(weft_tls_options *options, char *error)
 {
-    if (options->ca_file || options->ca_dir || options->insecure)
-        return NULL;
     const char *name = variable("CURL_CA_BUNDLE") ? "CURL_CA_BUNDLE" : "SSL_CERT_FILE";
     options->ca_file = variable(name);
     if (!options->ca_file)
-        return NULL;
-    options->ca_dir = variable("SSL_CERT_DIR");
-    return name;
+        return 0;
+    const char *folder = variable("SSL_CERT_DIR");
+    options->ca_dir = folder && access(folder, R_OK) == 0 ? folder : NULL;
+    int err = access(options->ca_file, R_OK) == 0 ? 0 : -errno;
+    if (err)
+        snprintf(error, WEFT_TLS_ERROR_SIZE, "cannot read %s: %s: %s", name, weft_strerror(err), options->ca_file);
+    return err;
 }
 
 int weft__trust_init(weft__trust *trust, const weft_tls_options *options, weft__tls_use first_use, char *error)
@@ -29,24 +32,16 @@ int weft__trust_init(weft__trust *trust, const weft_tls_options *options, weft__
     if (options)
         *own = *options;
     own->handshake_timeout = WEFT_FOREVER; /* The limit on connecting covers it. */
-    const char *source = follow_environment(own);
+    bool names_trust = own->ca_file || own->ca_dir;
+    int err = names_trust || own->insecure ? 0 : follow_environment(own, error);
 
     const char **texts[] = {&own->ca_file, &own->ca_dir, &own->certificate_file, &own->key_file, &own->key_password};
-    bool names_file = false;
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
-        if (!*texts[i])
-            continue;
-        names_file = true;
-        *texts[i] = trust->texts[i] = strdup(*texts[i]);
-        if (!*texts[i])
-            return -ENOMEM;
-    }
+    for (size_t i = 0; !err && i < sizeof texts / sizeof *texts; i++)
+        if (*texts[i] && !(*texts[i] = trust->texts[i] = strdup(*texts[i])))
+            err = -ENOMEM;
     weft_tls *tls;
-    char reason[WEFT_TLS_ERROR_SIZE];
-    int err = names_file ? weft__trust_get(trust, first_use, &tls, reason) : 0;
-    if (err)
-        snprintf(error, WEFT_TLS_ERROR_SIZE, "%s%s%.230s", source ? source : "", source ? ": " : "", reason);
-    return err;
+    bool names_file = names_trust || own->certificate_file || own->key_file;
+    return err || !names_file ? err : weft__trust_get(trust, first_use, &tls, error);
 }
 
 int weft__trust_get(weft__trust *trust, weft__tls_use use, weft_tls **tls, char *error)

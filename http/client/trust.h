@@ -16,7 +16,7 @@ typedef struct weft__trust {
     weft_tls *made[WEFT__TLS_USES];
 } weft__trust;
 
-/* If the options or the environment name a file, this loads it for `first_use`, so that a bad one is reported at once.
+/* If the options name a file, this loads it for `first_use`, so that a bad one is reported at once.
  * Both return as weft_tls_new() does, with the reason in `error`. */
 int weft__trust_init(weft__trust *trust, const weft_tls_options *options, weft__tls_use first_use, char *error);
 int weft__trust_get(weft__trust *trust, weft__tls_use use, weft_tls **tls, char *error);
