@@ -4,8 +4,6 @@
 #include "dial/dial.h"
 #include <string.h>
 
-#pragma weak weft__http2_new /* HTTP/2 is offered once it is built. */
-
 /* A connection that was in use this recently is not checked for a request that can be sent again. That saves a busy
  * client one system call in three. */
 #define JUST_USED WEFT_MS
@@ -139,7 +137,7 @@ int weft__connect(weft_ctx *ctx, weft__call *call, bool must_be_alive, weft__poo
     weft_http_info *info = &call->response->info;
     const weft_url *url = call->response->url;
     weft__pool_query query = {.url = url,
-                              .may_use_http2 = weft__http2_new && url->secure && !call->client->options.http1_only,
+                              .may_use_http2 = url->secure && !call->client->options.http1_only,
                               .only_new = call->request->connect_only,
                               .suits = suits,
                               .arg = call};

@@ -55,6 +55,7 @@ typedef struct weft__stream {
     /* Set with an error. */
     const char *problem; /* Optional: a phrase that says what was wrong, valid until `close`. */
     bool unprocessed; /* The server has certainly not acted: nothing was sent, or GOAWAY or REFUSED_STREAM said so. */
+    bool crowded_out; /* With `unprocessed`: other streams were served in its place, so the server is healthy. */
     bool unanswered;  /* The connection was lost before any of the answer came, as happens to a stale one. */
     bool avoid_http2; /* This origin's HTTP/2 is broken, or it asks for HTTP/1.1, which its next connections get. */
 } weft__stream;

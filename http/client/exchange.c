@@ -3,8 +3,9 @@
 #include "client/timeout.h"
 #include <string.h>
 
-/* A busy HTTP/2 server may turn away the same request with several connections in a row. */
-enum { MOST_SENDINGS = 8 };
+/* A healthy HTTP/2 server that takes few requests on each connection may turn away the same one many times, while it
+ * serves others. That counts only towards the second limit. */
+enum { MOST_FAILURES = 8, MOST_SENDINGS = 1000 };
 
 static bool is_idempotent(const weft__call *call)
 {
@@ -97,11 +98,13 @@ static int send_message(weft_ctx *ctx, weft__call *call, const weft__message *me
 {
     weft_http_response *response = call->response;
     bool is_repeatable = is_idempotent(call) && !message->more_body;
-    for (int sendings = 1;; sendings++) {
+    for (int sendings = 1, failures = 0;; sendings++) {
         int err = weft__connect(ctx, call, !is_repeatable, &response->pooled);
         if (err || !(err = exchange(ctx, call, message)))
             return err;
-        bool again = sendings < MOST_SENDINGS && !weft_ctx_err(ctx) && should_send_again(call, err);
+        failures += !response->stream.crowded_out || !response->info.reused;
+        bool again =
+            failures < MOST_FAILURES && sendings < MOST_SENDINGS && !weft_ctx_err(ctx) && should_send_again(call, err);
         err = weft__fail_stream(response, err);
         if (!again)
             return err;

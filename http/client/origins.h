@@ -12,8 +12,10 @@ enum { WEFT__AVOIDED_SLOTS = 1024 };
 
 typedef struct weft__origin {
     LIST_HEAD(, weft__pooled) usable; /* Connections that may have room for a stream, the latest first. */
-    bool has_scout;                   /* A connection is being made that others may be able to share. */
-    bool dials_at_once;               /* The last one failed or spoke HTTP/1.1, so there is no point in waiting. */
+    size_t http2_capacity;            /* What the last HTTP/2 connection could carry, or 0 if that is not known. */
+    bool dials_at_once; /* The last connection failed or spoke HTTP/1.1, so there is no point in waiting for a scout. */
+    size_t scouts;      /* Connections that are being made, and that others may be able to share. */
+    size_t followers;   /* Requests that wait for those. */
     weft_cond scouted;
 
     struct weft__origin *next;

@@ -11,7 +11,9 @@ enum { MOST_PASSED_OVER = 8 };
 
 static size_t capacity_of(const weft__pooled *pooled)
 {
-    return pooled->is_retired ? 0 : pooled->connection->ops->capacity(pooled->connection);
+    size_t capacity = pooled->is_retired ? 0 : pooled->connection->ops->capacity(pooled->connection);
+    size_t usual = pooled->origin->http2_capacity;
+    return !pooled->has_served && usual && usual < capacity ? usual : capacity;
 }
 
 static void set_usable(weft__pooled *pooled, bool usable)
@@ -154,7 +156,10 @@ static weft__pooled *find_connection(search *self)
 
 static bool should_wait_for_scout(search *self)
 {
-    if (!self->wants_http2 || self->query->only_new || !self->origin->has_scout)
+    const weft__origin *origin = self->origin;
+    if (!self->wants_http2 || self->query->only_new || !origin->scouts || origin->dials_at_once)
+        return false;
+    if (origin->http2_capacity && origin->scouts + origin->followers >= origin->scouts * origin->http2_capacity)
         return false;
     weft_time now = weft_now();
     if (!self->scout_deadline)
@@ -165,8 +170,10 @@ static bool should_wait_for_scout(search *self)
 static int wait_for_scout(weft_ctx *ctx, search *self)
 {
     offer_room(self->pool);
+    self->origin->followers++;
     weft_ctx *limited = weft__timeout_begin(ctx, self->scout_deadline - weft_now());
     int err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &self->origin->scouted, &self->pool->lock));
+    self->origin->followers--;
     return err == -ETIMEDOUT ? 0 : err;
 }
 
@@ -188,9 +195,9 @@ static weft__pooled *make_place(search *self)
     weft__pooled *place = malloc(sizeof *place);
     if (!place)
         return NULL;
-    bool is_scout = self->wants_http2 && !origin->has_scout && !origin->dials_at_once;
+    bool is_scout = self->wants_http2 && !origin->dials_at_once;
     *place = (weft__pooled){.offers_http2 = self->wants_http2, .origin = origin, .streams = 1, .is_scout = is_scout};
-    origin->has_scout |= is_scout;
+    origin->scouts += is_scout;
     origin->references++;
     if (pool->count++ == pool->limits.connections)
         discard_idle(pool, TAILQ_FIRST(&pool->idle), &self->closing);
@@ -241,8 +248,7 @@ static void end_dialling(weft__pooled *pooled)
 {
     weft__origin *origin = pooled->origin;
     origin->dials_at_once = !pooled->connection || !pooled->is_http2;
-    if (pooled->is_scout)
-        origin->has_scout = false;
+    origin->scouts -= pooled->is_scout;
     if (pooled->offers_http2)
         weft_cond_broadcast(&origin->scouted);
 }
@@ -273,7 +279,11 @@ void weft__pool_release(weft__pool *pool, weft__pooled *pooled, bool retire)
     pool->releases++;
     pooled->streams--;
     pooled->is_retired |= retire;
-    set_usable(pooled, pooled->streams < capacity_of(pooled));
+    pooled->has_served = true;
+    size_t capacity = capacity_of(pooled);
+    if (pooled->is_http2 && capacity)
+        pooled->origin->http2_capacity = capacity;
+    set_usable(pooled, pooled->streams < capacity);
     if (!pooled->streams && (!pooled->is_usable || !pool->limits.idle))
         discard(pool, pooled, &closing);
     else if (!pooled->streams)

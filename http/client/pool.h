@@ -27,6 +27,7 @@ typedef struct weft__pooled {
     weft__origin *origin;
     size_t streams;
     bool is_scout, is_usable, is_retired;
+    bool has_served; /* A stream has ended, so by now it knows its capacity. */
     weft_time idle_since;
     LIST_ENTRY(weft__pooled) in_origin;
     TAILQ_ENTRY(weft__pooled) in_idle;

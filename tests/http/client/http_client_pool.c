@@ -6,7 +6,7 @@
 
 static struct {
     atomic_int made, opened, refusals;
-    bool is_broken;
+    bool is_broken, is_crowded;
 } http2;
 
 typedef struct mock {
@@ -25,6 +25,7 @@ static int mock_open(weft_ctx *ctx, weft__connection *connection, weft__stream *
     (void)ctx, (void)connection, (void)message;
     http2.opened++;
     stream->avoid_http2 = http2.is_broken;
+    stream->crowded_out = http2.is_crowded;
     stream->unprocessed = http2.refusals-- > 0;
     return stream->unprocessed ? WEFT_EREFUSED : http2.is_broken ? WEFT_EHTTP : 0;
 }
@@ -73,7 +74,7 @@ static weft_http_client *client;
 static void set_up(const char *protocol, weft_http_client_options options)
 {
     http2.made = http2.opened = http2.refusals = 0;
-    http2.is_broken = false;
+    http2.is_broken = http2.is_crowded = false;
     server = site_new(answer_in_a_second, new_server((weft_tls_options){.protocols = HEADERS(protocol, "http/1.1")}));
     options.tls = &(weft_tls_options){.ca_file = authority()->file};
     client = client_new(options);
@@ -132,7 +133,9 @@ SIM_TEST(refused_and_broken_http2, 10)
     result got = fetch_with(NULL, client, server, "/", post);
     EXPECT(got.err == WEFT_EREFUSED && !got.info.maybe_processed && http2.opened == 4 + 8);
 
-    http2.refusals = 0;
+    http2.is_crowded = true;
+    EXPECT_EQ(fetch_with(NULL, client, server, "/", post).status, 204);
+
     http2.is_broken = true;
     EXPECT_EQ(fetch_with(NULL, client, server, "/", post).err, WEFT_EHTTP);
     EXPECT_EQ(fetch_with(NULL, client, server, "/", post).info.version, 11);
@@ -163,7 +166,7 @@ SIM_TEST(the_budget_holds_over_many_origins, 20)
         site_free(sites[i]);
 }
 
-static void count_requests(visit *request)
+static void say_yes(visit *request)
 {
     reply(request, "yes");
 }
@@ -178,7 +181,7 @@ static int fetch_often(weft_ctx *ctx, void *sites)
 
 THREAD_TEST(one_client_serves_all_processors)
 {
-    site *sites[] = {site_new(count_requests, NULL), site_new(count_requests, NULL)};
+    site *sites[] = {site_new(say_yes, NULL), site_new(say_yes, NULL)};
     client = client_new((weft_http_client_options){.max_connections = 5});
     weft_group *callers = weft_group_new(NULL, 0);
     for (int i = 0; i < 7; i++)
