@@ -25,6 +25,8 @@ void weft__close_stream(weft_http_response *response)
 int weft__fail_stream(weft_http_response *response, int err)
 {
     const char *problem = response->pooled ? response->stream.problem : NULL;
+    if (!problem && response->decoder)
+        problem = weft__decoder_problem(response->decoder);
     int uploads = response->upload ? weft__upload_error(response->upload) : 0;
     if (uploads) {
         err = uploads;
@@ -80,8 +82,9 @@ static int begin_reading(weft_http_response *response)
                                                [WEFT_HTTP_DECODE_KEEP_GZIP] = WEFT__DECODE_KEEP_GZIP};
     if (!response->pooled)
         return 0;
-    return weft__decoder_new(&response->stream.fields, decodings[response->decoding], read_encoded, response,
-                             &response->decoder);
+    int err = weft__decoder_new(&response->stream.fields, decodings[response->decoding], read_encoded, response,
+                                &response->decoder);
+    return err == WEFT_ETOOLARGE ? weft__describe(&response->info, err, "too many layers of encoding") : err;
 }
 
 int weft_http_read(weft_ctx *ctx, weft_http_response *response, void *buffer, size_t size, size_t *count)
