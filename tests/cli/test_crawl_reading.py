@@ -20,6 +20,11 @@ class Pages(Crawling, Case):
         pages = {"/": page(*pages), **pages, **{path: page() for _, _, path in cases}}
         self.assertEqual(set(self.crawl(self.web(pages))), set(pages))
 
+    def test_links_are_read_by_the_url_standard(self):
+        site = self.web({"/": page("http:a,http://b"), "/a,http://b": page("/c/%2e%2e/100%", "/{d}?'")})
+        self.crawl(site, expect=2)
+        self.assert_fetched_once(site, "/robots.txt / /a,http://b /100% /%7Bd%7D?%27")
+
     def test_every_named_character_reference_is_known(self):
         other = self.refusing_url()
         names = [name for name, value in html5.items() if value not in "#\t\n"]

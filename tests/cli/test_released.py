@@ -33,6 +33,16 @@ ROWS = [(ORIGIN + "/done", "ok"), (ORIGIN + HELD, "pending"), ("HTTP://LOCALHOST
         (ORIGIN + HELD, "pending")]
 LIST = ["url,note", *(f"{url},naïve" for url, _ in ROWS)]
 
+# Release 1.0 made the finished jobs in jobs/old-spellings of these: it fetched ODD_LIST, and crawled to depth 1.
+ODD = ["/100%", "/100%25", "/?q=it's", "/?q=it%27s", "/?it's%", "/{a}^`", "/a/%2e%2e/done", "/done", "/1,http://2"]
+ODD_LIST = ["url", *(f'"{ORIGIN}{path}"' for path in ODD * 2), "http://:@localhost/b", "http:/localhost/c"]
+ODD_PAGES = {"/": page(*ODD, "/near"), "/near": page("/far", "/far%"), "/far": page(*ODD, "/far%", "/moved", "/new%"),
+             "/moved": reply(301, Location="/?it's%")}
+
+
+def odd_answer(request):
+    return ODD_PAGES.get(request.path.removeprefix(ORIGIN), reply())
+
 
 def answer(request):
     return PAGES.get(request.path.removeprefix(ORIGIN), reply(404))
@@ -64,10 +74,10 @@ class Jobs:
     def check_status(self, first_line):
         self.assertIn(first_line + "\n", self.weft("status", "--db", "job.db").out)
 
-    def resume(self, *command):
+    def resume(self, *command, expect=2):
         """Returns the paths that were fetched. Whether the stored robots.txt is still fresh depends on the date."""
         self.proxy.requests.clear()
-        self.weft(*command, "--db", "job.db", "--proxy", self.proxy.url, expect=2)
+        self.weft(*command, "--db", "job.db", "--proxy", self.proxy.url, expect=expect)
         self.assertLessEqual({request.headers["user-agent"] for request in self.proxy.requests}, {"stored-agent"})
         return sorted(each.path.removeprefix(ORIGIN) for each in self.proxy.requests if "robots" not in each.path)
 
@@ -121,6 +131,23 @@ class Jobs:
             self.assertEqual(self.resume("crawl", ORIGIN, "--max-depth", "2"), ["/late"])
             self.check_kept(before)
             self.assertEqual(outcomes(self.export()), WHOLE)
+
+    def open_odd_job(self, name):
+        self.open_job(JOBS / "old-spellings", name)
+        self.proxy = self.site(odd_answer)
+        return self.export().records
+
+    def test_rows_that_are_now_spelt_otherwise_are_recognised(self):
+        before = self.open_odd_job("list")
+        self.assertEqual(self.resume("fetch", self.write([*ODD_LIST, ORIGIN + "/new%"], "moved.csv")), ["/new%"])
+        self.assertEqual(len(before), len(ODD_LIST) - 1)
+        self.check_has(before + [{"outcome": "ok"}])
+
+    def test_pages_that_are_now_spelt_otherwise_are_recognised(self):
+        before = self.open_odd_job("crawl")
+        self.assertEqual(self.resume("crawl", ORIGIN, "--max-depth", "3", expect=0),
+                         ["/far", "/far%25", "/moved", "/new%"])
+        self.check_has(before + [{"outcome": "ok"}] * 4)
 
     def answer_or_hold(self, request):
         return self.after_gate(request) if request.path.endswith(HELD) else answer(request)

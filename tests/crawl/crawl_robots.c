@@ -54,6 +54,9 @@ SINGLE_TEST(escapes_are_compared_by_their_meaning)
     EXPECT(allows(ALL "Disallow: /a%2Fb", "/a/b") && allows(ALL "Disallow: /a/b", "/a%2Fb"));
     EXPECT(!allows(ALL "Disallow: /%2A%24", "/*$") && allows(ALL "Disallow: /%2A", "/a"));
     EXPECT(!allows(ALL "Disallow: /a$b", "/a$b"));
+    EXPECT(!allows(ALL "Disallow: /100%$", "/100%") && !allows(ALL "Disallow: /100%25", "/100%"));
+    EXPECT(!allows(ALL "Disallow: /*?q=it's", "/?q=it%27s") && !allows(ALL "Disallow: /{^`}", "/%7B%5E%60%7D"));
+    EXPECT(allows(ALL "Disallow: /\nAllow: /{a}", "/%7Ba%7D") && !allows(ALL "Disallow: /*%7B", "/?{"));
 }
 
 SINGLE_TEST(misspelt_keys_mean_what_they_were_meant_to)

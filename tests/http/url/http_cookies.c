@@ -84,9 +84,15 @@ SINGLE_TEST(a_cookie_goes_only_where_it_may)
 
 SINGLE_TEST(cookies_are_ordered_replaced_and_expired)
 {
-    static const char *const headers[] = {"a=1; Path=/", "b=1; Secure", "c=1", "gone=1", "b=2; Secure; Max-Age=x",
-                                          "c=2; Max-Age=10; Expires=Thu, 01 Jan 1970 00:00:00 GMT", "gone=; Max-Age=-1",
-                                          "d=1; Expires=Sun, 09-Sep-01 01:47:00 GMT", "e=1; Max-Age=99999999999999999999"};
+    static const char *const headers[] = {"a=1; Path=/",
+                                          "b=1; Secure",
+                                          "c=1",
+                                          "gone=1",
+                                          "b=2; Secure; Max-Age=x",
+                                          "c=2; Max-Age=10; Expires=Thu, 01 Jan 1970 00:00:00 GMT",
+                                          "gone=; Max-Age=-1",
+                                          "d=1; Expires=Sun, 09-Sep-01 01:47:00 GMT",
+                                          "e=1; Max-Age=99999999999999999999"};
     weft_cookies *jar = weft_cookies_new(NULL);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         EXPECT_OK(set(jar, HOME, headers[i]));
@@ -103,7 +109,8 @@ SINGLE_TEST(cookies_are_ordered_replaced_and_expired)
 
 SINGLE_TEST(a_full_jar_drops_what_it_has_not_used)
 {
-    weft_cookies *jar = weft_cookies_new(&(weft_cookies_options){.max_cookie_size = 4, .max_per_site = 3, .max_size = 20000});
+    weft_cookies *jar =
+        weft_cookies_new(&(weft_cookies_options){.max_cookie_size = 4, .max_per_site = 3, .max_size = 20000});
     EXPECT_EQ(set(jar, HOME, "a=1234"), -EINVAL);
     set(jar, HOME, "s=1; Secure; Path=/s");
     set(jar, HOME, "a=123");
@@ -143,7 +150,7 @@ SINGLE_TEST(fibers_share_a_jar)
     weft_cookies *jar = weft_cookies_new(NULL);
     weft_group *group = weft_group_new(NULL, 0);
     for (int i = 0; i < 16; i++)
-        EXPECT_OK(weft_group_go(NULL, group, visit_own_site, jar));
+        EXPECT_OK(weft_group_go(group, visit_own_site, jar));
     EXPECT_OK(weft_group_wait(group));
     weft_group_free(group);
     weft_cookies_free(jar);
@@ -154,8 +161,13 @@ SINGLE_TEST(dates_are_read_leniently)
     static const char *const same[] = {"Sun, 09 Sep 2001 01:46:40 GMT", "Sunday, 09-Sep-01 01:46:40 GMT",
                                        "Sun Sep  9 01:46:40 2001", "1:46:40 9th SEPTEMBER 2001",
                                        "Sat, 08 Sep 2001 22:16:40 -0330"};
-    static const char *const bad[] = {"", "120", "09 Sep 2001", "31 Sep 2001 01:46:40", "09 Sep 2001 24:00:00",
-                                      "09 Sep 1600 01:46:40", "00 Sep 2001 01:46:40"};
+    static const char *const bad[] = {"",
+                                      "120",
+                                      "09 Sep 2001",
+                                      "31 Sep 2001 01:46:40",
+                                      "09 Sep 2001 24:00:00",
+                                      "09 Sep 1600 01:46:40",
+                                      "00 Sep 2001 01:46:40"};
     for (size_t i = 0; i < COUNT_OF(same); i++) {
         int64_t seconds = 0;
         EXPECT_OK(weft_http_parse_date(same[i], &seconds));

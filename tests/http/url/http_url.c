@@ -88,12 +88,12 @@ SINGLE_TEST(hosts_get_their_normal_spelling)
 SINGLE_TEST(references_are_resolved)
 {
     static const char *const cases[][2] = {
-        {"", "http://u:p@a.test:8/b/c?q"},       {"#g", "http://u:p@a.test:8/b/c?q#g"},
-        {"?", "http://u:p@a.test:8/b/c?"},       {"d", "http://u:p@a.test:8/b/d"},
-        {".", "http://u:p@a.test:8/b/"},         {"../../d", "http://u:p@a.test:8/d"},
-        {"\\d", "http://u:p@a.test:8/d"},        {"1:d", "http://u:p@a.test:8/b/1:d"},
-        {"http:d", "http://u:p@a.test:8/b/d"},   {"http:", "http://u:p@a.test:8/b/c?q"},
-        {"https:d.test", "https://d.test/"},     {"/\\/d.test", "http://d.test/"},
+        {"", "http://u:p@a.test:8/b/c?q"},     {"#g", "http://u:p@a.test:8/b/c?q#g"},
+        {"?", "http://u:p@a.test:8/b/c?"},     {"d", "http://u:p@a.test:8/b/d"},
+        {".", "http://u:p@a.test:8/b/"},       {"../../d", "http://u:p@a.test:8/d"},
+        {"\\d", "http://u:p@a.test:8/d"},      {"1:d", "http://u:p@a.test:8/b/1:d"},
+        {"http:d", "http://u:p@a.test:8/b/d"}, {"http:", "http://u:p@a.test:8/b/c?q"},
+        {"https:d.test", "https://d.test/"},   {"/\\/d.test", "http://d.test/"},
     };
     weft_url *base = parsed("http://u:p@a.test:8/b/c?q#f", NULL);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -104,10 +104,10 @@ SINGLE_TEST(references_are_resolved)
 SINGLE_TEST(bad_urls_say_why)
 {
     static const char *const bad_hosts[] = {
-        "http://a b",      "http://a%2Fb",      "http://a%00b",     "http://a%",          "http://\xFF.test",
-        "http://\u00AD",   "http://a\uFF0Fb",   "http://a\u200Db",  "http://1.2.3.4.5",   "http://256.1",
-        "http://1.2.3.08", "http://4294967296", "http://a.1",       "http://1..2",        "http://18446744073709551617",
-        "http://[",        "http://[]",         "http://[::1]x",    "http://[::1%25eth0]", "http://[1::2::3]",
+        "http://a b",      "http://a%2Fb",      "http://a%00b",    "http://a%",           "http://\xFF.test",
+        "http://\u00AD",   "http://a\uFF0Fb",   "http://a\u200Db", "http://1.2.3.4.5",    "http://256.1",
+        "http://1.2.3.08", "http://4294967296", "http://a.1",      "http://1..2",         "http://18446744073709551617",
+        "http://[",        "http://[]",         "http://[::1]x",   "http://[::1%25eth0]", "http://[1::2::3]",
     };
     for (size_t i = 0; i < COUNT_OF(bad_hosts); i++)
         expect_refusal(bad_hosts[i], -EINVAL, "host name");
