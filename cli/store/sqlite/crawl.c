@@ -43,33 +43,47 @@ static void bring_nearer(sqlite_store *self, int64_t id, int64_t depth)
 }
 
 /* Returns the target's page, which it adds or changes as needed. */
-static int64_t reach(sqlite_store *self, page source, const link_target *target, int64_t steps)
+static page reach(sqlite_store *self, page source, const link_target *target, int64_t steps)
 {
     int64_t depth = source.depth + steps;
     page known = page_at(self, target->url);
-    if (!known.id)
-        return SQL_INSERT(self,
-                          "INSERT INTO pages (url, host, depth, hops, referrer, verdict, cause, roles)"
-                          " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                          "ttiiitti", target->url, target->host, depth, source.id && !steps ? source.hops + 1 : 0,
-                          source.id, outcome_name(target->verdict), target->cause, (int64_t)target->roles);
-    if (depth < known.depth)
+    if (!known.id) {
+        known = (page){0, depth, source.id && !steps ? source.hops + 1 : 0, target->roles};
+        known.id = SQL_INSERT(self,
+                              "INSERT INTO pages (url, host, depth, hops, referrer, verdict, cause, roles)"
+                              " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                              "ttiiitti", target->url, target->host, depth, known.hops, source.id,
+                              outcome_name(target->verdict), target->cause, known.roles);
+    }
+    if (depth < known.depth) {
+        known.depth = depth;
         bring_nearer(self, known.id, depth);
-    if (target->roles & ~known.roles)
-        SQL_RUN(self, "UPDATE pages SET roles = ? WHERE id = ?", "ii", known.roles | target->roles, known.id);
-    return known.id;
+    }
+    if (target->roles & ~known.roles) {
+        known.roles |= target->roles;
+        SQL_RUN(self, "UPDATE pages SET roles = ? WHERE id = ?", "ii", known.roles, known.id);
+    }
+    return known;
 }
 
-/* A link is one step, and a redirect or a start none. Returns the target's page. */
+static void save_links(sqlite_store *self)
+{
+    sql_run_arguments(self, "INSERT OR IGNORE INTO links SELECT a, b, c FROM arguments");
+}
+
+/* A link is one step, and a redirect or a start none. Returns the target's page. save_links() must follow. */
 static int64_t add_link(sqlite_store *self, page source, const link_target *target, int64_t steps)
 {
-    int64_t depth = source.depth + steps;
     recent_page *known = &self->recent[hash_text(HASH_START, target->url) % RECENT_PAGES];
-    if (!known->url || strcmp(known->url, target->url) != 0 || depth < known->depth || target->roles & ~known->roles) {
+    if (!known->url || strcmp(known->url, target->url) != 0 || source.depth + steps < known->depth ||
+        target->roles & ~known->roles) {
+        page found = reach(self, source, target, steps);
         free(known->url);
-        *known = (recent_page){copy_of(target->url), reach(self, source, target, steps), depth, target->roles};
+        *known = (recent_page){copy_of(target->url), found.id, found.depth, (unsigned)found.roles};
     }
-    SQL_RUN(self, "INSERT OR IGNORE INTO links VALUES (?, ?, ?)", "iii", source.id, known->id, steps);
+    if (self->arguments.count == MAX_ARGUMENT_ROWS)
+        save_links(self);
+    sql_add_arguments(self, "iii", source.id, known->id, steps);
     return known->id;
 }
 
@@ -83,6 +97,7 @@ void sql_add_links(sqlite_store *self, const link_change *links, size_t count)
             source = page_of_request(self, request);
         add_link(self, source, &links[i].target, request != 0);
     }
+    save_links(self);
 }
 
 /* Passes new depths on, nearest first. Returns whether every depth is now right. */
@@ -222,6 +237,7 @@ void sql_add_redirect(sqlite_store *self, const link_change *redirect)
     sql_dequeue(self, &redirect->source, 1);
     if (source.hops < MAX_REDIRECTS || page_at(self, redirect->target.url).id) {
         int64_t target = add_link(self, source, &redirect->target, 0);
+        save_links(self);
         include_if_site_has_moved(self, target);
         admit(self, target);
         awaited = SQL_RUN(self, "SELECT request FROM pages WHERE id = ?", "i", target);

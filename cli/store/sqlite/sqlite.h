@@ -11,7 +11,7 @@
 
 enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
-    RECENT_PAGES = 8192,
+    RECENT_PAGES = 65536,
     CACHED_HOSTS = 32768, /* 2.5 MB, of which a job touches as much as it has hosts */
     MAX_ARGUMENT_ROWS = 256,
     MAX_ARGUMENTS = 13,
