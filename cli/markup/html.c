@@ -111,15 +111,11 @@ static void end_style(html_reader *self)
     self->tokens.wants_text = false;
 }
 
-static void on_tag(void *arg, const markup_tag *tag)
+static void read_attributes(html_reader *self, const markup_tag *tag)
 {
-    html_reader *self = arg;
     const strview *values = tag->values;
-    if (tag->closes) {
-        end_style(self);
-        return;
-    }
-    for (size_t i = 0; tag->has_values && i < COUNT_OF(places); i++)
+#pragma GCC unroll 32
+    for (size_t i = 0; i < COUNT_OF(places); i++)
         if (values[places[i].attribute].length && name_is(tag->name, places[i].tag))
             places[i].read(self, tag, values[places[i].attribute]);
     if (values[ATTRIBUTE_STYLE].length)
@@ -128,6 +124,17 @@ static void on_tag(void *arg, const markup_tag *tag)
         self->has_base = true;
         yield(self, decoded(self, values[ATTRIBUTE_HREF]), LINK_BASE);
     }
+}
+
+static void on_tag(void *arg, const markup_tag *tag)
+{
+    html_reader *self = arg;
+    if (tag->closes) {
+        end_style(self);
+        return;
+    }
+    if (tag->has_values)
+        read_attributes(self, tag);
     if (self->tokens.state == IN_RAW_TEXT && strview_is(tag->name, "style")) {
         self->tokens.wants_text = true;
         self->style_line = tokenizer_line(&self->tokens);

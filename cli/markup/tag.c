@@ -61,6 +61,7 @@ static const char *read_attribute(const char *at, const char *end, markup_tag *t
     strview value = between(at, at);
     if (at < end && *at == '=')
         at = read_value(past(SPACE, at + 1, end), end, &value);
+#pragma GCC unroll 16
     for (int which = 0; which < ATTRIBUTE_COUNT; which++) {
         if (name_is(name, attribute_names[which]) && !tag->values[which].data) {
             tag->values[which] = value;
@@ -73,7 +74,10 @@ static const char *read_attribute(const char *at, const char *end, markup_tag *t
 size_t tag_read(strview text, markup_tag *tag)
 {
     const char *end = text.data + text.length;
-    *tag = (markup_tag){.closes = text.data[1] == '/'};
+    if (tag->has_values) /* clearing them takes as long as reading a short tag */
+        memset(tag->values, 0, sizeof tag->values);
+    tag->has_values = tag->closes_itself = false;
+    tag->closes = text.data[1] == '/';
     const char *name = text.data + 1 + tag->closes;
     const char *at = up_to(ENDS_NAME, name, end);
     tag->name = between(name, at);

@@ -27,7 +27,8 @@ typedef struct {
     strview values[ATTRIBUTE_COUNT]; /**< Without their quotes. `data` is NULL if the tag lacks one. */
 } markup_tag;
 
-/** `text` starts with "<" or "</", and a letter. Returns the tag's length, or 0 if the text ends within it. */
+/** `text` starts with "<" or "</", and a letter. Returns the tag's length, or 0 if the text ends within it.
+ *  `*tag` is zeroed, or as an earlier call left it. */
 size_t tag_read(strview text, markup_tag *tag);
 
 /** Whether the name of a tag ends at this byte. */

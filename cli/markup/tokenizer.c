@@ -59,18 +59,21 @@ static size_t read_tag(tokenizer *self, strview text)
     static const strview raw_names[] = {NAME("script"),  NAME("style"),    NAME("title"),
                                         NAME("iframe"),  NAME("textarea"), NAME("xmp"),
                                         NAME("noembed"), NAME("noframes"), NAME("plaintext")};
-    markup_tag tag;
-    size_t length = tag_read(text, &tag);
+    const markup_tag *tag = &self->tag;
+    size_t length = tag_read(text, &self->tag);
     if (!length)
         return 0;
     /* In SVG and XHTML, <title/> is a whole element. */
-    for (size_t i = 0; i < COUNT_OF(raw_names) && !self->is_xml && !tag.closes && !tag.closes_itself; i++) {
-        if (name_is(tag.name, raw_names[i])) {
-            self->state = IN_RAW_TEXT;
-            self->raw_name = raw_names[i];
+    if (!self->is_xml && !tag->closes && !tag->closes_itself) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < COUNT_OF(raw_names); i++) {
+            if (name_is(tag->name, raw_names[i])) {
+                self->state = IN_RAW_TEXT;
+                self->raw_name = raw_names[i];
+            }
         }
     }
-    self->on_tag(self->arg, &tag);
+    self->on_tag(self->arg, tag);
     return length;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     size_t wait_for; /**< `unread` is not looked at again before it is this long. */
     const char *at, *counted;
     int64_t line_breaks; /**< Before `counted`. */
+    markup_tag tag;      /* the latest */
 } tokenizer;
 
 void tokenizer_push(tokenizer *self, strview text);

@@ -83,7 +83,7 @@ static void apply(sqlite_store *self, const batch *changes)
         SQL_RUN(self, "REPLACE INTO robots VALUES (?, ?, ?)", "tib", file->name, sql_now() / 1000, file->bytes.data,
                 file->bytes.length);
     if (changes->admits)
-        self->base.more_to_admit = sql_admit(self, changes->limits);
+        self->base.more_to_admit = !sql_spread_depths(self) || sql_admit(self, changes->limits);
     sql_add_rows(self, changes);
     FOR_EACH (note, changes->notes)
         sql_note_host(self, note);

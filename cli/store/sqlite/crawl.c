@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-/* What one commit does of an admission, each in a few hundredths of a second. */
-enum { PAGES_PER_STEP = 4096, LINKS_PER_STEP = 32768 };
+enum { LINKS_PER_STEP = 32768 }; /* along which one commit passes depths on, in a few hundredths of a second */
 
 typedef struct {
     int64_t id, depth, hops, roles;
@@ -100,8 +99,7 @@ void sql_add_links(sqlite_store *self, const link_change *links, size_t count)
     save_links(self);
 }
 
-/* Passes new depths on, nearest first. Returns whether every depth is now right. */
-static bool spread_depths(sqlite_store *self)
+bool sql_spread_depths(sqlite_store *self)
 {
     enum { PAGE_COST = 8 }; /* in links */
     for (int64_t spent = 0; spent < LINKS_PER_STEP; spent += PAGE_COST) {
@@ -114,83 +112,6 @@ static bool spread_depths(sqlite_store *self)
             bring_nearer(self, sqlite3_column_int64(links, 0), moved.depth + sqlite3_column_int64(links, 1));
     }
     return false;
-}
-
-/* Makes a row of a page that is none yet. Returns whether it is to be fetched. */
-static bool admit(sqlite_store *self, int64_t id)
-{
-    sqlite3_stmt *row = sql_query(self,
-                                  "SELECT url, host, verdict, cause,"
-                                  " coalesce((SELECT url FROM pages WHERE id = own.referrer), '')"
-                                  " FROM pages AS own WHERE id = ? AND request IS NULL",
-                                  "i", id);
-    if (!sql_next(self, row))
-        return false;
-    result known = {.outcome = outcome_named(sql_text(row, 2)), .cause = sql_text(row, 3), .error = sql_text(row, 3)};
-    int64_t host = sql_host(self, sql_text(row, 1), HOST_IDLE);
-    int64_t request = SQL_RUN(self, "SELECT max(id) FROM entries", "") + 1;
-    SQL_RUN(self,
-            "INSERT INTO entries (id, url, host, list, line, input, referrer) VALUES (?1, ?2, ?3, 0, ?1, '{}', ?4)",
-            "itit", request, sql_text(row, 0), host, sql_text(row, 4));
-    sql_tally(self, OUTCOME_PENDING, NULL, 1);
-    if (known.outcome == OUTCOME_PENDING)
-        sql_enqueue(self, &(claim_id){.request = request, .host = host}, 1);
-    else
-        sql_record(self, request, &known);
-    sqlite3_reset(row);
-    SQL_RUN(self, "UPDATE pages SET request = ? WHERE id = ?", "ii", request, id);
-    return known.outcome == OUTCOME_PENDING;
-}
-
-_Static_assert(ROLE_START == 1, "as in the index pages_starts");
-
-static bool has_start_to_fetch(sqlite_store *self)
-{
-    return SQL_RUN(self,
-                   "SELECT 1 FROM pages INDEXED BY pages_starts WHERE roles & 1 AND request IS NOT NULL"
-                   " AND request NOT IN (SELECT request FROM answers)"
-                   " AND request NOT IN (SELECT request FROM redirects) LIMIT 1",
-                   "");
-}
-
-/* A site's host is what follows the "//" of its origin. */
-static void include_if_site_has_moved(sqlite_store *self, int64_t id)
-{
-    SQL_RUN(self,
-            "UPDATE pages SET verdict = 'pending', cause = NULL WHERE id = ? AND cause = ? AND EXISTS (SELECT 1 FROM"
-            " sites WHERE instr(url, substr(origin, instr(origin, '//')) || '/') = instr(url, '//'))",
-            "it", id, OUTSIDE_CAUSE);
-}
-
-static page next_to_admit(sqlite_store *self, page last, int64_t depth)
-{
-    static const char beside[] = SELECT_PAGE "request IS NULL AND depth = ? AND id > ? ORDER BY id LIMIT 1";
-    static const char below[] = SELECT_PAGE "request IS NULL AND depth > ? AND depth <= ? ORDER BY depth, id LIMIT 1";
-    page next = page_in(self, sql_query(self, beside, "ii", last.depth, last.id));
-    return next.id ? next : page_in(self, sql_query(self, below, "ii", last.depth, depth));
-}
-
-bool sql_admit(sqlite_store *self, crawl_limits limits)
-{
-    if (!spread_depths(self))
-        return true;
-    int64_t pages = SQL_RUN(self, "SELECT pages FROM job", "");
-    enum { UNKNOWN, MAY_MOVE, SETTLED } site = UNKNOWN;
-    page next = {0};
-    int steps = 0;
-    while (steps < PAGES_PER_STEP && pages < limits.pages && (next = next_to_admit(self, next, limits.depth)).id) {
-        bool depends_on_site = next.roles & ~ROLE_INTERNAL && !(next.roles & ROLE_START);
-        if (depends_on_site && site == UNKNOWN)
-            site = has_start_to_fetch(self) ? MAY_MOVE : SETTLED;
-        if (depends_on_site && site == MAY_MOVE)
-            continue;
-        if (next.roles & ROLE_SIBLING)
-            include_if_site_has_moved(self, next.id);
-        pages += admit(self, next.id);
-        steps++;
-    }
-    SQL_RUN(self, "UPDATE job SET pages = ?1 WHERE pages <> ?1", "i", pages);
-    return steps == PAGES_PER_STEP;
 }
 
 void sql_pass_on(sqlite_store *self, int64_t request, const result *ending)
@@ -208,7 +129,7 @@ void sql_pass_on(sqlite_store *self, int64_t request, const result *ending)
         copy.final_url = sql_text(own, 0);
     for (size_t i = 1; i < ended.count; i++) {
         SQL_RUN(self, "DELETE FROM redirects WHERE request = ?", "i", ended.items[i]);
-        sql_record(self, ended.items[i], &copy);
+        sql_record(self, &(result_change){{.request = ended.items[i]}, copy}, 1);
     }
     sqlite3_reset(own);
     free(ended.items);
@@ -238,8 +159,7 @@ void sql_add_redirect(sqlite_store *self, const link_change *redirect)
     if (source.hops < MAX_REDIRECTS || page_at(self, redirect->target.url).id) {
         int64_t target = add_link(self, source, &redirect->target, 0);
         save_links(self);
-        include_if_site_has_moved(self, target);
-        admit(self, target);
+        sql_admit_page(self, target);
         awaited = SQL_RUN(self, "SELECT request FROM pages WHERE id = ?", "i", target);
     }
     if (awaited && !waits_for(self, awaited, id)) {
@@ -253,6 +173,6 @@ void sql_add_redirect(sqlite_store *self, const link_change *redirect)
                    .final_url = redirect->target.url,
                    .cause = LOOP_CAUSE,
                    .error = LOOP_ERROR};
-    sql_record(self, id, &loop);
+    sql_record(self, &(result_change){redirect->source, loop}, 1);
     sql_pass_on(self, id, &loop);
 }

@@ -43,9 +43,10 @@ static void record_some(sqlite_store *self, const result_change *results, size_t
         self, "INSERT OR FAIL INTO answers SELECT a, b, nullif(c, 0), d, e, f, g, h, i, j, k, l, m FROM arguments");
 }
 
-void sql_record(sqlite_store *self, int64_t request, const result *ending)
+void sql_record(sqlite_store *self, const result_change *results, size_t count)
 {
-    record_some(self, &(result_change){{.request = request}, *ending}, 1);
+    for (size_t done = 0; done < count; done += MAX_ARGUMENT_ROWS)
+        record_some(self, results + done, sql_next_part(count - done));
 }
 
 static int compare_places(const void *left, const void *right)
@@ -75,8 +76,7 @@ void sql_add_results(sqlite_store *self, const result_change *results, size_t co
 {
     if (count)
         dequeue_all(self, results, count);
-    for (size_t done = 0; done < count; done += MAX_ARGUMENT_ROWS)
-        record_some(self, results + done, count - done < MAX_ARGUMENT_ROWS ? count - done : MAX_ARGUMENT_ROWS);
+    sql_record(self, results, count);
     for (size_t i = 0; i < count && self->may_have_redirects; i++)
         sql_pass_on(self, results[i].id.request, &results[i].ending);
 }

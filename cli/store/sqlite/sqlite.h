@@ -139,6 +139,12 @@ int sql_define_arguments(sqlite_store *self);
 /** Adds a row, of at most MAX_ARGUMENT_ROWS. `types` and the values are as for sql_query(). */
 void sql_add_arguments(sqlite_store *self, const char *types, ...);
 
+/** How many of `left` rows fit. */
+static inline size_t sql_next_part(size_t left)
+{
+    return left < MAX_ARGUMENT_ROWS ? left : MAX_ARGUMENT_ROWS;
+}
+
 /** Runs `sql`, a literal, unless the table is empty, and then empties it. */
 void sql_run_arguments(sqlite_store *self, const char *sql);
 
@@ -154,8 +160,8 @@ void sql_tally(sqlite_store *self, outcome which, const char *cause, int64_t row
 /** Takes the requests out of the queue, records their results, and passes those on. */
 void sql_add_results(sqlite_store *self, const result_change *results, size_t count);
 
-/** Stores the result of a request, counts its rows, and gives out their records. */
-void sql_record(sqlite_store *self, int64_t request, const result *ending);
+/** Stores the results of requests, counts their rows, and gives out their records. */
+void sql_record(sqlite_store *self, const result_change *results, size_t count);
 
 /* rows.c */
 
@@ -195,6 +201,14 @@ void sql_add_redirect(sqlite_store *self, const link_change *redirect);
 
 /** Copies the result of `request` to the requests that were redirected to it. */
 void sql_pass_on(sqlite_store *self, int64_t request, const result *ending);
+
+/** Passes some new depths on, nearest first. Returns whether every depth is now right. */
+bool sql_spread_depths(sqlite_store *self);
+
+/* admit.c */
+
+/** Makes a row of a page that is none yet, outside the limits. */
+void sql_admit_page(sqlite_store *self, int64_t page);
 
 /** Returns whether more is left to do. */
 bool sql_admit(sqlite_store *self, crawl_limits limits);
