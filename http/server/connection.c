@@ -5,7 +5,7 @@
 
 /* Once a connection is to take no further request, one that is on its way still has this long. */
 #define FIRST_REQUEST_TIME (250 * WEFT_MS) /* from the accept; a client would not try it again */
-#define REST_OF_HEAD_TIME WEFT_SECOND
+#define UNDER_WAY_TIME WEFT_SECOND         /* from the start of a handshake or a head */
 
 #define LINGER_TIME (5 * WEFT_SECOND)
 #define LINGER_SILENCE WEFT_SECOND
@@ -28,12 +28,28 @@ static int shake_hands(weft_ctx *ctx, void *arg)
     return err;
 }
 
+typedef struct handshake {
+    weft_ctx *ctx;
+    weft_time last_call;
+} handshake;
+
+static void hurry(void *arg)
+{
+    const handshake *late = arg;
+    weft_sleep(late->ctx, late->last_call - weft_now());
+    weft_ctx_cancel(late->ctx, 0);
+}
+
 /* A task of its own, since OpenSSL would leave several pages of this stack in use. */
 static int secure(weft__server_connection *connection)
 {
-    weft_ctx *ctx = weft_ctx_with_timeout(connection->reusable, connection->server->options.head_timeout);
-    int err = weft_run(ctx, shake_hands, connection);
-    weft_ctx_free(ctx);
+    handshake self = {weft_ctx_with_timeout(connection->ctx, connection->server->options.head_timeout),
+                      weft_now() + UNDER_WAY_TIME};
+    weft_hook *hook = weft_ctx_on_cancel(connection->reusable, hurry, &self);
+    int err = hook ? weft_run(self.ctx, shake_hands, connection) : -ENOMEM;
+    weft_ctx_cancel(self.ctx, 0);
+    weft_hook_free(hook);
+    weft_ctx_free(self.ctx);
     return err;
 }
 
@@ -72,7 +88,7 @@ static int read_head(weft__server_connection *connection, weft__head *head)
     int err = weft__head_parse(head, &connection->input);
     weft_time start = err == WEFT_EAGAIN ? weft_now() : 0;
     while (err == WEFT_EAGAIN) {
-        err = await_input(connection, weft__server_after(start, options->head_timeout), start + REST_OF_HEAD_TIME);
+        err = await_input(connection, weft__server_after(start, options->head_timeout), start + UNDER_WAY_TIME);
         if (!err)
             err = weft__head_parse(head, &connection->input);
     }

@@ -33,6 +33,8 @@ static int call_handler(weft_ctx *ctx, void *arg)
 /* The handler has failed with `err`. That is reported, unless it only passes on what the client did. */
 static void answer_failure(weft_ctx *ctx, weft_http_exchange *exchange, int err)
 {
+    if (exchange->is_body_late && !exchange->body_error)
+        exchange->body_error = -ETIMEDOUT;
     int gone = weft_ctx_cause(exchange->connection->ctx);
     bool is_clients_fault = exchange->body_error || (gone && gone != -ESHUTDOWN && gone != WEFT_EDEADLINE);
     if (err == WEFT_EPANIC || !is_clients_fault)

@@ -51,6 +51,7 @@ static int receive(weft_ctx *ctx, weft_http_exchange *exchange, char *buffer, si
     if (!err && exchange->received > connection->server->options.max_body_size)
         err = WEFT_ETOOLARGE;
     *count = err ? 0 : piece.size;
+    exchange->is_body_late = err == WEFT_EDEADLINE;
     return err ? fail(ctx, exchange, err) : 0;
 }
 

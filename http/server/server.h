@@ -62,7 +62,8 @@ struct weft_http_exchange {
     weft__fields query;
     weft__body body;
     uint64_t received;
-    int body_error; /* it lasts */
+    int body_error;    /* it lasts */
+    bool is_body_late; /* the latest read met a deadline while it waited */
     bool awaits_continue;
 
     weft__fields headers; /* of the reply */
