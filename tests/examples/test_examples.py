@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import http.client
 import http.server
 import os
 import pathlib
@@ -125,16 +126,18 @@ class Examples(unittest.TestCase):
 
     def test_server(self):
         with self.started() as process:
-            port = int(process.stdout.readline().rsplit(":", 1)[1])
-            with socket.create_connection(("127.0.0.1", port)) as client:
-                client.sendall(b"a")
-                self.assertEqual(client.recv(1), b"a")
+            address = ("127.0.0.1", int(process.stdout.readline().rsplit(":", 1)[1]))
+            with contextlib.closing(http.client.HTTPConnection(*address)) as idle, \
+                    contextlib.closing(http.client.HTTPConnection(*address)) as busy:
+                idle.request("GET", "/hello?name=Ann+Lee")
+                self.assertEqual(idle.getresponse().read(), b"hello, Ann Lee\n")
+                busy.request("POST", "/echo", b"a", {"Content-Length": "2"})
+                echo = busy.getresponse()
                 process.send_signal(signal.SIGINT)
-                self.assertEqual(process.stdout.readline(), "draining\n")
-                self.assertRaises(ConnectionRefusedError, socket.create_connection, ("127.0.0.1", port))
-                client.sendall(b"b")
-                self.assertEqual(client.recv(1), b"b")
-            self.assertEqual(self.lines_of(process), ["all clients finished"])
+                self.assertEqual(idle.sock.recv(1), b"")
+                busy.send(b"b")
+                self.assertEqual(echo.read(), b"ab")
+            self.assertEqual(self.lines_of(process), [])
 
     def test_crawler_by_hand(self):
         # The flaky pages outnumber the workers, which therefore all fail at once.
