@@ -28,6 +28,13 @@ if(WEFT_HAS_tls)
     target_link_libraries(tls-bench PRIVATE weft::tls)
 endif()
 
+if(WEFT_HAS_http)
+    add_executable(serve-hello serve/hello.c)
+    target_link_libraries(serve-hello PRIVATE weft::http)
+    add_executable(hashing-server container/hashing_server.c)
+    target_link_libraries(hashing-server PRIVATE weft::http)
+endif()
+
 if(WEFT_HAS_curl)
     find_package(CURL REQUIRED)
     add_executable(bare-curl fetch/bare_curl.c)
