@@ -4,9 +4,9 @@
 import argparse
 import contextlib
 import os
+import shlex
 import shutil
 import socket
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,6 +18,13 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 Command = Sequence[str | Path]
 
+# For each list: the options of wide_web.py, how many requests the other clients have at once, and weft's options.
+LISTS = {"one": ("--plain --hosts 1 --urls 50000", 64, "--concurrency 64 --per-host 64"),
+         "one-http2": ("--hosts 1 --urls 50000", 64, "--concurrency 64 --per-host 64"),
+         "many": ("--plain --hosts 20000 --urls 50000", 256, ""),
+         "wide": ("", 256, ""),
+         "wide-http1": ("--http1", 256, "")}
+
 
 @dataclass
 class Bench:
@@ -25,6 +32,7 @@ class Bench:
     folder: Path
     rounds: int
     urls: int | None
+    lists: Sequence[str] = ()
 
     def fetch(self, *arguments: str | Path) -> Command:
         """A command for a new job."""
@@ -37,20 +45,14 @@ def on_cpu(index: int, command: Command) -> Command:
     return ["taskset", "-c", str(sorted(os.sched_getaffinity(0))[index]), *command]
 
 
-def measure(command: Command, stdin: Path = Path(os.devnull)) -> tuple[float, float]:
+def measure(command: Command) -> tuple[float, float]:
     """Seconds and peak MiB of a command that must succeed. time(1) keeps our own memory out of the figure."""
-    with stdin.open() as source:
-        started = time.monotonic()
-        done = subprocess.run(["time", "-f", "%M", *command], stdin=source, stdout=subprocess.DEVNULL,
-                              stderr=subprocess.PIPE, text=True)
+    started = time.monotonic()
+    done = subprocess.run(["time", "-f", "%M", *command], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, text=True)
     if done.returncode:
         sys.exit(f"{command} failed: {done.stderr}")
     return time.monotonic() - started, int(done.stderr.split()[-1]) / 1024
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 @contextlib.contextmanager
@@ -87,61 +89,20 @@ def bundled_server(bench: Bench, hosts: int, urls: int, delay_ms: int = 0) -> It
             process.terminate()
 
 
-def rivals(folder: Path, urls: list[str], workers: int) -> dict[str, Command]:
-    subprocess.run(["go", "build", "-buildvcs=false", "-o", folder / "go-fetch", "."], cwd=HERE / "go", check=True)
-    clients: dict[str, Command] = {"go/fetch": [folder / "go-fetch", str(workers)]}
-    for name, output in [("curl -Z -o", f"output={os.devnull}\n"), ("curl -Z", "")]:
-        (folder / name).write_text("".join(f"url={url}\n{output}" for url in urls))
-        clients[name] = ["curl", "-qsSfZ", "--parallel-max", str(workers), "--no-progress-meter", "-K", folder / name]
-    return clients
-
-
-def race(bench: Bench, log: Path, urls: list[str], flags: Command, others: dict[str, Command]) -> None:
-    """Runs the clients in turn on the first CPU, and checks that each one sent every request."""
-    listed = bench.folder / "urls.txt"
-    listed.write_text("".join(f"{url}\n" for url in urls))
-    runs: dict[str, list[tuple[float, float]]] = {}
-    for _ in range(bench.rounds):
-        for name, command in {"weft": bench.fetch(listed, *flags), **others}.items():
-            before = log.stat().st_size
-            seconds, peak = measure(on_cpu(0, command), listed)
-            time.sleep(0.3)
-            sent = log.stat().st_size - before
-            if name == "wrk":  # it takes a time and no list
-                seconds *= len(urls) / sent
-            elif sent < len(urls):
-                sys.exit(f"{name} sent only {sent} of {len(urls)} requests")
-            runs.setdefault(name, []).append((seconds, peak))
-    for name, results in runs.items():
-        ratios = sorted(theirs[0] / ours[0] for theirs, ours in zip(results, runs["weft"]))
-        print(f"{name:10} {statistics.median(seconds for seconds, _ in results):6.2f} s "
-              f"{max(peak for _, peak in results):5.0f} MiB   weft is {statistics.median(ratios):.2f}x as fast "
-              f"({ratios[0]:.2f} to {ratios[-1]:.2f})")
-
-
 def speed(bench: Bench) -> None:
-    port = free_port()
-    urls = [f"http://127.0.0.1:{port}/{n}" for n in range(bench.urls or 50_000)]
-    others = rivals(bench.folder, urls, 64)
-    others["wget2"] = ["wget2", "--no-config", "-q", "--max-threads=64", "-O", os.devnull, "-i",
-                       bench.folder / "urls.txt"]
-    others["bare-curl"] = [bench.build / "bench/bare-curl", "64"]
-    others["wrk"] = ["wrk", "-t1", "-c64", "-d1s", urls[0]]
-    with nginx(bench.folder, f"listen 127.0.0.1:{port};") as log:
-        race(bench, log, urls, ["--concurrency", "64", "--per-host", "64"], others)
-
-
-def https(bench: Bench) -> None:
-    port = free_port()
-    addresses = [f"127.3.{n // 250}.{n % 250 + 1}" for n in range(500)]
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                    "-subj", "/CN=bench", "-addext", "subjectAltName=" + ",".join(f"IP:{each}" for each in addresses),
-                    "-keyout", "site.key", "-out", "site.pem"], cwd=bench.folder, check=True, capture_output=True)
-    os.environ["SSL_CERT_FILE"] = os.environ["CURL_CA_BUNDLE"] = str(bench.folder / "site.pem")
-    listeners = "".join(f"listen {each}:{port} ssl http2;\n" for each in addresses)
-    urls = [f"https://{addresses[n % len(addresses)]}:{port}/{n}" for n in range(bench.urls or 10_000)]
-    with nginx(bench.folder, f"{listeners} ssl_certificate site.pem; ssl_certificate_key site.key;") as log:
-        race(bench, log, urls, ["--cacert", bench.folder / "site.pem"], rivals(bench.folder, urls, 256))
+    """Races weft and wget2 against the Go pool, which comes first, on each list."""
+    go = bench.folder / "go-fetch"
+    subprocess.run(["go", "build", "-buildvcs=false", "-o", go, "."], cwd=HERE / "go", check=True)
+    for name, (shape, at_once, options) in LISTS.items():
+        if bench.lists and name not in bench.lists:
+            continue
+        print(f"-- {name}", flush=True)
+        commands = [f"{shlex.quote(str(go))} {at_once}",
+                    f"{shlex.quote(str(bench.build / 'weft'))} fetch {{}} --db job.db {options}"]
+        if name in ("one", "wide-http1"):
+            commands.append(f"wget2 --no-config -q --max-threads={at_once} --ca-certificate=$SSL_CERT_FILE --no-ocsp"
+                            f" -O {os.devnull} -i {{}}")
+        subprocess.run([HERE / "wide_web.py", "--rounds", str(bench.rounds), *shape.split(), *commands], check=True)
 
 
 def rough(bench: Bench) -> None:
@@ -186,19 +147,20 @@ def wide(bench: Bench) -> None:
 
 
 def main() -> None:
-    benchmarks = {each.__name__: each for each in [rough, speed, https, start, wide, memory]}
+    benchmarks = {each.__name__: each for each in [rough, speed, start, wide, memory]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", nargs="+", choices=list(benchmarks))
     parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build")
-    parser.add_argument("--rounds", type=int, default=5, help="of rough, speed and https")
-    parser.add_argument("--urls", type=int, help="in place of the benchmark's own number, except for rough")
+    parser.add_argument("--rounds", type=int, default=5, help="of rough and speed")
+    parser.add_argument("--urls", type=int, help="in place of the benchmark's own number, except for rough and speed")
+    parser.add_argument("--lists", nargs="+", choices=list(LISTS), default=[], help="only these, for speed")
     args = parser.parse_args()
     for name in args.benchmark:
         for variable in [each for each in os.environ if each.lower().endswith("_proxy") or each == "SSL_CERT_FILE"]:
             del os.environ[variable]
         with tempfile.TemporaryDirectory() as folder:
             print(f"== {name}", flush=True)
-            benchmarks[name](Bench(args.build.resolve(), Path(folder), args.rounds, args.urls))
+            benchmarks[name](Bench(args.build.resolve(), Path(folder), args.rounds, args.urls, args.lists))
 
 
 if __name__ == "__main__":
