@@ -65,8 +65,8 @@ if(WEFT_EXTRAS)
     set(WEFT_HTTP_MODULES libnghttp2 libcares libcrypto zlib libbrotlidec libzstd libidn2 libpsl)
     weft_add_part(http PARTS tls MODULES ${WEFT_HTTP_MODULES})
     weft_add_part(curl MODULES libcurl)
-    weft_add_part(cli PARTS curl HEADERS csv.h mimalloc.h
-                  MODULES libcurl>=7.80 sqlite3>=3.35 libpq libcares libcrypto zlib jansson libidn2 expat
+    weft_add_part(cli PARTS http HEADERS csv.h mimalloc.h
+                  MODULES sqlite3>=3.35 libpq libcares libcrypto zlib jansson libidn2 expat
                           libarchive libpsl libpcre2-8)
     weft_add_part(examples)
     weft_add_part(bench)

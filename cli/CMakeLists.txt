@@ -4,18 +4,18 @@ add_subdirectory(input)
 add_subdirectory(store)
 
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
-                  jansson libcrypto libcurl>=7.80 libpcre2-8 libpsl zlib)
+                  jansson libcrypto libpcre2-8 libpsl zlib)
 file(GLOB sources CONFIGURE_DEPENDS crawl/*.c host/*.c http/*.c model/link.c model/request.c options/*.c report/*.c run/*.c
      schedule/*.c)
 add_library(weft_fetcher STATIC ${sources})
-target_link_libraries(weft_fetcher PUBLIC weft_input weft_markup weft_store weft::http_static weft::curl_static PkgConfig::PROGRAM_LIBRARIES)
+target_link_libraries(weft_fetcher PUBLIC weft_input weft_markup weft_store weft::http_static PkgConfig::PROGRAM_LIBRARIES)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(weft_program ${sources})
 target_link_libraries(weft_program PRIVATE weft_fetcher)
 set_target_properties(weft_program PROPERTIES OUTPUT_NAME weft)
 
-# libcurl and SQLite allocate many times for each request, and this malloc() saves a twentieth of a fetch's CPU time.
+# Each request allocates many times, often on one core to be freed on another, and this malloc() is quicker at that.
 # A sanitizer brings its own.
 if(NOT WEFT_SANITIZE)
     find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
@@ -23,7 +23,7 @@ if(NOT WEFT_SANITIZE)
 endif()
 
 add_executable(weft_test_server demo/server.c)
-target_link_libraries(weft_test_server PRIVATE weft::weft_static)
+target_link_libraries(weft_test_server PRIVATE weft::http_static)
 set_target_properties(weft_test_server PROPERTIES OUTPUT_NAME weft-test-server)
 
 set_target_properties(weft_program weft_test_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -3,7 +3,6 @@
 #include "base/console.h"
 #include "base/memory.h"
 
-#include <curl/curl.h>
 #include <fcntl.h>
 #include <jansson.h>
 #include <malloc.h>
@@ -69,20 +68,10 @@ static void occupy_standard_descriptors(void)
         close(fd);
 }
 
-/* libcurl would report a lack of memory as the failure of some URL, and jansson as a missing value. */
+/* jansson would report a lack of memory as a missing value. */
 static void *library_allocate(size_t size)
 {
     return allocated(malloc(size ? size : 1));
-}
-
-static void *library_resize(void *old, size_t size)
-{
-    return allocated(realloc(old, size ? size : 1));
-}
-
-static void *library_allocate_zeroed(size_t count, size_t size)
-{
-    return allocated(calloc(count ? count : 1, size ? size : 1));
 }
 
 /* Fibers bring their own stacks. Under a limit on memory, the usual 8 MiB for each thread would leave work waiting for
@@ -105,17 +94,11 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     json_set_alloc_funcs(library_allocate, free);
-    if (curl_global_init_mem(CURL_GLOBAL_DEFAULT, library_allocate, free, library_resize, copy_of,
-                             library_allocate_zeroed) != CURLE_OK) {
-        say("libcurl cannot start");
-        return EXIT_FATAL;
-    }
     int status = run(argc, argv);
     if (fflush(stdout) != 0) {
         say("cannot write to standard output: %s", strerror(errno));
         status = EXIT_FATAL;
     }
     weft_shutdown(NULL);
-    curl_global_cleanup();
     return status;
 }

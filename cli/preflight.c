@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <weft/context.h>
+#include <weft/proxy.h>
 
 bool preflight_row(const settings *chosen, const input_row *row)
 {
@@ -59,6 +60,12 @@ static bool check_starts(const settings *chosen)
 
 bool preflight_begin(settings *chosen)
 {
+    char error[WEFT_PROXY_ERROR_SIZE] = "";
+    int err = weft_proxies_new(chosen->proxy, NULL, error, &chosen->proxies);
+    if (err) {
+        say("cannot use the proxy that the environment names: %s; --proxy '' ignores it", error);
+        return false;
+    }
     chosen->credential = credential_new(chosen);
     chosen->placeholders = placeholders_new(chosen);
     if (!chosen->credential && !chosen->placeholders)
@@ -103,4 +110,5 @@ void preflight_end(settings *chosen)
 {
     credential_free(chosen->credential);
     placeholders_free(chosen->placeholders);
+    weft_proxies_free(chosen->proxies);
 }

@@ -20,6 +20,6 @@ endif()
 list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 if(WEFT_HAS_cli)
     # The symbols that the program uses do not show all that it needs.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.80), libsqlite3-0 (>= 3.35), ca-certificates")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.35), ca-certificates")
 endif()
 include(CPack)

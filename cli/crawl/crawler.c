@@ -1,5 +1,6 @@
 #include "crawl/crawler.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "crawl/document.h"
 #include "crawl/scope.h"
@@ -11,11 +12,14 @@
 
 #define USUAL_SITEMAP "/sitemap.xml"
 
+enum { RECENT_REDIRECTS = 16384 };
+
 struct crawler {
     const settings *settings;
     stopper *stop;
     scope *bounds;
     atomic_bool has_refused;
+    _Atomic uint64_t *redirects; /* the hash of a URL in the upper half, and of its target in the lower */
 };
 
 crawler *crawler_new(const settings *chosen, stopper *stop)
@@ -24,6 +28,7 @@ crawler *crawler_new(const settings *chosen, stopper *stop)
         return NULL;
     crawler *self = allocate(sizeof *self);
     *self = (crawler){.settings = chosen, .stop = stop, .bounds = scope_new(chosen)};
+    self->redirects = allocate(RECENT_REDIRECTS * sizeof *self->redirects);
     return self;
 }
 
@@ -32,6 +37,7 @@ void crawler_free(crawler *self)
     if (!self)
         return;
     scope_free(self->bounds);
+    free(self->redirects);
     free(self);
 }
 
@@ -93,6 +99,44 @@ void crawler_prepare(const crawler *self, unsigned roles, hop *step)
         step->bytes_to_read = limit_of_sitemap;
     else
         step->bytes_to_read = roles & ROLE_START ? limit_of_start : limit_of_page;
+}
+
+bool crawler_is_named(const crawler *self, const char *url)
+{
+    return scope_is_named(self->bounds, url);
+}
+
+void crawler_mark_internal(const crawler *self, leads *found)
+{
+    const char *named = ""; /* most links are to the same host as the one before */
+    for (link_target *each = found->targets; each && each < found->targets + found->count; each++) {
+        if (each->verdict == OUTCOME_INVALID || strcmp(each->host, named) == 0)
+            continue;
+        if (scope_is_named(self->bounds, each->url))
+            named = each->host;
+        else
+            each->roles |= ROLE_INTERNAL;
+    }
+}
+
+static uint32_t short_hash(const char *url)
+{
+    return (uint32_t)(hash_text(HASH_START, url) * HASH_START >> 32);
+}
+
+bool crawler_closes_loop(crawler *self, const char *url, const char *location)
+{
+    uint32_t from = short_hash(url);
+    uint32_t at = short_hash(location);
+    self->redirects[from % RECENT_REDIRECTS] = (uint64_t)from << 32 | at;
+    for (int hops = 0; at != from; hops++) {
+        uint64_t known = self->redirects[at % RECENT_REDIRECTS];
+        if (known >> 32 != at || hops == MAX_REDIRECTS)
+            return false;
+        at = (uint32_t)known;
+    }
+    /* Hashes can collide, and that must not take the crawl out of its scope. */
+    return self->settings->check_outside || scope_is_inside(self->bounds, location);
 }
 
 bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location)
@@ -196,7 +240,8 @@ leads crawler_redirect(crawler *self, unsigned roles, const char *url, const cha
         scope_add_home(self->bounds, location);
     }
     char *only = (char *)location;
-    leads found = scope_judge(self->bounds, location, &(references){.items = &only, .count = 1}, roles & ~ROLE_SIBLING);
+    leads found = scope_judge(self->bounds, location, &(references){.items = &only, .count = 1},
+                              roles & ~(ROLE_SIBLING | ROLE_INTERNAL));
     found.is_redirect = true;
     found.moves_site = moves_site;
     return found;
@@ -229,12 +274,15 @@ void crawler_record(batch *changes, claim_id id, result *ending, const leads *fo
     batch_add_result(changes, id, ending);
 }
 
-void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named)
+void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named, bool is_internal)
 {
     if (!self->settings->sitemaps || !scope_is_inside(self->bounds, url))
         return;
     unsigned role = named->count ? ROLE_SITEMAP : ROLE_GUESS;
     if (role == ROLE_GUESS)
         references_add(named, strview_of(USUAL_SITEMAP));
-    add_starts(changes, scope_judge(self->bounds, url, named, role));
+    leads found = scope_judge(self->bounds, url, named, role);
+    if (is_internal)
+        crawler_mark_internal(self, &found);
+    add_starts(changes, found);
 }

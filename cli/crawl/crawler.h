@@ -27,6 +27,15 @@ bool crawler_has_refused(const crawler *self);
 /** Decides what becomes of the body of a new request, and whether it gets the user's headers. */
 void crawler_prepare(const crawler *self, unsigned roles, hop *step);
 
+/** Whether the user has named the host of `url`. */
+bool crawler_is_named(const crawler *self, const char *url);
+
+/** For the leads of a page at an internal address: gives ROLE_INTERNAL to those that need it. */
+void crawler_mark_internal(const crawler *self, leads *found);
+
+/** Takes note of a redirect. Returns whether recent ones lead from `location` back to `url`. */
+bool crawler_closes_loop(crawler *self, const char *url, const char *location);
+
 /** Whether the request for `robots_url` may follow a redirect to `location`. */
 bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location);
 
@@ -45,6 +54,6 @@ void crawler_add_starts(const crawler *self, batch *changes);
 void crawler_record(batch *changes, claim_id id, result *ending, const leads *found);
 
 /** Takes the sitemaps that the robots.txt at `url` names, if they are wanted. Without any, it tries /sitemap.xml. */
-void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named);
+void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named, bool is_internal);
 
 #endif

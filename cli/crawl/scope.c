@@ -20,6 +20,7 @@ struct scope {
     const settings *settings;
     pattern_list include, exclude;
     parts given, sites; /* of the starts */
+    parts named;        /* their hosts, and the allowed ones */
     weft_rwlock lock;   /* for the rest */
     parts homes, hosts;
 };
@@ -62,9 +63,12 @@ scope *scope_new(const settings *chosen)
                       .exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
                       .given = {.part_of = origin_of_url},
                       .sites = {.part_of = site_of_url},
+                      .named = {.part_of = host_of_url},
                       .homes = {.part_of = origin_of_url},
                       .hosts = {.part_of = host_of_url}};
     add_parts(&bounds->given, &chosen->starts);
+    add_parts(&bounds->named, &chosen->starts);
+    add_parts(&bounds->named, &chosen->allowed_hosts);
     add_parts(&bounds->homes, &chosen->starts);
     add_parts(&bounds->hosts, &chosen->starts);
     add_parts(&bounds->hosts, &chosen->allowed_hosts);
@@ -78,6 +82,7 @@ void scope_free(scope *bounds)
 {
     tdestroy(bounds->given.tree, free);
     tdestroy(bounds->sites.tree, free);
+    tdestroy(bounds->named.tree, free);
     tdestroy(bounds->homes.tree, free);
     tdestroy(bounds->hosts.tree, free);
     patterns_free(&bounds->include);
@@ -114,6 +119,11 @@ bool scope_is_home(scope *bounds, const char *url)
 bool scope_is_given(const scope *bounds, const char *url)
 {
     return has_part(&bounds->given, url);
+}
+
+bool scope_is_named(const scope *bounds, const char *url)
+{
+    return has_part(&bounds->named, url);
 }
 
 void scope_add_home(scope *bounds, const char *url)

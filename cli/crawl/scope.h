@@ -29,6 +29,9 @@ bool scope_is_home(scope *bounds, const char *url);
 /** Whether it has the origin of a start as the user gave it. */
 bool scope_is_given(const scope *bounds, const char *url);
 
+/** Whether the user has named its host, in a start or by --allow-host. */
+bool scope_is_named(const scope *bounds, const char *url);
+
 /** Makes its origin a home. */
 void scope_add_home(scope *bounds, const char *url);
 

@@ -6,6 +6,8 @@
 #include "model/result.h"
 #include "options/settings.h"
 
+#include <weft/cookies.h>
+
 typedef struct http_client http_client;
 
 /** Checks the settings, which it borrows. Returns NULL after saying what is wrong with them. */
@@ -17,6 +19,9 @@ typedef struct {
 } http_capacity;
 
 http_capacity http_client_capacity(const http_client *client);
+
+/** Whether the jar that all rows share, if there is one, has cookies for `url`. */
+bool http_client_has_cookies(const http_client *client, const char *url);
 
 /** Ends the hops whose connection has stayed silent, with HOP_SILENT. Call it several times a second. */
 void http_client_check_silence(http_client *client);
@@ -34,6 +39,7 @@ typedef struct {
     const char *url, *host;
     const char *addresses; /**< As in route.h. NULL leaves the name to a proxy. */
     const char *first_url; /**< Names the saved file. */
+    weft_cookies *cookies; /**< The row's own jar, or NULL. */
     weft_duration spent;   /**< By the attempt's earlier hops. */
     bool left_origin;      /**< A redirect led to another origin, so most of the user's headers stay behind. */
     bool turned_to_get;    /**< A redirect dropped the method and the body. */
@@ -41,7 +47,7 @@ typedef struct {
     bool is_robots;        /**< The user's choice of statuses does not apply, nor headers that are about the rows. */
     bool is_patient;       /**< It waits for a silent connection until the time-out. */
     bool may_be_login;     /**< Its result may be dropped, so its saved file stays a draft. */
-    bool only_connects;    /**< Nothing is sent. */
+    bool is_guarded;       /**< As in address_rule.h. */
     /** How much of an ok body the reply is to hold as its text. NULL is none. */
     size_t (*bytes_to_read)(const settings *chosen, const char *url, const char *content_type);
 } hop;
@@ -60,10 +66,15 @@ typedef struct {
     size_t memory; /**< What the text and the result's body take of the budget for bodies. */
     weft_duration retry_after;
     quota quota;
-    bool has_connected; /**< It made a new connection. */
+    weft_cookies *cookies; /**< A new jar for the row, if its redirect set the first cookies. */
+    bool has_connected;    /**< It made a new connection. */
+    bool is_internal;      /**< The address that it went to. */
+    bool is_unprocessed;   /**< It is certain that the server did not act on it. */
+    bool is_proxy_fault;   /**< The result says nothing about the URL. */
 } reply;
 
-/** Waits for the hop, and for room for its body. The caller owns the reply's strings, and releases its memory. */
+/** Waits for the hop, and for room for its body. The caller owns the reply's strings and jar, and releases its memory.
+ */
 reply http_hop(weft_ctx *ctx, http_client *client, const hop *step);
 
 void http_release_memory(http_client *client, size_t memory);
@@ -73,11 +84,12 @@ typedef struct {
     char *url, *host;
     char *addresses; /**< Those that are known, or NULL. A look-up that succeeds replaces them. */
     bool looks_up, connects;
-    bool is_urgent; /**< It does not wait for its turn. */
+    bool is_urgent;  /**< It does not wait for its turn. */
+    bool is_guarded; /**< As in address_rule.h. */
 
     probe_ending ending; /**< A look-up that fails is no failure while older addresses are known. */
     result failure;
-    bool was_resolved;
+    bool was_resolved, is_proxy_fault;
     weft_duration took; /**< For connecting. */
 } probe;
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "http/credential.h"
+#include "model/url.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,19 +49,20 @@ static bool is_overridden(const settings *chosen, const char *header, size_t fit
     return false;
 }
 
-struct curl_slist *headers_for(const settings *chosen, const char *url, const char *host)
+/* The user's, for an origin that the user named. */
+static header_list headers_for(const settings *chosen, const char *url, const char *host)
 {
-    struct curl_slist *all = NULL;
+    header_list all = {0};
     for (size_t i = 0; i < chosen->headers.count; i++) {
         const char *header = chosen->headers.items[i];
         if (!is_overridden(chosen, header, 0, host) && credential_may_go(chosen->credential, header, url, host))
-            all = allocated(curl_slist_append(all, header));
+            APPEND(all) = header;
     }
     for (size_t i = 0; i < chosen->host_headers.count; i++) {
         const char *scoped = chosen->host_headers.items[i];
         size_t fit = closeness(scoped, host);
         if (fit && !is_overridden(chosen, header_of(scoped), fit, host))
-            all = allocated(curl_slist_append(all, header_of(scoped)));
+            APPEND(all) = header_of(scoped);
     }
     return all;
 }
@@ -72,30 +74,77 @@ static bool starts_with_any(const char *header, const char *const *starts)
     return *starts;
 }
 
-struct curl_slist *headers_for_other_origin(const settings *chosen)
+static void remove_any(header_list *list, const char *const *starts)
 {
-    static const char *const about_the_content[] = {
-        "Accept:", "Accept-Language:", "Content-Type:", "Range:", "User-Agent:", NULL};
-    struct curl_slist *kept = NULL;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (!starts_with_any(list->items[i], starts))
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+/* Adds `header`, unless the list has one of its name. */
+static void add_default(header_list *list, const char *header)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strncasecmp(list->items[i], header, strcspn(header, ":") + 1) == 0)
+            return;
+    APPEND(*list) = header;
+}
+
+/* A body is useless without the headers that say what it is, whichever option gave them. */
+static void add_body_headers(header_list *list, const settings *chosen, const char *first_url)
+{
+    static const char *const about_the_body[] = {"Content-Type:", "Content-Encoding:", "Content-Language:", NULL};
+    clean_url first;
+    if (!url_resolve(first_url, NULL, &first))
+        return;
+    header_list all = headers_for(chosen, first.text, first.host);
+    for (size_t i = 0; i < all.count; i++)
+        if (starts_with_any(all.items[i], about_the_body))
+            APPEND(*list) = all.items[i];
+    free(all.items);
+    url_free(&first);
+}
+
+/* For any other origin: those that say which content is wanted, and hold no secret. */
+static header_list headers_for_other_origin(const settings *chosen, const hop *step, bool has_body)
+{
+    static const char *const about_the_content[] = {"Accept:", "Accept-Language:", "Range:", "User-Agent:", NULL};
+    header_list kept = {0};
     for (size_t i = 0; i < chosen->headers.count; i++) {
         const char *header = chosen->headers.items[i];
-        if (starts_with_any(header, about_the_content) && !header_is_credential(header))
-            kept = allocated(curl_slist_append(kept, header));
+        bool follows =
+            starts_with_any(header, about_the_content) || (!has_body && starts_with(header, "Content-Type:"));
+        if (follows && !header_is_credential(header))
+            APPEND(kept) = header;
     }
+    if (has_body)
+        add_body_headers(&kept, chosen, step->first_url);
     return kept;
 }
 
-struct curl_slist *headers_for_robots(struct curl_slist *all)
+header_list headers_for_hop(const settings *chosen, const hop *step)
 {
+    /* These could bring part of a robots.txt, or something else in its place. */
     static const char *const about_the_rows[] = {
         "Accept",    "If-",     "Range:",         "A-IM:",         "Prefer:",   "Content-",
         "Transfer-", "Expect:", "Cache-Control:", "X-HTTP-Method", "X-Method-", NULL};
-    struct curl_slist *kept = NULL;
-    for (const struct curl_slist *each = all; each; each = each->next)
-        if (!starts_with_any(each->data, about_the_rows))
-            kept = allocated(curl_slist_append(kept, each->data));
-    curl_slist_free_all(all);
-    return kept;
+    bool has_body = chosen->data.data && !step->turned_to_get;
+    header_list all = step->left_origin ? headers_for_other_origin(chosen, step, has_body)
+                                        : headers_for(chosen, step->url, step->host);
+    if (step->is_robots)
+        remove_any(&all, about_the_rows);
+    else if (has_body)
+        add_default(&all, "Content-Type: application/x-www-form-urlencoded");
+    else if (chosen->data.data)
+        remove_any(&all, (const char *const[]){"Content-", NULL});
+    /* Links are for browsers, and some sites show their pages only to a client that names HTML. */
+    if (!step->is_robots && !chosen->data.data && (chosen->skip_body || settings_is_crawl(chosen)))
+        add_default(&all, "Accept: text/html, */*;q=0.8");
+    if (all.items)
+        APPEND(all) = NULL;
+    return all;
 }
 
 bool headers_include(const settings *chosen, const char *name)
@@ -112,18 +161,9 @@ bool credential_is_in_play(const settings *chosen, const char *url, const char *
 {
     const char *authority = strstr(url, "://") + strlen("://");
     bool found = authority[strcspn(authority, "@/")] == '@';
-    struct curl_slist *headers = headers_for(chosen, url, host);
-    for (const struct curl_slist *each = headers; each && !found; each = each->next)
-        found = header_is_credential(each->data);
-    curl_slist_free_all(headers);
+    header_list headers = headers_for(chosen, url, host);
+    for (size_t i = 0; i < headers.count && !found; i++)
+        found = header_is_credential(headers.items[i]);
+    free(headers.items);
     return found;
-}
-
-bool header_value(strview line, const char *name, strview *value)
-{
-    size_t start = strlen(name);
-    if (line.length < start || strncasecmp(line.data, name, start) != 0)
-        return false;
-    *value = strview_trim((strview){line.data + start, line.length - start});
-    return true;
 }

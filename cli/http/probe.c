@@ -1,23 +1,13 @@
-/* Probes. A plain socket waits for the connection, since thousands may be silent at once; libcurl is needed only for
- * the handshake of TLS or of a proxy. */
+/* Probes: look-ups, and connections that carry no request. */
 #include "http/transfer.h"
 
 #include "base/memory.h"
+#include "http/route.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <weft/weft.h>
 
-enum {
-    MAX_RACERS = 4, /* addresses that are tried at once */
-    CONNECTED = 1,  /* what a racer returns to end the race */
-};
-
-typedef struct {
-    const char *address; /* within the probe's list */
-    char *endpoint;
-    int err;
-} racer;
+enum { MAX_SOCKETS = 4 }; /* that a probe is charged for, as it tries its addresses side by side */
 
 static void fail(probe *trial, probe_ending ending, const char *cause, const char *detail)
 {
@@ -47,99 +37,44 @@ static void look_up(weft_ctx *ctx, http_client *client, probe *trial)
     free(name);
 }
 
-static int dial(weft_ctx *ctx, void *arg)
+static void judge_connection(const transfer *done, int err, probe *trial)
 {
-    racer *self = arg;
-    weft_socket *connection;
-    self->err = weft_socket_dial(ctx, self->endpoint, &connection);
-    weft_socket_free(connection);
-    return self->err ? 0 : CONNECTED;
-}
-
-/* Moves the address that connects to the front, where libcurl will begin. Otherwise returns the first one's error. */
-static int race(weft_ctx *ctx, probe *trial, racer *racers, size_t count)
-{
-    weft_group *group = count > 1 ? allocated(weft_group_new(ctx, 0)) : NULL;
-    for (size_t i = 1; i < count; i++)
-        weft_group_go(group, dial, &racers[i]);
-    if (dial(group ? weft_group_ctx(group) : ctx, &racers[0]) != CONNECTED && group)
-        weft_group_wait(group);
-    weft_group_free(group);
-
-    size_t winner = 0;
-    while (winner < count && racers[winner].err)
-        winner++;
-    if (winner == count)
-        return racers[0].err;
-    const char *all = trial->addresses;
-    if (winner)
-        replace(&trial->addresses,
-                formatted("%s,%.*s", racers[winner].address, (int)(racers[winner].address - all - 1), all));
-    return 0;
-}
-
-static int connect_plainly(weft_ctx *ctx, http_client *client, probe *trial, size_t count)
-{
-    racer racers[MAX_RACERS];
-    const char *address = trial->addresses;
-    for (size_t i = 0; i < count; i++, address += strcspn(address, ",") + 1)
-        racers[i] = (racer){address, route_endpoint(address, trial->host), -ECANCELED};
-    weft_time began = weft_now();
-    weft_ctx *bounded = weft_ctx_with_timeout(ctx, client->connect_limit);
-    allocated(weft_ctx_cause(bounded) == -ENOMEM ? NULL : bounded);
-    int err = race(bounded, trial, racers, count);
-    weft_ctx_free(bounded);
-    if (!err)
-        silence_learn(&client->silence, weft_now() - began);
-    for (size_t i = 0; i < count; i++)
-        free(racers[i].endpoint);
-    return err;
-}
-
-static void shake_hands(weft_ctx *ctx, http_client *client, probe *trial)
-{
-    reply seen =
-        http_hop(ctx, client,
-                 &(hop){.url = trial->url, .host = trial->host, .addresses = trial->addresses, .only_connects = true});
-    /* A bad certificate is an answer, which each request is to get for itself. */
+    reply seen = {.ending = HOP_FINAL};
+    if (err)
+        judge_failure(done, err, &seen);
+    else if (trial->addresses && done->info.has_address)
+        replace(&trial->addresses, route_prefer(trial->addresses, &done->info.address));
+    /* A bad certificate or a refused address is an answer, which each request is to get for itself. */
     if (seen.ending == HOP_FINAL) {
         result_clear(&seen.result);
         return;
     }
     trial->ending = seen.ending == HOP_LOCAL_FAULT ? PROBE_LOCAL_FAULT : PROBE_NO_CONNECTION;
     trial->failure = seen.result;
+    trial->is_proxy_fault = seen.is_proxy_fault;
 }
 
-static size_t count_racers(const http_client *client, const char *addresses)
+static size_t count_sockets(const http_client *client, const probe *trial)
 {
-    size_t count = 1;
-    for (; count < MAX_RACERS && count < client->capacity.connections && (addresses = strchr(addresses, ','));
-         addresses++)
-        count++;
-    return count;
+    size_t count = route_parse(trial->addresses, (weft_ip[MAX_ADDRESSES]){0});
+    size_t most = client->capacity.connections < MAX_SOCKETS ? client->capacity.connections : MAX_SOCKETS;
+    return count < 1 ? 1 : count < most ? count : most;
 }
 
 static void connect_to(weft_ctx *ctx, http_client *client, probe *trial)
 {
-    bool is_direct = trial->addresses && !may_use_proxy(client->settings, trial->url);
-    size_t sockets = is_direct ? count_racers(client, trial->addresses) : 1;
+    size_t sockets = count_sockets(client, trial);
     if (!trial->is_urgent && weft_sem_acquire(ctx, client->probe_budget, sockets) != 0)
         return;
+    hop step = {.url = trial->url,
+                .host = trial->host,
+                .addresses = trial->addresses,
+                .is_guarded = trial->is_guarded,
+                .turned_to_get = true,
+                .is_patient = true};
+    transfer running = {.client = client, .step = &step};
     weft_time began = weft_now();
-    int err = is_direct ? connect_plainly(ctx, client, trial, sockets) : 0;
-    for (weft_duration waited = 0; is_direct && wait_for_descriptors(ctx, err, &waited);)
-        err = connect_plainly(ctx, client, trial, sockets);
-
-    if (err == WEFT_EDEADLINE) {
-        char *detail = describe_timeout(client->connect_limit);
-        fail(trial, PROBE_NO_CONNECTION, "cannot connect", detail);
-        free(detail);
-    } else if (err) {
-        fail(trial, err == -EMFILE || err == -ENOMEM ? PROBE_LOCAL_FAULT : PROBE_NO_CONNECTION, "cannot connect",
-             weft_strerror(err));
-    } else if (!is_direct || starts_with(trial->url, "https")) {
-        shake_hands(ctx, client, trial);
-    }
+    judge_connection(&running, transfer_run(ctx, &running, true), trial);
     trial->took = weft_now() - began;
     if (!trial->is_urgent)
         weft_sem_release(client->probe_budget, sockets);

@@ -1,18 +1,15 @@
 #include "http/rate_headers.h"
 
-#include <curl/curl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <weft/http.h>
 
 /* No quota lasts for 30 years, so a larger reset is a date: in seconds, or from the second limit on in milliseconds. */
 #define LEAST_DATE 1e9
 #define LEAST_DATE_MS 1e12
 
 #define LONGEST_WAIT 1e9 /* seconds; it keeps sums of times from overflowing */
-
-enum { MAX_LINE = 256 };
 
 /* Returns what follows `prefix`, or NULL. */
 static const char *after(const char *text, const char *prefix)
@@ -41,8 +38,8 @@ static named_time read_time(const char *text)
     double seconds;
     if (read_number(text, &seconds))
         return (named_time){true, false, seconds};
-    time_t date = curl_getdate(text, NULL);
-    return date > 0 ? (named_time){true, true, (double)date} : (named_time){0};
+    int64_t date;
+    return weft_http_parse_date(text, &date) == 0 ? (named_time){true, true, (double)date} : (named_time){0};
 }
 
 static named_time read_reset(const char *text)
@@ -85,26 +82,26 @@ static void read_fields(rate_headers *seen, const char *text)
     keep_tighter(seen, &policy);
 }
 
-void rate_headers_read(rate_headers *seen, strview line)
+static bool is_named(const char *name, const char *word)
 {
-    if (!line.length || line.length >= MAX_LINE || !strchr("RrXxDd", line.data[0]))
-        return;
-    char text[MAX_LINE];
-    memcpy(text, line.data, line.length);
-    text[line.length] = '\0';
+    return name && strcasecmp(name, word) == 0;
+}
 
-    const char *name = after(text, "X-") ? text + strlen("X-") : text;
-    const char *rest = after(name, "RateLimit") ? after(name, "RateLimit") : after(name, "Rate-Limit");
-    const char *value;
-    if ((value = after(text, "Date:")))
-        *stpncpy(seen->date, value, sizeof seen->date - 1) = '\0';
-    else if ((value = after(text, "Retry-After:")))
+void rate_headers_read(rate_headers *seen, const char *name, const char *value)
+{
+    if (!strchr("RrXxDd", name[0]))
+        return;
+    const char *bare = after(name, "X-") ? name + strlen("X-") : name;
+    const char *rest = after(bare, "RateLimit") ? after(bare, "RateLimit") : after(bare, "Rate-Limit");
+    if (is_named(name, "Date"))
+        seen->date = value;
+    else if (is_named(name, "Retry-After"))
         seen->retry = read_time(value);
-    else if ((value = after(rest, ":")))
+    else if (is_named(rest, ""))
         read_fields(seen, value);
-    else if ((value = after(rest, "-Remaining:")))
+    else if (is_named(rest, "-Remaining"))
         seen->has_remaining = read_number(value, &seen->remaining);
-    else if ((value = after(rest, "-Reset:")) || (value = after(rest, "-Reset-After:")))
+    else if (is_named(rest, "-Reset") || is_named(rest, "-Reset-After"))
         seen->reset = read_reset(value);
 }
 
@@ -112,8 +109,10 @@ static weft_duration wait_until(const rate_headers *seen, named_time moment, tim
 {
     double seconds = moment.seconds;
     if (moment.is_date) {
-        time_t date = curl_getdate(seen->date, NULL);
-        seconds -= (double)(date > 0 ? date : now);
+        int64_t date = now;
+        if (seen->date)
+            weft_http_parse_date(seen->date, &date);
+        seconds -= (double)date;
     }
     return seconds > 0 ? (weft_duration)((seconds < LONGEST_WAIT ? seconds : LONGEST_WAIT) * WEFT_SECOND) : 0;
 }

@@ -3,7 +3,6 @@
 #ifndef WEFT_CLI_HTTP_RATE_HEADERS_H
 #define WEFT_CLI_HTTP_RATE_HEADERS_H
 
-#include "base/strview.h"
 #include "model/answer.h"
 
 #include <time.h>
@@ -16,14 +15,14 @@ typedef struct {
 
 /** Zeroed is ready. */
 typedef struct {
-    char date[40]; /**< Parsed only if it is needed. */
+    const char *date; /**< Parsed only if it is needed. */
     named_time retry, reset;
     bool has_remaining;
     double remaining;
 } rate_headers;
 
-/** Takes any line of an answer's head. */
-void rate_headers_read(rate_headers *seen, strview line);
+/** Takes any header of an answer, and borrows its value. */
+void rate_headers_read(rate_headers *seen, const char *name, const char *value);
 
 /* Dates count from the answer's own Date, since the two clocks may differ. Without one they count from `now`. */
 

@@ -11,8 +11,9 @@ bool method_is_idempotent(const char *method)
 
 bool cause_precedes_sending(const char *cause)
 {
-    static const char *const causes[] = {
-        "no such host", "DNS failure", "cannot connect", "proxy failure", "bad certificate", "TLS failure", NULL};
+    static const char *const causes[] = {"no such host",  "DNS failure",         "cannot connect",
+                                         "proxy failure", "bad certificate",     "TLS failure",
+                                         "not processed", "address not allowed", NULL};
     return cause && strview_is_one_of(strview_of(cause), causes);
 }
 

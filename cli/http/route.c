@@ -1,25 +1,11 @@
 #include "http/route.h"
 
 #include "base/memory.h"
+#include "http/address_rule.h"
 
-#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_set(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && *value;
-}
-
-bool may_use_proxy(const settings *chosen, const char *url)
-{
-    if (chosen->proxy)
-        return *chosen->proxy != '\0';
-    /* The variables that libcurl reads. */
-    bool for_scheme = starts_with(url, "https") ? is_set("https_proxy") || is_set("HTTPS_PROXY") : is_set("http_proxy");
-    return for_scheme || is_set("all_proxy") || is_set("ALL_PROXY");
-}
+#include <weft/proxy.h>
 
 /* What --resolve says of `host`, or NULL. An entry for the host beats one for "*". */
 static const char *given_addresses(const text_list *entries, const char *host)
@@ -41,10 +27,40 @@ static char *name_of(const char *host)
     return allocated(strndup(host, (size_t)(strrchr(host, ':') - host)));
 }
 
-static bool is_address(const char *name)
+bool route_is_proxied(const settings *chosen, const char *url, const char *host)
 {
-    struct in_addr address;
-    return name[0] == '[' || inet_pton(AF_INET, name, &address) == 1;
+    char *name = name_of(host);
+    bool is_proxied = chosen->proxies && weft_proxies_choose(chosen->proxies, starts_with(url, "https"), name);
+    free(name);
+    return is_proxied;
+}
+
+bool route_is_given(const settings *chosen, const char *host)
+{
+    return given_addresses(&chosen->resolve, host);
+}
+
+size_t route_parse(const char *addresses, weft_ip parsed[MAX_ADDRESSES])
+{
+    size_t count = 0;
+    for (const char *at = addresses; at && *at && count < MAX_ADDRESSES; at += *at == ',') {
+        char text[WEFT_ADDRESS_SIZE] = {0};
+        size_t length = strcspn(at, ",");
+        memcpy(text, at, length < sizeof text ? length : 0);
+        count += weft_ip_parse(text, &parsed[count]) == 0;
+        at += length;
+    }
+    return count;
+}
+
+bool route_is_internal(const char *addresses)
+{
+    weft_ip parsed[MAX_ADDRESSES];
+    size_t count = route_parse(addresses, parsed);
+    for (size_t i = 0; i < count; i++)
+        if (!address_is_internal(&parsed[i]))
+            return false;
+    return count > 0;
 }
 
 char *route_fixed_addresses(const settings *chosen, const char *host)
@@ -52,7 +68,7 @@ char *route_fixed_addresses(const settings *chosen, const char *host)
     char *name = name_of(host);
     const char *last_label = strrchr(name, '.');
     const char *fixed = given_addresses(&chosen->resolve, host);
-    if (!fixed && is_address(name))
+    if (!fixed && weft_ip_parse(name, &(weft_ip){0}) == 0)
         fixed = name;
     if (!fixed && strcmp(last_label ? last_label + 1 : name, "localhost") == 0)
         fixed = "127.0.0.1,[::1]";
@@ -61,7 +77,7 @@ char *route_fixed_addresses(const settings *chosen, const char *host)
     return addresses;
 }
 
-/* `host` lacks the dot that may end the name in the URL, and libcurl's cache and the DNS both heed that dot. */
+/* `host` lacks the dot that may end the name in the URL, and the DNS heeds that dot. */
 static bool ends_in_dot(const char *url)
 {
     const char *authority = strstr(url, "://") + 3;
@@ -84,11 +100,15 @@ char *route_endpoint(const char *addresses, const char *host)
     return formatted(lacks_brackets ? "[%.*s]%s" : "%.*s%s", length, addresses, strrchr(host, ':'));
 }
 
-char *route_entry(const char *url, const char *host, const char *addresses)
+char *route_prefer(const char *addresses, const weft_ip *first)
 {
-    const char *port = strrchr(host, ':');
-    size_t length = (size_t)(port - host);
-    if (!addresses || host[0] == '[' || (strncmp(host, addresses, length) == 0 && !addresses[length]))
-        return NULL;
-    return formatted("%.*s%s%s:%s", (int)length, host, ends_in_dot(url) ? "." : "", port, addresses);
+    weft_ip parsed[MAX_ADDRESSES];
+    size_t count = route_parse(addresses, parsed);
+    const char *at = addresses;
+    for (size_t i = 1; i < count; i++) {
+        at = strchr(at, ',') + 1;
+        if (memcmp(&parsed[i], first, sizeof *first) == 0)
+            return formatted("%s,%.*s", at, (int)(at - addresses - 1), addresses);
+    }
+    return copy_of(addresses);
 }

@@ -5,8 +5,19 @@
 
 #include "options/settings.h"
 
-/** Whether `url` may go through a proxy, by the settings or the environment. */
-bool may_use_proxy(const settings *chosen, const char *url);
+enum { MAX_ADDRESSES = 32 };
+
+/** Whether `url`, which is on `host`, goes through a proxy. */
+bool route_is_proxied(const settings *chosen, const char *url, const char *host);
+
+/** Whether --resolve has addresses for `host`. */
+bool route_is_given(const settings *chosen, const char *host);
+
+/** Returns how many it wrote. These two accept NULL, which holds none. */
+size_t route_parse(const char *addresses, weft_ip parsed[MAX_ADDRESSES]);
+
+/** Whether there are some, and all are internal. */
+bool route_is_internal(const char *addresses);
 
 /* The caller frees what these return. */
 
@@ -19,7 +30,7 @@ char *route_name(const char *url, const char *host);
 /** The first of `addresses`, with the port of `host`. */
 char *route_endpoint(const char *addresses, const char *host);
 
-/** The entry of CURLOPT_RESOLVE that sends `url` to `addresses`; NULL if it needs none. */
-char *route_entry(const char *url, const char *host, const char *addresses);
+/** The same addresses, beginning with `first` if that is among them. */
+char *route_prefer(const char *addresses, const weft_ip *first);
 
 #endif

@@ -15,7 +15,7 @@ static void add_safe(strbuf *to, const char *text, const char *end)
     for (bool gap = false; text < end && to->length - start < MAX_STEM; text++) {
         if (!isalnum((unsigned char)*text)) {
             gap = to->length > start;
-            text += *text == '%' ? 2 : 0;
+            text += *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]) ? 2 : 0;
             continue;
         }
         strbuf_add_string(to, gap ? "_" : "");

@@ -9,6 +9,7 @@
  * a host that is further away pays for a second connection. */
 #define SHORTEST_SILENCE (200 * WEFT_MS)
 #define LONGEST_SILENCE WEFT_SECOND
+#define NEXT_ADDRESS (300 * WEFT_MS) /* by when weft-http has begun to try it */
 
 enum {
     MEMORY = 16,  /* of the moving average, in connections */
@@ -27,7 +28,7 @@ void silence_begin(silence_watch *watch, connecting *hop, int socket)
     pthread_mutex_unlock(&watch->lock);
 }
 
-bool silence_end(silence_watch *watch, connecting *hop)
+void silence_end(silence_watch *watch, connecting *hop)
 {
     /* Only the hop itself changes `since`, and others change `was_silent` only while that is set. */
     if (hop->since) {
@@ -36,7 +37,6 @@ bool silence_end(silence_watch *watch, connecting *hop)
         hop->since = 0;
         pthread_mutex_unlock(&watch->lock);
     }
-    return !hop->was_silent;
 }
 
 void silence_learn(silence_watch *watch, weft_duration took)
@@ -47,7 +47,7 @@ void silence_learn(silence_watch *watch, weft_duration took)
     pthread_mutex_unlock(&watch->lock);
 }
 
-/* The kernel is asked, because a busy process learns late of what has arrived. libcurl may have closed the socket in
+/* The kernel is asked, because a busy process learns late of what has arrived. The socket may have been closed in
  * favour of another address, and then the answer is wrong: that costs a probe, or a wait for the time-out. */
 static bool is_silent(const connecting *hop, weft_duration waited)
 {
@@ -65,7 +65,8 @@ void silence_check(silence_watch *watch)
     weft_duration limit = watch->usual_time ? 4 * watch->usual_time : LONGEST_SILENCE;
     limit = limit < SHORTEST_SILENCE ? SHORTEST_SILENCE : limit < LONGEST_SILENCE ? limit : LONGEST_SILENCE;
     for (connecting *hop = LIST_FIRST(&watch->watched); hop; hop = LIST_NEXT(hop, link)) {
-        if (hop->socket >= 0 && now - hop->since >= limit && is_silent(hop, now - hop->since)) {
+        weft_duration waited = now - hop->since;
+        if (hop->socket >= 0 && waited >= limit + hop->has_other_addresses * NEXT_ADDRESS && is_silent(hop, waited)) {
             hop->was_silent = true;
             weft_ctx_cancel(hop->ctx, 0);
         }

@@ -13,11 +13,11 @@ typedef struct connecting {
     weft_ctx *ctx;   /**< Is cancelled to end the hop. NULL if the hop is to wait. */
     int socket;      /**< -1 once the request is sent. */
     weft_time since; /**< 0 unless it is being watched. */
-    bool was_silent;
+    bool has_other_addresses, was_silent;
     LIST_ENTRY(connecting) link;
 } connecting;
 
-/** Zeroed is ready. Safe on any fiber, and inside libcurl, since no call waits as a fiber. */
+/** Zeroed is ready. Safe on any fiber. No call waits as a fiber. */
 typedef struct {
     pthread_mutex_t lock;
     LIST_HEAD(, connecting) watched;
@@ -27,9 +27,8 @@ typedef struct {
 /** For each socket that the hop opens, and with -1 for a request that may be sent again. */
 void silence_begin(silence_watch *watch, connecting *hop, int socket);
 
-/** Before the hop sends, when its answer begins, and when it has ended. Returns false if it was ended for its silence.
- */
-bool silence_end(silence_watch *watch, connecting *hop);
+/** Before the hop sends, when its answer begins, and when it has ended. */
+void silence_end(silence_watch *watch, connecting *hop);
 
 /** Takes note of how long a connection took. */
 void silence_learn(silence_watch *watch, weft_duration took);

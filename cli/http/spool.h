@@ -1,5 +1,5 @@
-/* A body on its way into memory. libcurl's callbacks cannot wait for room, so while too much is held in all, a body
- * goes on in a temporary file. Calls return 0 or -errno. */
+/* A body on its way into memory. Half-read bodies that waited for room could wait for each other, so while too much is
+ * held in all, a body goes on in a temporary file. Calls return 0 or -errno. */
 #ifndef WEFT_CLI_HTTP_SPOOL_H
 #define WEFT_CLI_HTTP_SPOOL_H
 

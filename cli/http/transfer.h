@@ -1,51 +1,17 @@
-/* What the files of the HTTP client share. */
+/* What the files of the HTTP client share. A hop is sent in hop.c, read in body.c, and judged in judge.c. */
 #ifndef WEFT_CLI_HTTP_TRANSFER_H
 #define WEFT_CLI_HTTP_TRANSFER_H
 
 #include "http/client.h"
 #include "http/dns.h"
-#include "http/dns_cache.h"
-#include "http/headers.h"
-#include "http/rate_headers.h"
-#include "http/resend.h"
-#include "http/route.h"
 #include "http/saved_body.h"
 #include "http/silence.h"
 #include "http/spool.h"
 
-#include <weft/curl.h>
-#include <weft/lock.h>
+#include <weft/http_client.h>
 #include <weft/sem.h>
 
-enum {
-    MAX_LANES = 32,
-    BODY_BUDGET = 32 << 20, /* for whole bodies that the caller has not yet released; a larger one takes all of it */
-};
-
-/* An easy handle, which serves one hop after another. */
-typedef struct transfer {
-    CURL *easy;
-    dns_cache addresses;
-    http_client *client;
-    struct transfer *next_spare;
-    char detail[CURL_ERROR_SIZE];
-    struct hop_progress {
-        const hop *step;
-        long status;
-        rate_headers headers;
-        connecting connecting;
-        int64_t bytes;
-        size_t bytes_to_read;
-        strbuf location;
-        spool body, text;
-        saved_body saved;
-        int sendings;     /* libcurl sends again by itself when a used connection turns out to be closed */
-        int socket_error; /* all three -errno, and this machine's fault */
-        int save_error, spool_error;
-        bool has_socket, has_headers, too_large;
-        bool has_enough; /* nobody needs the rest of the body */
-    } now;
-} transfer;
+enum { BODY_BUDGET = 32 << 20 }; /* for whole bodies that the caller has not yet released; a larger one takes all */
 
 struct http_client {
     const settings *settings;
@@ -55,28 +21,50 @@ struct http_client {
     weft_sem *probe_budget, *body_budget; /* of sockets, and of bytes */
     silence_watch silence;
     resolver *dns;
-    weft_curl *lanes[MAX_LANES]; /* libcurl's tables are small and its walks linear, so hosts are spread */
-    size_t lane_count;
-    weft_mutex spare_lock;
-    transfer *spare;
+    weft_http_client *pool;
+    weft_cookies *jar; /* for all rows; NULL if each has its own */
 };
 
-/** Sets `capacity`, and makes the lanes, within the limit on descriptors. Returns false if that is too low. */
-bool make_lanes(http_client *client);
+/* One hop on its way. */
+typedef struct {
+    http_client *client;
+    const hop *step;
+    connecting connecting;
+    weft_http_info info;
+    weft_http_response *response; /* NULL without an answer */
+    int status;
+    bool is_accepted; /* the status counts as ok */
 
-/** Sets the options of a new handle that no hop changes. */
-void transfer_configure(transfer *made);
+    int64_t bytes;
+    size_t bytes_to_read;
+    spool body, text;
+    saved_body saved;
+    int save_error, spool_error; /* -errno, and this machine's fault */
+    bool is_too_large;
+} transfer;
+
+/** Sets `capacity`, and the limits on connections in `pool`. Returns false if too few files may be open. */
+bool share_descriptors(http_client *client, weft_http_client_options *pool);
+
+/** Sends the hop and reads its answer, or with `only_connects` makes its connection. Returns 0 or an error. */
+int transfer_run(weft_ctx *ctx, transfer *running, bool only_connects);
+
+/** Reads as much of the body as is wanted. Returns 0, or the error that kept it from that. */
+int transfer_read_body(weft_ctx *ctx, transfer *running);
+
+/** If `err` is for want of a descriptor, waits a little for others to close some, and returns whether to try again. */
+bool wait_for_descriptors(weft_ctx *ctx, int err, weft_duration *waited);
 
 /** Whether the answer's status counts as ok. */
 bool status_is_accepted(const transfer *running);
 
-/** If `err` is -EMFILE, waits a little for others to close descriptors, and returns whether to try again. */
-bool wait_for_descriptors(weft_ctx *ctx, int err, weft_duration *waited);
+/** Judges a hop that ended with `err`, which may be 0. */
+reply judge_hop(weft_ctx *ctx, transfer *done, int err);
 
-/** A new string. */
-char *describe_timeout(weft_duration limit);
+/** The part of that for an error, where the status does not decide. */
+void judge_failure(const transfer *done, int err, reply *judged);
 
-/** Judges a hop that ended with `code`: 0, a CURLcode, -EMFILE or the context's error. */
-reply judge_hop(weft_ctx *ctx, transfer *done, int code);
+/** Takes `detail`, which may be NULL. */
+void reply_fail(reply *judged, hop_ending ending, outcome which, const char *cause, char *detail);
 
 #endif

@@ -24,6 +24,7 @@ void request_free(request *old)
     result_clear(&old->result);
     leads_free(&old->leads);
     strbuf_free(&old->text);
+    weft_cookies_free(old->cookies);
     free(old->redirected_to);
     free(old->next_host);
     free(old);

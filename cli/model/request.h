@@ -19,6 +19,7 @@
 #include "model/link.h"
 
 #include <sys/queue.h>
+#include <weft/cookies.h>
 
 typedef enum {
     REQUEST_READY,       /**< For dispatch_request() to decide on. */
@@ -44,6 +45,8 @@ typedef struct request {
 
     request_progress progress; /**< Its URL is `url` or `redirected_to`. */
     char *redirected_to, *next_host;
+    weft_cookies *cookies; /**< Those that its redirects have set, unless all rows share a jar; or NULL. */
+    bool is_guarded;       /**< Its next hop, as in http/address_rule.h. */
     request_history history;
     weft_time sent, answered; /**< Of its last hop; 0 before the first. */
     unsigned next_attempt;    /**< By the work queue's count, unless that blames the request for a refusal. */

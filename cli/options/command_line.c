@@ -239,6 +239,8 @@ static void forget_lists(settings *old)
     free(old->headers.items);
     free(old->host_headers.items);
     free(old->resolve.items);
+    free(old->allowed_addresses.items);
+    free(old->denied_addresses.items);
     free(old->starts.items);
     free(old->allowed_hosts.items);
     free(old->include.items);
@@ -251,8 +253,10 @@ bool command_line_apply(command_line *line)
 {
     settings *chosen = &line->settings;
     forget_lists(chosen);
-    *chosen =
-        (settings){.sources = chosen->sources, .credential = chosen->credential, .placeholders = chosen->placeholders};
+    *chosen = (settings){.sources = chosen->sources,
+                         .credential = chosen->credential,
+                         .placeholders = chosen->placeholders,
+                         .proxies = chosen->proxies};
     chosen->timeout = chosen->max_size = NOT_GIVEN;
     chosen->max_depth = chosen->max_pages = INT64_MAX;
     for (const option_spec *spec = option_table; spec->name; spec++)

@@ -5,6 +5,7 @@
 #include "base/strbuf.h"
 #include "input/input.h"
 
+#include <weft/ip.h>
 #include <weft/time.h>
 
 /** Of a duration or a size that the user did not give. */
@@ -23,6 +24,16 @@ typedef struct {
     const char **items;
     size_t count;
 } text_list;
+
+typedef struct {
+    weft_ip_range range;
+    bool is_private; /**< In place of a range: all addresses that are not public. */
+} address_range;
+
+typedef struct {
+    address_range *items;
+    size_t count;
+} address_ranges;
 
 /** Of a pair of options such as --robots and --no-robots, of which the later wins. */
 typedef enum { PREFER_DEFAULT, PREFER_YES, PREFER_NO } preference;
@@ -45,9 +56,10 @@ typedef struct {
     status_set accept, retry_on;
     bool retry_post, keep_going;
 
-    const char *method, *user_agent, *cacert, *proxy, *dns_servers;
+    const char *method, *user_agent, *cacert, *proxy, *dns_servers, *cookies;
     strview data;
     text_list headers, host_headers, unwanted_headers, resolve;
+    address_ranges allowed_addresses, denied_addresses;
     bool insecure;
 
     text_list starts, allowed_hosts, include, exclude;
@@ -59,9 +71,10 @@ typedef struct {
     bool keep_body, skip_body;
     output_format format;
 
-    /* What preflight_begin() makes of the above. Each is NULL where there is nothing to check. */
+    /* What preflight_begin() makes of the above. The first two are NULL where there is nothing to check. */
     struct credential *credential;
     struct placeholders *placeholders;
+    struct weft_proxies *proxies;
 } settings;
 
 static inline const char *settings_method(const settings *chosen)

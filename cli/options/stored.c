@@ -214,9 +214,10 @@ bool job_is_crawl(store *job)
 
 void job_each_input_file(store *job, void (*visit)(void *arg, const char *path), void *arg)
 {
+    static const char *const files[] = {"input-file", "cacert", "cookies", NULL};
     choice_list stored = load_choices(job);
     for (size_t i = 0; i < stored.count; i++)
-        if (stored.items[i].spec == option_named("input-file") || stored.items[i].spec == option_named("cacert"))
+        if (strview_is_one_of(strview_of(stored.items[i].spec->name), files))
             visit(arg, stored.items[i].value.data);
     choices_free(&stored);
 }

@@ -93,7 +93,7 @@ const option_spec option_table[] = {
 
     {"retries", 0, "N", parse_count, AT(retries), RUNS, STORED, "3",
      "Failures", "further attempts after a failure that may pass"},
-    {"retry-on", 0, "STATUSES", parse_statuses, AT(retry_on), RUNS, STORED | OPTION_COMMAS, "408,429,5xx",
+    {"retry-on", 0, "STATUSES", parse_statuses, AT(retry_on), RUNS, STORED | OPTION_COMMAS, "408,421,425,429,5xx",
      "Failures", "the statuses to retry"},
     {"accept", 0, "STATUSES", parse_statuses, AT(accept), RUNS, STORED | OFF | OPTION_COMMAS, NULL,
      "Failures", "statuses that are ok besides 2xx, such as 403,999"},
@@ -114,6 +114,8 @@ const option_spec option_table[] = {
      "Requests", "a header for one host, for *.example.com, or for *"},
     {"without-header", 0, "NAME", parse_list, AT(unwanted_headers), RUNS, 0, NULL,
      "Requests", "go on without a header that the job was started with"},
+    {"cookies", 0, "FILE", parse_text, AT(cookies), RUNS, STORED | OFF | OPTION_PATH, NULL,
+     "Requests", "start from this Netscape cookie file, with one jar for all rows"},
     {"user-agent", 'A', "TEXT", parse_line, AT(user_agent), RUNS, STORED, NULL,
      "Requests", "in place of weft/VERSION"},
     {"insecure", 'k', NULL, parse_flag, AT(insecure), RUNS, STORED, NULL,
@@ -126,6 +128,10 @@ const option_spec option_table[] = {
      "Requests", "use this address for that host"},
     {"dns-servers", 0, "ADDRESS[:PORT],...", parse_text, AT(dns_servers), RUNS, STORED | OFF | OPTION_COMMAS, NULL,
      "Requests", "ask these in place of the system's"},
+    {"allow-address", 0, "CIDR", parse_ranges, AT(allowed_addresses), RUNS, STORED | OFF | OPTION_LIST, NULL,
+     "Requests", "let public URLs lead to this range, or to all that are private"},
+    {"deny-address", 0, "CIDR", parse_ranges, AT(denied_addresses), RUNS, STORED | OFF | OPTION_LIST, NULL,
+     "Requests", "never connect to this range; private is all that are not public"},
 
     {"save", 0, "DIR", parse_text, AT(save), RUNS, STORED | OFF | OPTION_PATH, NULL,
      "Bodies", "save each ok body as a file, and record its path and SHA-256"},

@@ -3,12 +3,11 @@
 #include "base/memory.h"
 #include "crawl/pattern.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <weft/proxy.h>
 
 #define DIGITS "0123456789"
 #define TOKEN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "!#$%&'*+-.^_`|~"
@@ -86,15 +85,11 @@ const char *parse_method(void *field, strview value)
 
 const char *parse_proxy(void *field, strview value)
 {
-    static const char *const schemes[] = {"http", "https", "socks", "socks4", "socks4a", "socks5", "socks5h", NULL};
-    CURLU *url = allocated(curl_url());
-    CURLUcode code = curl_url_set(url, CURLUPART_URL, value.data, CURLU_NON_SUPPORT_SCHEME | CURLU_GUESS_SCHEME);
-    curl_url_cleanup(url);
-    const char *end = strstr(value.data, "://");
-    bool is_known = !end || strview_is_one_of((strview){value.data, (size_t)(end - value.data)}, schemes);
+    weft_proxies *trial;
+    int err = weft_proxies_new(value.data, "", NULL, &trial);
+    weft_proxies_free(trial);
     *(const char **)field = value.data;
-    return (code == CURLUE_OK && is_known) || !value.length ? NULL
-                                                            : "a URL such as http://proxy:3128 or socks5h://proxy:1080";
+    return err ? "a URL such as http://proxy:3128 or socks5h://proxy:1080" : NULL;
 }
 
 const char *parse_bytes(void *field, strview value)
@@ -230,10 +225,8 @@ const char *parse_host_header(void *field, strview value)
 
 static bool is_address(const char *text, size_t length)
 {
-    int bracketed = length > 2 && text[0] == '[' && text[length - 1] == ']';
-    char *bare = formatted("%.*s", (int)length - 2 * bracketed, text + bracketed);
-    struct in6_addr address;
-    bool valid = inet_pton(strchr(bare, ':') ? AF_INET6 : AF_INET, bare, &address) == 1;
+    char *bare = allocated(strndup(text, length));
+    bool valid = weft_ip_parse(bare, &(weft_ip){0}) == 0;
     free(bare);
     return valid;
 }
@@ -252,6 +245,25 @@ const char *parse_resolve(void *field, strview value)
             return expected;
     }
     return NULL;
+}
+
+const char *parse_ranges(void *field, strview value)
+{
+    address_ranges *ranges = field;
+    for (const char *at = value.data;; at++) {
+        strview word = strview_trim((strview){at, strcspn(at, ",")});
+        char *text = allocated(strndup(word.data, word.length));
+        address_range given = {.is_private = strview_is(word, "private")};
+        bool valid = given.is_private || weft_ip_range_parse(text, &given.range) == 0;
+        free(text);
+        if (!valid)
+            return "a range such as 10.0.0.0/8 or fc00::/7, an address, or private";
+        ranges->items = allocated(reallocarray(ranges->items, ranges->count + 1, sizeof given));
+        ranges->items[ranges->count++] = given;
+        at += strcspn(at, ",");
+        if (!*at)
+            return NULL;
+    }
 }
 
 const char *parse_number(void *field, strview value)

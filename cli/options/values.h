@@ -25,6 +25,7 @@ value_parser parse_format;      /* output_format */
 value_parser parse_header;      /* text_list */
 value_parser parse_host_header; /* text_list */
 value_parser parse_resolve;     /* text_list */
+value_parser parse_ranges;      /* address_ranges */
 value_parser parse_number;      /* int64_t, from 0 */
 value_parser parse_list;        /* text_list */
 value_parser parse_pattern;     /* text_list */

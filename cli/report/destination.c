@@ -70,6 +70,8 @@ bool destination_check(const settings *chosen)
         protect_input(&so_far, chosen->input_files.items[i]);
     if (chosen->cacert)
         protect_input(&so_far, chosen->cacert);
+    if (chosen->cookies)
+        protect_input(&so_far, chosen->cookies);
     if (so_far.refused || export_is_stdout(chosen->output))
         return !so_far.refused;
 

@@ -4,13 +4,15 @@
 #include "base/memory.h"
 #include "http/headers.h"
 #include "http/resend.h"
-#include "input/url.h"
+#include "model/url.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 /* To the queue, 0 says that the host has served the request. */
 enum { NOT_SERVED = 1 };
+
+enum { MAX_PROXY_FAULTS = 3 }; /* of a request in a row, though probes get through */
 
 enum { LOGIN_PAGE_SIZE = 256 << 10 }; /* how much of a page is looked at, to tell if it is one */
 
@@ -30,9 +32,10 @@ static size_t login_page_limit(const settings *chosen, const char *url, const ch
 bool request_has_credential(const scheduler *self, const request *sent)
 {
     clean_url first;
-    bool found = !sent->is_robots && !self->rules.keep_going && url_clean(sent->url, NULL, &first);
+    bool found = !sent->is_robots && !self->rules.keep_going && url_resolve(sent->url, NULL, &first);
     if (found) {
-        found = credential_is_in_play(self->settings, first.text, first.host);
+        found = credential_is_in_play(self->settings, first.text, first.host) ||
+                (self->settings->cookies && http_client_has_cookies(self->http, first.text));
         url_free(&first);
     }
     return found;
@@ -44,6 +47,8 @@ static hop plan_hop(const scheduler *self, const request *wanted)
     hop step = {.url = progress->url,
                 .host = wanted->host->name,
                 .first_url = wanted->url,
+                .cookies = wanted->cookies,
+                .is_guarded = wanted->is_guarded,
                 .spent = progress->spent,
                 .left_origin = progress->left_origin,
                 .turned_to_get = progress->turned_to_get};
@@ -52,7 +57,8 @@ static hop plan_hop(const scheduler *self, const request *wanted)
     if (wanted->is_robots) {
         step.is_robots = step.turned_to_get = step.drops_body = true;
         step.bytes_to_read = robots_limit;
-    } else if (progress->redirects && request_has_credential(self, wanted)) {
+    } else if ((self->crawler ? wanted->leads.is_redirect : progress->redirects > 0) &&
+               request_has_credential(self, wanted)) {
         step.drops_body |= self->crawler != NULL;
         step.bytes_to_read = login_page_limit;
         step.may_be_login = true;
@@ -105,7 +111,7 @@ static decision ask_policy(scheduler *self, request *current, const hop *step, c
                       .quota = seen->quota,
                       .sent = current->sent,
                       .rows_left = current->is_robots ? 1 : at->rows_left,
-                      .is_repeatable = hop_is_repeatable(self->http, step),
+                      .is_repeatable = seen->is_unprocessed || hop_is_repeatable(self->http, step),
                       .is_excused = current->sent < self->excused_until || now - self->last_tick > FREEZE};
     weft_mutex_lock(&at->lock);
     decision made =
@@ -136,9 +142,22 @@ static int try_again(weft_item *item, decision made)
     return made.next == NEXT_DEFER ? weft_item_defer(item, NOT_SERVED, made.delay) : weft_item_retry(item, NOT_SERVED);
 }
 
+/* Probes decide on a proxy that takes no connection. This is for one that refuses or fails the requests alone. */
+static bool gives_up_on_proxy(const request *failed, const reply *seen)
+{
+    if (!seen->is_proxy_fault || (seen->ending != HOP_FINAL && failed->history.failed_connections < MAX_PROXY_FAULTS))
+        return false;
+    weft_mutex_lock(&failed->host->lock);
+    network_blame_proxy(failed->host, &failed->result);
+    weft_mutex_unlock(&failed->host->lock);
+    return true;
+}
+
 static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen)
 {
     request *current = item->arg;
+    if (gives_up_on_proxy(current, seen))
+        return NOT_SERVED;
     decision made = ask_policy(self, current, step, seen);
     current->was_silent = seen->ending == HOP_SILENT;
     if (made.next == NEXT_WAIT)
@@ -149,12 +168,16 @@ static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen
     current->state = made.next == NEXT_CONFIRM ? REQUEST_UNCONFIRMED : REQUEST_FINISHED;
     current->memory = seen->memory;
     seen->memory = 0;
+    if (made.next != NEXT_CONFIRM)
+        current->progress.from_public = step->is_guarded || !seen->is_internal;
     if (made.next == NEXT_FOLLOW)
         redirect_follow(self, current, step, seen->location);
     else if (seen->text.data && weft_ctx_err(self->transfers))
         current->state = REQUEST_QUEUED; /* there is no time left to read it */
     else if (current->result.status)
         read_answer(self, current, step, seen);
+    if (self->crawler && !current->progress.from_public)
+        crawler_mark_internal(self->crawler, &current->leads);
     return seen->ending == HOP_FINAL || seen->ending == HOP_REDIRECT ? 0 : NOT_SERVED;
 }
 
@@ -204,12 +227,13 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
         note_connection(self, current->sent);
     current->result = seen.result;
     replace(&current->draft, seen.draft);
+    current->cookies = seen.cookies ? seen.cookies : current->cookies;
     current->result.attempts = current->progress.attempts + 1;
     current->result.elapsed_ms = (step.spent + current->answered - current->sent) / WEFT_MS;
     if (seen.ending == HOP_LOCAL_FAULT)
         stop_for_local_fault(self, current, &step);
     bool has_ending = seen.ending != HOP_LOCAL_FAULT && seen.ending != HOP_ABANDONED;
-    current->was_sent |= has_ending && result_may_be_sent(&current->result);
+    current->was_sent |= has_ending && !seen.is_unprocessed && result_may_be_sent(&current->result);
     int verdict = has_ending ? act_on(self, item, &step, &seen) : NOT_SERVED;
     http_release_memory(self->http, seen.memory);
     strbuf_free(&seen.text);

@@ -28,6 +28,7 @@ void request_adopt(scheduler *self, request *made, host *owner)
     made->owner = host_retain(owner);
     arrive(made, host_retain(owner));
     owner->window.out += !made->is_robots;
+    cookies_restore(self, made);
     self->requests++;
 }
 
@@ -92,6 +93,12 @@ void dispatch_request(scheduler *self, request *ready)
         return;
     }
     probe_route(self, at, ready->progress.url);
+    ready->is_guarded = guard_applies(self, ready);
+    at->has_unguarded |= !ready->is_guarded;
+    if (guard_refuses(self, ready)) {
+        results_take(self, ready);
+        return;
+    }
     host_history history = host_recall(at);
     gate allowed = GATE_OPEN;
     if (history.state == HOST_SET_ASIDE) {
@@ -158,8 +165,10 @@ void dispatch_return(scheduler *self, request *back)
     back->memory = 0;
     back->owner->retrying -= back->is_retrying;
     back->is_retrying = false;
-    if (back->result.status)
+    if (back->result.status) {
         network_note_answer(self, back->answered);
+        self->proxy_failures = 0;
+    }
     if (back->result.status && !at->is_witness) {
         at->is_witness = true;
         network_add_witness(self, at->name, at->addresses);

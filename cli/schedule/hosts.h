@@ -54,6 +54,7 @@ typedef struct host {
     host_history history;
     char *addresses;
     char *why_set_aside;
+    atomic_bool blames_proxy;
     atomic_size_t rows_left, hops;
     atomic_size_t retrying;        /**< The requests that it owns, and that have `is_retrying`. */
     _Atomic uint64_t latest_place; /**< That a redirect led to. */
@@ -67,6 +68,7 @@ typedef struct host {
 
     bool has_route; /**< The next two are set, and the queue knows its address. */
     bool looks_up;
+    bool has_unguarded; /**< Some request was not guarded, so its probes are not. */
     char *probe_url;
     weft_time resolved;
     struct host_probe *probe; /**< That is running, or whose failure is unconfirmed. */

@@ -11,6 +11,8 @@
 
 #define QUIET (2 * WEFT_SECOND)
 
+enum { MAX_PROXY_FAILURES = 20 };
+
 static const char *const layer_names[LAYERS] = {"the DNS", "the network"};
 
 char *witness_url(const struct witness *asked)
@@ -18,13 +20,19 @@ char *witness_url(const struct witness *asked)
     return formatted("%s://%s/", strcmp(strrchr(asked->name, ':'), ":443") == 0 ? "https" : "http", asked->name);
 }
 
-bool witness_has_name(const scheduler *self, const struct witness *asked)
+static bool is_proxied(const scheduler *self, const struct witness *asked)
 {
     char *url = witness_url(asked);
-    char *fixed = route_fixed_addresses(self->settings, asked->name);
-    bool has_name = !fixed && !may_use_proxy(self->settings, url);
-    free(fixed);
+    bool found = route_is_proxied(self->settings, url, asked->name);
     free(url);
+    return found;
+}
+
+bool witness_has_name(const scheduler *self, const struct witness *asked)
+{
+    char *fixed = route_fixed_addresses(self->settings, asked->name);
+    bool has_name = !fixed && !is_proxied(self, asked);
+    free(fixed);
     return has_name;
 }
 
@@ -119,6 +127,19 @@ bool network_excuses(scheduler *self, const host_probe *back)
     return outage_excuses(&layer_of(self, &back->probe)->watch, back->began);
 }
 
+void network_blame_proxy(host *unreached, const result *failure)
+{
+    policy_set_aside(&unreached->history);
+    host_explain(unreached, formatted("cannot be reached (%s)", failure->error));
+    unreached->blames_proxy = true;
+}
+
+void network_note_proxy_failure(scheduler *self)
+{
+    if (++self->proxy_failures == MAX_PROXY_FAILURES)
+        stop_because(self->stop, "the proxy fails for one host after another, and no row is spent on that");
+}
+
 void network_confirm_request(scheduler *self, request *failed)
 {
     outage_note_failure(&self->layers[LAYER_CONNECTIONS].watch, failed->answered, weft_now());
@@ -156,8 +177,7 @@ static void tell_of_outage(scheduler *self, layer which, weft_time now)
     if (state->watch.is_down && !state->down_since) {
         state->down_since = state->watch.doubted;
         say("%s%s seems to be down, since hosts that answered before fail too; waiting for it, and no row is spent",
-            name,
-            may_use_proxy(self->settings, "http") || may_use_proxy(self->settings, "https") ? " or the proxy" : "");
+            name, self->witnesses[0].name && is_proxied(self, &self->witnesses[0]) ? " or the proxy" : "");
     } else if (!state->watch.is_down && state->down_since) {
         if (self->witnesses[0].name)
             say("%s is back after %.0f s", name, (double)(now - state->down_since) / WEFT_SECOND);

@@ -96,7 +96,8 @@ static void start_for(scheduler *self, host *asked, weft_duration delay)
                   .host = copy_of(asked->name),
                   .addresses = copy_of(asked->addresses),
                   .looks_up = asked->looks_up && is_stale,
-                  .connects = is_doubted && history.needs_connection},
+                  .connects = is_doubted && history.needs_connection,
+                  .is_guarded = !asked->has_unguarded},
           delay);
 }
 
@@ -149,7 +150,7 @@ void probe_note_silence(scheduler *self, host *silent)
 
 static void join_address(scheduler *self, host *asked)
 {
-    bool is_direct = asked->addresses && !may_use_proxy(self->settings, asked->probe_url);
+    bool is_direct = asked->addresses && !route_is_proxied(self->settings, asked->probe_url, asked->name);
     char *endpoint = is_direct ? route_endpoint(asked->addresses, asked->name) : NULL;
     allocated(weft_queue_set_key_group(self->queue, asked->name, endpoint) ? NULL : asked);
     free(endpoint);
@@ -172,7 +173,7 @@ void probe_route(scheduler *self, host *asked, const char *url)
         asked->probe_url = root_of(url);
         weft_mutex_lock(&asked->lock);
         asked->addresses = route_fixed_addresses(self->settings, asked->name);
-        asked->looks_up = !asked->addresses && !may_use_proxy(self->settings, url);
+        asked->looks_up = !asked->addresses && !route_is_proxied(self->settings, url, asked->name);
         if (!asked->looks_up)
             policy_probe(&self->rules, &asked->history, &(probe_answer){.ending = PROBE_OK});
         weft_mutex_unlock(&asked->lock);
@@ -236,6 +237,8 @@ void probe_conclude(scheduler *self, host_probe *last, bool is_excused)
     host *asked = host_retain(last->host);
     weft_mutex_lock(&asked->lock);
     policy_give_up(&asked->history, is_excused, weft_now());
+    if (last->probe.is_proxy_fault && asked->history.state == HOST_DEAD)
+        network_blame_proxy(asked, &last->probe.failure);
     weft_mutex_unlock(&asked->lock);
     result_clear(&asked->failure);
     asked->failure = last->probe.failure;

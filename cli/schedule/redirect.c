@@ -2,7 +2,7 @@
 #include "schedule/state.h"
 
 #include "base/memory.h"
-#include "input/url.h"
+#include "model/url.h"
 
 #include <string.h>
 
@@ -26,6 +26,14 @@ static bool note_crawl_redirect(const scheduler *self, request *moving, const cl
     bool is_repeated = atomic_exchange(&moving->host->latest_place, moving->denial.place) == moving->denial.place;
     return is_repeated && strpbrk(target->text, "?;") && strcmp(target->host, moving->host->name) == 0 &&
            moving->leads.targets[0].verdict == OUTCOME_PENDING;
+}
+
+/* Some sites send a visitor away to get a cookie, and then back. To the store that is a loop, so the request itself
+ * goes round once more. */
+static bool returns_with_cookies(const scheduler *self, const hop *step, const clean_url *target)
+{
+    return crawler_closes_loop(self->crawler, step->url, target->text) &&
+           http_client_has_cookies(self->http, target->text);
 }
 
 /* Takes the strings of `target`. */
@@ -61,7 +69,8 @@ void redirect_follow(const scheduler *self, request *moving, const hop *step, co
             (result){.outcome = OUTCOME_UNVERIFIED,
                      .cause = copy_of("moved to another host"),
                      .error = formatted("it has moved to %s; start there, or add --allow-host", target.text)};
-    } else if (!self->crawler || moving->is_robots || note_crawl_redirect(self, moving, &target)) {
+    } else if (!self->crawler || moving->is_robots || returns_with_cookies(self, step, &target) ||
+               note_crawl_redirect(self, moving, &target)) {
         move_to(self, moving, step, &target);
     }
     url_free(&target);

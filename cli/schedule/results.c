@@ -28,6 +28,8 @@ static void name_host(scheduler *self, host *aside)
     if (self->report.hosts_set_aside++ < MAX_HOSTS_NAMED)
         say("%s %s; its rows stay pending", aside->name, why);
     free(why);
+    if (aside->blames_proxy)
+        network_note_proxy_failure(self);
 }
 
 static void record_result(scheduler *self, request *finished);
@@ -39,6 +41,12 @@ static bool must_not_begin_again(const scheduler *self, const request *dropped)
     return dropped->progress.turned_to_get && !dropped->is_robots && !self->settings->retry_post &&
            !method_is_idempotent(settings_method(self->settings)) &&
            !(denials_are_a_run(seen) && denial_by_redirect(dropped->progress.url, NULL).place == seen->latest.place);
+}
+
+static void hand_on(scheduler *self, request *begun)
+{
+    batch_hand_on(self->changes, begun->id, begun->host->name, &begun->progress);
+    cookies_keep(self, begun);
 }
 
 void results_leave_pending(scheduler *self, request *dropped, host *aside)
@@ -58,7 +66,7 @@ void results_leave_pending(scheduler *self, request *dropped, host *aside)
     if (dropped->is_robots)
         robots_conclude(self, dropped);
     else if (self->is_shared && dropped->sent && !is_postponed && !dropped->leads.is_redirect)
-        batch_hand_on(self->changes, dropped->id, dropped->host->name, &dropped->progress);
+        hand_on(self, dropped);
     open->has_unfinished |= !dropped->is_robots;
     if (is_postponed)
         STAILQ_INSERT_TAIL(&open->postponed, dropped, link);

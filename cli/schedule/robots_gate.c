@@ -62,7 +62,8 @@ static void forbid(scheduler *self, host *at, origin *place, outcome which, char
     weft_mutex_unlock(&at->lock);
 }
 
-static void learn(scheduler *self, host *at, bool secure, strview text, weft_duration life)
+/* `is_internal` says that the file has just come from an internal address, and so may lead to others. */
+static void learn(scheduler *self, host *at, bool secure, strview text, weft_duration life, bool is_internal)
 {
     const settings *chosen = self->settings;
     origin *place = &at->origins[secure];
@@ -72,7 +73,7 @@ static void learn(scheduler *self, host *at, bool secure, strview text, weft_dur
     while (first && is_secure(first->progress.url) != secure)
         first = STAILQ_NEXT(first, link);
     if (self->crawler && first)
-        crawler_add_sitemaps(self->crawler, self->changes, first->progress.url, &sitemaps);
+        crawler_add_sitemaps(self->crawler, self->changes, first->progress.url, &sitemaps, is_internal);
     references_free(&sitemaps);
 
     double delay = settings_obeys_robots(chosen) ? robots_delay(rules) : 0;
@@ -109,11 +110,11 @@ void robots_conclude(scheduler *self, request *fetch)
         char *name = origin_name(at, secure);
         batch_save_robots(self->changes, name, text);
         free(name);
-        learn(self, at, secure, text, REMEMBER_FOR);
+        learn(self, at, secure, text, REMEMBER_FOR, !fetch->progress.from_public);
     } else if (weft_ctx_err(self->work) || host_recall(at).state != HOST_OPEN) {
         robots_forget(self, &at->origins[secure]);
     } else if (!settings_obeys_robots(self->settings)) {
-        learn(self, at, secure, (strview){0}, REMEMBER_FOR);
+        learn(self, at, secure, (strview){0}, REMEMBER_FOR, !fetch->progress.from_public);
     } else {
         /* A host that does not exist says more about its URLs than the file does. */
         bool definite = ending->outcome == OUTCOME_BROKEN;
@@ -133,6 +134,7 @@ static void fetch_for(scheduler *self, const request *first)
     free(url);
     fetch->is_robots = true;
     fetch->progress.left_origin = first->progress.left_origin;
+    fetch->progress.from_public = first->is_guarded;
     request_adopt(self, fetch, first->host);
     STAILQ_INSERT_TAIL(&self->ready, fetch, link);
 }
@@ -197,7 +199,8 @@ void robots_take(scheduler *self, exchange *answer)
 {
     FOR_EACH (query, answer->robots) {
         if (query->life > 0 && !self->is_stopping)
-            learn(self, query->host, query->is_secure, (strview){query->text.data, query->text.length}, query->life);
+            learn(self, query->host, query->is_secure, (strview){query->text.data, query->text.length}, query->life,
+                  false);
         else
             query->host->origins[query->is_secure].state = ROBOTS_UNSAVED;
         dispatch_parked(self, query->host);

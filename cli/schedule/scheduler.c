@@ -277,6 +277,7 @@ scheduler_report scheduler_end(scheduler *self)
     scheduler_report report = self->report;
     hosts_free(self);
     network_free(self);
+    cookies_free(self);
     weft_queue_free(self->queue);
     weft_queue_free(self->probes);
     weft_chan_free(self->returns);

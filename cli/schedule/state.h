@@ -54,6 +54,7 @@ struct scheduler {
     size_t requests, queued, probing; /**< In memory; in the work queue; in the queue of probes. */
 
     size_t pauses_named;
+    size_t proxy_failures; /**< Hosts that were set aside for the proxy since the last answer. */
 
     request_list ready; /**< New ones, for dispatch_ready(). */
 
@@ -76,6 +77,12 @@ struct scheduler {
     TAILQ_HEAD(, origin) parsed; /**< The least recently used first. */
     size_t parsed_size;
     VECTOR(robots_query) robots_wanted;
+
+    /* kept_cookies.c */
+    struct kept_jar {
+        int64_t request;
+        weft_cookies *cookies;
+    } * kept_jars;
 
     /* probes.c */
     struct silent_address {
@@ -104,6 +111,19 @@ bool request_has_credential(const scheduler *self, const request *sent);
 
 /** Takes a finished request whose hop was redirected. It goes on to `location`, unless that ends it. */
 void redirect_follow(const scheduler *self, request *moving, const hop *step, const char *location);
+
+/* guard.c: which requests are kept from internal addresses. */
+
+bool guard_applies(const scheduler *self, const request *ready);
+
+/** Whether it may connect to none of its host's known addresses. It then has its result. */
+bool guard_refuses(const scheduler *self, request *ready);
+
+/* kept_cookies.c: the jars of requests that are handed on. */
+
+void cookies_keep(scheduler *self, request *leaving);
+void cookies_restore(scheduler *self, request *claimed);
+void cookies_free(scheduler *self);
 
 /* dispatch.c: where a request goes next. */
 
@@ -215,6 +235,12 @@ void network_add_witness(scheduler *self, const char *name, const char *addresse
 void network_note_answer(scheduler *self, weft_time when);
 void network_note_probe(scheduler *self, const host_probe *back);
 bool network_excuses(scheduler *self, const host_probe *back);
+
+/** Sets aside a host to which the proxy fails to lead, so that no row pays for that. Needs the host's lock. */
+void network_blame_proxy(host *unreached, const result *failure);
+
+/** Counts such a host, and stops the run if the proxy seems to lead nowhere. */
+void network_note_proxy_failure(scheduler *self);
 
 /** These keep a failure until it is known whose it is. */
 void network_confirm_request(scheduler *self, request *failed);

@@ -1,15 +1,18 @@
-"""Servers on loopback for the program's tests: scripted HTTP, DNS, and nginx."""
+"""Servers on loopback for the program's tests: scripted HTTP/1.1 and HTTP/2, DNS, and nginx."""
 
 import shutil
 import socket
 import socketserver
+import ssl
 import struct
 import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 # Whole, or in pieces as they are to be sent. HANG_UP, also as a piece, closes the connection.
 Answer = bytes | Iterable[bytes]
@@ -134,6 +137,79 @@ class NameServer:
             threading.Timer(delay, self.socket.sendto, [header + query[12:at + 5] + record, peer]).start()
 
 
+def make_certificate(folder: Path) -> Path:
+    """For site.test, with its key in site.key."""
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                    "-subj", "/CN=site.test", "-addext", "subjectAltName=DNS:site.test", "-keyout", "site.key",
+                    "-out", "site.pem"], cwd=folder, check=True, capture_output=True)
+    return folder / "site.pem"
+
+
+DATA, HEADERS, RESET, SETTINGS, PING, GOAWAY = 0, 1, 3, 4, 6, 7
+END_STREAM = ACK = 1
+END_HEADERS = 4
+
+
+def frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
+    return len(payload).to_bytes(3, "big") + struct.pack("!BBI", kind, flags, stream) + payload
+
+
+def head_of_200(stream: int) -> bytes:
+    return frame(HEADERS, END_HEADERS, stream, b"\x88")
+
+
+class Http2Site:
+    """Answers each whole HTTP/2 request with the frames of `answer(its number, its stream)`. After None, the connection
+    stays silent. A client that does not offer HTTP/2 gets a plain 200."""
+
+    def __init__(self, folder: Path, answer: Callable[[int, int], bytes | None]) -> None:
+        self.protocols: list[str] = []  # of each request
+        self.answer = answer
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(make_certificate(folder), folder / "site.key")
+        tls.set_alpn_protocols(["h2", "http/1.1"])
+        site = self
+
+        class Connection(socketserver.BaseRequestHandler):
+            def handle(self) -> None:
+                with suppress(OSError), tls.wrap_socket(self.request, server_side=True) as secure:
+                    with secure.makefile("rb") as reader:
+                        serve = site.serve if secure.selected_alpn_protocol() == "h2" else site.serve_plainly
+                        serve(reader, secure.sendall)
+
+        self.server = Server(("127.0.0.1", 0), Connection)
+        port = self.server.server_address[1]
+        self.url = f"https://site.test:{port}"
+        self.options = ["--resolve", f"site.test:{port}:127.0.0.1", "--cacert", "site.pem"]
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def serve(self, reader: BinaryIO, send: Callable[[bytes], None]) -> None:
+        reader.read(24)
+        send(frame(SETTINGS, 0, 0))
+        while len(head := reader.read(9)) == 9:
+            payload = reader.read(int.from_bytes(head[:3], "big"))
+            kind, flags, stream = struct.unpack("!BBI", head[3:])
+            if kind in (SETTINGS, PING) and not flags & ACK:
+                send(frame(kind, ACK, 0, payload if kind == PING else b""))
+            if kind in (HEADERS, DATA) and flags & END_STREAM:
+                self.protocols.append("h2")
+                frames = self.answer(len(self.protocols), stream)
+                if frames is None:
+                    reader.read()
+                    return
+                send(frames)
+
+    def serve_plainly(self, reader: BinaryIO, send: Callable[[bytes], None]) -> None:
+        for line in reader:
+            if not line.strip():
+                self.protocols.append("http/1.1")
+                send(reply())
+
+    def close(self) -> None:
+        self.server.shutdown()
+        self.server.server_close()
+
+
 class Nginx:
     """Serves `locations` over TLS and HTTP/2 as site.test, and logs "protocol status path" for each request."""
 
@@ -143,10 +219,7 @@ class Nginx:
         self.reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self.reservation.bind(("127.0.0.1", 0))
         self.port = self.reservation.getsockname()[1]
-        self.certificate, self.log = folder / "site.pem", folder / "access.log"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                        "-subj", "/CN=site.test", "-addext", "subjectAltName=DNS:site.test", "-keyout", "site.key",
-                        "-out", "site.pem"], cwd=folder, check=True, capture_output=True)
+        self.certificate, self.log = make_certificate(folder), folder / "access.log"
         spools = "".join(f"{kind}_temp_path {folder};" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
         (folder / "nginx.conf").write_text(f"""
             daemon off; master_process off; pid nginx.pid; events {{}}

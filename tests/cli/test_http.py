@@ -56,9 +56,9 @@ class Redirects(Case):
 
     def test_a_proxy_gets_the_request_and_its_password_goes_nowhere_else(self):
         proxy = self.site(lambda request: reply(407 if request.method == "CONNECT" else 200))
-        run = self.fetch(["http://localhost:1/page", "https://localhost:1/"], "--retries", "0",
-                         "--proxy", f"http://me:hush@127.0.0.1:{proxy.port}", expect=2)
-        self.assertEqual(run.column("outcome"), ["ok", "unverified"])
+        run = self.fetch(["http://localhost:1/page", "https://localhost:2/"], "--retries", "0",
+                         "--proxy", f"http://me:hush@127.0.0.1:{proxy.port}", expect=3)
+        self.assertEqual(self.export().column("outcome"), ["ok", "pending"])
         self.assertEqual(proxy.requests[0].headers["proxy-authorization"], "Basic bWU6aHVzaA==")
         said = run.out + run.err
         said += self.fetch([proxy.url], "--proxy", "http://me:hush@127.0.0.1:port", expect=1).err
@@ -175,6 +175,18 @@ class RealServer(Case):
             self.assertEqual(run.column("outcome"), outcomes)
             self.assertIn("bad certificate", run.records[1]["error"])
         self.weft("fetch", wrong_name, *self.resolve, "-k")
+
+    def test_the_environment_can_name_whom_to_trust(self):
+        plain = {name: value for name, value in self.env.items() if name not in ["SSL_CERT_FILE", "CURL_CA_BUNDLE"]}
+        for variable in ["SSL_CERT_FILE", "CURL_CA_BUNDLE"]:
+            self.env = {**plain, variable: "site.pem"}
+            self.weft("fetch", self.url, *self.resolve)
+
+    def test_a_link_audit_does_not_look_like_a_flood_of_resets(self):
+        (self.folder / "page").write_bytes(bytes(300000))
+        run = self.fetch([f"{self.url}/{n}" for n in range(400)], *self.resolve, "-k", "--skip-body",
+                         "-H", "Accept-Encoding: identity")
+        self.assertEqual(set(run.column("attempts")), {1})
 
     def test_http2_with_compression(self):
         run = self.fetch([f"{self.url}/{n}" for n in range(200)], *self.resolve, "--cacert", "site.pem")

@@ -2,17 +2,21 @@
 #include "http/rate_headers.h"
 #include "support/test.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { NOW = 1700000000 }; /* Tue, 14 Nov 2023 22:13:20 GMT */
 
+/* The result lasts until the next call. */
 static rate_headers read_head(const char *head)
 {
+    static char copy[256];
+    snprintf(copy, sizeof copy, "%s", head);
     rate_headers seen = {0};
-    for (size_t length; *head; head += length) {
-        length = strcspn(head, "\n");
-        length += head[length] == '\n';
-        rate_headers_read(&seen, (strview){head, length});
+    char *rest;
+    for (char *line = strtok_r(copy, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        const char *name = strsep(&line, ":");
+        rate_headers_read(&seen, name, line);
     }
     return seen;
 }
@@ -28,6 +32,7 @@ SINGLE_TEST(retry_after_is_seconds_or_a_date)
         {"Retry-After: 7, 7\r\n", 7000},
         {"Retry-After: Tue, 14 Nov 2023 22:14:20 GMT\r\n", 60000},
         {"Retry-After: Tuesday, 14-Nov-23 22:14:20 GMT\r\n", 60000},
+        {"Retry-After: Tue, 14 Nov 2023 23:14:20 +0100\r\n", 60000},
         {"Retry-After: Tue Nov 14 22:14:20 2023\r\n", 60000},
         {"Retry-After: Mon, 01 Jan 2001 00:00:30 GMT\r\nDate: Mon, 01 Jan 2001 00:00:00 GMT\r\n", 30000},
         {"Retry-After: 99999999999999999999999999\r\n", 1000000000000},

@@ -79,7 +79,7 @@ class Tests(Case):
         for library in "c6 curl4 sqlite3 pq5 c-?ares ssl jansson idn2 csv expat".split():
             self.assertRegex(depends, rf"\blib{library}")
         self.assertNotRegex(depends, "weft|-dev")
-        self.assertIn("libcurl4 (>= 7.80)", depends)
+        self.assertIn("libsqlite3-0 (>= 3.35)", depends)
         self.assertRegex(run("dpkg-deb", "--field", package, "Maintainer"), r"^.+ <\S+@\S+>$")
 
         run("dpkg-deb", "--extract", package, self.prefix)

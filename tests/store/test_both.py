@@ -7,6 +7,8 @@ import sqlite3
 from contextlib import closing
 import threading
 
+import test_addresses
+import test_cookies
 import test_crawl
 import test_crawl_starts
 import test_crawl_widening
@@ -145,6 +147,14 @@ class CrawlSitemaps(test_crawl_starts.Sitemaps, PostgresCase):
 
 
 class CrawlWidening(test_crawl_widening.Widening, PostgresCase):
+    pass
+
+
+class Addresses(test_addresses.Addresses, PostgresCase):
+    pass
+
+
+class Cookies(test_cookies.Cookies, PostgresCase):
     pass
 
 

@@ -8,12 +8,10 @@
 #include <sys/resource.h>
 
 enum {
-    REQUESTS_PER_LANE = 64,
-    LANE_DESCRIPTORS = 4,
-    SPARE_DESCRIPTORS = 8, /* for a list, SQLite's temporary files, certificates and the output */
+    SPARE_DESCRIPTORS = 12, /* for a list, SQLite's temporary files, certificates, look-ups and the output */
     IDLE_CONNECTIONS = 768,
-    MAX_LOOK_UPS = 1024, /* each holds some 70 KiB */
-    MAX_SILENT = 16384,  /* connections of probes */
+    MAX_LOOK_UPS = 1024,
+    MAX_SILENT = 16384, /* connections of probes */
 };
 
 static size_t smaller(size_t a, size_t b)
@@ -47,14 +45,12 @@ static size_t open_descriptors(void)
     return entries - 3; /* ".", ".." and the directory's own */
 }
 
-bool make_lanes(http_client *client)
+bool share_descriptors(http_client *client, weft_http_client_options *pool)
 {
     const settings *chosen = client->settings;
     size_t limit = raise_descriptor_limit();
     size_t available = limit - smaller(limit, open_descriptors() + SPARE_DESCRIPTORS);
     size_t per_request = 1 + (chosen->save != NULL) + chosen->keep_body;
-    size_t lanes = smaller(MAX_LANES, 1 + (smaller(chosen->concurrency, available / 2) - 1) / REQUESTS_PER_LANE);
-    available -= smaller(available, lanes * LANE_DESCRIPTORS);
 
     /* A third is kept for idle connections, for probes, and for the second socket of a dual-stack connect. */
     size_t concurrency = smaller(chosen->concurrency, available * 2 / 3 / per_request);
@@ -67,13 +63,12 @@ bool make_lanes(http_client *client)
             chosen->concurrency, concurrency, limit);
 
     size_t spare = available - concurrency * per_request;
-    size_t wanted = concurrency + IDLE_CONNECTIONS + lanes * smaller(chosen->per_host, concurrency);
+    size_t wanted = concurrency + IDLE_CONNECTIONS;
     size_t idle = smaller(wanted, spare / 2);
     size_t look_ups = at_least_one(smaller(MAX_LOOK_UPS, spare / 16)); /* of two descriptors each */
     size_t silent = at_least_one(smaller(MAX_SILENT, spare - smaller(spare, idle + 2 * look_ups + spare / 8)));
     client->capacity = (http_capacity){concurrency, look_ups, silent};
-    weft_curl_options options = {.connections = at_least_one(idle / lanes)};
-    while (client->lane_count < lanes)
-        client->lanes[client->lane_count++] = allocated(weft_curl_new(&options));
+    pool->max_idle = (int)at_least_one(idle);
+    pool->max_connections = available;
     return true;
 }

@@ -1,0 +1,35 @@
+/* In a shared job, a request that is redirected to another host goes there through the store, which never holds a
+ * cookie. Its jar stays here, for when this worker claims the request again. */
+#include "schedule/state.h"
+
+#include "base/memory.h"
+
+enum { SLOTS = 16384 }; /* a request takes the slot of an older one */
+
+void cookies_keep(scheduler *self, request *leaving)
+{
+    if (!leaving->cookies)
+        return;
+    if (!self->kept_jars)
+        self->kept_jars = allocate(SLOTS * sizeof *self->kept_jars);
+    struct kept_jar *slot = &self->kept_jars[leaving->id.request % SLOTS];
+    weft_cookies_free(slot->cookies);
+    *slot = (struct kept_jar){leaving->id.request, leaving->cookies};
+    leaving->cookies = NULL;
+}
+
+void cookies_restore(scheduler *self, request *claimed)
+{
+    struct kept_jar *slot = self->kept_jars ? &self->kept_jars[claimed->id.request % SLOTS] : NULL;
+    if (!slot || slot->request != claimed->id.request || !claimed->progress.redirects)
+        return;
+    claimed->cookies = slot->cookies;
+    *slot = (struct kept_jar){0};
+}
+
+void cookies_free(scheduler *self)
+{
+    for (size_t i = 0; self->kept_jars && i < SLOTS; i++)
+        weft_cookies_free(self->kept_jars[i].cookies);
+    free(self->kept_jars);
+}
