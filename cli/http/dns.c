@@ -67,6 +67,8 @@ static bool misses_ipv4(const weft_resolved *found)
 static int find(weft_ctx *ctx, resolver *dns, const char *name, weft_resolved *found)
 {
     int err = weft_resolver_look_up(ctx, dns->for_hosts, name, found);
+    if (err == WEFT_ENOHOST) /* All of a host's rows end for this, so it is confirmed. */
+        err = weft_resolver_look_up(ctx, dns->for_hosts, name, found);
     for (int i = 0; !err && misses_ipv4(found) && i < PAUSES; i++) {
         weft_sleep(ctx, FIRST_PAUSE << i);
         err = weft_resolver_look_up(ctx, dns->for_hosts, name, found);
