@@ -9,7 +9,7 @@
 #define TEXT(number) #number
 #define VERSION_TEXT(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)
 
-enum { DEFAULT_IDLE = 1024, DEFAULT_REDIRECTS = 20 };
+enum { DEFAULT_IDLE = 256, DEFAULT_REDIRECTS = 20 };
 
 static size_t half_of_descriptors(void)
 {

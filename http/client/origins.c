@@ -63,6 +63,7 @@ weft__origin *weft__origins_hold(weft__origins *origins, const weft_url *url)
     if (!origin)
         return NULL;
     *origin = (weft__origin){.references = 1, .hash = hash, .secure = url->secure, .size = size};
+    TAILQ_INIT(&origin->line);
     memcpy(origin->authority, url->authority.data, size);
     insert(origins, origin);
     origins->count++;

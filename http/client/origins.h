@@ -17,6 +17,7 @@ typedef struct weft__origin {
     size_t scouts;      /* Connections that are being made, and that others may be able to share. */
     size_t followers;   /* Requests that wait for those. */
     weft_cond scouted;
+    TAILQ_HEAD(, weft__pool_waiter) line; /* Its part of the pool's line. */
 
     struct weft__origin *next;
     size_t references;

@@ -48,10 +48,10 @@ typedef struct weft__pool {
 
     weft_mutex lock;
     weft__pooled_list idle; /* The oldest first. */
-    size_t count, idle_count, waiters;
+    size_t count, idle_count;
     uint64_t releases;
     bool is_sweeping;
-    weft_cond room;
+    TAILQ_HEAD(, weft__pool_waiter) line; /* Requests that wait for a place. */
     weft__origins origins;
 } weft__pool;
 

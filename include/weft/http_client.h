@@ -27,7 +27,7 @@ typedef struct weft_http_client_options {
     weft_duration idle_timeout; /**< An unused connection is closed after this long. Default 60 s. */
     /** Past this many, an idle one is closed, or the request waits. Default: half of the limit on open files. */
     size_t max_connections;
-    int max_idle;           /**< Unused connections that are kept, over all origins. Default 1024. If negative, none. */
+    int max_idle;           /**< Unused connections that are kept, over all origins. Default 256. If negative, none. */
     int max_redirects;      /**< Default 20. */
     size_t max_head_size;   /**< Of an answer. Default 300 KiB. */
     bool http1_only;        /**< HTTP/2 is not offered. */

@@ -115,6 +115,14 @@ SIM_TEST(first_requests_share_http2, 10)
     tear_down();
 }
 
+SIM_TEST(a_full_pool_still_shares_http2, 10)
+{
+    set_up("h2", (weft_http_client_options){.max_connections = 1});
+    EXPECT_EQ(fetch_at_once(30, &server, 1), 3);
+    EXPECT_EQ(server->connections, 1);
+    tear_down();
+}
+
 SIM_TEST(http1_is_not_serialised, 10)
 {
     set_up("spdy", (weft_http_client_options){0});

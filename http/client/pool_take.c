@@ -1,0 +1,133 @@
+/* Finding a request its connection, or a place for a new one. */
+#include "client/pool_state.h"
+#include "client/timeout.h"
+
+/* How long requests wait for a scout before they dial for themselves, so that one silent connection hides no host. */
+#define SCOUT_PATIENCE (2 * WEFT_SECOND)
+
+/* So many of an origin's connections may be passed over as unsuitable, before a new one is made. */
+enum { MOST_PASSED_OVER = 8 };
+
+/* One call of weft__pool_take(). */
+typedef struct search {
+    weft__pool *pool;
+    const weft__pool_query *query;
+    weft__origin *origin;
+    weft__pooled_list closing;
+    bool wants_http2;
+    weft_time scout_deadline;
+} search;
+
+static weft__pooled *find_connection(search *self)
+{
+    int passed_over = 0;
+    for (weft__pooled *at = LIST_FIRST(&self->origin->usable), *next; at && passed_over < MOST_PASSED_OVER; at = next) {
+        next = LIST_NEXT(at, in_origin);
+        at->is_retired |= at->is_http2 && !self->wants_http2;
+        if (at->streams >= capacity_of(at)) {
+            set_usable(at, false);
+            if (!at->streams)
+                discard_idle(self->pool, at, &self->closing);
+        } else if (self->query->suits(at, self->query->arg)) {
+            return at;
+        } else {
+            passed_over++;
+        }
+    }
+    return NULL;
+}
+
+static bool should_wait_for_scout(search *self)
+{
+    const weft__origin *origin = self->origin;
+    if (!self->wants_http2 || self->query->only_new || !origin->scouts || origin->dials_at_once)
+        return false;
+    if (origin->http2_capacity && origin->scouts + origin->followers >= origin->scouts * origin->http2_capacity)
+        return false;
+    weft_time now = weft_now();
+    if (!self->scout_deadline)
+        self->scout_deadline = now + SCOUT_PATIENCE;
+    return now < self->scout_deadline;
+}
+
+static int wait_for_scout(weft_ctx *ctx, search *self)
+{
+    offer_room(self->pool);
+    self->origin->followers++;
+    weft_ctx *limited = weft__timeout_begin(ctx, self->scout_deadline - weft_now());
+    int err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &self->origin->scouted, &self->pool->lock));
+    self->origin->followers--;
+    return err == -ETIMEDOUT ? 0 : err;
+}
+
+/* A long line may take any time. Only one that does not move fails, since its own waiters may hold every connection. */
+static int wait_for_room(weft_ctx *ctx, weft__pool *pool, weft__origin *origin)
+{
+    uint64_t releases = pool->releases;
+    weft__pool_waiter waiter = {.origin = origin};
+    TAILQ_INSERT_TAIL(&pool->line, &waiter, in_pool);
+    TAILQ_INSERT_TAIL(&origin->line, &waiter, in_origin);
+    weft_ctx *limited = weft__timeout_begin(ctx, pool->limits.patience);
+    int err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &waiter.woken, &pool->lock));
+    if (waiter.origin)
+        wake(pool, &waiter);
+    return err != -ETIMEDOUT ? err : releases == pool->releases ? WEFT_EFULL : 0;
+}
+
+static weft__pooled *make_place(search *self)
+{
+    weft__pool *pool = self->pool;
+    weft__origin *origin = self->origin;
+    weft__pooled *place = malloc(sizeof *place);
+    if (!place)
+        return NULL;
+    bool is_scout = self->wants_http2 && !origin->dials_at_once;
+    *place = (weft__pooled){.offers_http2 = self->wants_http2, .origin = origin, .streams = 1, .is_scout = is_scout};
+    origin->scouts += is_scout;
+    origin->references++;
+    if (pool->count++ == pool->limits.connections)
+        discard_idle(pool, TAILQ_FIRST(&pool->idle), &self->closing);
+    return place;
+}
+
+static int take_locked(weft_ctx *ctx, search *self, weft__pooled **taken, weft_time *idle_since)
+{
+    weft__pool *pool = self->pool;
+    for (int err = 0;;) {
+        self->wants_http2 = self->query->may_use_http2 && !weft__origins_avoids_http2(&pool->origins, self->origin);
+        weft__pooled *found = *taken = self->query->only_new ? NULL : find_connection(self);
+        if (found) {
+            if (found->streams++ == 0) {
+                *idle_since = found->idle_since;
+                end_idleness(pool, found);
+            }
+            set_usable(found, found->streams < capacity_of(found));
+            return 0;
+        }
+        if (should_wait_for_scout(self))
+            err = wait_for_scout(ctx, self);
+        else if (!has_room(pool))
+            err = wait_for_room(ctx, pool, self->origin);
+        else
+            return (*taken = make_place(self)) ? 0 : -ENOMEM;
+        if (err)
+            return err;
+    }
+}
+
+int weft__pool_take(weft_ctx *ctx, weft__pool *pool, const weft__pool_query *query, weft__pooled **taken,
+                    weft_time *idle_since)
+{
+    search self = {.pool = pool, .query = query, .closing = TAILQ_HEAD_INITIALIZER(self.closing)};
+    *taken = NULL;
+    *idle_since = WEFT_FOREVER;
+    weft_mutex_lock(&pool->lock);
+    self.origin = weft__origins_hold(&pool->origins, query->url);
+    int err = self.origin ? take_locked(ctx, &self, taken, idle_since) : -ENOMEM;
+    if (self.origin && !LIST_EMPTY(&self.origin->usable))
+        offer_stream(pool, LIST_FIRST(&self.origin->usable));
+    if (self.origin)
+        weft__origins_drop(&pool->origins, self.origin);
+    unlock_and_close(pool, &self.closing);
+    return err;
+}
