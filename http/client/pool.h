@@ -49,6 +49,7 @@ typedef struct weft__pool {
     weft_mutex lock;
     weft__pooled_list idle; /* The oldest first. */
     size_t count, idle_count;
+    size_t waiters; /* Those in the line, and those that were woken from it and have not run yet. */
     uint64_t releases;
     bool is_sweeping;
     TAILQ_HEAD(, weft__pool_waiter) line; /* Requests that wait for a place. */

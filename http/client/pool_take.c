@@ -63,15 +63,29 @@ static int wait_for_scout(weft_ctx *ctx, search *self)
 /* A long line may take any time. Only one that does not move fails, since its own waiters may hold every connection. */
 static int wait_for_room(weft_ctx *ctx, weft__pool *pool, weft__origin *origin)
 {
-    uint64_t releases = pool->releases;
     weft__pool_waiter waiter = {.origin = origin};
     TAILQ_INSERT_TAIL(&pool->line, &waiter, in_pool);
     TAILQ_INSERT_TAIL(&origin->line, &waiter, in_origin);
-    weft_ctx *limited = weft__timeout_begin(ctx, pool->limits.patience);
-    int err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &waiter.woken, &pool->lock));
+    pool->waiters++;
+    int err = 0;
+    while (!err && waiter.origin) {
+        uint64_t releases = pool->releases;
+        weft_ctx *limited = weft__timeout_begin(ctx, pool->limits.patience);
+        err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &waiter.woken, &pool->lock));
+        if (err == -ETIMEDOUT)
+            err = waiter.origin && releases == pool->releases ? WEFT_EFULL : 0;
+    }
+    pool->waiters--;
     if (waiter.origin)
         wake(pool, &waiter);
-    return err != -ETIMEDOUT ? err : releases == pool->releases ? WEFT_EFULL : 0;
+    return err;
+}
+
+/* A newcomer leaves free places to those who wait, or callers in a loop would keep them for ever. */
+static bool must_join_line(const search *self)
+{
+    const weft__pooled *first = LIST_FIRST(&self->origin->usable);
+    return self->pool->waiters && !(first && first->streams);
 }
 
 static weft__pooled *make_place(search *self)
@@ -93,7 +107,8 @@ static weft__pooled *make_place(search *self)
 static int take_locked(weft_ctx *ctx, search *self, weft__pooled **taken, weft_time *idle_since)
 {
     weft__pool *pool = self->pool;
-    for (int err = 0;;) {
+    int err = must_join_line(self) ? wait_for_room(ctx, pool, self->origin) : 0;
+    while (!err) {
         self->wants_http2 = self->query->may_use_http2 && !weft__origins_avoids_http2(&pool->origins, self->origin);
         weft__pooled *found = *taken = self->query->only_new ? NULL : find_connection(self);
         if (found) {
@@ -110,9 +125,8 @@ static int take_locked(weft_ctx *ctx, search *self, weft__pooled **taken, weft_t
             err = wait_for_room(ctx, pool, self->origin);
         else
             return (*taken = make_place(self)) ? 0 : -ENOMEM;
-        if (err)
-            return err;
     }
+    return err;
 }
 
 int weft__pool_take(weft_ctx *ctx, weft__pool *pool, const weft__pool_query *query, weft__pooled **taken,

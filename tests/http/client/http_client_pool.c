@@ -174,6 +174,25 @@ SIM_TEST(the_budget_holds_over_many_origins, 20)
         site_free(sites[i]);
 }
 
+static int fetch_for_ever(weft_ctx *ctx, void *from)
+{
+    while (fetch_from(ctx, from) == 0)
+        continue;
+    return 0;
+}
+
+SIM_TEST(a_busy_caller_starves_nobody, 20)
+{
+    server = site_new(answer_in_a_second, NULL);
+    client = client_new((weft_http_client_options){.max_connections = 1});
+    weft_group *busy = weft_group_new(NULL, 0);
+    EXPECT_OK(weft_group_go(busy, fetch_for_ever, server));
+    weft_sleep(NULL, WEFT_SECOND / 2);
+    EXPECT_EQ(fetch_at_once(1, &server, 1), 1);
+    weft_group_free(busy);
+    tear_down();
+}
+
 static void say_yes(visit *request)
 {
     reply(request, "yes");
