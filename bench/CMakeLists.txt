@@ -35,12 +35,6 @@ if(WEFT_HAS_http)
     target_link_libraries(hashing-server PRIVATE weft::http)
 endif()
 
-if(WEFT_HAS_curl)
-    find_package(CURL REQUIRED)
-    add_executable(bare-curl fetch/bare_curl.c)
-    target_link_libraries(bare-curl PRIVATE CURL::libcurl)
-endif()
-
 if(WEFT_HAS_posix AND PKG_CONFIG_FOUND)
     pkg_check_modules(SERVICE QUIET IMPORTED_TARGET hiredis libpq libcurl)
 endif()
