@@ -53,7 +53,8 @@ static void on_goaway(weft__h2 *self, const nghttp2_goaway *frame)
         if (!stream->answered && (!stream->sent || stream->id > frame->last_stream_id))
             weft__h2_stream_fail(stream,
                                  (weft__h2_failure){WEFT_EREFUSED, "the server is closing the connection (GOAWAY)",
-                                                    .unprocessed = true, .avoid_http2 = self->blamed});
+                                                    .unprocessed = true, .crowded_out = frame->last_stream_id > 0,
+                                                    .avoid_http2 = self->blamed});
 }
 
 static int on_frame_received(nghttp2_session *session, const nghttp2_frame *frame, void *arg)

@@ -27,7 +27,7 @@ enum {
 typedef struct weft__h2_failure {
     int err;
     const char *problem;
-    bool unprocessed, unanswered, avoid_http2;
+    bool unprocessed, crowded_out, unanswered, avoid_http2;
 } weft__h2_failure;
 
 /* It is freed once it is neither held by the client nor open in nghttp2. */

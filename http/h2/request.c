@@ -89,9 +89,9 @@ static int wait_for_turn(weft_ctx *ctx, weft__h2 *self, weft__stream *outer)
         return err;
     }
     if (self->busy >= atomic_load_explicit(&self->capacity, memory_order_relaxed))
-        return weft__h2_report(outer,
-                               (weft__h2_failure){WEFT_EREFUSED, "the HTTP/2 connection takes no more streams",
-                                                  .unprocessed = true, .avoid_http2 = self->failure.avoid_http2});
+        return weft__h2_report(outer, (weft__h2_failure){WEFT_EREFUSED, "the HTTP/2 connection takes no more streams",
+                                                         .unprocessed = true, .crowded_out = true,
+                                                         .avoid_http2 = self->failure.avoid_http2});
     if (!self->asked_at)
         self->asked_at = now;
     return 0;

@@ -57,6 +57,7 @@ int weft__h2_report(weft__stream *outer, weft__h2_failure failure)
 {
     outer->problem = failure.problem;
     outer->unprocessed = failure.unprocessed;
+    outer->crowded_out = failure.crowded_out;
     outer->unanswered = failure.unanswered;
     outer->avoid_http2 = failure.avoid_http2;
     return failure.err;

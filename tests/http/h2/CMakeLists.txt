@@ -6,3 +6,5 @@ target_link_libraries(h2_support PUBLIC test_support weft::http_static PkgConfig
 
 weft_add_test_file(http_h2.c STATIC LIBRARIES h2_support)
 weft_add_test_file(http_h2_crowd.c STATIC SOURCES echo_server.c LIBRARIES h2_support)
+
+weft_add_part(nghttpd PROGRAMS nghttpd)

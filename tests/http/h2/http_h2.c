@@ -131,7 +131,7 @@ SIM_TEST(each_end_of_a_stream_has_its_result, 20)
             send_number(&server, NGHTTP2_RST_STREAM, id, (uint32_t)rows[i].reset);
         int err = read_answer(&server, &stream, &size);
         if (err != rows[i].err || stream.unprocessed != rows[i].unprocessed || stream.unanswered ||
-            stream.avoid_http2 != rows[i].avoid_http2 || !err != !stream.problem)
+            stream.crowded_out || stream.avoid_http2 != rows[i].avoid_http2 || !err != !stream.problem)
             FAIL("row %zu gave %d (%s), unprocessed %d, avoid %d", i, err, stream.problem ? stream.problem : "",
                  stream.unprocessed, stream.avoid_http2);
         close_stream(server.client, &stream);
@@ -200,10 +200,10 @@ SIM_TEST(goaway_frees_only_what_the_server_did_not_process, 50)
     request(&server, &refused);
     send_goaway(&server, lost_id, NGHTTP2_NO_ERROR);
     EXPECT_EQ(read_head(&server, &refused), WEFT_EREFUSED);
-    EXPECT(refused.unprocessed && !refused.avoid_http2);
+    EXPECT(refused.unprocessed && refused.crowded_out && !refused.avoid_http2);
     EXPECT_EQ(capacity_of(&server), 0);
     EXPECT_EQ(open_get(&server, &late), WEFT_EREFUSED);
-    EXPECT(late.unprocessed);
+    EXPECT(late.unprocessed && late.crowded_out);
 
     send_head(&server, done_id, END, OK);
     send_head(&server, cut_id, 0, OK);
