@@ -6,3 +6,6 @@ target_link_libraries(wire_support PUBLIC test_support weft::http_static PkgConf
 
 weft_add_test_file(http_messages.c STATIC LIBRARIES wire_support)
 weft_add_test_file(http_decoder.c STATIC LIBRARIES wire_support)
+
+weft_add_part(servers PROGRAMS python3 openssl nginx apache2)
+weft_add_part(differential MODULES libcurl)
