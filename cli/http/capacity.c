@@ -9,7 +9,7 @@
 
 enum {
     SPARE_DESCRIPTORS = 12, /* for a list, SQLite's temporary files, certificates, look-ups and the output */
-    IDLE_CONNECTIONS = 768,
+    IDLE_CONNECTIONS = 256, /* or one for each request; each may hold 55 KiB */
     MAX_LOOK_UPS = 1024,
     MAX_SILENT = 16384, /* connections of probes */
 };
@@ -63,7 +63,7 @@ bool share_descriptors(http_client *client, weft_http_client_options *pool)
             chosen->concurrency, concurrency, limit);
 
     size_t spare = available - concurrency * per_request;
-    size_t wanted = concurrency + IDLE_CONNECTIONS;
+    size_t wanted = concurrency > IDLE_CONNECTIONS ? concurrency : IDLE_CONNECTIONS;
     size_t idle = smaller(wanted, spare / 2);
     size_t look_ups = at_least_one(smaller(MAX_LOOK_UPS, spare / 16)); /* of two descriptors each */
     size_t silent = at_least_one(smaller(MAX_SILENT, spare - smaller(spare, idle + 2 * look_ups + spare / 8)));

@@ -6,10 +6,22 @@
 #include "model/url.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define DEFAULT_TIMEOUT (30 * WEFT_SECOND)
 #define DEFAULT_MAX_SIZE ((int64_t)100 << 20)
 #define MAX_KEPT_BODY ((int64_t)512 << 20) /* a value in SQLite holds less than 1 GiB */
+
+static bool check_certificates(const char *path)
+{
+    strbuf contents = {0};
+    int err = read_file(&contents, path);
+    bool usable = !err && strstr(contents.data, "CERTIFICATE-----");
+    if (!usable)
+        say("--cacert %s: %s", path, err ? weft_strerror(err) : "it holds no certificate in PEM form");
+    strbuf_free(&contents);
+    return usable;
+}
 
 static void choose_limits(http_client *client, const settings *chosen)
 {
@@ -46,10 +58,10 @@ static bool make_pool(http_client *client)
         .proxies = chosen->proxies,
         .resolver = resolver_shared(client->dns),
         .error = error};
-    if (!share_descriptors(client, &options))
+    if ((chosen->cacert && !check_certificates(chosen->cacert)) || !share_descriptors(client, &options))
         return false;
     if (weft_http_client_new(&options, &client->pool) != 0)
-        say("%s: %s", chosen->cacert ? "--cacert" : "cannot begin", error);
+        say("%s", error);
     return client->pool;
 }
 

@@ -88,6 +88,8 @@ void judge_failure(const transfer *done, int err, reply *judged)
         reply_fail(judged, HOP_SILENT, OUTCOME_UNVERIFIED, "cannot connect", copy_of("no answer"));
     } else if (err == -EMFILE || err == -ENFILE || err == WEFT_EFULL) {
         reply_fail(judged, HOP_LOCAL_FAULT, OUTCOME_PENDING, "cannot make a connection", copy_of(weft_strerror(err)));
+    } else if (err == -EINVAL && done->info.phase == WEFT_HTTP_STARTING) { /* as for a bad file of certificates */
+        reply_fail(judged, HOP_LOCAL_FAULT, OUTCOME_PENDING, "cannot send a request", detail_of(done, err));
     } else {
         meaning found = meaning_of(done, err, was_sent);
         reply_fail(judged, found.ending, found.outcome, found.cause, detail_of(done, err));

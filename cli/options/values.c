@@ -63,9 +63,13 @@ const char *parse_text(void *field, strview value)
     return value.length ? NULL : "a value that is not empty";
 }
 
+/* Of control characters, it has only tabs. */
 static bool is_one_line(strview value)
 {
-    return strcspn(value.data, "\r\n") == value.length;
+    for (size_t i = 0; i < value.length; i++)
+        if (iscntrl((unsigned char)value.data[i]) && value.data[i] != '\t')
+            return false;
+    return true;
 }
 
 const char *parse_line(void *field, strview value)
@@ -80,7 +84,8 @@ const char *parse_method(void *field, strview value)
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         if (strcasecmp(value.data, usual[i]) == 0)
             *(const char **)field = usual[i];
-    return value.length && strspn(value.data, TOKEN) == value.length ? NULL : "a method such as POST";
+    bool is_token = value.length && strspn(value.data, TOKEN) == value.length;
+    return is_token && strcmp(value.data, "CONNECT") != 0 ? NULL : "a method such as POST";
 }
 
 const char *parse_proxy(void *field, strview value)

@@ -141,7 +141,9 @@ static void advise_retry(const finished_run *run, int64_t lacking)
 static void advise_next_step(const finished_run *run, int64_t lacking)
 {
     size_t set_aside = run->report.hosts_set_aside;
-    if (set_aside)
+    if (run->report.proxy_failed)
+        say("rows are pending because of the proxy: resume once it works, or with another --proxy");
+    else if (set_aside)
         say("rows are pending for %zu host%s: resume once the cause is gone, or add --keep-going to try each once and "
             "record what it gets",
             set_aside, set_aside == 1 ? "" : "s");

@@ -162,6 +162,7 @@ static bool run_term(writer *self, http_client *http)
     printer_end(&self->printer);
     scheduler_report report = scheduler_end(scheduler);
     self->report.hosts_set_aside = report.hosts_set_aside;
+    self->report.proxy_failed = report.proxy_failed;
     self->report.more_to_admit = report.more_to_admit;
     weft_chan_free(channels.questions);
     weft_chan_free(channels.answers);

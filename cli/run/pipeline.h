@@ -15,6 +15,7 @@ typedef struct {
     totals totals;    /**< As last committed. */
     int64_t produced; /**< Records, by this run. */
     size_t hosts_set_aside;
+    bool proxy_failed; /**< For some of those. */
     bool list_failed;
     bool was_refused;   /**< A crawl cannot go on with these options, and has said why. */
     bool more_to_admit; /**< A crawl was stopped before it had made rows of all that it found. */

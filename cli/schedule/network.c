@@ -130,12 +130,13 @@ bool network_excuses(scheduler *self, const host_probe *back)
 void network_blame_proxy(host *unreached, const result *failure)
 {
     policy_set_aside(&unreached->history);
-    host_explain(unreached, formatted("cannot be reached (%s)", failure->error));
+    host_explain(unreached, formatted("is held up by a %s", failure->error));
     unreached->blames_proxy = true;
 }
 
 void network_note_proxy_failure(scheduler *self)
 {
+    self->report.proxy_failed = true;
     if (++self->proxy_failures == MAX_PROXY_FAILURES)
         stop_because(self->stop, "the proxy fails for one host after another, and no row is spent on that");
 }

@@ -34,7 +34,8 @@ weft_queue *scheduler_queue(const scheduler *self);
 
 typedef struct {
     size_t hosts_set_aside;
-    bool was_halted; /**< Before the job was finished or stopped. */
+    bool proxy_failed; /**< For some of those. */
+    bool was_halted;   /**< Before the job was finished or stopped. */
     bool more_to_admit;
 } scheduler_report;
 

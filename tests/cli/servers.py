@@ -103,12 +103,13 @@ class Site:
 
 
 class NameServer:
-    """Answers good*.test with 127.0.0.1, flaky.test likewise once `mended`, and everything else with NXDOMAIN.
+    """Answers good*.test with `addresses`, flaky.test likewise once `mended`, and everything else with NXDOMAIN.
     Whenever `fails` says so, it answers SERVFAIL."""
 
     def __init__(self) -> None:
         self.questions: list[str] = []
         self.mended = False
+        self.addresses = ["127.0.0.1"]
         self.fails: Callable[[], bool] = lambda: False
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.bind(("127.0.0.1", 0))
@@ -130,9 +131,9 @@ class NameServer:
             code = 0 if name.startswith("good") or name in ["xn--bcher-kva.test", "flaky.test"] else 3
             if self.fails() or (name == "flaky.test" and wants_ipv4 and not self.mended):
                 code = 2
-            found = code == 0 and wants_ipv4
-            record = struct.pack("!HHHIH4B", 0xC00C, 1, 1, 60, 4, 127, 0, 0, 1) if found else b""
-            header = query[:2] + struct.pack("!5H", 0x8180 | code, 1, found, 0, 0)
+            found = self.addresses if code == 0 and wants_ipv4 else []
+            record = b"".join(struct.pack("!HHHIH", 0xC00C, 1, 1, 60, 4) + socket.inet_aton(each) for each in found)
+            header = query[:2] + struct.pack("!5H", 0x8180 | code, 1, len(found), 0, 0)
             delay = 0.1 if name == "flaky.test" and not wants_ipv4 else 0  # "no such record" then comes last
             threading.Timer(delay, self.socket.sendto, [header + query[12:at + 5] + record, peer]).start()
 

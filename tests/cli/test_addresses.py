@@ -41,6 +41,19 @@ class Addresses(Case):
         self.assertEqual(self.errors(), [("ok", ""), ("unverified", REFUSED)])
         self.assertEqual(self.inner.counts, {"/": 1, "/sso": 1})
 
+    def test_a_connection_that_another_row_has_left_is_no_way_in(self):
+        names = NameServer()
+        names.addresses.append("127.0.0.2")  # allowed, and nobody listens there
+        url = f"http://good.test:{self.inner.port}"
+        self.proxy.answer = lambda request: self.gate.wait() and reply(302, Location=url + "/sneak")
+        process = self.start("fetch", url, PUBLIC, "--db", "job.db", "--dns-servers", names.address,
+                             "--allow-address", "127.0.0.2", "--retries", "0")
+        self.assertIn(b'"ok"', process.stdout.readline())
+        self.gate.set()
+        self.finish(process, 2)
+        self.assertEqual(self.errors(), [("ok", ""), ("unverified", "cannot connect")])
+        self.assertEqual(self.inner.counts, {"/": 1})
+
     def test_a_public_site_cannot_link_inside_even_after_a_resume(self):
         self.pages = {"/": page(self.inner.url + "/link", "/moved"), "/moved": reply(302, Location=self.inner.url),
                       "/robots.txt": reply(body=f"Sitemap: {self.inner.url}/map.xml".encode())}

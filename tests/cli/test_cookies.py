@@ -46,7 +46,7 @@ class Cookies(Case):
                 return reply(302, Location="/", Set_Cookie="first=1")
             if request.path == "/loop" or request.path == "/inner" and "gate" not in cookies:
                 return reply(302, Location="/gate" if request.path == "/inner" else "/loop")
-            return {"/": page("/inner", "/loop"), "/inner": page("/last"), "/last": page()}.get(request.path, reply(404))
+            return {"/": page("/inner", "/loop"), "/inner": page("/last")}.get(request.path, page())
 
         site = self.site(answer)
         self.weft("crawl", site.url, "--db", "job.db", expect=2)

@@ -181,6 +181,9 @@ class RealServer(Case):
         for variable in ["SSL_CERT_FILE", "CURL_CA_BUNDLE"]:
             self.env = {**plain, variable: "site.pem"}
             self.weft("fetch", self.url, *self.resolve)
+        self.env["CURL_CA_BUNDLE"] = "page"
+        self.assertIn("page", self.fetch([self.url], *self.resolve, expect=3).err)
+        self.assertEqual(self.export().column("outcome"), ["pending"])
 
     def test_a_link_audit_does_not_look_like_a_flood_of_resets(self):
         (self.folder / "page").write_bytes(bytes(300000))

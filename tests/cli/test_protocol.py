@@ -40,8 +40,8 @@ class Bodies(Case):
     def test_the_published_bytes_are_saved(self):
         twice = encoded(gzip.compress(PACKED))
         files = {"/a.tar.gz": (encoded(PACKED), PACKED), "/b.TGZ?v=1": (encoded(PACKED, "x-gzip"), PACKED),
-                         "/twice.gz": (twice, PACKED), "/plain.gz": (reply(body=PACKED), PACKED),
-                         "/a.txt?from=a.gz": (encoded(PACKED), TEXT), "/a.gz/b": (encoded(PACKED), TEXT)}
+                 "/twice.gz": (twice, PACKED), "/plain.gz": (reply(body=PACKED), PACKED),
+                 "/a.txt?from=a.gz": (encoded(PACKED), TEXT), "/a.gz/b": (encoded(PACKED), TEXT)}
         self.check_saved(files)
 
     def test_the_name_counts_on_both_sides_of_a_redirect(self):
@@ -62,15 +62,12 @@ class Bodies(Case):
         for options in [["-H", "Range: bytes=0-3"], ["--accept", "206"], ["--skip-body"]]:
             self.assertEqual(self.weft("fetch", url, *options).column("status"), [206])
 
-    def test_answers_without_end_fail_alone(self):
+    def test_answers_without_end_are_given_up(self):
         empty_blocks = gzip.compress(b"")[:10] + b"\0\0\0\xff\xff" * 200000
         layers = gzip.compress(gzip.compress(empty_blocks) + gzip.compress(empty_blocks[10:]) * 20000)
         trailers = itertools.chain([CHUNKED + b"\r\n0\r\n"], itertools.repeat(b"X-More: " + TEXT + b"\r\n", 20000))
-        run = self.save({"/layers": encoded(layers, "gzip, gzip, gzip"), "/trailers": trailers}, "--timeout", "500ms",
-                        expect=2)
-        self.assertEqual(run.column("outcome"), ["unverified"] * 2)
-        self.assertRegex(run.records[0]["error"], "timeout|too large|bad compression")
-        self.assertRegex(run.records[1]["error"], "timeout|too large")
+        run = self.save({"/layers": encoded(layers, "gzip, gzip, gzip"), "/trailers": trailers}, expect=2)
+        self.assertEqual([error.split(":")[0] for error in run.column("error")], ["too large"] * 2)
 
 
 class Requests(Case):
