@@ -1,8 +1,8 @@
 #include "schedule/state.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,22 +11,20 @@ enum { MAX_UNUSED = 4096 };
 #define PAUSE_PRECISION (5 * WEFT_MS)
 #define LONGEST_GAP (WEFT_SECOND * 3600 * 24 * 365)
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(((const host *)left)->name, ((const host *)right)->name);
-}
-
 host *host_acquire(scheduler *self, const char *name)
 {
-    host **entry = tfind(&(host){.name = (char *)name}, &self->by_name, compare_names);
-    host *found = entry ? *entry : allocate(sizeof *found);
+    uint64_t hash = hash_text((uintptr_t)self, name); /* seeded, so that no list collides in every run */
+    table_link *entry = table_find(&self->by_name, hash);
+    while (entry && strcmp(((host *)entry->item)->name, name) != 0)
+        entry = table_find_next(entry);
+    host *found = entry ? entry->item : allocate(sizeof *found);
     if (!entry) {
         found->name = copy_of(name);
         STAILQ_INIT(&found->parked);
         STAILQ_INIT(&found->window.postponed);
         STAILQ_INIT(&found->window.suspended);
         denials_init(&found->window.denials);
-        allocated(tsearch(found, &self->by_name, compare_names));
+        table_add(&self->by_name, &found->by_name, found, hash);
     } else if (found->users == 0) {
         TAILQ_REMOVE(&self->unused, found, link);
         self->unused_count--;
@@ -52,7 +50,7 @@ static void forget_oldest(scheduler *self)
     host *old = TAILQ_FIRST(&self->unused);
     TAILQ_REMOVE(&self->unused, old, link);
     self->unused_count--;
-    tdelete(old, &self->by_name, compare_names);
+    table_remove(&self->by_name, &old->by_name);
     if (crawl_delay_of(old) > 0) {
         weft_queue_pause_key(self->queue, old->name, (weft_duration)(crawl_delay_of(old) * WEFT_SECOND));
         weft_queue_set_key_rate(self->queue, old->name, 0);
@@ -90,12 +88,15 @@ void hosts_free(scheduler *self)
 {
     while (self->unused_count)
         forget_oldest(self);
+    table_free(&self->by_name);
+    table_free(&self->by_id);
 }
 
 host_history host_recall(host *asked)
 {
     weft_mutex_lock(&asked->lock);
-    policy_state(&asked->history, weft_now());
+    if (asked->history.state == HOST_DEAD) /* no other state ends by itself, and reading the clock is not free */
+        policy_state(&asked->history, weft_now());
     host_history history = asked->history;
     weft_mutex_unlock(&asked->lock);
     return history;

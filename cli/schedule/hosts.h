@@ -3,6 +3,7 @@
 #ifndef WEFT_CLI_SCHEDULE_HOSTS_H
 #define WEFT_CLI_SCHEDULE_HOSTS_H
 
+#include "base/table.h"
 #include "crawl/robots.h"
 #include "host/denials.h"
 #include "host/policy.h"
@@ -15,6 +16,7 @@ typedef TAILQ_HEAD(host_list, host) host_list;
 /** A host's lease, and the requests that are claimed under it. */
 typedef struct {
     int64_t id; /**< 0 without a lease. */
+    table_link by_id;
     claim_cursor cursor;
     size_t out;          /**< Claimed, and neither recorded nor dropped. */
     size_t extra;        /**< Adds to its size for one claim. */
@@ -48,6 +50,7 @@ typedef struct origin {
 
 typedef struct host {
     char *name;
+    table_link by_name;
 
     /* Shared with the attempts. */
     weft_mutex lock; /**< Guards the next three. */

@@ -59,12 +59,12 @@ struct scheduler {
     request_list ready; /**< New ones, for dispatch_ready(). */
 
     /* hosts.c */
-    void *by_name;
+    hash_table by_name;
     host_list used, unused;
     size_t unused_count;
 
     /* windows.c */
-    void *by_id;
+    hash_table by_id;
     host_list hungry, idle, kept;
     size_t leases, busy, kept_count;
     size_t busy_wanted;

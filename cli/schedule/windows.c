@@ -5,8 +5,6 @@
 
 #include "base/memory.h"
 
-#include <search.h>
-
 enum {
     LEAST_IN_ALL = 65536,
     MAX_GROWTH = 8192,    /* of one window: enough for a fast host while the writer commits a list */
@@ -33,17 +31,10 @@ static size_t less_by(size_t a, size_t b)
     return a > b ? a - b : 0;
 }
 
-static int compare_ids(const void *left, const void *right)
-{
-    int64_t a = ((const host *)left)->window.id;
-    int64_t b = ((const host *)right)->window.id;
-    return (a > b) - (a < b);
-}
-
 static host *leased_host(scheduler *self, int64_t id)
 {
-    host **entry = tfind(&(host){.window.id = id}, &self->by_id, compare_ids);
-    return entry ? *entry : NULL;
+    table_link *entry = table_find(&self->by_id, (uint64_t)id);
+    return entry ? entry->item : NULL;
 }
 
 /* Enough to keep a host's slots busy and to tell if it has only a few rows, unless that would be too much in all. */
@@ -78,7 +69,7 @@ static void move_to(scheduler *self, host *leased, host_list *list)
 /* A host that is still may wait for its Crawl-delay, its address, or the host that it redirects to. */
 static bool is_waiting(const window *open, const host_history *history)
 {
-    return history->needs_connection || history->probes || history->paused_until > weft_now() + LONG_PAUSE ||
+    return history->needs_connection || history->probes || (history->paused_until && history->paused_until > weft_now() + LONG_PAUSE) ||
            open->still_ticks >= STILL_TICKS;
 }
 
@@ -132,7 +123,7 @@ static void close_window(scheduler *self, host *leased)
     postpone(self, open);
     host_note_to_store(self, leased, true);
     move_to(self, leased, NULL);
-    tdelete(leased, &self->by_id, compare_ids);
+    table_remove(&self->by_id, &open->by_id);
     open->id = 0;
     open->has_more = open->has_unfinished = open->is_leaving = false;
     self->leases--;
@@ -146,7 +137,7 @@ static void open_window(scheduler *self, const lease *taken)
     open->id = taken->host;
     open->cursor = (claim_cursor){0};
     open->has_more = open->is_claiming = true;
-    allocated(tsearch(leased, &self->by_id, compare_ids));
+    table_add(&self->by_id, &open->by_id, leased, (uint64_t)open->id);
     self->leases++;
 
     leased->answered |= taken->answered;

@@ -132,6 +132,15 @@ static int register_edges(weft__descriptor *descriptor)
     return err;
 }
 
+/* A new socket's number is seldom registered, so this begins with the other guess. */
+static int register_new(weft__descriptor *descriptor)
+{
+    int err = control(descriptor, EPOLL_CTL_ADD, descriptor->readiness.number, EVERY_EVENT | EPOLLET);
+    if (!err)
+        descriptor->session = session;
+    return err == -EEXIST ? register_edges(descriptor) : err;
+}
+
 int weft__descriptor_prepare(int fd)
 {
     weft__start();
@@ -175,7 +184,7 @@ int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor)
         found->session = 0;
         found->may_stop_early = false;
         weft__store_relaxed(&found->readiness.dry_at, 0);
-        err = listens ? 0 : register_edges(found);
+        err = listens ? 0 : register_new(found);
         found->watched = !err;
     }
     weft__release(&found->readiness.lock);
