@@ -1,6 +1,7 @@
 /* Making a weft_tls of its options. */
 #include "config.h"
 #include "cause.h"
+#include "lean_library.h"
 #include <dirent.h>
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
@@ -53,13 +54,19 @@ static int load_folder(SSL_CTX *openssl, const weft_tls_options *options)
     return SSL_CTX_load_verify_dir(openssl, options->ca_dir) ? 0 : -ENOMEM;
 }
 
+/* SSL_CTX_set_default_verify_paths() would add the folder a second time, as a store that is slow to search. */
+static bool load_system_trust(SSL_CTX *openssl)
+{
+    return SSL_CTX_set_default_verify_file(openssl) && SSL_CTX_set_default_verify_dir(openssl);
+}
+
 static int load_trust(SSL_CTX *openssl, const weft_tls_options *options)
 {
     /* Whatever is listed is trusted, also if it is not a root. */
     X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(openssl), X509_V_FLAG_PARTIAL_CHAIN);
     X509_VERIFY_PARAM_set_hostflags(SSL_CTX_get0_param(openssl), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
     if (!options->ca_file && !options->ca_dir)
-        return options->insecure || SSL_CTX_set_default_verify_paths(openssl) ? 0 : -ENOMEM;
+        return options->insecure || load_system_trust(openssl) ? 0 : -ENOMEM;
     if (options->ca_file && !SSL_CTX_load_verify_file(openssl, options->ca_file))
         return cannot_load(options, "ca_file", options->ca_file);
     int err = options->ca_dir ? load_folder(openssl, options) : 0;
@@ -134,7 +141,9 @@ static int set_up(weft_tls *self, const weft_tls_options *options)
 {
     /* OpenSSL would free its tables in exit(), under fibers that are still running. */
     OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_LOAD_SSL_STRINGS, NULL);
-    SSL_CTX *openssl = self->openssl = SSL_CTX_new(TLS_method());
+    bool is_plain_client = !options->certificate_file && !options->choose && !options->configure;
+    OSSL_LIB_CTX *library = is_plain_client ? weft__tls_lean_library() : NULL;
+    SSL_CTX *openssl = self->openssl = SSL_CTX_new_ex(library, NULL, TLS_method());
     if (!openssl)
         return weft__tls_lacked_memory() ? -ENOMEM : refuse(options, weft__tls_reason());
 
