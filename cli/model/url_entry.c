@@ -24,6 +24,8 @@ static const char *check_text(const char *text)
     if (*text == '#')
         return "not a URL (a comment starts with \"# \")";
     for (const char *query = text + strcspn(text, "?#"); *text; text++) {
+        if (*text > ';' && *text < '|') /* most are letters */
+            continue;
         if ((unsigned char)*text < ' ' || *text == 0x7F)
             return "the URL has a tab, a line break or another control character in it";
         bool separates = *text == ' ' || ((*text == ',' || *text == ';' || *text == '|') && text < query);

@@ -1,18 +1,12 @@
 /* The URL Standard's basic parser, for http and https. It reads the parts from left to right, and writes each in its
  * normal spelling. What a relative reference leaves out is copied from the base. */
+#include "url/parse.h"
+
 #include "url/host.h"
 #include "url/url.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    const char *at, *end; /* what is left to read */
-    char *out;            /* where to write, in `url.text`, which has room for the worst case */
-    weft_url url;
-    const char *problem;
-} parser;
 
 /* The standard's percent-encode sets. Each also has the controls, the space and all that is not ASCII. */
 enum { FRAGMENT = 1, QUERY = 2, PATH = 4, USERINFO = 8, ALL = 15 };
@@ -56,8 +50,9 @@ static bool is_slash(char c)
 /* Where the authority or a segment of the path ends. */
 static const char *segment_end(const parser *p)
 {
+    static const bool ends[256] = {['/'] = true, ['\\'] = true, ['?'] = true, ['#'] = true};
     const char *at = p->at;
-    while (at < p->end && !is_slash(*at) && *at != '?' && *at != '#')
+    while (at < p->end && !ends[(unsigned char)*at])
         at++;
     return at;
 }
@@ -261,7 +256,7 @@ static void parse_target(parser *p, const weft_url *base)
     p->url.fragment = encode(p, p->end, FRAGMENT);
 }
 
-static int parse(parser *p, const weft_url *base, weft_url **url)
+int weft__url_read(parser *p, const weft_url *base, weft_url **url)
 {
     int error = parse_scheme(p, base);
     if (error)
@@ -278,53 +273,4 @@ static int parse(parser *p, const weft_url *base, weft_url **url)
         return -ENAMETOOLONG;
     *url = weft__url_new(&p->url, host);
     return *url ? 0 : -ENOMEM;
-}
-
-/* Reads from a copy in `out` that has no tabs or line breaks. */
-static void drop_line_breaks(parser *p, char *out)
-{
-    const char *at = p->at;
-    for (p->at = out; at < p->end; at++)
-        if (*at != '\t' && *at != '\n' && *at != '\r')
-            *out++ = *at;
-    p->end = out;
-}
-
-static int prepare_and_parse(parser *p, const weft_url *base, unsigned flags, weft_url **url)
-{
-    size_t size = (size_t)(p->end - p->at);
-    if (size > WEFT_URL_MAX_LENGTH)
-        return -ENAMETOOLONG;
-    bool has_line_breaks = strpbrk(p->at, "\t\n\r");
-    if (has_line_breaks && !(flags & WEFT_URL_DROP_LINE_BREAKS))
-        return fail(p, -EINVAL, "the URL has a tab or a line break in it");
-    while (p->at < p->end && (unsigned char)*p->at <= ' ')
-        p->at++;
-    while (p->at < p->end && (unsigned char)p->end[-1] <= ' ')
-        p->end--;
-
-    char small[1536];
-    size_t room = (base ? base->size : 0) + 3 * size + HOST_MAX_GROWTH + sizeof "https:///";
-    char *buffer = room + size <= sizeof small ? small : malloc(room + size);
-    if (!buffer)
-        return -ENOMEM;
-    if (has_line_breaks)
-        drop_line_breaks(p, buffer + room);
-    p->url.text = p->out = buffer;
-    int error = parse(p, base, url);
-    if (buffer != small)
-        free(buffer);
-    return error;
-}
-
-int weft_url_parse(const char *text, const weft_url *base, unsigned flags, weft_url **url, const char **problem)
-{
-    parser p = {.at = text, .end = text + strnlen(text, WEFT_URL_MAX_LENGTH + 1)};
-    *url = NULL;
-    int error = prepare_and_parse(&p, base, flags, url);
-    if (problem)
-        *problem = error == -ENOMEM         ? "out of memory"
-                   : error == -ENAMETOOLONG ? "the URL is longer than 65536 bytes"
-                                            : p.problem;
-    return error;
 }
