@@ -95,7 +95,8 @@ static void evict(weft_cookies *jar, site *home)
     for (cookie **link = victim; *link; link = &(*link)->next)
         if ((*link)->secure == (*victim)->secure ? (*link)->last_use < (*victim)->last_use : (*victim)->secure)
             victim = link;
-    drop(jar, home, victim);
+    if (*victim)
+        drop(jar, home, victim);
 }
 
 /* Returns whether a cookie had to go. */
