@@ -101,6 +101,11 @@ int weft_http_client_new(const weft_http_client_options *options, weft_http_clie
     return err;
 }
 
+void weft_http_client_close_idle(weft_http_client *client, const weft_url *url)
+{
+    weft__pool_close_idle(&client->pool, url);
+}
+
 void weft_http_client_free(weft_http_client *client)
 {
     if (!client)

@@ -116,6 +116,24 @@ void weft__pool_avoid_http2(weft__pool *pool, const weft__pooled *pooled)
     weft_mutex_unlock(&pool->lock);
 }
 
+void weft__pool_close_idle(weft__pool *pool, const weft_url *url)
+{
+    weft__pooled_list closing = TAILQ_HEAD_INITIALIZER(closing);
+    weft_mutex_lock(&pool->lock);
+    while (!url && pool->idle_count)
+        discard_idle(pool, TAILQ_FIRST(&pool->idle), &closing);
+    weft__origin *origin = url ? weft__origins_hold(&pool->origins, url) : NULL;
+    if (origin) {
+        for (weft__pooled *at = LIST_FIRST(&origin->usable), *next; at; at = next) {
+            next = LIST_NEXT(at, in_origin);
+            if (!at->streams)
+                discard_idle(pool, at, &closing);
+        }
+        weft__origins_drop(&pool->origins, origin);
+    }
+    unlock_and_close(pool, &closing);
+}
+
 bool weft__pool_close_one(weft__pool *pool)
 {
     weft__pooled_list closing = TAILQ_HEAD_INITIALIZER(closing);

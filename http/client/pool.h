@@ -83,6 +83,9 @@ void weft__pool_release(weft__pool *pool, weft__pooled *pooled, bool retire);
 /* The origin of a connection that the caller holds gets HTTP/1.1 from now on. */
 void weft__pool_avoid_http2(weft__pool *pool, const weft__pooled *pooled);
 
+/* Closes the idle connections to the origin of `url`, or all if that is NULL. */
+void weft__pool_close_idle(weft__pool *pool, const weft_url *url);
+
 /* Closes the oldest idle connection, to free a descriptor. Returns false if there is none. */
 bool weft__pool_close_one(weft__pool *pool);
 

@@ -50,6 +50,9 @@ WEFT_API int weft_http_client_new(const weft_http_client_options *options, weft_
 /** Closes the connections, and waits for the client's own tasks to end. Free every response first. */
 WEFT_API void weft_http_client_free(weft_http_client *client);
 
+/** Closes the unused connections to the origin of `url`, or all of them if that is NULL. Never waits for a peer. */
+WEFT_API void weft_http_client_close_idle(weft_http_client *client, const weft_url *url);
+
 /** What a request is doing. One that finds a connection in the pool goes from the first phase to WEFT_HTTP_SENDING. A
  *  redirect, and a request that is sent again, start over. */
 typedef enum weft_http_phase {

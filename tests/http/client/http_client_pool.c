@@ -48,6 +48,7 @@ static void mock_free(weft__connection *connection)
     free(connection);
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 int __wrap_weft__http2_new(weft_socket *socket, size_t head_limit, weft__connection **connection);
 int __wrap_weft__http2_new(weft_socket *socket, size_t head_limit, weft__connection **connection)
 {
@@ -172,6 +173,24 @@ SIM_TEST(the_budget_holds_over_many_origins, 20)
     weft_http_client_free(client);
     for (size_t i = 0; i < COUNT_OF(sites); i++)
         site_free(sites[i]);
+}
+
+SIM_TEST(closing_idle_connections, 10)
+{
+    site *sites[] = {site_new(answer_in_a_second, NULL), site_new(answer_in_a_second, NULL)};
+    client = client_new((weft_http_client_options){0});
+    fetch_at_once(4, sites, 2);
+    weft_url *url;
+    EXPECT_OK(weft_url_parse(sites[0]->url, NULL, 0, &url, NULL));
+    for (int all = 0; all < 2; all++) {
+        weft_http_client_close_idle(client, all ? NULL : url);
+        weft_sleep(NULL, WEFT_SECOND);
+        EXPECT(sites[0]->open == 0 && sites[1]->open == (all ? 0 : 2));
+    }
+    weft_url_free(url);
+    weft_http_client_free(client);
+    site_free(sites[0]);
+    site_free(sites[1]);
 }
 
 static int fetch_for_ever(weft_ctx *ctx, void *from)
