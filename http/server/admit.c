@@ -44,6 +44,7 @@ void weft__server_release(weft__server_connection *connection)
     server->connections--;
     weft_cond_signal(&server->has_left);
     weft_mutex_unlock(&server->lock);
+    weft_ctx_free(connection->alarm);
     weft_ctx_free(connection->reusable);
     weft_ctx_free(connection->ctx);
     free(connection);

@@ -56,7 +56,7 @@ static int secure(weft__server_connection *connection)
 /* Waits for input until `deadline`, or only until `last_call` once the connection is not reusable. */
 static int await_input(weft__server_connection *connection, weft_time deadline, weft_time last_call)
 {
-    int err = weft__server_fill(connection->reusable, connection, deadline);
+    int err = weft__server_fill_while_reusable(connection, deadline);
     if (!err || !weft_ctx_err(connection->reusable))
         return err;
     err = weft__server_try_fill(connection);

@@ -18,12 +18,33 @@ int weft__server_read(weft_ctx *ctx, weft__server_connection *connection, weft_t
     return lift_limit(ctx, limited, weft_socket_read(limited, connection->socket, buffer, size, count));
 }
 
-int weft__server_fill(weft_ctx *ctx, weft__server_connection *connection, weft_time deadline)
+static int fill(weft_ctx *ctx, weft__server_connection *connection)
 {
     weft__bytes *input = &connection->input;
     input->data = connection->buffer;
-    int err = weft__server_read(ctx, connection, deadline, connection->buffer, WEFT__INPUT_SIZE, &input->size);
+    int err = weft_socket_read(ctx, connection->socket, connection->buffer, WEFT__INPUT_SIZE, &input->size);
     return err || input->size ? err : WEFT_EOF;
+}
+
+int weft__server_fill(weft_ctx *ctx, weft__server_connection *connection, weft_time deadline)
+{
+    weft_ctx *limited = weft_ctx_with_deadline(ctx, deadline);
+    return lift_limit(ctx, limited, fill(limited, connection));
+}
+
+/* An alarm that rings too early does no harm, so it is kept until it does. */
+int weft__server_fill_while_reusable(weft__server_connection *connection, weft_time deadline)
+{
+    if (!connection->alarm)
+        connection->alarm = weft_ctx_with_deadline(connection->reusable, deadline);
+    if (weft_ctx_deadline(connection->alarm) <= deadline) {
+        int err = fill(connection->alarm, connection);
+        if (!err || err != weft_ctx_err(connection->alarm))
+            return err;
+    }
+    weft_ctx_free(connection->alarm);
+    connection->alarm = NULL;
+    return weft__server_fill(connection->reusable, connection, deadline);
 }
 
 int weft__server_try_fill(weft__server_connection *connection)

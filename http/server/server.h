@@ -40,8 +40,10 @@ typedef struct weft__server {
 
 /* Looks out for the client's going while a handler runs. */
 typedef struct weft__client_watch {
-    weft_ctx *delay, *ctx;
-    weft_hook *hook;
+    weft_ctx *delay;
+    weft_hook *hook;        /* starts its fiber after the delay */
+    weft_ctx *ctx;          /* of that fiber, which makes it before it claims the watch */
+    atomic_bool is_claimed; /* by the fiber or by the handler's end, whichever is first */
 } weft__client_watch;
 
 typedef enum weft__reply_state {
@@ -80,6 +82,7 @@ struct weft__server_connection {
     weft__server_connection *older, *newer;
     weft_socket *socket;
     weft_ctx *ctx, *reusable;
+    weft_ctx *alarm;                 /* below `reusable`, with the deadline of an earlier wait for a head; or NULL */
     _Atomic weft_time waiting_since; /* for a request; WEFT_FOREVER while it has one */
     bool must_reset;                 /* a plain close would hide that a reply was cut off */
     time_t date_time;
@@ -121,6 +124,9 @@ int weft__server_write(weft_ctx *ctx, weft__server_connection *connection, struc
 
 /* Refills the input, which is empty. Returns WEFT_EOF at the end of the stream. */
 int weft__server_fill(weft_ctx *ctx, weft__server_connection *connection, weft_time deadline);
+
+/* The same with the context `reusable`. It is for the wait between requests, and seldom sets a timer. */
+int weft__server_fill_while_reusable(weft__server_connection *connection, weft_time deadline);
 
 /* Adds to the input without waiting. Also returns WEFT_EOF, WEFT_EAGAIN, or WEFT_EFULL. */
 int weft__server_try_fill(weft__server_connection *connection);

@@ -29,7 +29,10 @@ static bool has_gone(weft__server_connection *connection)
 static void watch_client(void *arg)
 {
     weft__server_connection *connection = arg;
-    weft_ctx *ctx = connection->exchange.watch.ctx;
+    weft__client_watch *watch = &connection->exchange.watch;
+    weft_ctx *ctx = watch->ctx = weft_ctx_new(NULL);
+    if (atomic_exchange(&watch->is_claimed, true))
+        return;
     while (weft_socket_wait(ctx, connection->socket, WEFT_READABLE) == 0) {
         if (has_gone(connection)) {
             weft_ctx_cancel(connection->ctx, -ECONNRESET);
@@ -42,19 +45,18 @@ static void watch_client(void *arg)
 int weft__exchange_watch(weft_http_exchange *exchange)
 {
     weft__client_watch *watch = &exchange->watch;
-    watch->ctx = weft_ctx_new(NULL);
     watch->delay = weft_ctx_with_timeout(NULL, WATCH_DELAY);
-    if (!weft_ctx_err(watch->ctx))
-        watch->hook = weft_ctx_on_cancel(watch->delay, watch_client, exchange->connection);
+    watch->hook = weft_ctx_on_cancel(watch->delay, watch_client, exchange->connection);
     return watch->hook ? 0 : -ENOMEM;
 }
 
 void weft__exchange_unwatch(weft_http_exchange *exchange)
 {
     weft__client_watch *watch = &exchange->watch;
-    if (!watch->ctx)
+    if (!watch->delay)
         return;
-    weft_ctx_cancel(watch->ctx, 0);
+    if (atomic_exchange(&watch->is_claimed, true))
+        weft_ctx_cancel(watch->ctx, 0);
     weft_hook_free(watch->hook);
     weft_ctx_free(watch->delay);
     weft_ctx_free(watch->ctx);
