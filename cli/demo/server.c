@@ -3,12 +3,12 @@
  *     weft-test-server HOSTS URLS [DELAY_MS]
  *
  * It prints a list of URLS URLs, closes its standard output, and serves until SIGINT or SIGTERM. */
+#include <weft/http.h>
 #include <weft/weft.h>
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
 enum { BODY_SIZE = 1024, MAX_HOSTS = 250 * 250 };
@@ -20,46 +20,28 @@ typedef struct {
 
 static weft_group *tasks;
 static weft_duration delay;
-static char page[BODY_SIZE + 128];
+static char page[BODY_SIZE + 1];
 static atomic_long served, in_flight, most_in_flight;
 
-/* Reads up to the blank line that ends a request. Clients send the next one only after the answer. */
-static bool read_request(weft_ctx *ctx, weft_socket *peer)
+static int send_page(weft_ctx *ctx, weft_http_exchange *exchange, void *user)
 {
-    char block[1024];
-    for (int line_ends = 0; line_ends < 2;) {
-        size_t count;
-        if (weft_socket_read(ctx, peer, block, sizeof block, &count) != 0 || count == 0)
-            return false;
-        for (size_t i = 0; i < count && line_ends < 2; i++)
-            if (block[i] != '\r')
-                line_ends = block[i] == '\n' ? line_ends + 1 : 0;
-    }
-    return true;
-}
-
-static int serve(weft_ctx *ctx, void *peer)
-{
-    while (read_request(ctx, peer)) {
-        long now = ++in_flight;
-        for (long most = most_in_flight; now > most && !atomic_compare_exchange_weak(&most_in_flight, &most, now);)
-            continue;
-        weft_sleep(ctx, delay);
-        in_flight--;
-        served += weft_socket_write(ctx, peer, page, strlen(page), NULL) == 0;
-    }
-    weft_socket_free(peer);
-    return 0;
-}
-
-static int accept_all(weft_ctx *ctx, void *listener)
-{
-    weft_socket *peer;
-    int err;
-    while ((err = weft_socket_accept(ctx, listener, &peer)) == 0)
-        if (weft_group_go(tasks, serve, peer) != 0)
-            weft_socket_free(peer);
+    (void)user;
+    long now = ++in_flight;
+    for (long most = most_in_flight; now > most && !atomic_compare_exchange_weak(&most_in_flight, &most, now);)
+        continue;
+    int err = weft_sleep(ctx, delay);
+    in_flight--;
+    if (!err)
+        err = weft_http_reply(ctx, exchange, 200, "text/plain", page, BODY_SIZE);
+    served += !err;
     return err;
+}
+
+static int serve(weft_ctx *ctx, void *listener)
+{
+    /* A benchmark chooses how many requests are in flight. */
+    weft_http_server_options options = {.handle = send_page, .max_connections = SIZE_MAX, .max_in_flight = SIZE_MAX};
+    return weft_http_serve(ctx, listener, &options);
 }
 
 static int open_site(site *opened, long number)
@@ -67,7 +49,7 @@ static int open_site(site *opened, long number)
     snprintf(opened->address, sizeof opened->address, "127.2.%ld.%ld:0", number / 250, number % 250 + 1);
     int err = weft_socket_listen(NULL, opened->address, &opened->listener);
     err = err ? err : weft_socket_local_address(opened->listener, opened->address);
-    return err ? err : weft_group_go(tasks, accept_all, opened->listener);
+    return err ? err : weft_group_go(tasks, serve, opened->listener);
 }
 
 static int run_web(site *sites, long hosts, long urls)
@@ -93,8 +75,7 @@ int main(int argc, char **argv)
         return 1;
     }
     delay = argc > 3 ? strtol(argv[3], NULL, 10) * WEFT_MS : 0;
-    snprintf(page, sizeof page, "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: %d\r\n\r\n%*s",
-             BODY_SIZE, BODY_SIZE, "woven\n");
+    snprintf(page, sizeof page, "%*s", BODY_SIZE, "woven\n");
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
