@@ -39,10 +39,10 @@ static bool is_fatal(int err)
     return err == WEFT_ECLOSED || err == -EINVAL || err == -EBADF || err == -ENOTSOCK || err == -ENOTSUP;
 }
 
-/* Once a client is waiting, has some connections end, and waits a moment for that. */
-static int recover(weft__server *server, int cause)
+/* An accept has failed beside so many `connections`. Once a client is waiting, and unless one has ended meanwhile, this
+ * has some end, and waits a moment for that. */
+static int recover(weft__server *server, int cause, size_t connections)
 {
-    size_t connections = weft__server_count(server);
     int err = weft_socket_wait(server->accepting, server->listener, WEFT_READABLE);
     if (err || weft__server_count(server) < connections)
         return err;
@@ -71,9 +71,10 @@ static int accept_all(weft_ctx *ctx, void *arg)
     (void)ctx;
     weft__server *server = arg;
     for (;;) {
+        size_t connections = weft__server_count(server);
         int err = accept_one(server->accepting, server);
         if (err && !is_fatal(err))
-            err = recover(server, err);
+            err = recover(server, err, connections);
         if (weft_ctx_err(server->accepting))
             break;
         if (err)

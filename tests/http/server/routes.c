@@ -70,7 +70,9 @@ static int pieces(weft_ctx *ctx, weft_http_exchange *exchange)
 static int large(weft_ctx *ctx, weft_http_exchange *exchange)
 {
     static char zeros[1 << 20];
-    return last_cause = weft_http_reply(ctx, exchange, 200, NULL, zeros, sizeof zeros);
+    int err = weft_http_reply(ctx, exchange, 200, NULL, zeros, sizeof zeros);
+    last_cause = err;
+    return err;
 }
 
 static int wait_for_the_end(weft_ctx *ctx)
