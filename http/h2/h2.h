@@ -142,6 +142,7 @@ int weft__h2_read(weft_ctx *ctx, weft__connection *connection, weft__stream *out
 
 /* liveness.c */
 void weft__h2_heard(weft__h2 *self);
+void weft__h2_uploaded(weft__h2 *self);
 void weft__h2_check_if_stale(weft__h2 *self, weft_time now);
 void weft__h2_gave_up(weft__h2 *self, weft__stream *outer);
 weft_time weft__h2_liveness_due(const weft__h2 *self);

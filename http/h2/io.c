@@ -180,6 +180,8 @@ static int writer(weft_ctx *ctx, void *arg)
             weft__h2_retire(self);
             break;
         }
+        if (output.size >= BATCH_SIZE)
+            weft__h2_uploaded(self);
     }
     free(output.data);
     attend_to_reader(self);

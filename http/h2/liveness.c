@@ -34,6 +34,13 @@ void weft__h2_heard(weft__h2 *self)
     self->asked_at = self->pinged_at = 0;
 }
 
+/* On a slow link the PING waits behind the upload. A dead connection takes no more than its buffers hold. */
+void weft__h2_uploaded(weft__h2 *self)
+{
+    if (self->pinged_at && weft__h2_is_retired(self))
+        self->pinged_at = weft_now();
+}
+
 void weft__h2_check_if_stale(weft__h2 *self, weft_time now)
 {
     if (self->has_settings && now - self->heard_at >= AFTER_IDLING)

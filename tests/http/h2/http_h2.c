@@ -489,6 +489,34 @@ SIM_TEST(an_upload_waits_for_its_window_and_a_cut_one_is_never_ended, 20)
     peer_free(&server);
 }
 
+TASK(read_slowly)
+{
+    peer *server = arg;
+    for (frame got = {0}; got.type != NGHTTP2_DATA || !(got.flags & END); weft_sleep(NULL, 300 * WEFT_MS))
+        expect_frame(server, NGHTTP2_DATA, &got);
+    send_head(server, 1, END, OK);
+    return 0;
+}
+
+SIM_TEST(a_slow_upload_is_not_taken_for_silence, 10)
+{
+    static const char body[2000000];
+    peer server = peer_start(10);
+    server.deaf = true;
+    send_setting(&server, NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, sizeof body);
+    send_number(&server, NGHTTP2_WINDOW_UPDATE, 0, sizeof body);
+    weft__message message = message_for("PUT", "/");
+    message.more_body = true;
+    weft__stream stream = {0};
+    EXPECT_OK(server.client->ops->open(NULL, server.client, &stream, &message));
+    actor *reader = on_fiber(NULL, read_slowly, &server);
+    EXPECT_OK(server.client->ops->write(NULL, server.client, &stream, body, sizeof body, true));
+    EXPECT_OK(read_head(&server, &stream));
+    join(reader);
+    close_stream(server.client, &stream);
+    peer_free(&server);
+}
+
 SIM_TEST(an_early_answer_ends_the_upload_and_counts, 20)
 {
     static const char body[100000];
