@@ -138,13 +138,18 @@ const char *weft__fields_get(const weft__fields *fields, const char *name)
     return weft__fields_next(fields, name, &index);
 }
 
+static bool is_space(char c)
+{
+    return weft__is_blank(c) || c == '\v' || c == '\f';
+}
+
 bool weft__list_next(const char **list, weft__bytes *item)
 {
     const char *start = *list;
-    while (*start == ',' || weft__is_blank(*start))
+    while (*start == ',' || is_space(*start))
         start++;
     const char *end = *list = strchrnul(start, ',');
-    while (end > start && weft__is_blank(end[-1]))
+    while (end > start && is_space(end[-1]))
         end--;
     *item = (weft__bytes){start, (size_t)(end - start)};
     return end > start;

@@ -66,7 +66,7 @@ SINGLE_TEST(labels_are_known_or_ignored)
     expect_failure("gzip", bytes_of(&body), WEFT_EENCODING);
     expect_failure("zstd", bytes_of(&body), WEFT_EENCODING);
     wrap(&body, GZIP);
-    expect_decoded("X-Gzip", &body, BYTES("hello"));
+    expect_decoded(" X-Gzip\v", &body, BYTES("hello"));
     expect_decoded("deflate", &body, BYTES("hello"));
     expect_decoding("gzip", WEFT__DECODE_NONE, bytes_of(&body), 0, bytes_of(&body));
     expect_failure("gzip,gzip,gzip,gzip,gzip", bytes_of(&body), WEFT_ETOOLARGE);

@@ -1,7 +1,5 @@
 /* Gives the same answers to weft's client and to libcurl. Both must fail, or both must read the same status, header
- * and body, unless differences.c says why not. A longer run:
- *
- *     FIRST_SEED=10000 SEEDS=50000 build/tests/http/wire/differential/test_http_differential damaged_answers */
+ * and body, unless differences.c says why not. docs/verification.md shows how to run it for longer. */
 #include "answers.h"
 #include "differences.h"
 #include "samples.h"
