@@ -36,7 +36,7 @@ const difference differences[] = {
     {"an unknown Transfer-Encoding is refused also if no body follows", "unknown Transfer-Encoding", ACCEPTS,
      "\n\r?\n$", EXAMPLE(OK "Transfer-Encoding: other\r\n\r\n")},
     {"a 101 that nobody asked for is no answer", "switched protocols", ACCEPTS, ANYTHING,
-     EXAMPLE("HTTP/1.1 101 Switching\r\n\r\n")},
+     EXAMPLE("HTTP/1.1 101 Switching\r\n\r\nhi")},
     {"a 206 that nobody asked for is not the whole body", "part", ACCEPTS, "^HTTP[^\n]* 206",
      EXAMPLE("HTTP/1.1 206 Partial\r\n\r\nhi")},
 
