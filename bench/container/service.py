@@ -101,7 +101,8 @@ def main() -> None:
     weft, go = (args.build.resolve() / "bench" / name for name in ("hashing-server", "hashing-go"))
     subprocess.run(["go", "build", "-buildvcs=false", "-o", go], cwd=HERE / "go", check=True)
 
-    rows = [("weft", weft, {"WEFT_PROCS": "64"}), ("Go", go, {"GOMAXPROCS": "64"}), ("weft", weft, {}), ("Go", go, {})]
+    rows: list[tuple[str, Path, dict[str, str]]] = [
+        ("weft", weft, {"WEFT_PROCS": "64"}), ("Go", go, {"GOMAXPROCS": "64"}), ("weft", weft, {}), ("Go", go, {})]
     rounds = [[run(program, environment, args) for _, program, environment in rows] for _ in range(args.rounds)]
     print("| server | processors | heavy requests a second | light p50 ms | light p99 ms | seconds throttled |")
     print("|---|---|--:|--:|--:|--:|")

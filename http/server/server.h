@@ -110,8 +110,8 @@ size_t weft__server_count(weft__server *server);
 /* Asks some connections to end, for the sake of a client that waits. */
 void weft__server_make_room(weft__server *server);
 
-/* connection.c: the task of a connection's fiber. */
-int weft__server_converse(weft_ctx *ctx, void *connection);
+/* connection.c: the task of a connection's fiber, whose `arg` is the connection. */
+int weft__server_converse(weft_ctx *ctx, void *arg);
 
 /* io.c. The first two return 0, -ETIMEDOUT, the context's error or the socket's. */
 

@@ -81,7 +81,8 @@ class Servers(unittest.TestCase):
         self.assertEqual(sql("SELECT string_agg(page, ',') FROM visits"), "it's")
         if len(counts) == 12:
             self.assertEqual(max(counts), 12)
-            self.assertLessEqual(int(sql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'service'")), 8)
+            connections = sql("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'service'")
+            self.assertLessEqual(int(connections), 8)
 
         # A query that cannot go on is in flight at the SIGTERM, and is ended by its deadline.
         sql("BEGIN; LOCK visits; SELECT 1")

@@ -80,7 +80,8 @@ class Peers(unittest.TestCase):
                     location /old/ {{ proxy_pass http://weft/; proxy_http_version 1.0; }}
                 }}
             }}""")
-        nginx = self.start(shutil.which("nginx") or "/usr/sbin/nginx", "-p", self.folder, "-c", "nginx.conf", "-e", "log")
+        nginx = self.start(shutil.which("nginx") or "/usr/sbin/nginx", "-p", self.folder, "-c", "nginx.conf",
+                           "-e", "log")
         while not (self.folder / "nginx.pid").exists():
             self.assertIsNone(nginx.poll())
             time.sleep(0.02)
@@ -90,7 +91,8 @@ class Peers(unittest.TestCase):
 
     def test_wrk(self):
         site = f"http://{self.serve('127.0.0.1:0')}"
-        said = subprocess.check_output(["wrk", "-t1", "-c16", "-d1s", "--timeout", "60s", f"{site}/?sleep=5"], text=True)
+        said = subprocess.check_output(["wrk", "-t1", "-c16", "-d1s", "--timeout", "60s", f"{site}/?sleep=5"],
+                                       text=True)
         self.assertIn("requests in", said)
         self.assertNotRegex(said, "errors|Non-2xx")
         self.assertEqual(self.stop(), "")
