@@ -223,6 +223,8 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     reply seen = http_hop(self->transfers, self->http, &step);
     current->answered = weft_now();
     at->hops++;
+    if (seen.ending == HOP_REFUSED)
+        at->refusals++;
     if (seen.has_connected)
         note_connection(self, current->sent);
     current->result = seen.result;

@@ -149,13 +149,15 @@ void host_note_to_store(scheduler *self, host *noted, bool releases)
     weft_duration gap = self->is_shared ? gap_of(self, noted) : 0;
     bool has_news = (pause > 0 && history.paused_until > noted->noted_pause + PAUSE_PRECISION) ||
                     gap > noted->noted_gap || gap < noted->noted_gap / 2 || noted->answered != noted->noted_answered;
-    if (!has_news && !releases)
+    int64_t refusals = atomic_exchange(&noted->refusals, 0);
+    if (!has_news && !refusals && !releases)
         return;
     bool others_may_go_on = self->is_stopping || (self->is_shared && history.state != HOST_SET_ASIDE);
     batch_note_host(self->changes, &(host_note){.name = noted->name,
                                                 .host = open->id,
                                                 .pause = pause > 0 ? pause : 0,
                                                 .gap = gap,
+                                                .refusals = refusals,
                                                 .answered = noted->answered,
                                                 .released = releases,
                                                 .set_aside = releases && open->has_unfinished && !others_may_go_on});

@@ -59,6 +59,7 @@ typedef struct host {
     char *why_set_aside;
     atomic_bool blames_proxy;
     atomic_size_t rows_left, hops;
+    _Atomic int64_t refusals;      /**< That the store has yet to count. */
     atomic_size_t retrying;        /**< The requests that it owns, and that have `is_retrying`. */
     _Atomic uint64_t latest_place; /**< That a redirect led to. */
 

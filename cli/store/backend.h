@@ -28,18 +28,22 @@ typedef struct {
 
 /** Each database has its own SQL for these. The comments give the argument, if there is one, and the columns. */
 typedef enum {
-    QUERY_SETTINGS,       /* name, value */
-    QUERY_LISTS,          /* name */
-    QUERY_SITES,          /* origin */
-    QUERY_ANSWERED_HOSTS, /* a limit: name */
-    QUERY_PAUSED_HOSTS,   /* name, milliseconds left */
-    QUERY_ORIGINS,        /* url, host */
-    QUERY_ROBOTS,         /* an origin: milliseconds since it was saved, text */
-    QUERY_CAUSES,         /* outcome, cause, rows */
-    QUERY_HOSTS,          /* a limit: name, all hosts, rows, and then the rows of each outcome up to skipped */
-    QUERY_UNADMITTED,     /* pages */
-    QUERY_OLD_ROWS,       /* given, url, host, problem; this and the next are empty unless the job was of format 1 */
-    QUERY_OLD_PAGES,      /* url, host */
+    QUERY_SETTINGS,        /* name, value */
+    QUERY_LISTS,           /* name */
+    QUERY_SITES,           /* origin */
+    QUERY_ANSWERED_HOSTS,  /* a limit: name */
+    QUERY_PAUSED_HOSTS,    /* name, milliseconds left */
+    QUERY_ORIGINS,         /* url, host */
+    QUERY_ROBOTS,          /* an origin: milliseconds since it was saved, text */
+    QUERY_CAUSES,          /* outcome, cause, rows */
+    QUERY_HOSTS,           /* a limit: name, all hosts, rows, and then the rows of each outcome up to skipped */
+    QUERY_SLOW_HOSTS,      /* a limit: name, rows that were tried, their mean and their greatest elapsed_ms */
+    QUERY_THROTTLED_HOSTS, /* a limit: name, refusals */
+    QUERY_TIMELINE,        /* Unix milliseconds, finished rows, failed rows */
+    QUERY_FORMAT,          /* of the job, which STORE_READ leaves as it is */
+    QUERY_UNADMITTED,      /* pages */
+    QUERY_OLD_ROWS,        /* given, url, host, problem; this and the next are empty unless the job was of format 1 */
+    QUERY_OLD_PAGES,       /* url, host */
     /* The sum of 1 for failed, 2 for without a file, 4 for without a body, 8 for with a file and 16 for skipped:
      * request, version, rows, url, outcome, status, attempts, final_url, cause, path, '' if there is a body */
     QUERY_FINISHED,

@@ -62,6 +62,7 @@ typedef struct {
     int64_t host;        /**< 0 if it is not leased. In a job that is not shared, a redirect leads to such hosts. */
     weft_duration pause; /**< It must rest for this long from now. A longer pause stands. */
     weft_duration gap;   /**< And for this long after the lease, if it has one. */
+    int64_t refusals;    /**< Since the last note. */
     bool answered;       /**< It has served a request. This is never unset. */
     bool released;       /**< The lease ends, after the batch's other changes. */
     bool set_aside;      /**< With `released`: it is not offered again in this run. */

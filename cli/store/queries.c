@@ -14,6 +14,9 @@ typedef struct {
         origin_visitor *origin;
         cause_visitor *cause;
         host_visitor *host;
+        slow_host_visitor *slow_host;
+        throttled_host_visitor *throttled_host;
+        milestone_visitor *milestone;
     } visit;
     void *arg;
     int64_t number; /* what the query returns besides */
@@ -58,6 +61,16 @@ static bool give_row(void *arg, const cell *row)
     case QUERY_ROBOTS:
         give_robots(out, row);
         break;
+    case QUERY_SLOW_HOSTS:
+        out->visit.slow_host(out->arg, row[0].text, row[1].number, row[2].number, row[3].number);
+        break;
+    case QUERY_THROTTLED_HOSTS:
+        out->visit.throttled_host(out->arg, row[0].text, row[1].number);
+        break;
+    case QUERY_TIMELINE:
+        out->visit.milestone(out->arg, (milestone){row[0].number, row[1].number, row[2].number});
+        break;
+    case QUERY_FORMAT:
     case QUERY_UNADMITTED:
         out->number = row[0].number;
         break;
@@ -124,6 +137,28 @@ void store_each_cause(store *store, cause_visitor *visit, void *arg)
 int64_t store_each_host(store *store, int count, host_visitor *visit, void *arg)
 {
     return list_first(store, (size_t)count, (listing){QUERY_HOSTS, .visit.host = visit, .arg = arg});
+}
+
+void store_each_slow_host(store *store, size_t count, slow_host_visitor *visit, void *arg)
+{
+    list_first(store, count, (listing){QUERY_SLOW_HOSTS, .visit.slow_host = visit, .arg = arg});
+}
+
+static int64_t format_of(store *store)
+{
+    return list(store, NULL, (listing){.which = QUERY_FORMAT});
+}
+
+void store_each_throttled_host(store *store, size_t count, throttled_host_visitor *visit, void *arg)
+{
+    if (format_of(store) > 1)
+        list_first(store, count, (listing){QUERY_THROTTLED_HOSTS, .visit.throttled_host = visit, .arg = arg});
+}
+
+void store_each_milestone(store *store, milestone_visitor *visit, void *arg)
+{
+    if (format_of(store) > 1)
+        list(store, NULL, (listing){QUERY_TIMELINE, .visit.milestone = visit, .arg = arg});
 }
 
 int64_t store_count_unadmitted(store *store)

@@ -191,6 +191,23 @@ void store_each_cause(store *store, cause_visitor *visit, void *arg);
 typedef void host_visitor(void *arg, const char *name, const totals *rows);
 int64_t store_each_host(store *store, int count, host_visitor *visit, void *arg);
 
+/** Visits up to `count` hosts, first those whose requests took longest on average. */
+typedef void slow_host_visitor(void *arg, const char *name, int64_t rows, int64_t mean_ms, int64_t longest_ms);
+void store_each_slow_host(store *store, size_t count, slow_host_visitor *visit, void *arg);
+
+/** Visits up to `count` hosts that have refused requests, first those that did so most. Format 1 knows of none. */
+typedef void throttled_host_visitor(void *arg, const char *name, int64_t refusals);
+void store_each_throttled_host(store *store, size_t count, throttled_host_visitor *visit, void *arg);
+
+/** How many rows had a result, and how many a failure, at a Unix time in milliseconds. */
+typedef struct {
+    int64_t time, finished, failed;
+} milestone;
+
+/** Visits one for each commit that changed the counts, the earliest first. Format 1 knows of none. */
+typedef void milestone_visitor(void *arg, milestone reached);
+void store_each_milestone(store *store, milestone_visitor *visit, void *arg);
+
 /** Gives `sink` every row, in input order. Returns false if it, a failure or the context cut that short. */
 bool store_each_record(weft_ctx *ctx, store *store, record_sink sink);
 

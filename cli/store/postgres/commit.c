@@ -80,6 +80,7 @@ static void put_note(message *out, const host_note *note)
     add_json_text(&out->json, "name", note->host ? NULL : note->name);
     add_json_number(&out->json, "pause_us", note->pause > 0 ? note->pause / WEFT_US : 0);
     add_json_number(&out->json, "gap_us", note->gap > 0 ? note->gap / WEFT_US : 0);
+    add_json_number(&out->json, "refusals", note->refusals);
     add_json_flag(&out->json, "answered", note->answered);
     add_json_flag(&out->json, "released", note->released);
     add_json_flag(&out->json, "set_aside", note->set_aside);

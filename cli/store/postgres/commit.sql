@@ -139,6 +139,12 @@ BEGIN
     IF me.receipt <> '{}' THEN
         PERFORM weft.count_rows(the_job, (the_worker % 16)::integer, me.receipt, 1, -cardinality(me.receipt));
     END IF;
+    IF me.receipt <> '{}' OR b.rows IS NOT NULL OR b.starts IS NOT NULL OR b.reopened IS NOT NULL THEN
+        INSERT INTO weft.timeline
+        SELECT the_job, clock_timestamp(), coalesce(sum(count), 0),
+            coalesce(sum(count) FILTER (WHERE outcome IN ('broken', 'unverified', 'invalid')), 0)
+        FROM weft.tally WHERE job = the_job AND outcome <> 'pending' ON CONFLICT DO NOTHING;
+    END IF;
     UPDATE weft.workers SET serial = the_serial, receipt = me.receipt, pass = me.pass, list = me.list, held = me.held
     WHERE id = the_worker;
     RETURN cardinality(me.receipt);

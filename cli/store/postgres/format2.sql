@@ -23,6 +23,7 @@ DROP INDEX weft.hosts_ready;
 ALTER TABLE weft.hosts SET (fillfactor = 70),
     ALTER not_before DROP NOT NULL, ALTER not_before DROP DEFAULT, -- NULL once its rest is over
     ADD backlog bigint NOT NULL DEFAULT 0, -- its pending requests
+    ADD refusals bigint NOT NULL DEFAULT 0,
     ADD priority smallint NOT NULL DEFAULT 0,
     ADD refilled bigint NOT NULL DEFAULT 0; -- the job's additions when it last gained one
 UPDATE weft.hosts SET not_before = CASE WHEN not_before > now() THEN not_before END,
@@ -48,5 +49,8 @@ CREATE INDEX pages_starts ON weft.pages (job, request) WHERE roles & 1 > 0;
 ALTER TABLE weft.pending ADD from_public boolean; -- of a request that was handed on
 
 CREATE TABLE weft.sites (job integer, origin text, PRIMARY KEY (job, origin));
+
+CREATE TABLE weft.timeline (job integer, time timestamptz, finished bigint NOT NULL, failed bigint NOT NULL,
+    PRIMARY KEY (job, time));
 
 UPDATE weft.format SET version = 2;

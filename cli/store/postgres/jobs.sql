@@ -68,6 +68,7 @@ BEGIN
     DELETE FROM weft.entries WHERE job = the_job;
     DELETE FROM weft.hosts WHERE job = the_job;
     DELETE FROM weft.tally WHERE job = the_job;
+    DELETE FROM weft.timeline WHERE job = the_job;
     DELETE FROM weft.lists WHERE job = the_job;
     DELETE FROM weft.settings WHERE job = the_job;
     DELETE FROM weft.jobs WHERE id = the_job;

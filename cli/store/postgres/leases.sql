@@ -31,7 +31,7 @@ BEGIN
 END $$;
 
 CREATE TYPE weft.host_note AS (host bigint, name text, answered boolean, pause_us bigint, gap_us bigint,
-    released boolean, set_aside boolean);
+    refusals bigint, released boolean, set_aside boolean);
 
 -- Returns how many hosts were released. The next holder waits out the pause, and the gap after the last request.
 CREATE FUNCTION weft.note_hosts(me weft.workers, notes weft.host_note[]) RETURNS integer LANGUAGE plpgsql AS $$
@@ -45,7 +45,7 @@ BEGIN
     FOREACH note IN ARRAY notes LOOP
         rest_us := nullif(greatest(note.pause_us, note.gap_us), 0);
         IF note.host = 0 THEN
-            UPDATE weft.hosts SET answered = answered OR note.answered,
+            UPDATE weft.hosts SET answered = answered OR note.answered, refusals = refusals + note.refusals,
                 not_before = greatest(not_before, clock_timestamp() + rest_us * interval '1 us')
             WHERE key = weft.key_of(me.job, note.name);
             CONTINUE;
@@ -59,7 +59,7 @@ BEGIN
                 WHERE first_host = note.host AND (SELECT set_aside FROM weft.hosts WHERE id = p.host));
         END IF;
         UPDATE weft.hosts
-        SET answered = answered OR note.answered,
+        SET answered = answered OR note.answered, refusals = refusals + note.refusals,
             gap = CASE WHEN note.released THEN 0 ELSE note.gap_us END * interval '1 us', -- it ends with the lease
             not_before = greatest(not_before, clock_timestamp() + rest_us * interval '1 us'),
             token = CASE WHEN NOT note.released THEN token END, priority = weft.priority_of(backlog),

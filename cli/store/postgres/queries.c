@@ -53,6 +53,16 @@ static const char *const queries[QUERY_COUNT] = {
                     "  FROM weft.records r WHERE job = $1 AND request <> 0) AS each_row GROUP BY host"
                     ") AS h (name, hosts, rows, pending, ok, broken, unverified, skipped)"
                     " ORDER BY rows - ok DESC, rows DESC, name COLLATE \"C\" LIMIT $2",
+    [QUERY_SLOW_HOSTS] = "SELECT * FROM (SELECT (SELECT name FROM weft.hosts WHERE id = host), count(*),"
+                         "  sum(elapsed_ms)::bigint / count(*), max(elapsed_ms)"
+                         " FROM (SELECT elapsed_ms, (SELECT host FROM weft.requests q WHERE q.id = r.request)"
+                         "  FROM weft.records r WHERE job = $1 AND attempts > 0) AS each_row GROUP BY host"
+                         ") AS h (name, rows, mean, longest) ORDER BY mean DESC, name COLLATE \"C\" LIMIT $2",
+    [QUERY_THROTTLED_HOSTS] = "SELECT name, refusals FROM weft.hosts WHERE job = $1 AND refusals > 0"
+                              " ORDER BY refusals DESC, name COLLATE \"C\" LIMIT $2",
+    [QUERY_TIMELINE] = "SELECT (1000 * extract(epoch FROM time))::bigint, finished, failed FROM weft.timeline"
+                       " WHERE job = $1 ORDER BY time",
+    [QUERY_FORMAT] = "SELECT version FROM weft.format, weft.jobs WHERE id = $1",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM weft.pages WHERE job = $1 AND request IS NULL",
     [QUERY_OLD_ROWS] = "SELECT e.url, q.url, (SELECT name FROM weft.hosts WHERE id = q.host), problem"
                        " FROM weft.entries e LEFT JOIN LATERAL (SELECT url, host FROM weft.requests"

@@ -19,10 +19,18 @@ void sql_tally(sqlite_store *self, outcome which, const char *cause, int64_t row
 
 static void save_tallies(sqlite_store *self)
 {
-    FOR_EACH (each, self->tallies)
+    bool has_changed = false;
+    int64_t finished = 0, failed = 0;
+    FOR_EACH (each, self->tallies) {
+        finished += each->outcome != OUTCOME_PENDING ? each->rows : 0;
+        failed += outcome_is_failure(each->outcome) ? each->rows : 0;
+        has_changed |= each->rows != each->saved;
         if (each->rows != each->saved)
             SQL_RUN(self, "REPLACE INTO tally VALUES (?, ?, ?)", "tti", outcome_name(each->outcome), each->cause,
                     each->rows);
+    }
+    if (has_changed)
+        SQL_RUN(self, "REPLACE INTO timeline VALUES (?, ?, ?)", "iii", sql_now(), finished, failed);
 }
 
 /* The totals have only what is committed. */

@@ -10,6 +10,7 @@ ALTER TABLE pending ADD request INTEGER; -- NULL if it is the position, as it mo
 ALTER TABLE hosts ADD backlog INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE hosts ADD rest INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE hosts ADD rest_ends INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE hosts ADD refusals INTEGER NOT NULL DEFAULT 0;
 DROP INDEX hosts_by_state;
 UPDATE hosts SET backlog = (SELECT count(*) FROM pending WHERE host = hosts.id) WHERE state > 0;
 CREATE INDEX hosts_by_state ON hosts (state, rest_ends, backlog DESC) WHERE state > 0;
@@ -35,3 +36,5 @@ CREATE INDEX pages_moved ON pages (depth) WHERE has_moved;
 CREATE INDEX pages_starts ON pages (request) WHERE roles & 1;
 
 CREATE TABLE sites (origin TEXT PRIMARY KEY);
+
+CREATE TABLE timeline (time INTEGER PRIMARY KEY, finished INTEGER NOT NULL, failed INTEGER NOT NULL);

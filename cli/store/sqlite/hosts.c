@@ -102,6 +102,8 @@ void sql_note_host(sqlite_store *self, const host_note *note)
     if (rest > 0)
         SQL_RUN(self, "UPDATE hosts SET rest = ?2, rest_ends = ?2 + ?3 WHERE id = ?1 AND rest_ends < ?2 + ?3", "iii",
                 id, rest / WEFT_MS + 2, sql_now());
+    if (note->refusals)
+        SQL_RUN(self, "UPDATE hosts SET refusals = refusals + ? WHERE id = ?", "ii", note->refusals, id);
     if (note->released && note->host)
         release(self, note);
     else if (note->answered)

@@ -24,6 +24,11 @@ static const char *const queries[QUERY_COUNT] = {
                     " sum(outcome = 'broken'), sum(outcome = 'unverified'), sum(outcome = 'skipped')"
                     " FROM results WHERE host IS NOT NULL"
                     " GROUP BY host ORDER BY sum(outcome <> 'ok') DESC, 3 DESC, 1 LIMIT ?",
+    [QUERY_SLOW_HOSTS] = "SELECT host, count(*), sum(elapsed_ms) / count(*), max(elapsed_ms) FROM results"
+                         " WHERE attempts GROUP BY host ORDER BY 3 DESC, 1 LIMIT ?",
+    [QUERY_THROTTLED_HOSTS] = "SELECT name, refusals FROM hosts WHERE refusals ORDER BY 2 DESC, 1 LIMIT ?",
+    [QUERY_TIMELINE] = "SELECT time, finished, failed FROM timeline ORDER BY time",
+    [QUERY_FORMAT] = "PRAGMA user_version",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM pages WHERE request IS NULL",
     [QUERY_OLD_ROWS] = "SELECT coalesce(e.given, e.url), r.url, name, e.problem FROM job CROSS JOIN entries AS e"
                        " LEFT JOIN entries AS r ON r.id = coalesce(e.repeats, e.id)"
