@@ -16,6 +16,8 @@ void weft__tls_prepare_client(weft_tls *tls)
     /* This also leaves a server without a cache: it resumes by tickets alone. */
     SSL_CTX_set_session_cache_mode(tls->openssl, SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
     SSL_CTX_sess_set_new_cb(tls->openssl, keep_session);
+    if (tls->is_plain_client)
+        weft__tls_use_known_chains(tls->openssl, &tls->known_chains);
 }
 
 /* Writes the address without the brackets and the zone that IPv6 may have, and returns its size in bytes, or 0. */
@@ -65,6 +67,17 @@ static void offer_session(weft__tls_connection *self, const char *peer_address)
     SSL_SESSION_free(session);
 }
 
+/* They would take memory for as long as the connection or its session lasts. */
+static void drop_intermediates(weft__tls_connection *self)
+{
+    weft_mutex_lock(&self->lock);
+    STACK_OF(X509) * chains[] = {SSL_get_peer_cert_chain(self->ssl), SSL_get0_verified_chain(self->ssl)};
+    for (size_t i = 0; i < sizeof chains / sizeof *chains; i++)
+        while (sk_X509_num(chains[i]) > 1)
+            X509_free(sk_X509_pop(chains[i]));
+    weft_mutex_unlock(&self->lock);
+}
+
 int weft_tls_connect(weft_ctx *ctx, weft_tls *tls, weft_socket *socket, const char *name)
 {
     weft__tls_connection *self;
@@ -86,6 +99,8 @@ int weft_tls_connect(weft_ctx *ctx, weft_tls *tls, weft_socket *socket, const ch
     weft_mutex_unlock(&self->lock);
 
     err = weft__tls_handshake(ctx, self, socket, NULL);
+    if (!err && tls->is_plain_client)
+        drop_intermediates(self);
     /* The session may be what the server stumbled over. */
     if (self->server && (err == WEFT_ETLS || err == WEFT_ETRUNCATED || err == -ECONNRESET))
         weft__tls_sessions_put(tls->sessions, self->server, NULL);

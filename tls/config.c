@@ -141,8 +141,7 @@ static int set_up(weft_tls *self, const weft_tls_options *options)
 {
     /* OpenSSL would free its tables in exit(), under fibers that are still running. */
     OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_LOAD_SSL_STRINGS, NULL);
-    bool is_plain_client = !options->certificate_file && !options->choose && !options->configure;
-    OSSL_LIB_CTX *library = is_plain_client ? weft__tls_lean_library() : NULL;
+    OSSL_LIB_CTX *library = self->is_plain_client ? weft__tls_lean_library() : NULL;
     SSL_CTX *openssl = self->openssl = SSL_CTX_new_ex(library, NULL, TLS_method());
     if (!openssl)
         return weft__tls_lacked_memory() ? -ENOMEM : refuse(options, weft__tls_reason());
@@ -171,6 +170,7 @@ static int make(const weft_tls_options *options, weft_tls **tls)
         return -ENOMEM;
     *self = (weft_tls){.references = 1,
                        .insecure = options->insecure,
+                       .is_plain_client = !options->certificate_file && !options->choose && !options->configure,
                        .client_verification = modes[options->client_auth],
                        .handshake_timeout =
                            options->handshake_timeout ? options->handshake_timeout : DEFAULT_HANDSHAKE_TIMEOUT,

@@ -1,6 +1,6 @@
 /* Before 3.2, OpenSSL compares every decoder with every kind of key for each certificate that it reads, which is a
  * third of a client's handshake. The lean library context has the default provider's own code, but lists only the
- * decoders and the kinds of key that a client meets. */
+ * decoders, the kinds of key and the ciphers that a client meets. */
 #ifndef WEFT_TLS_LEAN_LIBRARY_H
 #define WEFT_TLS_LEAN_LIBRARY_H
 

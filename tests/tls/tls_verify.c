@@ -67,6 +67,80 @@ TEST(verifies_the_chain)
     expect_server(usual, issue(authority(), "server", "DNS:a.test", -DAY), WEFT_EEXPIRED, "has expired");
 }
 
+static void expect_verdict(weft_tls *client, const identity *own, int code, const char *cause)
+{
+    weft_tls *server = new_server((weft_tls_options){.certificate_file = own->file});
+    expect_result(client, server, "a.test", code, cause);
+    weft_tls_free(server);
+}
+
+/* The name and certificate of `genuine`, with another's key. */
+static identity impostor_of(const identity *genuine)
+{
+    identity impostor = *genuine;
+    impostor.key = usual_server()->key;
+    return impostor;
+}
+
+SINGLE_TEST(a_known_intermediate_vouches_for_nothing_else)
+{
+    weft_tls *client = new_client((weft_tls_options){.sessions = -1});
+    const identity *middle = issue(authority(), "middle", NULL, DAY);
+    const identity *good = issue(middle, "server", "DNS:a.test", DAY);
+    identity false_middle = impostor_of(middle);
+    identity false_root = impostor_of(authority());
+    const identity *forged = issue(&false_middle, "server", "DNS:a.test", DAY);
+    const identity *below_forged = issue(issue(&false_root, "middle", NULL, DAY), "server", "DNS:a.test", DAY);
+    for (int round = 0; round < 2; round++) {
+        expect_verdict(client, good, 0, "success");
+        expect_verdict(client, forged, WEFT_EUNTRUSTED, "signature");
+        expect_verdict(client, below_forged, WEFT_EUNTRUSTED, "signature");
+        expect_verdict(client, issue(middle, "server", "DNS:a.test", -DAY), WEFT_EEXPIRED, "has expired");
+        expect_verdict(client, issue(middle, "server", "DNS:b.test", DAY), WEFT_EWRONGNAME, "a.test");
+    }
+    weft_tls_free(client);
+}
+
+SINGLE_TEST(a_known_chain_ends_with_its_root)
+{
+    const identity *root = issue(NULL, "brief root", NULL, 1);
+    const identity *own = issue(issue(root, "middle", NULL, DAY), "server", "DNS:a.test", DAY);
+    weft_tls *client = new_client((weft_tls_options){.ca_file = root->file, .sessions = -1});
+    weft_tls *server = new_server((weft_tls_options){.certificate_file = own->file});
+    free_pair(try_pair(client, server, "a.test"));
+    weft_sleep(NULL, 2100 * WEFT_MS); /* OpenSSL's versions differ on whether the last second counts. */
+    expect_result(client, server, "a.test", WEFT_EEXPIRED, "has expired");
+    weft_tls_free(client);
+    weft_tls_free(server);
+}
+
+static int choose_suites(SSL_CTX *openssl, void *user)
+{
+    const char *suite = user;
+    bool is_1_3 = strncmp(suite, "TLS_", 4) == 0;
+    return is_1_3 ? !SSL_CTX_set_ciphersuites(openssl, suite)
+                  : !SSL_CTX_set_cipher_list(openssl, suite) || only_tls_1_2(openssl, NULL);
+}
+
+/* A client without `configure` has a library context of its own, which must lack nothing that the usual one offers. */
+SINGLE_TEST(a_plain_client_offers_what_openssl_does)
+{
+    static char suites[][32] = {"TLS_AES_128_GCM_SHA256", "TLS_CHACHA20_POLY1305_SHA256", "ECDHE-ECDSA-AES128-SHA",
+                                "ECDHE-ECDSA-AES256-SHA384", "ECDHE-ECDSA-AES256-GCM-SHA384"};
+    for (size_t i = 0; i < COUNT_OF(suites); i++) {
+        weft_tls_options only_this = {.configure = choose_suites, .user = suites[i]};
+        weft_tls *server = new_server(only_this);
+        weft_tls *client = new_client((weft_tls_options){0});
+        weft_tls *usual = new_client((weft_tls_options){.configure = reveal_ssl, .user = &(SSL *){NULL}});
+        pair expected = try_pair(usual, server, "a.test");
+        expect_result(client, server, "a.test", expected.connected, "");
+        free_pair(expected);
+        weft_tls_free(usual);
+        weft_tls_free(client);
+        weft_tls_free(server);
+    }
+}
+
 TEST(insecure_accepts_anything)
 {
     weft_tls *client = new_client((weft_tls_options){.insecure = true});
