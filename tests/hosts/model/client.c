@@ -206,6 +206,7 @@ reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
                        ? exchange_with(ctx, asked, step)
                        : (reply){connection, .result = failure(OUTCOME_UNVERIFIED, "cannot connect")};
     judged.has_connected = is_new && connection == HOP_FINAL;
+    judged.is_internal = true; /* as all addresses of the model are */
     if (!judged.result.status && weft_ctx_err(ctx)) {
         result_clear(&judged.result);
         judged = (reply){.ending = HOP_ABANDONED};
