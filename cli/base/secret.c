@@ -3,6 +3,7 @@
 #include "base/json.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define MASK "..."
 #define END_OF_AUTHORITY "/\\?#"
@@ -80,6 +81,36 @@ const char *mask_passwords(const char *text, strbuf *room)
     strbuf_resize(room, 0);
     add_masked(room, text, true);
     return room->data;
+}
+
+bool header_name_is_credential(strview name)
+{
+    static const char *const signs[] = {"auth", "cookie",  "key",       "token", "secret", "pass",       "pwd",
+                                        "jwt",  "session", "signature", "csrf",  "xsrf",   "credential", NULL};
+    static const char *const harmless[] = {"Idempotency-Key", "X-Idempotency-Key", "Sec-WebSocket-Key", NULL};
+    for (const char *const *sign = signs; *sign; sign++)
+        for (size_t at = 0; at + strlen(*sign) <= name.length; at++)
+            if (strncasecmp(name.data + at, *sign, strlen(*sign)) == 0)
+                return !strview_is_one_of(name, harmless);
+    return false;
+}
+
+static bool ends_with_any(strview name, const char *const *endings)
+{
+    for (; *endings; endings++)
+        if (name.length >= strlen(*endings) &&
+            strview_is((strview){name.data + name.length - strlen(*endings), strlen(*endings)}, *endings))
+            return true;
+    return false;
+}
+
+bool name_is_secret(strview name)
+{
+    static const char *const endings[] = {"password",   "passwd",    "pwd",        "secret",        "token",
+                                          "jwt",        "apikey",    "api_key",    "api-key",       "secret_key",
+                                          "access_key", "signature", "credential", "authorization", NULL};
+    static const char *const cursors[] = {"pagetoken", "page_token", "nexttoken", "next_token", NULL};
+    return ends_with_any(name, endings) && !ends_with_any(name, cursors);
 }
 
 /* A password lies between a colon and an at sign, and neither can be part of an escape. */

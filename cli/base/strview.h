@@ -10,6 +10,11 @@ typedef struct {
     size_t length;
 } strview;
 
+typedef struct {
+    const char **items;
+    size_t count;
+} text_list;
+
 strview strview_of(const char *string);
 /** Drops white space from both ends, with the invisible kinds that come along with pasted text. */
 strview strview_trim(strview view);

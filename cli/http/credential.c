@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "base/secret.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,19 +24,10 @@ struct credential {
 
 bool header_is_credential(const char *header)
 {
-    static const char *const signs[] = {"auth", "cookie",  "key",       "token", "secret", "pass",      "pwd",
-                                        "jwt",  "session", "signature", "csrf",  "xsrf",   "credential"};
-    static const char *const harmless[] = {"Idempotency-Key", "X-Idempotency-Key", "Sec-WebSocket-Key", NULL};
     strview name = {header, strcspn(header, ":")};
     strview value = strview_trim(strview_of(header + name.length + 1));
-    if (!value.length || strview_is_one_of(name, harmless))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        const char *found = strcasestr(header, signs[i]);
-        if (found && found < header + name.length)
-            return true;
-    }
-    return starts_with(value.data, "Bearer ") || starts_with(value.data, "Basic ");
+    return value.length &&
+           (header_name_is_credential(name) || starts_with(value.data, "Bearer ") || starts_with(value.data, "Basic "));
 }
 
 credential *credential_new(const settings *chosen)

@@ -32,7 +32,13 @@ static const char *apply_options(input *in)
     const char *naming = options->column ? options->column : options->url_template;
     if (naming && !is_utf8(strview_of(naming)))
         return "--column and --url must be valid UTF-8";
-    return options->url_template ? template_parse(&in->pattern, options->url_template) : NULL;
+    const char *misuse = request_template_parse(&in->request, options);
+    if (misuse || !options->url_template)
+        return misuse;
+    misuse = template_parse(&in->pattern, options->url_template);
+    if (!misuse && !first_named_column(in))
+        return "--url names no column; write it like 'https://example.com/orders/{id}'";
+    return misuse;
 }
 
 /* A format that gives up without a message of its own has run out of lines. If the source has failed, that may be
@@ -86,8 +92,14 @@ input_status input_next(input *in, input_row *row)
     strbuf_resize(&in->given, 0);
     strbuf_resize(&in->problem, 0);
     strbuf_resize(&in->columns, 0);
+    FOR_EACH (slot, in->request.slots)
+        strbuf_resize(&slot->value, 0);
     if (!in->format->next(in))
         return finish(in);
+    /* A row that could not be taken apart is shown whole. */
+    if (in->problem.length && !in->columns.length && has_secret_column(in))
+        strbuf_set(&in->given, strview_of(MASKED_COLUMN));
+    const char *data = request_template_fill(&in->request, &in->problem);
     url_free(&in->url);
     if (in->problem.length == 0)
         url_clean(strbuf_string(&in->given), NULL, &in->url);
@@ -96,7 +108,8 @@ input_status input_next(input *in, input_row *row)
                        .url = in->url.text,
                        .host = in->url.host,
                        .problem = in->problem.length ? in->problem.data : in->url.problem,
-                       .columns = in->columns.length ? in->columns.data : "{}"};
+                       .columns = in->columns.length ? in->columns.data : "{}",
+                       .data = in->url.text ? data : NULL};
     return INPUT_ROW;
 }
 
@@ -128,6 +141,7 @@ void input_close(input *in)
         in->format->free_state(in->state);
     lines_close(&in->lines);
     template_free(&in->pattern);
+    request_template_free(&in->request);
     url_free(&in->url);
     json_decref(in->names);
     json_decref(in->name_set);

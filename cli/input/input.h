@@ -3,6 +3,7 @@
 #ifndef WEFT_CLI_INPUT_INPUT_H
 #define WEFT_CLI_INPUT_INPUT_H
 
+#include "base/strview.h"
 #include "model/url.h"
 
 #include <jansson.h>
@@ -30,6 +31,9 @@ typedef struct {
     const char *delimiter;    /* --delimiter: one character, or "tab" */
     size_t header_line;       /* --header-line: the line of a table that names its columns */
     bool no_header;           /* --no-header: a table's first row is data */
+    strview json;             /* --json; this and the next two are as in request_template.h */
+    const char *data_column;  /* --data-column */
+    text_list header_columns; /* --header-column: each is HEADER=NAME */
     input_wait *wait;         /* by default the thread blocks */
     void *wait_arg;
 } input_options;
@@ -42,6 +46,8 @@ typedef struct {
     const char *host;    /* clean_url.host; NULL if the row is invalid */
     const char *problem; /* why the row is invalid; otherwise NULL */
     const char *columns; /* the other columns as a compact JSON object, "{}" if there are none; never NULL */
+    const char *data;    /* of its request, as in request_template.h; NULL if the URL is all */
+    int64_t page;        /* with --next, from 1; otherwise 0 */
 } input_row;
 
 typedef enum {

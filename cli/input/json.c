@@ -49,7 +49,7 @@ static void weigh_sample(json_state *state, bool nested, bool *last)
     for (list_line text; rows < SAMPLE_ROWS && read_row(state, &walker, &text); rows++) {
         json_t *row = state->row.value;
         if (nested) /* an array may hold more URLs in one row than in another, so an index is never guessed */
-            weigh_nested_keys(&state->sample, row, in->options.column || in->pattern.count);
+            weigh_nested_keys(&state->sample, row, in->options.column || first_named_column(in));
         else if (json_row_string(row))
             weigh_value(&state->strings, json_row_string(row));
         else
@@ -73,7 +73,8 @@ static bool bind_nested_keys(json_state *state, bool *last)
     weigh_sample(state, true, last);
     if (!bind_keys(state))
         return false;
-    if (in->options.column || in->pattern.count || state->sample.columns[state->url_column].values[VALUE_FULL_URL])
+    if (in->options.column || in->options.url_template ||
+        state->sample.columns[state->url_column].values[VALUE_FULL_URL])
         return true;
     strbuf_add_string(&in->error, "no key seems to hold URLs; choose one with --column, as in --column ");
     strbuf_add_printable(&in->error, state->sample.columns[state->url_column].name, SIZE_MAX);
@@ -147,6 +148,33 @@ static void take_url(json_state *state)
         json_object_del(url.object, url.key);
 }
 
+static json_place place_of(const json_state *state, const request_slot *slot)
+{
+    return json_find_key(state->row.value, state->sample.count ? state->sample.columns[slot->column].name : slot->name);
+}
+
+static void fill_slots(json_state *state)
+{
+    FOR_EACH (slot, state->in->request.slots) {
+        const json_t *value = place_of(state, slot).value;
+        if (value)
+            json_row_write(&state->row, value, &slot->value);
+        if (value && state->row.was_repaired && strstr(slot->value.data, "\uFFFD"))
+            set_problem(state->in, "a value to be sent has \\u0000 or half a surrogate pair in it");
+    }
+}
+
+static void mask_secrets(json_state *state)
+{
+    FOR_EACH (slot, state->in->request.slots) {
+        json_place secret = slot->is_secret ? place_of(state, slot) : (json_place){0};
+        if (secret.value && secret.object)
+            json_object_set_new_nocheck(secret.object, secret.key, allocated(json_string(MASKED_COLUMN)));
+        else if (secret.value)
+            json_string_set(secret.value, MASKED_COLUMN);
+    }
+}
+
 static bool next(input *in)
 {
     json_state *state = in->state;
@@ -155,16 +183,18 @@ static bool next(input *in)
         return false;
     json_t *row = state->row.value;
     in->line = text.number;
-    if (json_row_string(row) && in->pattern.count == 0) {
+    if (json_row_string(row) && !in->options.url_template) {
         strbuf_set(&in->given, strview_trim(strview_of(json_row_string(row))));
     } else if (!json_is_object(row)) {
         set_problem(in, state->shape.is_document ? "the row is not a JSON object" : "the line is not a JSON object");
         strbuf_set(&in->given, strview_trim((strview){text.text, text.length}));
     } else {
-        if (in->pattern.count)
+        fill_slots(state);
+        if (in->options.url_template)
             template_expand(&in->pattern, field_value, state, &in->given, &in->problem);
         else
             take_url(state);
+        mask_secrets(state);
         for (void *at = json_object_iter(row); at; at = json_object_iter_next(row, at))
             note_column(in, json_object_iter_key(at));
         json_row_write(&state->row, row, &in->columns);

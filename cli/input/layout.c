@@ -162,7 +162,7 @@ static bool only_titles_above(const table_reading *reading, size_t index)
     size_t column = 0;
     if (best_name(reading, record, &column) == NAME_OTHER)
         return false;
-    if (reading->in->pattern.count > 0)
+    if (reading->in->options.url_template)
         return true;
     bool set_apart = record->line > record[-1].line + 1;
     size_t lookalikes = 0;

@@ -99,8 +99,9 @@ static bool read_piece(markup_state *state)
 static bool start(input *in)
 {
     bool is_html = in->format == &html_format;
-    if (in->pattern.count) {
-        strbuf_add_string(&in->error, "--url builds URLs from columns, and a sitemap or an HTML file has none");
+    if (first_named_column(in)) {
+        strbuf_printf(&in->error, "%s columns, and a sitemap or an HTML file has none",
+                      in->pattern.count ? "--url builds URLs from" : "the options fill in");
         return false;
     }
     markup_state *state = in->state = allocate(sizeof *state);

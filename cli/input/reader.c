@@ -10,9 +10,13 @@ name_kind kind_of_wanted_name(const input *in, const char *name)
     for (size_t i = 0; i < in->pattern.count; i++)
         if (column_number(in->pattern.fields[i].name) == NO_COLUMN && name_matches(name, in->pattern.fields[i].name))
             return NAME_IS_URL;
+    for (size_t i = 0; in->options.url_template && i < in->request.slots.count; i++)
+        if (column_number(in->request.slots.items[i].name) == NO_COLUMN &&
+            name_matches(name, in->request.slots.items[i].name))
+            return NAME_IS_URL;
     if (column && column_number(column) == NO_COLUMN)
         return name_matches(name, column) ? NAME_IS_URL : NAME_OTHER;
-    return in->pattern.count ? NAME_OTHER : kind_of_name(name);
+    return in->options.url_template ? NAME_OTHER : kind_of_name(name);
 }
 
 bool bind_columns(input *in, const column_evidence *columns, size_t count, size_t *url_column)
@@ -25,9 +29,39 @@ bool bind_columns(input *in, const column_evidence *columns, size_t count, size_
         *url_column = find_column(columns, count, in->options.column, &in->error);
     if (in->error.length > 0)
         strbuf_printf(&in->error, "; name one of them in %s", in->options.column ? "--column" : "--url");
-    else if (!in->options.column && in->pattern.count == 0)
+    else if (!in->options.column && !in->options.url_template)
         *url_column = find_url_column(columns, count, &in->error);
+    for (size_t i = 0; i < in->request.slots.count && in->error.length == 0; i++) {
+        request_slot *slot = &in->request.slots.items[i];
+        slot->column = find_column(columns, count, slot->name, &in->error);
+        if (in->error.length > 0)
+            strbuf_printf(&in->error, "; name one of them in %s%s", slot->option,
+                          slot->kind <= SLOT_IN_STRING ? ", or put a space within braces that are plain text" : "");
+    }
     return in->error.length == 0;
+}
+
+const char *first_named_column(const input *in)
+{
+    if (in->pattern.count)
+        return in->pattern.fields[0].name;
+    return in->request.slots.count ? in->request.slots.items[0].name : NULL;
+}
+
+bool column_is_secret(const input *in, size_t index)
+{
+    FOR_EACH (slot, in->request.slots)
+        if (slot->is_secret && slot->column == index)
+            return true;
+    return false;
+}
+
+bool has_secret_column(const input *in)
+{
+    FOR_EACH (slot, in->request.slots)
+        if (slot->is_secret)
+            return true;
+    return false;
 }
 
 void add_list_name(strbuf *out, const input *in)
@@ -67,7 +101,7 @@ void set_columns(input *in, const json_t *object)
 
 bool check_entries(input *in, const column_evidence *entries, const char *format)
 {
-    if (in->options.format || in->pattern.count)
+    if (in->options.format || in->options.url_template)
         return true;
     if (is_mostly_file_names(entries))
         strbuf_printf(&in->error,

@@ -3,6 +3,7 @@
 #define WEFT_CLI_INPUT_READER_H
 
 #include "input/lines.h"
+#include "input/request_template.h"
 #include "input/template.h"
 #include "input/url_column.h"
 
@@ -22,8 +23,9 @@ struct input {
     char *path;
     input_options options;
     url_template pattern;
-    char delimiter;       /* from --delimiter, or 0 */
-    char usual_delimiter; /* of the format */
+    request_template request; /* a format gives its slots their values */
+    char delimiter;           /* from --delimiter, or 0 */
+    char usual_delimiter;     /* of the format */
     line_reader lines;
 
     const list_format *format; /* NULL until it is known */
@@ -59,6 +61,16 @@ name_kind kind_of_wanted_name(const input *in, const char *name);
 
 /** Finds the template's columns, or else the URL's, which goes in `*url_column`. Returns false with `error` set. */
 bool bind_columns(input *in, const column_evidence *columns, size_t count, size_t *url_column);
+
+/** The column of the first field or slot, or NULL if there are none. */
+const char *first_named_column(const input *in);
+
+/** Whether records are to show the column at `index` as MASKED_COLUMN. */
+bool column_is_secret(const input *in, size_t index);
+#define MASKED_COLUMN "..."
+
+/** Whether that goes for any column. */
+bool has_secret_column(const input *in);
 
 void add_list_name(strbuf *out, const input *in);
 void note_url_column(input *in, const char *name);

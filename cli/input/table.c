@@ -1,6 +1,7 @@
 /* CSV, TSV, their relatives, and the sheet of a workbook. */
 #include "input/layout.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "input/workbook.h"
 
@@ -88,7 +89,10 @@ static bool template_is_numbered(const input *in)
     for (size_t i = 0; i < in->pattern.count; i++)
         if (column_number(in->pattern.fields[i].name) == NO_COLUMN)
             return false;
-    return in->pattern.count > 0;
+    FOR_EACH (slot, in->request.slots)
+        if (!in->pattern.count && column_number(slot->name) == NO_COLUMN)
+            return false;
+    return in->options.url_template;
 }
 
 /* Sets the reader's error if the layout cannot be used. */
@@ -206,7 +210,7 @@ static bool start(input *in)
 static bool repeats_header(const table_state *table)
 {
     const table_record *header = table->layout.header;
-    if (!header || table->record.extent != header->extent || (header->extent == 1 && table->in->pattern.count))
+    if (!header || table->record.extent != header->extent || (header->extent == 1 && table->in->options.url_template))
         return false;
     for (size_t c = 0; c < header->extent; c++)
         if (!name_matches(record_cell(&table->record, c), record_cell(header, c)))
@@ -225,14 +229,16 @@ static void take_other_columns(table_state *table)
     size_t count = record->extent > table->named_width ? record->extent : table->named_width;
     if (count > json_array_size(table->names))
         count = json_array_size(table->names);
+    /* In a row with too many cells, a secret may be in any of them. */
+    bool masks_all = record->extent > count && has_secret_column(table->in);
     json_object_clear(table->others);
     for (size_t c = 0; c < count; c++) {
         if (c == table->url_column)
             continue;
         if (c >= table->named_width)
             note_column(table->in, column_name(table, c));
-        json_object_set_new_nocheck(table->others, column_name(table, c),
-                                    allocated(json_string_nocheck(record_cell(record, c))));
+        const char *shown = masks_all || column_is_secret(table->in, c) ? MASKED_COLUMN : record_cell(record, c);
+        json_object_set_new_nocheck(table->others, column_name(table, c), allocated(json_string_nocheck(shown)));
     }
     set_columns(table->in, table->others);
 }
@@ -244,7 +250,7 @@ static bool next(input *in)
     do {
         if (!records_next(&table->reader, record))
             return false;
-    } while (repeats_header(table) || (in->pattern.count == 0 && is_comment(record)));
+    } while (repeats_header(table) || (!in->options.url_template && is_comment(record)));
 
     in->line = record->line;
     set_problem(in, record->problem);
@@ -256,7 +262,9 @@ static bool next(input *in)
     if (!record->problem && record->extent > json_array_size(table->names))
         strbuf_printf(&in->problem, "the row has %zu cells and the table %zu; quote any cell that holds the delimiter",
                       record->extent, json_array_size(table->names));
-    if (in->pattern.count)
+    FOR_EACH (slot, in->request.slots)
+        add_json_string(&slot->value, strview_of(record_cell(record, slot->column)));
+    if (in->options.url_template)
         template_expand(&in->pattern, field_value, record, &in->given, &in->problem);
     else
         take_url_from_cell(in, record, table->url_column);

@@ -25,7 +25,7 @@ const char *template_parse(url_template *pattern, const char *text)
         text = close + 1;
     }
     pattern->tail = text;
-    return pattern->count ? NULL : "--url names no column; write it like 'https://example.com/orders/{id}'";
+    return NULL;
 }
 
 static bool ends_in_host(const char *url)

@@ -1,6 +1,7 @@
 /* Plain text: one URL a line or, with --url, one value a line. */
 #include "input/reader.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -56,7 +57,7 @@ static bool start(input *in)
 {
     const url_template *pattern = &in->pattern;
     strbuf_add_string(&in->account,
-                      pattern->count ? "format: text, one value a line\n" : "format: text, one URL a line\n");
+                      in->options.url_template ? "format: text, one value a line\n" : "format: text, one URL a line\n");
     for (size_t i = 1; i < pattern->count; i++) {
         if (strcmp(pattern->fields[i].name, pattern->fields[0].name) != 0) {
             strbuf_add_string(&in->error, "--url names several columns, and text has one; for a table, add "
@@ -64,8 +65,16 @@ static bool start(input *in)
             return false;
         }
     }
-    if (pattern->count)
-        note_column(in, pattern->fields[0].name);
+    FOR_EACH (slot, in->request.slots) {
+        if (!in->options.url_template || strcmp(slot->name, first_named_column(in)) != 0) {
+            strbuf_printf(&in->error,
+                          "%s names the column {%s}, which text does not have; for a table, add --input-format csv",
+                          slot->option, slot->name);
+            return false;
+        }
+    }
+    if (in->options.url_template)
+        note_column(in, first_named_column(in));
     text_state *state = in->state = allocate(sizeof *state);
     state->in = in;
     return lines_sample(&in->lines, study, state) && check_entries(in, &state->entries, "text");
@@ -81,8 +90,12 @@ static void build_url(input *in, strview text)
 {
     json_t *value = allocated(json_stringn_nocheck(text.data, text.length));
     json_t *object = allocated(json_object());
-    json_object_set_new_nocheck(object, in->pattern.fields[0].name, value);
+    json_object_set_new_nocheck(object, first_named_column(in), value);
     template_expand(&in->pattern, whole_line, value, &in->given, &in->problem);
+    FOR_EACH (slot, in->request.slots)
+        add_json_string(&slot->value, text);
+    if (has_secret_column(in))
+        json_string_set(value, MASKED_COLUMN);
     set_columns(in, object);
     json_decref(object);
 }
@@ -106,7 +119,7 @@ static bool next(input *in)
         set_problem(in, line.problem);
         if (memchr(text.data, '\t', text.length))
             set_problem(in, "the line has a tab in it; for a table, add --input-format tsv");
-        if (in->pattern.count)
+        if (in->options.url_template)
             build_url(in, text);
         else
             strbuf_set(&in->given, text);

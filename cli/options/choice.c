@@ -42,11 +42,16 @@ void choices_free(choice_list *list)
     free(list->items);
 }
 
+bool choice_is_header(const choice *made)
+{
+    return made->spec->parse == parse_header || made->spec->parse == parse_host_header;
+}
+
 strview choice_label(const choice *secret)
 {
     const char *text = secret->value.data;
     size_t host = secret->spec->parse == parse_host_header ? strcspn(text, "=") : 0;
-    return (strview){text, secret->spec->parse == parse_proxy ? 0 : host + strcspn(text + host, ":")};
+    return (strview){text, choice_is_header(secret) ? host + strcspn(text + host, ":") : 0};
 }
 
 void add_shell_word(strbuf *text, const char *word)

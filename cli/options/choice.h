@@ -23,6 +23,8 @@ choice *choice_find(const choice_list *list, const option_spec *spec);
 void choices_remove(choice_list *list, const option_spec *spec);
 void choices_free(choice_list *list);
 
+bool choice_is_header(const choice *made);
+
 /** The part of a secret that only names it: a header up to its colon, and nothing of a proxy. */
 strview choice_label(const choice *secret);
 

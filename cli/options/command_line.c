@@ -229,8 +229,18 @@ static const char *contradiction(const command_line *line)
         return "--lease needs a time from 500ms to 1h";
     if (chosen->skip_body && (chosen->keep_body || chosen->save))
         return "--skip-body cannot go with --body or --save";
-    if (chosen->data.data && chosen->method && strcmp(chosen->method, "HEAD") == 0)
-        return "--data cannot go with -X HEAD";
+    bool is_head = strcmp(settings_method(chosen), "HEAD") == 0;
+    if (settings_has_body(chosen) && is_head)
+        return chosen->data.data ? "--data cannot go with -X HEAD" : "a body cannot go with -X HEAD";
+    if (!!chosen->data.data + !!chosen->input.json.data + !!chosen->input.data_column > 1)
+        return "give only one of --data, --json and --data-column";
+    bool reads_pages = chosen->next && chosen->next[0] == '/';
+    if (reads_pages && (is_head || chosen->skip_body))
+        return "--next with a JSON pointer needs the body, so it cannot go with --skip-body or -X HEAD";
+    if (chosen->cursor && !reads_pages)
+        return "--cursor needs --next with a JSON pointer to the cursor, such as /meta/next_cursor";
+    if (chosen->cursor && chosen->cursor[0] == '/' && !settings_has_body(chosen))
+        return "--cursor with a JSON pointer needs a JSON body, such as that of --json";
     return NULL;
 }
 
@@ -239,6 +249,8 @@ static void forget_lists(settings *old)
     free(old->headers.items);
     free(old->host_headers.items);
     free(old->resolve.items);
+    free(old->input.header_columns.items);
+    free(old->kept_headers.items);
     free(old->allowed_addresses.items);
     free(old->denied_addresses.items);
     free(old->starts.items);

@@ -16,8 +16,8 @@ typedef enum { IN_DATA, IN_HEADER, IN_HOST_HEADER, IN_USER_AGENT, IN_SAVE, NO_DA
 static const struct {
     const char *option, *advice;
 } places[] = {
-    [IN_DATA] = {"--data", "every row is sent the same body"},
-    [IN_HEADER] = {"--header", "every row is sent the same headers"},
+    [IN_DATA] = {"--data", "every row is sent the same body; --json gives each its own"},
+    [IN_HEADER] = {"--header", "every row is sent the same headers; --header-column gives each its own"},
     [IN_HOST_HEADER] = {"--host-header", "every row is sent the same headers"},
     [IN_USER_AGENT] = {"--user-agent", "every row is sent the same headers"},
     [IN_SAVE] = {"--save", "all files go into one directory, and each record has its file's path"},
@@ -52,7 +52,7 @@ static void collect(json_t *names, const char *text, place where)
 static bool lacks_data(const settings *chosen)
 {
     static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
-    return !chosen->data.data && strview_is_one_of(strview_of(settings_method(chosen)), with_body);
+    return !settings_has_body(chosen) && strview_is_one_of(strview_of(settings_method(chosen)), with_body);
 }
 
 placeholders *placeholders_new(const settings *chosen)
@@ -87,9 +87,9 @@ bool placeholders_admit_column(const placeholders *found, strview column)
     char lowered[MAX_NAME];
     const json_t *where = found && lower_case(column, lowered) ? json_object_get(found->names, lowered) : NULL;
     if (where && json_integer_value(where) == NO_DATA)
-        say("the column '%.*s' would not be sent: every row gets the same body, from --data. For an empty one, add -d "
-            "''",
-            (int)column.length, column.data);
+        say("the column '%.*s' would not be sent: every row gets the same body, from --data. To send it, add "
+            "--data-column %.*s; for an empty body, add -d ''",
+            (int)column.length, column.data, (int)column.length, column.data);
     else if (where)
         say("%s names the column {%.*s}, but only --url fills in columns: %s. If the braces are meant as they stand, "
             "put a space inside them, or rename the column",

@@ -21,11 +21,6 @@ static inline bool status_set_has(const status_set *set, long status)
 }
 
 typedef struct {
-    const char **items;
-    size_t count;
-} text_list;
-
-typedef struct {
     weft_ip_range range;
     bool is_private; /**< In place of a range: all addresses that are not public. */
 } address_range;
@@ -61,6 +56,10 @@ typedef struct {
     text_list headers, host_headers, unwanted_headers, resolve;
     address_ranges allowed_addresses, denied_addresses;
     bool insecure;
+    const char *header_command, *next, *cursor;
+
+    text_list kept_headers;
+    bool keep_redirects, keep_timings, verbose;
 
     text_list starts, allowed_hosts, include, exclude;
     int64_t max_depth, max_pages;
@@ -77,11 +76,17 @@ typedef struct {
     struct weft_proxies *proxies;
 } settings;
 
+/** Whether requests have a body, the same one or each its own. */
+static inline bool settings_has_body(const settings *chosen)
+{
+    return chosen->data.data || chosen->input.json.data || chosen->input.data_column;
+}
+
 static inline const char *settings_method(const settings *chosen)
 {
     if (chosen->method)
         return chosen->method;
-    return chosen->data.data ? "POST" : "GET";
+    return settings_has_body(chosen) ? "POST" : "GET";
 }
 
 static inline size_t settings_per_address(const settings *chosen)

@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "base/secret.h"
 #include "store/postgres/url.h"
 
 #include <string.h>
@@ -23,11 +24,6 @@ static choice_list load_choices(store *job)
     return loaded;
 }
 
-static bool is_header(const choice *secret)
-{
-    return secret->spec->parse != parse_proxy;
-}
-
 /* Of a header or a --host-header, or of the label of one. */
 static strview header_name(const choice *secret)
 {
@@ -41,10 +37,13 @@ static bool is_same_text(strview left, strview right)
     return left.length == right.length && strncasecmp(left.data, right.data, left.length) == 0;
 }
 
-/* -H and --host-header stand in for each other, and so does a wildcard, but not the header of one host for another. */
+/* -H and --host-header stand in for each other, and so does a wildcard, but not the header of one host for another.
+ * --header-command stands in for a credential. */
 static bool supplies(const choice *given, const choice *label)
 {
-    if (!is_header(given) || !is_header(label))
+    if (given->spec == option_named("header-command") && choice_is_header(label))
+        return header_name_is_credential(header_name(label));
+    if (!choice_is_header(given) || !choice_is_header(label))
         return given->spec == label->spec;
     if (given->spec != label->spec || given->value.data[0] == '*' || label->value.data[0] == '*')
         return is_same_text(header_name(given), header_name(label));
@@ -54,7 +53,7 @@ static bool supplies(const choice *given, const choice *label)
 static bool is_supplied(const command_line *line, const choice *label)
 {
     const text_list *unwanted = &line->settings.unwanted_headers;
-    for (size_t i = 0; is_header(label) && i < unwanted->count; i++)
+    for (size_t i = 0; choice_is_header(label) && i < unwanted->count; i++)
         if (strview_is(header_name(label), unwanted->items[i]))
             return true;
     for (size_t i = 0; i < line->given.count; i++)
@@ -74,12 +73,19 @@ static bool is_repeated(const command_line *line, const choice *stored)
     return false;
 }
 
+static bool is_about_body(const option_spec *spec)
+{
+    return spec == option_named("data") || spec == option_named("json") || spec == option_named("data-column");
+}
+
 static bool is_overridden(const command_line *line, const option_spec *spec)
 {
     const settings *given = &line->settings;
     if (spec == option_named("skip-body") && (given->save || given->keep_body))
         return true;
     if ((spec == option_named("save") || spec == option_named("body")) && given->skip_body)
+        return true;
+    if (is_about_body(spec) && settings_has_body(given))
         return true;
     /* What work and retry are given lasts for one run, so it adds to a list. A job never forgets a start. */
     if (!spec->commands || (spec->traits & OPTION_LIST && !(line->command & COMMANDS_THAT_START)))
@@ -98,11 +104,34 @@ static bool is_switched_off(const command_line *line, const option_spec *spec)
     return false;
 }
 
-static bool same_requests(const settings *before, const settings *now)
+static bool same_bytes(strview before, strview now)
 {
-    bool same_method = strcmp(settings_method(before), settings_method(now)) == 0;
-    return same_method && before->data.length == now->data.length &&
-           (!now->data.length || memcmp(before->data.data, now->data.data, now->data.length) == 0);
+    return before.length == now.length && (!now.length || memcmp(before.data, now.data, now.length) == 0);
+}
+
+static bool same_text(const char *before, const char *now)
+{
+    return before && now ? strcmp(before, now) == 0 : before == now;
+}
+
+static bool same_texts(const text_list *before, const text_list *now)
+{
+    bool same = before->count == now->count;
+    for (size_t i = 0; same && i < now->count; i++)
+        same = same_text(before->items[i], now->items[i]);
+    return same;
+}
+
+/* What makes the job's requests other ones than they were, or NULL. */
+static const char *change_of_requests(const settings *before, const settings *now)
+{
+    if (!same_text(settings_method(before), settings_method(now)) || !same_bytes(before->data, now->data) ||
+        !same_bytes(before->input.json, now->input.json) ||
+        !same_text(before->input.data_column, now->input.data_column))
+        return "method or request body";
+    if (!same_texts(&before->input.header_columns, &now->input.header_columns))
+        return "--header-column";
+    return same_text(before->next, now->next) && same_text(before->cursor, now->cursor) ? NULL : "--next or --cursor";
 }
 
 /* Fills `line->stored`, and `replaced` with the options that give way to others. */
@@ -146,12 +175,13 @@ bool command_line_inherit(command_line *line, store *job)
         take_over(line, &earlier.stored, &replaced);
     bool fits = command_line_apply(&earlier) && command_line_apply(line);
 
-    if (fits && store_totals(job).rows > 0 && (is_other_kind || !same_requests(&earlier.settings, &line->settings))) {
+    const char *change = fits ? change_of_requests(&earlier.settings, &line->settings) : NULL;
+    if (fits && store_totals(job).rows > 0 && (is_other_kind || change)) {
         const char *other = is_postgres_url(line->settings.db) ? "--job" : "--db";
         if (is_other_kind)
             say("the job was started by weft %s; choose another %s", was_crawl ? "crawl" : "fetch", other);
         else
-            say("the job holds the results of another method or request body; choose another %s", other);
+            say("the job holds the results of another %s; choose another %s", change, other);
         fits = false;
     }
     if (fits)
@@ -169,11 +199,12 @@ bool command_line_has_secrets(const command_line *line)
         if (!(label->spec->traits & OPTION_SECRET))
             continue;
         complete = false;
-        if (is_header(label))
+        if (choice_is_header(label))
             say("this job needs --%s '%s: ...', which is never stored; give it again, or add --without-header %s",
                 label->spec->name, label->value.data, header_name(label).data);
         else
-            say("this job needs --proxy '...', which is never stored; give it again, or add --no-proxy");
+            say("this job needs --%s '...', which is never stored; give it again, or add --no-%s", label->spec->name,
+                label->spec->name);
     }
     return complete;
 }

@@ -1,5 +1,6 @@
 #include "options/values.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "crawl/pattern.h"
 
@@ -213,6 +214,45 @@ const char *parse_header(void *field, strview value)
 {
     text_list_add(field, value.data);
     return is_one_line(value) && is_header(value.data) ? NULL : "one line of the form 'Name: value'";
+}
+
+const char *parse_header_column(void *field, strview value)
+{
+    text_list_add(field, value.data);
+    size_t name = strspn(value.data, TOKEN);
+    bool is_valid = name > 0 && value.data[name] == '=' && value.data[name + 1];
+    return is_valid ? NULL : "a header and a column, as in 'X-Tenant=tenant'";
+}
+
+const char *parse_header_names(void *field, strview value)
+{
+    text_list_add(field, value.data);
+    return value.length && !value.data[strspn(value.data, TOKEN ", ")] ? NULL : "the names of headers, or *";
+}
+
+/* As in RFC 6901. */
+static bool is_json_pointer(const char *text)
+{
+    for (const char *tilde = text; (tilde = strchr(tilde, '~')); tilde++)
+        if (tilde[1] != '0' && tilde[1] != '1')
+            return false;
+    return text[0] == '/' && is_utf8(strview_of(text));
+}
+
+const char *parse_next(void *field, strview value)
+{
+    *(const char **)field = value.data;
+    return strview_is(value, "link") || is_json_pointer(value.data) ? NULL
+                                                                    : "link, or a JSON pointer such as /meta/next";
+}
+
+const char *parse_cursor(void *field, strview value)
+{
+    *(const char **)field = value.data;
+    bool is_name = value.length && !value.data[strcspn(value.data, "/?&=# ")];
+    return is_name || is_json_pointer(value.data)
+               ? NULL
+               : "the name of a query parameter, or a JSON pointer such as /variables/after";
 }
 
 const char *parse_host_header(void *field, strview value)

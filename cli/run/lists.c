@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "input/request_template.h"
 #include "preflight.h"
 
 #include <stdlib.h>
@@ -40,14 +41,28 @@ static bool check_list(const char *source, const input_options *options)
     return usable;
 }
 
+static bool check_url(const char *given, size_t index, const input_options *options)
+{
+    request_template pattern = {0};
+    const char *misuse = request_template_parse(&pattern, options);
+    bool is_text = is_utf8(strview_of(given));
+    if (!is_text)
+        say("argument %zu is not UTF-8", index + 1);
+    else if (misuse)
+        say("%s", misuse);
+    else if (pattern.slots.count)
+        say("%s names the column {%s}, and a URL on the command line has none; give a list, and the URL with --url",
+            pattern.slots.items[0].option, pattern.slots.items[0].name);
+    bool usable = is_text && !misuse && !pattern.slots.count;
+    request_template_free(&pattern);
+    return usable;
+}
+
 bool lists_check(const settings *chosen)
 {
     for (size_t i = 0; i < chosen->sources.count; i++) {
         const char *source = chosen->sources.items[i];
-        bool is_text = is_utf8(strview_of(source));
-        if (is_url(source) && !is_text)
-            say("argument %zu is not UTF-8", i + 1);
-        if (is_url(source) ? !is_text : !check_list(source, &chosen->input))
+        if (is_url(source) ? !check_url(source, i, &chosen->input) : !check_list(source, &chosen->input))
             return false;
     }
     return true;
@@ -99,11 +114,12 @@ static bool hand_over(list_reader *reader)
     return !weft_ctx_err(reader->ctx);
 }
 
-static bool add_row(list_reader *reader, const input_row *row)
+static bool add_row(list_reader *reader, input_row *row)
 {
     reader->was_refused = !preflight_row(reader->settings, row);
     if (reader->was_refused)
         return false;
+    row->page = reader->settings->next != NULL;
     batch_add_row(reader->batch, row);
     reader->rows++;
     bool is_early_batch =
@@ -145,7 +161,16 @@ static bool read_url(list_reader *reader, const text_list *sources, size_t index
     clean_url url;
     const char *given = sources->items[index];
     url_clean(given, NULL, &url);
-    bool go_on = add_row(reader, &(input_row){(int64_t)index + 1, given, url.text, url.host, url.problem, "{}"});
+    request_template pattern = {0};
+    strbuf problem = {0};
+    request_template_parse(&pattern, &reader->settings->input);
+    input_row row = {(int64_t)index + 1, given, url.text, url.host, url.problem, .columns = "{}"};
+    row.data = row.url ? request_template_fill(&pattern, &problem) : NULL;
+    if (problem.length)
+        row = (input_row){row.line, given, .problem = problem.data, .columns = "{}"};
+    bool go_on = add_row(reader, &row);
+    request_template_free(&pattern);
+    strbuf_free(&problem);
     url_free(&url);
     return go_on;
 }

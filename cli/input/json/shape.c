@@ -28,7 +28,7 @@ static const char *column_within(const input *in, const char *path)
 /* Whether an element of an array is what the options ask for, or else has a URL in it. */
 static bool could_be_row(const input *in, const list_line *item)
 {
-    const char *wanted = in->pattern.count ? in->pattern.fields[0].name : in->options.column;
+    const char *wanted = in->options.url_template ? first_named_column(in) : in->options.column;
     if (!wanted)
         return strcasestr(item->text, "\"http:") || strcasestr(item->text, "\"https:") ||
                strcasestr(item->text, "\"url\"");
@@ -56,7 +56,7 @@ static void weigh_item(shape_study *study, const json_walker *walker, const list
         return;
     if (!walker->in_array) {
         bool is_url = starts_with(item->text, "\"http:") || starts_with(item->text, "\"https:");
-        bool has_options = study->in->options.column || study->in->pattern.count;
+        bool has_options = study->in->options.column || study->in->options.url_template;
         study->is_row |= kind_of_wanted_name(study->in, path) == NAME_IS_URL && (is_url || has_options);
         if (is_url && !has_options && walker->depth == 1 && !study->rival)
             study->rival = copy_of(path);

@@ -1,0 +1,47 @@
+/* What a row's columns add to its request: --json, --data-column and --header-column. The result is the request's data,
+ * a JSON object that the job stores with it. Its members, each there only if it is needed:
+ *
+ *   body, type   the body, and its Content-Type if that is known
+ *   headers      an array of "Name: value"
+ *   page         of a page after the first; see http/paging.h */
+#ifndef WEFT_CLI_INPUT_REQUEST_TEMPLATE_H
+#define WEFT_CLI_INPUT_REQUEST_TEMPLATE_H
+
+#include "base/strbuf.h"
+#include "base/vector.h"
+#include "input/input.h"
+
+/** The place of one column in a request. */
+typedef struct {
+    enum {
+        SLOT_VALUE,     /**< A whole value of --json. */
+        SLOT_IN_STRING, /**< Within one of its strings. */
+        SLOT_BODY,
+        SLOT_HEADER,
+    } kind;
+    const char *option; /**< For messages. */
+    char *name;         /**< Of the column, as the user wrote it. */
+    strview before;     /**< The text of --json that leads up to it, or the header's name. */
+    bool is_secret;     /**< Records show the column as "...". */
+
+    size_t column; /**< For the reader to fill in, */
+    strbuf value;  /**< and this for each row: as JSON, or empty if the row has none. */
+} request_slot;
+
+/** Zeroed adds nothing. */
+typedef struct {
+    VECTOR(request_slot) slots;
+    const char *tail; /**< Of --json; NULL without it. */
+    strbuf data, error;
+} request_template;
+
+/** `options` must outlive the template. Returns NULL, or what is wrong with them. */
+const char *request_template_parse(request_template *pattern, const input_options *options);
+
+/** Makes the data from the slots' values. It lasts until the next call. Returns NULL if there is none, or after adding
+ *  to `problem` why a value cannot stand in its place. */
+const char *request_template_fill(request_template *pattern, strbuf *problem);
+
+void request_template_free(request_template *pattern);
+
+#endif
