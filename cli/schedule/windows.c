@@ -69,7 +69,8 @@ static void move_to(scheduler *self, host *leased, host_list *list)
 /* A host that is still may wait for its Crawl-delay, its address, or the host that it redirects to. */
 static bool is_waiting(const window *open, const host_history *history)
 {
-    return history->needs_connection || history->probes || (history->paused_until && history->paused_until > weft_now() + LONG_PAUSE) ||
+    return history->needs_connection || history->probes ||
+           (history->paused_until && history->paused_until > weft_now() + LONG_PAUSE) ||
            open->still_ticks >= STILL_TICKS;
 }
 
@@ -120,6 +121,9 @@ static void postpone(scheduler *self, window *open)
 static void close_window(scheduler *self, host *leased)
 {
     window *open = &leased->window;
+    /* Unless the host may get more requests, its connections would only take memory until others push them out. */
+    if (leased->probe_url && !leased->present && !self->is_reading && !self->crawler && !self->is_shared)
+        http_client_close_idle(self->http, leased->probe_url);
     postpone(self, open);
     host_note_to_store(self, leased, true);
     move_to(self, leased, NULL);

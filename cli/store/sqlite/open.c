@@ -99,7 +99,6 @@ static void connect_to_file(sqlite_store *self)
 
 static void set_up(sqlite_store *self, store_mode mode)
 {
-    sql_script(self, mode == STORE_SCRATCH ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = NORMAL");
     sql_script(self, "PRAGMA cache_size = -12288; PRAGMA wal_autocheckpoint = 8192; PRAGMA secure_delete = OFF;"
                      "PRAGMA journal_size_limit = 67108864; PRAGMA trusted_schema = OFF");
     int64_t version = SQL_RUN(self, "PRAGMA user_version", "");
@@ -107,11 +106,19 @@ static void set_up(sqlite_store *self, store_mode mode)
     check_version(self, version);
     if (version == 0 && mode < STORE_CREATE)
         store_fail(&self->base, "%s holds no job yet; start one with weft fetch", self->path);
+    /* An empty file has nothing to lose, so it is synced once, when it has become a job. */
+    bool is_new = version == 0;
+    sql_script(self, is_new ? "PRAGMA synchronous = OFF" : "PRAGMA synchronous = NORMAL");
     /* The schema comes before the log is switched on, so that the header in the file itself names its owner. */
     if (self->writes && version < STORE_FORMAT && !self->base.error)
         upgrade(self, version);
     if (self->writes)
         sql_script(self, "PRAGMA journal_mode = WAL");
+    if (is_new && mode != STORE_SCRATCH && !self->base.error) {
+        if (fdatasync(self->lock) != 0)
+            store_fail(&self->base, "cannot write the database %s: %s", self->path, strerror(errno));
+        sql_script(self, "PRAGMA synchronous = NORMAL");
+    }
 }
 
 static void load(sqlite_store *self)
@@ -142,6 +149,8 @@ static store *sqlite_open(weft_ctx *patience, const char *location, const char *
     set_up(self, mode);
     load(self);
     self->is_open = !self->base.error;
+    bool syncs = self->is_open && self->writes && mode != STORE_SCRATCH;
+    self->log = syncs ? open(sqlite3_filename_wal(sqlite3_db_filename(self->db, "main")), O_RDONLY | O_CLOEXEC) : -1;
     sql_exit(self);
     return &self->base;
 }
@@ -175,13 +184,14 @@ static void sqlite_close(store *store, bool destroy)
     sqlite3_close(self->db);
     if (destroy)
         remove_files(self->path);
+    if (self->log >= 0)
+        close(self->log);
     if (self->lock >= 0)
         close(self->lock);
     sql_exit(self);
     FOR_EACH (each, self->tallies)
         free(each->cause);
-    for (size_t i = 0; i < RECENT_PAGES; i++)
-        free(self->recent[i].url);
+    sql_forget_pages(self);
     free(self->tallies.items);
     free(self->refilled.items);
     free(self->path);

@@ -3,6 +3,7 @@
 #ifndef WEFT_CLI_STORE_SQLITE_SQLITE_H
 #define WEFT_CLI_STORE_SQLITE_SQLITE_H
 
+#include "base/table.h"
 #include "store/backend.h"
 
 #include <sqlite3.h>
@@ -11,8 +12,7 @@
 
 enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
-    RECENT_PAGES = 65536,
-    CACHED_HOSTS = 32768, /* 2.5 MB, of which a job touches as much as it has hosts */
+    CACHED_HOSTS = 32768,  /* 2.5 MB, of which a job touches as much as it has hosts */
     MAX_ARGUMENT_ROWS = 256,
     MAX_ARGUMENTS = 13,
 };
@@ -26,13 +26,6 @@ typedef struct {
     char *cause;
     int64_t rows, saved;
 } tally;
-
-/* The target of a recent link. Its page may have come nearer since, or gained roles, but never goes away. */
-typedef struct {
-    char *url;
-    int64_t id, depth;
-    unsigned roles;
-} recent_page;
 
 /* A host's id, which never changes. A longer name is not cached. */
 typedef struct {
@@ -63,6 +56,7 @@ typedef struct {
     sqlite3 *db;
     char *path;
     int lock; /* stays open until SQLite has closed the file, whose locks would go with it */
+    int log;  /* the write-ahead log, if it is ever synced; or -1 */
     bool writes, is_open;
     struct {
         const char *sql;
@@ -80,10 +74,13 @@ typedef struct {
     bool is_reading, may_have_pages, may_have_redirects, may_have_repeats;
     VECTOR(tally) tallies;
 
-    VECTOR(int64_t) refilled;         /* hosts that have gained requests while leased, since the last look */
-    cached_name names[CACHED_HOSTS];  /* by hash */
-    cached_host hosts[CACHED_HOSTS];  /* by id */
-    recent_page recent[RECENT_PAGES]; /* by hash; most links of a crawl lead to the same few pages */
+    VECTOR(int64_t) refilled;        /* hosts that have gained requests while leased, since the last look */
+    cached_name names[CACHED_HOSTS]; /* by hash */
+    cached_host hosts[CACHED_HOSTS]; /* by id */
+
+    hash_table recent_pages; /* most links of a crawl lead to pages that others have just led to */
+    arena recent_memory;
+    size_t recent_size;
 } sqlite_store;
 
 /* statement.c. After a failure sql_query() returns NULL, which the others accept. */
@@ -198,6 +195,9 @@ void sqlite_leave(store *store);
 
 void sql_add_links(sqlite_store *self, const link_change *links, size_t count);
 void sql_add_redirect(sqlite_store *self, const link_change *redirect);
+
+/** Empties `recent_pages`. */
+void sql_forget_pages(sqlite_store *self);
 
 /** Copies the result of `request` to the requests that were redirected to it. */
 void sql_pass_on(sqlite_store *self, int64_t request, const result *ending);

@@ -1,5 +1,6 @@
 #include "store/sqlite/sqlite.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
 #include <time.h>
@@ -169,6 +170,10 @@ bool sql_each_row(weft_ctx *ctx, sqlite_store *self, sqlite3_stmt *statement, ro
 
 void sql_commit(sqlite_store *self)
 {
-    if (!self->base.error && !sqlite3_get_autocommit(self->db))
-        SQL_RUN(self, "COMMIT", "");
+    if (self->base.error || sqlite3_get_autocommit(self->db))
+        return;
+    SQL_RUN(self, "COMMIT", "");
+    /* The disk starts on the log now, so that the next checkpoint, and the end of the run, have less to wait for. */
+    if (self->is_open && self->log >= 0)
+        sync_file_range(self->log, 0, 0, SYNC_FILE_RANGE_WRITE);
 }

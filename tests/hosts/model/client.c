@@ -32,6 +32,11 @@ void http_client_reset_pace(http_client *client)
     the_world->pace = (dns_pace){0};
 }
 
+void http_client_close_idle(http_client *client, const char *url)
+{
+    (void)client, (void)url;
+}
+
 void http_release_memory(http_client *client, size_t memory)
 {
     (void)client;
