@@ -50,10 +50,12 @@ store *open_job(store_mode mode)
 
 void next_run(void)
 {
+    batch_free(changes); /* a batch must not outlive its store */
     store_close(job, false);
     weft_ctx_free(patience);
     patience = weft_ctx_new(NULL);
     job = open_job(STORE_WRITE);
+    changes = store_new_batch(job);
 }
 
 void with_new_job(void (*body)(void))
