@@ -49,6 +49,7 @@ elseif(WEFT_CPU STREQUAL arm64 AND NOT CMAKE_C_FLAGS MATCHES "-mbranch-protectio
 endif()
 
 find_package(Threads REQUIRED)
+include(cmake/Embed.cmake)
 include(cmake/Parts.cmake)
 
 add_subdirectory(src)

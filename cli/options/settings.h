@@ -33,7 +33,7 @@ typedef struct {
 /** Of a pair of options such as --robots and --no-robots, of which the later wins. */
 typedef enum { PREFER_DEFAULT, PREFER_YES, PREFER_NO } preference;
 
-typedef enum { FORMAT_DEFAULT, FORMAT_JSONL, FORMAT_CSV } output_format;
+typedef enum { FORMAT_DEFAULT, FORMAT_JSONL, FORMAT_CSV, FORMAT_HTML } output_format;
 
 typedef struct {
     const char *db, *job;

@@ -199,9 +199,13 @@ const char *parse_statuses(void *field, strview value)
 
 const char *parse_format(void *field, strview value)
 {
-    bool csv = strcasecmp(value.data, "csv") == 0;
-    *(output_format *)field = csv ? FORMAT_CSV : FORMAT_JSONL;
-    return csv || strcasecmp(value.data, "jsonl") == 0 ? NULL : "jsonl or csv";
+    static const char *const names[] = {[FORMAT_JSONL] = "jsonl", [FORMAT_CSV] = "csv", [FORMAT_HTML] = "html"};
+    for (output_format each = FORMAT_JSONL; each < COUNT_OF(names); each++) {
+        *(output_format *)field = each;
+        if (strcasecmp(value.data, names[each]) == 0)
+            return NULL;
+    }
+    return "jsonl, csv or html";
 }
 
 static bool is_header(const char *text)

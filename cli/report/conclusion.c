@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "crawl/coverage.h"
 #include "crawl/widening.h"
+#include "report/export.h"
 #include "report/format.h"
 #include "report/summary.h"
 #include "retry.h"
@@ -71,7 +72,8 @@ static void mention_unprinted(const finished_run *run)
     const settings *chosen = &run->line->settings;
     const totals *rows = &run->report.totals;
     bool has_unprinted = rows->rows - rows->by_outcome[OUTCOME_PENDING] > run->report.produced;
-    if (has_unprinted && !run->printed_earlier && !chosen->output && stream_style_for(chosen) == STREAM_JSON)
+    if (has_unprinted && !run->printed_earlier && (!chosen->output || export_is_report(chosen)) &&
+        stream_style_for(chosen) == STREAM_JSON)
         advise(run, "only the new records were printed; to get them all", "export");
 }
 

@@ -15,7 +15,7 @@
 static const char *const other_formats[] = {
     ".json", ".json5", ".jsonc", ".geojson", ".har", ".xml", ".rss", ".atom", ".yaml", ".yml", ".toml", ".ini",
     ".tsv", ".tab", ".psv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers",
-    ".html", ".htm", ".xhtml", ".mhtml", ".md", ".markdown", ".rst", ".adoc", ".tex", ".rtf", ".pdf", ".doc", ".docx",
+    ".xhtml", ".mhtml", ".md", ".markdown", ".rst", ".adoc", ".tex", ".rtf", ".pdf", ".doc", ".docx",
     ".odt", ".ppt", ".pptx", ".epub", ".ipynb", ".js", ".css", ".sarif", ".junit", ".dot",
     ".parquet", ".pq", ".arrow", ".feather", ".avro", ".orc", ".h5", ".hdf5", ".npy", ".npz", ".pkl", ".pickle", ".rds",
     ".dta", ".sav", ".bson", ".cbor", ".msgpack", ".pb", ".sql", ".db", ".sqlite", ".sqlite3", ".duckdb", ".dbf",
@@ -76,7 +76,8 @@ bool destination_check(const settings *chosen)
         return !so_far.refused;
 
     if (chosen->format == FORMAT_DEFAULT && strview_is_one_of(export_extension(chosen), other_formats)) {
-        say("cannot write %s: weft writes .csv and .jsonl; choose one of these, or keep the name and add --format",
+        say("cannot write %s: weft writes .csv, .jsonl and .html; choose one of these, or keep the name and add "
+            "--format",
             chosen->output);
         return false;
     }

@@ -3,8 +3,10 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "options/command_line.h"
 #include "report/csv_table.h"
 #include "report/format.h"
+#include "report/html/html.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -34,16 +36,25 @@ strview export_extension(const settings *chosen)
     return strview_of(dot ? dot : "");
 }
 
-static bool is_csv(const settings *chosen)
+static output_format format_of(const settings *chosen)
 {
-    static const char *const json_lines[] = {".jsonl", ".ndjson", NULL};
+    static const char *const json_lines[] = {".jsonl", ".ndjson", NULL}, *const html[] = {".html", ".htm", NULL};
     strview extension = export_extension(chosen);
-    return strview_is(extension, ".csv") || (chosen->format == FORMAT_CSV && !strview_is_one_of(extension, json_lines));
+    if (strview_is(extension, ".csv"))
+        return FORMAT_CSV;
+    if (strview_is_one_of(extension, html))
+        return FORMAT_HTML;
+    return chosen->format == FORMAT_DEFAULT || strview_is_one_of(extension, json_lines) ? FORMAT_JSONL : chosen->format;
+}
+
+bool export_is_report(const settings *chosen)
+{
+    return format_of(chosen) == FORMAT_HTML;
 }
 
 bool export_takes_stdout(const settings *chosen)
 {
-    return chosen->output ? export_is_stdout(chosen->output) : chosen->format == FORMAT_CSV;
+    return chosen->output ? export_is_stdout(chosen->output) : format_of(chosen) != FORMAT_JSONL;
 }
 
 /* A device or a named pipe is written to, where a file is replaced. */
@@ -92,17 +103,38 @@ static bool write_record(void *arg, const record *row)
     return out->unwritten.length < WRITE_SIZE || flush(out);
 }
 
+/* The records to write. */
+typedef struct {
+    weft_ctx *ctx;
+    store *job;
+    bool broken_links;
+} source;
+
+static bool each_record(void *arg, record_sink sink)
+{
+    const source *from = arg;
+    return (from->broken_links ? store_each_broken_link : store_each_record)(from->ctx, from->job, sink);
+}
+
+static bool write_table(writer *out, source *from)
+{
+    out->table = csv_table_new();
+    bool whole = each_record(from, (record_sink){csv_table_survey, out->table});
+    csv_table_header(out->table, &out->unwritten);
+    whole = whole && each_record(from, (record_sink){write_record, out});
+    csv_table_free(out->table);
+    return whole;
+}
+
 static int write_job(weft_ctx *ctx, store *job, int fd, const settings *chosen)
 {
-    bool as_csv = is_csv(chosen);
-    bool (*each)(weft_ctx *, store *, record_sink) = chosen->broken_links ? store_each_broken_link : store_each_record;
-    writer out = {.ctx = ctx, .fd = fd, .table = as_csv ? csv_table_new() : NULL};
-    bool whole = !as_csv || each(ctx, job, (record_sink){csv_table_survey, out.table});
-    if (as_csv)
-        csv_table_header(out.table, &out.unwritten);
-    whole = whole && each(ctx, job, (record_sink){write_record, &out}) && flush(&out);
-    if (as_csv)
-        csv_table_free(out.table);
+    output_format format = format_of(chosen);
+    source from = {ctx, job, chosen->broken_links || (format == FORMAT_HTML && job_is_crawl(job))};
+    writer out = {.ctx = ctx, .fd = fd};
+    bool whole = format == FORMAT_HTML  ? html_report(&out.unwritten, job, (failure_source){each_record, &from})
+                 : format == FORMAT_CSV ? write_table(&out, &from)
+                                        : each_record(&from, (record_sink){write_record, &out});
+    whole = whole && flush(&out);
     strbuf_free(&out.unwritten);
     return whole || out.err ? out.err : WEFT_ECANCELED;
 }

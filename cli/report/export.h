@@ -11,6 +11,9 @@ bool export_is_stdout(const char *path);
 /** Of -o, with its dot; empty if there is none. */
 strview export_extension(const settings *chosen);
 
+/** Whether the output is a page for people, which has no records. */
+bool export_is_report(const settings *chosen);
+
 /** Finds out whether `path` can be written, and changes nothing. Returns 0 or -errno. */
 int export_try(const char *path);
 

@@ -80,7 +80,7 @@ stream_style stream_style_for(const settings *chosen)
 {
     if (export_takes_stdout(chosen))
         return STREAM_NOTHING;
-    bool only_copy_of_bodies = chosen->keep_body && !chosen->db && !chosen->output;
+    bool only_copy_of_bodies = chosen->keep_body && !chosen->db && (!chosen->output || export_is_report(chosen));
     if (chosen->format == FORMAT_JSONL || only_copy_of_bodies || !isatty(STDOUT_FILENO))
         return STREAM_JSON;
     return console_has_color(STDOUT_FILENO) ? STREAM_FAILURES_IN_COLOR : STREAM_FAILURES;

@@ -19,6 +19,7 @@ typedef struct {
         milestone_visitor *milestone;
     } visit;
     void *arg;
+    weft_ctx *ctx;  /* for one that takes long */
     int64_t number; /* what the query returns besides */
 } listing;
 
@@ -82,7 +83,7 @@ static bool give_row(void *arg, const cell *row)
 
 static int64_t list(store *store, const char *argument, listing out)
 {
-    store->backend->select(NULL, store, out.which, argument, (row_sink){give_row, &out});
+    store->backend->select(out.ctx, store, out.which, argument, (row_sink){give_row, &out});
     return out.number;
 }
 
@@ -136,12 +137,13 @@ void store_each_cause(store *store, cause_visitor *visit, void *arg)
 
 int64_t store_each_host(store *store, int count, host_visitor *visit, void *arg)
 {
-    return list_first(store, (size_t)count, (listing){QUERY_HOSTS, .visit.host = visit, .arg = arg});
+    return list_first(store, (size_t)count,
+                      (listing){QUERY_HOSTS, .visit.host = visit, .arg = arg, .ctx = store->patience});
 }
 
 void store_each_slow_host(store *store, size_t count, slow_host_visitor *visit, void *arg)
 {
-    list_first(store, count, (listing){QUERY_SLOW_HOSTS, .visit.slow_host = visit, .arg = arg});
+    list_first(store, count, (listing){QUERY_SLOW_HOSTS, .visit.slow_host = visit, .arg = arg, .ctx = store->patience});
 }
 
 static int64_t format_of(store *store)

@@ -89,8 +89,8 @@ class Destinations(Case):
 
     def test_a_name_never_promises_another_format(self):
         self.fetch([self.site().url])
-        for name in ["r.html", "r.MD", "r.warc", "r.json", "r.xml", "r.csv.zst", "r.sqlite", "r.parquet"]:
-            self.assertIn(".csv and .jsonl", self.weft("export", "--db", "job.db", "-o", name, expect=1).err)
+        for name in ["r.xhtml", "r.MD", "r.warc", "r.json", "r.xml", "r.csv.zst", "r.sqlite", "r.parquet"]:
+            self.assertIn(".csv, .jsonl and .html", self.weft("export", "--db", "job.db", "-o", name, expect=1).err)
             self.assertFalse((self.folder / name).exists())
         for name, *options in [["r"], ["r.out"], ["r.2026-01-02"], ["r.ndjson"], ["r.json", "--format", "jsonl"]]:
             self.weft("export", "--db", "job.db", "-o", name, *options)

@@ -12,6 +12,7 @@ import test_cookies
 import test_crawl
 import test_crawl_starts
 import test_crawl_widening
+import test_html_report
 from cluster import PostgresCase
 from harness import Case
 from servers import reply
@@ -151,6 +152,10 @@ class CrawlWidening(test_crawl_widening.Widening, PostgresCase):
 
 
 class Addresses(test_addresses.Addresses, PostgresCase):
+    pass
+
+
+class HtmlReport(test_html_report.Report, PostgresCase):
     pass
 
 

@@ -1,0 +1,13 @@
+# weft_embed(<target> <name> <file>...)
+# Gives the target a string called <name>, which holds the files one after another.
+function(weft_embed target name)
+    set(bytes "")
+    foreach(file IN LISTS ARGN)
+        file(READ ${file} hex HEX)
+        string(APPEND bytes "${hex}")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    endforeach()
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+    file(CONFIGURE OUTPUT ${name}.c CONTENT "const char ${name}[] = {${bytes}0};\n")
+    target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${name}.c")
+endfunction()
