@@ -160,6 +160,8 @@ bool html_failures(strbuf *to, failure_source source)
     failures found = {0};
     bool whole = source.each(source.arg, (record_sink){take, &found});
     strbuf_add_string(to, "<h2>Failures</h2>");
+    if (found.pages.all.count)
+        strbuf_add_string(to, "<p class=note>A URL counts once for each page that links to it.</p>");
     if (found.list.count) {
         strbuf_add_string(to, "<div class=columns>");
         add_counts(to, &found.causes, "cause");
