@@ -59,7 +59,8 @@ class Examples(unittest.TestCase):
     def test_hello(self):
         self.assertCountEqual(self.output(), [f"found {name}" for name in ("warp", "weft", "shuttle", "loom")])
         root = pathlib.Path(__file__).parents[2]
-        self.assertIn(f"```c\n{(root / 'examples' / 'hello.c').read_text()}```", (root / "README.md").read_text())
+        for shown in ("hello.c", "service.c"):
+            self.assertIn(f"```c\n{(root / 'examples' / shown).read_text()}```", (root / "README.md").read_text())
 
     def test_worker_pool(self):
         self.assertEqual(self.output(), [f"100 results, sum {sum(n * n for n in range(101))}"])
