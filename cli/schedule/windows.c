@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+#include <weft/stats.h>
+
 enum {
     LEAST_IN_ALL = 65536,
     MAX_GROWTH = 8192,    /* of one window: enough for a fast host while the writer commits a list */
@@ -255,6 +257,15 @@ void windows_take(scheduler *self, exchange *answer)
     hand_over(self, answer->outlook.surplus);
 }
 
+/* Whether fibers queue for the CPU. Slots are then free for lack of time, and more hosts would only take memory. */
+static bool is_short_of_cpu(void)
+{
+    enum { LONG_QUEUE = 16 };
+    size_t waiting = 0;
+    weft_get_queue_lengths(&waiting, 1); /* idle processors take work from others, so one speaks for all */
+    return waiting >= LONG_QUEUE;
+}
+
 /* Few hosts at a time make the most of their connections, but there must be enough to fill the slots. */
 void windows_tick(scheduler *self)
 {
@@ -262,7 +273,7 @@ void windows_tick(scheduler *self)
     weft_queue_get_counters(self->queue, &counters);
     size_t free_slots = less_by(self->concurrency, counters.running);
     size_t wanted = self->busy_wanted;
-    bool has_free_slots = free_slots > self->concurrency / 8;
+    bool has_free_slots = free_slots > self->concurrency / 8 && !is_short_of_cpu();
     self->has_free_slots = has_free_slots && self->settings->rate == 0;
     wanted = self->may_lease && has_free_slots ? wanted + free_slots : wanted - wanted / 16;
     self->busy_wanted = smaller(wanted > 2 * self->concurrency ? wanted : 2 * self->concurrency, most_busy(self));

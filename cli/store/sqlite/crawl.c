@@ -1,22 +1,11 @@
 /* The pages of a crawl, the links between them, and the redirects that wait for their targets. */
 #include "store/sqlite/sqlite.h"
 
-#include "base/hash.h"
-
-#include <string.h>
-
 enum { LINKS_PER_STEP = 32768 }; /* along which one commit passes depths on, in a few hundredths of a second */
 
 typedef struct {
     int64_t id, depth, hops, roles;
 } page;
-
-/* The target of a recent link. Its page may have come nearer since, or gained roles, but never goes away. */
-typedef struct {
-    table_link link;
-    page known;
-    char url[];
-} recent_page;
 
 enum { MAX_RECENT_SIZE = 6 << 20 };
 
@@ -79,37 +68,11 @@ static void save_links(sqlite_store *self)
     sql_run_arguments(self, "INSERT OR IGNORE INTO links SELECT a, b, c FROM arguments");
 }
 
-void sql_forget_pages(sqlite_store *self)
-{
-    table_free(&self->recent_pages);
-    arena_free(&self->recent_memory);
-    self->recent_size = 0;
-}
-
-/* Zeroed if the URL is not among the recent ones. */
-static page *recent_page_at(sqlite_store *self, const char *url)
-{
-    uint64_t hash = hash_text((uintptr_t)self, url); /* seeded, so that no site's URLs collide in every run */
-    for (table_link *link = table_find(&self->recent_pages, hash); link; link = table_find_next(link)) {
-        recent_page *found = link->item;
-        if (strcmp(found->url, url) == 0)
-            return &found->known;
-    }
-    if (self->recent_size > MAX_RECENT_SIZE)
-        sql_forget_pages(self);
-    size_t url_size = strlen(url) + 1;
-    recent_page *added = arena_take(&self->recent_memory, sizeof *added + url_size);
-    self->recent_size += sizeof *added + url_size;
-    added->known = (page){0};
-    memcpy(added->url, url, url_size);
-    table_add(&self->recent_pages, &added->link, added, hash);
-    return &added->known;
-}
-
 /* A link is one step, and a redirect or a start none. Returns the target's page. save_links() must follow. */
 static int64_t add_link(sqlite_store *self, page source, const link_target *target, int64_t steps)
 {
-    page *known = recent_page_at(self, target->url);
+    /* Its page may have come nearer since, or gained roles, but never goes away. */
+    page *known = memo_at(&self->recent_pages, target->url, sizeof *known, MAX_RECENT_SIZE);
     if (!known->id || source.depth + steps < known->depth || target->roles & ~known->roles)
         *known = reach(self, source, target, steps);
     if (self->arguments.count == MAX_ARGUMENT_ROWS)

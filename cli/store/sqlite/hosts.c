@@ -1,10 +1,7 @@
 /* Hosts, and the requests that wait at them. */
 #include "store/sqlite/sqlite.h"
 
-#include "base/hash.h"
-
-#include <string.h>
-
+enum { MAX_NAMES_SIZE = 4 << 20 };
 enum { LEAST_CHANGE = 8 }; /* of a backlog, that is worth an update: most hosts of a wide list never have more rows */
 
 static void save_backlog(sqlite_store *self, cached_host *host)
@@ -28,16 +25,15 @@ cached_host *sql_cached_host(sqlite_store *self, int64_t id)
 
 int64_t sql_host(sqlite_store *self, const char *name, int state)
 {
-    cached_name *known = &self->names[hash_text(HASH_START, name) % CACHED_HOSTS];
-    if (known->id && strcmp(known->name, name) == 0)
-        return known->id;
-    int64_t id = SQL_RUN(self, "SELECT id FROM hosts WHERE name = ?", "t", name);
-    if (!id) {
-        id = SQL_INSERT(self, "INSERT INTO hosts (name, state) VALUES (?, ?)", "ti", name, (int64_t)state);
-        sql_cached_host(self, id)->state = state;
-    }
-    known->id = memccpy(known->name, name, '\0', sizeof known->name) ? id : 0;
-    return id;
+    int64_t *id = memo_at(&self->host_ids, name, sizeof *id, MAX_NAMES_SIZE);
+    if (*id)
+        return *id;
+    *id = SQL_INSERT(self, "INSERT OR IGNORE INTO hosts (name, state) VALUES (?, ?)", "ti", name, (int64_t)state);
+    if (*id)
+        sql_cached_host(self, *id)->state = state;
+    else
+        *id = SQL_RUN(self, "SELECT id FROM hosts WHERE name = ?", "t", name);
+    return *id;
 }
 
 /* The table follows only when a backlog has changed by half, which takes few updates however long it gets. */

@@ -60,8 +60,10 @@ static void lease_hosts(sqlite_store *self, const look_query *query)
     }
     sqlite3_reset(ready);
     FOR_EACH (id, leased) {
-        SQL_RUN(self, "UPDATE hosts SET state = 2 WHERE id = ?", "i", *id);
         sql_cached_host(self, *id)->state = HOST_LEASED;
+        sql_add_arguments(self, "i", *id);
+        if (self->arguments.count == MAX_ARGUMENT_ROWS || id + 1 == leased.items + leased.count)
+            sql_run_arguments(self, "UPDATE OR FAIL hosts SET state = 2 WHERE id IN (SELECT a FROM arguments)");
     }
     free(leased.items);
 }

@@ -191,7 +191,8 @@ static void sqlite_close(store *store, bool destroy)
     sql_exit(self);
     FOR_EACH (each, self->tallies)
         free(each->cause);
-    sql_forget_pages(self);
+    memo_free(&self->host_ids);
+    memo_free(&self->recent_pages);
     free(self->tallies.items);
     free(self->refilled.items);
     free(self->path);

@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_STORE_SQLITE_SQLITE_H
 #define WEFT_CLI_STORE_SQLITE_SQLITE_H
 
-#include "base/table.h"
+#include "base/memo.h"
 #include "store/backend.h"
 
 #include <sqlite3.h>
@@ -12,7 +12,7 @@
 
 enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
-    CACHED_HOSTS = 32768,  /* 2.5 MB, of which a job touches as much as it has hosts */
+    CACHED_HOSTS = 32768,  /* by their ids */
     MAX_ARGUMENT_ROWS = 256,
     MAX_ARGUMENTS = 13,
 };
@@ -26,12 +26,6 @@ typedef struct {
     char *cause;
     int64_t rows, saved;
 } tally;
-
-/* A host's id, which never changes. A longer name is not cached. */
-typedef struct {
-    int64_t id;
-    char name[48];
-} cached_name;
 
 /* What is known of a host without asking. */
 typedef struct {
@@ -74,13 +68,10 @@ typedef struct {
     bool is_reading, may_have_pages, may_have_redirects, may_have_repeats;
     VECTOR(tally) tallies;
 
-    VECTOR(int64_t) refilled;        /* hosts that have gained requests while leased, since the last look */
-    cached_name names[CACHED_HOSTS]; /* by hash */
-    cached_host hosts[CACHED_HOSTS]; /* by id */
-
-    hash_table recent_pages; /* most links of a crawl lead to pages that others have just led to */
-    arena recent_memory;
-    size_t recent_size;
+    VECTOR(int64_t) refilled; /* hosts that have gained requests while leased, since the last look */
+    cached_host hosts[CACHED_HOSTS];
+    memo host_ids;     /* by name; an id never changes */
+    memo recent_pages; /* by URL; most links of a crawl lead to pages that others have just led to */
 } sqlite_store;
 
 /* statement.c. After a failure sql_query() returns NULL, which the others accept. */
@@ -195,9 +186,6 @@ void sqlite_leave(store *store);
 
 void sql_add_links(sqlite_store *self, const link_change *links, size_t count);
 void sql_add_redirect(sqlite_store *self, const link_change *redirect);
-
-/** Empties `recent_pages`. */
-void sql_forget_pages(sqlite_store *self);
 
 /** Copies the result of `request` to the requests that were redirected to it. */
 void sql_pass_on(sqlite_store *self, int64_t request, const result *ending);
