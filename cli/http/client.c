@@ -82,7 +82,6 @@ http_client *http_client_new(const settings *chosen)
 {
     http_client *client = allocate(sizeof *client);
     client->settings = chosen;
-    client->closings = allocated(weft_group_new(NULL, 0));
     choose_limits(client, chosen);
     if (!make_jar(client) || !make_resolver(client) || !make_pool(client) ||
         (chosen->save && !saved_body_prepare(chosen->save))) {
@@ -126,28 +125,12 @@ void http_client_cut_unanswered(http_client *client, weft_time time)
     silence_cut_unanswered(&client->silence, time);
 }
 
-typedef struct {
-    weft_http_client *pool;
-    weft_url *url;
-} closing;
-
-static int close_idle(weft_ctx *ctx, void *arg)
-{
-    (void)ctx;
-    closing *job = arg;
-    if (job->url)
-        weft_http_client_close_idle(job->pool, job->url);
-    weft_url_free(job->url);
-    free(job);
-    return 0;
-}
-
-/* An HTTP/2 connection waits for its own tasks to end, which on a busy machine takes long. */
 void http_client_close_idle(http_client *client, const char *url)
 {
-    closing *job = allocate(sizeof *job);
-    *job = (closing){client->pool, url_parsed(url)};
-    allocated(weft_group_go(client->closings, close_idle, job) == 0 ? job : NULL);
+    weft_url *parsed = url_parsed(url);
+    if (parsed)
+        weft_http_client_close_idle(client->pool, parsed);
+    weft_url_free(parsed);
 }
 
 void http_release_memory(http_client *client, size_t memory)
@@ -158,8 +141,6 @@ void http_release_memory(http_client *client, size_t memory)
 
 void http_client_free(http_client *client)
 {
-    weft_group_wait(client->closings);
-    weft_group_free(client->closings);
     weft_http_client_free(client->pool);
     if (client->dns)
         resolver_free(client->dns);

@@ -33,7 +33,7 @@ void http_client_reset_pace(http_client *client);
  *  that were sent before `time`, have no answer yet, and may be sent again. */
 void http_client_cut_unanswered(http_client *client, weft_time time);
 
-/** Closes the unused connections to the origin of `url`, in the background. */
+/** Closes the unused connections to the origin of `url`. May wait, but not for the server. */
 void http_client_close_idle(http_client *client, const char *url);
 
 void http_client_free(http_client *client);

@@ -8,7 +8,6 @@
 #include "http/silence.h"
 #include "http/spool.h"
 
-#include <weft/group.h>
 #include <weft/http_client.h>
 #include <weft/sem.h>
 
@@ -20,7 +19,6 @@ struct http_client {
     int64_t max_size;
     http_capacity capacity;
     weft_sem *probe_budget, *body_budget; /* of sockets, and of bytes */
-    weft_group *closings;
     silence_watch silence;
     resolver *dns;
     weft_http_client *pool;

@@ -241,6 +241,9 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     strbuf_free(&seen.text);
     free(seen.location);
     free(addresses);
+    /* After a host's last row, its connections would only take memory until others push them out. */
+    if (current->state == REQUEST_FINISHED && ++at->returning == at->rows_left && at->gets_no_more)
+        http_client_close_idle(self->http, current->progress.url);
     return verdict;
 }
 

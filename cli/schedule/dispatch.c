@@ -161,6 +161,7 @@ void dispatch_return(scheduler *self, request *back)
 {
     host *at = host_retain(back->host);
     self->queued--;
+    at->returning -= back->state == REQUEST_FINISHED;
     http_release_memory(self->http, back->memory);
     back->memory = 0;
     back->owner->retrying -= back->is_retrying;

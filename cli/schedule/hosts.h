@@ -60,6 +60,8 @@ typedef struct host {
     atomic_bool blames_proxy;
     atomic_size_t rows_left, hops;
     _Atomic int64_t refusals;      /**< That the store has yet to count. */
+    atomic_size_t returning;       /**< Of `rows_left`, those that are finished and on their way to the scheduler. */
+    atomic_bool gets_no_more;      /**< It is leased, and no new rows can turn up. */
     atomic_size_t retrying;        /**< The requests that it owns, and that have `is_retrying`. */
     _Atomic uint64_t latest_place; /**< That a redirect led to. */
 

@@ -93,6 +93,7 @@ void window_review(scheduler *self, host *leased)
     self->busy += (size_t)is_busy - (size_t)open->is_busy;
     open->is_busy = is_busy;
     leased->rows_left = open->has_more ? SIZE_MAX : leased->present;
+    leased->gets_no_more = !self->is_reading && !self->crawler && !self->is_shared;
 
     /* The store would offer a host again at once if rows of it are left, so it is kept while it may get new ones. */
     bool is_kept = open->has_unfinished && !is_aside && !self->is_shared;
@@ -123,9 +124,7 @@ static void postpone(scheduler *self, window *open)
 static void close_window(scheduler *self, host *leased)
 {
     window *open = &leased->window;
-    /* Unless the host may get more requests, its connections would only take memory until others push them out. */
-    if (leased->probe_url && !leased->present && !self->is_reading && !self->crawler && !self->is_shared)
-        http_client_close_idle(self->http, leased->probe_url);
+    leased->gets_no_more = false;
     postpone(self, open);
     host_note_to_store(self, leased, true);
     move_to(self, leased, NULL);
