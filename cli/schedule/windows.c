@@ -272,10 +272,12 @@ void windows_tick(scheduler *self)
     weft_queue_get_counters(self->queue, &counters);
     size_t free_slots = less_by(self->concurrency, counters.running);
     size_t wanted = self->busy_wanted;
-    bool has_free_slots = free_slots > self->concurrency / 8 && !is_short_of_cpu();
+    bool lacks_cpu = is_short_of_cpu();
+    size_t least = lacks_cpu ? self->concurrency : 2 * self->concurrency;
+    bool has_free_slots = free_slots > self->concurrency / 8 && !lacks_cpu;
     self->has_free_slots = has_free_slots && self->settings->rate == 0;
     wanted = self->may_lease && has_free_slots ? wanted + free_slots : wanted - wanted / 16;
-    self->busy_wanted = smaller(wanted > 2 * self->concurrency ? wanted : 2 * self->concurrency, most_busy(self));
+    self->busy_wanted = smaller(wanted > least ? wanted : least, most_busy(self));
     self->stalled_before = self->stalled;
     self->stalled = 0;
 }
