@@ -7,14 +7,15 @@
 
 request *request_new(claim_id id, const char *url, const request_progress *progress)
 {
-    size_t size = strlen(url) + 1;
-    request *made = allocate(sizeof *made + size);
+    size_t length = (size_t)(strchrnul(url, '#') - url);
+    request *made = allocate(sizeof *made + length + 1);
     made->id = id;
-    made->progress.url = memcpy(made->url, url, size);
+    made->progress.url = memcpy(made->url, url, length);
     if (progress) {
         made->progress = *progress;
         made->was_sent = progress->redirects || progress->attempts;
         made->progress.url = made->redirected_to = copy_of(progress->url);
+        made->progress.chain = made->chain = copy_of(progress->chain);
     }
     return made;
 }
@@ -26,6 +27,8 @@ void request_free(request *old)
     strbuf_free(&old->text);
     weft_cookies_free(old->cookies);
     free(old->redirected_to);
+    free(old->chain);
+    json_decref(old->data);
     free(old->next_host);
     free(old);
 }

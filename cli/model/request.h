@@ -18,6 +18,7 @@
 #include "model/claim.h"
 #include "model/link.h"
 
+#include <jansson.h>
 #include <sys/queue.h>
 #include <weft/cookies.h>
 
@@ -43,8 +44,9 @@ typedef struct request {
     struct host *host;  /**< Of its next hop. */
     STAILQ_ENTRY(request) link;
 
-    request_progress progress; /**< Its URL is `url` or `redirected_to`. */
-    char *redirected_to, *next_host;
+    json_t *data;              /**< As in input/request_template.h, or NULL. */
+    request_progress progress; /**< Its URL is `url` or `redirected_to`, and its chain is `chain`. */
+    char *redirected_to, *chain, *next_host;
     weft_cookies *cookies; /**< Those that its redirects have set, unless all rows share a jar; or NULL. */
     bool is_guarded;       /**< Its next hop, as in http/address_rule.h. */
     request_history history;
@@ -67,7 +69,7 @@ typedef struct request {
 
 typedef STAILQ_HEAD(request_list, request) request_list;
 
-/** `progress` is NULL for a request that has not begun. */
+/** `url` may have a fragment, which is dropped. `progress` is NULL for a request that has not begun. */
 request *request_new(claim_id id, const char *url, const request_progress *progress);
 void request_free(request *old);
 

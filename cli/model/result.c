@@ -31,6 +31,7 @@ void result_clear(result *owned)
     free(owned->error);
     free(owned->path);
     free(owned->sha256);
+    free(owned->details);
     free(owned->body);
     *owned = (result){0};
 }

@@ -32,6 +32,7 @@ typedef struct {
     char *cause; /**< One of a few short phrases, to count failures by. */
     char *error; /**< The cause, with its details. */
     char *path, *sha256;
+    char *details; /**< Further members of its record, as a JSON object: kept headers, redirects and timings. */
     char *body;
     size_t body_size;
 } result;
@@ -45,6 +46,7 @@ typedef struct {
     const char *input; /**< The row's other columns, as a JSON object. */
     const result *result;
     const char *referrer; /**< In a crawl, the page that led here, or "" for a start. Otherwise NULL. */
+    int64_t page;         /**< With --next, from 1. Otherwise 0. */
 } record;
 
 /** Gets records, which are valid during the call. `take` returns false to ask for no more. */

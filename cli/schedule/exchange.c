@@ -28,10 +28,12 @@ static void add_refilled(void *arg, int64_t host)
     APPEND(asked->refilled) = host;
 }
 
-static void add_request(void *arg, size_t index, claim_id id, const char *url, const request_progress *progress)
+static void add_request(void *arg, size_t index, claim_id id, const char *url, const char *data,
+                        const request_progress *progress)
 {
     exchange *asked = arg;
     request *made = request_new(id, url, progress);
+    made->data = data ? allocated(json_loads(data, 0, NULL)) : NULL;
     STAILQ_INSERT_TAIL(&asked->claimed[index], made, link);
 }
 

@@ -1,4 +1,4 @@
-pkg_check_modules(STORE_LIBRARIES REQUIRED IMPORTED_TARGET libpq sqlite3)
+pkg_check_modules(STORE_LIBRARIES REQUIRED IMPORTED_TARGET libcrypto libpq sqlite3)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c postgres/*.c sqlite/*.c)
 add_library(weft_store STATIC ${sources} ../model/result.c)

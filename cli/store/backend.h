@@ -18,7 +18,7 @@ typedef struct {
     size_t size;
 } cell;
 
-enum { MAX_CELLS = 17 };
+enum { MAX_CELLS = 24 };
 
 /** Gets rows, which are valid during the call. `take` returns false to ask for no more. */
 typedef struct {
@@ -48,7 +48,7 @@ typedef enum {
      * request, version, rows, url, outcome, status, attempts, final_url, cause, path, '' if there is a body */
     QUERY_FINISHED,
     /* id, url, line, input, referrer, outcome, status, attempts, bytes, elapsed_ms, final_url, content_type, cause,
-     * error, path, sha256, body */
+     * error, path, sha256, body, details, page */
     QUERY_RECORDS,
     QUERY_BROKEN_LINKS, /* the same */
     QUERY_COUNT

@@ -2,6 +2,7 @@
 
 #include "store/spellings.h"
 
+#include <openssl/sha.h>
 #include <string.h>
 
 enum { FULL_SIZE = 4 << 20 }; /* two batches are alive at a time, and PostgreSQL's is copied twice to be sent */
@@ -28,7 +29,7 @@ void batch_free(batch *changes)
                        changes->starts.items,    changes->links.items,     changes->results.items,
                        changes->redirects.items, changes->handed_on.items, changes->postponed.items,
                        changes->robots.items,    changes->lists.items,     changes->rows.items,
-                       changes->notes.items};
+                       changes->notes.items,     changes->next_pages.items};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         free(vectors[i]);
     arena_free(&changes->strings);
@@ -63,6 +64,19 @@ static char *keep(batch *changes, const char *text)
 static named_bytes keep_named(batch *changes, const char *name, strview bytes)
 {
     return (named_bytes){keep(changes, name), {keep_bytes(changes, bytes), bytes.length}};
+}
+
+/* A cleaned URL has no fragment, so one can tell its requests apart. */
+static char *keep_with_digest(batch *changes, const char *url, const char *identity)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    strbuf key = {0};
+    strbuf_printf(&key, "%s#", url);
+    strbuf_add_hex(&key, allocated(SHA256((const unsigned char *)identity, strlen(identity), digest)),
+                   sizeof digest / 2);
+    char *kept = keep(changes, key.data);
+    strbuf_free(&key);
+    return kept;
 }
 
 static link_change keep_link(batch *changes, claim_id source, link_target target)
@@ -104,7 +118,11 @@ void batch_add_row(batch *changes, const input_row *row)
 {
     input_row copy = spellings_of_row(changes->spellings, row);
     copy.given = keep(changes, row->given);
-    copy.url = copy.url && strcmp(copy.url, copy.given) == 0 ? copy.given : keep(changes, copy.url);
+    if (copy.url && copy.data)
+        copy.url = keep_with_digest(changes, copy.url, copy.data);
+    else
+        copy.url = copy.url && strcmp(copy.url, copy.given) == 0 ? copy.given : keep(changes, copy.url);
+    copy.data = keep(changes, copy.data);
     copy.host = keep(changes, copy.host);
     copy.problem = keep(changes, copy.problem);
     copy.columns = keep(changes, row->columns);
@@ -124,8 +142,19 @@ void batch_abandon_pass(batch *changes)
 void batch_add_result(batch *changes, claim_id id, result *ending)
 {
     changes->size += ending->body_size + (ending->final_url ? strlen(ending->final_url) : 0);
+    changes->size += ending->details ? strlen(ending->details) : 0;
     ADD(changes, results) = (result_change){id, *ending};
     *ending = (result){0};
+}
+
+void batch_add_next_page(batch *changes, claim_id id, const input_row *page, const char *identity)
+{
+    input_row copy = {.given = keep(changes, page->url),
+                      .url = keep_with_digest(changes, page->url, identity),
+                      .host = keep(changes, page->host),
+                      .data = keep(changes, page->data),
+                      .page = page->page};
+    ADD(changes, next_pages) = (page_change){id.request, copy};
 }
 
 void batch_postpone(batch *changes, claim_id id)
@@ -137,6 +166,7 @@ void batch_hand_on(batch *changes, claim_id id, const char *host, const request_
 {
     hand_on_change copy = {id, keep(changes, host), *progress};
     copy.progress.url = keep(changes, progress->url);
+    copy.progress.chain = keep(changes, progress->chain);
     ADD(changes, handed_on) = copy;
 }
 

@@ -49,6 +49,11 @@ void batch_abandon_pass(batch *changes);
 /** Records the one result of a request. Takes the strings of `*ending`, and zeroes it. */
 void batch_add_result(batch *changes, claim_id id, result *ending);
 
+/** Adds the page that follows the request `id`, with an entry for each of that request's rows. Of `page`, the URL,
+ * host, data and number count. Nothing is added if those rows have a page of that number, or the job has a request with
+ * that URL and `identity`, which stands in for the data. */
+void batch_add_next_page(batch *changes, claim_id id, const input_row *page, const char *identity);
+
 /** Moves a pending request behind the others of its host, so that the next run begins with those. The lease must end in
  *  the same batch. */
 void batch_postpone(batch *changes, claim_id id);

@@ -27,6 +27,11 @@ typedef struct {
 } result_change;
 
 typedef struct {
+    int64_t after; /* a request */
+    input_row page;
+} page_change;
+
+typedef struct {
     claim_id id;
     const char *host;
     request_progress progress;
@@ -45,6 +50,7 @@ struct batch {
     VECTOR(const char *) sites;
     VECTOR(link_change) starts, links;
     VECTOR(result_change) results;
+    VECTOR(page_change) next_pages;
     VECTOR(link_change) redirects;
     VECTOR(hand_on_change) handed_on;
     VECTOR(claim_id) postponed;

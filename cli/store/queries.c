@@ -183,11 +183,13 @@ static bool give_record(void *arg, const cell *row)
                      .path = row[14].text,
                      .sha256 = row[15].text,
                      .body = row[16].text,
-                     .body_size = row[16].size};
+                     .body_size = row[16].size,
+                     .details = row[17].text};
     return sink->take(sink->arg, &(record){.url = row[1].text,
                                            .line = row[2].number,
                                            .input = row[3].text,
                                            .referrer = row[4].text,
+                                           .page = row[18].number,
                                            .result = &stored});
 }
 

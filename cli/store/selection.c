@@ -21,6 +21,7 @@ static bool consider(void *arg, const cell *row)
                      .cause = row[8].text,
                      .path = row[9].text,
                      .body = row[10].text};
+    *strchrnul(row[3].text, '#') = '\0'; /* the digest of its data */
     if (found->which->wanted && !found->which->wanted(found->which->arg, row[3].text, &ending))
         return true;
     found->rows += row[2].number;

@@ -1,6 +1,7 @@
 /* The job's source of truth. Every call means the same on SQLite and on PostgreSQL.
  *
- * Rows of the lists point at requests, one for each distinct URL. A worker leases hosts with store_look(), reads their
+ * Rows of the lists point at requests, one for each distinct URL and data. A request with data has the digest of that
+ * as the fragment of its URL. A worker leases hosts with store_look(), reads their
  * pending requests with store_claim(), and changes the job with store_commit() alone.
  *
  * A store has one user at a time. Any call may wait: for the disk, or for as long as a server is away. The first
@@ -142,8 +143,9 @@ typedef struct {
     claim_cursor cursor; /**< store_claim() moves it on. */
 } claim;
 
-/** `index` is that of the claim. `progress` is NULL for a request that has not begun. */
-typedef void request_visitor(void *arg, size_t index, claim_id id, const char *url, const request_progress *progress);
+/** `index` is that of the claim. `data` is that of input_row. `progress` is NULL for a request that has not begun. */
+typedef void request_visitor(void *arg, size_t index, claim_id id, const char *url, const char *data,
+                             const request_progress *progress);
 
 /** Visits pending requests of leased hosts that their cursors have not passed, claim by claim, in one round trip.
  *  Changes nothing in the job. */
@@ -172,8 +174,8 @@ void store_each_setting(store *store, setting_visitor *visit, void *arg);
 /** Visits the lists that have a name. */
 void store_each_list(store *store, name_visitor *visit, void *arg);
 
-/** Visits one request's URL for each pair of a scheme and a host. Returns false if `visit` did, or if a failure or the
- *  end of patience cut that short. */
+/** Visits one request's URL for each pair of a scheme and a host, but for pages after the first. Returns false if
+ * `visit` did, or if a failure or the end of patience cut that short. */
 typedef bool origin_visitor(void *arg, const char *url, const char *host);
 bool store_each_origin(store *store, origin_visitor *visit, void *arg);
 

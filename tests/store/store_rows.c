@@ -160,9 +160,8 @@ STORE_TEST(a_result_comes_back_whole)
     static const char expected[] = "a/1 {} 500 3 5000000000 7 b/2 text/x c'\" e p s 3:x";
     read_list("list", "a/1");
     claim_all();
-    result ending = {
-        OUTCOME_BROKEN, 500,         3,           5000000000,    7, strdup("b/2"), strdup("text/x"), strdup("c'\""),
-        strdup("e"),    strdup("p"), strdup("s"), strdup("x.y"), 3};
+    result ending = {OUTCOME_BROKEN, 500,         3,           5000000000,  7,    strdup("b/2"), strdup("text/x"),
+                     strdup("c'\""), strdup("e"), strdup("p"), strdup("s"), NULL, strdup("x.y"), 3};
     ending.body[1] = '\0';
     batch_add_result(changes, id_of("a/1"), &ending);
     EXPECT(!ending.body);

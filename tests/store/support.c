@@ -227,13 +227,15 @@ const lease *lease_of(const char *host)
     return &held(host)->lease;
 }
 
-static void keep_claimed(void *arg, size_t index, claim_id id, const char *url, const request_progress *progress)
+static void keep_claimed(void *arg, size_t index, claim_id id, const char *url, const char *data,
+                         const request_progress *progress)
 {
     const claim *claims = arg;
     EXPECT_EQ(id.host, claims[index].host);
     EXPECT_LT(claimed_count, MAX_CLAIMED);
     struct claimed *kept = &claimed[claimed_count++];
     kept->id = id;
+    EXPECT(!data);
     snprintf(kept->url, WORD, "%s", url);
     if (progress) {
         kept->progress = *progress;

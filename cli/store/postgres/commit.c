@@ -53,6 +53,20 @@ static void put_row(message *out, const row_change *change)
     add_json_text(&out->json, "url", change->row.url);
     add_json_text(&out->json, "host", change->row.host);
     add_json_text(&out->json, "problem", change->row.problem);
+    if (change->row.data)
+        add_json_text(&out->json, "data", change->row.data);
+    if (change->row.page)
+        add_json_number(&out->json, "page", change->row.page);
+}
+
+static void put_next_page(message *out, const page_change *next)
+{
+    add_json_number(&out->json, "after", next->after);
+    add_json_text(&out->json, "given", next->page.given);
+    add_json_text(&out->json, "url", next->page.url);
+    add_json_text(&out->json, "host", next->page.host);
+    add_json_text(&out->json, "data", next->page.data);
+    add_json_number(&out->json, "page", next->page.page);
 }
 
 static void put_result(message *out, const result_change *change)
@@ -70,6 +84,8 @@ static void put_result(message *out, const result_change *change)
     add_json_text(&out->json, "error", ending->error);
     add_json_text(&out->json, "path", ending->path);
     add_json_text(&out->json, "sha256", ending->sha256);
+    if (ending->details)
+        add_json_text(&out->json, "details", ending->details);
     if (ending->body)
         put_bytes(out, (strview){ending->body, ending->body_size});
 }
@@ -97,6 +113,7 @@ static void put_progress(message *out, const hand_on_change *change)
     add_json_flag(&out->json, "left_origin", change->progress.left_origin);
     add_json_flag(&out->json, "turned_to_get", change->progress.turned_to_get);
     add_json_flag(&out->json, "from_public", change->progress.from_public);
+    add_json_text(&out->json, "chain", change->progress.chain);
 }
 
 static void put_link(message *out, const link_change *link)
@@ -159,6 +176,7 @@ static void pack(message *out, const batch *changes, bool admits)
     PUT_ARRAY(out, changes, starts, put_link)
     PUT_ARRAY(out, changes, links, put_link)
     PUT_ARRAY(out, changes, results, put_result)
+    PUT_ARRAY(out, changes, next_pages, put_next_page)
     PUT_ARRAY(out, changes, redirects, put_redirect)
     PUT_ARRAY(out, changes, handed_on, put_progress)
     PUT_ARRAY(out, changes, postponed, put_request)

@@ -7,7 +7,7 @@ CREATE TYPE weft.named_bytes AS (name text, start integer, size integer);
 
 CREATE TYPE weft.result AS (request bigint, outcome text, status integer, attempts integer, bytes bigint,
     elapsed_ms bigint, final_url text, content_type text, cause text, error text, path text, sha256 text,
-    start integer, size integer);
+    start integer, size integer, details text);
 
 CREATE TYPE weft.named AS (name text);
 
@@ -19,7 +19,7 @@ CREATE TYPE weft.batch AS (
     begins_pass boolean, lists weft.named[], rows weft.new_row[], ends_pass boolean, abandons_pass boolean,
     -- These need the token.
     links weft.link[], results weft.result[], redirects weft.redirect[], handed_on weft.progress[],
-    postponed weft.claimed[], robots weft.named_bytes[], notes weft.host_note[]
+    postponed weft.claimed[], robots weft.named_bytes[], notes weft.host_note[], next_pages weft.next_page[]
 );
 
 CREATE FUNCTION weft.record_results(results weft.result[], data bytea) RETURNS bigint[] LANGUAGE plpgsql AS $$
@@ -29,7 +29,7 @@ BEGIN
     PERFORM weft.dequeue(ended);
     INSERT INTO weft.answers
     SELECT request, outcome, nullif(status, 0), attempts, bytes, elapsed_ms, final_url, content_type, cause, error,
-        path, sha256, substr(data, start, size)
+        path, sha256, substr(data, start, size), details
     FROM unnest(results);
     RETURN ended || weft.pass_on(ended);
 END $$;
@@ -46,6 +46,9 @@ BEGIN
     END IF;
     IF b.results IS NOT NULL THEN
         ended := weft.record_results(b.results, data);
+    END IF;
+    IF b.next_pages IS NOT NULL THEN
+        PERFORM weft.add_next_pages(the_job, b.next_pages);
     END IF;
     FOREACH r IN ARRAY coalesce(b.redirects, '{}') LOOP
         ended := ended || weft.add_redirect(the_job, r);

@@ -144,7 +144,7 @@ BEGIN
             INSERT INTO weft.answers
             SELECT w.request, outcome, status, attempts, bytes, elapsed_ms,
                 coalesce(final_url, (SELECT url FROM weft.requests WHERE id = w.target)), content_type, cause, error,
-                path, sha256, body
+                path, sha256, body, details
             FROM waiting w, LATERAL (SELECT * FROM weft.answers WHERE request = w.target LIMIT 1) a RETURNING request)
         SELECT ARRAY(SELECT request FROM copied) INTO ended;
         passed := passed || ended;

@@ -48,6 +48,13 @@ CREATE INDEX pages_starts ON weft.pages (job, request) WHERE roles & 1 > 0;
 
 ALTER TABLE weft.pending ADD from_public boolean; -- of a request that was handed on
 
+ALTER TABLE weft.pending ADD chain text; -- likewise
+
+ALTER TABLE weft.requests ADD data text; -- as in input/request_template.h
+ALTER TABLE weft.entries ADD page bigint, ADD first_page bigint; -- a later page names its row's own entry
+CREATE INDEX entries_by_page ON weft.entries (first_page, page) WHERE first_page IS NOT NULL;
+ALTER TABLE weft.answers ADD details text;
+
 CREATE TABLE weft.sites (job integer, origin text, PRIMARY KEY (job, origin));
 
 CREATE TABLE weft.timeline (job integer, time timestamptz, finished bigint NOT NULL, failed bigint NOT NULL,

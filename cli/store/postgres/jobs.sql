@@ -8,7 +8,7 @@ SELECT e.id, e.job, e.list, e.request, e.line, e.url, e.input, e.referrer,
     -- A problem that names an option is one of a few, and tells the remedy.
     CASE WHEN e.problem IS NULL THEN a.cause WHEN strpos(e.problem, ' --') > 0 THEN e.problem
         ELSE 'not a usable URL' END AS cause,
-    coalesce(e.problem, a.error) AS error, a.path, a.sha256, a.body
+    coalesce(e.problem, a.error) AS error, a.path, a.sha256, a.body, a.details, e.page, e.first_page
 FROM weft.entries e LEFT JOIN weft.answers a USING (request);
 
 CREATE OR REPLACE VIEW weft.results AS

@@ -58,7 +58,9 @@ static void give_claimed(const PGresult *rows, int row, claim *claims, request_v
         LEFT_ORIGIN,
         TURNED_TO_GET,
         FROM_PUBLIC,
-        ROLES
+        ROLES,
+        DATA,
+        CHAIN
     };
     size_t index = (size_t)pg_integer(rows, row, PLACE) - 1;
     claim_id id = {.request = pg_integer(rows, row, REQUEST),
@@ -71,9 +73,10 @@ static void give_claimed(const PGresult *rows, int row, claim *claims, request_v
                                  .spent = pg_integer(rows, row, SPENT) * WEFT_MS,
                                  .left_origin = pg_integer(rows, row, LEFT_ORIGIN),
                                  .turned_to_get = pg_integer(rows, row, TURNED_TO_GET),
-                                 .from_public = pg_integer(rows, row, FROM_PUBLIC)};
+                                 .from_public = pg_integer(rows, row, FROM_PUBLIC),
+                                 .chain = pg_text(rows, row, CHAIN)};
     *(id.position < 0 ? &claims[index].cursor.handed_on : &claims[index].cursor.waiting) = id.position;
-    visit(arg, index, id, pg_text(rows, row, FIRST_URL), progress.url ? &progress : NULL);
+    visit(arg, index, id, pg_text(rows, row, FIRST_URL), pg_text(rows, row, DATA), progress.url ? &progress : NULL);
 }
 
 void postgres_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg)

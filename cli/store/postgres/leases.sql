@@ -219,13 +219,14 @@ END $$;
 -- behind late[i]. `place` is i.
 CREATE FUNCTION weft.claim(host_ids bigint[], early bigint[], late bigint[], counts bigint[])
 RETURNS TABLE (place bigint, "position" bigint, request bigint, first_url text, url text, attempts integer,
-    redirects integer, spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, roles integer)
+    redirects integer, spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, roles integer,
+    data text, chain text)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
-    SELECT asked.place, p.position, p.request, (SELECT q.url FROM weft.requests q WHERE q.id = p.request), p.url,
+    SELECT asked.place, p.position, p.request, q.url, p.url,
         p.attempts, p.redirects, p.spent_ms, p.left_origin, p.turned_to_get, coalesce(p.from_public, p.redirects > 0),
-        (SELECT page.roles FROM weft.pages page WHERE page.request = p.request)
+        (SELECT page.roles FROM weft.pages page WHERE page.request = p.request), q.data, p.chain
     FROM unnest(host_ids, early, late, counts) WITH ORDINALITY AS asked (host, behind, far_behind, most, place),
     LATERAL (
         (SELECT * FROM weft.pending n WHERE n.host = asked.host AND n.position > asked.behind AND n.position < 0
@@ -233,6 +234,7 @@ BEGIN
         UNION ALL
         (SELECT * FROM weft.pending n WHERE n.host = asked.host AND n.position > asked.far_behind
             ORDER BY n.position LIMIT CASE WHEN weft.is_held_back(asked.host) THEN 0 ELSE asked.most END)
-        ORDER BY 3 LIMIT asked.most) p
+        ORDER BY 3 LIMIT asked.most) p,
+    LATERAL (SELECT own.url, own.data FROM weft.requests own WHERE own.id = p.request LIMIT 1) q
     ORDER BY asked.place, p.position;
 END $$;

@@ -51,7 +51,7 @@ bool pg_each_row(weft_ctx *ctx, postgres_store *self, const char *sql, int64_t i
 /** The columns of QUERY_RECORDS, from weft.records as `r`. */
 #define SELECT_RECORDS(referrer)                                                                                 \
     "SELECT r.id, r.url, r.line, r.input, " referrer ", r.outcome, r.status, r.attempts, r.bytes, r.elapsed_ms," \
-    " r.final_url, r.content_type, r.cause, r.error, r.path, r.sha256, r.body"
+    " r.final_url, r.content_type, r.cause, r.error, r.path, r.sha256, r.body, details, page"
 
 /** Creates or upgrades weft's tables, as far as `mode` allows. Returns whether they are there. */
 bool pg_prepare_schema(postgres_store *self, store_mode mode);

@@ -27,6 +27,10 @@ bool pg_load_standing(postgres_store *self)
     return finished;
 }
 
+/* A natural join to these gives a table of format 1 the columns that it lacks, and leaves a later one as it is. */
+#define OR_NO_PAGES " NATURAL LEFT JOIN (SELECT NULL::bigint AS page, NULL::bigint AS first_page) AS no_pages"
+#define RECORDS " weft.records r" OR_NO_PAGES " NATURAL LEFT JOIN (SELECT NULL::text AS details) AS no_details"
+
 #define IS_OLD "(SELECT has_old_spellings FROM weft.jobs WHERE id = $1)"
 
 /* $1 is the job. */
@@ -37,9 +41,10 @@ static const char *const queries[QUERY_COUNT] = {
     [QUERY_ANSWERED_HOSTS] = "SELECT name FROM weft.hosts WHERE job = $1 AND answered LIMIT $2",
     [QUERY_PAUSED_HOSTS] = "SELECT name, ceil(1000 * extract(epoch FROM not_before - now()))::bigint FROM weft.hosts"
                            " WHERE job = $1 AND not_before > now() ORDER BY not_before, id",
-    [QUERY_ORIGINS] = "SELECT min(own), (SELECT name FROM weft.hosts WHERE id = host) FROM weft.entries e,"
-                      " LATERAL (SELECT url AS own, host FROM weft.requests WHERE id = e.request LIMIT 1) AS q"
-                      " WHERE job = $1 GROUP BY host, left(own, 5) ORDER BY host, left(own, 5)",
+    [QUERY_ORIGINS] =
+        "SELECT min(own), (SELECT name FROM weft.hosts WHERE id = host) FROM weft.entries e" OR_NO_PAGES ","
+        " LATERAL (SELECT url AS own, host FROM weft.requests WHERE id = e.request LIMIT 1) AS q"
+        " WHERE job = $1 AND first_page IS NULL GROUP BY host, left(own, 5) ORDER BY host, left(own, 5)",
     [QUERY_ROBOTS] = "SELECT (1000 * extract(epoch FROM now() - saved))::bigint, text FROM weft.robots"
                      " WHERE (job, origin) = ($1, $2)",
     [QUERY_CAUSES] = "SELECT outcome, cause, sum(count)::bigint FROM weft.tally WHERE job = $1 AND cause <> ''"
@@ -76,9 +81,10 @@ static const char *const queries[QUERY_COUNT] = {
                        "  OR $2 & 16 > 0 AND outcome = 'skipped' OR outcome = 'ok'"
                        "  AND ($2 & 2 > 0 AND path IS NULL OR $2 & 4 > 0 AND body IS NULL"
                        "   OR $2 & 8 > 0 AND path IS NOT NULL) ORDER BY request",
-    [QUERY_RECORDS] = SELECT_RECORDS("r.referrer") " FROM weft.records r WHERE job = $1 ORDER BY list, line, id",
+    [QUERY_RECORDS] = SELECT_RECORDS("r.referrer") " FROM" RECORDS
+                                                   " WHERE job = $1 ORDER BY list, line, coalesce(first_page, id), id",
     [QUERY_BROKEN_LINKS] = SELECT_RECORDS(
-        "way.url") " FROM weft.records r JOIN ("
+        "way.url") " FROM" RECORDS " JOIN ("
                    "  SELECT request AS target, 0 AS source, '' AS url FROM weft.pages WHERE job = $1 AND is_start"
                    "  UNION ALL SELECT (SELECT request FROM weft.pages WHERE id = l.target), p.request, p.url"
                    "  FROM weft.pages p, LATERAL (SELECT target FROM weft.links WHERE source = p.id AND steps > 0 "

@@ -52,8 +52,55 @@ BEGIN
     RETURN list_id;
 END $$;
 
+CREATE TYPE weft.next_page AS (after bigint, given text, url text, host text, data text, page bigint);
+
+-- A page that is fetched again may name another successor than before, which is then left out.
+CREATE FUNCTION weft.add_next_pages(the_job integer, pages weft.next_page[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    new_requests bigint[];
+    new_count bigint;
+BEGIN
+    PERFORM weft.add_hosts(the_job, ARRAY(SELECT host FROM unnest(pages)));
+    WITH requested AS (
+        INSERT INTO weft.requests (host, key, url, data)
+        SELECT (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, p.host)), weft.key_of(the_job, p.url), p.url,
+            p.data
+        FROM unnest(pages) p
+        WHERE (SELECT true FROM weft.entries WHERE page = p.page AND first_page = (
+            SELECT coalesce(first_page, id) FROM weft.entries WHERE request = p.after LIMIT 1)) IS NULL
+        ON CONFLICT (key) DO NOTHING RETURNING id, url
+    ), added AS (
+        INSERT INTO weft.entries (job, list, line, request, url, input, page, first_page)
+        SELECT the_job, e.list, e.line, p.request, p.given, e.input, p.page, coalesce(e.first_page, e.id)
+        FROM (SELECT *, (ids ->> url)::bigint AS request FROM unnest(pages),
+            (SELECT jsonb_object_agg(url, id) AS ids FROM requested) AS new) p,
+            LATERAL (SELECT * FROM weft.entries WHERE request = p.after OFFSET 0) e
+        WHERE p.request IS NOT NULL
+        RETURNING request)
+    SELECT count(*), coalesce(array_agg(DISTINCT request), '{}') INTO new_count, new_requests FROM added;
+    PERFORM weft.make_pending(the_job, new_requests), weft.count_rows(the_job, 0, '{}', 1, new_count);
+END $$;
+
+-- Gives new entries the later pages that the first row of their request has. Returns the entries for those.
+CREATE FUNCTION weft.copy_pages(entry_ids bigint[]) RETURNS bigint[] LANGUAGE plpgsql AS $$
+DECLARE
+    copies bigint[];
+BEGIN
+    WITH added AS (
+        INSERT INTO weft.entries (job, list, line, request, url, input, page, first_page)
+        SELECT own.job, own.list, own.line, later.request, later.url, own.input, later.page, own.id
+        FROM weft.entries own, LATERAL (
+            SELECT * FROM weft.entries WHERE first_page = (
+                SELECT min(id) FROM (SELECT id FROM weft.entries WHERE request = own.request OFFSET 0) AS equal)
+            ORDER BY page OFFSET 0) later
+        WHERE own.id = ANY (entry_ids) RETURNING id)
+    SELECT ARRAY(SELECT id FROM added) INTO copies;
+    RETURN copies;
+END $$;
+
 -- `list` is an index into `list_ids`, from 0.
-CREATE TYPE weft.new_row AS (list integer, line bigint, given text, input text, url text, host text, problem text);
+CREATE TYPE weft.new_row AS (list integer, line bigint, given text, input text, url text, host text, problem text,
+    data text, page bigint);
 
 -- The nth row of a pass with some content is the job's nth row with that content. Each pass keeps its own count, so
 -- several can be under way at once. Returns the new entries whose results are known already.
@@ -63,12 +110,15 @@ DECLARE
     other_passes text[] := ARRAY(SELECT pass::text FROM weft.workers WHERE job = the_job AND pass <> the_pass);
     new_requests bigint[];
     new_count bigint;
+    repeats bigint[];
+    copies bigint[];
     known bigint[];
 BEGIN
     PERFORM weft.add_hosts(the_job, ARRAY(SELECT host FROM unnest(new_rows)));
     WITH added AS (
-        INSERT INTO weft.requests (host, key, url)
-        SELECT (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, r.host)), weft.key_of(the_job, r.url), r.url
+        INSERT INTO weft.requests (host, key, url, data)
+        SELECT (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, r.host)), weft.key_of(the_job, r.url), r.url,
+            r.data
         FROM unnest(new_rows) r WHERE r.url IS NOT NULL
         ON CONFLICT (key) DO NOTHING RETURNING id)
     SELECT ARRAY(SELECT id FROM added) INTO new_requests;
@@ -96,6 +146,8 @@ BEGIN
     ), changes AS (
         SELECT id, max(line) AS line, max(times_met) AS times_met
         FROM (SELECT entry, line, NULL::bigint FROM matched WHERE has_moved
+            UNION ALL SELECT later.id, m.line, NULL FROM matched m, LATERAL (
+                SELECT id FROM weft.entries WHERE m.has_moved AND m.page > 0 AND first_page = m.entry OFFSET 0) later
             UNION ALL SELECT head, NULL, times_met FROM matched WHERE head IS NOT NULL) AS c (id, line, times_met)
         GROUP BY id
     ), changed AS (
@@ -104,13 +156,19 @@ BEGIN
             || jsonb_build_object(the_pass, c.times_met) END
         FROM changes c WHERE e.id = c.id
     ), added AS (
-        INSERT INTO weft.entries (job, list, line, request, url, input, problem, content, occurrence, met)
+        INSERT INTO weft.entries (job, list, line, request, url, input, problem, content, occurrence, met, page)
         SELECT the_job, list_id, line, request, given, input, problem, content, occurrence,
-            CASE WHEN occurrence = 1 THEN jsonb_build_object(the_pass, times_met) END
-        FROM matched WHERE entry IS NULL ORDER BY ordinality RETURNING id, request)
+            CASE WHEN occurrence = 1 THEN jsonb_build_object(the_pass, times_met) END, page
+        FROM matched WHERE entry IS NULL ORDER BY ordinality RETURNING id, request, page)
     SELECT count(*), array_agg(id) FILTER (
-        WHERE request = 0 OR (SELECT true FROM weft.answers a WHERE a.request = added.request))
-    INTO new_count, known FROM added;
+        WHERE request = 0 OR (SELECT true FROM weft.answers a WHERE a.request = added.request)),
+        array_agg(id) FILTER (WHERE page > 0 AND (SELECT true FROM weft.answers a WHERE a.request = added.request))
+    INTO new_count, known, repeats FROM added;
+    IF repeats IS NOT NULL THEN
+        copies := weft.copy_pages(repeats);
+        new_count := new_count + cardinality(copies);
+        known := known || ARRAY(SELECT id FROM weft.records WHERE id = ANY (copies) AND outcome <> 'pending');
+    END IF;
 
     -- Last, because no other worker can lease a host while it is being changed.
     PERFORM weft.make_pending(the_job, new_requests), weft.count_rows(the_job, 0, '{}', 1, new_count);
@@ -132,7 +190,7 @@ BEGIN
 END $$;
 
 CREATE TYPE weft.progress AS (request bigint, host text, url text, attempts integer, redirects integer,
-    spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean);
+    spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, chain text);
 
 CREATE FUNCTION weft.hand_on(the_job integer, moves weft.progress[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -146,7 +204,7 @@ BEGIN
         INSERT INTO weft.pending
         SELECT request, (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, m.host)),
             nextval('weft.positions') - (1::bigint << 62), first_hosts[ordinality], url, attempts, redirects, spent_ms,
-            left_origin, turned_to_get, from_public
+            left_origin, turned_to_get, from_public, chain
         FROM unnest(moves) WITH ORDINALITY m RETURNING host)
     SELECT ARRAY(SELECT host FROM added) INTO host_ids;
     PERFORM weft.note_work(the_job, host_ids);

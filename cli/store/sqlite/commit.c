@@ -82,6 +82,8 @@ static void apply(sqlite_store *self, const batch *changes)
     sql_add_links(self, changes->starts.items, changes->starts.count);
     sql_add_links(self, changes->links.items, changes->links.count);
     sql_add_results(self, changes->results.items, changes->results.count);
+    FOR_EACH (next, changes->next_pages)
+        sql_add_next_page(self, next);
     FOR_EACH (redirect, changes->redirects)
         sql_add_redirect(self, redirect);
     FOR_EACH (id, changes->postponed)

@@ -35,6 +35,13 @@ UPDATE pages SET roles = 1 WHERE depth = 0;
 CREATE INDEX pages_moved ON pages (depth) WHERE has_moved;
 CREATE INDEX pages_starts ON pages (request) WHERE roles & 1;
 
+-- A request's data is as in input/request_template.h. An entry for a later page names its row's own in `first_page`.
+ALTER TABLE entries ADD data TEXT;
+ALTER TABLE entries ADD page INTEGER;
+ALTER TABLE entries ADD first_page INTEGER;
+CREATE INDEX entries_by_page ON entries (first_page, page) WHERE first_page IS NOT NULL;
+ALTER TABLE answers ADD details TEXT;
+
 CREATE TABLE sites (origin TEXT PRIMARY KEY);
 
 CREATE TABLE timeline (time INTEGER PRIMARY KEY, finished INTEGER NOT NULL, failed INTEGER NOT NULL);

@@ -84,7 +84,7 @@ outlook sqlite_look(store *store, const look_query *query)
 }
 
 #define SELECT_PENDING(roles)                                                 \
-    "SELECT position, entries.id, entries.url, " roles " FROM pending"        \
+    "SELECT position, entries.id, entries.url, " roles ", data FROM pending"  \
     " CROSS JOIN entries ON entries.id = coalesce(pending.request, position)" \
     " WHERE pending.host = ? AND position > ? ORDER BY position"
 
@@ -100,7 +100,7 @@ static void claim_one(sqlite_store *self, claim *asked, size_t index, request_vi
                        .previous = asked->cursor.waiting,
                        .roles = (unsigned)sqlite3_column_int(next, 3)};
         asked->cursor.waiting = id.position;
-        visit(arg, index, id, sql_text(next, 2), NULL);
+        visit(arg, index, id, sql_text(next, 2), sql_text(next, 4), NULL);
     }
     sqlite3_reset(next);
 }

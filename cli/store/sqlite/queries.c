@@ -1,12 +1,17 @@
 /* Reading a job. What STORE_READ allows uses only what format 1 has. */
 #include "store/sqlite/sqlite.h"
 
+/* A natural join to these gives a table of format 1 the columns that it lacks, and leaves a later one as it is. */
+#define OR_NO_PAGES " NATURAL LEFT JOIN (SELECT NULL AS page, NULL AS first_page)"
+#define OR_NO_DETAILS " NATURAL LEFT JOIN (SELECT NULL AS details)"
+
 #define SELECT_RECORDS(referrer, rows)                                                                                \
     "SELECT e.id, coalesce(e.given, e.url), e.line, e.input, " referrer ","                                           \
     " iif(problem IS NULL, coalesce(outcome, 'pending'), 'invalid'), status, attempts, bytes, elapsed_ms,"            \
     " iif(final_url = '', coalesce(e.url, (SELECT url FROM entries WHERE id = e.repeats)), final_url), content_type," \
-    " iif(problem IS NULL, cause, " CAUSE_OF_PROBLEM "), coalesce(problem, error), path, sha256, body"                \
-    " FROM " rows " AS e LEFT JOIN answers ON answers.request = coalesce(e.repeats, e.id)"
+    " iif(problem IS NULL, cause, " CAUSE_OF_PROBLEM                                                                  \
+    "), coalesce(problem, error), path, sha256, body, details, e.page"                                                \
+    " FROM " rows " AS e LEFT JOIN answers ON answers.request = coalesce(e.repeats, e.id)" OR_NO_DETAILS
 
 /* Records are sorted before they are joined, to keep bodies out of the sort. A LIMIT makes SQLite keep that order. */
 static const char *const queries[QUERY_COUNT] = {
@@ -17,7 +22,8 @@ static const char *const queries[QUERY_COUNT] = {
     [QUERY_PAUSED_HOSTS] =
         "SELECT name, min(rest_ends - :now, rest) FROM hosts WHERE rest_ends > 0 AND rest_ends > :now",
     [QUERY_ORIGINS] = "SELECT url, (SELECT name FROM hosts WHERE id = host) FROM (SELECT min(url) AS url, host"
-                      " FROM entries NOT INDEXED WHERE url IS NOT NULL GROUP BY host, substr(url, 1, 5))",
+                      " FROM entries NOT INDEXED" OR_NO_PAGES
+                      " WHERE url IS NOT NULL AND first_page IS NULL GROUP BY host, substr(url, 1, 5))",
     [QUERY_ROBOTS] = "WITH own AS (SELECT * FROM robots WHERE origin = ?) SELECT :now - 1000 * saved, text FROM own",
     [QUERY_CAUSES] = "SELECT outcome, cause, count FROM tally WHERE cause <> '' AND count > 0 ORDER BY 3 DESC, 2",
     [QUERY_HOSTS] = "SELECT host, count(*) OVER (), count(*), sum(outcome = 'pending'), sum(outcome = 'ok'),"
@@ -41,11 +47,13 @@ static const char *const queries[QUERY_COUNT] = {
                        " WHERE ?1 & 1 AND outcome IN ('broken', 'unverified') OR ?1 & 16 AND outcome = 'skipped'"
                        " OR outcome = 'ok' AND (?1 & 2 AND path IS NULL OR ?1 & 4 AND typeof(body) = 'null'"
                        "  OR ?1 & 8 AND path IS NOT NULL)",
-    [QUERY_RECORDS] = SELECT_RECORDS("e.referrer", "(SELECT id, url, given, line, input, referrer, repeats, problem"
-                                                   " FROM entries ORDER BY list, line, id LIMIT -1)"),
+    [QUERY_RECORDS] = SELECT_RECORDS(
+        "e.referrer", "(SELECT id, url, given, line, input, referrer, repeats, problem, page"
+                      " FROM entries" OR_NO_PAGES " ORDER BY list, line, coalesce(first_page, id), id LIMIT -1)"),
     [QUERY_BROKEN_LINKS] = SELECT_RECORDS(
         "e.source_url",
-        "(SELECT entries.*, coalesce(page.url, '') AS source_url"
+        "(SELECT entries.id, entries.url, given, line, input, repeats, problem, NULL AS page,"
+        " coalesce(page.url, '') AS source_url"
         " FROM links JOIN pages AS dead ON dead.id = target JOIN answers ON answers.request = dead.request"
         " JOIN entries ON entries.id = dead.request LEFT JOIN pages AS page ON page.id = source"
         " WHERE (steps OR source = 0) AND outcome IN ('broken', 'unverified', 'invalid')"

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define SELECT_ROWS "SELECT arguments.rowid, url, given, line, input, referrer FROM arguments CROSS JOIN entries ON "
+#define SELECT_ROWS \
+    "SELECT arguments.rowid, url, given, line, input, referrer, page FROM arguments CROSS JOIN entries ON "
 
 /* Also finds out which of the requests ended at their own URL. */
 static void emit_rows(sqlite_store *self, const result_change *results, size_t count, bool *has_stayed)
@@ -20,7 +21,7 @@ static void emit_rows(sqlite_store *self, const result_change *results, size_t c
         if (url)
             has_stayed[index] = ending->final_url && strcmp(ending->final_url, url) == 0;
         self->sink.take(self->sink.arg, &(record){given ? given : url, sqlite3_column_int64(rows, 3), sql_text(rows, 4),
-                                                  ending, sql_text(rows, 5)});
+                                                  ending, sql_text(rows, 5), sqlite3_column_int64(rows, 6)});
         sql_tally(self, OUTCOME_PENDING, NULL, -1);
         sql_tally(self, ending->outcome, ending->cause, 1);
     }
@@ -34,13 +35,13 @@ static void record_some(sqlite_store *self, const result_change *results, size_t
     emit_rows(self, results, count, has_stayed);
     for (size_t i = 0; i < count; i++) {
         const result *ending = &results[i].ending;
-        sql_add_arguments(self, "itiiiittttttb", results[i].id.request, outcome_name(ending->outcome),
+        sql_add_arguments(self, "itiiiittttttbt", results[i].id.request, outcome_name(ending->outcome),
                           (int64_t)ending->status, (int64_t)ending->attempts, ending->bytes, ending->elapsed_ms,
                           has_stayed[i] ? "" : ending->final_url, ending->content_type, ending->cause, ending->error,
-                          ending->path, ending->sha256, ending->body, ending->body_size);
+                          ending->path, ending->sha256, ending->body, ending->body_size, ending->details);
     }
     sql_run_arguments(
-        self, "INSERT OR FAIL INTO answers SELECT a, b, nullif(c, 0), d, e, f, g, h, i, j, k, l, m FROM arguments");
+        self, "INSERT OR FAIL INTO answers SELECT a, b, nullif(c, 0), d, e, f, g, h, i, j, k, l, m, n FROM arguments");
 }
 
 void sql_record(sqlite_store *self, const result_change *results, size_t count)

@@ -35,7 +35,7 @@ static bool recognise(sqlite_store *self, const input_row *row, int64_t request,
     bool moved = sqlite3_column_int64(known, 1) == self->list && sqlite3_column_int64(known, 2) != row->line;
     sqlite3_reset(known);
     if (moved)
-        SQL_RUN(self, "UPDATE entries SET line = ? WHERE id = ?", "ii", row->line, id);
+        SQL_RUN(self, "UPDATE entries SET line = ?1 WHERE id = ?2 OR first_page = ?2", "ii", row->line, id);
     return true;
 }
 
@@ -54,12 +54,14 @@ static void add_repeat(sqlite_store *self, const input_row *row)
     if (recognise(self, row, request, digest, occurrence))
         return;
     int64_t id = SQL_INSERT(self,
-                            "INSERT INTO entries (given, list, line, input, repeats, problem, digest, occurrence, pass)"
-                            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                            "tiititiii", row->given, self->list, row->line, row->columns, request, row->problem, digest,
-                            occurrence, self->pass);
+                            "INSERT INTO entries (given, list, line, input, repeats, problem, digest, occurrence, pass,"
+                            " page) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
+                            "tiititiiii", row->given, self->list, row->line, row->columns, request, row->problem,
+                            digest, occurrence, self->pass, row->page);
     self->may_have_repeats |= request != 0;
     sql_emit(self, id, (record_sink){count_and_pass_on, self});
+    if (request && row->page)
+        sql_copy_pages(self, id, (record_sink){count_and_pass_on, self});
 }
 
 /* Makes requests of the rows whose URLs are new, and gives those their ids in `requests`. */
@@ -71,12 +73,13 @@ static void add_requests(sqlite_store *self, const row_change *rows, size_t coun
         if (!row->url)
             continue;
         requests[i].host = sql_host(self, row->host, HOST_READY);
-        sql_add_arguments(self, "ititit", first + (int64_t)i, row->url, requests[i].host,
-                          strcmp(row->given, row->url) ? row->given : NULL, row->line, row->columns);
+        sql_add_arguments(self, "itititti", first + (int64_t)i, row->url, requests[i].host,
+                          strcmp(row->given, row->url) ? row->given : NULL, row->line, row->columns, row->data,
+                          row->page);
     }
     SQL_RUN(self,
-            "INSERT OR IGNORE INTO entries (id, url, host, given, line, input, list, pass)"
-            " SELECT a, b, c, d, e, f, ?, ? FROM arguments",
+            "INSERT OR IGNORE INTO entries (id, url, host, given, line, input, data, page, list, pass)"
+            " SELECT a, b, c, d, e, f, g, nullif(h, 0), ?, ? FROM arguments",
             "ii", self->list, self->pass);
     self->arguments.count = 0;
     for (sqlite3_stmt *ids = sql_query(self, "SELECT id FROM entries WHERE id >= ?", "i", first); sql_next(self, ids);)

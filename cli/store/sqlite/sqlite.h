@@ -14,7 +14,7 @@ enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
     CACHED_HOSTS = 32768,  /* by their ids */
     MAX_ARGUMENT_ROWS = 256,
-    MAX_ARGUMENTS = 13,
+    MAX_ARGUMENTS = 14,
 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
@@ -117,7 +117,7 @@ static inline char *sql_text(sqlite3_stmt *statement, int column)
 /** The wall clock, as Unix time in milliseconds. */
 int64_t sql_now(void);
 
-/* arguments.c. The table `arguments` has the columns a to m, and rowids from 0. Whoever fills it empties it. A
+/* arguments.c. The table `arguments` has the columns a to n, and rowids from 0. Whoever fills it empties it. A
  * statement that changes many rows says OR FAIL or OR IGNORE, or SQLite would keep a journal to undo that statement
  * alone. */
 
@@ -155,6 +155,13 @@ void sql_record(sqlite_store *self, const result_change *results, size_t count);
 
 /** Makes the batch's changes to passes, lists and rows. */
 void sql_add_rows(sqlite_store *self, const batch *changes);
+
+/* next_pages.c */
+
+void sql_add_next_page(sqlite_store *self, const page_change *next);
+
+/** Gives a new entry that repeats a request the later pages of that, and `sink` their records. */
+void sql_copy_pages(sqlite_store *self, int64_t entry, record_sink sink);
 
 /* hosts.c */
 

@@ -106,7 +106,7 @@ void store_claim(store *store, claim *claims, size_t count, request_visitor *vis
                 continue;
             char url[80];
             (void)snprintf(url, sizeof url, "http://%s/%d/%d", held->name, (int)claims[i].host - 1, row);
-            visit(arg, i, (claim_id){.request = row, .host = claims[i].host}, url, NULL);
+            visit(arg, i, (claim_id){.request = row, .host = claims[i].host}, url, NULL, NULL);
             found++;
         }
     }
