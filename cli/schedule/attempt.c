@@ -118,9 +118,7 @@ static decision ask_policy(scheduler *self, request *current, const hop *step, c
         policy_answer(&self->rules, &at->history, &current->history, &current->progress.attempts, &summary, now);
     if (at->history.state == HOST_SET_ASIDE)
         host_explain(at, why_set_aside(self, &at->history, seen, made.pause));
-    /* Under the lock, so that the limits take effect in the order in which they were decided. */
-    if (made.concurrency)
-        weft_queue_set_key_concurrency(self->queue, at->name, made.concurrency == SIZE_MAX ? 0 : made.concurrency);
+    host_allow(self, at, made.concurrency);
     weft_mutex_unlock(&at->lock);
     if (made.pause)
         weft_queue_pause_key(self->queue, at->name, made.pause);

@@ -55,7 +55,7 @@ static void forget_oldest(scheduler *self)
         weft_queue_pause_key(self->queue, old->name, (weft_duration)(crawl_delay_of(old) * WEFT_SECOND));
         weft_queue_set_key_rate(self->queue, old->name, 0);
     }
-    if (old->history.quota.reset)
+    if (old->allowed)
         weft_queue_set_key_concurrency(self->queue, old->name, 0);
     for (size_t i = 0; i < COUNT_OF(old->origins); i++)
         robots_forget(self, &old->origins[i]);
@@ -110,6 +110,31 @@ void host_explain(host *aside, char *why)
         aside->why_set_aside = why;
 }
 
+static void set_concurrency(scheduler *self, const host *limited)
+{
+    bool is_narrower = limited->narrowed && (!limited->allowed || limited->narrowed < limited->allowed);
+    weft_queue_set_key_concurrency(self->queue, limited->name, is_narrower ? limited->narrowed : limited->allowed);
+}
+
+void host_allow(scheduler *self, host *limited, size_t concurrency)
+{
+    if (!concurrency)
+        return;
+    limited->allowed = concurrency == SIZE_MAX ? 0 : concurrency;
+    set_concurrency(self, limited);
+}
+
+/* Only the scheduler changes `narrowed`, so it reads that without the lock. */
+void host_narrow(scheduler *self, host *limited, size_t concurrency)
+{
+    if (limited->narrowed == concurrency)
+        return;
+    weft_mutex_lock(&limited->lock);
+    limited->narrowed = concurrency;
+    set_concurrency(self, limited);
+    weft_mutex_unlock(&limited->lock);
+}
+
 bool host_rest(scheduler *self, host *resting, weft_duration pause)
 {
     weft_mutex_lock(&resting->lock);
@@ -118,8 +143,7 @@ bool host_rest(scheduler *self, host *resting, weft_duration pause)
     bool is_gap = rate > 0 && (double)pause * rate <= WEFT_SECOND;
     decision made = policy_resume(&self->rules, &resting->history, pause, is_gap, weft_now());
     resting->noted_pause = resting->history.paused_until;
-    if (made.concurrency)
-        weft_queue_set_key_concurrency(self->queue, resting->name, made.concurrency);
+    host_allow(self, resting, made.concurrency);
     weft_mutex_unlock(&resting->lock);
     if (made.pause)
         weft_queue_pause_key(self->queue, resting->name, made.pause);

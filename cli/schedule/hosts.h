@@ -53,8 +53,9 @@ typedef struct host {
     table_link by_name;
 
     /* Shared with the attempts. */
-    weft_mutex lock; /**< Guards the next three. */
+    weft_mutex lock; /**< Guards the next five. */
     host_history history;
+    size_t allowed, narrowed; /**< Requests at once, by the policy and to save connections. 0 is no limit. */
     char *addresses;
     char *why_set_aside;
     atomic_bool blames_proxy;
@@ -97,6 +98,13 @@ void host_release(scheduler *self, host *used);
 
 /** A copy of its history. */
 host_history host_recall(host *asked);
+
+/** Tells the queue how many requests the policy allows, as in `decision`. Needs the lock, so that the limits take
+ * effect in the order in which they were decided. */
+void host_allow(scheduler *self, host *limited, size_t concurrency);
+
+/** Sets a further limit, or lifts it with 0. */
+void host_narrow(scheduler *self, host *limited, size_t concurrency);
 
 /** Takes a pause that an earlier run or another worker has noted. Returns whether it is kept. */
 bool host_rest(scheduler *self, host *resting, weft_duration pause);

@@ -71,6 +71,7 @@ struct scheduler {
     size_t stalled, stalled_before; /**< Hosts, in this tick and the one before. */
     bool may_lease;                 /**< The store may have a host without a holder. */
     bool has_free_slots;            /**< In this tick, and no --rate is the reason. */
+    int cpu_short_ticks;            /**< For so many more, the CPU counts as what limits the run. */
     double usual_backlog;
 
     /* robots_gate.c */

@@ -16,7 +16,9 @@ enum {
     STILL_TICKS = 25,     /* after which a host that uses no free slot is taken to be waiting: two seconds */
     MAX_KEPT = 4096,
     LEASES_AT_ONCE = 1024,
-    STRADDLERS = 4,      /* hosts that gain rows between two looks, if the list is sorted */
+    STRADDLERS = 4, /* hosts that gain rows between two looks, if the list is sorted */
+    CPU_MEMORY = 3, /* in ticks */
+    ROWS_PER_CONNECTION = 16,
     LEASES_FOR_NEWS = 2, /* beyond what is wanted, since new rows may have brought a long host */
 };
 
@@ -125,6 +127,7 @@ static void close_window(scheduler *self, host *leased)
 {
     window *open = &leased->window;
     leased->gets_no_more = false;
+    host_narrow(self, leased, 0);
     postpone(self, open);
     host_note_to_store(self, leased, true);
     move_to(self, leased, NULL);
@@ -199,6 +202,17 @@ void windows_ask(scheduler *self, exchange *question, bool has_news)
     }
 }
 
+/* A connection costs as much CPU as many requests. While the CPU is short and other hosts can fill the slots, a host
+ * with few rows therefore sends them one after the other. */
+static void narrow(scheduler *self, host *leased)
+{
+    const window *open = &leased->window;
+    if (!self->cpu_short_ticks || self->busy <= self->concurrency / 8 || open->has_more)
+        host_narrow(self, leased, 0);
+    else if (!leased->hops && open->out > 1)
+        host_narrow(self, leased, 1 + open->out / ROWS_PER_CONNECTION);
+}
+
 static void fill(scheduler *self, const claim *made, request_list *claimed)
 {
     host *leased = leased_host(self, made->host);
@@ -212,6 +226,7 @@ static void fill(scheduler *self, const claim *made, request_list *claimed)
     leased->window.cursor = made->cursor;
     leased->window.has_more = count == made->count;
     leased->window.is_claiming = false;
+    narrow(self, leased);
     window_review(self, leased);
     while ((each = request_list_pop(claimed)))
         dispatch_request(self, each);
@@ -272,7 +287,8 @@ void windows_tick(scheduler *self)
     weft_queue_get_counters(self->queue, &counters);
     size_t free_slots = less_by(self->concurrency, counters.running);
     size_t wanted = self->busy_wanted;
-    bool lacks_cpu = is_short_of_cpu();
+    self->cpu_short_ticks = is_short_of_cpu() ? CPU_MEMORY : self->cpu_short_ticks - (self->cpu_short_ticks > 0);
+    bool lacks_cpu = self->cpu_short_ticks;
     size_t least = lacks_cpu ? self->concurrency : 2 * self->concurrency;
     bool has_free_slots = free_slots > self->concurrency / 8 && !lacks_cpu;
     self->has_free_slots = has_free_slots && self->settings->rate == 0;
@@ -298,5 +314,6 @@ void window_tick(scheduler *self, host *each)
     if (open->has_more && open->out && policy_is_stalled(&history, weft_now()) &&
         ++self->stalled <= self->stalled_before)
         open->extra = SHARED_REACH / self->stalled_before;
+    narrow(self, each);
     window_review(self, each);
 }

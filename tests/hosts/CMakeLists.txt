@@ -1,4 +1,4 @@
-# The model has its own say(), http/client.h and store/store.h, and the linker takes the first definition.
+# The model has its own say(), run queue, http/client.h and store/store.h, and the linker takes the first definition.
 add_library(host_model OBJECT model/client.c model/job.c model/servers.c model/world.c)
 target_include_directories(host_model PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(host_model PUBLIC test_support weft_fetcher)

@@ -129,3 +129,15 @@ SINGLE_TEST(a_fast_name_passes_those_that_hang_on_its_address)
         EXPECT_EQ(web->servers[1].seen.ok, 500);
     }
 }
+
+SINGLE_TEST(short_hosts_get_one_connection_only_while_the_cpu_is_short)
+{
+    for (int seconds = 1; seconds <= 100; seconds += 99) {
+        EACH_WORLD (web, {.hosts = 60, .rows = 12, .latency = SECONDS(2)}) {
+            web->short_of_cpu = (period){0, SECONDS(seconds)};
+            run(web);
+            EXPECT_EQ(web->total.ok, 60 * 12);
+            EXPECT_EQ(web->took >= SECONDS(20), seconds == 100);
+        }
+    }
+}

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <weft/stats.h>
 
 #define COMMIT_TIME (3 * WEFT_MS)
 #define LONGEST_RUN (4 * 3600 * WEFT_SECOND)
@@ -226,4 +227,11 @@ void run(world *web)
         each->idle_connections = 0;
     }
     report(web);
+}
+
+size_t weft_get_queue_lengths(size_t *lengths, size_t n)
+{
+    EXPECT_EQ(n, 1);
+    *lengths = is_within(the_world->short_of_cpu, world_now()) ? 100 : 0;
+    return 1;
 }

@@ -112,7 +112,8 @@ typedef struct {
     server *servers;
 
     period offline, without_dns;
-    bool drops_packets;      /**< While offline, nothing fails at once. */
+    bool drops_packets; /**< While offline, nothing fails at once. */
+    period short_of_cpu;
     period frozen;           /**< The process is stopped. */
     int resolver_quota;      /**< Look-ups a second. */
     weft_duration interrupt; /**< A run is stopped after this long. */
