@@ -109,7 +109,8 @@ input_status input_next(input *in, input_row *row)
                        .host = in->url.host,
                        .problem = in->problem.length ? in->problem.data : in->url.problem,
                        .columns = in->columns.length ? in->columns.data : "{}",
-                       .data = in->url.text ? data : NULL};
+                       .data = in->url.text ? data : NULL,
+                       .name = in->url.text ? in->request.name.data : NULL};
     return INPUT_ROW;
 }
 

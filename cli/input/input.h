@@ -34,6 +34,8 @@ typedef struct {
     strview json;             /* --json; this and the next two are as in request_template.h */
     const char *data_column;  /* --data-column */
     text_list header_columns; /* --header-column: each is HEADER=NAME */
+    const char *file_name;    /* --name */
+    const char *checksum;     /* --checksum */
     input_wait *wait;         /* by default the thread blocks */
     void *wait_arg;
 } input_options;
@@ -47,6 +49,7 @@ typedef struct {
     const char *problem; /* why the row is invalid; otherwise NULL */
     const char *columns; /* the other columns as a compact JSON object, "{}" if there are none; never NULL */
     const char *data;    /* of its request, as in request_template.h; NULL if the URL is all */
+    const char *name;    /* of its file, which is in the data too; or NULL */
     int64_t page;        /* with --next, from 1; otherwise 0 */
 } input_row;
 

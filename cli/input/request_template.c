@@ -2,7 +2,9 @@
 
 #include "base/json.h"
 #include "base/secret.h"
+#include "input/file_columns.h"
 #include "input/json/row.h"
+#include "input/template.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -75,6 +77,20 @@ static const char *parse_json(request_template *pattern, strview text)
     return NULL;
 }
 
+static const char *parse_name(request_template *pattern, const char *text)
+{
+    url_template parsed = {0};
+    bool is_valid = !template_parse(&parsed, text) && is_utf8(strview_of(text));
+    for (const template_field *field = parsed.fields; is_valid && field < parsed.fields + parsed.count; field++)
+        APPEND(pattern->slots) = (request_slot){.kind = field->verbatim ? SLOT_PATH : SLOT_NAME,
+                                                .option = "--name",
+                                                .name = copy_of(field->name),
+                                                .before = field->before};
+    pattern->name_tail = parsed.tail;
+    template_free(&parsed);
+    return is_valid ? file_name_problem(text) : "--name needs a template such as '{label}/{id}.jpg'";
+}
+
 const char *request_template_parse(request_template *pattern, const input_options *options)
 {
     if (options->data_column)
@@ -91,7 +107,11 @@ const char *request_template_parse(request_template *pattern, const input_option
                            .before = header,
                            .is_secret = header_name_is_credential(header) || name_is_secret(strview_of(name))};
     }
-    return options->json.data ? parse_json(pattern, options->json) : NULL;
+    if (options->checksum)
+        APPEND(pattern->slots) =
+            (request_slot){.kind = SLOT_CHECKSUM, .option = "--checksum", .name = copy_of(options->checksum)};
+    const char *misuse = options->json.data ? parse_json(pattern, options->json) : NULL;
+    return !misuse && options->file_name ? parse_name(pattern, options->file_name) : misuse;
 }
 
 static void add_within_string(strbuf *body, const strbuf *value)
@@ -137,12 +157,45 @@ static void add_header(strbuf *headers, const request_slot *slot, strbuf *proble
     free(text);
 }
 
+static void add_to_name(strbuf *name, const request_slot *slot, strbuf *problem)
+{
+    char *text = text_of(slot->value.data);
+    strview value = strview_trim(strview_of(text));
+    if (!value.length)
+        strbuf_printf(problem, "there is no value of {%s} for --name", slot->name);
+    else if (slot->kind == SLOT_NAME && strchr(text, '/'))
+        strbuf_printf(problem, "the value of {%s} for --name has a slash; {+%s} would make folders of it", slot->name,
+                      slot->name);
+    strbuf_add(name, slot->before.data, slot->before.length);
+    strbuf_add(name, value.data, value.length);
+    free(text);
+}
+
+static void end_name(request_template *pattern, strbuf *problem)
+{
+    strbuf_add_string(&pattern->name, pattern->name_tail);
+    const char *misfit = file_name_problem(pattern->name.data);
+    if (misfit && !problem->length)
+        strbuf_add_string(problem, misfit);
+}
+
+static void take_checksum(strbuf *checksum, const request_slot *slot, strbuf *problem)
+{
+    char *text = text_of(slot->value.data);
+    if (!add_checksum(checksum, text))
+        strbuf_printf(problem, "the value of {%s} for --checksum is no MD5, SHA-1, SHA-256 or SHA-512 in hex",
+                      slot->name);
+    free(text);
+}
+
 const char *request_template_fill(request_template *pattern, strbuf *problem)
 {
-    if (!pattern->slots.count && !pattern->tail)
+    if (!pattern->slots.count && !pattern->tail && !pattern->name_tail)
         return NULL;
     strbuf body = {0};
     strbuf headers = {0};
+    strbuf checksum = {0};
+    strbuf_resize(&pattern->name, 0);
     bool is_json = pattern->tail;
     for (size_t i = 0; i < pattern->slots.count && !problem->length; i++) {
         const request_slot *slot = &pattern->slots.items[i];
@@ -156,9 +209,15 @@ const char *request_template_fill(request_template *pattern, strbuf *problem)
             add_within_string(&body, &slot->value);
         else if (slot->kind == SLOT_BODY)
             is_json = add_whole_body(&body, slot->value.data);
-        else
+        else if (slot->kind == SLOT_HEADER)
             add_header(&headers, slot, problem);
+        else if (slot->kind == SLOT_CHECKSUM)
+            take_checksum(&checksum, slot, problem);
+        else
+            add_to_name(&pattern->name, slot, problem);
     }
+    if (pattern->name_tail)
+        end_name(pattern, problem);
     if (pattern->tail)
         strbuf_add_string(&body, pattern->tail);
 
@@ -172,7 +231,12 @@ const char *request_template_fill(request_template *pattern, strbuf *problem)
         add_json_name(data, "headers");
         strbuf_printf(data, "%s]", headers.data);
     }
+    if (pattern->name_tail)
+        add_json_text(data, "name", pattern->name.data);
+    if (checksum.data)
+        add_json_text(data, "checksum", checksum.data);
     strbuf_add_string(data, "}");
+    strbuf_free(&checksum);
     strbuf_free(&body);
     strbuf_free(&headers);
     return problem->length ? NULL : data->data;
@@ -186,6 +250,7 @@ void request_template_free(request_template *pattern)
     }
     free(pattern->slots.items);
     strbuf_free(&pattern->data);
+    strbuf_free(&pattern->name);
     strbuf_free(&pattern->error);
     *pattern = (request_template){0};
 }

@@ -1,8 +1,10 @@
-/* What a row's columns add to its request: --json, --data-column and --header-column. The result is the request's data,
- * a JSON object that the job stores with it. Its members, each there only if it is needed:
+/* What a row's columns add to its request: --json, --data-column, --header-column, --name and --checksum. The result is
+ * the request's data, a JSON object that the job stores with it. Its members, each there only if it is needed:
  *
  *   body, type   the body, and its Content-Type if that is known
  *   headers      an array of "Name: value"
+ *   name         of the saved file
+ *   checksum     of that file, as hex digits in lower case
  *   page         of a page after the first; see http/paging.h */
 #ifndef WEFT_CLI_INPUT_REQUEST_TEMPLATE_H
 #define WEFT_CLI_INPUT_REQUEST_TEMPLATE_H
@@ -18,10 +20,13 @@ typedef struct {
         SLOT_IN_STRING, /**< Within one of its strings. */
         SLOT_BODY,
         SLOT_HEADER,
+        SLOT_NAME,
+        SLOT_PATH, /**< {+name} in --name, which may hold slashes. */
+        SLOT_CHECKSUM,
     } kind;
     const char *option; /**< For messages. */
     char *name;         /**< Of the column, as the user wrote it. */
-    strview before;     /**< The text of --json that leads up to it, or the header's name. */
+    strview before;     /**< The text of the template that leads up to it, or the header's name. */
     bool is_secret;     /**< Records show the column as "...". */
 
     size_t column; /**< For the reader to fill in, */
@@ -31,8 +36,9 @@ typedef struct {
 /** Zeroed adds nothing. */
 typedef struct {
     VECTOR(request_slot) slots;
-    const char *tail; /**< Of --json; NULL without it. */
-    strbuf data, error;
+    const char *tail;      /**< Of --json; NULL without it. */
+    const char *name_tail; /**< The same of --name. */
+    strbuf data, name, error;
 } request_template;
 
 /** `options` must outlive the template. Returns NULL, or what is wrong with them. */

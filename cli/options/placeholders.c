@@ -20,7 +20,7 @@ static const struct {
     [IN_HEADER] = {"--header", "every row is sent the same headers; --header-column gives each its own"},
     [IN_HOST_HEADER] = {"--host-header", "every row is sent the same headers"},
     [IN_USER_AGENT] = {"--user-agent", "every row is sent the same headers"},
-    [IN_SAVE] = {"--save", "all files go into one directory, and each record has its file's path"},
+    [IN_SAVE] = {"--save", "it is one directory, in which --name names the files"},
 };
 
 struct placeholders {

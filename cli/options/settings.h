@@ -66,7 +66,7 @@ typedef struct {
     bool check_outside, sitemaps, broken_links;
     preference robots;
 
-    const char *save, *output;
+    const char *save, *expected_types, *output;
     bool keep_body, skip_body;
     output_format format;
 

@@ -131,6 +131,9 @@ static const char *change_of_requests(const settings *before, const settings *no
         return "method or request body";
     if (!same_texts(&before->input.header_columns, &now->input.header_columns))
         return "--header-column";
+    if (!same_text(before->input.file_name, now->input.file_name) ||
+        !same_text(before->input.checksum, now->input.checksum))
+        return "--name or --checksum";
     return same_text(before->next, now->next) && same_text(before->cursor, now->cursor) ? NULL : "--next or --cursor";
 }
 
@@ -176,7 +179,8 @@ bool command_line_inherit(command_line *line, store *job)
     bool fits = command_line_apply(&earlier) && command_line_apply(line);
 
     const char *change = fits ? change_of_requests(&earlier.settings, &line->settings) : NULL;
-    if (fits && store_totals(job).rows > 0 && (is_other_kind || change)) {
+    totals rows = store_totals(job);
+    if (fits && (is_other_kind ? rows.rows > 0 : change && rows.rows > rows.by_outcome[OUTCOME_INVALID])) {
         const char *other = is_postgres_url(line->settings.db) ? "--job" : "--db";
         if (is_other_kind)
             say("the job was started by weft %s; choose another %s", was_crawl ? "crawl" : "fetch", other);

@@ -9,7 +9,7 @@
 enum {
     FETCH = COMMAND_FETCH,
     CRAWLS = COMMAND_CRAWL | COMMAND_WORK | COMMAND_RETRY,
-    RUNS = COMMAND_FETCH | CRAWLS,
+    RUNS = COMMAND_FETCH | COMMAND_REFRESH | CRAWLS,
     WRITES = RUNS | COMMAND_EXPORT,
     JOBS = WRITES | COMMAND_STATUS,
     STORED = OPTION_STORED,
@@ -157,6 +157,12 @@ const option_spec option_table[] = {
 
     {"save", 0, "DIR", parse_text, AT(save), RUNS, STORED | OFF | OPTION_PATH, NULL,
      "Bodies", "save each ok body as a file, and record its path and SHA-256"},
+    {"name", 0, "TEMPLATE", parse_line, AT(input.file_name), FETCH, STORED, NULL,
+     "Bodies", "name saved files and their folders from columns: '{label}/{id}.jpg'"},
+    {"checksum", 0, "COLUMN", parse_line, AT(input.checksum), FETCH, STORED, NULL,
+     "Bodies", "save a file only if it has this MD5, SHA-1, SHA-256 or SHA-512"},
+    {"expect-type", 0, "TYPES", parse_media_types, AT(expected_types), RUNS & ~COMMAND_CRAWL, STORED | OFF | OPTION_COMMAS, NULL,
+     "Bodies", "save a file only if it has such a Content-Type: 'image/*'"},
     {"body", 0, NULL, parse_flag, AT(keep_body), RUNS, STORED, NULL,
      "Bodies", "keep each body in the database and in its record"},
     {"skip-body", 0, NULL, parse_flag, AT(skip_body), RUNS, STORED, NULL,
@@ -172,6 +178,7 @@ static const struct {
     {COMMAND_CRAWL, "crawl", "URL...", "fetch these pages, and follow their links"},
     {COMMAND_WORK, "work", "--db JOB", "join or resume a stored job"},
     {COMMAND_RETRY, "retry", "--db JOB", "fetch a job's failures again, and rows that lack a file or a body"},
+    {COMMAND_REFRESH, "refresh", "--db JOB", "ask again for the ok rows, and fetch what has changed or is missing"},
     {COMMAND_STATUS, "status", "--db JOB", "show a job's progress, by host and by error"},
     {COMMAND_EXPORT, "export", "--db JOB", "print every row of a job, in input order"},
     {COMMAND_PROCS, "procs", "", "show the CPU quota, and whether it is throttling"},
@@ -249,7 +256,7 @@ void print_help(FILE *out, command which)
     fputs("Usage:\n", out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (!which || commands[i].which == which)
-            fprintf(out, "  weft %-6s %-21s %s\n", commands[i].name, commands[i].operands, commands[i].purpose);
+            fprintf(out, "  weft %-7s %-21s %s\n", commands[i].name, commands[i].operands, commands[i].purpose);
     if (which)
         print_options(out, which);
     else

@@ -12,6 +12,7 @@ typedef enum {
     COMMAND_EXPORT = 1 << 4,
     COMMAND_PROCS = 1 << 5,
     COMMAND_CRAWL = 1 << 6,
+    COMMAND_REFRESH = 1 << 7,
 } command;
 
 /** Those that make a job, and store their options with it. */

@@ -234,6 +234,22 @@ const char *parse_header_names(void *field, strview value)
     return value.length && !value.data[strspn(value.data, TOKEN ", ")] ? NULL : "the names of headers, or *";
 }
 
+const char *parse_media_types(void *field, strview value)
+{
+    *(const char **)field = value.data;
+    for (const char *at = value.data;; at++) {
+        at += strspn(at, " ");
+        size_t type = strspn(at, TOKEN);
+        size_t subtype = type && at[type] == '/' ? strspn(at + type + 1, TOKEN) : 0;
+        if (subtype)
+            at += type + 1 + subtype + strspn(at + type + 1 + subtype, " ");
+        if (!subtype || (*at && *at != ','))
+            return "media types such as 'image/*,application/pdf'";
+        if (!*at)
+            return NULL;
+    }
+}
+
 /* As in RFC 6901. */
 static bool is_json_pointer(const char *text)
 {

@@ -26,6 +26,7 @@ value_parser parse_header;        /* text_list */
 value_parser parse_host_header;   /* text_list */
 value_parser parse_header_column; /* text_list */
 value_parser parse_header_names;  /* text_list */
+value_parser parse_media_types;   /* const char * */
 value_parser parse_next;          /* const char * */
 value_parser parse_cursor;        /* const char * */
 value_parser parse_resolve;       /* text_list */

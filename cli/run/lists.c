@@ -166,6 +166,7 @@ static bool read_url(list_reader *reader, const text_list *sources, size_t index
     request_template_parse(&pattern, &reader->settings->input);
     input_row row = {(int64_t)index + 1, given, url.text, url.host, url.problem, .columns = "{}"};
     row.data = row.url ? request_template_fill(&pattern, &problem) : NULL;
+    row.name = pattern.name.data;
     if (problem.length)
         row = (input_row){row.line, given, .problem = problem.data, .columns = "{}"};
     bool go_on = add_row(reader, &row);
