@@ -21,6 +21,7 @@ enum {
 
 typedef struct {
     weft_timer *ticker, *rest;
+    weft_time committed; /* when changes last went to the writer */
     bool is_due, has_rested, has_news;
     bool saw_the_end; /* the latest exchange found the job finished */
 } loop;
@@ -163,6 +164,14 @@ static bool wants_exchange(const scheduler *self, const loop *state)
            (!batch_is_empty(self->changes) && (!self->requests || self->crawler));
 }
 
+/* A commit writes much the same pages however little it holds. So an exchange that is only needed for more work takes
+ * no changes along, unless a crawl or another worker may be waiting for them. */
+static bool may_keep_changes(const scheduler *self, const loop *state)
+{
+    return self->queued && !self->is_stopping && !self->crawler && !self->is_shared && !state->is_due &&
+           !batch_is_full(self->changes) && weft_now() - state->committed < TICK - REST;
+}
+
 static void ask(scheduler *self, loop *state)
 {
     exchange *question = allocate(sizeof *question);
@@ -171,12 +180,17 @@ static void ask(scheduler *self, loop *state)
     robots_ask(self, question);
     if (self->crawler)
         batch_admit(self->changes, (crawl_limits){self->settings->max_depth, self->settings->max_pages});
-    question->changes = self->changes;
-    self->changes = store_new_batch(self->store);
+    question->changes = store_new_batch(self->store);
+    if (!may_keep_changes(self, state)) {
+        batch *empty = question->changes;
+        question->changes = self->changes;
+        self->changes = empty;
+        state->committed = weft_now();
+    }
     question->looks = !self->is_stopping;
     question->rate_share = self->is_shared && self->settings->rate > 0 ? self->outlook.rate_share : NO_RATE;
     self->is_asking = true;
-    *state = (loop){.ticker = state->ticker, .rest = state->rest};
+    *state = (loop){.ticker = state->ticker, .rest = state->rest, .committed = state->committed};
     weft_timer_reset(state->rest, REST);
     weft_chan_send(NULL, self->channels.questions, &question);
 }
@@ -192,7 +206,7 @@ static void take_answer(scheduler *self, loop *state, exchange *answer)
         weft_queue_set_rate(self->queue, self->settings->rate * (self->outlook.rate_share + LEAST_SHARE));
     state->saw_the_end = answer->outlook.finished && !answer->is_reading;
     /* A tick that came meanwhile would leave a distant database no time between commits. */
-    state->is_due = false;
+    state->is_due &= batch_is_empty(answer->changes) && !self->is_shared;
     notice_stop(self);
     windows_take(self, answer);
     robots_take(self, answer);

@@ -68,7 +68,7 @@ static void commit_links_ahead(store *store, batch *rest)
 {
     size_t part = store->backend->full_batch;
     while (rest->links.count >= 2 * part && !weft_ctx_err(store->patience)) {
-        batch ahead = {.links = {.items = rest->links.items, .count = part}};
+        batch ahead = {.links = {.items = rest->links.items, .count = part}, .count = part};
         store->backend->commit(store, &ahead, (record_sink){ignore_record, NULL});
         rest->links.items += part;
         rest->links.count -= part;

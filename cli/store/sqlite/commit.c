@@ -101,6 +101,8 @@ static void apply(sqlite_store *self, const batch *changes)
 
 void sqlite_commit(store *store, const batch *changes, record_sink sink)
 {
+    if (batch_is_empty(changes))
+        return;
     sqlite_store *self = sql_enter(store);
     int64_t positions = self->positions;
     self->sink = sink;
