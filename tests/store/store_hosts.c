@@ -208,7 +208,8 @@ POSTGRES_TEST(a_request_is_handed_on_ahead_of_the_others)
     look(9);
     claim_from("a", 9);
     claim_from("b", 1);
-    batch_hand_on(changes, id_of("a/1"), "b", &(request_progress){"b/moved", 2, 3, WEFT_SECOND, true, false, true});
+    batch_hand_on(changes, id_of("a/1"), "b",
+                  &(request_progress){"b/moved", 2, 3, WEFT_SECOND, .left_origin = true, .from_public = true});
     commit();
     EXPECT_STR(look(9), "+b");
     EXPECT_STR(claim_from("b", 9), "a/1 b/2");
