@@ -8,6 +8,8 @@ target_compile_options(weft_objects PRIVATE -fno-strict-aliasing -fno-plt -fno-s
 set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 set_source_files_properties(os/spawn.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+# share/weft-gdb.py reads the types and variables of these, so they keep them in every kind of build.
+set_source_files_properties(sched/fiber.c sched/park.c sched/stack.c PROPERTIES COMPILE_OPTIONS -g2)
 
 add_library(weft_shared SHARED $<TARGET_OBJECTS:weft_objects>)
 add_library(weft_static STATIC $<TARGET_OBJECTS:weft_objects>)

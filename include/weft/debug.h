@@ -20,8 +20,21 @@ WEFT_API int weft_dump(int fd);
 /** Makes the signal `number` write that dump to standard error; 0 undoes this. Never waits. Returns 0 or -EINVAL. */
 WEFT_API int weft_dump_on_signal(int number);
 
-/** Writes the fibers' stacks as a profile for `pprof`. Returns 0 or -errno. */
+/** Writes the `limit` longest of the waits that have lasted 100 ms or more, grouped as in a dump, as a JSON array.
+ *  Returns 0 or -errno. */
+WEFT_API int weft_write_longest_waits(int fd, size_t limit);
+
+/** Writes the fibers' stacks as a profile for `pprof`, with files and lines for code that was built with -g.
+ *  Returns 0 or -errno. */
 WEFT_API int weft_write_profile(int fd);
+
+/** Starts adding up the time that fibers and threads wait in weft, by call site. Waits are slower meanwhile.
+ *  Never waits. Returns 0, -ENOMEM, -EBUSY if it has been started already, or -ENOTSUP in a simulation. */
+WEFT_API int weft_wait_profile_start(void);
+
+/** Stops, and writes that as a profile for `pprof`. A wait counts with its part between the start and the stop, even
+ *  if it goes on. Returns 0, -errno, or -EINVAL if it was not started. */
+WEFT_API int weft_wait_profile_stop(int fd);
 
 /** Starts recording which fiber runs on which processor, up to a million turns. Switches are slower meanwhile.
  *  Never waits. Returns 0, -ENOMEM, or -EBUSY if it has been started already. */

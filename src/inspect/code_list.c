@@ -19,18 +19,16 @@ const weft__code_list *weft__code_list_of(weft__code_lists *lists, const uintptr
     weft__code_list *made = malloc(sizeof *made + count * sizeof *at);
     if (!made)
         return NULL;
-    *made = (weft__code_list){*bucket, ++lists->count, count};
+    *made = (weft__code_list){*bucket, lists->newest, ++lists->count, count};
     memcpy(made->at, at, count * sizeof *at);
-    return *bucket = made;
+    return *bucket = lists->newest = made;
 }
 
 void weft__code_lists_free(weft__code_lists *lists)
 {
-    for (size_t i = 0; lists->buckets && i < BUCKETS; i++) {
-        for (weft__code_list *each = lists->buckets[i], *next; each; each = next) {
-            next = each->next;
-            free(each);
-        }
+    for (weft__code_list *each = lists->newest, *older; each; each = older) {
+        older = each->older;
+        free(each);
     }
     free(lists->buckets);
 }

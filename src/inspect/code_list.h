@@ -7,14 +7,15 @@
 
 typedef struct weft__code_list {
     struct weft__code_list *next; /* in its bucket */
-    size_t number;                /* from 1, in the order of arrival */
+    struct weft__code_list *older;
+    size_t number; /* from 1, in the order of arrival */
     size_t count;
     uintptr_t at[];
 } weft__code_list;
 
 /* Zeroed is empty. */
 typedef struct weft__code_lists {
-    weft__code_list **buckets;
+    weft__code_list **buckets, *newest;
     size_t count;
 } weft__code_lists;
 

@@ -64,9 +64,13 @@ static void note_wait(weft__glimpse *seen, const weft__waiter *waiter, const wef
 {
     weft__waiter read;
     seen->sighting.activity = WEFT__RUNNABLE;
-    if (!copy_from_stack(&read, waiter, sizeof read, copy) || read.claimed || !read.purpose.reason ||
+    if (!copy_from_stack(&read, waiter, sizeof read, copy) || !read.purpose.reason ||
         (unsigned)read.purpose.reason >= WEFT__REASONS)
         return;
+    if (read.claimed) {
+        seen->sighting.woken_from = read.purpose.reason;
+        return;
+    }
     seen->sighting.activity = WEFT__WAITING;
     seen->sighting.reason = read.purpose.reason;
     seen->sighting.object = read.purpose.object;

@@ -116,7 +116,9 @@ weft__bunch *weft__snapshot_bunch(weft__snapshot *snapshot,
     qsort_r(snapshot->sightings, snapshot->count, sizeof *snapshot->sightings, compare_sightings, &(ordering){compare});
     for (const weft__sighting *each = snapshot->sightings; each < snapshot->sightings + snapshot->count; each++) {
         if (!*count || compare(each - 1, each) != 0)
-            bunches[(*count)++] = (weft__bunch){.first = each};
+            bunches[(*count)++] = (weft__bunch){.first = each, .longest = each};
+        if (each->waited > bunches[*count - 1].longest->waited)
+            bunches[*count - 1].longest = each;
         bunches[*count - 1].sightings++;
         bunches[*count - 1].total += each->count;
     }

@@ -29,6 +29,7 @@ typedef struct weft__sighting {
     const weft__code_list *stack;
     const weft__fiber *fiber; /* only to compare */
     weft__identity identity;
+    weft__reason woken_from; /* if its wait has ended, and it has yet to run */
 
     /* While it waits or is blocked. */
     weft__reason reason;
@@ -69,7 +70,7 @@ void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__
 
 /* Neighbours that compare equal. */
 typedef struct weft__bunch {
-    const weft__sighting *first;
+    const weft__sighting *first, *longest; /* the latter by `waited` */
     size_t sightings, total;
 } weft__bunch;
 

@@ -6,7 +6,7 @@
 
 enum { NAMED_MEMBERS = 8 };
 
-static int compare_alike(const weft__sighting *a, const weft__sighting *b)
+int weft__compare_alike(const weft__sighting *a, const weft__sighting *b)
 {
     WEFT__COMPARE_BY(a, b, activity);
     WEFT__COMPARE_BY(a, b, reason);
@@ -20,12 +20,8 @@ static int compare_alike(const weft__sighting *a, const weft__sighting *b)
 
 static void print_waiting_time(weft__text *text, const weft__bunch *bunch)
 {
-    weft_duration longest = 0;
-    for (size_t i = 0; i < bunch->sightings; i++)
-        if (bunch->first[i].waited > longest)
-            longest = bunch->first[i].waited;
     weft__print(text, bunch->total > 1 ? ", for up to " : ", for ");
-    weft__print_duration(text, longest);
+    weft__print_duration(text, bunch->longest->waited);
 }
 
 static void print_members(weft__text *text, const weft__bunch *bunch)
@@ -74,7 +70,7 @@ static void print_bunch(weft__text *text, weft__code_map *map, const weft__bunch
 void weft__print_stacks(weft__text *text, weft__snapshot *snapshot)
 {
     size_t count;
-    weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_alike, &count);
+    weft__bunch *bunches = weft__snapshot_bunch(snapshot, weft__compare_alike, &count);
     text->out_of_memory |= !bunches;
     for (size_t i = 0; bunches && i < count; i++)
         print_bunch(text, snapshot->map, &bunches[i]);

@@ -8,4 +8,7 @@
 /* Each bunch of equal sightings, with its stack. */
 void weft__print_stacks(weft__text *text, weft__snapshot *snapshot);
 
+/* Equal for those that a listing groups. */
+int weft__compare_alike(const weft__sighting *a, const weft__sighting *b);
+
 #endif

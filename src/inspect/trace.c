@@ -41,7 +41,7 @@ void weft__trace_turn_begins(weft__thread *thread)
     weft__proc *proc = thread->proc;
     weft__spin_lock(&proc->queue.lock);
     /* In this order: a stop clears `tracing` before it changes the state. */
-    if (state != STOPPING && weft__sched.tracing && weft__has_proc(thread))
+    if (state != STOPPING && weft__sched.tracing & WEFT__TRACE_TURNS && weft__has_proc(thread))
         open_since[proc - weft__procs] = weft__clock();
     weft__spin_unlock(&proc->queue.lock);
 }
@@ -92,7 +92,7 @@ int weft_trace_start(void)
     }
     trace->began = weft__clock();
     weft__dependants++;
-    weft__sched.tracing = true;
+    weft__sched.tracing |= WEFT__TRACE_TURNS;
     mark_all(true);
     state = ON;
     return 0;
@@ -150,7 +150,7 @@ int weft_trace_stop(int fd)
     if (!atomic_compare_exchange_strong(&state, &on, STOPPING))
         return -EINVAL;
     mark_all(false);
-    weft__sched.tracing = false;
+    weft__sched.tracing &= (uint8_t)~WEFT__TRACE_TURNS;
     int err = write_trace(fd);
     weft__unmap(trace, sizeof *trace);
     weft__dependants--;

@@ -51,6 +51,13 @@ const char *weft__noun(weft__reason reason)
     return words[reason].noun;
 }
 
+void weft__print_reason(weft__text *text, weft__reason reason)
+{
+    weft__print(text, "%s", words[reason].purpose);
+    if (words[reason].noun)
+        weft__print(text, " a %s", words[reason].noun);
+}
+
 const char *weft__complaint(weft__reason reason)
 {
     return words[reason].complaint;

@@ -23,6 +23,9 @@ void weft__print_who(weft__text *text, const weft__sighting *sighting);
 /* "5 fibers wait to send on the channel made in crawl()", "1 fiber is running", and so on. */
 void weft__print_activity(weft__text *text, weft__code_map *map, const weft__bunch *bunch);
 
+/* "to lock a mutex". */
+void weft__print_reason(weft__text *text, weft__reason reason);
+
 /* ", and none receives": what those who wait for this reason are missing. */
 const char *weft__complaint(weft__reason reason);
 

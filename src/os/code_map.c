@@ -11,8 +11,8 @@
 enum { MAX_FILES = 1024, MEMO_SIZE = 1021 };
 
 typedef struct loaded_file {
-    const char *path; /* "" for the program */
-    uintptr_t bias, start, end;
+    weft__code_segment code;
+    uintptr_t start, end;
     const uint8_t *frame_index;
     bool opened;
     char *image; /* the file on disk, since symbol tables are not loaded */
@@ -38,15 +38,17 @@ static int add_file(struct dl_phdr_info *info, size_t size, void *arg)
     (void)size;
     weft__code_map *map = arg;
     loaded_file *file = &map->files[map->count];
-    *file = (loaded_file){.path = info->dlpi_name, .bias = info->dlpi_addr, .start = UINTPTR_MAX};
+    *file = (loaded_file){.code = {.path = info->dlpi_name, .bias = info->dlpi_addr}, .start = UINTPTR_MAX};
     for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
-        uintptr_t start = file->bias + segment->p_vaddr;
+        uintptr_t start = file->code.bias + segment->p_vaddr;
         if (segment->p_type == PT_GNU_EH_FRAME)
             file->frame_index = (const uint8_t *)start; /* NOLINT(performance-no-int-to-ptr) */
         if (segment->p_type == PT_LOAD) {
             file->start = start < file->start ? start : file->start;
             file->end = start + segment->p_memsz;
         }
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X && !file->code.end)
+            file->code = (weft__code_segment){info->dlpi_name, start, file->end, segment->p_offset, info->dlpi_addr};
     }
     return ++map->count == MAX_FILES;
 }
@@ -67,6 +69,11 @@ void weft__code_map_close(weft__code_map *map)
         if (map->files[i].image)
             weft__unmap(map->files[i].image, map->files[i].size);
     weft__unmap(map, sizeof *map);
+}
+
+const weft__code_segment *weft__code_of_file(const weft__code_map *map, size_t index)
+{
+    return index < map->count ? &map->files[index].code : NULL;
 }
 
 static loaded_file *file_at(weft__code_map *map, uintptr_t address)
@@ -92,7 +99,7 @@ weft__frame_rule weft__rule_at(weft__code_map *map, uintptr_t address)
 static void open_image(loaded_file *file)
 {
     file->opened = true;
-    int fd = open(file->path[0] ? file->path : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    int fd = open(file->code.path[0] ? file->code.path : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return;
     struct stat status;
@@ -108,6 +115,31 @@ static void open_image(loaded_file *file)
 static const void *part_of(const loaded_file *file, size_t offset, size_t size)
 {
     return offset <= file->size && size <= file->size - offset ? file->image + offset : NULL;
+}
+
+/* NULL unless the file can be read, and has its table of sections. */
+static const Elf64_Shdr *sections_of(loaded_file *file, const Elf64_Ehdr **header)
+{
+    if (!file->opened)
+        open_image(file);
+    *header = part_of(file, 0, sizeof **header);
+    if (!*header || memcmp((*header)->e_ident, ELFMAG, SELFMAG) != 0 || (*header)->e_shoff % 8)
+        return NULL;
+    return part_of(file, (*header)->e_shoff, (*header)->e_shnum * sizeof(Elf64_Shdr));
+}
+
+weft__section weft__section_at(weft__code_map *map, uintptr_t address, const char *name)
+{
+    loaded_file *file = file_at(map, address);
+    const Elf64_Ehdr *header = NULL;
+    const Elf64_Shdr *sections = file ? sections_of(file, &header) : NULL;
+    for (size_t i = 0; sections && i < header->e_shnum && header->e_shstrndx < header->e_shnum; i++) {
+        const char *own = part_of(file, sections[header->e_shstrndx].sh_offset + sections[i].sh_name, strlen(name) + 1);
+        const uint8_t *data = part_of(file, sections[i].sh_offset, sections[i].sh_size);
+        if (own && data && memcmp(own, name, strlen(name) + 1) == 0 && !(sections[i].sh_flags & SHF_COMPRESSED))
+            return (weft__section){data, sections[i].sh_size};
+    }
+    return (weft__section){0};
 }
 
 static void search_table(const loaded_file *file, const Elf64_Shdr *table, const Elf64_Shdr *strings,
@@ -133,14 +165,10 @@ static void search_table(const loaded_file *file, const Elf64_Shdr *table, const
 
 static weft__symbol look_up(loaded_file *file, uintptr_t address)
 {
-    weft__symbol found = {.file = file->path[0] ? file->path : program_invocation_name,
-                          .file_address = address - file->bias};
-    if (!file->opened)
-        open_image(file);
-    const Elf64_Ehdr *header = part_of(file, 0, sizeof *header);
-    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_shoff % 8)
-        return found;
-    const Elf64_Shdr *sections = part_of(file, header->e_shoff, header->e_shnum * sizeof *sections);
+    weft__symbol found = {.file = file->code.path[0] ? file->code.path : program_invocation_name,
+                          .file_address = address - file->code.bias};
+    const Elf64_Ehdr *header;
+    const Elf64_Shdr *sections = sections_of(file, &header);
     for (size_t i = 0; sections && i < header->e_shnum && !found.name; i++)
         if ((sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM) &&
             sections[i].sh_link < header->e_shnum)

@@ -20,12 +20,30 @@ typedef struct weft__symbol {
     uintptr_t file_address;
 } weft__symbol;
 
+/* Where a file's instructions lie in memory, and their offset in the file. */
+typedef struct weft__code_segment {
+    const char *path; /* "" for the program */
+    uintptr_t start, end, offset;
+    uintptr_t bias; /* what loading added to the file's addresses */
+} weft__code_segment;
+
+typedef struct weft__section {
+    const uint8_t *data;
+    size_t size;
+} weft__section;
+
 /* NULL without memory. */
 weft__code_map *weft__code_map_open(void);
 void weft__code_map_close(weft__code_map *map);
 
 /* The function or static variable at `address`. */
 weft__symbol weft__symbol_at(weft__code_map *map, uintptr_t address);
+
+/* The program has index 0. NULL past the last file. */
+const weft__code_segment *weft__code_of_file(const weft__code_map *map, size_t index);
+
+/* A section of the file that is loaded at `address`, until the map is closed. Empty if it is missing or compressed. */
+weft__section weft__section_at(weft__code_map *map, uintptr_t address, const char *name);
 
 /* The rule for the frame that is executing `address`. */
 weft__frame_rule weft__rule_at(weft__code_map *map, uintptr_t address);

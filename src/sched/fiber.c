@@ -1,5 +1,6 @@
 /* The fast path: a fiber that stops picks the next one from its processor's queue and switches straight to it.
  * For anything else it switches home (schedule.c). */
+#include "os/clock.h"
 #include "sched/observer.h"
 #include "sched/overflow.h"
 #include "sched/sched.h"
@@ -189,13 +190,21 @@ WEFT__INLINE weft__fiber *cached_fiber_for(weft__thread *thread, const weft__tas
     return fiber;
 }
 
+static WEFT__NOINLINE void end_traced_turn(weft__thread *thread)
+{
+    if (!thread->simulation) /* the coarse clock is too rough for a profile of waits */
+        weft__load_relaxed(&thread->fiber)->waiting_since = weft__clock();
+    if (weft__has_proc(thread))
+        weft__trace_turn_ends(thread->proc);
+}
+
 /* Ends a turn, with the queue locked. False if the thread must go home before the next. */
 WEFT__INLINE bool end_turn(weft__thread *thread)
 {
     if (weft__likely(weft__next_turn(thread) && weft__has_proc(thread)))
         return true;
-    if (weft__load_relaxed(&weft__sched.tracing) && weft__has_proc(thread))
-        weft__trace_turn_ends(thread->proc);
+    if (weft__load_relaxed(&weft__sched.tracing))
+        end_traced_turn(thread);
     return false;
 }
 
@@ -370,8 +379,10 @@ void weft__run_from_home(weft__thread *thread, weft__fiber *fiber)
     for (unsigned attempt = 0; !is_free(fiber);)
         weft__back_off(&attempt);
     weft__add_relaxed(&thread->turns, 1);
-    if (weft__load_relaxed(&weft__sched.tracing))
+    if (weft__load_relaxed(&weft__sched.tracing)) {
+        weft__count_fiber_wait(thread, fiber);
         weft__trace_turn_begins(thread);
+    }
     if (has_yet_to_meet_cxx(thread))
         meet_cxx(thread);
     _Atomic bool home_in_use;

@@ -2,6 +2,7 @@
 #ifndef WEFT_SCHED_OBSERVER_H
 #define WEFT_SCHED_OBSERVER_H
 
+#include "sched/park.h"
 #include "sched/sched.h"
 #include <weft/stats.h>
 
@@ -23,5 +24,10 @@ bool weft__review_lock_waits(weft_time now);
 /* While `tracing` is set, inside the runtime. The second needs the lock of the processor's queue. */
 void weft__trace_turn_begins(weft__thread *thread);
 void weft__trace_turn_ends(weft__proc *proc);
+
+/* While `tracing` is set, inside the runtime: for a fiber that is about to run, and for a sleeper that is still listed.
+ */
+void weft__count_fiber_wait(const weft__thread *thread, weft__fiber *fiber);
+void weft__count_sleeper_wait(weft__sleeper *sleeper);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sched/park.h"
 #include "os/clock.h"
 #include "sched/monitor.h"
+#include "sched/observer.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include <unistd.h>
@@ -57,6 +58,8 @@ void weft__sleeper_add(weft__sleeper *sleeper)
 void weft__sleeper_remove(weft__sleeper *sleeper)
 {
     weft__spin_lock(&weft__sleepers.lock);
+    if (weft__load_relaxed(&weft__sched.tracing))
+        weft__count_sleeper_wait(sleeper);
     weft__list_remove(&weft__sleepers.all, &sleeper->link);
     weft__add_relaxed(&weft__sleepers.count, -1);
     weft__spin_unlock(&weft__sleepers.lock);

@@ -27,12 +27,15 @@ typedef struct weft__proc {
     _Atomic unsigned turns_seen; /* its owner's, by the last search; a hint */
 } weft__proc;
 
+/* The bits of `tracing`: for a trace, and for a profile of waits. */
+enum { WEFT__TRACE_TURNS = 1, WEFT__TRACE_WAITS = 2 };
+
 typedef struct weft__scheduler {
     /* Read on fast paths, and written rarely. */
     _Alignas(WEFT__CACHE_LINE) _Atomic int procs; /* weft__procs[0 .. procs) may have an owner */
     _Atomic int procs_used;                       /* and those up to here may still have work or timers */
     _Atomic bool tasks_paused;                    /* see limits.h */
-    _Atomic bool tracing;                         /* every turn begins and ends at home */
+    _Atomic uint8_t tracing;                      /* unless 0, every turn begins and ends at home */
     _Atomic bool stopping;
     _Atomic weft_time coarse_now; /* at most a round of the keeper behind */
 
