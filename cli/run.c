@@ -4,6 +4,7 @@
 #include "base/console.h"
 #include "base/memory.h"
 #include "crawl/widening.h"
+#include "http/paging.h"
 #include "http/saved_body.h"
 #include "preflight.h"
 #include "report/conclusion.h"
@@ -110,6 +111,7 @@ static int fetch_and_report(session *run, http_client *http)
     if (err)
         say("cannot save files in %s: %s", chosen->save, weft_strerror(err));
     ended.output_lost = !finish_output(run, &ended, printed_earlier) || run->stop.faulted || err;
+    paging_check(chosen);
     int status = conclude(&ended);
     run->worth_keeping = job_is_worth_keeping(&ended, status);
 

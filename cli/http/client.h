@@ -2,6 +2,7 @@
 #ifndef WEFT_CLI_HTTP_CLIENT_H
 #define WEFT_CLI_HTTP_CLIENT_H
 
+#include "http/header_command.h"
 #include "model/answer.h"
 #include "model/result.h"
 #include "options/settings.h"
@@ -39,6 +40,9 @@ void http_client_close_idle(http_client *client, const char *url);
 void http_client_free(http_client *client);
 
 typedef struct {
+    int64_t request;    /**< For -v. */
+    const json_t *data; /**< As in input/request_template.h, or NULL. */
+    token token;        /**< Of --header-command. */
     const char *url, *host;
     const char *addresses; /**< As in route.h. NULL leaves the name to a proxy. */
     const char *first_url; /**< Names the saved file. */
@@ -64,6 +68,7 @@ typedef struct {
     hop_ending ending;
     result result; /**< What the request comes to if it ends here, but for its attempts, time and final URL. */
     char *location;
+    char *links;   /**< With --next, its Link headers. */
     char *draft;   /**< As in saved_body.h. */
     strbuf text;   /**< What was to be read, and a byte more if the body went on. */
     size_t memory; /**< What the text and the result's body take of the budget for bodies. */

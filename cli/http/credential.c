@@ -14,7 +14,7 @@ typedef struct {
 } destination;
 
 struct credential {
-    char *header; /* the name of the first one, for messages */
+    char *header; /* the name of the first one, for messages; NULL for those of --header-command */
     bool is_crawl;
     weft_mutex lock; /* for the rest */
     destination *destinations;
@@ -32,16 +32,15 @@ bool header_is_credential(const char *header)
 
 credential *credential_new(const settings *chosen)
 {
-    for (size_t i = 0; i < chosen->headers.count; i++) {
-        const char *header = chosen->headers.items[i];
-        if (!header_is_credential(header))
-            continue;
-        credential *guarded = allocate(sizeof *guarded);
-        guarded->header = allocated(strndup(header, strcspn(header, ":")));
-        guarded->is_crawl = settings_is_crawl(chosen);
-        return guarded;
-    }
-    return NULL;
+    const char *header = NULL;
+    for (size_t i = 0; !header && i < chosen->headers.count; i++)
+        header = header_is_credential(chosen->headers.items[i]) ? chosen->headers.items[i] : NULL;
+    if (!header && !chosen->header_command)
+        return NULL;
+    credential *guarded = allocate(sizeof *guarded);
+    guarded->header = header ? allocated(strndup(header, strcspn(header, ":"))) : NULL;
+    guarded->is_crawl = settings_is_crawl(chosen);
+    return guarded;
 }
 
 void credential_free(credential *guarded)
@@ -72,7 +71,15 @@ static const destination *add_destination(credential *guarded, strview name, boo
 
 static void advise(const char *header, const destination *earlier, strview name)
 {
-    if (strview_is(name, earlier->name))
+    if (!header && strview_is(name, earlier->name))
+        say("--header-command gives a credential, and %s is given with both http and https, so it would travel "
+            "unencrypted. Correct the http URLs",
+            earlier->name);
+    else if (!header)
+        say("--header-command gives a credential, which goes to one host name only, and the job has both %s and %.*s. "
+            "Make a job of each",
+            earlier->name, (int)name.length, name.data);
+    else if (strview_is(name, earlier->name))
         say("-H '%s: ...' is a credential, and %s is given with both http and https, so it would travel unencrypted. "
             "Correct the http URLs, or name the port that may get it: --host-header '%s:443=%s: ...'",
             header, earlier->name, earlier->name, header);

@@ -1,5 +1,5 @@
-/* Keeps a credential that was given with -H to one host name, and off http where that name is also given with https.
- * In a crawl it may go to every start, and the crawl's scope keeps it there. Safe on any fiber. */
+/* Keeps a credential that was given with -H or --header-command to one host name, and off http where that name is also
+ * given with https. In a crawl it may go to every start, and the crawl's scope keeps it there. Safe on any fiber. */
 #ifndef WEFT_CLI_HTTP_CREDENTIAL_H
 #define WEFT_CLI_HTTP_CREDENTIAL_H
 

@@ -8,6 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
+static const char *const about_the_body[] = {"Content-Type:", "Content-Encoding:", "Content-Language:", NULL};
+static const char *const about_the_content[] = {"Accept:", "Accept-Language:", "Range:", "User-Agent:", NULL};
+
 /* `scope` is a name, "*.name" or "*", with or without a port; `host` has one. */
 static bool is_in_scope(const char *host, strview scope)
 {
@@ -95,7 +98,6 @@ static void add_default(header_list *list, const char *header)
 /* A body is useless without the headers that say what it is, whichever option gave them. */
 static void add_body_headers(header_list *list, const settings *chosen, const char *first_url)
 {
-    static const char *const about_the_body[] = {"Content-Type:", "Content-Encoding:", "Content-Language:", NULL};
     clean_url first;
     if (!url_resolve(first_url, NULL, &first))
         return;
@@ -110,7 +112,6 @@ static void add_body_headers(header_list *list, const settings *chosen, const ch
 /* For any other origin: those that say which content is wanted, and hold no secret. */
 static header_list headers_for_other_origin(const settings *chosen, const hop *step, bool has_body)
 {
-    static const char *const about_the_content[] = {"Accept:", "Accept-Language:", "Range:", "User-Agent:", NULL};
     header_list kept = {0};
     for (size_t i = 0; i < chosen->headers.count; i++) {
         const char *header = chosen->headers.items[i];
@@ -124,23 +125,58 @@ static header_list headers_for_other_origin(const settings *chosen, const hop *s
     return kept;
 }
 
+/* Puts the headers of a JSON array in the place of any with their names. */
+static void override(header_list *list, const json_t *headers, bool left_origin)
+{
+    size_t earlier = list->count;
+    for (size_t i = 0; i < json_array_size(headers); i++) {
+        const char *header = json_string_value(json_array_get(headers, i));
+        if (!left_origin || starts_with_any(header, about_the_content) || starts_with_any(header, about_the_body))
+            APPEND(*list) = header;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        bool is_replaced = false;
+        for (size_t later = earlier; i < earlier && later < list->count; later++)
+            is_replaced |= strncasecmp(list->items[i], list->items[later], strcspn(list->items[i], ":") + 1) == 0;
+        if (!is_replaced)
+            list->items[kept++] = list->items[i];
+    }
+    list->count = kept;
+}
+
+strview body_for_hop(const settings *chosen, const hop *step)
+{
+    const json_t *own = step->data ? json_object_get(step->data, "body") : NULL;
+    if (step->turned_to_get)
+        return (strview){0};
+    return own ? (strview){json_string_value(own), json_string_length(own)} : chosen->data;
+}
+
 header_list headers_for_hop(const settings *chosen, const hop *step)
 {
     /* These could bring part of a robots.txt, or something else in its place. */
     static const char *const about_the_rows[] = {
         "Accept",    "If-",     "Range:",         "A-IM:",         "Prefer:",   "Content-",
         "Transfer-", "Expect:", "Cache-Control:", "X-HTTP-Method", "X-Method-", NULL};
-    bool has_body = chosen->data.data && !step->turned_to_get;
+    bool has_body = body_for_hop(chosen, step).data;
     header_list all = step->left_origin ? headers_for_other_origin(chosen, step, has_body)
                                         : headers_for(chosen, step->url, step->host);
+    if (step->token.headers &&
+        (settings_is_crawl(chosen) || credential_admits(chosen->credential, step->url, step->host)))
+        override(&all, step->token.headers, false);
+    if (step->data)
+        override(&all, json_object_get(step->data, "headers"), step->left_origin);
     if (step->is_robots)
         remove_any(&all, about_the_rows);
+    else if (has_body && json_object_get(step->data, "type"))
+        add_default(&all, "Content-Type: application/json");
     else if (has_body)
         add_default(&all, "Content-Type: application/x-www-form-urlencoded");
-    else if (chosen->data.data)
+    else if (settings_has_body(chosen))
         remove_any(&all, (const char *const[]){"Content-", NULL});
     /* Links are for browsers, and some sites show their pages only to a client that names HTML. */
-    if (!step->is_robots && !chosen->data.data && (chosen->skip_body || settings_is_crawl(chosen)))
+    if (!step->is_robots && !settings_has_body(chosen) && (chosen->skip_body || settings_is_crawl(chosen)))
         add_default(&all, "Accept: text/html, */*;q=0.8");
     if (all.items)
         APPEND(all) = NULL;
@@ -154,13 +190,17 @@ bool headers_include(const settings *chosen, const char *name)
         found |= starts_with(chosen->headers.items[i], name);
     for (size_t i = 0; i < chosen->host_headers.count; i++)
         found |= starts_with(header_of(chosen->host_headers.items[i]), name);
+    for (size_t i = 0; i < chosen->input.header_columns.count; i++) {
+        const char *given = chosen->input.header_columns.items[i];
+        found |= strncasecmp(given, name, strlen(name) - 1) == 0 && given[strlen(name) - 1] == '=';
+    }
     return found;
 }
 
 bool credential_is_in_play(const settings *chosen, const char *url, const char *host)
 {
     const char *authority = strstr(url, "://") + strlen("://");
-    bool found = authority[strcspn(authority, "@/")] == '@';
+    bool found = chosen->header_command || authority[strcspn(authority, "@/")] == '@';
     header_list headers = headers_for(chosen, url, host);
     for (size_t i = 0; i < headers.count && !found; i++)
         found = header_is_credential(headers.items[i]);

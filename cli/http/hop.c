@@ -3,9 +3,11 @@
 
 #include "base/memory.h"
 #include "http/address_rule.h"
+#include "http/details.h"
 #include "http/headers.h"
 #include "http/resend.h"
 #include "http/route.h"
+#include "http/verbose.h"
 
 #include <stdlib.h>
 #include <weft/weft.h>
@@ -42,6 +44,13 @@ static void watch_for_silence(const weft_http_event *event, void *user)
         silence_end(watch, &running->connecting);
 }
 
+static void watch_and_tell(const weft_http_event *event, void *user)
+{
+    const transfer *running = user;
+    watch_for_silence(event, user);
+    verbose_event(running->client->settings, running->step, event);
+}
+
 /* Waits for the head of the answer. */
 static int send_request(weft_ctx *ctx, transfer *running, bool only_connects)
 {
@@ -49,7 +58,7 @@ static int send_request(weft_ctx *ctx, transfer *running, bool only_connects)
     const settings *chosen = client->settings;
     const hop *step = running->step;
     weft_ip addresses[MAX_ADDRESSES];
-    strview body = step->turned_to_get ? (strview){0} : chosen->data;
+    strview body = body_for_hop(chosen, step);
     header_list headers = only_connects ? (header_list){0} : headers_for_hop(chosen, step);
     weft_http_request request = {.method = hop_method(client, step),
                                  .url = step->url,
@@ -64,7 +73,7 @@ static int send_request(weft_ctx *ctx, transfer *running, bool only_connects)
                                  .addresses = addresses,
                                  .address_count = route_parse(step->addresses, addresses),
                                  .allow_address = address_rule_is_idle(chosen, step->is_guarded) ? NULL : allow_address,
-                                 .trace = watch_for_silence,
+                                 .trace = chosen->verbose && !only_connects ? watch_and_tell : watch_for_silence,
                                  .user = running,
                                  .info = &running->info};
     running->connecting =
@@ -137,6 +146,11 @@ reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
     judged.is_internal = was_internal(&running);
     if (judged.ending == HOP_REDIRECT && !client->jar && !step->cookies)
         judged.cookies = first_cookies(running.response);
+    if (client->settings->next && running.response)
+        judged.links = joined_header(running.response, "Link");
+    judged.result.details = details_of_hop(client->settings, running.response, &running.info);
+    if (client->settings->verbose)
+        verbose_reply(step, &judged);
     weft_http_response_free(running.response);
     saved_body_discard(&running.saved);
     spool_discard(&running.body);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "http/route.h"
+#include "http/verbose.h"
 
 #include <stdlib.h>
 #include <weft/weft.h>
@@ -89,4 +90,6 @@ void http_probe(weft_ctx *ctx, http_client *client, probe *trial)
         connect_to(ctx, client, trial);
     if (weft_ctx_err(ctx))
         trial->ending = PROBE_ABANDONED;
+    else if (client->settings->verbose)
+        verbose_probe(trial);
 }

@@ -167,7 +167,7 @@ static void fill_slots(json_state *state)
 static void mask_secrets(json_state *state)
 {
     FOR_EACH (slot, state->in->request.slots) {
-        json_place secret = slot->is_secret ? place_of(state, slot) : (json_place){0};
+        json_place secret = slot_is_secret(slot) ? place_of(state, slot) : (json_place){0};
         if (secret.value && secret.object)
             json_object_set_new_nocheck(secret.object, secret.key, allocated(json_string(MASKED_COLUMN)));
         else if (secret.value)

@@ -51,7 +51,7 @@ const char *first_named_column(const input *in)
 bool column_is_secret(const input *in, size_t index)
 {
     FOR_EACH (slot, in->request.slots)
-        if (slot->is_secret && slot->column == index)
+        if (slot_is_secret(slot) && slot->column == index)
             return true;
     return false;
 }
@@ -59,7 +59,7 @@ bool column_is_secret(const input *in, size_t index)
 bool has_secret_column(const input *in)
 {
     FOR_EACH (slot, in->request.slots)
-        if (slot->is_secret)
+        if (slot_is_secret(slot))
             return true;
     return false;
 }

@@ -242,6 +242,13 @@ const char *request_template_fill(request_template *pattern, strbuf *problem)
     return problem->length ? NULL : data->data;
 }
 
+bool slot_is_secret(const request_slot *slot)
+{
+    const char *value = strbuf_string(&slot->value);
+    return slot->is_secret ||
+           (slot->kind == SLOT_HEADER && (starts_with(value, "\"Bearer ") || starts_with(value, "\"Basic ")));
+}
+
 void request_template_free(request_template *pattern)
 {
     FOR_EACH (slot, pattern->slots) {

@@ -1,7 +1,7 @@
 /* What a row's columns add to its request: --json, --data-column, --header-column, --name and --checksum. The result is
  * the request's data, a JSON object that the job stores with it. Its members, each there only if it is needed:
  *
- *   body, type   the body, and its Content-Type if that is known
+ *   body, type   the body, and its Content-Type if it is JSON
  *   headers      an array of "Name: value"
  *   name         of the saved file
  *   checksum     of that file, as hex digits in lower case
@@ -27,7 +27,7 @@ typedef struct {
     const char *option; /**< For messages. */
     char *name;         /**< Of the column, as the user wrote it. */
     strview before;     /**< The text of the template that leads up to it, or the header's name. */
-    bool is_secret;     /**< Records show the column as "...". */
+    bool is_secret;     /**< By its name, or by that of its header or key. */
 
     size_t column; /**< For the reader to fill in, */
     strbuf value;  /**< and this for each row: as JSON, or empty if the row has none. */
@@ -47,6 +47,9 @@ const char *request_template_parse(request_template *pattern, const input_option
 /** Makes the data from the slots' values. It lasts until the next call. Returns NULL if there is none, or after adding
  *  to `problem` why a value cannot stand in its place. */
 const char *request_template_fill(request_template *pattern, strbuf *problem);
+
+/** Whether records are to show the column as "...", for its name or for its present value. */
+bool slot_is_secret(const request_slot *slot);
 
 void request_template_free(request_template *pattern);
 

@@ -32,6 +32,13 @@ typedef struct {
     bool is_singled_out; /**< The work queue has found that the host refuses it, and serves the others. */
 } request_history;
 
+/** What has happened to a request that took tokens of --header-command along. Zeroed is nothing. */
+typedef struct {
+    unsigned refusals, renewals;
+    weft_time first_sent; /**< Of the hops that were refused. */
+    bool is_doubtful;     /**< Its result is the refusal of a token that had served nothing. */
+} token_history;
+
 /** How a probe, a look-up or a connection without a request, ended. */
 typedef enum {
     PROBE_OK,

@@ -29,6 +29,11 @@ void request_free(request *old)
     free(old->redirected_to);
     free(old->chain);
     json_decref(old->data);
+    if (old->next_page.url.text) {
+        url_free(&old->next_page.url);
+        free(old->next_page.data);
+        free(old->next_page.identity);
+    }
     free(old->next_host);
     free(old);
 }

@@ -17,6 +17,7 @@
 #include "model/answer.h"
 #include "model/claim.h"
 #include "model/link.h"
+#include "model/url.h"
 
 #include <jansson.h>
 #include <sys/queue.h>
@@ -37,6 +38,13 @@ typedef struct {
     uint64_t place, page; /**< A page of 0 is not known, and is like any. */
 } denial;
 
+/** With --next, the page that follows a request. Zeroed is none. */
+typedef struct {
+    clean_url url;
+    char *data, *identity; /**< As for batch_add_next_page(). */
+    int64_t number;
+} next_page;
+
 typedef struct request {
     request_state state;
     claim_id id;
@@ -50,12 +58,14 @@ typedef struct request {
     weft_cookies *cookies; /**< Those that its redirects have set, unless all rows share a jar; or NULL. */
     bool is_guarded;       /**< Its next hop, as in http/address_rule.h. */
     request_history history;
+    token_history token;
     weft_time sent, answered; /**< Of its last hop; 0 before the first. */
     unsigned next_attempt;    /**< By the work queue's count, unless that blames the request for a refusal. */
     bool is_retrying;         /**< It has had a backoff since it last went to the work queue. */
 
     result result;
     char *draft; /**< Of its saved file, until the result is recorded. */
+    next_page next_page;
     denial denial;
     bool has_credential; /**< Known only after a 401. */
     bool was_sent;       /**< Any hop of any attempt. */

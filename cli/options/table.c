@@ -148,7 +148,7 @@ const option_spec option_table[] = {
 
     {"keep-header", 0, "NAME", parse_header_names, AT(kept_headers), RUNS, STORED | OFF | OPTION_LIST, NULL,
      "Details", "add this header of the answer to each record; * is all"},
-    {"keep-redirects", 0, NULL, parse_flag, AT(keep_redirects), RUNS, STORED, NULL,
+    {"keep-redirects", 0, NULL, parse_flag, AT(keep_redirects), RUNS & ~COMMAND_CRAWL, STORED, NULL,
      "Details", "add each record's chain of redirects"},
     {"keep-timings", 0, NULL, parse_flag, AT(keep_timings), RUNS, STORED, NULL,
      "Details", "add the time that each phase of its last hop took"},

@@ -16,20 +16,23 @@ static const char *const own_columns[] = {
 enum { ALWAYS_PRESENT = 10 };
 
 struct csv_table {
-    json_t *inputs; /* an object, as an ordered set of the lists' columns */
-    bool has_other_input, has_referrers, has_files, has_bodies, has_binary_bodies;
+    json_t *inputs;  /* an object, as an ordered set of the lists' columns */
+    json_t *details; /* the same, of the members of result.details */
+    bool has_pages, has_other_input, has_referrers, has_files, has_bodies, has_binary_bodies;
 };
 
 csv_table *csv_table_new(void)
 {
     csv_table *table = allocate(sizeof *table);
     table->inputs = allocated(json_object());
+    table->details = allocated(json_object());
     return table;
 }
 
 void csv_table_free(csv_table *table)
 {
     json_decref(table->inputs);
+    json_decref(table->details);
     free(table);
 }
 
@@ -41,6 +44,16 @@ static json_t *input_of(const record *row)
     json_t *columns = input_parse_columns(mask_passwords_in_json(row->input, &room));
     strbuf_free(&room);
     return columns;
+}
+
+static json_t *details_of(const record *row)
+{
+    if (!row->result->details)
+        return NULL;
+    strbuf room = {0};
+    json_t *details = json_loads(mask_passwords_in_json(row->result->details, &room), 0, NULL);
+    strbuf_free(&room);
+    return details;
 }
 
 static bool has_binary_body(const result *ending)
@@ -65,6 +78,10 @@ bool csv_table_survey(void *arg, const record *row)
     for (void *at = json_object_iter(columns); at; at = json_object_iter_next(columns, at))
         note_input(table, json_object_iter_key(at));
     json_decref(columns);
+    json_t *details = details_of(row);
+    json_object_update_missing(table->details, details);
+    json_decref(details);
+    table->has_pages |= row->page > 0;
     table->has_referrers |= row->referrer != NULL;
     table->has_files |= row->result->path != NULL;
     table->has_bodies |= row->result->body != NULL;
@@ -116,7 +133,8 @@ static void end_row(strbuf *to)
 static void add_input_name(const csv_table *table, strbuf *to, const char *key)
 {
     char *name = copy_of(key);
-    if (strview_is_one_of(strview_of(key), own_columns))
+    if (strview_is_one_of(strview_of(key), own_columns) || json_object_get(table->details, key) ||
+        (table->has_pages && strcmp(key, "page") == 0))
         while (json_object_get(table->inputs, name))
             replace(&name, formatted("input_%s", name));
     add_cell(to, name);
@@ -132,6 +150,9 @@ void csv_table_header(const csv_table *table, strbuf *to)
         add_input_name(table, to, json_object_iter_key(at));
     strbuf_add_string(to, table->has_other_input ? "other_input," : "");
     strbuf_add_string(to, table->has_referrers ? "referrer," : "");
+    strbuf_add_string(to, table->has_pages ? "page," : "");
+    for (void *at = json_object_iter(table->details); at; at = json_object_iter_next(table->details, at))
+        add_cell(to, json_object_iter_key(at));
     strbuf_add_string(to, table->has_files ? "path,sha256," : "");
     strbuf_add_string(to, table->has_bodies ? "body," : "");
     strbuf_add_string(to, table->has_binary_bodies ? "body_base64," : "");
@@ -191,6 +212,12 @@ void csv_table_row(const csv_table *table, strbuf *to, const record *row)
     add_inputs(table, to, row);
     if (table->has_referrers)
         add_masked_cell(to, row->referrer);
+    if (table->has_pages)
+        strbuf_printf(to, "%lld,", (long long)row->page);
+    json_t *details = details_of(row);
+    for (void *at = json_object_iter(table->details); at; at = json_object_iter_next(table->details, at))
+        add_value(to, json_object_get(details, json_object_iter_key(at)));
+    json_decref(details);
     if (table->has_files) {
         add_cell(to, ending->path);
         add_cell(to, ending->sha256);

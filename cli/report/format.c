@@ -34,6 +34,8 @@ void format_json(strbuf *to, const record *row)
     strbuf_add_string(to, "{");
     add_json_text(to, "url", mask_passwords(row->url, &room));
     add_json_number(to, "line", row->line);
+    if (row->page)
+        add_json_number(to, "page", row->page);
     add_json_text(to, "outcome", outcome_name(ending->outcome));
     if (ending->status)
         add_json_number(to, "status", ending->status);
@@ -52,6 +54,11 @@ void format_json(strbuf *to, const record *row)
     if (ending->path) {
         add_json_text(to, "path", ending->path);
         add_json_text(to, "sha256", ending->sha256);
+    }
+    if (ending->details) {
+        const char *members = mask_passwords_in_json(ending->details, &room) + 1;
+        strbuf_add_string(to, ",");
+        strbuf_add(to, members, strlen(members) - 1);
     }
     if (ending->body)
         add_body(to, ending);

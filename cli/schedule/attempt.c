@@ -3,7 +3,9 @@
 
 #include "base/memory.h"
 #include "http/headers.h"
+#include "http/paging.h"
 #include "http/resend.h"
+#include "http/verbose.h"
 #include "model/url.h"
 
 #include <limits.h>
@@ -32,7 +34,8 @@ static size_t login_page_limit(const settings *chosen, const char *url, const ch
 bool request_has_credential(const scheduler *self, const request *sent)
 {
     clean_url first;
-    bool found = !sent->is_robots && !self->rules.keep_going && url_resolve(sent->url, NULL, &first);
+    bool found = !sent->is_robots && !self->rules.keep_going && !paging_has_left_origin(sent) &&
+                 url_resolve(sent->url, NULL, &first);
     if (found) {
         found = credential_is_in_play(self->settings, first.text, first.host) ||
                 (self->settings->cookies && http_client_has_cookies(self->http, first.text));
@@ -44,7 +47,9 @@ bool request_has_credential(const scheduler *self, const request *sent)
 static hop plan_hop(const scheduler *self, const request *wanted)
 {
     const request_progress *progress = &wanted->progress;
-    hop step = {.url = progress->url,
+    hop step = {.request = wanted->id.request,
+                .data = wanted->data,
+                .url = progress->url,
                 .host = wanted->host->name,
                 .first_url = wanted->url,
                 .cookies = wanted->cookies,
@@ -63,6 +68,8 @@ static hop plan_hop(const scheduler *self, const request *wanted)
         step.bytes_to_read = login_page_limit;
         step.may_be_login = true;
     }
+    if (self->settings->next && !wanted->is_robots)
+        paging_prepare(self->settings, wanted, &step);
     return step;
 }
 
@@ -70,7 +77,10 @@ static hop plan_hop(const scheduler *self, const request *wanted)
 static void read_answer(const scheduler *self, request *served, const hop *step, reply *seen)
 {
     bool is_landing = step->may_be_login && served->result.status / 100 == 2;
-    if (served->result.status == 401 && served->result.outcome != OUTCOME_OK && !served->is_robots) {
+    if (self->settings->next)
+        paging_read(self->settings, served, step, seen);
+    if (served->token.is_doubtful ||
+        (served->result.status == 401 && served->result.outcome != OUTCOME_OK && !served->is_robots)) {
         served->denial = denial_by_status();
         served->has_credential = request_has_credential(self, served);
     } else if (is_landing) {
@@ -157,6 +167,8 @@ static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen
     if (gives_up_on_proxy(current, seen))
         return NOT_SERVED;
     decision made = ask_policy(self, current, step, seen);
+    if (self->settings->verbose)
+        verdict_on_hop(self, current, step, seen, made);
     current->was_silent = seen->ending == HOP_SILENT;
     if (made.next == NEXT_WAIT)
         return NOT_SERVED;
@@ -212,8 +224,13 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     char *addresses = is_open ? copy_of(at->addresses) : NULL;
     step.is_patient = at->history.connects_slowly;
     weft_mutex_unlock(&at->lock);
-    if (!is_open)
+    if (!is_open || !tokens_equip(self, current, &step)) {
+        free(addresses);
         return NOT_SERVED;
+    }
+    if (self->settings->verbose)
+        verbose_say(&step, "%s %s, attempt %u", hop_method(self->http, &step), step.url,
+                    current->progress.attempts + 1);
 
     step.addresses = addresses;
     current->history.is_singled_out |= item->attempts > current->next_attempt;
@@ -233,11 +250,14 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     if (seen.ending == HOP_LOCAL_FAULT)
         stop_for_local_fault(self, current, &step);
     bool has_ending = seen.ending != HOP_LOCAL_FAULT && seen.ending != HOP_ABANDONED;
+    has_ending = has_ending && !tokens_resend(self, current, &step, &seen);
     current->was_sent |= has_ending && !seen.is_unprocessed && result_may_be_sent(&current->result);
     int verdict = has_ending ? act_on(self, item, &step, &seen) : NOT_SERVED;
     http_release_memory(self->http, seen.memory);
     strbuf_free(&seen.text);
     free(seen.location);
+    free(seen.links);
+    json_decref(step.token.headers);
     free(addresses);
     /* After a host's last row, its connections would only take memory until others push them out. */
     if (current->state == REQUEST_FINISHED && ++at->returning == at->rows_left && at->gets_no_more)

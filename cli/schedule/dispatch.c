@@ -2,6 +2,7 @@
 #include "schedule/state.h"
 
 #include "base/memory.h"
+#include "http/paging.h"
 
 static void count_rows(host *changed)
 {
@@ -65,13 +66,14 @@ static void end_for_dead_host(scheduler *self, request *ended, unsigned probes)
     results_take(self, ended);
 }
 
-/* A redirect may lead to a URL that is soon out of date, and rows are waiting for a robots.txt. */
+/* A redirect may lead to a URL that is soon out of date, a new token soon expires, and rows are waiting for a
+ * robots.txt. */
 static void enqueue(scheduler *self, request *ready)
 {
     ready->state = REQUEST_QUEUED;
     ready->next_attempt = 1;
     ready->host->has_queued = true;
-    int err = ready->progress.redirects || ready->is_robots
+    int err = ready->progress.redirects || ready->token.refusals || ready->is_robots
                   ? weft_queue_add_ahead(self->queue, ready->host->name, ready)
                   : weft_queue_try_add(self->queue, ready->host->name, ready);
     allocated(err == -ENOMEM ? NULL : ready);
@@ -90,6 +92,10 @@ void dispatch_request(scheduler *self, request *ready)
     bool is_for_another = self->is_shared && !ready->is_robots && (at != ready->owner || open->is_leaving);
     if (self->is_stopping || is_for_another) {
         results_leave_pending(self, ready, NULL);
+        return;
+    }
+    if (self->settings->next && paging_refuses(self->settings, ready)) {
+        results_take(self, ready);
         return;
     }
     probe_route(self, at, ready->progress.url);

@@ -3,6 +3,7 @@
 #include "schedule/state.h"
 
 #include "http/address_rule.h"
+#include "http/paging.h"
 #include "http/route.h"
 #include "model/url.h"
 
@@ -11,7 +12,7 @@
 
 static bool is_on_own_host(const request *moved)
 {
-    char *first = host_of_url(moved->url);
+    char *first = host_of_url(paging_first_url(moved));
     char *present = host_of_url(moved->progress.url);
     bool is_same = strcmp(first, present) == 0;
     free(first);
@@ -22,7 +23,8 @@ static bool is_on_own_host(const request *moved)
 bool guard_applies(const scheduler *self, const request *ready)
 {
     bool is_link = self->crawler && !ready->is_robots && !ready->progress.redirects;
-    bool is_from_public = is_link ? !(ready->id.roles & ROLE_INTERNAL) : ready->progress.from_public;
+    bool is_from_public = is_link ? !(ready->id.roles & ROLE_INTERNAL)
+                                  : ready->progress.from_public || paging_is_from_public(ready->data);
     if (!is_from_public || route_is_given(self->settings, ready->host->name))
         return false;
     if (self->crawler)

@@ -2,6 +2,7 @@
 #include "schedule/state.h"
 
 #include "base/memory.h"
+#include "http/details.h"
 #include "model/url.h"
 
 #include <string.h>
@@ -47,6 +48,9 @@ static void move_to(const scheduler *self, request *moving, const hop *step, cle
     progress->left_origin |=
         strcmp(target->host, step->host) != 0 || starts_with(target->text, "https") != starts_with(step->url, "https");
     progress->spent += moving->answered - moving->sent;
+    if (self->settings->keep_redirects)
+        details_note_redirect(&moving->chain, step->url, status);
+    progress->chain = moving->chain;
     replace(&moving->redirected_to, target->text);
     progress->url = moving->redirected_to;
     moving->next_host = target->host;

@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "http/details.h"
 #include "http/resend.h"
 #include "http/saved_body.h"
 #include "model/url.h"
@@ -75,6 +76,13 @@ void results_leave_pending(scheduler *self, request *dropped, host *aside)
         request_free(dropped);
 }
 
+static void add_next_page(scheduler *self, const request *finished)
+{
+    const next_page *next = &finished->next_page;
+    input_row page = {.url = next->url.text, .host = next->url.host, .data = next->data, .page = next->number};
+    batch_add_next_page(self->changes, finished->id, &page, next->identity);
+}
+
 static void record_result(scheduler *self, request *finished)
 {
     if (self->is_stopping && finished->leads.count > MANY_LINKS) {
@@ -88,6 +96,12 @@ static void record_result(scheduler *self, request *finished)
         saved_body_confirm(&finished->draft, ending->path);
     if (ending->attempts || finished->progress.redirects)
         ending->final_url = copy_of(finished->progress.url);
+    if (self->settings->keep_redirects && !self->crawler)
+        details_add_redirects(&ending->details, finished->chain);
+    if (self->settings->verbose)
+        verdict_on_request(finished);
+    if (finished->next_page.url.text)
+        add_next_page(self, finished);
     finished->owner->hops += !finished->sent;
     finished->owner->answered |= ending->outcome == OUTCOME_OK;
     if (finished->is_robots)
@@ -132,7 +146,11 @@ static void set_aside_for_denials(host *owner, const request *denied)
     const char *url = denied->leads.is_redirect ? denied->leads.targets[0].url : denied->progress.url;
     weft_mutex_lock(&owner->lock);
     policy_set_aside(&owner->history);
-    if (denied->result.status == 401)
+    if (denied->token.is_doubtful)
+        host_explain(owner,
+                     formatted("refuses the headers of --header-command with HTTP %d, also after it has run again",
+                               denied->result.status));
+    else if (denied->result.status == 401)
         host_explain(
             owner, copy_of("answers HTTP 401 to ten requests in a row, as if a credential were wrong or had expired"));
     else
@@ -163,11 +181,12 @@ void results_settle_denials(scheduler *self, host *owner)
     request_list held = STAILQ_HEAD_INITIALIZER(held);
     request_list suspended = STAILQ_HEAD_INITIALIZER(suspended);
     bool is_a_run = denials_are_a_run(&open->denials);
-    if (is_a_run && open->denials.held_count)
+    bool blames_token = tokens_are_at_fault(self, &open->denials);
+    bool more_will_come = (open->has_more && !open->is_leaving) || open->suspended_count ||
+                          awaits_redirects(self, &open->denials) || (blames_token && self->is_reading);
+    if ((is_a_run && open->denials.held_count) || (blames_token && !more_will_come))
         set_aside_for_denials(owner, STAILQ_FIRST(&open->denials.held));
     bool is_aside = host_recall(owner).state == HOST_SET_ASIDE;
-    bool more_will_come =
-        (open->has_more && !open->is_leaving) || open->suspended_count || awaits_redirects(self, &open->denials);
     if (is_aside || self->is_stopping || !more_will_come)
         denials_release(&open->denials, &held);
     STAILQ_CONCAT(&suspended, &open->suspended);

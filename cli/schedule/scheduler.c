@@ -58,6 +58,7 @@ scheduler *scheduler_new(const settings *chosen, store *store, http_client *http
                         .store = store,
                         .http = http,
                         .crawler = crawler,
+                        .command = header_command_new(chosen->header_command),
                         .stop = stop,
                         .rules = {chosen->retries, chosen->max_wait, chosen->keep_going},
                         .concurrency = http_client_capacity(http).hops,
@@ -292,6 +293,7 @@ scheduler_report scheduler_end(scheduler *self)
     hosts_free(self);
     network_free(self);
     cookies_free(self);
+    header_command_free(self->command);
     weft_queue_free(self->queue);
     weft_queue_free(self->probes);
     weft_chan_free(self->returns);

@@ -33,6 +33,7 @@ struct scheduler {
     const store *store;
     http_client *http;
     crawler *crawler;
+    header_command *command; /**< Or NULL. */
     stopper *stop;
     policy rules;
     size_t concurrency;
@@ -112,6 +113,22 @@ bool request_has_credential(const scheduler *self, const request *sent);
 
 /** Takes a finished request whose hop was redirected. It goes on to `location`, unless that ends it. */
 void redirect_follow(const scheduler *self, request *moving, const hop *step, const char *location);
+
+/* tokens.c: --header-command. The first two run on the same fibers. */
+
+/** Waits for the hop's token, if it needs one. Returns false if there is none to be had. */
+bool tokens_equip(scheduler *self, request *leaving, hop *step);
+
+/** Whether the request was refused for its token, and is to be sent again with another. May wait a moment. */
+bool tokens_resend(scheduler *self, request *back, const hop *step, reply *seen);
+
+/** Whether some of a host's held requests were refused because the command's tokens no longer work. */
+bool tokens_are_at_fault(const scheduler *self, const denials *seen);
+
+/* verdicts.c: what -v says of the scheduler's decisions. */
+
+void verdict_on_hop(const scheduler *self, const request *back, const hop *step, const reply *seen, decision made);
+void verdict_on_request(const request *finished);
 
 /* guard.c: which requests are kept from internal addresses. */
 

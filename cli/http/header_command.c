@@ -1,0 +1,206 @@
+#include "http/header_command.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "options/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <weft/process.h>
+#include <weft/weft.h>
+
+#define FRESH WEFT_SECOND         /* a token that is refused at this age has not just expired */
+#define LATELY (10 * WEFT_SECOND) /* for so long, a renewal that did not help tells against the next */
+#define LEAST_WAIT (50 * WEFT_MS) /* for the fate of other requests */
+#define MOST_WAIT (2 * WEFT_SECOND)
+#define GLANCE (5 * WEFT_MS)
+
+enum {
+    MAX_OUTPUT = 64 << 10,
+    MAX_UNPROVEN = 3,  /* tokens in a row */
+    MAX_RENEWALS = 3,  /* for the sake of one request */
+    MAX_REFUSALS = 20, /* of one request, while others keep renewing */
+};
+
+struct header_command {
+    const char *text;
+    weft_sem *turn;  /* to run it */
+    weft_mutex lock; /* for the rest, and never held for long */
+    token present;   /* without headers while a run is due */
+    char *failure;
+    weft_time issued, served, renewed_in_vain;
+    unsigned proven; /* the serial of the latest such token */
+};
+
+header_command *header_command_new(const char *text)
+{
+    if (!text)
+        return NULL;
+    header_command *command = allocate(sizeof *command);
+    command->text = text;
+    command->turn = allocated(weft_sem_new(1));
+    return command;
+}
+
+void header_command_free(header_command *command)
+{
+    if (!command)
+        return;
+    json_decref(command->present.headers);
+    weft_sem_free(command->turn);
+    free(command->failure);
+    free(command);
+}
+
+/* Returns NULL, or what is wrong. No message quotes the output, which is a secret. */
+static char *read_headers(char *output, json_t *headers)
+{
+    static const char *const empty[] = {"", "Bearer", "Basic", "Bearer null", NULL}; /* as from a $(...) that failed */
+    size_t number = 1;
+    for (char *rest = output, *text; (text = strsep(&rest, "\n")); number++) {
+        strview line = strview_trim(strview_of(text));
+        if (!line.length)
+            continue;
+        text[line.data + line.length - text] = '\0';
+        text_list parsed = {0};
+        bool is_header = !parse_header(&parsed, line) && is_utf8(line);
+        free(parsed.items);
+        if (!is_header)
+            return formatted("printed a line (%zu) that is not of the form 'Name: value'", number);
+        size_t name = strcspn(line.data, ":");
+        if (strview_is_one_of(strview_trim(strview_of(line.data + name + 1)), empty))
+            return formatted("printed %.*s without a value", (int)name, line.data);
+        json_array_append_new(headers, allocated(json_string(line.data)));
+    }
+    return json_array_size(headers) ? NULL : copy_of("printed no header");
+}
+
+static char *run(weft_ctx *ctx, const char *text, weft_duration limit, json_t *headers)
+{
+    weft_ctx *bounded = weft_ctx_with_timeout(ctx, limit);
+    weft_capture output = {0};
+    int status = 0;
+    weft_process_options options = {.capture_out = &output, .capture_limit = MAX_OUTPUT, .grace = 200 * WEFT_MS};
+    int err = weft_process_run(bounded, (const char *const[]){"/bin/sh", "-c", text, NULL}, &options, &status);
+    char *problem;
+    if (err && weft_ctx_err(bounded))
+        problem = formatted("did not end within %g s", (double)limit / WEFT_SECOND);
+    else if (err == -EMSGSIZE || (!err && strlen(output.data) != output.size))
+        problem = copy_of("printed binary data, or more than 64 KiB");
+    else if (err)
+        problem = formatted("could not be run: %s", weft_strerror(err));
+    else if (WIFSIGNALED(status))
+        problem = formatted("was ended by signal %d", WTERMSIG(status));
+    else if (WEXITSTATUS(status))
+        problem = formatted("failed with exit status %d", WEXITSTATUS(status));
+    else
+        problem = read_headers(output.data, headers);
+    weft_ctx_free(bounded);
+    free(output.data);
+    return problem;
+}
+
+static token present_token(header_command *command)
+{
+    weft_mutex_lock(&command->lock);
+    token copy = {json_incref(command->present.headers), command->present.serial};
+    weft_mutex_unlock(&command->lock);
+    return copy;
+}
+
+token header_command_token(weft_ctx *ctx, header_command *command, weft_duration limit)
+{
+    token got = present_token(command);
+    if (got.headers || weft_sem_acquire(ctx, command->turn, 1) != 0)
+        return got;
+    got = present_token(command);
+    if (!got.headers && !header_command_failure(command)) {
+        json_t *headers = allocated(json_array());
+        char *problem = run(ctx, command->text, limit, headers);
+        weft_mutex_lock(&command->lock);
+        if (!problem) {
+            got = (token){json_incref(headers), got.serial + 1};
+            command->present = (token){json_incref(headers), got.serial};
+            command->issued = weft_now();
+        } else if (!weft_ctx_err(ctx)) {
+            command->failure = copy_of(problem);
+        }
+        weft_mutex_unlock(&command->lock);
+        json_decref(headers);
+        free(problem);
+    }
+    weft_sem_release(command->turn, 1);
+    return got;
+}
+
+const char *header_command_failure(header_command *command)
+{
+    weft_mutex_lock(&command->lock);
+    const char *failure = command->failure;
+    weft_mutex_unlock(&command->lock);
+    return failure;
+}
+
+void header_command_note_served(header_command *command, const token *used, weft_time sent)
+{
+    weft_mutex_lock(&command->lock);
+    command->proven = used->serial > command->proven ? used->serial : command->proven;
+    command->served = sent > command->served ? sent : command->served;
+    weft_mutex_unlock(&command->lock);
+}
+
+static bool is_present(const header_command *command, const token *used)
+{
+    return command->present.headers && command->present.serial == used->serial;
+}
+
+/* The first token may have come from a cache, and any may have expired during a pause. */
+static bool is_worth_renewing(const header_command *command, weft_time sent)
+{
+    unsigned serial = command->present.serial;
+    return command->proven == serial || serial == 1 ||
+           (sent - command->issued > FRESH && serial - command->proven < MAX_UNPROVEN);
+}
+
+refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, const token *used, weft_time sent,
+                                     token_history *request)
+{
+    weft_time refused = weft_now();
+    weft_duration wait = LEAST_WAIT + 2 * (refused - sent);
+    weft_time deadline = refused + (wait < MOST_WAIT ? wait : MOST_WAIT);
+    bool is_again = request->refusals++ > 0;
+    request->first_sent = is_again ? request->first_sent : sent;
+
+    weft_mutex_lock(&command->lock);
+    bool may_be_meant = is_again || (command->renewed_in_vain && refused - command->renewed_in_vain < LATELY);
+    bool must_see = may_be_meant || !is_worth_renewing(command, sent);
+    while (must_see && is_present(command, used) && command->served <= refused && weft_now() < deadline) {
+        weft_mutex_unlock(&command->lock);
+        must_see = weft_sleep(ctx, GLANCE) == 0;
+        weft_mutex_lock(&command->lock);
+    }
+    refusal_verdict verdict = REFUSAL_RESEND;
+    if (!is_present(command, used) || weft_ctx_err(ctx)) {
+        verdict = request->refusals < MAX_REFUSALS ? REFUSAL_RESEND : REFUSAL_MEANT;
+    } else if (may_be_meant && command->served > refused) {
+        verdict = REFUSAL_MEANT;
+    } else if (is_worth_renewing(command, sent) && request->renewals < MAX_RENEWALS) {
+        request->renewals++;
+        json_decref(command->present.headers);
+        command->present.headers = NULL;
+    } else {
+        verdict = command->proven == used->serial ? REFUSAL_MEANT : REFUSAL_DOUBTFUL;
+    }
+    if (verdict != REFUSAL_RESEND && is_again)
+        command->renewed_in_vain = refused;
+    weft_mutex_unlock(&command->lock);
+    return verdict;
+}
+
+token_standing header_command_standing(header_command *command)
+{
+    weft_mutex_lock(&command->lock);
+    token_standing standing = {command->proven == command->present.serial, command->served};
+    weft_mutex_unlock(&command->lock);
+    return standing;
+}

@@ -1,0 +1,52 @@
+/* --header-command: runs the user's command, and decides when to run it again. Safe on any fiber.
+ *
+ * The headers of one run are a token. A token is proven once a request with it has been served. A refusal renews the
+ * token, once for all requests, unless that is known to be of no use:
+ *
+ *   - a new token has served nothing, so the next would be no better;
+ *   - or the token still serves other requests, and renewing it has just failed to help this one or another. */
+#ifndef WEFT_CLI_HTTP_HEADER_COMMAND_H
+#define WEFT_CLI_HTTP_HEADER_COMMAND_H
+
+#include "model/answer.h"
+
+#include <jansson.h>
+#include <weft/context.h>
+
+typedef struct header_command header_command;
+
+/** Borrows `text`, which a shell gets. NULL gives NULL. */
+header_command *header_command_new(const char *text);
+void header_command_free(header_command *command);
+
+typedef struct {
+    json_t *headers; /**< An array of "Name: value", for json_decref(). */
+    unsigned serial; /**< From 1. */
+} token;
+
+/** Waits for the command if it is due. There are no headers if the context has ended, or the command has failed. */
+token header_command_token(weft_ctx *ctx, header_command *command, weft_duration limit);
+
+/** Why it has failed, or NULL. It is not run again after that. */
+const char *header_command_failure(header_command *command);
+
+void header_command_note_served(header_command *command, const token *used, weft_time sent);
+
+typedef enum {
+    REFUSAL_RESEND,   /**< With the next token. */
+    REFUSAL_MEANT,    /**< It is about the request. */
+    REFUSAL_DOUBTFUL, /**< The token has served nothing yet. */
+} refusal_verdict;
+
+/** For a request that has just been refused. May wait a moment, for what becomes of the others. */
+refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, const token *used, weft_time sent,
+                                     token_history *request);
+
+typedef struct {
+    bool is_proven;   /**< The present token. */
+    weft_time served; /**< When the latest request began that any token has served, or 0. */
+} token_standing;
+
+token_standing header_command_standing(header_command *command);
+
+#endif

@@ -1,0 +1,41 @@
+/* --next: finds the page that follows an answer. A later page is a request of its own, whose data is that of its row's
+ * first, and has the member "page" besides:
+ *
+ *   number       from 2
+ *   chain        the first page's request
+ *   first, home  the URL that it asked for, and the one that answered
+ *   is_public    a public address has led here
+ *   is_get       an earlier page has dropped the method and the body
+ *   cursor, size the cursor that led here, and the size of the page that named it */
+#ifndef WEFT_CLI_HTTP_PAGING_H
+#define WEFT_CLI_HTTP_PAGING_H
+
+#include "http/client.h"
+#include "model/request.h"
+
+enum { DEFAULT_MAX_PAGES = 10000 };
+
+/* These two take a request's data, which may be NULL. */
+
+int64_t paging_number(const json_t *data);
+bool paging_is_from_public(const json_t *data);
+
+/** The URL of the row itself. */
+const char *paging_first_url(const request *page);
+
+/** Whether it is on another origin than that. */
+bool paging_has_left_origin(const request *page);
+
+/** Has the hop keep what paging_read() needs, and leave behind what must not go to another origin. */
+void paging_prepare(const settings *chosen, const request *page, hop *step);
+
+/** Gives an ok request its `next_page`, if it has one. If that cannot be told, its result is no longer ok. */
+void paging_read(const settings *chosen, request *page, const hop *step, const reply *seen);
+
+/** Whether the request is past the limit on pages. It then has its result. */
+bool paging_refuses(const settings *chosen, request *page);
+
+/** For the end of a run. Says so if no page had what --next names, which is likely a slip. */
+void paging_check(const settings *chosen);
+
+#endif
