@@ -6,6 +6,7 @@
 #include <weft/base.h>
 #include <weft/cookies.h>
 #include <weft/http_client.h>
+#include <weft/http_debug.h>
 #include <weft/http_server.h>
 #include <weft/ip.h>
 #include <weft/proxy.h>

@@ -128,6 +128,10 @@ class Examples(unittest.TestCase):
     def test_server(self):
         with self.started() as process:
             address = ("127.0.0.1", int(process.stdout.readline().rsplit(":", 1)[1]))
+            diagnostics = process.stdout.readline().split("//")[1].strip()
+            with contextlib.closing(http.client.HTTPConnection(diagnostics)) as own:
+                own.request("GET", "/metrics")
+                self.assertIn(b"\nweft_fibers ", own.getresponse().read())
             with contextlib.closing(http.client.HTTPConnection(*address)) as idle, \
                     contextlib.closing(http.client.HTTPConnection(*address)) as busy:
                 idle.request("GET", "/hello?name=Ann+Lee")

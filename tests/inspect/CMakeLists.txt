@@ -28,11 +28,12 @@ endif()
 find_program(PYTHON python3 REQUIRED)
 add_executable(recorded recorded.c)
 target_link_libraries(recorded PRIVATE weft::weft)
-add_test(NAME inspect.formats COMMAND "${PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_formats.py"
+target_compile_options(recorded PRIVATE -g)
+add_test(NAME inspect.formats COMMAND "${PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_formats.py"
                                       ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:recorded>)
 set_tests_properties(inspect.formats PROPERTIES TIMEOUT 120)
 
-# The script needs debugging information, and a sanitizer's core file would be enormous.
+# The backtraces need debugging information, and a sanitizer's core file would be enormous.
 find_program(GDB gdb)
 if(GDB AND slowdown EQUAL 1 AND CMAKE_BUILD_TYPE MATCHES "Deb")
     add_test(NAME inspect.gdb COMMAND "${PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_gdb.py" $<TARGET_FILE:recorded>)

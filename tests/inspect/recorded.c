@@ -1,4 +1,4 @@
-/* Usage: recorded profile | trace | abort
+/* Usage: recorded profile | waits | trace | abort
  * A program for the tests that read its output, or look at it with gdb. It exits with 0 if every call worked. */
 #include <signal.h>
 #include <stdatomic.h>
@@ -70,12 +70,46 @@ static void trace(void)
     must(weft_trace_stop(STDOUT_FILENO) == 0);
 }
 
+static int napper(weft_ctx *ctx, void *pins)
+{
+    if (pins)
+        weft_pin();
+    for (int i = 0; i < 10; i++)
+        must(weft_sleep(ctx, WEFT_MS) == 0);
+    return 0;
+}
+
+/* Its waits keep ending while the profile is stopped. */
+static int fidget(weft_ctx *ctx, void *arg)
+{
+    weft_waitgroup_done(&arrived);
+    while (!stop)
+        weft_sleep(ctx, WEFT_MS);
+    return ctx || arg;
+}
+
+static void waits(void)
+{
+    must(weft_configure(&(weft_config){.procs = 1, .no_preemption = true}) == 0);
+    start(30, customer, NULL);
+    start(200, fidget, NULL);
+    must(weft_wait_profile_stop(STDOUT_FILENO) == -EINVAL);
+    must(weft_wait_profile_start() == 0);
+    must(weft_wait_profile_stop(-1) == -EBADF);
+    must(weft_wait_profile_start() == 0);
+    must(weft_wait_profile_start() == -EBUSY);
+    must(weft_run(NULL, napper, NULL) == 0 && weft_run(NULL, napper, "pinned") == 0);
+    must(weft_wait_profile_stop(STDOUT_FILENO) == 0);
+}
+
 int main(int argc, char **argv)
 {
     must(argc == 2);
     weft_waitgroup_add(&gate, 1);
     if (strcmp(argv[1], "trace") == 0) {
         trace();
+    } else if (strcmp(argv[1], "waits") == 0) {
+        waits();
     } else {
         /* On one processor without preemption, a fiber that has arrived parks before the next one runs. */
         must(weft_configure(&(weft_config){.procs = 1, .no_preemption = true}) == 0);

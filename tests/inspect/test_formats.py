@@ -1,4 +1,4 @@
-"""Decodes the profile and the trace of recorded.c. Usage: test_formats.py COMMAND..."""
+"""Decodes the profiles and the trace of recorded.c. Usage: test_formats.py COMMAND..."""
 
 import collections
 import decimal
@@ -6,44 +6,40 @@ import json
 import subprocess
 import sys
 import unittest
+from pathlib import Path
+
+from pprof import Profile, source_of
 
 COMMAND = sys.argv[1:]
-
-
-def varint(data):
-    value = 0
-    for position, byte in enumerate(data):
-        value |= (byte & 0x7f) << 7 * position
-        if byte < 0x80:
-            return value
-    raise ValueError("a number is cut short")
-
-
-def message(encoded):
-    """The fields of a protocol buffer: lists of numbers or bytes, by field number."""
-    fields = collections.defaultdict(list)
-    data = iter(encoded)
-    for key in data:
-        number = varint(data)
-        fields[key >> 3].append({0: lambda: number, 2: lambda: bytes(next(data) for _ in range(number))}[key & 7]())
-    return fields
+SOURCE = Path(__file__).with_name("recorded.c")
 
 
 class Formats(unittest.TestCase):
     def test_profile(self):
-        profile = message(subprocess.check_output([*COMMAND, "profile"]))
-        strings = [each.decode() for each in profile[6]]
-        functions = {each[1][0]: strings[each[2][0]] for each in map(message, profile[5])}
-        locations = {each[1][0]: functions[message(each[4][0])[1][0]] for each in map(message, profile[4])}
-        self.assertEqual(strings[0], "")
-        self.assertEqual([(strings[each[1][0]], strings[each[2][0]]) for each in map(message, profile[1])],
-                         [("fiber", "count")])
+        profile = Profile(subprocess.check_output([*COMMAND, "profile"]))
+        self.assertEqual(profile.columns, [("fiber", "count")])
+        line, hog = profile.samples
+        self.assertEqual((line.values, line.label, [frame.function for frame in line.frames]),
+                         ([30], "waiting", ["weft_waitgroup_wait", "stand_in_line", "customer"]))
+        self.assertEqual((hog.values, hog.frames[-1].function), ([1], "hog"))
 
-        samples = [(sample[2], strings[message(sample[3][0])[2][0]], [locations[each] for each in sample[1]])
-                   for sample in map(message, profile[2])]
-        self.assertEqual(len(samples), 2)
-        self.assertEqual(samples[0], ([30], "waiting", ["weft_waitgroup_wait", "stand_in_line", "customer"]))
-        self.assertEqual((samples[1][0], samples[1][2][-1]), ([1], "hog"))
+        self.assertIn("weft_waitgroup_wait(NULL, &gate)", source_of(line.frames[1], SOURCE))
+        self.assertIn("stand_in_line(4711)", source_of(line.frames[2], SOURCE))
+        self.assertTrue(Path(line.frames[1].binary).samefile(COMMAND[-1]))
+        self.assertIn("libweft.so", line.frames[0].binary)
+
+    def test_waits(self):
+        profile = Profile(subprocess.check_output([*COMMAND, "waits"]))
+        self.assertEqual(profile.columns, [("waits", "count"), ("delay", "nanoseconds")])
+        # These began before the start, and go on after the stop.
+        self.assertEqual(profile.totals("stand_in_line"), [30, 30 * profile.duration])
+        self.assertEqual({each.label for each in profile.within("stand_in_line")}, {"on a wait group"})
+        # A sleep whose time is up before it begins is no wait.
+        naps, napped = profile.totals("napper")
+        self.assertIn(naps, range(1, 21))
+        self.assertLessEqual(napped, profile.duration)
+        self.assertLessEqual(profile.totals("fidget")[1], 200 * profile.duration)
+        self.assertIn("for a task in weft_run()", {each.label for each in profile.samples})
 
     def test_trace(self):
         trace = json.loads(subprocess.check_output([*COMMAND, "trace"]).decode(), parse_float=decimal.Decimal)
