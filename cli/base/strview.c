@@ -60,5 +60,8 @@ bool strview_is_one_of(strview view, const char *const *words)
 
 bool starts_with(const char *string, const char *prefix)
 {
+    /* Mostly the first byte differs, and in more than the bit that tells the cases apart. */
+    if (*prefix && (*string ^ *prefix) & ~0x20)
+        return false;
     return strncasecmp(string, prefix, strlen(prefix)) == 0;
 }

@@ -115,6 +115,8 @@ int transfer_read_body(weft_ctx *ctx, transfer *running)
                  strcmp(hop_method(running->client, step), "HEAD") != 0;
     if (saves && (running->save_error = saved_body_open(&running->saved, step->first_url)))
         return 0;
+    if (running->bytes_to_read && weft_http_content_length(response) > 0)
+        spool_expect(&running->text, (size_t)weft_http_content_length(response));
     if (keeps_gzip(running))
         weft_http_set_decoding(response, WEFT_HTTP_DECODE_KEEP_GZIP);
     return read_pieces(ctx, running);

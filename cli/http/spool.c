@@ -7,11 +7,18 @@
 #include <unistd.h>
 
 enum {
-    MEMORY_BUDGET = 32 << 20, /* for all spools */
-    SMALL_BODY = 32 << 10,    /* is not worth a file, whatever the others hold */
+    MEMORY_BUDGET = 32 << 20,  /* for all spools */
+    SMALL_BODY = 32 << 10,     /* is not worth a file, whatever the others hold */
+    MOST_EXPECTED = 256 << 10, /* on a server's word alone */
 };
 
 static atomic_size_t held_in_memory;
+
+void spool_expect(spool *body, size_t size)
+{
+    if (size && size <= MOST_EXPECTED && held_in_memory + size <= MEMORY_BUDGET)
+        strbuf_room(&body->start, size);
+}
 
 int spool_add(spool *body, const char *data, size_t size)
 {
@@ -48,7 +55,7 @@ int spool_take(spool *body, strbuf *into)
 
 void spool_discard(spool *body)
 {
-    if (!body->size)
+    if (!body->size && !body->start.data)
         return;
     held_in_memory -= body->start.length;
     strbuf_free(&body->start);

@@ -13,6 +13,9 @@ typedef struct {
     int file;
 } spool;
 
+/** Makes room for a body of about this size, so that it is not copied as it grows. */
+void spool_expect(spool *body, size_t size);
+
 int spool_add(spool *body, const char *data, size_t size);
 
 /** Moves the whole body to `*into`, and empties the spool. */

@@ -10,6 +10,7 @@
 enum {
     LEAST_IN_ALL = 65536,
     MAX_GROWTH = 8192,    /* of one window: enough for a fast host while the writer commits a list */
+    CRAWL_LEAD = 512,     /* a new crawl has work for as long as the writer takes over its first links */
     SHARED_REACH = 16384, /* of all hosts that are stalled */
     MAX_BUSY = 4096,      /* hosts, unless the concurrency needs more */
     MAX_LEASES = 32768,   /* with those that are waiting */
@@ -44,7 +45,8 @@ static host *leased_host(scheduler *self, int64_t id)
 /* Enough to keep a host's slots busy and to tell if it has only a few rows, unless that would be too much in all. */
 static size_t least_size(const scheduler *self, size_t leases)
 {
-    size_t ample = 2 * smaller(self->settings->per_host, self->concurrency) + FEW_ROWS;
+    size_t ample =
+        2 * smaller(self->settings->per_host, self->concurrency) + FEW_ROWS + (self->crawler ? CRAWL_LEAD : 0);
     return 2 + smaller(ample, LEAST_IN_ALL / (leases + 1));
 }
 
