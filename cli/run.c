@@ -12,6 +12,7 @@
 #include "report/export.h"
 #include "report/format.h"
 #include "retry.h"
+#include "run/diagnostics.h"
 #include "run/lists.h"
 #include "run/pipeline.h"
 
@@ -172,7 +173,10 @@ int run_job(command_line *line)
     settings *chosen = &line->settings;
     if (line->command == COMMAND_FETCH && !choose_sources(chosen))
         return EXIT_FATAL;
-    int status = preflight_begin(chosen) ? run_checked(line) : EXIT_FATAL;
+    diagnostics live = {0};
+    bool is_ready = preflight_begin(chosen) && diagnostics_start(&live, chosen->diagnostics);
+    int status = is_ready ? run_checked(line) : EXIT_FATAL;
+    diagnostics_stop(&live);
     preflight_end(chosen);
     return status;
 }

@@ -49,7 +49,8 @@ bool share_descriptors(http_client *client, weft_http_client_options *pool)
 {
     const settings *chosen = client->settings;
     size_t limit = raise_descriptor_limit();
-    size_t available = limit - smaller(limit, open_descriptors() + SPARE_DESCRIPTORS);
+    size_t watching = chosen->diagnostics ? 2 * DIAGNOSTICS_CLIENTS : 0; /* a socket and a file each */
+    size_t available = limit - smaller(limit, open_descriptors() + SPARE_DESCRIPTORS + watching);
     size_t per_request = 1 + (chosen->save != NULL) + chosen->keep_body;
 
     /* A third is kept for idle connections, for probes, and for the second socket of a dual-stack connect. */

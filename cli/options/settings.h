@@ -11,6 +11,9 @@
 /** Of a duration or a size that the user did not give. */
 #define NOT_GIVEN (-1)
 
+/** Connections at once to the server of --diagnostics. */
+enum { DIAGNOSTICS_CLIENTS = 8 };
+
 typedef struct {
     bool has[1000];
 } status_set;
@@ -60,6 +63,7 @@ typedef struct {
 
     text_list kept_headers;
     bool keep_redirects, keep_timings, verbose;
+    const char *diagnostics;
 
     text_list starts, allowed_hosts, include, exclude;
     int64_t max_depth, max_pages;

@@ -154,6 +154,8 @@ const option_spec option_table[] = {
      "Details", "add the time that each phase of its last hop took"},
     {"verbose", 'v', NULL, parse_flag, AT(verbose), RUNS, 0, NULL,
      "Details", "show each exchange on standard error, with secrets masked"},
+    {"diagnostics", 0, "PORT|unix:PATH", parse_text, AT(diagnostics), RUNS, 0, NULL,
+     "Details", "serve a live page, metrics and profiles of this process, on loopback"},
 
     {"save", 0, "DIR", parse_text, AT(save), RUNS, STORED | OFF | OPTION_PATH, NULL,
      "Bodies", "save each ok body as a file, and record its path and SHA-256"},
