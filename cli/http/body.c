@@ -97,6 +97,23 @@ static void drain_if_small(weft_ctx *ctx, weft_http_response *response)
             return;
 }
 
+/* Requests for one URL that differ in their bodies or headers get files of their own. */
+static int open_file(transfer *running)
+{
+    const hop *step = running->step;
+    const json_t *headers = json_object_get(step->data, "headers");
+    const char *body = json_string_value(json_object_get(step->data, "body"));
+    strbuf key = {0};
+    strbuf_add_string(&key, step->first_url);
+    for (size_t i = 0; i < json_array_size(headers); i++)
+        strbuf_printf(&key, "?\n%s", json_string_value(json_array_get(headers, i)));
+    if (body)
+        strbuf_printf(&key, "?\n\n%s", body);
+    int err = saved_body_open(&running->saved, key.data);
+    strbuf_free(&key);
+    return err;
+}
+
 int transfer_read_body(weft_ctx *ctx, transfer *running)
 {
     const hop *step = running->step;
@@ -113,7 +130,7 @@ int transfer_read_body(weft_ctx *ctx, transfer *running)
         return 0;
     bool saves = chosen->save && !drops_body(running) && running->is_accepted && status_has_content(running->status) &&
                  strcmp(hop_method(running->client, step), "HEAD") != 0;
-    if (saves && (running->save_error = saved_body_open(&running->saved, step->first_url)))
+    if (saves && (running->save_error = open_file(running)))
         return 0;
     if (running->bytes_to_read && weft_http_content_length(response) > 0)
         spool_expect(&running->text, (size_t)weft_http_content_length(response));

@@ -40,6 +40,7 @@ weft_add_fuzzer(list cli/model/url*.c cli/input/*.c cli/input/*/*.c cli/base/str
 weft_add_fuzzer(rate_headers cli/http/rate_headers.c)
 weft_add_fuzzer(reader src/io/reader.c tests/support/reader_model.c)
 target_link_libraries(fuzz_reader PRIVATE weft::weft_static)
+weft_add_fuzzer(requests cli/http/next_link.c cli/input/request_template.c)
 weft_add_fuzzer(robots cli/crawl/robots*.c cli/crawl/references.c cli/markup/*.c)
 weft_add_fuzzer(sitemap cli/markup/*.c)
 weft_add_fuzzer(url http/url/*.c)

@@ -8,6 +8,7 @@ from contextlib import closing
 import threading
 
 import test_addresses
+import test_backfill
 import test_cookies
 import test_crawl
 import test_crawl_starts
@@ -156,6 +157,18 @@ class Addresses(test_addresses.Addresses, PostgresCase):
 
 
 class HtmlReport(test_html_report.Report, PostgresCase):
+    pass
+
+
+class Bodies(test_backfill.Bodies, PostgresCase):
+    pass
+
+
+class Pages(test_backfill.Pages, PostgresCase):
+    pass
+
+
+class Details(test_backfill.Details, PostgresCase):
     pass
 
 
