@@ -50,6 +50,7 @@ typedef struct {
     bool left_origin;             /**< A redirect led to another origin, so the user's headers stay behind. */
     bool turned_to_get;           /**< A redirect dropped the method and the body. */
     bool from_public;             /**< A public address led to its next hop. */
+    bool has_restarted;           /**< Its download has lost a partial file, and begun again. */
     const char *chain;            /**< With --keep-redirects, those so far, as JSON objects and commas; or NULL. */
 } request_progress;
 

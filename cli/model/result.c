@@ -31,6 +31,8 @@ void result_clear(result *owned)
     free(owned->error);
     free(owned->path);
     free(owned->sha256);
+    free(owned->etag);
+    free(owned->last_modified);
     free(owned->details);
     free(owned->body);
     *owned = (result){0};

@@ -35,6 +35,7 @@ typedef struct {
     char *details; /**< Further members of its record, as a JSON object: kept headers, redirects and timings. */
     char *body;
     size_t body_size;
+    char *etag, *last_modified; /**< Of an ok answer, for a refresh. Records leave them out. */
 } result;
 
 /** Frees the strings of a result that owns them, and zeroes it. */

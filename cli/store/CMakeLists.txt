@@ -10,7 +10,7 @@ foreach(format 1 2)
 endforeach()
 weft_embed(weft_store sqlite_views sqlite/views.sql)
 weft_embed(weft_store postgres_routines postgres/jobs.sql postgres/rows.sql postgres/crawl.sql postgres/leases.sql
-           postgres/commit.sql)
+           postgres/commit.sql postgres/names.sql postgres/refresh.sql)
 
 # gcc counts `store *store` as shadowing its type.
 target_compile_options(weft_store PUBLIC "$<$<C_COMPILER_ID:GNU>:-Wno-shadow;-Wshadow=local>")

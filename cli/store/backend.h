@@ -44,9 +44,12 @@ typedef enum {
     QUERY_UNADMITTED,      /* pages */
     QUERY_OLD_ROWS,        /* given, url, host, problem; this and the next are empty unless the job was of format 1 */
     QUERY_OLD_PAGES,       /* url, host */
-    /* The sum of 1 for failed, 2 for without a file, 4 for without a body, 8 for with a file and 16 for skipped:
-     * request, version, rows, url, outcome, status, attempts, final_url, cause, path, '' if there is a body */
+    /* The sum of 1 for failed, 2 for without a file, 4 for without a body, 8 for with a file, 16 for skipped and 32 for
+     * ok: request, version, rows, url, outcome, status, attempts, final_url, cause, path, '' if there is a body,
+     * content_type */
     QUERY_FINISHED,
+    QUERY_REFRESH_TOTALS,   /* the rows that are waiting, changed, unchanged and failed */
+    QUERY_REFRESH_FAILURES, /* a limit: url, error */
     /* id, url, line, input, referrer, outcome, status, attempts, bytes, elapsed_ms, final_url, content_type, cause,
      * error, path, sha256, body, details, page */
     QUERY_RECORDS,

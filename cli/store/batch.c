@@ -25,11 +25,11 @@ void batch_free(batch *changes)
         return;
     FOR_EACH (ended, changes->results)
         result_clear(&ended->ending);
-    void *vectors[] = {changes->settings.items,  changes->reopened.items,  changes->sites.items,
-                       changes->starts.items,    changes->links.items,     changes->results.items,
-                       changes->redirects.items, changes->handed_on.items, changes->postponed.items,
-                       changes->robots.items,    changes->lists.items,     changes->rows.items,
-                       changes->notes.items,     changes->next_pages.items};
+    void *vectors[] = {changes->settings.items,  changes->reopened.items,   changes->sites.items,
+                       changes->starts.items,    changes->links.items,      changes->results.items,
+                       changes->redirects.items, changes->handed_on.items,  changes->postponed.items,
+                       changes->robots.items,    changes->lists.items,      changes->rows.items,
+                       changes->notes.items,     changes->next_pages.items, changes->refreshed.items};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         free(vectors[i]);
     arena_free(&changes->strings);
@@ -39,7 +39,7 @@ void batch_free(batch *changes)
 bool batch_is_empty(const batch *changes)
 {
     return !changes->count && !changes->replaces_settings && !changes->admits && !changes->begins_pass &&
-           !changes->ends_pass && !changes->abandons_pass;
+           !changes->ends_pass && !changes->abandons_pass && !changes->begins_refresh;
 }
 
 bool batch_is_full(const batch *changes)
@@ -104,6 +104,11 @@ void batch_reopen(batch *changes, reopening which)
     ADD(changes, reopened) = which;
 }
 
+void batch_refresh(batch *changes, reopening which)
+{
+    ADD(changes, refreshed) = which;
+}
+
 void batch_begin_pass(batch *changes)
 {
     changes->begins_pass = true;
@@ -123,6 +128,8 @@ void batch_add_row(batch *changes, const input_row *row)
     else
         copy.url = copy.url && strcmp(copy.url, copy.given) == 0 ? copy.given : keep(changes, copy.url);
     copy.data = keep(changes, copy.data);
+    copy.name = copy.url ? keep(changes, copy.name) : NULL;
+    changes->has_names |= copy.name != NULL;
     copy.host = keep(changes, copy.host);
     copy.problem = keep(changes, copy.problem);
     copy.columns = keep(changes, row->columns);

@@ -35,7 +35,11 @@ void batch_begin_pass(batch *changes);
  *  new one each time. */
 void batch_begin_list(batch *changes, const char *name);
 
-/** Adds a row, unless the job has it. */
+/** Adds a row, unless the job has it.
+ *
+ *  The name of a file belongs to the first request that has it. Another's row with that name is invalid, as is one that
+ *  needs it for a folder, or the other way round. But a request that has failed, is of this list alone and has not been
+ *  met in this pass is taken to have been corrected: it is removed, and passes its name on. */
 void batch_add_row(batch *changes, const input_row *row);
 
 /** Every list of the pass was read to its end. The invalid rows that a named list no longer has are removed. */

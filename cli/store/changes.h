@@ -42,11 +42,14 @@ typedef struct {
     int64_t version; /* of its result; a result that has been replaced since is left alone */
 } reopening;
 
+#define NAME_IS_TAKEN "another row has this --name, for its file or a folder"
+
 /* A store makes the changes in the order of these members. */
 struct batch {
     bool replaces_settings;
     VECTOR(named_bytes) settings;
-    VECTOR(reopening) reopened;
+    bool begins_refresh; /* forgets the last one, unless that has requests left */
+    VECTOR(reopening) reopened, refreshed;
     VECTOR(const char *) sites;
     VECTOR(link_change) starts, links;
     VECTOR(result_change) results;
@@ -60,6 +63,7 @@ struct batch {
     bool begins_pass;
     VECTOR(const char *) lists;
     VECTOR(row_change) rows;
+    bool has_names;
     bool ends_pass, abandons_pass;
     VECTOR(host_note) notes;
 
@@ -72,5 +76,6 @@ struct batch {
 batch *batch_new(size_t full_count);
 
 void batch_reopen(batch *changes, reopening which);
+void batch_refresh(batch *changes, reopening which);
 
 #endif

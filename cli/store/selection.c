@@ -18,6 +18,7 @@ static bool consider(void *arg, const cell *row)
                      .status = (int)row[5].number,
                      .attempts = (unsigned)row[6].number,
                      .final_url = row[7].text,
+                     .content_type = row[11].text,
                      .cause = row[8].text,
                      .path = row[9].text,
                      .body = row[10].text};
@@ -36,7 +37,7 @@ static bool find(store *store, findings *found)
     char kinds[4];
     snprintf(kinds, sizeof kinds, "%d",
              which->failed + 2 * which->without_file + 4 * which->without_body + 8 * which->with_file +
-                 16 * which->skipped);
+                 16 * which->skipped + 32 * which->ok);
     return store->backend->select(store->patience, store, QUERY_FINISHED, kinds, (row_sink){consider, found});
 }
 
@@ -46,16 +47,27 @@ int64_t store_count(store *store, const selection *which)
     return find(store, &found) ? found.rows : -1;
 }
 
-void store_reopen(store *store, const selection *which)
+static void change_each(store *store, const selection *which, void (*change)(batch *, reopening))
 {
     findings found = {.which = which, .keeps_requests = true};
     find(store, &found);
     for (size_t done = 0; done < found.requests.count && !weft_ctx_err(store->patience);) {
         batch *changes = store_new_batch(store);
         while (done < found.requests.count && !batch_is_full(changes))
-            batch_reopen(changes, found.requests.items[done++]);
+            change(changes, found.requests.items[done++]);
         store_commit(store, changes, (record_sink){0});
         batch_free(changes);
     }
     free(found.requests.items);
+}
+
+void store_reopen(store *store, const selection *which)
+{
+    change_each(store, which, batch_reopen);
+}
+
+void store_refresh(store *store)
+{
+    store_commit(store, &(batch){.begins_refresh = true}, (record_sink){0});
+    change_each(store, &(selection){.ok = true}, batch_refresh);
 }

@@ -68,8 +68,9 @@ typedef struct {
     bool failed;                     /**< Broken or unverified. */
     bool without_file, without_body; /**< Ok, but with no path, or with no body at all. */
     bool with_file;                  /**< Ok, with a path. */
-    bool skipped;
-    /** Of `ending`, it gets the outcome, status, attempts, final URL, cause and path, and "" in place of any body. */
+    bool skipped, ok;
+    /** Of `ending`, it gets the outcome, status, attempts, final URL, type, cause and path, and "" in place of any
+     * body. */
     bool (*wanted)(void *arg, const char *url, const result *ending);
     void *arg;
 } selection;
@@ -79,6 +80,24 @@ int64_t store_count(store *store, const selection *which);
 
 /** Makes them pending again, in commits of its own. The end of patience leaves the rest as they are. */
 void store_reopen(store *store, const selection *which);
+
+/** Has the ok requests claimed again, in commits of its own, or if a refresh has requests left, those that it lacks.
+ *
+ *  Each keeps its result meanwhile, though the totals count it as pending, and is claimed with that result in its data,
+ *  as in http/revalidate.h. The old result stays if the new one is not ok, or has the status 304. */
+void store_refresh(store *store);
+
+/** The rows of the latest refresh. One has changed if its status or size has, or else the first of its digest, body,
+ *  ETag and Last-Modified that both results have. */
+typedef struct {
+    int64_t waiting, changed, unchanged, failed;
+} refresh_totals;
+
+refresh_totals store_refresh_totals(store *store);
+
+/** Visits up to `count` of the requests that it failed for. */
+typedef void failure_visitor(void *arg, const char *url, const char *error);
+void store_each_refresh_failure(store *store, int count, failure_visitor *visit, void *arg);
 
 /* Working on it. */
 

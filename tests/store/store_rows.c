@@ -161,7 +161,7 @@ STORE_TEST(a_result_comes_back_whole)
     read_list("list", "a/1");
     claim_all();
     result ending = {OUTCOME_BROKEN, 500,         3,           5000000000,  7,    strdup("b/2"), strdup("text/x"),
-                     strdup("c'\""), strdup("e"), strdup("p"), strdup("s"), NULL, strdup("x.y"), 3};
+                     strdup("c'\""), strdup("e"), strdup("p"), strdup("s"), NULL, strdup("x.y"), .body_size = 3};
     ending.body[1] = '\0';
     batch_add_result(changes, id_of("a/1"), &ending);
     EXPECT(!ending.body);

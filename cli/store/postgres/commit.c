@@ -55,6 +55,8 @@ static void put_row(message *out, const row_change *change)
     add_json_text(&out->json, "problem", change->row.problem);
     if (change->row.data)
         add_json_text(&out->json, "data", change->row.data);
+    if (change->row.name)
+        add_json_text(&out->json, "name", change->row.name);
     if (change->row.page)
         add_json_number(&out->json, "page", change->row.page);
 }
@@ -84,6 +86,10 @@ static void put_result(message *out, const result_change *change)
     add_json_text(&out->json, "error", ending->error);
     add_json_text(&out->json, "path", ending->path);
     add_json_text(&out->json, "sha256", ending->sha256);
+    if (ending->etag)
+        add_json_text(&out->json, "etag", ending->etag);
+    if (ending->last_modified)
+        add_json_text(&out->json, "last_modified", ending->last_modified);
     if (ending->details)
         add_json_text(&out->json, "details", ending->details);
     if (ending->body)
@@ -113,6 +119,7 @@ static void put_progress(message *out, const hand_on_change *change)
     add_json_flag(&out->json, "left_origin", change->progress.left_origin);
     add_json_flag(&out->json, "turned_to_get", change->progress.turned_to_get);
     add_json_flag(&out->json, "from_public", change->progress.from_public);
+    add_json_flag(&out->json, "has_restarted", change->progress.has_restarted);
     add_json_text(&out->json, "chain", change->progress.chain);
 }
 
@@ -166,12 +173,16 @@ static void pack(message *out, const batch *changes, bool admits)
     put_flag(out, "begins_pass", changes->begins_pass);
     put_flag(out, "ends_pass", changes->ends_pass);
     put_flag(out, "abandons_pass", changes->abandons_pass);
+    put_flag(out, "begins_refresh", changes->begins_refresh);
+    if (changes->has_names)
+        add_json_text(&out->json, "name_problem", NAME_IS_TAKEN);
     if (admits) {
         add_json_number(&out->json, "max_depth", changes->limits.depth);
         add_json_number(&out->json, "max_pages", changes->limits.pages);
     }
     PUT_ARRAY(out, changes, settings, put_named_bytes)
     PUT_ARRAY(out, changes, reopened, put_reopening)
+    PUT_ARRAY(out, changes, refreshed, put_reopening)
     PUT_ARRAY(out, changes, sites, put_name)
     PUT_ARRAY(out, changes, starts, put_link)
     PUT_ARRAY(out, changes, links, put_link)

@@ -7,7 +7,7 @@ CREATE TYPE weft.named_bytes AS (name text, start integer, size integer);
 
 CREATE TYPE weft.result AS (request bigint, outcome text, status integer, attempts integer, bytes bigint,
     elapsed_ms bigint, final_url text, content_type text, cause text, error text, path text, sha256 text,
-    start integer, size integer, details text);
+    start integer, size integer, details text, etag text, last_modified text);
 
 CREATE TYPE weft.named AS (name text);
 
@@ -15,22 +15,29 @@ CREATE TYPE weft.claimed AS (request bigint);
 
 CREATE TYPE weft.batch AS (
     replaces_settings boolean, settings weft.named_bytes[], reopened weft.reopening[], sites weft.named[],
-    starts weft.link[], max_depth bigint, max_pages bigint,
+    begins_refresh boolean, refreshed weft.reopening[], starts weft.link[], max_depth bigint, max_pages bigint,
+    name_problem text, -- if rows have names
     begins_pass boolean, lists weft.named[], rows weft.new_row[], ends_pass boolean, abandons_pass boolean,
     -- These need the token.
     links weft.link[], results weft.result[], redirects weft.redirect[], handed_on weft.progress[],
     postponed weft.claimed[], robots weft.named_bytes[], notes weft.host_note[], next_pages weft.next_page[]
 );
 
-CREATE FUNCTION weft.record_results(results weft.result[], data bytea) RETURNS bigint[] LANGUAGE plpgsql AS $$
+CREATE FUNCTION weft.record_results(the_job integer, results weft.result[], data bytea) RETURNS bigint[]
+LANGUAGE plpgsql AS $$
 DECLARE
     ended bigint[] := ARRAY(SELECT request FROM unnest(results));
+    kept bigint[] := '{}';
 BEGIN
+    -- Its shards are apart from those that the commit takes later, which keeps the order of their locks.
+    IF EXISTS (SELECT FROM weft.refreshes WHERE job = the_job) THEN
+        kept := weft.end_refresh(the_job, 16 + pg_backend_pid() % 16, results, data);
+    END IF;
     PERFORM weft.dequeue(ended);
     INSERT INTO weft.answers
     SELECT request, outcome, nullif(status, 0), attempts, bytes, elapsed_ms, final_url, content_type, cause, error,
-        path, sha256, substr(data, start, size), details
-    FROM unnest(results);
+        path, sha256, substr(data, start, size), details, etag, last_modified
+    FROM unnest(results) WHERE request <> ALL (kept);
     RETURN ended || weft.pass_on(ended);
 END $$;
 
@@ -45,7 +52,7 @@ BEGIN
         PERFORM weft.add_links(the_job, b.links, 1);
     END IF;
     IF b.results IS NOT NULL THEN
-        ended := weft.record_results(b.results, data);
+        ended := weft.record_results(the_job, b.results, data);
     END IF;
     IF b.next_pages IS NOT NULL THEN
         PERFORM weft.add_next_pages(the_job, b.next_pages);
@@ -79,6 +86,9 @@ BEGIN
         me.list := weft.begin_list(me.job, me.pass, list_name);
         list_ids := list_ids || me.list;
     END LOOP;
+    IF b.name_problem IS NOT NULL THEN
+        b.rows := weft.claim_names(me.job, me.pass, list_ids, b.rows, b.name_problem);
+    END IF;
     IF b.rows IS NOT NULL THEN
         me.receipt := me.receipt || weft.add_rows(me.job, me.pass, list_ids, b.rows);
     END IF;
@@ -118,6 +128,12 @@ BEGIN
         SELECT the_job, ordinality + (SELECT count(*) FROM weft.settings WHERE job = the_job), name,
             substr(data, start, size)
         FROM unnest(b.settings) WITH ORDINALITY;
+    END IF;
+    IF b.begins_refresh THEN
+        PERFORM weft.begin_refresh(the_job);
+    END IF;
+    IF b.refreshed IS NOT NULL THEN
+        PERFORM weft.refresh(the_job, b.refreshed);
     END IF;
     IF b.reopened IS NOT NULL THEN
         PERFORM weft.reopen(the_job, b.reopened);

@@ -48,12 +48,21 @@ CREATE INDEX pages_starts ON weft.pages (job, request) WHERE roles & 1 > 0;
 
 ALTER TABLE weft.pending ADD from_public boolean; -- of a request that was handed on
 
-ALTER TABLE weft.pending ADD chain text; -- likewise
+ALTER TABLE weft.pending ADD chain text, ADD has_restarted boolean; -- likewise
 
 ALTER TABLE weft.requests ADD data text; -- as in input/request_template.h
 ALTER TABLE weft.entries ADD page bigint, ADD first_page bigint; -- a later page names its row's own entry
 CREATE INDEX entries_by_page ON weft.entries (first_page, page) WHERE first_page IS NOT NULL;
 ALTER TABLE weft.answers ADD details text;
+
+ALTER TABLE weft.answers ADD etag text, ADD last_modified text;
+
+-- The name of a file, the key of its request, and the latest pass that met it.
+CREATE TABLE weft.names (job integer, name text COLLATE "C", key uuid NOT NULL, pass integer, PRIMARY KEY (job, name))
+    WITH (fillfactor = 70);
+
+CREATE TABLE weft.refreshes (request bigint PRIMARY KEY, job integer NOT NULL, verdict text, error text);
+CREATE INDEX refreshes_by_job ON weft.refreshes (job);
 
 CREATE TABLE weft.sites (job integer, origin text, PRIMARY KEY (job, origin));
 

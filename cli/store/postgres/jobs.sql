@@ -64,6 +64,8 @@ BEGIN
     DELETE FROM weft.links WHERE source IN (SELECT id FROM weft.pages WHERE job = the_job);
     DELETE FROM weft.pages WHERE job = the_job;
     DELETE FROM weft.robots WHERE job = the_job;
+    DELETE FROM weft.names WHERE job = the_job;
+    DELETE FROM weft.refreshes WHERE job = the_job;
     DELETE FROM weft.sites WHERE job = the_job;
     DELETE FROM weft.entries WHERE job = the_job;
     DELETE FROM weft.hosts WHERE job = the_job;

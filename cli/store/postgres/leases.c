@@ -60,7 +60,8 @@ static void give_claimed(const PGresult *rows, int row, claim *claims, request_v
         FROM_PUBLIC,
         ROLES,
         DATA,
-        CHAIN
+        CHAIN,
+        HAS_RESTARTED
     };
     size_t index = (size_t)pg_integer(rows, row, PLACE) - 1;
     claim_id id = {.request = pg_integer(rows, row, REQUEST),
@@ -74,6 +75,7 @@ static void give_claimed(const PGresult *rows, int row, claim *claims, request_v
                                  .left_origin = pg_integer(rows, row, LEFT_ORIGIN),
                                  .turned_to_get = pg_integer(rows, row, TURNED_TO_GET),
                                  .from_public = pg_integer(rows, row, FROM_PUBLIC),
+                                 .has_restarted = pg_integer(rows, row, HAS_RESTARTED),
                                  .chain = pg_text(rows, row, CHAIN)};
     *(id.position < 0 ? &claims[index].cursor.handed_on : &claims[index].cursor.waiting) = id.position;
     visit(arg, index, id, pg_text(rows, row, FIRST_URL), pg_text(rows, row, DATA), progress.url ? &progress : NULL);

@@ -220,13 +220,16 @@ END $$;
 CREATE FUNCTION weft.claim(host_ids bigint[], early bigint[], late bigint[], counts bigint[])
 RETURNS TABLE (place bigint, "position" bigint, request bigint, first_url text, url text, attempts integer,
     redirects integer, spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, roles integer,
-    data text, chain text)
+    data text, chain text, has_restarted boolean)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT asked.place, p.position, p.request, q.url, p.url,
         p.attempts, p.redirects, p.spent_ms, p.left_origin, p.turned_to_get, coalesce(p.from_public, p.redirects > 0),
-        (SELECT page.roles FROM weft.pages page WHERE page.request = p.request), q.data, p.chain
+        (SELECT page.roles FROM weft.pages page WHERE page.request = p.request),
+        -- Only a refresh leaves a pending request its answer.
+        coalesce((SELECT weft.data_with_old(q.data, a) FROM weft.answers a WHERE a.request = p.request), q.data),
+        p.chain, p.has_restarted
     FROM unnest(host_ids, early, late, counts) WITH ORDINALITY AS asked (host, behind, far_behind, most, place),
     LATERAL (
         (SELECT * FROM weft.pending n WHERE n.host = asked.host AND n.position > asked.behind AND n.position < 0

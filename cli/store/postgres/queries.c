@@ -74,13 +74,21 @@ static const char *const queries[QUERY_COUNT] = {
                        "  WHERE id = e.request LIMIT 1) AS q ON true WHERE job = $1 AND list > 0 AND " IS_OLD,
     [QUERY_OLD_PAGES] = "SELECT url, host FROM weft.pages WHERE job = $1 AND verdict <> 'invalid' AND " IS_OLD,
     [QUERY_FINISHED] = "SELECT request, a.xmin::text::bigint, rows, (SELECT url FROM weft.requests WHERE id = request),"
-                       " outcome, status, attempts, final_url, cause, path, CASE WHEN body IS NOT NULL THEN '' END"
+                       " outcome, status, attempts, final_url, cause, path, CASE WHEN body IS NOT NULL THEN '' END,"
+                       " content_type"
                        " FROM (SELECT request, count(*) AS rows FROM weft.entries WHERE job = $1 GROUP BY 1) AS e"
                        " JOIN weft.answers a USING (request)"
                        " WHERE $2::integer & 1 > 0 AND outcome IN ('broken', 'unverified')"
                        "  OR $2 & 16 > 0 AND outcome = 'skipped' OR outcome = 'ok'"
                        "  AND ($2 & 2 > 0 AND path IS NULL OR $2 & 4 > 0 AND body IS NULL"
-                       "   OR $2 & 8 > 0 AND path IS NOT NULL) ORDER BY request",
+                       "   OR $2 & 8 > 0 AND path IS NOT NULL OR $2 & 32 > 0) ORDER BY request",
+    [QUERY_REFRESH_TOTALS] =
+        "SELECT count(*) FILTER (WHERE verdict IS NULL), count(*) FILTER (WHERE verdict = 'changed'),"
+        " count(*) FILTER (WHERE verdict = 'unchanged'), count(*) FILTER (WHERE verdict = 'failed')"
+        " FROM weft.refreshes f, LATERAL (SELECT FROM weft.entries WHERE request = f.request OFFSET 0) e"
+        " WHERE f.job = $1",
+    [QUERY_REFRESH_FAILURES] = "SELECT (SELECT url FROM weft.entries WHERE request = f.request LIMIT 1), error"
+                               " FROM weft.refreshes f WHERE job = $1 AND verdict = 'failed' ORDER BY request LIMIT $2",
     [QUERY_RECORDS] = SELECT_RECORDS("r.referrer") " FROM" RECORDS
                                                    " WHERE job = $1 ORDER BY list, line, coalesce(first_page, id), id",
     [QUERY_BROKEN_LINKS] = SELECT_RECORDS(

@@ -100,7 +100,7 @@ END $$;
 
 -- `list` is an index into `list_ids`, from 0.
 CREATE TYPE weft.new_row AS (list integer, line bigint, given text, input text, url text, host text, problem text,
-    data text, page bigint);
+    data text, page bigint, name text);
 
 -- The nth row of a pass with some content is the job's nth row with that content. Each pass keeps its own count, so
 -- several can be under way at once. Returns the new entries whose results are known already.
@@ -190,7 +190,7 @@ BEGIN
 END $$;
 
 CREATE TYPE weft.progress AS (request bigint, host text, url text, attempts integer, redirects integer,
-    spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, chain text);
+    spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, chain text, has_restarted boolean);
 
 CREATE FUNCTION weft.hand_on(the_job integer, moves weft.progress[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -204,7 +204,7 @@ BEGIN
         INSERT INTO weft.pending
         SELECT request, (SELECT id FROM weft.hosts WHERE key = weft.key_of(the_job, m.host)),
             nextval('weft.positions') - (1::bigint << 62), first_hosts[ordinality], url, attempts, redirects, spent_ms,
-            left_origin, turned_to_get, from_public, chain
+            left_origin, turned_to_get, from_public, chain, has_restarted
         FROM unnest(moves) WITH ORDINALITY m RETURNING host)
     SELECT ARRAY(SELECT host FROM added) INTO host_ids;
     PERFORM weft.note_work(the_job, host_ids);
@@ -226,7 +226,8 @@ CREATE TYPE weft.reopening AS (request bigint, version bigint);
 CREATE FUNCTION weft.reopen(the_job integer, asked weft.reopening[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     request_ids bigint[] := ARRAY(SELECT request FROM unnest(asked) r
-        WHERE version = (SELECT xmin::text::bigint FROM weft.answers WHERE request = r.request));
+        WHERE version = (SELECT xmin::text::bigint FROM weft.answers WHERE request = r.request)
+            AND (SELECT true FROM weft.pending WHERE request = r.request) IS NULL); -- as in a refresh
     entry_ids bigint[] := ARRAY(SELECT id FROM weft.entries WHERE request = ANY (request_ids));
 BEGIN
     PERFORM weft.count_rows(the_job, 0, entry_ids, -1, cardinality(entry_ids));

@@ -33,7 +33,7 @@ void sql_add_arguments(sqlite_store *self, const char *types, ...)
 static int connect_table(sqlite3 *db, void *rows, int argc, const char *const *argv, sqlite3_vtab **made, char **error)
 {
     (void)argc, (void)argv, (void)error;
-    int code = sqlite3_declare_vtab(db, "CREATE TABLE x (a, b, c, d, e, f, g, h, i, j, k, l, m, n)");
+    int code = sqlite3_declare_vtab(db, "CREATE TABLE x (a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)");
     if (code != SQLITE_OK)
         return code;
     table *self = allocate(sizeof *self);

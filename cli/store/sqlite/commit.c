@@ -51,20 +51,27 @@ void sql_load_tallies(sqlite_store *self)
     update_totals(self);
 }
 
-static void reopen(sqlite_store *self, int64_t request)
+int64_t sql_remove_answer(sqlite_store *self, int64_t request)
 {
     sqlite3_stmt *old = sql_query(self,
-                                  "SELECT outcome, cause, 1 + (SELECT count(*) FROM entries WHERE repeats = ?1), host"
-                                  " FROM answers JOIN entries ON entries.id = request"
-                                  " WHERE request = ?1",
+                                  "SELECT outcome, cause, 1 + (SELECT count(*) FROM entries WHERE repeats = ?1)"
+                                  " FROM answers WHERE request = ?1",
                                   "i", request);
     if (!sql_next(self, old))
-        return;
-    sql_tally(self, outcome_named(sql_text(old, 0)), sql_text(old, 1), -sqlite3_column_int64(old, 2));
-    sql_tally(self, OUTCOME_PENDING, NULL, sqlite3_column_int64(old, 2));
-    int64_t host = sqlite3_column_int64(old, 3);
+        return 0;
+    int64_t rows = sqlite3_column_int64(old, 2);
+    sql_tally(self, outcome_named(sql_text(old, 0)), sql_text(old, 1), -rows);
+    sql_tally(self, OUTCOME_PENDING, NULL, rows);
     sqlite3_reset(old);
     SQL_RUN(self, "DELETE FROM answers WHERE request = ?", "i", request);
+    return rows;
+}
+
+static void reopen(sqlite_store *self, int64_t request)
+{
+    if (sql_is_refreshing(self, request) || !sql_remove_answer(self, request))
+        return;
+    int64_t host = SQL_RUN(self, "SELECT host FROM entries WHERE id = ?", "i", request);
     sql_enqueue(self, &(claim_id){.request = request, .host = host}, 1);
 }
 
@@ -75,6 +82,10 @@ static void apply(sqlite_store *self, const batch *changes)
     FOR_EACH (setting, changes->settings)
         SQL_RUN(self, "INSERT INTO settings VALUES (?, ?)", "tb", setting->name, setting->bytes.data,
                 setting->bytes.length);
+    if (changes->begins_refresh)
+        sql_begin_refresh(self);
+    FOR_EACH (which, changes->refreshed)
+        sql_refresh(self, which->request);
     FOR_EACH (which, changes->reopened)
         reopen(self, which->request);
     FOR_EACH (origin, changes->sites)

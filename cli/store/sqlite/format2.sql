@@ -42,6 +42,14 @@ ALTER TABLE entries ADD first_page INTEGER;
 CREATE INDEX entries_by_page ON entries (first_page, page) WHERE first_page IS NOT NULL;
 ALTER TABLE answers ADD details TEXT;
 
+ALTER TABLE answers ADD etag TEXT;
+ALTER TABLE answers ADD last_modified TEXT;
+
+-- The name of a file, the URL of its request, and the latest pass that met it.
+CREATE TABLE names (name TEXT PRIMARY KEY, url TEXT NOT NULL, pass INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE refreshes (request INTEGER PRIMARY KEY, verdict TEXT, error TEXT);
+
 CREATE TABLE sites (origin TEXT PRIMARY KEY);
 
 CREATE TABLE timeline (time INTEGER PRIMARY KEY, finished INTEGER NOT NULL, failed INTEGER NOT NULL);

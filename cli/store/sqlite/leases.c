@@ -83,15 +83,23 @@ outlook sqlite_look(store *store, const look_query *query)
     return found;
 }
 
-#define SELECT_PENDING(roles)                                                 \
-    "SELECT position, entries.id, entries.url, " roles ", data FROM pending"  \
-    " CROSS JOIN entries ON entries.id = coalesce(pending.request, position)" \
+#define SELECT_PENDING(roles, data)                                              \
+    "SELECT position, entries.id, entries.url, " roles ", " data " FROM pending" \
+    " CROSS JOIN entries ON entries.id = coalesce(pending.request, position)"    \
     " WHERE pending.host = ? AND position > ? ORDER BY position"
+
+/* Only a refresh leaves a pending request its answer. */
+#define DATA_WITH_OLD                                                                    \
+    "coalesce((SELECT json_set(coalesce(data, '{}'), '$.old', json_object('etag', etag," \
+    " 'last_modified', last_modified, 'final_url', iif(final_url = '', url, final_url)," \
+    " 'content_type', content_type, 'path', path, 'bytes', bytes,"                       \
+    " 'has_body', json(iif(typeof(body) = 'null', 'false', 'true')))) FROM answers WHERE request = entries.id), data)"
 
 static void claim_one(sqlite_store *self, claim *asked, size_t index, request_visitor *visit, void *arg)
 {
-    const char *sql = self->may_have_pages ? SELECT_PENDING("(SELECT roles FROM pages WHERE request = entries.id)")
-                                           : SELECT_PENDING("0");
+    const char *sql = self->may_refresh ? SELECT_PENDING("0", DATA_WITH_OLD) : SELECT_PENDING("0", "data");
+    if (self->may_have_pages)
+        sql = SELECT_PENDING("(SELECT roles FROM pages WHERE request = entries.id)", "data");
     sqlite3_stmt *next = sql_query(self, sql, "ii", asked->host, asked->cursor.waiting);
     for (size_t found = 0; found < asked->count && sql_next(self, next); found++) {
         claim_id id = {.request = sqlite3_column_int64(next, 1),

@@ -42,11 +42,17 @@ static const char *const queries[QUERY_COUNT] = {
     [QUERY_OLD_PAGES] = "SELECT url, host FROM job CROSS JOIN pages WHERE has_old_spellings AND verdict <> 'invalid'",
     [QUERY_FINISHED] = "SELECT request, 0, 1 + (SELECT count(*) FROM entries WHERE repeats = request), url, outcome,"
                        " status, attempts, iif(final_url = '', url, final_url), cause, path,"
-                       " iif(typeof(body) = 'null', NULL, '')"
+                       " iif(typeof(body) = 'null', NULL, ''), content_type"
                        " FROM answers CROSS JOIN entries ON id = request"
                        " WHERE ?1 & 1 AND outcome IN ('broken', 'unverified') OR ?1 & 16 AND outcome = 'skipped'"
                        " OR outcome = 'ok' AND (?1 & 2 AND path IS NULL OR ?1 & 4 AND typeof(body) = 'null'"
-                       "  OR ?1 & 8 AND path IS NOT NULL)",
+                       "  OR ?1 & 8 AND path IS NOT NULL OR ?1 & 32)",
+    [QUERY_REFRESH_TOTALS] =
+        "SELECT sum(n * (verdict IS NULL)), sum(n * (verdict = 'changed')),"
+        " sum(n * (verdict = 'unchanged')), sum(n * (verdict = 'failed')) FROM (SELECT verdict,"
+        " sum(1 + (SELECT count(*) FROM entries WHERE repeats = request)) AS n FROM refreshes GROUP BY 1)",
+    [QUERY_REFRESH_FAILURES] = "SELECT coalesce(given, url), error FROM refreshes CROSS JOIN entries ON id = request"
+                               " WHERE verdict = 'failed' ORDER BY request LIMIT ?",
     [QUERY_RECORDS] = SELECT_RECORDS(
         "e.referrer", "(SELECT id, url, given, line, input, referrer, repeats, problem, page"
                       " FROM entries" OR_NO_PAGES " ORDER BY list, line, coalesce(first_page, id), id LIMIT -1)"),

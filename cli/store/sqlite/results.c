@@ -35,13 +35,15 @@ static void record_some(sqlite_store *self, const result_change *results, size_t
     emit_rows(self, results, count, has_stayed);
     for (size_t i = 0; i < count; i++) {
         const result *ending = &results[i].ending;
-        sql_add_arguments(self, "itiiiittttttbt", results[i].id.request, outcome_name(ending->outcome),
+        sql_add_arguments(self, "itiiiittttttbttt", results[i].id.request, outcome_name(ending->outcome),
                           (int64_t)ending->status, (int64_t)ending->attempts, ending->bytes, ending->elapsed_ms,
                           has_stayed[i] ? "" : ending->final_url, ending->content_type, ending->cause, ending->error,
-                          ending->path, ending->sha256, ending->body, ending->body_size, ending->details);
+                          ending->path, ending->sha256, ending->body, ending->body_size, ending->details, ending->etag,
+                          ending->last_modified);
     }
     sql_run_arguments(
-        self, "INSERT OR FAIL INTO answers SELECT a, b, nullif(c, 0), d, e, f, g, h, i, j, k, l, m, n FROM arguments");
+        self,
+        "INSERT OR FAIL INTO answers SELECT a, b, nullif(c, 0), d, e, f, g, h, i, j, k, l, m, n, o, p FROM arguments");
 }
 
 void sql_record(sqlite_store *self, const result_change *results, size_t count)
@@ -77,7 +79,11 @@ void sql_add_results(sqlite_store *self, const result_change *results, size_t co
 {
     if (count)
         dequeue_all(self, results, count);
-    sql_record(self, results, count);
+    if (!self->may_refresh)
+        sql_record(self, results, count);
+    for (size_t i = 0; i < count && self->may_refresh; i++)
+        if (sql_end_refresh(self, &results[i]))
+            sql_record(self, &results[i], 1);
     for (size_t i = 0; i < count && self->may_have_redirects; i++)
         sql_pass_on(self, results[i].id.request, &results[i].ending);
 }

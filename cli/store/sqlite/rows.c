@@ -102,6 +102,19 @@ static void add_some(sqlite_store *self, const row_change *rows, size_t count)
     sql_tally(self, OUTCOME_PENDING, NULL, (int64_t)made);
 }
 
+static void add_some_with_names(sqlite_store *self, const row_change *rows, size_t count)
+{
+    row_change *checked = allocate(count * sizeof *checked);
+    for (size_t i = 0; i < count; i++) {
+        const input_row *row = &rows[i].row;
+        checked[i] = rows[i];
+        if (row->name && !sql_claim_name(self, row))
+            checked[i].row = (input_row){row->line, row->given, .problem = NAME_IS_TAKEN, .columns = row->columns};
+    }
+    add_some(self, checked, count);
+    free(checked);
+}
+
 static void begin_list(sqlite_store *self, const char *name)
 {
     self->list = SQL_RUN(self, "UPDATE lists SET pass = ? WHERE name = ? RETURNING id", "it", self->pass, name);
@@ -137,7 +150,7 @@ void sql_add_rows(sqlite_store *self, const batch *changes)
             size_t first = next;
             while (next < changes->rows.count && rows[next].list == list && next - first < MAX_ARGUMENT_ROWS)
                 next++;
-            add_some(self, rows + first, next - first);
+            (changes->has_names ? add_some_with_names : add_some)(self, rows + first, next - first);
         }
     }
     if (changes->ends_pass && self->is_reading)

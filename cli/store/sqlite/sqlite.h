@@ -14,7 +14,7 @@ enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
     CACHED_HOSTS = 32768,  /* by their ids */
     MAX_ARGUMENT_ROWS = 256,
-    MAX_ARGUMENTS = 14,
+    MAX_ARGUMENTS = 16,
 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
@@ -65,7 +65,7 @@ typedef struct {
 
     record_sink sink; /* of the commit under way */
     int64_t pass, list, positions;
-    bool is_reading, may_have_pages, may_have_redirects, may_have_repeats;
+    bool is_reading, may_have_pages, may_have_redirects, may_have_repeats, may_refresh;
     VECTOR(tally) tallies;
 
     VECTOR(int64_t) refilled; /* hosts that have gained requests while leased, since the last look */
@@ -117,7 +117,7 @@ static inline char *sql_text(sqlite3_stmt *statement, int column)
 /** The wall clock, as Unix time in milliseconds. */
 int64_t sql_now(void);
 
-/* arguments.c. The table `arguments` has the columns a to n, and rowids from 0. Whoever fills it empties it. A
+/* arguments.c. The table `arguments` has the columns a to p, and rowids from 0. Whoever fills it empties it. A
  * statement that changes many rows says OR FAIL or OR IGNORE, or SQLite would keep a journal to undo that statement
  * alone. */
 
@@ -143,6 +143,9 @@ void sqlite_commit(store *store, const batch *changes, record_sink sink);
 void sql_load_tallies(sqlite_store *self);
 void sql_tally(sqlite_store *self, outcome which, const char *cause, int64_t rows);
 
+/** Counts the request's rows as pending, and returns how many they are; or 0 if it has no answer. */
+int64_t sql_remove_answer(sqlite_store *self, int64_t request);
+
 /* results.c */
 
 /** Takes the requests out of the queue, records their results, and passes those on. */
@@ -155,6 +158,20 @@ void sql_record(sqlite_store *self, const result_change *results, size_t count);
 
 /** Makes the batch's changes to passes, lists and rows. */
 void sql_add_rows(sqlite_store *self, const batch *changes);
+
+/* names.c */
+
+/** Returns whether the row's name is now that of its request. */
+bool sql_claim_name(sqlite_store *self, const input_row *row);
+
+/* refresh.c */
+
+void sql_begin_refresh(sqlite_store *self);
+void sql_refresh(sqlite_store *self, int64_t request);
+bool sql_is_refreshing(sqlite_store *self, int64_t request);
+
+/** For any result. Returns whether that is to be recorded; if not, the old one's records have been given out. */
+bool sql_end_refresh(sqlite_store *self, const result_change *change);
 
 /* next_pages.c */
 
