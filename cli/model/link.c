@@ -9,5 +9,6 @@ void leads_free(leads *old)
         free(old->targets[i].host);
     }
     free(old->targets);
+    free(old->anchors);
     *old = (leads){0};
 }

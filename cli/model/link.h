@@ -12,6 +12,7 @@ enum { MAX_REDIRECTS = 20 };
 #define LOOP_ERROR LOOP_CAUSE ": it leads back to itself, or is still redirected after 20 hops"
 
 #define OUTSIDE_CAUSE "out of scope: another host"
+#define ANCHOR_CAUSE "missing anchor"
 #define DISALLOWED_CAUSE "disallowed by robots.txt"
 
 /** What a page is to its crawl. A page has every role that a link to it has named. */
@@ -21,6 +22,7 @@ enum {
     ROLE_SIBLING = 4,   /**< It was outside when it was found, but on a host to which a start could yet move. */
     ROLE_GUESS = 8,     /**< Nothing names it, but sitemaps are usually there. */
     ROLE_INTERNAL = 16, /**< A page at an internal address led to it, so it may have such an address too. */
+    ROLE_ANCHOR = 32,   /**< Its URL has a fragment. It is never fetched: batch_judge_anchor() gives its result. */
 };
 
 /** The target of a link in a crawl. The first verdict on a URL stands. */
@@ -37,6 +39,7 @@ typedef struct {
     size_t count;
     bool is_redirect; /**< To the one target. */
     bool moves_site;  /**< The crawl now covers the origin of the first target. */
+    char *anchors;    /**< As in crawl/anchors.h, or NULL. */
 } leads;
 
 /** Frees the targets with their strings, and zeroes `old`. */

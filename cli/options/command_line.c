@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/secret.h"
+#include "options/pattern_file.h"
 #include "store/postgres/url.h"
 
 #include <getopt.h>
@@ -66,6 +67,11 @@ static bool add_typed(command_line *line, const option_spec *spec, bool off, con
     if (off) {
         choices_remove(&line->given, spec);
         return true;
+    }
+    if (spec == option_named("exclude-from")) {
+        note_input_file(&line->given, value);
+        if (!pattern_file_read(&line->given, value))
+            return false;
     }
     if (spec->traits & OPTION_AT_FILE && value[0] == '@')
         return add_file(&line->given, spec, value + 1);
@@ -134,6 +140,8 @@ static bool read_arguments(command_line *line, int argc, char **argv)
     char *letter = letters + strlen(letters);
     for (int i = 0; option_table[i].name; i++) {
         const option_spec *spec = &option_table[i];
+        if (spec != option_of_command(spec->name, line->command))
+            continue;
         *name++ = (struct option){spec->name, spec->value ? required_argument : no_argument, NULL, FIRST_LONG_CODE + i};
         snprintf(off_names[i], sizeof off_names[i], "no-%s", spec->name);
         if (option_can_be_switched_off(spec))
@@ -257,6 +265,8 @@ static void forget_lists(settings *old)
     free(old->allowed_hosts.items);
     free(old->include.items);
     free(old->exclude.items);
+    free(old->filter.hosts.items);
+    free(old->filter.causes.items);
     free(old->unwanted_headers.items);
     free(old->input_files.items);
 }
@@ -318,10 +328,12 @@ char *command_line_again(const command_line *line, const char *name, const char 
     bool job_has_them = line->command & COMMANDS_THAT_START && !(which & COMMANDS_THAT_START);
     for (size_t i = 0; i < line->typed.count; i++) {
         const choice *made = &line->typed.items[i];
-        bool is_stored = job_has_them && made->spec->traits & OPTION_STORED;
+        bool is_stored =
+            job_has_them && (made->spec->traits & OPTION_STORED || made->spec == option_named("exclude-from"));
+        bool is_filter = strcmp(made->spec->heading, "Filters") == 0; /* advice is about the whole job */
         /* Whoever lets weft retry send a POST again must say so to weft retry. */
         bool is_consent = made->spec == option_named("retry-post") && which == COMMAND_RETRY && line->command != which;
-        if (made->spec->commands & which && !is_stored && !is_consent && made->spec != option_named("db"))
+        if (made->spec->commands & which && !is_stored && !is_filter && !is_consent && made->spec != option_named("db"))
             choice_write(&text, made);
     }
     return text.data;

@@ -33,6 +33,24 @@ typedef struct {
     size_t count;
 } address_ranges;
 
+typedef struct {
+    char name[272]; /**< As a host is named for its limits, but perhaps without the port. */
+    bool has_port;
+    bool is_wildcard; /**< It stands for the hosts under that name. */
+} host_pattern;
+
+typedef struct {
+    host_pattern *items;
+    size_t count;
+} host_patterns;
+
+/** See filter.h. */
+typedef struct {
+    unsigned outcomes;
+    host_patterns hosts;
+    text_list causes;
+} row_filter;
+
 /** Of a pair of options such as --robots and --no-robots, of which the later wins. */
 typedef enum { PREFER_DEFAULT, PREFER_YES, PREFER_NO } preference;
 
@@ -67,12 +85,14 @@ typedef struct {
 
     text_list starts, allowed_hosts, include, exclude;
     int64_t max_depth, max_pages;
-    bool check_outside, sitemaps, broken_links;
+    bool check_outside, check_anchors, sitemaps, broken_links;
     preference robots;
 
     const char *save, *expected_types, *output;
     bool keep_body, skip_body;
     output_format format;
+    bool as_json;
+    row_filter filter;
 
     /* What preflight_begin() makes of the above. The first two are NULL where there is nothing to check. */
     struct credential *credential;

@@ -1,6 +1,7 @@
 #include "options/table.h"
 
 #include "base/memory.h"
+#include "options/filter.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@ enum {
     RUNS = COMMAND_FETCH | COMMAND_REFRESH | CRAWLS,
     WRITES = RUNS | COMMAND_EXPORT,
     JOBS = WRITES | COMMAND_STATUS,
+    FILTERS = COMMAND_EXPORT | COMMAND_RETRY,
     STORED = OPTION_STORED,
     SECRET = OPTION_SECRET,
     OFF = OPTION_OFF,
@@ -35,6 +37,13 @@ const option_spec option_table[] = {
      "Job", "an @FILE or a redirected standard input, as the job remembers it"},
     {"help", 'h', NULL, parse_flag, AT(help), JOBS | COMMAND_PROCS, 0, NULL,
      "Job", "show this help"},
+
+    {"outcome", 0, "OUTCOME,...", parse_outcomes, AT(filter.outcomes), FILTERS, OPTION_LIST, NULL,
+     "Filters", "only the rows with one of these outcomes, such as broken,unverified"},
+    {"host", 0, "HOST[:PORT],...", parse_host_filter, AT(filter.hosts), FILTERS, OPTION_LIST, NULL,
+     "Filters", "only the rows of these hosts; *.example.com is those under a domain"},
+    {"cause", 0, "CAUSE,...", parse_list, AT(filter.causes), FILTERS, OPTION_LIST, NULL,
+     "Filters", "only the rows with a cause that weft status shows, or a status: timeout,404,5xx"},
 
     {"column", 0, "NAME", parse_text, AT(input.column), FETCH, 0, NULL,
      "Lists", "the column of URLs: its name, its number, or a JSON path (a.b)"},
@@ -63,10 +72,14 @@ const option_spec option_table[] = {
      "Crawling", "fetch only URLs that match this, or another --include"},
     {"exclude", 0, "REGEX", parse_pattern, AT(exclude), CRAWLS, STORED | OFF | OPTION_LIST, NULL,
      "Crawling", "skip URLs that match this"},
+    {"exclude-from", 0, "FILE", parse_nothing, AT(exclude), CRAWLS, OPTION_LIST, NULL,
+     "Crawling", "a file with an --exclude on each line; # starts a comment"},
     {"allow-host", 0, "HOST[:PORT]", parse_host, AT(allowed_hosts), CRAWLS, STORED | OFF | OPTION_LIST, NULL,
      "Crawling", "crawl this host too, where links lead to it"},
     {"check-outside", 0, NULL, parse_flag, AT(check_outside), CRAWLS, STORED, NULL,
      "Crawling", "check links to other hosts, without following their pages"},
+    {"check-anchors", 0, NULL, parse_flag, AT(check_anchors), CRAWLS, STORED, NULL,
+     "Crawling", "a link to a #fragment that its page lacks is broken"},
     {"sitemaps", 0, NULL, parse_flag, AT(sitemaps), CRAWLS, STORED, NULL,
      "Crawling", "also read the sitemaps that robots.txt names, or /sitemap.xml"},
 
@@ -169,6 +182,9 @@ const option_spec option_table[] = {
      "Bodies", "keep each body in the database and in its record"},
     {"skip-body", 0, NULL, parse_flag, AT(skip_body), RUNS, STORED, NULL,
      "Bodies", "for link audits: send GET, and hang up after the headers"},
+
+    {"json", 0, NULL, parse_flag, AT(as_json), COMMAND_STATUS, 0, NULL,
+     "Output", "as one JSON object, with every host"},
     {0},
 };
 
@@ -206,6 +222,14 @@ const option_spec *option_named(const char *name)
         if (strcmp(spec->name, name) == 0)
             return spec;
     return NULL;
+}
+
+const option_spec *option_of_command(const char *name, command which)
+{
+    for (const option_spec *spec = option_table; spec->name; spec++)
+        if (spec->commands & which && strcmp(spec->name, name) == 0)
+            return spec;
+    return option_named(name);
 }
 
 bool option_can_be_switched_off(const option_spec *spec)

@@ -46,6 +46,9 @@ extern const option_spec option_table[];
 /** NULL if there is none. */
 const option_spec *option_named(const char *name);
 
+/** The same, where two commands mean different things by one name. */
+const option_spec *option_of_command(const char *name, command which);
+
 /** Whether --no-NAME undoes it. */
 bool option_can_be_switched_off(const option_spec *spec);
 

@@ -37,6 +37,12 @@ void text_list_add(text_list *list, const char *text)
     list->items[list->count++] = text;
 }
 
+const char *parse_nothing(void *field, strview value)
+{
+    (void)field, (void)value;
+    return NULL;
+}
+
 const char *parse_flag(void *field, strview value)
 {
     (void)value;

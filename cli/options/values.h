@@ -7,6 +7,7 @@
 
 typedef const char *value_parser(void *field, strview value);
 
+value_parser parse_nothing;       /* for an option that stands for others */
 value_parser parse_flag;          /* bool */
 value_parser parse_yes;           /* preference */
 value_parser parse_no;            /* preference */

@@ -42,6 +42,7 @@ typedef enum {
     QUERY_TIMELINE,        /* Unix milliseconds, finished rows, failed rows */
     QUERY_FORMAT,          /* of the job, which STORE_READ leaves as it is */
     QUERY_UNADMITTED,      /* pages */
+    QUERY_PAGES,           /* request, url, roles, outcome, content_type, anchors */
     QUERY_OLD_ROWS,        /* given, url, host, problem; this and the next are empty unless the job was of format 1 */
     QUERY_OLD_PAGES,       /* url, host */
     /* The sum of 1 for failed, 2 for without a file, 4 for without a body, 8 for with a file, 16 for skipped and 32 for

@@ -25,11 +25,12 @@ void batch_free(batch *changes)
         return;
     FOR_EACH (ended, changes->results)
         result_clear(&ended->ending);
-    void *vectors[] = {changes->settings.items,  changes->reopened.items,   changes->sites.items,
-                       changes->starts.items,    changes->links.items,      changes->results.items,
-                       changes->redirects.items, changes->handed_on.items,  changes->postponed.items,
-                       changes->robots.items,    changes->lists.items,      changes->rows.items,
-                       changes->notes.items,     changes->next_pages.items, changes->refreshed.items};
+    void *vectors[] = {changes->settings.items,        changes->reopened.items,   changes->sites.items,
+                       changes->starts.items,          changes->links.items,      changes->results.items,
+                       changes->redirects.items,       changes->handed_on.items,  changes->postponed.items,
+                       changes->robots.items,          changes->lists.items,      changes->rows.items,
+                       changes->notes.items,           changes->next_pages.items, changes->anchors.items,
+                       changes->anchor_verdicts.items, changes->refreshed.items};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         free(vectors[i]);
     arena_free(&changes->strings);
@@ -203,6 +204,17 @@ void batch_add_links(batch *changes, int64_t request, const link_target *targets
 void batch_add_redirect(batch *changes, claim_id id, const link_target *target)
 {
     ADD(changes, redirects) = keep_link(changes, id, *target);
+    changes->count += REDIRECT_COST - 1;
+}
+
+void batch_save_anchors(batch *changes, int64_t request, const char *text)
+{
+    ADD(changes, anchors) = (anchors_change){request, keep(changes, text)};
+}
+
+void batch_judge_anchor(batch *changes, int64_t source, const link_target *target)
+{
+    ADD(changes, anchor_verdicts) = keep_link(changes, (claim_id){.request = source}, *target);
     changes->count += REDIRECT_COST - 1;
 }
 

@@ -98,6 +98,13 @@ void batch_add_links(batch *changes, int64_t request, const link_target *targets
  *  LOOP_CAUSE instead. */
 void batch_add_redirect(batch *changes, claim_id id, const link_target *target);
 
+/** Keeps a text about the page of `request`, in place of any earlier one. It is part of doing the work. */
+void batch_save_anchors(batch *changes, int64_t request, const char *text);
+
+/** Makes the verdict on a URL with a fragment the result of its row, whatever that was. With the request of a page that
+ *  links to it as `source`, the link is recorded too, and the row is added if there is none, outside the limits. */
+void batch_judge_anchor(batch *changes, int64_t source, const link_target *target);
+
 /** Notes an origin to which a start has moved. */
 void batch_add_site(batch *changes, const char *origin);
 

@@ -44,6 +44,11 @@ typedef struct {
 
 #define NAME_IS_TAKEN "another row has this --name, for its file or a folder"
 
+typedef struct {
+    int64_t request;
+    const char *text;
+} anchors_change;
+
 /* A store makes the changes in the order of these members. */
 struct batch {
     bool replaces_settings;
@@ -58,6 +63,8 @@ struct batch {
     VECTOR(hand_on_change) handed_on;
     VECTOR(claim_id) postponed;
     VECTOR(named_bytes) robots;
+    VECTOR(anchors_change) anchors;
+    VECTOR(link_change) anchor_verdicts;
     bool admits;
     crawl_limits limits;
     bool begins_pass;

@@ -17,6 +17,7 @@ typedef struct {
         slow_host_visitor *slow_host;
         throttled_host_visitor *throttled_host;
         milestone_visitor *milestone;
+        page_visitor *page;
     } visit;
     void *arg;
     weft_ctx *ctx;  /* for one that takes long */
@@ -71,6 +72,10 @@ static bool give_row(void *arg, const cell *row)
     case QUERY_TIMELINE:
         out->visit.milestone(out->arg, (milestone){row[0].number, row[1].number, row[2].number});
         break;
+    case QUERY_PAGES:
+        out->visit.page(out->arg, &(stored_page){row[0].number, row[1].text, (unsigned)row[2].number,
+                                                 outcome_named(row[3].text), row[4].text, row[5].text});
+        break;
     case QUERY_FORMAT:
     case QUERY_UNADMITTED:
         out->number = row[0].number;
@@ -123,6 +128,12 @@ bool store_each_origin(store *store, origin_visitor *visit, void *arg)
 {
     listing out = {QUERY_ORIGINS, .visit.origin = visit, .arg = arg};
     return store->backend->select(store->patience, store, out.which, NULL, (row_sink){give_row, &out});
+}
+
+bool store_each_page(weft_ctx *ctx, store *store, page_visitor *visit, void *arg)
+{
+    listing out = {QUERY_PAGES, .visit.page = visit, .arg = arg};
+    return store->backend->select(ctx, store, out.which, NULL, (row_sink){give_row, &out});
 }
 
 weft_duration store_load_robots(store *store, const char *origin, strbuf *into)

@@ -2,6 +2,7 @@
 #include "store/backend.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <weft/context.h>
 
 typedef struct {
@@ -10,6 +11,12 @@ typedef struct {
     bool keeps_requests;
     VECTOR(reopening) requests;
 } findings;
+
+/* Nothing else is ok without an answer. */
+static bool is_of_anchor(const result *ending)
+{
+    return ending->outcome == OUTCOME_OK ? !ending->status : ending->cause && strcmp(ending->cause, ANCHOR_CAUSE) == 0;
+}
 
 static bool consider(void *arg, const cell *row)
 {
@@ -23,6 +30,8 @@ static bool consider(void *arg, const cell *row)
                      .path = row[9].text,
                      .body = row[10].text};
     *strchrnul(row[3].text, '#') = '\0'; /* the digest of its data */
+    if (is_of_anchor(&ending))
+        return true;
     if (found->which->wanted && !found->which->wanted(found->which->arg, row[3].text, &ending))
         return true;
     found->rows += row[2].number;

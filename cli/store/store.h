@@ -63,7 +63,7 @@ batch *store_new_batch(const store *store);
  *  keeps its notes, and what it postpones or hands on. */
 receipt store_commit(store *store, const batch *changes, record_sink sink);
 
-/** Finished requests: those of any kind that is asked for, if `wanted` is NULL or agrees. */
+/** Finished requests: those of any kind that is asked for, if `wanted` is NULL or agrees. An anchor is no request. */
 typedef struct {
     bool failed;                     /**< Broken or unverified. */
     bool without_file, without_body; /**< Ok, but with no path, or with no body at all. */
@@ -184,6 +184,19 @@ void store_each_paused_host(store *store, pause_visitor *visit, void *arg);
 
 /** Visits the origins that batch_add_site() has noted. */
 void store_each_site(store *store, name_visitor *visit, void *arg);
+
+/** A page that has been admitted. */
+typedef struct {
+    int64_t request;
+    const char *url;
+    unsigned roles;
+    outcome outcome;
+    const char *content_type, *anchors; /**< Or NULL. The latter is from batch_save_anchors(). */
+} stored_page;
+
+/** Visits them in the order of their rows. Returns false if a failure or the context cut that short. */
+typedef void page_visitor(void *arg, const stored_page *page);
+bool store_each_page(weft_ctx *ctx, store *store, page_visitor *visit, void *arg);
 
 /* Looking on. These calls alone work with STORE_READ, on a job of any format. */
 

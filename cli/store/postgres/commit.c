@@ -133,6 +133,12 @@ static void put_link(message *out, const link_change *link)
     add_json_number(&out->json, "roles", link->target.roles);
 }
 
+static void put_anchors(message *out, const anchors_change *page)
+{
+    add_json_number(&out->json, "request", page->request);
+    add_json_text(&out->json, "text", page->text);
+}
+
 static void put_redirect(message *out, const link_change *link)
 {
     add_json_number(&out->json, "max_hops", MAX_REDIRECTS);
@@ -192,6 +198,8 @@ static void pack(message *out, const batch *changes, bool admits)
     PUT_ARRAY(out, changes, handed_on, put_progress)
     PUT_ARRAY(out, changes, postponed, put_request)
     PUT_ARRAY(out, changes, robots, put_named_bytes)
+    PUT_ARRAY(out, changes, anchors, put_anchors)
+    PUT_ARRAY(out, changes, anchor_verdicts, put_link)
     PUT_ARRAY(out, changes, lists, put_name)
     PUT_ARRAY(out, changes, rows, put_row)
     PUT_ARRAY(out, changes, notes, put_note)

@@ -16,11 +16,13 @@ CREATE TYPE weft.claimed AS (request bigint);
 CREATE TYPE weft.batch AS (
     replaces_settings boolean, settings weft.named_bytes[], reopened weft.reopening[], sites weft.named[],
     begins_refresh boolean, refreshed weft.reopening[], starts weft.link[], max_depth bigint, max_pages bigint,
+    anchor_verdicts weft.link[],
     name_problem text, -- if rows have names
     begins_pass boolean, lists weft.named[], rows weft.new_row[], ends_pass boolean, abandons_pass boolean,
     -- These need the token.
     links weft.link[], results weft.result[], redirects weft.redirect[], handed_on weft.progress[],
-    postponed weft.claimed[], robots weft.named_bytes[], notes weft.host_note[], next_pages weft.next_page[]
+    postponed weft.claimed[], robots weft.named_bytes[], notes weft.host_note[], next_pages weft.next_page[],
+    anchors weft.page_anchors[]
 );
 
 CREATE FUNCTION weft.record_results(the_job integer, results weft.result[], data bytea) RETURNS bigint[]
@@ -66,6 +68,10 @@ BEGIN
     FOR request_id IN SELECT request FROM unnest(b.postponed) LOOP
         UPDATE weft.pending SET position = nextval('weft.positions') WHERE request = request_id;
     END LOOP;
+    IF b.anchors IS NOT NULL THEN
+        INSERT INTO weft.anchors SELECT * FROM unnest(b.anchors)
+        ON CONFLICT (request) DO UPDATE SET text = excluded.text;
+    END IF;
     INSERT INTO weft.robots
     SELECT DISTINCT ON (name) the_job, name, now(), substr(data, start, size) FROM unnest(b.robots)
     ORDER BY name, start DESC
@@ -146,6 +152,9 @@ BEGIN
     END IF;
     IF me.token = the_token THEN
         ended := weft.record_work(the_job, b, data);
+    END IF;
+    IF b.anchor_verdicts IS NOT NULL THEN
+        ended := ended || weft.judge_anchors(the_job, b.anchor_verdicts);
     END IF;
     IF b.max_pages IS NOT NULL THEN
         ended := ended || weft.admit(the_job, b.max_depth, b.max_pages);

@@ -187,3 +187,29 @@ BEGIN
     INSERT INTO weft.redirects VALUES (l.source, target_id);
     RETURN ended || weft.pass_on(ARRAY(SELECT request FROM weft.answers WHERE request = target_id));
 END $$;
+
+CREATE TYPE weft.page_anchors AS (request bigint, text text);
+
+-- Returns the requests that have got a result, or another one.
+CREATE FUNCTION weft.judge_anchors(the_job integer, verdicts weft.link[]) RETURNS bigint[] LANGUAGE plpgsql AS $$
+DECLARE
+    new_pages bigint[];
+    changed bigint[];
+    entry_ids bigint[];
+    by_request jsonb;
+BEGIN
+    PERFORM weft.add_links(the_job, ARRAY(SELECT v FROM unnest(verdicts) v WHERE source <> 0), 1);
+    SELECT array_agg(DISTINCT p.id) FILTER (WHERE p.request IS NULL),
+        coalesce(array_agg(DISTINCT p.request) FILTER (WHERE p.outcome <> v.verdict), '{}'),
+        jsonb_object_agg(p.request, ARRAY[v.verdict, v.cause]) FILTER (WHERE p.outcome <> v.verdict)
+    INTO new_pages, changed, by_request
+    FROM unnest(verdicts) v, LATERAL (
+        SELECT id, request, (SELECT outcome FROM weft.answers a WHERE a.request = page.request)
+        FROM weft.pages page WHERE key = weft.key_of(the_job, v.url) LIMIT 1) p;
+    entry_ids := ARRAY(SELECT id FROM weft.entries WHERE request = ANY (changed));
+    PERFORM weft.count_rows(the_job, 0, entry_ids, -1, cardinality(entry_ids));
+    UPDATE weft.answers SET outcome = by_request -> request::text ->> 0, cause = by_request -> request::text ->> 1,
+        error = by_request -> request::text ->> 1
+    WHERE request = ANY (changed);
+    RETURN CASE WHEN new_pages IS NULL THEN changed ELSE changed || weft.admit_pages(the_job, new_pages) END;
+END $$;

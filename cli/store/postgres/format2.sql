@@ -64,6 +64,8 @@ CREATE TABLE weft.names (job integer, name text COLLATE "C", key uuid NOT NULL, 
 CREATE TABLE weft.refreshes (request bigint PRIMARY KEY, job integer NOT NULL, verdict text, error text);
 CREATE INDEX refreshes_by_job ON weft.refreshes (job);
 
+CREATE TABLE weft.anchors (request bigint PRIMARY KEY, text text NOT NULL); -- see crawl/anchors.h
+
 CREATE TABLE weft.sites (job integer, origin text, PRIMARY KEY (job, origin));
 
 CREATE TABLE weft.timeline (job integer, time timestamptz, finished bigint NOT NULL, failed bigint NOT NULL,

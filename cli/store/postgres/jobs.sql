@@ -58,6 +58,7 @@ BEGIN
     PERFORM weft.lock_job(the_job, true);
     DELETE FROM weft.workers WHERE job = the_job;
     DELETE FROM weft.answers WHERE request IN (SELECT request FROM weft.entries WHERE job = the_job);
+    DELETE FROM weft.anchors WHERE request IN (SELECT request FROM weft.entries WHERE job = the_job);
     DELETE FROM weft.redirects WHERE request IN (SELECT request FROM weft.entries WHERE job = the_job);
     DELETE FROM weft.pending WHERE host IN (SELECT id FROM weft.hosts WHERE job = the_job);
     DELETE FROM weft.requests WHERE host IN (SELECT id FROM weft.hosts WHERE job = the_job);

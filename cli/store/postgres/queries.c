@@ -69,6 +69,10 @@ static const char *const queries[QUERY_COUNT] = {
                        " WHERE job = $1 ORDER BY time",
     [QUERY_FORMAT] = "SELECT version FROM weft.format, weft.jobs WHERE id = $1",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM weft.pages WHERE job = $1 AND request IS NULL",
+    [QUERY_PAGES] = "SELECT request, url, roles, outcome, content_type,"
+                    " (SELECT text FROM weft.anchors WHERE request = p.request)"
+                    " FROM (SELECT request, url, roles FROM weft.pages WHERE job = $1 AND request IS NOT NULL) p"
+                    " LEFT JOIN weft.answers USING (request) ORDER BY request",
     [QUERY_OLD_ROWS] = "SELECT e.url, q.url, (SELECT name FROM weft.hosts WHERE id = q.host), problem"
                        " FROM weft.entries e LEFT JOIN LATERAL (SELECT url, host FROM weft.requests"
                        "  WHERE id = e.request LIMIT 1) AS q ON true WHERE job = $1 AND list > 0 AND " IS_OLD,

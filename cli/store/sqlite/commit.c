@@ -103,6 +103,7 @@ static void apply(sqlite_store *self, const batch *changes)
     FOR_EACH (file, changes->robots)
         SQL_RUN(self, "REPLACE INTO robots VALUES (?, ?, ?)", "tib", file->name, sql_now() / 1000, file->bytes.data,
                 file->bytes.length);
+    sql_add_anchors(self, changes);
     if (changes->admits)
         self->base.more_to_admit = !sql_spread_depths(self) || sql_admit(self, changes->limits);
     sql_add_rows(self, changes);

@@ -50,6 +50,9 @@ CREATE TABLE names (name TEXT PRIMARY KEY, url TEXT NOT NULL, pass INTEGER NOT N
 
 CREATE TABLE refreshes (request INTEGER PRIMARY KEY, verdict TEXT, error TEXT);
 
+-- See crawl/anchors.h.
+CREATE TABLE anchors (request INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
 CREATE TABLE sites (origin TEXT PRIMARY KEY);
 
 CREATE TABLE timeline (time INTEGER PRIMARY KEY, finished INTEGER NOT NULL, failed INTEGER NOT NULL);

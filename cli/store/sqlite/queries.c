@@ -36,6 +36,9 @@ static const char *const queries[QUERY_COUNT] = {
     [QUERY_TIMELINE] = "SELECT time, finished, failed FROM timeline ORDER BY time",
     [QUERY_FORMAT] = "PRAGMA user_version",
     [QUERY_UNADMITTED] = "SELECT count(*) FROM pages WHERE request IS NULL",
+    [QUERY_PAGES] =
+        "SELECT request, url, roles, outcome, content_type, text FROM pages LEFT JOIN answers USING (request)"
+        " LEFT JOIN anchors USING (request) WHERE pages.request IS NOT NULL ORDER BY pages.request",
     [QUERY_OLD_ROWS] = "SELECT coalesce(e.given, e.url), r.url, name, e.problem FROM job CROSS JOIN entries AS e"
                        " LEFT JOIN entries AS r ON r.id = coalesce(e.repeats, e.id)"
                        " LEFT JOIN hosts ON hosts.id = r.host WHERE has_old_spellings AND e.list > 0",

@@ -217,6 +217,10 @@ void sql_pass_on(sqlite_store *self, int64_t request, const result *ending);
 /** Passes some new depths on, nearest first. Returns whether every depth is now right. */
 bool sql_spread_depths(sqlite_store *self);
 
+/* anchors.c */
+
+void sql_add_anchors(sqlite_store *self, const batch *changes);
+
 /* admit.c */
 
 /** Makes a row of a page that is none yet, outside the limits. */

@@ -1,0 +1,49 @@
+#include "options/pattern_file.h"
+
+#include "base/console.h"
+#include "base/file.h"
+#include "crawl/pattern.h"
+
+#include <ctype.h>
+#include <weft/error.h>
+
+/* No URL has a space, so a "#" after one starts a comment too. */
+static strview without_comment(strview line)
+{
+    size_t length = 0;
+    while (length < line.length &&
+           !(line.data[length] == '#' && (!length || isblank((unsigned char)line.data[length - 1]))))
+        length++;
+    return strview_trim((strview){line.data, length});
+}
+
+static bool add_pattern(choice_list *list, strview text, const char *path, size_t number)
+{
+    const char *added = choice_add(list, option_named("exclude"), text.data, text.length)->value.data;
+    const char *expected;
+    pattern_free(pattern_new(added, &expected));
+    if (expected)
+        say("--exclude-from: line %zu of %s needs %s, not '%s'", number, path, expected, added);
+    return !expected;
+}
+
+bool pattern_file_read(choice_list *list, const char *path)
+{
+    strbuf contents = {0};
+    int err = read_file(&contents, path);
+    const char *at = strbuf_string(&contents);
+    bool is_valid = !err && strlen(at) == contents.length;
+    if (!is_valid)
+        say("--exclude-from: cannot read %s: %s", path, err ? weft_strerror(err) : "it is not text in UTF-8");
+    at += starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
+    for (size_t number = 1; is_valid && *at; number++) {
+        size_t length = strcspn(at, "\r\n");
+        strview text = without_comment(strview_trim((strview){at, length}));
+        is_valid = !text.length || add_pattern(list, text, path, number);
+        at += length;
+        at += *at == '\r';
+        at += *at == '\n';
+    }
+    strbuf_free(&contents);
+    return is_valid;
+}
