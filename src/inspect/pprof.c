@@ -1,7 +1,7 @@
 /* Messages may come in any order, so each string is written when it is needed. Locations come last, since the lines of
  * all addresses in a file are looked up at once. */
 #include "inspect/pprof.h"
-#include "inspect/line_table.h"
+#include "inspect/dwarf.h"
 #include "inspect/wording.h"
 #include <stdlib.h>
 #include <string.h>
@@ -119,15 +119,29 @@ static void add_location(weft__pprof *profile, uint64_t mapping, uintptr_t addre
     const char *symbol = weft__symbol_at(profile->map, address).name;
     weft__text name = {0}, path = {0};
     weft__print_symbol(&name, symbol ? symbol : "?");
-    for (size_t i = 0; line->number && i < sizeof line->path / sizeof *line->path; i++)
-        if (line->path[i])
-            weft__print(&path, "%s%s", path.size ? "/" : "", line->path[i]);
+    for (size_t i = 0; line->number && i < sizeof line->path.parts / sizeof *line->path.parts; i++)
+        if (line->path.parts[i])
+            weft__print(&path, "%s%s", path.size ? "/" : "", line->path.parts[i]);
     uint64_t id = location_of(profile, address), name_index = add_text(profile, name);
     uint64_t path_index = add_text(profile, path);
     put_message(&profile->out, FUNCTION, NUMBERS(id, name_index, 0, path_index));
     weft__text location = NUMBERS(id, mapping, address);
     put_message(&location, 4, NUMBERS(id, line->number));
     put_message(&profile->out, LOCATION, location);
+}
+
+static weft__dwarf dwarf_at(weft__code_map *map, uintptr_t address)
+{
+    return (weft__dwarf){
+        .line = weft__section_at(map, address, ".debug_line"),
+        .line_str = weft__section_at(map, address, ".debug_line_str"),
+        .str = weft__section_at(map, address, ".debug_str"),
+        .info = weft__section_at(map, address, ".debug_info"),
+        .abbrev = weft__section_at(map, address, ".debug_abbrev"),
+        .addr = weft__section_at(map, address, ".debug_addr"),
+        .ranges = weft__section_at(map, address, ".debug_ranges"),
+        .rnglists = weft__section_at(map, address, ".debug_rnglists"),
+    };
 }
 
 /* Adds those of the sorted `lines` that lie in the code, and takes them out. Returns how many are left. */
@@ -141,11 +155,10 @@ static size_t add_file(weft__pprof *profile, uint64_t id, const weft__code_segme
         lines[end].address -= code->bias;
     if (first == end && id > 1) /* pprof takes the first mapping for the program */
         return count;
-    weft__line_tables tables = {weft__section_at(profile->map, code->start, ".debug_line"),
-                                weft__section_at(profile->map, code->start, ".debug_line_str"),
-                                weft__section_at(profile->map, code->start, ".debug_str")};
-    weft__find_lines(&tables, lines + first, end - first);
-    add_mapping(profile, id, code, tables.lines.size > 0);
+    weft__dwarf dwarf = dwarf_at(profile->map, code->start);
+    weft__find_lines(&dwarf, lines + first, end - first);
+    weft__unwrap_lines(&dwarf, lines + first, end - first);
+    add_mapping(profile, id, code, dwarf.line.size > 0);
     for (size_t i = first; i < end; i++)
         add_location(profile, id, lines[i].address + code->bias, &lines[i]);
     memmove(lines + first, lines + end, (count - end) * sizeof *lines);

@@ -3,7 +3,7 @@ target_include_directories(test_http_debug PRIVATE "${PROJECT_SOURCE_DIR}/http")
 
 add_executable(watched watched.cpp)
 target_link_libraries(watched PRIVATE weft::http)
-target_compile_options(watched PRIVATE -g)
+target_compile_options(watched PRIVATE -g2 -O2) # so that the wrappers are inlined
 
 find_program(WEFT_FOUND_python3 python3 REQUIRED)
 foreach(class Routes Recordings InBrowser)

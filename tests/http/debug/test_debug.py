@@ -17,6 +17,7 @@ from pprof import Profile, source_of
 
 NAME = '<img src=x onerror=alert(1)> "&\ufffd'
 WAITERS = 50
+SOURCE = Path(__file__).with_name("watched.cpp")
 
 
 class Case(unittest.TestCase):
@@ -78,8 +79,12 @@ class Routes(Case):
         profile = Profile(self.get("fibers"))
         [line] = profile.within("stand_in_line")
         self.assertEqual(line.values, [WAITERS])
-        self.assertIn("// the long wait", source_of(line.frames[-1], Path(__file__).with_name("watched.cpp")))
-        self.assertTrue(profile.within("main::{lambda"), profile.samples)
+        self.assertIn("// the long wait", source_of(line.frames[-1], SOURCE))
+        [receiver] = self.until(lambda: [each for each in Profile(self.get("fibers")).within("weft_chan_recv")
+                                         if each.label == "waiting"])
+        self.assertRegex(receiver.frames[-1].function, r"^main::(\{lambda|\$_)")
+        self.assertIn(f"task {receiver.frames[-1].function}", self.get("dump").decode())
+        self.assertIn("// through the wrapper", source_of(receiver.frames[1], SOURCE))
         self.assertRegex(profile.build_ids[0], "^([0-9a-f]{2})+$")
 
     def test_paths_and_bad_input(self):

@@ -1,6 +1,5 @@
 // Usage: watched ADDRESS COUNT
-// Serves the diagnostics under /debug until SIGTERM, beside COUNT fibers that wait all along, and one that keeps
-// napping.
+// Serves the diagnostics under /debug until SIGTERM, beside COUNT fibers that wait all along, and two lambdas.
 #include <cstdio>
 #include <cstdlib>
 #include <weft/http.h>
@@ -36,8 +35,12 @@ int main(int argc, char **argv)
             return 1;
     }
     weft_waitgroup_wait(nullptr, &arrived);
-    weft::group napper(1);
-    napper.go([ctx] {
+    weft::group lambdas(2);
+    weft::channel<int> nothing(0);
+    lambdas.go([&] {
+        nothing.recv(); // through the wrapper
+    });
+    lambdas.go([ctx] {
         while (weft_sleep(ctx, 5 * WEFT_MS) == 0)
             continue;
     });
@@ -52,7 +55,8 @@ int main(int argc, char **argv)
     options.grace = WEFT_FOREVER;
     int err = weft_http_serve(ctx, listener, &options);
     weft_waitgroup_done(&gate);
-    napper.wait();
+    nothing.close();
+    lambdas.wait();
     weft_socket_free(listener);
     weft_ctx_free(ctx);
     return err != 0;
