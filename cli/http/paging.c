@@ -186,8 +186,8 @@ bool paging_refuses(const settings *chosen, request *page)
     int64_t limit = chosen->max_pages == INT64_MAX ? DEFAULT_MAX_PAGES : chosen->max_pages;
     if (paging_number(page->data) <= limit || page->is_robots)
         return false;
-    fail(page, "too many pages",
-         formatted("the limit for a row is %lld; weft retry with a higher --max-pages goes on", (long long)limit));
+    fail(page, "more pages than --max-pages",
+         formatted("the limit for a row is %lld; weft retry with a higher one goes on", (long long)limit));
     return true;
 }
 

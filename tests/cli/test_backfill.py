@@ -169,7 +169,7 @@ class Pages(Case):
         process.wait()
         self.assertEqual(self.pages(), [(None, 1, "ok"), (None, 2, "ok"), (None, 3, "pending")])
         self.gate.set()
-        self.assertIn("too many pages", self.weft("work", "--db", "job.db", "--lease", "1m", expect=2).err)
+        self.assertIn("more pages than --max-pages", self.weft("work", "--db", "job.db", "--lease", "1m", expect=2).err)
         self.weft("retry", "--db", "job.db", "--max-pages", "6", "--lease", "1m")
         self.assertEqual(self.pages(), [(None, page, "ok") for page in range(1, 7)])
 

@@ -36,5 +36,6 @@ class BackFill(Case):
         (self.folder / "get-token").chmod(0o700)
         run_recipe(self, "A back-fill from an API", {"https://api.example.com": site.url})
         records = map(json.loads, (self.folder / "orders.jsonl").read_text().splitlines())
-        self.assertEqual([(each["input"]["name"], each["page"], json.loads(each["body"])["customer"]) for each in records],
+        self.assertEqual([(each["input"]["name"], each["page"], json.loads(each["body"])["customer"])
+                          for each in records],
                          [("Ann", 1, "7"), ("Ann", 2, "7"), ("Bo", 1, "8"), ("Bo", 2, "8")])

@@ -232,3 +232,16 @@ STORE_TEST(each_origin_is_visited_once)
     EXPECT(!store_each_origin(job, note_origin, "stop"));
     EXPECT_STR(noted(), "http://a/1@a");
 }
+
+STORE_TEST(a_next_page_commits_with_its_page_and_goes_first)
+{
+    read_list("list", "a/1 a/2 a/3");
+    look(9);
+    EXPECT_STR(claim_from("a", 1), "a/1");
+    batch_add_next_page(changes, id_of("a/1"), &(input_row){.url = "a/next", .host = "a", .page = 2}, "");
+    finish("a/1", OUTCOME_OK);
+    EXPECT_STR(commit(), "a/1=ok");
+    EXPECT_STR(rows(), "1:a/1=ok 1:a/next=pending 2:a/2=pending 3:a/3=pending");
+    EXPECT_STR(claim_from("a", 2), "a/next#e3b0c44298fc1c149afbf4c8996fb924 a/2");
+    EXPECT_STR(claim_from("a", 9), "a/3");
+}

@@ -79,6 +79,8 @@ BEGIN
         RETURNING request)
     SELECT count(*), coalesce(array_agg(DISTINCT request), '{}') INTO new_count, new_requests FROM added;
     PERFORM weft.make_pending(the_job, new_requests), weft.count_rows(the_job, 0, '{}', 1, new_count);
+    -- A cursor may soon expire, so these go first, with the requests that were handed on.
+    UPDATE weft.pending SET position = position - (1::bigint << 62) WHERE request = ANY (new_requests);
 END $$;
 
 -- Gives new entries the later pages that the first row of their request has. Returns the entries for those.

@@ -95,28 +95,40 @@ outlook sqlite_look(store *store, const look_query *query)
     " 'content_type', content_type, 'path', path, 'bytes', bytes,"                       \
     " 'has_body', json(iif(typeof(body) = 'null', 'false', 'true')))) FROM answers WHERE request = entries.id), data)"
 
-static void claim_one(sqlite_store *self, claim *asked, size_t index, request_visitor *visit, void *arg)
+/* Visits up to `count` requests on one side of position 0, behind `*cursor`, and returns how many. */
+static size_t claim_some(sqlite_store *self, int64_t host, int64_t *cursor, size_t count, size_t index,
+                         request_visitor *visit, void *arg)
 {
     const char *sql = self->may_refresh ? SELECT_PENDING("0", DATA_WITH_OLD) : SELECT_PENDING("0", "data");
     if (self->may_have_pages)
         sql = SELECT_PENDING("(SELECT roles FROM pages WHERE request = entries.id)", "data");
-    sqlite3_stmt *next = sql_query(self, sql, "ii", asked->host, asked->cursor.waiting);
-    for (size_t found = 0; found < asked->count && sql_next(self, next); found++) {
+    sqlite3_stmt *next = sql_query(self, sql, "ii", host, *cursor);
+    size_t found = 0;
+    for (; found < count && sql_next(self, next) && (*cursor >= 0 || sqlite3_column_int64(next, 0) < 0); found++) {
         claim_id id = {.request = sqlite3_column_int64(next, 1),
-                       .host = asked->host,
+                       .host = host,
                        .position = sqlite3_column_int64(next, 0),
-                       .previous = asked->cursor.waiting,
+                       .previous = *cursor,
                        .roles = (unsigned)sqlite3_column_int(next, 3)};
-        asked->cursor.waiting = id.position;
+        *cursor = id.position;
         visit(arg, index, id, sql_text(next, 2), sql_text(next, 4), NULL);
     }
     sqlite3_reset(next);
+    return found;
 }
 
 void sqlite_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg)
 {
     sqlite_store *self = sql_enter(store);
-    for (size_t i = 0; i < count; i++)
-        claim_one(self, &claims[i], i, visit, arg);
+    bool has_later_pages = SQL_RUN(self, "SELECT 1 FROM entries WHERE first_page IS NOT NULL", "");
+    for (size_t i = 0; i < count; i++) {
+        claim *asked = &claims[i];
+        size_t left = asked->count;
+        if (has_later_pages) {
+            asked->cursor.handed_on = asked->cursor.handed_on ? asked->cursor.handed_on : INT64_MIN;
+            left -= claim_some(self, asked->host, &asked->cursor.handed_on, left, i, visit, arg);
+        }
+        claim_some(self, asked->host, &asked->cursor.waiting, left, i, visit, arg);
+    }
     sql_exit(self);
 }

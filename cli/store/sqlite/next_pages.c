@@ -24,6 +24,9 @@ void sql_add_next_page(sqlite_store *self, const page_change *next)
             "itii", request, page->given, page->page, next->after);
     sql_tally(self, OUTCOME_PENDING, NULL, 1 + sqlite3_changes(self->db));
     sql_enqueue(self, &(claim_id){.request = request, .host = host}, 1);
+    /* A cursor may soon expire, so the page gets a negative position, and those are claimed first. */
+    SQL_RUN(self, "UPDATE pending SET position = position - (1 << 62), request = ? WHERE host = ? AND position = ?",
+            "iii", request, host, self->positions);
 }
 
 void sql_copy_pages(sqlite_store *self, int64_t entry, record_sink sink)
