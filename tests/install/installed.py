@@ -70,6 +70,16 @@ class Case(unittest.TestCase):
     def check_example(self, program, source=EXAMPLE):
         run(sys.executable, SOURCE / "tests/examples/test_examples.py", source.stem, program)
 
+    def check_gdb_script(self, libraries):
+        """With the installed script, where there is a gdb."""
+        if not shutil.which("gdb"):
+            return
+        program = self.compile(libraries, "weft", SOURCE / "tests/inspect/recorded.c")
+        said = run("gdb", "-nx", "-batch", "-x", next(self.prefix.rglob("weft-gdb.py")), program, "-ex", "run abort",
+                   "-ex", "info fibers", "-ex", "fiber 7", DEBUGINFOD_URLS="")
+        self.assertIn('fiber 30 "customer": waits for zero', said)
+        self.assertRegex(said, r"(?s)\n#\d+ [^\n]* stand_in_line.* customer .* weft__fiber_entry ")
+
     def check_main_job(self, program):
         urls = 200
         with subprocess.Popen([BUILD / "weft-test-server", "4", str(urls)], stdout=subprocess.PIPE,

@@ -41,11 +41,14 @@ class Tests(Case):
             self.assertEqual(run(self.build / "curl_user") + run(self.build / "curl_static_user"), "ok\nok\n")
 
     def test_core_builds_with_only_a_c_compiler(self):
-        said = self.configure_and_build(SOURCE, "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON",
+        release = ["-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_C_FLAGS_RELEASE=-DNDEBUG"]  # without -g, and quick to compile
+        said = self.configure_and_build(SOURCE, *release, "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON",
                                         "-DCMAKE_DISABLE_FIND_PACKAGE_CURL=ON", CXX="/nonexistent")
         for part in ("curl", "cli", "tests"):
             self.assertIn(f"leaving out {part}/", said)
-        self.assertEqual(run(self.compile(self.install(self.build), "weft", "errno.c")), "0 mistakes\n")
+        libraries = self.install(self.build)
+        self.assertEqual(run(self.compile(libraries, "weft", "errno.c")), "0 mistakes\n")
+        self.check_gdb_script(libraries)
         self.assertFalse((self.prefix / "include/weft/curl.h").exists())
 
     def test_build_testing_off_is_respected(self):
@@ -87,4 +90,5 @@ class Tests(Case):
         libraries = next(self.prefix.rglob("libweft.a")).parent
         self.check_example(self.compile(libraries, "weft", EXAMPLE))
         self.assertEqual(run(self.compile(libraries, "weft-curl", "curl.c")), "ok\n")
+        self.check_gdb_script(libraries)
         self.assertTrue((self.prefix / "usr/share/zsh/vendor-completions/_weft").exists())
