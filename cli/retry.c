@@ -1,6 +1,7 @@
 #include "retry.h"
 
 #include "crawl/scope.h"
+#include "http/expect.h"
 #include "http/resend.h"
 #include "http/saved_body.h"
 
@@ -11,7 +12,8 @@
 enum { SAFE = 1, RISKY = 2 };
 
 typedef struct {
-    const char *method, *save;
+    const char *method;
+    const settings *chosen;
     scope *bounds; /* of a crawl, which keeps no bodies from outside */
     int kinds;
     selection rows;
@@ -32,24 +34,29 @@ static size_t length_without_slashes(const char *path, size_t length)
 }
 
 /* A file of another directory may have been moved on purpose. Not inlined, since it reads errno. */
-__attribute__((noinline)) static bool is_gone(const char *path, const char *directory)
+__attribute__((noinline)) static bool is_gone(const char *path, const settings *chosen)
 {
+    const char *directory = chosen->save;
     size_t length = length_without_slashes(directory, strlen(directory));
     const char *name = strrchr(path, '/');
-    return name && length_without_slashes(path, (size_t)(name - path)) == length &&
-           memcmp(path, directory, length) == 0 && access(path, F_OK) != 0 && errno == ENOENT;
+    return strncmp(path, directory, length) == 0 && path[length] == '/' &&
+           (chosen->input.file_name || length_without_slashes(path, (size_t)(name - path)) == length) &&
+           access(path, F_OK) != 0 && errno == ENOENT;
 }
 
 static bool lacks_something(const filter *self, const result *ending)
 {
     return (self->rows.without_body && !ending->body) || (self->rows.without_file && !ending->path) ||
-           (self->rows.with_file && is_gone(ending->path, self->save));
+           (self->rows.with_file && is_gone(ending->path, self->chosen));
 }
 
 static bool is_wanted(void *arg, const char *url, const result *ending)
 {
     const filter *self = arg;
-    if (ending->outcome == OUTCOME_OK && !(could_have_body(self, url, ending) && lacks_something(self, ending)))
+    bool has_wrong_type =
+        ending->status / 100 == 2 && !type_is_expected(self->chosen->expected_types, ending->content_type);
+    if (ending->outcome == OUTCOME_OK && !has_wrong_type &&
+        !(could_have_body(self, url, ending) && lacks_something(self, ending)))
         return false;
     /* In a job of format 1, only the final URL tells of a redirect before the failure. */
     bool was_sent = result_may_be_sent(ending) || (ending->final_url && strcmp(ending->final_url, url) != 0);
@@ -68,10 +75,11 @@ static void filter_init(filter *self, const settings *chosen, store *job, bool f
                       .without_file = chosen->save != NULL,
                       .without_body = chosen->keep_body,
                       .with_file = chosen->save && !store_is_shared(job),
+                      .ok = chosen->expected_types != NULL,
                       .wanted = is_wanted,
                       .arg = self};
-    *self = (filter){settings_method(chosen), chosen->save, settings_is_crawl(chosen) ? scope_new(chosen) : NULL, kinds,
-                     rows};
+    *self =
+        (filter){settings_method(chosen), chosen, settings_is_crawl(chosen) ? scope_new(chosen) : NULL, kinds, rows};
     if (self->bounds)
         store_each_site(job, add_home, self->bounds);
 }

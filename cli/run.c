@@ -7,6 +7,7 @@
 #include "http/paging.h"
 #include "http/saved_body.h"
 #include "preflight.h"
+#include "refresh.h"
 #include "report/conclusion.h"
 #include "report/destination.h"
 #include "report/export.h"
@@ -49,8 +50,18 @@ static char *make_temporary_file(void)
 static bool may_send(const command_line *line, store *job)
 {
     /* Another process can add work to a shared job at any moment. */
-    return line->command & COMMANDS_THAT_START || store_is_shared(job) ||
+    return line->command & (COMMANDS_THAT_START | COMMAND_REFRESH) || store_is_shared(job) ||
            store_totals(job).by_outcome[OUTCOME_PENDING] || (line->command == COMMAND_RETRY && retry_count(line, job));
+}
+
+/* --save may be one of the job's stored options, so this cannot be told from the command line. */
+static bool has_files_to_check(const settings *chosen)
+{
+    const char *option = chosen->input.file_name ? "--name" : chosen->input.checksum ? "--checksum" : NULL;
+    option = !option && chosen->expected_types ? "--expect-type" : option;
+    if (option && !chosen->save)
+        say("%s is about saved files, so it needs --save", option);
+    return !option || chosen->save;
 }
 
 /* Returns NULL after saying what is wrong. The job changes only once every check has passed. */
@@ -58,6 +69,7 @@ static http_client *prepare_job(command_line *line, store *job, weft_ctx *ctx)
 {
     settings *chosen = &line->settings;
     bool fits = !store_error(job) && destination_check_job(chosen, job) && command_line_inherit(line, job) &&
+                has_files_to_check(chosen) && (line->command != COMMAND_REFRESH || refresh_is_possible(chosen)) &&
                 (!may_send(line, job) || (command_line_has_secrets(line) && preflight_job(ctx, chosen, job)));
     http_client *http = fits && !store_error(job) ? http_client_new(chosen) : NULL;
     bool resumes_crawl = http && line->command == COMMAND_CRAWL && store_totals(job).rows > 0;
@@ -69,7 +81,9 @@ static http_client *prepare_job(command_line *line, store *job, weft_ctx *ctx)
         command_line_save(line, job);
     if (http && line->command == COMMAND_RETRY)
         retry_reopen(line, job);
-    bool is_cut_short = (line->command == COMMAND_RETRY || resumes_crawl) && weft_ctx_err(ctx);
+    if (http && line->command == COMMAND_REFRESH)
+        store_refresh(job);
+    bool is_cut_short = (line->command & (COMMAND_RETRY | COMMAND_REFRESH) || resumes_crawl) && weft_ctx_err(ctx);
     if (!store_error(job) && !is_cut_short)
         return http;
     say("%s", store_error(job) ? store_error(job) : "stopped before anything was sent; run the same command again");
@@ -95,6 +109,7 @@ static int fetch_and_report(session *run, http_client *http)
 {
     const settings *chosen = &run->line->settings;
     finished_run ended = {.line = run->line, .job = run->job, .db = run->db, .temporary = run->temporary};
+    ended.refreshes = run->line->command == COMMAND_REFRESH || refresh_is_under_way(run->job);
     char *advice = way_to_resume(&ended);
     memory_set_way_to_resume(advice);
 

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <fcntl.h>
@@ -47,16 +48,35 @@ int whole_file_open(whole_file *file, const char *path)
 {
     char *directory = directory_of(path);
     file->path = copy_of(path);
-    file->draft = formatted("%s%.200s.part", directory, name_in(path));
-    file->fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    const char *name = name_in(path);
+    if (strlen(name) + strlen("..part") <= NAME_MAX)
+        file->draft = formatted("%s%s.part", directory, name);
+    else
+        file->draft = formatted("%s%llx.part", directory, (unsigned long long)hash_text(HASH_START, name));
+    file->fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     file->unnamed = file->fd >= 0;
     if (!file->unnamed) /* not every file system has O_TMPFILE */
-        file->fd = open(file->draft, O_CREAT | O_TRUNC | O_WRONLY | O_NOFOLLOW | O_CLOEXEC, 0666);
+        file->fd = open(file->draft, O_CREAT | O_TRUNC | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0666);
     int err = file->fd < 0 ? -errno : 0;
     free(directory);
     if (err)
         forget(file);
     return err;
+}
+
+int whole_file_move(whole_file *file, int fd)
+{
+    char bytes[BUFSIZ];
+    ssize_t count;
+    int err = 0;
+    for (off_t at = 0; !err && (count = pread(file->fd, bytes, sizeof bytes, at)); at += count)
+        err = count < 0 ? -errno : write_all(fd, bytes, (size_t)count);
+    return !err && dup3(fd, file->fd, O_CLOEXEC) < 0 ? -errno : err;
+}
+
+int whole_file_adopt(whole_file *file, int fd, const char *path)
+{
+    return dup3(fd, file->fd, O_CLOEXEC) < 0 || (!file->unnamed && rename(path, file->draft) != 0) ? -errno : 0;
 }
 
 static int link_as(const whole_file *file, const char *path)
@@ -196,6 +216,23 @@ int make_directories(const char *path)
     }
     free(partial);
     return err;
+}
+
+int make_way_to(const char *path, size_t known)
+{
+    char *way = copy_of(path);
+    struct stat status;
+    int err = 0;
+    for (char *slash = strchr(way + known, '/'); slash && !err; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (lstat(way, &status) != 0 && ((mkdir(way, 0777) != 0 && errno != EEXIST) || lstat(way, &status) != 0))
+            err = -errno;
+        else if (!S_ISDIR(status.st_mode))
+            err = -ENOTDIR;
+        *slash = '/';
+    }
+    free(way);
+    return !err && lstat(path, &status) == 0 && !S_ISREG(status.st_mode) ? -EEXIST : err;
 }
 
 int sync_file(int fd)

@@ -16,6 +16,12 @@ typedef struct {
 
 int whole_file_open(whole_file *file, const char *path);
 
+/** Copies what has been written to the empty file `fd`, and goes on in that. */
+int whole_file_move(whole_file *file, int fd);
+
+/** Makes the file `fd`, whose name is `path`, the contents. That name may be gone afterwards. */
+int whole_file_adopt(whole_file *file, int fd, const char *path);
+
 /** Puts the file on disk under its name, in place of any older file, and closes it whatever the result. */
 int whole_file_publish(whole_file *file);
 
@@ -43,6 +49,10 @@ int write_lines(weft_ctx *ctx, int fd, const char *data, size_t size);
 
 /** Makes a directory and its parents, unless they exist. */
 int make_directories(const char *path);
+
+/** Makes the directories on the way to the file `path`, past its first `known` bytes. Returns -ENOTDIR if a symbolic
+ * link or a file is in the place of one, and -EEXIST if anything but a regular file is in the place of `path`. */
+int make_way_to(const char *path, size_t known);
 
 /** Waits until an open file, and its name, are on disk. What is no regular file needs nothing. */
 int sync_file(int fd);

@@ -112,6 +112,8 @@ static next_step after_failure(const policy *rules, unsigned *attempts, const an
     bool is_lost = seen->ending == HOP_LOST;
     if (!seen->is_repeatable)
         return NEXT_FINISH;
+    if (is_lost && seen->has_advanced)
+        return NEXT_RESUME;
     if (is_lost && seen->is_excused)
         return NEXT_RETRY;
     return use_attempt(rules, attempts, NEXT_RETRY, is_lost ? NEXT_CONFIRM : NEXT_FINISH);

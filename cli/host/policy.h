@@ -68,6 +68,7 @@ typedef struct {
     weft_time sent;
     size_t rows_left;   /**< Of the host, this one included; SIZE_MAX for many. */
     bool is_repeatable; /**< It may be sent again although it may have taken effect. */
+    bool has_advanced;  /**< It brought a download nearer to its end. */
     bool is_excused;    /**< The network was down meanwhile, or this process was stopped. */
 } answer;
 
@@ -75,6 +76,7 @@ typedef enum {
     NEXT_FINISH,   /**< The answer is the request's result. */
     NEXT_CONFIRM,  /**< The same, once the network is known to work. */
     NEXT_FOLLOW,   /**< The redirect. */
+    NEXT_RESUME,   /**< At once, and without using an attempt. */
     NEXT_RETRY,    /**< After a backoff. */
     NEXT_DEFER,    /**< The same after `delay`, for a refusal that is about this URL. */
     NEXT_THROTTLE, /**< Again, once the host has slowed down. */

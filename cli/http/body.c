@@ -2,9 +2,11 @@
 #include "http/transfer.h"
 
 #include "base/memory.h"
+#include "http/expect.h"
 #include "model/url.h"
 
 #include <string.h>
+#include <unistd.h>
 #include <weft/weft.h>
 
 enum {
@@ -54,23 +56,40 @@ static bool is_trickling(const transfer *running, pace *lately)
     return is_slow;
 }
 
-/* Returns whether more of the body is wanted. */
-static bool take_piece(transfer *running, const char *data, size_t size)
+/* Returns whether the text has room for more. */
+static bool look_at_piece(transfer *running, const char *data, size_t size)
 {
-    running->bytes += (int64_t)size;
     size_t room = running->bytes_to_read ? running->bytes_to_read + 1 - running->text.size : 0;
     if (room)
         running->spool_error = spool_add(&running->text, data, size < room ? size : room);
-    if (drops_body(running))
-        return size < room && !running->spool_error;
-    running->is_too_large = running->bytes > running->client->max_size;
-    if (running->is_too_large)
-        return false;
+    return size < room && !running->spool_error;
+}
+
+static void keep_piece(transfer *running, const char *data, size_t size)
+{
     if (running->client->settings->keep_body && !running->spool_error)
         running->spool_error = spool_add(&running->body, data, size);
     if (running->saved.digest)
-        running->save_error = saved_body_write(&running->saved, data, size);
-    return !running->save_error && !running->spool_error;
+        saved_body_digest(&running->saved, data, size);
+}
+
+/* Returns whether more of the body is wanted. The rest of a body goes only to its file, which is read once it is whole.
+ */
+static bool take_piece(transfer *running, const char *data, size_t size)
+{
+    running->bytes += (int64_t)size;
+    if (drops_body(running))
+        return look_at_piece(running, data, size);
+    running->is_too_large = running->bytes > running->client->max_size;
+    if (running->is_too_large)
+        return false;
+    if (!running->resume.is_resumed) {
+        look_at_piece(running, data, size);
+        keep_piece(running, data, size);
+    }
+    if (running->saved.digest)
+        running->save_error = resume_write(running, data, size);
+    return !running->save_error && !running->spool_error && !running->resume.is_misfit;
 }
 
 static int read_pieces(weft_ctx *ctx, transfer *running)
@@ -97,21 +116,20 @@ static void drain_if_small(weft_ctx *ctx, weft_http_response *response)
             return;
 }
 
-/* Requests for one URL that differ in their bodies or headers get files of their own. */
-static int open_file(transfer *running)
+/* Returns whether the body is to be read. */
+static bool open_file(transfer *running)
 {
     const hop *step = running->step;
-    const json_t *headers = json_object_get(step->data, "headers");
-    const char *body = json_string_value(json_object_get(step->data, "body"));
-    strbuf key = {0};
-    strbuf_add_string(&key, step->first_url);
-    for (size_t i = 0; i < json_array_size(headers); i++)
-        strbuf_printf(&key, "?\n%s", json_string_value(json_array_get(headers, i)));
-    if (body)
-        strbuf_printf(&key, "?\n\n%s", body);
-    int err = saved_body_open(&running->saved, key.data);
-    strbuf_free(&key);
-    return err;
+    const settings *chosen = running->client->settings;
+    running->has_wrong_type = !type_is_expected(chosen->expected_types, answer_header(running, "Content-Type"));
+    int err = running->has_wrong_type ? 0 : saved_body_open(&running->saved, step->first_url, step->data);
+    bool is_about_name =
+        json_object_get(step->data, "name") && (err == -ENOTDIR || err == -EEXIST || err == -ENAMETOOLONG);
+    *(is_about_name ? &running->name_error : &running->save_error) = err;
+    if (!running->saved.digest)
+        return !running->save_error && !running->resume.is_resumed && (running->bytes_to_read || chosen->keep_body);
+    resume_open_body(running);
+    return true;
 }
 
 int transfer_read_body(weft_ctx *ctx, transfer *running)
@@ -119,22 +137,48 @@ int transfer_read_body(weft_ctx *ctx, transfer *running)
     const hop *step = running->step;
     const settings *chosen = running->client->settings;
     weft_http_response *response = running->response;
+    if (running->resume.is_misfit)
+        return 0;
     if (step->bytes_to_read && running->is_accepted)
-        running->bytes_to_read = step->bytes_to_read(chosen, step->url, weft_http_header(response, "Content-Type"));
+        running->bytes_to_read = step->bytes_to_read(chosen, step->url, answer_header(running, "Content-Type"));
     if (drops_body(running) && !running->bytes_to_read) {
         drain_if_small(ctx, response);
         return 0;
     }
-    running->is_too_large = !drops_body(running) && weft_http_content_length(response) > running->client->max_size;
+    int64_t size = running->resume.is_resumed ? running->resume.range.total : weft_http_content_length(response);
+    running->is_too_large = !drops_body(running) && size > running->client->max_size;
     if (running->is_too_large)
         return 0;
     bool saves = chosen->save && !drops_body(running) && running->is_accepted && status_has_content(running->status) &&
                  strcmp(hop_method(running->client, step), "HEAD") != 0;
-    if (saves && (running->save_error = open_file(running)))
+    if (saves && !open_file(running)) {
+        drain_if_small(ctx, response);
         return 0;
+    }
     if (running->bytes_to_read && weft_http_content_length(response) > 0)
         spool_expect(&running->text, (size_t)weft_http_content_length(response));
     if (keeps_gzip(running))
         weft_http_set_decoding(response, WEFT_HTTP_DECODE_KEEP_GZIP);
-    return read_pieces(ctx, running);
+    return resume_end_body(running, read_pieces(ctx, running));
+}
+
+int transfer_reread_body(weft_ctx *ctx, transfer *running)
+{
+    const partial *part = &running->resume.part;
+    if (!running->saved.digest || !part->path || running->save_error || running->is_too_large)
+        return 0;
+    char piece[PIECE_SIZE];
+    weft_blocking_begin();
+    for (off_t at = 0; at < part->size && !running->save_error && !running->spool_error && !weft_ctx_err(ctx);) {
+        ssize_t size = pread(part->fd, piece, sizeof piece, at);
+        if (size <= 0) {
+            running->save_error = -EIO;
+            break;
+        }
+        look_at_piece(running, piece, (size_t)size);
+        keep_piece(running, piece, (size_t)size);
+        at += size;
+    }
+    weft_blocking_end();
+    return weft_ctx_err(ctx);
 }

@@ -79,6 +79,8 @@ typedef struct {
     bool is_internal;      /**< The address that it went to. */
     bool is_unprocessed;   /**< It is certain that the server did not act on it. */
     bool is_proxy_fault;   /**< The result says nothing about the URL. */
+    bool has_restarted;    /**< It removed the partial file of earlier attempts. */
+    bool has_advanced;     /**< It added enough to one not to count as an attempt, or cleared the way for a new one. */
 } reply;
 
 /** Waits for the hop, and for room for its body. The caller owns the reply's strings and jar, and releases its memory.

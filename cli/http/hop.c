@@ -51,6 +51,15 @@ static void watch_and_tell(const weft_http_event *event, void *user)
     verbose_event(running->client->settings, running->step, event);
 }
 
+static void add_header(header_list *list, const char *header)
+{
+    if (!header)
+        return;
+    list->count -= list->count > 0;
+    APPEND(*list) = header;
+    APPEND(*list) = NULL;
+}
+
 /* Waits for the head of the answer. */
 static int send_request(weft_ctx *ctx, transfer *running, bool only_connects)
 {
@@ -60,6 +69,10 @@ static int send_request(weft_ctx *ctx, transfer *running, bool only_connects)
     weft_ip addresses[MAX_ADDRESSES];
     strview body = body_for_hop(chosen, step);
     header_list headers = only_connects ? (header_list){0} : headers_for_hop(chosen, step);
+    for (size_t i = 0; i < 2; i++) {
+        add_header(&headers, running->resume.headers[i]);
+        add_header(&headers, running->conditions.headers[i]);
+    }
     weft_http_request request = {.method = hop_method(client, step),
                                  .url = step->url,
                                  .headers = headers.items,
@@ -95,6 +108,7 @@ static int run_in_time(weft_ctx *ctx, transfer *running, bool only_connects)
     int err = send_request(bounded, running, only_connects);
     if (running->response) {
         running->status = weft_http_status(running->response);
+        resume_read_head(running);
         running->is_accepted = status_is_accepted(running);
         err = transfer_read_body(bounded, running);
     }
@@ -140,8 +154,13 @@ static bool was_internal(const transfer *done)
 
 reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
 {
-    transfer running = {.client = client, .step = step};
-    reply judged = judge_hop(ctx, &running, transfer_run(ctx, &running, false));
+    transfer running = {.client = client, .step = step, .conditions = conditions_for(client->settings, step)};
+    resume_begin(&running);
+    int err = transfer_run(ctx, &running, false);
+    if (!err && running.resume.is_resumed)
+        err = transfer_reread_body(ctx, &running);
+    reply judged = judge_hop(ctx, &running, err);
+    resume_end(&running, &judged);
     judged.has_connected = !running.info.reused && running.info.phase >= WEFT_HTTP_SENDING;
     judged.is_internal = was_internal(&running);
     if (judged.ending == HOP_REDIRECT && !client->jar && !step->cookies)
@@ -153,6 +172,8 @@ reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
         verbose_reply(step, &judged);
     weft_http_response_free(running.response);
     saved_body_discard(&running.saved);
+    free(running.conditions.headers[0]);
+    free(running.conditions.headers[1]);
     spool_discard(&running.body);
     spool_discard(&running.text);
     return judged;

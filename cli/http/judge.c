@@ -12,8 +12,7 @@
 
 enum { MAX_SERVER_TEXT = 512 };
 
-/* A copy of what a server sent, as printable ASCII. */
-static char *tamed(const char *text)
+char *tamed(const char *text)
 {
     char *copy = text ? allocated(strndup(text, MAX_SERVER_TEXT)) : NULL;
     for (char *at = copy; at && *at; at++)
@@ -38,6 +37,8 @@ static bool is_unwanted_part(const transfer *running)
 bool status_is_accepted(const transfer *running)
 {
     int status = running->status;
+    if (status == 304 && (running->conditions.headers[0] || running->conditions.headers[1]))
+        return true;
     return (!running->step->is_robots && status_set_has(&running->client->settings->accept, status)) ||
            (status / 100 == 2 && !is_retried(running, status) && !is_unwanted_part(running));
 }
@@ -73,17 +74,19 @@ static void judge_status(const transfer *done, const rate_headers *rates, reply 
     judged->is_unprocessed = status == 421 || status == 425;
 }
 
+static char *validator_of(const transfer *done, const char *name)
+{
+    const char *value = answer_header(done, name);
+    return validator_is_usable(value) ? copy_of(value) : NULL;
+}
+
 static void judge_success(transfer *done, reply *judged)
 {
     judged->result.outcome = OUTCOME_OK;
-    if (!done->saved.digest)
-        return;
-    const hop *step = done->step;
-    bool redirected = strcmp(step->url, step->first_url) != 0;
-    weft_blocking_begin();
-    done->save_error = saved_body_publish(&done->saved, hop_method(done->client, step), redirected, &judged->result,
-                                          step->may_be_login ? &judged->draft : NULL);
-    weft_blocking_end();
+    judged->result.etag = validator_of(done, "ETag");
+    judged->result.last_modified = validator_of(done, "Last-Modified");
+    if (done->client->settings->save && !done->step->drops_body)
+        judge_file(done, judged);
 }
 
 static void describe_answer(const transfer *done, rate_headers *rates, reply *judged)
@@ -94,7 +97,7 @@ static void describe_answer(const transfer *done, rate_headers *rates, reply *ju
         rate_headers_read(rates, name, value);
     judged->quota = rate_headers_quota(rates, done->status == 429, time(NULL));
     judged->result.status = done->status;
-    judged->result.content_type = tamed(weft_http_header(done->response, "Content-Type"));
+    judged->result.content_type = tamed(answer_header(done, "Content-Type"));
     judged->result.bytes = done->bytes;
 }
 
@@ -139,6 +142,9 @@ reply judge_hop(weft_ctx *ctx, transfer *done, int err)
     if (done->spool_error)
         reply_fail(&judged, HOP_LOCAL_FAULT, OUTCOME_PENDING, "cannot hold a body in a temporary file",
                    copy_of(weft_strerror(done->spool_error)));
+    else if (done->resume.is_misfit)
+        reply_fail(&judged, HOP_LOST, OUTCOME_UNVERIFIED, "bad range",
+                   copy_of("the answer is not the rest of the file"));
     else if (done->response && !done->is_accepted)
         judge_status(done, &rates, &judged); /* whatever became of the body */
     else if (is_whole)

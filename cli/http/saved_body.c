@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "http/expect.h"
 #include "http/saved_name.h"
 
 #include <fcntl.h>
@@ -29,7 +30,7 @@ bool saved_body_prepare(const char *path)
     directory.path = path;
     saved_body trial = {0};
     int err = is_utf8(strview_of(path)) ? make_directories(path) : -EILSEQ;
-    err = err ? err : saved_body_open(&trial, "/");
+    err = err ? err : saved_body_open(&trial, "/", NULL);
     saved_body_discard(&trial);
     if (!err && (directory.fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
         err = -errno;
@@ -52,7 +53,7 @@ static int sync_and_rename(const strbuf *renames)
         if (err)
             unlink(draft);
     }
-    return !err && renames->length && fsync(directory.fd) != 0 && errno != EINVAL ? -errno : err;
+    return !err && renames->length && syncfs(directory.fd) != 0 ? -errno : err;
 }
 
 int saved_body_sync(void)
@@ -73,25 +74,58 @@ int saved_body_sync(void)
     return directory.sync_error;
 }
 
-int saved_body_open(saved_body *saved, const char *url)
+static strbuf directory_with_slash(void)
 {
     strbuf path = {0};
     strbuf_printf(&path, "%s%s", directory.path, directory.path[strlen(directory.path) - 1] == '/' ? "" : "/");
-    add_saved_name(&path, url);
-    int err = whole_file_open(&saved->file, path.data);
-    strbuf_free(&path);
-    if (err)
-        return err;
-    saved->digest = allocated(EVP_MD_CTX_new());
-    return EVP_DigestInit_ex(saved->digest, EVP_sha256(), NULL) ? 0 : -ENOMEM;
+    return path;
 }
 
-int saved_body_write(saved_body *saved, const char *data, size_t size)
+char *saved_body_path(const char *url, const json_t *data)
+{
+    strbuf path = directory_with_slash();
+    add_saved_name(&path, url, data);
+    return path.data;
+}
+
+char *saved_body_stem(const char *url, const json_t *data)
+{
+    strbuf path = directory_with_slash();
+    add_partial_stem(&path, url, data);
+    return path.data;
+}
+
+static int begin_digest(EVP_MD_CTX **digest, const EVP_MD *algorithm)
+{
+    *digest = allocated(EVP_MD_CTX_new());
+    return EVP_DigestInit_ex(*digest, algorithm, NULL) ? 0 : -ENOTSUP;
+}
+
+int saved_body_open(saved_body *saved, const char *url, const json_t *data)
+{
+    char *path = saved_body_path(url, data);
+    const char *name = json_string_value(json_object_get(data, "name"));
+    int err = name ? make_way_to(path, strlen(path) - strlen(name)) : 0;
+    err = err ? err : whole_file_open(&saved->file, path);
+    free(path);
+    saved->checksum = json_string_value(json_object_get(data, "checksum"));
+    if (!err && saved->checksum && checksum_algorithm(saved->checksum) != EVP_sha256())
+        err = begin_digest(&saved->check, checksum_algorithm(saved->checksum));
+    return err ? err : begin_digest(&saved->digest, EVP_sha256());
+}
+
+void saved_body_digest(saved_body *saved, const char *data, size_t size)
 {
     size_t room = START_SIZE - saved->start.length;
     strbuf_add(&saved->start, data, size < room ? size : room);
     EVP_DigestUpdate(saved->digest, data, size);
-    return write_all(saved->file.fd, data, size);
+    if (saved->check)
+        EVP_DigestUpdate(saved->check, data, size);
+}
+
+char *saved_body_verify(saved_body *saved)
+{
+    return saved->checksum ? checksum_mismatch(saved->checksum, saved->check ? saved->check : saved->digest) : NULL;
 }
 
 static bool starts_like_html(const char *text)
@@ -214,5 +248,6 @@ void saved_body_discard(saved_body *saved)
     whole_file_discard(&saved->file);
     strbuf_free(&saved->start);
     EVP_MD_CTX_free(saved->digest);
-    saved->digest = NULL;
+    EVP_MD_CTX_free(saved->check);
+    saved->digest = saved->check = NULL;
 }

@@ -3,13 +3,14 @@
  *
  * A power cut must neither cost an older file nor leave a result without its file. So the order is: write the body
  * without a name; publish it, under a hidden name if an older file has its own; sync the data of all such files; rename
- * the hidden ones; sync the directory; and only then commit the results. */
+ * the hidden ones; sync the directories; and only then commit the results. */
 #ifndef WEFT_CLI_HTTP_SAVED_BODY_H
 #define WEFT_CLI_HTTP_SAVED_BODY_H
 
 #include "base/file.h"
 #include "model/result.h"
 
+#include <jansson.h>
 #include <openssl/evp.h>
 
 /** Creates the directory, whose path it borrows. Returns false after saying why files cannot be saved there. */
@@ -29,11 +30,23 @@ static inline bool status_has_content(long status)
 typedef struct {
     whole_file file;
     EVP_MD_CTX *digest;
-    strbuf start; /**< Enough of the body to tell HTML by. */
+    const char *checksum; /**< That it must have, or NULL. */
+    EVP_MD_CTX *check;    /**< For that, unless it is a SHA-256. */
+    strbuf start;         /**< Enough of the body to tell HTML by. */
 } saved_body;
 
-int saved_body_open(saved_body *saved, const char *url);
-int saved_body_write(saved_body *saved, const char *data, size_t size);
+/** Of the file for a request, and of its partial file as in partial.h. The caller frees them. */
+char *saved_body_path(const char *url, const json_t *data);
+char *saved_body_stem(const char *url, const json_t *data);
+
+/** Makes the folders of a name in `data`, which it borrows, with the errors of make_way_to(). */
+int saved_body_open(saved_body *saved, const char *url, const json_t *data);
+
+/** For each piece of the body in turn. Writing it to `file` is left to the caller. */
+void saved_body_digest(saved_body *saved, const char *data, size_t size);
+
+/** NULL if the body has its checksum. Otherwise a text that the caller frees. */
+char *saved_body_verify(saved_body *saved);
 
 /** Closes the body of `answer`, an ok result that has its status and type, and gives that its path and digest. Only the
  *  whole of a resource replaces an older file, and a redirect to HTML replaces only HTML. Otherwise the older file

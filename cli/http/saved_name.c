@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <openssl/sha.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_STEM = 64, MAX_EXTENSION = 10, NAME_HASH_BYTES = 12 };
@@ -35,15 +36,46 @@ static const char *extension_of(const char *name, const char *end)
     return dot - name >= 4 && strncmp(dot - 4, ".tar", 4) == 0 ? dot - 4 : dot;
 }
 
-void add_saved_name(strbuf *path, const char *url)
+/* Requests for one URL that differ in their bodies or headers get files of their own. `more` tells still more apart. */
+static void add_digest(strbuf *path, const char *url, const json_t *data, const char *more)
 {
+    const json_t *headers = json_object_get(data, "headers");
+    const char *body = json_string_value(json_object_get(data, "body"));
+    strbuf key = {0};
+    strbuf_add_string(&key, url);
+    for (size_t i = 0; i < json_array_size(headers); i++)
+        strbuf_printf(&key, "?\n%s", json_string_value(json_array_get(headers, i)));
+    if (body)
+        strbuf_printf(&key, "?\n\n%s", body);
+    strbuf_add_string(&key, more);
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    strbuf_add_hex(path, allocated(SHA256((const unsigned char *)key.data, key.length, digest)), NAME_HASH_BYTES);
+    strbuf_free(&key);
+}
+
+void add_partial_stem(strbuf *path, const char *url, const json_t *data)
+{
+    const char *name = json_string_value(json_object_get(data, "name"));
+    const char *checksum = json_string_value(json_object_get(data, "checksum"));
+    char *more = formatted("\n%s\n%s", name ? name : "", checksum ? checksum : "");
+    strbuf_add_string(path, ".weft-");
+    add_digest(path, url, data, more);
+    free(more);
+}
+
+void add_saved_name(strbuf *path, const char *url, const json_t *data)
+{
+    const char *chosen = json_string_value(json_object_get(data, "name"));
+    if (chosen) {
+        strbuf_add_string(path, chosen);
+        return;
+    }
     const char *end = url + strcspn(url, "?");
     const char *name = (const char *)memrchr(url, '/', (size_t)(end - url)) + 1;
     const char *extension = extension_of(name, end);
     size_t start = path->length;
     add_safe(path, name, extension);
     strbuf_add_string(path, path->length > start ? "-" : "index-");
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    strbuf_add_hex(path, allocated(SHA256((const unsigned char *)url, strlen(url), digest)), NAME_HASH_BYTES);
+    add_digest(path, url, data, "");
     strbuf_add(path, extension, (size_t)(end - extension));
 }

@@ -4,6 +4,8 @@
 
 #include "http/client.h"
 #include "http/dns.h"
+#include "http/resume.h"
+#include "http/revalidate.h"
 #include "http/saved_body.h"
 #include "http/silence.h"
 #include "http/spool.h"
@@ -26,10 +28,12 @@ struct http_client {
 };
 
 /* One hop on its way. */
-typedef struct {
+typedef struct transfer {
     http_client *client;
     const hop *step;
     connecting connecting;
+    conditions conditions;
+    resumption resume;
     weft_http_info info;
     weft_http_response *response; /* NULL without an answer */
     int status;
@@ -40,7 +44,8 @@ typedef struct {
     spool body, text;
     saved_body saved;
     int save_error, spool_error; /* -errno, and this machine's fault */
-    bool is_too_large;
+    int name_error;              /* -errno, if something is in the way of the file */
+    bool is_too_large, has_wrong_type;
 } transfer;
 
 /** Sets `capacity`, and the limits on connections in `pool`. Returns false if too few files may be open. */
@@ -51,6 +56,9 @@ int transfer_run(weft_ctx *ctx, transfer *running, bool only_connects);
 
 /** Reads as much of the body as is wanted. Returns 0, or the error that kept it from that. */
 int transfer_read_body(weft_ctx *ctx, transfer *running);
+
+/** Reads a body that came in parts from its file, as if it had come in one. Returns 0 or the context's error. */
+int transfer_reread_body(weft_ctx *ctx, transfer *running);
 
 /** If `err` is for want of a descriptor, waits a little for others to close some, and returns whether to try again. */
 bool wait_for_descriptors(weft_ctx *ctx, int err, weft_duration *waited);
@@ -63,6 +71,12 @@ reply judge_hop(weft_ctx *ctx, transfer *done, int err);
 
 /** The part of that for an error, where the status does not decide. */
 void judge_failure(const transfer *done, int err, reply *judged);
+
+/** The part of that for a whole answer whose status is ok: saves its file, unless that is the wrong one. */
+void judge_file(transfer *done, reply *judged);
+
+/** A copy of what a server sent, as printable ASCII; or NULL for NULL. */
+char *tamed(const char *text);
 
 /** Takes `detail`, which may be NULL. */
 void reply_fail(reply *judged, hop_ending ending, outcome which, const char *cause, char *detail);

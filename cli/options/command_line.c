@@ -245,6 +245,8 @@ static const char *contradiction(const command_line *line)
     bool reads_pages = chosen->next && chosen->next[0] == '/';
     if (reads_pages && (is_head || chosen->skip_body))
         return "--next with a JSON pointer needs the body, so it cannot go with --skip-body or -X HEAD";
+    if (chosen->next && (chosen->input.file_name || chosen->input.checksum))
+        return "--name and --checksum are about one file, so they cannot go with --next";
     if (chosen->cursor && !reads_pages)
         return "--cursor needs --next with a JSON pointer to the cursor, such as /meta/next_cursor";
     if (chosen->cursor && chosen->cursor[0] == '/' && !settings_has_body(chosen))

@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "crawl/coverage.h"
 #include "crawl/widening.h"
+#include "refresh.h"
 #include "report/export.h"
 #include "report/format.h"
 #include "report/summary.h"
@@ -25,6 +26,11 @@ static void advise(const finished_run *run, const char *purpose, const char *nam
     free(again);
 }
 
+static const char *way_on(const finished_run *run)
+{
+    return run->refreshes ? "refresh" : "work";
+}
+
 char *way_to_resume(const finished_run *run)
 {
     strbuf lines = {0};
@@ -33,7 +39,7 @@ char *way_to_resume(const finished_run *run)
         strbuf_add_printable(&lines, run->db, SIZE_MAX);
         strbuf_add_string(&lines, "\n");
     }
-    char *again = command_to(run, run->line->command & COMMANDS_THAT_START ? run->line->name : "work");
+    char *again = command_to(run, run->line->command & COMMANDS_THAT_START ? run->line->name : way_on(run));
     strbuf_add_string(&lines, "weft: to resume, with more memory or a lower --concurrency: ");
     strbuf_add_printable(&lines, again, SIZE_MAX);
     strbuf_add_string(&lines, "\n");
@@ -121,9 +127,9 @@ static void advise_retry(const finished_run *run, int64_t lacking)
 {
     const settings *chosen = &run->line->settings;
     if (lacking)
-        say("%lld ok row%s fetched earlier, without %s%s%s%s", (long long)lacking, lacking == 1 ? " was" : "s were",
+        say("%lld ok row%s fetched earlier, without %s%s%s%s%s", (long long)lacking, lacking == 1 ? " was" : "s were",
             chosen->save ? "--save" : "", chosen->save && chosen->keep_body ? " or " : "",
-            chosen->keep_body ? "--body" : "",
+            chosen->keep_body ? "--body" : "", chosen->expected_types ? " or this --expect-type" : "",
             chosen->save && !store_is_shared(run->job) ? ", or the saved file is gone" : "");
     const int64_t *rows = run->report.totals.by_outcome;
     int64_t risky = retry_takes_risk(run->line) ? 0 : retry_count_risky(run->line, run->job);
@@ -153,7 +159,7 @@ static void advise_next_step(const finished_run *run, int64_t lacking)
     if (list_is_unread(run) && !is_fetch)
         say("the list was never read to its end; run the same weft fetch command again to resume it");
     else if (has_work_left(run) || lacking < 0)
-        advise(run, "to resume", list_is_unread(run) ? "fetch" : "work");
+        advise(run, "to resume", list_is_unread(run) ? "fetch" : way_on(run));
     else if (run->output_lost)
         advise(run, "to get the results", "export");
     else if (has_failures(run) || lacking)
@@ -169,6 +175,8 @@ int conclude(const finished_run *run)
     int64_t lacking = count_lacking(run);
     int status = exit_status(run, lacking);
     bool is_finished = status == EXIT_ALL_OK || status == EXIT_SOME_NOT_OK;
+    if (run->refreshes && !refresh_summarise(run->job) && is_finished)
+        status = EXIT_SOME_NOT_OK;
     if (is_finished && !coverage_check(&run->line->settings, run->job))
         status = EXIT_SOME_NOT_OK;
     if (is_finished && settings_is_crawl(&run->line->settings))

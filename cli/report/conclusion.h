@@ -15,6 +15,7 @@ typedef struct {
     weft_duration took;
     bool printed_earlier; /**< Standard output also got the records of earlier runs. */
     bool output_lost;
+    bool refreshes; /**< It is a refresh, or goes on with one. */
 } finished_run;
 
 /** Prints the summary and the advice, and returns the exit status. */

@@ -122,6 +122,8 @@ static decision ask_policy(scheduler *self, request *current, const hop *step, c
                       .sent = current->sent,
                       .rows_left = current->is_robots ? 1 : at->rows_left,
                       .is_repeatable = seen->is_unprocessed || hop_is_repeatable(self->http, step),
+                      /* A file may well change once. One that keeps changing must not be fetched for ever. */
+                      .has_advanced = seen->has_advanced && !(seen->has_restarted && current->progress.has_restarted),
                       .is_excused = current->sent < self->excused_until || now - self->last_tick > FREEZE};
     weft_mutex_lock(&at->lock);
     decision made =
@@ -170,7 +172,10 @@ static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen
     if (self->settings->verbose)
         verdict_on_hop(self, current, step, seen, made);
     current->was_silent = seen->ending == HOP_SILENT;
-    if (made.next == NEXT_WAIT)
+    current->progress.has_restarted |= seen->has_restarted;
+    if (made.next == NEXT_RESUME)
+        redirect_return_to_start(current);
+    if (made.next == NEXT_WAIT || made.next == NEXT_RESUME)
         return NOT_SERVED;
     if (made.next != NEXT_FINISH && made.next != NEXT_CONFIRM && made.next != NEXT_FOLLOW)
         return try_again(item, made);

@@ -79,3 +79,19 @@ void redirect_follow(const scheduler *self, request *moving, const hop *step, co
     }
     url_free(&target);
 }
+
+void redirect_return_to_start(request *moving)
+{
+    request_progress *progress = &moving->progress;
+    clean_url first;
+    progress->spent = 0;
+    /* A redirect may have turned a POST into this GET. */
+    if (!progress->redirects || progress->turned_to_get || !url_resolve(moving->url, NULL, &first))
+        return;
+    *progress = (request_progress){
+        .url = moving->url, .attempts = progress->attempts, .has_restarted = progress->has_restarted};
+    replace(&moving->chain, NULL);
+    moving->next_host = copy_of(first.host);
+    moving->state = REQUEST_REDIRECTED;
+    url_free(&first);
+}

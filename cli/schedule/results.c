@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "http/details.h"
 #include "http/resend.h"
+#include "http/resume.h"
 #include "http/saved_body.h"
 #include "model/url.h"
 
@@ -94,6 +95,8 @@ static void record_result(scheduler *self, request *finished)
         result_mark_sent(ending);
     if (finished->draft)
         saved_body_confirm(&finished->draft, ending->path);
+    if (self->settings->save && !finished->is_robots)
+        resume_forget(finished->url, finished->data);
     if (ending->attempts || finished->progress.redirects)
         ending->final_url = copy_of(finished->progress.url);
     if (self->settings->keep_redirects && !self->crawler)

@@ -114,6 +114,9 @@ bool request_has_credential(const scheduler *self, const request *sent);
 /** Takes a finished request whose hop was redirected. It goes on to `location`, unless that ends it. */
 void redirect_follow(const scheduler *self, request *moving, const hop *step, const char *location);
 
+/** Has the next hop be the request's first again, since the URL that a redirect gave may have run out. */
+void redirect_return_to_start(request *moving);
+
 /* tokens.c: --header-command. The first two run on the same fibers. */
 
 /** Waits for the hop's token, if it needs one. Returns false if there is none to be had. */

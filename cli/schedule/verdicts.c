@@ -20,6 +20,8 @@ void verdict_on_hop(const scheduler *self, const request *back, const hop *step,
         verbose_say(step, "redirected to %s", seen->location);
     else if (made.next == NEXT_RETRY || made.next == NEXT_DEFER)
         verbose_say(step, "%s may pass, so it is tried again after a backoff", back->result.cause);
+    else if (made.next == NEXT_RESUME)
+        verbose_say(step, "the download goes on, using no attempt");
     else if (made.next == NEXT_THROTTLE)
         verbose_say(step, "the host is asked too much, so it is tried again more slowly, using no attempt");
     else if (made.next == NEXT_WAIT)

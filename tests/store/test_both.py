@@ -14,6 +14,7 @@ import test_crawl
 import test_crawl_starts
 import test_crawl_widening
 import test_html_report
+import test_download
 from cluster import PostgresCase
 from harness import Case
 from servers import reply
@@ -169,6 +170,10 @@ class Pages(test_backfill.Pages, PostgresCase):
 
 
 class Details(test_backfill.Details, PostgresCase):
+    pass
+
+
+class Downloads(test_download.Jobs, PostgresCase):
     pass
 
 

@@ -1,0 +1,42 @@
+#include "http/revalidate.h"
+
+#include "base/memory.h"
+#include "http/expect.h"
+#include "http/saved_body.h"
+#include "http/validators.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static bool has_file(const hop *step, const json_t *old)
+{
+    char *path = saved_body_path(step->first_url, step->data);
+    const char *recorded = json_string_value(json_object_get(old, "path"));
+    struct stat status;
+    bool found = recorded && same_file(recorded, path) && stat(path, &status) == 0 &&
+                 status.st_size == json_integer_value(json_object_get(old, "bytes"));
+    free(path);
+    return found;
+}
+
+static bool is_complete(const settings *chosen, const hop *step, const json_t *old)
+{
+    return (!chosen->save || has_file(step, old)) &&
+           (!chosen->keep_body || json_is_true(json_object_get(old, "has_body"))) &&
+           type_is_expected(chosen->expected_types, json_string_value(json_object_get(old, "content_type")));
+}
+
+conditions conditions_for(const settings *chosen, const hop *step)
+{
+    const json_t *old = json_object_get(step->data, "old");
+    if (!old)
+        return (conditions){0};
+    const char *url = json_string_value(json_object_get(old, "final_url"));
+    const char *etag = json_string_value(json_object_get(old, "etag"));
+    const char *date = json_string_value(json_object_get(old, "last_modified"));
+    if (!url || !is_same_resource(url, step->url, etag) || !is_complete(chosen, step, old))
+        return (conditions){0};
+    bool has_date = validator_is_usable(date) && is_same_resource(url, step->url, false);
+    return (conditions){{validator_is_usable(etag) ? formatted("If-None-Match: %s", etag) : NULL,
+                         has_date ? formatted("If-Modified-Since: %s", date) : NULL}};
+}

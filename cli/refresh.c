@@ -1,0 +1,41 @@
+#include "refresh.h"
+
+#include "base/console.h"
+
+enum { FAILURES_NAMED = 10 };
+
+bool refresh_is_possible(const settings *chosen)
+{
+    bool is_get = strcmp(settings_method(chosen), "GET") == 0;
+    if (!is_get)
+        say("weft refresh repeats only GET requests, and this job's method is %s", settings_method(chosen));
+    else if (settings_is_crawl(chosen))
+        say("weft refresh does not take a crawl, since a changed page has other links; crawl again into a new job");
+    return is_get && !settings_is_crawl(chosen);
+}
+
+bool refresh_is_under_way(store *job)
+{
+    return store_totals(job).by_outcome[OUTCOME_PENDING] && store_refresh_totals(job).waiting;
+}
+
+static void name_failure(void *arg, const char *url, const char *error)
+{
+    (void)arg;
+    say("not refreshed: %s: %s", url, error);
+}
+
+bool refresh_summarise(store *job)
+{
+    refresh_totals rows = store_refresh_totals(job);
+    store_each_refresh_failure(job, FAILURES_NAMED, name_failure, NULL);
+    strbuf text = {0};
+    strbuf_printf(&text, "%lld changed, %lld unchanged", (long long)rows.changed, (long long)rows.unchanged);
+    if (rows.failed)
+        strbuf_printf(&text, ", %lld failed (their old results and files are kept)", (long long)rows.failed);
+    if (rows.waiting)
+        strbuf_printf(&text, ", %lld not yet asked for", (long long)rows.waiting);
+    say("refresh: %s", text.data);
+    strbuf_free(&text);
+    return !rows.failed;
+}
