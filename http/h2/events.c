@@ -37,11 +37,14 @@ static void on_settings(weft__h2 *self)
                               memory_order_relaxed);
     self->has_settings = true;
     weft_cond_broadcast(&self->changed);
-    /* nghttp2 would keep these queued until the server relents. */
-    for (weft__h2_stream *stream = self->streams; stream && !limit; stream = stream->next)
-        if (!stream->sent)
-            weft__h2_stream_fail(stream,
-                                 (weft__h2_failure){WEFT_EREFUSED, "the server takes no streams", .unprocessed = true});
+    /* nghttp2 would keep these queued, and send them if the server relents. */
+    for (weft__h2_stream *stream = self->streams; stream && !limit; stream = stream->next) {
+        if (stream->sent)
+            continue;
+        weft__h2_stream_fail(stream,
+                             (weft__h2_failure){WEFT_EREFUSED, "the server takes no streams", .unprocessed = true});
+        weft__h2_stream_reset(self, stream, NGHTTP2_CANCEL);
+    }
 }
 
 static void on_goaway(weft__h2 *self, const nghttp2_goaway *frame)
@@ -117,6 +120,9 @@ static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, v
     if (stream) {
         stream->sent = true;
         stream->request_ended = frame->hd.flags & NGHTTP2_FLAG_END_STREAM;
+        stream->last_batch = self->batches + 1;
+        if (stream->request_ended)
+            weft_cond_signal(&stream->writable);
     }
     return 0;
 }

@@ -42,6 +42,7 @@ typedef struct weft__h2_stream {
     /* The request's body. */
     weft__bytes outgoing; /* In `small_body`, or the data of a write that waits. */
     bool last, request_ended;
+    uint64_t last_batch; /* The number of the write that has its latest frame. */
     weft_cond writable;
 
     /* The answer. */
@@ -72,7 +73,7 @@ typedef struct weft__h2 {
     size_t head_limit;
 
     weft_mutex lock;
-    weft_cond changed; /* SETTINGS or other awaited input came, the connection was retired, or a task ended. */
+    weft_cond changed; /* Awaited input came, a write is done, the connection was retired, or a task ended. */
     nghttp2_session *session;
     weft__h2_stream *streams; /* Those that are open in nghttp2, or queued there. */
     size_t busy;              /* How many of them are held. */
@@ -83,6 +84,7 @@ typedef struct weft__h2 {
     weft__h2_failure failure; /* Once it is set, the session gets no more calls. */
 
     bool reading, writing; /* Whether the task exists. */
+    uint64_t batches;      /* How many writes are done. */
     bool cannot_write;
     bool saying_goodbye; /* The writer has our GOAWAY, and closes the socket after it. */
     weft_ctx *alarm;     /* While the reader waits: its context, which ends at `alarm_at`. */

@@ -180,6 +180,8 @@ static int writer(weft_ctx *ctx, void *arg)
             weft__h2_retire(self);
             break;
         }
+        self->batches++;
+        weft_cond_broadcast(&self->changed);
         if (output.size >= BATCH_SIZE)
             weft__h2_uploaded(self);
     }

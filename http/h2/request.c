@@ -149,6 +149,17 @@ static int check_writable(const weft__h2_stream *stream)
     return stream->cancelled ? WEFT_ECANCELED : !stream->open || stream->reset || stream->failure.err ? -EPIPE : 0;
 }
 
+/* After an early answer, the caller may close the stream and free the connection as soon as the last write returns. */
+static int wait_for_last_batch(weft_ctx *ctx, weft__h2 *self, const weft__h2_stream *stream)
+{
+    int err = 0;
+    while (!err && self->batches < stream->last_batch)
+        err = stream->cancelled ? WEFT_ECANCELED
+              : !self->writing  ? -EPIPE
+                                : weft_cond_wait(ctx, &self->changed, &self->lock);
+    return err;
+}
+
 /* The writer task copies straight from `data`, under the lock, so nothing refers to it once this returns. */
 int weft__h2_write(weft_ctx *ctx, weft__connection *connection, weft__stream *outer, const void *data, size_t size,
                    bool last)
@@ -166,8 +177,10 @@ int weft__h2_write(weft_ctx *ctx, weft__connection *connection, weft__stream *ou
             err = -ENOMEM;
         weft__h2_attend(self);
     }
-    while (!err && stream->outgoing.size && !(err = check_writable(stream)))
+    while (!err && (last ? !stream->request_ended : stream->outgoing.size > 0) && !(err = check_writable(stream)))
         err = weft_cond_wait(ctx, &stream->writable, &self->lock);
+    if (!err && last)
+        err = wait_for_last_batch(ctx, self, stream);
     /* A body that was cut must never get its END_STREAM. */
     if (err) {
         stream->outgoing.size = 0;

@@ -39,8 +39,7 @@ void weft__h2_stream_closed(weft__h2 *self, weft__h2_stream *stream)
         stream->next->previous = stream->previous;
     stream->open = false;
     self->busy -= stream->held;
-    if (stream->outgoing.size)
-        weft_cond_signal(&stream->writable);
+    weft_cond_signal(&stream->writable);
     free_if_unused(stream);
 }
 
@@ -119,6 +118,7 @@ void weft__h2_cancel(weft__connection *connection, weft__stream *outer)
     stream->cancelled = true;
     weft_cond_signal(&stream->readable);
     weft_cond_signal(&stream->writable);
+    weft_cond_broadcast(&self->changed);
     weft_mutex_unlock(&self->lock);
 }
 

@@ -537,6 +537,46 @@ SIM_TEST(an_early_answer_ends_the_upload_and_counts, 20)
     peer_free(&server);
 }
 
+/* A caller who has an early success goes on to free everything, as soon as the last write returns. */
+SIM_TEST(the_last_write_waits_until_the_request_has_left, 50)
+{
+    for (size_t size = 0; size < 2; size++) {
+        peer server = peer_start(10);
+        weft__message message = message_for("PUT", "/");
+        message.more_body = true;
+        weft__stream stream = {0};
+        EXPECT_OK(server.client->ops->open(NULL, server.client, &stream, &message));
+        send_head(&server, expect_frame(&server, NGHTTP2_HEADERS, NULL), END, OK);
+        EXPECT_OK(read_head(&server, &stream));
+        EXPECT_OK(server.client->ops->write(NULL, server.client, &stream, "x", size, true));
+        close_stream(server.client, &stream);
+        server.client->ops->free(server.client);
+        server.client = NULL;
+        frame got;
+        expect_frame(&server, NGHTTP2_DATA, &got);
+        EXPECT(got.flags == END && got.size == size);
+        peer_free(&server);
+    }
+}
+
+SIM_TEST(a_request_that_is_reported_unprocessed_is_never_sent, 20)
+{
+    peer server = peer_start(1);
+    weft__stream drains, queued;
+    send_head(&server, request(&server, &drains), 0, OK);
+    EXPECT_OK(read_head(&server, &drains));
+    close_stream(server.client, &drains);
+    EXPECT_OK(open_get(&server, &queued));
+    send_setting(&server, NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, 0);
+    send_setting(&server, NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, 10);
+    int err = read_head(&server, &queued);
+    read_frames(&server, 100 * WEFT_MS);
+    EXPECT(err == WEFT_EREFUSED && queued.unprocessed);
+    EXPECT_EQ(server.seen[NGHTTP2_HEADERS], 1);
+    close_stream(server.client, &queued);
+    peer_free(&server);
+}
+
 /* Whatever comes, every call returns, and no body of another length than announced passes as whole. */
 SIM_TEST(random_frames_do_no_harm, 400)
 {

@@ -41,7 +41,8 @@ peer peer_start(uint32_t streams)
 
 void peer_free(peer *self)
 {
-    self->client->ops->free(self->client);
+    if (self->client)
+        self->client->ops->free(self->client);
     weft_socket_free(self->socket);
     nghttp2_hd_inflate_del(self->inflater);
 }
