@@ -67,8 +67,8 @@ int weft__send_hop(weft_ctx *ctx, weft__call *call);
 bool weft__can_send_body(const weft__call *call);
 int weft__rewind_body(weft__call *call);
 
-/* connect.c: waits for room for a stream on a pooled or new connection. With `must_be_alive`, an idle one is always
- * checked first. */
+/* connect.c: waits for room for a stream on a pooled or new connection. With `must_be_alive`, a pooled one is
+ * always checked first. */
 int weft__connect(weft_ctx *ctx, weft__call *call, bool must_be_alive, weft__pooled **pooled);
 
 /* response.c */

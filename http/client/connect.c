@@ -125,9 +125,9 @@ static int fill_place(weft_ctx *ctx, weft__call *call, weft__pooled *place)
 static bool is_stale(const weft__call *call, const weft__pooled *pooled, weft_time idle_since, bool must_be_alive)
 {
     weft__connection *connection = pooled->connection;
-    if (idle_since == WEFT_FOREVER || !connection->ops->is_alive)
+    if (!connection->ops->is_alive)
         return false;
-    bool was_just_used = call->response->info.started - idle_since < JUST_USED;
+    bool was_just_used = idle_since == WEFT_FOREVER || call->response->info.started - idle_since < JUST_USED;
     return (must_be_alive || !was_just_used) && !connection->ops->is_alive(connection);
 }
 

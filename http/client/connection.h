@@ -66,15 +66,16 @@ typedef struct weft__connection_ops {
     /* How many streams it can carry at once; 0 for good once it is dead, is going away, or has stayed silent. The pool
      * calls it under its lock, so it only reads an atomic. It may be out of date by the time of `open`. */
     size_t (*capacity)(const weft__connection *connection);
-    /* Optional. Looks whether a connection without streams can still be used. Never waits. */
+    /* Optional. Looks whether it can still be used. The caller has room for a stream, and has not opened it. Never
+     * waits. */
     bool (*is_alive)(weft__connection *connection);
 
     /* Sends or queues the head and `message->body`. If the connection can take no stream after all, it returns
      * WEFT_EREFUSED with `unprocessed`. */
     int (*open)(weft_ctx *ctx, weft__connection *connection, weft__stream *stream, const weft__message *message);
     /* Waits until it has taken all `size` bytes of the body, of which it holds only a bounded amount. `size` may be 0
-     * if `last` is set. If the peer wants no more, it returns any error, and leaves it to `head` and `read` to tell
-     * why. */
+     * if `last` is set, and then it waits until the socket has the whole request. If the peer wants no more, it returns
+     * any error, and leaves it to `head` and `read` to tell why. */
     int (*write)(weft_ctx *ctx, weft__connection *connection, weft__stream *stream, const void *data, size_t size,
                  bool last);
     /* Waits for the final head, past any informational ones. */

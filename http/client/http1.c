@@ -15,6 +15,7 @@ typedef struct http1 {
     weft_socket *socket;
     size_t head_limit;
     _Atomic bool is_spoilt;
+    bool has_tls, filled_buffer; /* With either, the last read may have left bytes behind that had already arrived. */
 
     /* Of the current stream. */
     bool is_head, is_chunked, is_sent, has_head;
@@ -103,6 +104,7 @@ static int write_body(weft_ctx *ctx, weft__connection *connection, weft__stream 
 static int receive(weft_ctx *ctx, http1 *self, void *buffer, size_t size, size_t *count)
 {
     int err = weft_socket_read(ctx, self->socket, buffer, size, count);
+    self->filled_buffer = *count == size;
     return err == WEFT_ETRUNCATED ? 0 : err;
 }
 
@@ -231,6 +233,9 @@ static void close_stream(weft__connection *connection, weft__stream *stream)
     http1 *self = (http1 *)connection;
     if (!self->is_sent || !self->has_head || self->failure || !weft__body_done(&self->body))
         self->is_spoilt = true;
+    /* A request that follows at once skips this check, and would take such bytes for its answer. */
+    if (!self->is_spoilt && (self->has_tls || self->filled_buffer) && !is_alive(connection))
+        self->is_spoilt = true;
     free(self->held);
     self->held = NULL;
     self->held_start = self->held_end = 0;
@@ -258,7 +263,8 @@ int weft__http1_new(weft_socket *socket, size_t head_limit, weft__connection **c
         weft_socket_free(socket);
         return -ENOMEM;
     }
-    *self = (http1){.base = {&ops}, .socket = socket, .head_limit = head_limit};
+    bool has_tls = weft_tls_get_info(socket, &(weft_tls_info){0}) != -ENOTCONN;
+    *self = (http1){.base = {&ops}, .socket = socket, .head_limit = head_limit, .has_tls = has_tls};
     *connection = &self->base;
     return 0;
 }

@@ -6,7 +6,7 @@
 
 static struct {
     atomic_int made, opened, refusals;
-    bool is_broken, is_crowded;
+    bool is_broken, is_crowded, has_ended;
 } http2;
 
 typedef struct mock {
@@ -18,6 +18,12 @@ static size_t mock_capacity(const weft__connection *connection)
 {
     (void)connection;
     return 10;
+}
+
+static bool mock_is_alive(weft__connection *connection)
+{
+    (void)connection;
+    return !http2.has_ended;
 }
 
 static int mock_open(weft_ctx *ctx, weft__connection *connection, weft__stream *stream, const weft__message *message)
@@ -53,8 +59,12 @@ int __wrap_weft__http2_new(weft_socket *socket, size_t head_limit, weft__connect
 int __wrap_weft__http2_new(weft_socket *socket, size_t head_limit, weft__connection **connection)
 {
     (void)head_limit;
-    static const weft__connection_ops ops = {
-        .capacity = mock_capacity, .open = mock_open, .head = mock_head, .close = mock_close, .free = mock_free};
+    static const weft__connection_ops ops = {.capacity = mock_capacity,
+                                             .is_alive = mock_is_alive,
+                                             .open = mock_open,
+                                             .head = mock_head,
+                                             .close = mock_close,
+                                             .free = mock_free};
     mock *made = malloc(sizeof *made);
     EXPECT(made);
     *made = (mock){{&ops}, socket};
@@ -75,7 +85,7 @@ static weft_http_client *client;
 static void set_up(const char *protocol, weft_http_client_options options)
 {
     http2.made = http2.opened = http2.refusals = 0;
-    http2.is_broken = http2.is_crowded = false;
+    http2.is_broken = http2.is_crowded = http2.has_ended = false;
     server = site_new(answer_in_a_second, new_server((weft_tls_options){.protocols = HEADERS(protocol, "http/1.1")}));
     options.tls = &(weft_tls_options){.ca_file = authority()->file};
     client = client_new(options);
@@ -155,6 +165,46 @@ SIM_TEST(refused_and_broken_http2, 10)
     EXPECT_EQ(fetch(client, server, "/").status, 200);
     EXPECT_EQ(http2.made, 2);
     tear_down();
+}
+
+/* Nobody reads from a connection whose answers have all arrived, even while a caller still holds one. */
+SIM_TEST(a_post_checks_a_connection_that_is_not_idle, 10)
+{
+    set_up("h2", (weft_http_client_options){0});
+    actor *holder = on_fiber(NULL, fetch_from, server);
+    weft_sleep(NULL, WEFT_SECOND / 2);
+    http2.has_ended = true;
+    EXPECT(!fetch_with(NULL, client, server, "/", (weft_http_request){.method = "POST"}).info.reused);
+    EXPECT_OK(join(holder));
+    tear_down();
+}
+
+enum { LONG_BODY = 8192 }; /* With its head, more than the client's first read. */
+
+static void answer_twice(visit *request)
+{
+    char text[LONG_BODY + 128];
+    int size = snprintf(text, sizeof text, "HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%*s%s", LONG_BODY, LONG_BODY,
+                        "", "HTTP/1.1 400 Unasked\r\nContent-Length: 0\r\n\r\n");
+    weft_socket_write(request->ctx, request->socket, text, (size_t)size, NULL);
+}
+
+SINGLE_TEST(what_came_behind_an_answer_is_not_the_next_one)
+{
+    for (int secure = 0; secure < 2; secure++) {
+        server = site_new(answer_twice, secure ? new_server((weft_tls_options){0}) : NULL);
+        client = client_new((weft_http_client_options){.tls = &(weft_tls_options){.ca_file = authority()->file}});
+        for (int i = 0; i < 3; i++) {
+            weft_http_response *response;
+            EXPECT_OK(weft_http_get(NULL, client, server->url, &response));
+            EXPECT_EQ(weft_http_status(response), 200);
+            char body[LONG_BODY];
+            for (size_t done = 0, count; done < LONG_BODY; done += count)
+                EXPECT_OK(weft_http_read(NULL, response, body + done, LONG_BODY - done, &count));
+            weft_http_response_free(response);
+        }
+        tear_down();
+    }
 }
 
 SIM_TEST(the_budget_holds_over_many_origins, 20)
