@@ -22,6 +22,9 @@ static const struct {
 #ifdef WITH_TLS
     {"speak_tls", speak_tls},
 #endif
+#ifdef WITH_HTTP
+    {"speak_http", speak_http},
+#endif
     {"relay_items", relay_items},
     {"free_after_use", free_after_use},
     {"share_locks", share_locks},

@@ -61,8 +61,8 @@ void ledger_check(ledger *books);
 /** Entries checked so far. */
 extern atomic_long conserved;
 
-/* The scenes. The first two are in ../posix and ../tls. */
-role call_libc, speak_tls;
+/* The scenes. The first three are in ../posix, ../tls and ../http. */
+role call_libc, speak_tls, speak_http;
 role lend_resources, share_flights, run_children;
 role relay_items, free_after_use, race_a_cancellation, share_locks, pass_tokens, grow_tree, run_group, run_pool,
     run_queue, visit_range, map_stream, stream_bytes, gather_numbers, keep_time;
