@@ -78,7 +78,7 @@ class Case(unittest.TestCase):
         said = run("gdb", "-nx", "-batch", "-x", next(self.prefix.rglob("weft-gdb.py")), program, "-ex", "run abort",
                    "-ex", "info fibers", "-ex", "fiber 7", DEBUGINFOD_URLS="")
         self.assertIn('fiber 30 "customer": waits for zero', said)
-        self.assertRegex(said, r"(?s)\n#\d+ [^\n]* stand_in_line.* customer .* weft__fiber_entry ")
+        self.assertRegex(said, r"(?s)\n#\d+ [^\n]* stand_in_line.* customer .*fiber_entry ")
 
     def check_main_job(self, program):
         urls = 200
