@@ -94,6 +94,7 @@ static void go_on(request *page, const hop *step, const char *target, const char
     bool is_first = paging_number(page->data) == 1;
     json_int_t chain = is_first ? page->id.request : json_integer_value(member(page->data, "chain"));
     json_t *data = allocated(page->data ? json_copy(page->data) : json_object());
+    json_object_del(data, "old"); /* what a refresh knows of this page says nothing about the next */
     if (body)
         json_object_set_new(data, "body", allocated(json_string(body)));
     next->number = paging_number(page->data) + 1;
