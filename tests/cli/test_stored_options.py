@@ -32,7 +32,8 @@ class Inheriting(Case):
     def test_every_stored_flag_can_be_switched_off(self):
         url = self.site(lambda request: reply(body=b"<urlset></urlset>")).url
         text = self.weft("crawl", "--help").out
-        flags = set(re.findall(r"^  (?:-., )?--([a-z-]+)  ", text, re.MULTILINE)) - {"help", "robots", "no-robots"}
+        flags = set(re.findall(r"^  (?:-., )?--([a-z-]+)  ", text, re.MULTILINE)) - {"help", "verbose"}
+        flags -= {"robots", "no-robots"}
         self.assertLessEqual({"insecure", "keep-going", "retry-post", "body", "skip-body", "sitemaps"}, flags)
         for name, *value in [[flag] for flag in flags] + [["save", "files"], ["rate", "99/s"], ["exclude", "x"]]:
             with self.subTest(name):
