@@ -58,7 +58,7 @@ int weft_write_longest_waits(int fd, size_t limit)
     if (bunches)
         qsort(bunches, count, sizeof *bunches, compare_longest);
     weft__print(&text, "[");
-    for (size_t i = 0; i < count && i < limit; i++) {
+    for (size_t i = 0; bunches && i < count && i < limit; i++) {
         weft__print(&text, i ? ",\n" : "\n");
         print_bunch(&text, snapshot.map, &bunches[i]);
     }

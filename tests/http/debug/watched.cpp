@@ -20,7 +20,7 @@ static int handle(weft_ctx *ctx, weft_http_exchange *exchange, void *)
     return weft_http_debug(ctx, exchange, &options);
 }
 
-int main(int argc, char **argv)
+int main(int argc, char **argv) // NOLINT(bugprone-exception-escape): that fails the test
 {
     weft_ctx *ctx = weft_ctx_with_signals(nullptr);
     weft_socket *listener = nullptr;
