@@ -65,7 +65,7 @@ const char *charset_of_label(strview label)
         if (isalnum((unsigned char)label.data[i]))
             word[length++] = (char)tolower((unsigned char)label.data[i]);
     word[length] = ' ';
-    for (size_t i = 0; i < COUNT_OF(charsets); i++)
+    for (size_t i = 0; length > 1 && i < COUNT_OF(charsets); i++)
         if (strstr(charsets[i].labels, word))
             return charsets[i].charset;
     return NULL;
