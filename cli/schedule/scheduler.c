@@ -70,7 +70,7 @@ scheduler *scheduler_new(const settings *chosen, store *store, http_client *http
                         .channels = channels,
                         .changes = store_new_batch(store),
                         .may_lease = true};
-    self->busy_wanted = 2 * self->concurrency;
+    self->busy_wanted = self->concurrency; /* until the first tick, which knows whether the CPU is short */
     self->queue = attempt_queue_new(self);
     self->probes = probe_queue_new(self);
     TAILQ_INIT(&self->used);
