@@ -147,8 +147,16 @@ static void forget_an_exception()
     all.go([] { throw std::runtime_error("disk full"); });
 }
 
+static void be_cancelled_by_a_failure()
+{
+    weft::channel<int> jobs;
+    EXPECT_THROWS(weft::cancelled, weft::group all; all.go([] { throw std::runtime_error("bad job"); });
+                  jobs.send(all.ctx(), 1));
+}
+
 SINGLE_TEST(an_exception_that_nobody_asks_for_is_printed)
 {
+    EXPECT_CONTAINS(run_in_child(be_cancelled_by_a_failure).errors, "nobody called wait() or get(): bad job");
     EXPECT_CONTAINS(run_in_child(forget_an_exception).errors, "nobody called wait() or get(): disk full");
 }
 
@@ -161,6 +169,33 @@ TEST(run_and_go)
     EXPECT_EQ(*done.recv(), 6);
     EXPECT_EQ(code_of([] { weft::go(weft::with_timeout(0s), [own = token<>(1)] {}); }), WEFT_EDEADLINE);
     EVENTUALLY(live_tokens == 0);
+}
+
+TEST(a_detached_task_may_end_by_its_cancellation)
+{
+    auto stop = weft::with_cancel();
+    weft::go(stop, [own = token<>(1)](const weft::context &ctx) { weft::sleep_for(ctx, 1h); });
+    stop.cancel();
+    EVENTUALLY(live_tokens == 0);
+}
+
+TEST(a_temporary_context_lasts_as_long_as_its_users)
+{
+    auto chained = weft::with_timeout(weft::with_cancel(weft::with_cancel()), 1h);
+    chained = weft::with_cancel(chained);
+    EXPECT(!chained.cancelled());
+
+    weft::channel<int> gate;
+    std::atomic<int> live{0};
+    auto look = [&](const weft::context &ctx) { gate.recv(), live += !ctx.cancelled(); };
+    weft::group all(weft::with_timeout(1h));
+    weft::pool workers(2);
+    EXPECT(all.go(look));
+    workers.go(weft::with_timeout(1h), look);
+    auto result = workers.submit(weft::with_timeout(1h), look);
+    weft::go(weft::with_timeout(1h), look);
+    gate.close();
+    EVENTUALLY(live == 4);
 }
 
 TEST(futures_carry_values_and_exceptions)
@@ -299,6 +334,22 @@ TEST(select_performs_one_case)
     EXPECT(weft::try_select(weft::on_send(in, seen, [](bool was_sent) { EXPECT(!was_sent); })) == 0U);
 }
 
+TEST(select_offers_one_item_to_several_channels)
+{
+    weft::channel<token<>> channels[] = {weft::channel<token<>>(1), weft::channel<token<>>(1)};
+    auto offer = [&](token<> &item) {
+        /* NOLINTBEGIN(bugprone-use-after-move) */
+        return weft::try_select(weft::on_send(channels[0], std::move(item), [](bool) {}),
+                                weft::on_send(channels[1], std::move(item), [](bool) {}));
+        /* NOLINTEND(bugprone-use-after-move) */
+    };
+    token<> first(1), second(2), third(3);
+    size_t one = offer(first).value(), other = offer(second).value();
+    EXPECT(!offer(third) && third.value == 3);
+    EXPECT_EQ(channels[one].recv()->value, 1);
+    EXPECT_EQ(channels[other].recv()->value, 2);
+}
+
 TEST(locks_work_with_the_standard_guards)
 {
     weft::mutex one, two;
@@ -358,7 +409,7 @@ SINGLE_TEST(durations_round_up_and_saturate)
     weft::context child;
     {
         auto parent = weft::with_cancel();
-        child = weft::with_timeout(weft::context(parent), 1h);
+        child = weft::with_timeout(weft::context(parent).native_handle(), 1h);
         EXPECT(!child.cancelled());
     }
     EXPECT(child.cancelled());

@@ -22,7 +22,8 @@ template <class Rep, class Period> constexpr weft_duration to_duration(std::chro
 }
 
 /** Converts from and to `weft_ctx *`, and is copied like a pointer. The copies of one that a `with_` function made
- *  share it, and the last one cancels and frees it. Any other is borrowed: a task's lasts as long as the task. */
+ *  share it, and the last one cancels and frees it. A child, a group or a task that is given it keeps a copy, so a
+ *  temporary will do. Any other is borrowed: a task's lasts as long as the task. */
 class context
 {
   public:
@@ -31,11 +32,11 @@ class context
     {
     }
 
-    /** Takes over the result of one of the C constructors. */
-    static context adopt(weft_ctx *owned)
+    /** Takes over the result of one of the C constructors, and keeps a copy of `parent` for as long. */
+    static context adopt(weft_ctx *owned, const context &parent = {})
     {
         context made;
-        made.handle_.reset(owned, weft_ctx_free);
+        made.handle_.reset(owned, [kept = parent.handle_](weft_ctx *last) { weft_ctx_free(last); });
         return made;
     }
 
@@ -82,13 +83,13 @@ class context
 
 [[nodiscard]] inline context with_cancel(const context &parent = {})
 {
-    return context::adopt(weft_ctx_new(parent));
+    return context::adopt(weft_ctx_new(parent), parent);
 }
 
 template <class Rep, class Period>
 [[nodiscard]] context with_timeout(const context &parent, std::chrono::duration<Rep, Period> timeout)
 {
-    return context::adopt(weft_ctx_with_timeout(parent, to_duration(timeout)));
+    return context::adopt(weft_ctx_with_timeout(parent, to_duration(timeout)), parent);
 }
 
 template <class Rep, class Period> [[nodiscard]] context with_timeout(std::chrono::duration<Rep, Period> timeout)
@@ -107,7 +108,7 @@ template <class Clock, class Duration>
 /** SIGINT and SIGTERM cancel it too. */
 [[nodiscard]] inline context with_signals(const context &parent = {})
 {
-    return context::adopt(weft_ctx_with_signals(parent));
+    return context::adopt(weft_ctx_with_signals(parent), parent);
 }
 
 [[nodiscard]] inline context without_cancel(const context &parent)

@@ -18,7 +18,7 @@ class group
     }
 
     WEFT__WRAPPER explicit group(const context &parent, size_t limit = 0)
-        : carrier_(weft_ctx_with_value(parent, &detail::group_key, &failure_)),
+        : parent_(parent), carrier_(weft_ctx_with_value(parent, &detail::group_key, &failure_)),
           handle_(detail::allocated(weft_group_new(carrier_.get(), limit)))
     {
     }
@@ -26,8 +26,11 @@ class group
     /** Waits for the tasks. If an exception is leaving the scope, it cancels them first. */
     WEFT__WRAPPER ~group()
     {
-        if (failure_.is_unwinding())
+        if (failure_.is_unwinding()) {
+            if (ctx().cause() == detail::threw) /* what is leaving may be only the weft::cancelled that this caused */
+                failure_.print_if_unseen();
             cancel();
+        }
         weft_group_wait(handle_.get());
     }
 
@@ -108,6 +111,7 @@ class group
         return !refusal;
     }
 
+    context parent_;
     detail::first_exception failure_;
     std::unique_ptr<weft_ctx, detail::freer<weft_ctx_free>> carrier_;
     std::unique_ptr<weft_group, detail::freer<weft_group_free>> handle_;

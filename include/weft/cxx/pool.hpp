@@ -87,6 +87,7 @@ class pool
     {
         using stored = std::decay_t<F>;
         auto job = std::make_unique<detail::job<stored>>(std::in_place, std::forward<F>(callable));
+        job->kept = ctx;
         weft_future *handle;
         check(weft_pool_submit_future(ctx, handle_.get(), detail::task<stored>::with_outcome, job.get(), &handle));
         future<detail::result_of<F>> made;
@@ -103,8 +104,8 @@ class pool
     /** The same without a future. An exception stops no other task, and comes out of wait(). */
     template <class F> WEFT__WRAPPER void go(const context &ctx, F &&callable)
     {
-        using stored = detail::pool_job<std::decay_t<F>>;
-        void *packed = detail::pack<stored>(failure_, std::forward<F>(callable));
+        using stored = detail::loose_job<std::decay_t<F>>;
+        void *packed = detail::pack<stored>(&failure_, ctx, std::forward<F>(callable));
         if (int refusal = weft_pool_submit(ctx, handle_.get(), detail::task<std::decay_t<F>>::in_pool, packed)) {
             detail::discard<stored>(packed);
             detail::fail(refusal);

@@ -15,13 +15,23 @@ namespace weft
 namespace detail
 {
 
-/* A case has describe(), which gives its C form, and fire(), which gets the result of that. */
+/* A case has describe(), which sees all cases and gives its C form, and fire(), which gets the result of that. Between
+ * them, the chosen case is settled and then all are withdrawn. So an item that was not sent is back before a handler
+ * runs. */
 template <class Case> struct select_case {
     /** Switches the case off unless `condition` holds. */
     Case &&only_if(bool condition) &&noexcept
     {
         is_on = condition;
         return static_cast<Case &&>(*this);
+    }
+
+    void settle(int) noexcept
+    {
+    }
+
+    void withdraw() noexcept
+    {
     }
 
     bool is_on = true;
@@ -32,7 +42,7 @@ template <class T, class F> struct recv_case : select_case<recv_case<T, F>> {
     {
     }
 
-    weft_case describe() noexcept
+    template <class... Cases> weft_case describe(Cases &...) noexcept
     {
         return weft_case_recv(chan, parcel.wire());
     }
@@ -48,20 +58,34 @@ template <class T, class F> struct recv_case : select_case<recv_case<T, F>> {
 };
 
 template <class T, class Item, class F> struct send_case : select_case<send_case<T, Item, F>> {
-    send_case(weft_chan *to, Item &&offered, F &given) : chan(to), item(std::forward<Item>(offered)), then(given)
+    send_case(weft_chan *to, Item &&what, F &given) : chan(to), item(std::forward<Item>(what)), then(given)
     {
     }
 
-    weft_case describe()
+    /* An item can be moved only once, so the cases that offer the same one share a parcel. */
+    template <class G> void share(send_case<T, Item, G> &other) noexcept
     {
-        return weft_case_send(chan, parcel.emplace(std::forward<Item>(item)).wire());
+        if (other.parcel && std::addressof(other.item) == std::addressof(item))
+            offered = &*other.parcel;
     }
 
-    void fire(int result)
+    template <class Other> void share(Other &) noexcept
     {
-        bool was_sent = finish_send(*parcel, result);
-        parcel.reset();
-        then(was_sent);
+    }
+
+    template <class... Cases> weft_case describe(Cases &...all)
+    {
+        offered = nullptr;
+        (share(all), ...);
+        if (!offered)
+            offered = &parcel.emplace(std::forward<Item>(item));
+        return weft_case_send(chan, offered->wire());
+    }
+
+    void settle(int result) noexcept
+    {
+        if (result == 0)
+            offered->was_sent();
     }
 
     void withdraw() noexcept
@@ -69,10 +93,18 @@ template <class T, class Item, class F> struct send_case : select_case<send_case
         parcel.reset();
     }
 
+    void fire(int result)
+    {
+        if (result != WEFT_ECLOSED)
+            check(result);
+        then(result == 0);
+    }
+
     weft_chan *chan;
     Item &&item;
     F &then;
     std::optional<outgoing<T>> parcel;
+    outgoing<T> *offered = nullptr;
 };
 
 template <class F> struct socket_case : select_case<socket_case<F>> {
@@ -80,7 +112,7 @@ template <class F> struct socket_case : select_case<socket_case<F>> {
     {
     }
 
-    weft_case describe() const noexcept
+    template <class... Cases> weft_case describe(Cases &...) const noexcept
     {
         return weft_case_socket(socket, events);
     }
@@ -101,7 +133,7 @@ template <class F> struct timeout_case : select_case<timeout_case<F>> {
     {
     }
 
-    weft_case describe() const noexcept
+    template <class... Cases> weft_case describe(Cases &...) const noexcept
     {
         return weft_case_recv(weft_timer_chan(timer.get()), nullptr);
     }
@@ -117,23 +149,14 @@ template <class F> struct timeout_case : select_case<timeout_case<F>> {
 
 template <class Case> constexpr bool is_case = std::is_base_of_v<select_case<std::decay_t<Case>>, std::decay_t<Case>>;
 
-/* An item that was not sent goes back before any handler runs, since that may use it. */
-template <class Case> void withdraw(Case &) noexcept
-{
-}
-
-template <class T, class Item, class F> void withdraw(send_case<T, Item, F> &lost) noexcept
-{
-    lost.withdraw();
-}
-
 /* Returns the index of the case that fired, or an error. */
 template <bool Waits, class... Cases> WEFT__WRAPPER int choose(weft_ctx *ctx, Cases &...cases)
 {
-    weft_case all[] = {(cases.is_on ? cases.describe() : weft_case{})...};
+    weft_case all[] = {(cases.is_on ? cases.describe(cases...) : weft_case{})...};
     int chosen = Waits ? weft_select(ctx, all, sizeof...(cases)) : weft_try_select(all, sizeof...(cases));
     int index = 0;
-    ((index++ == chosen ? void() : withdraw(cases)), ...);
+    ((index++ == chosen ? cases.settle(all[chosen].err) : void()), ...);
+    (cases.withdraw(), ...);
     index = 0;
     ((index++ == chosen ? cases.fire(all[chosen].err) : void()), ...);
     return chosen;

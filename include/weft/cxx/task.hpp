@@ -42,7 +42,14 @@ class first_exception
     /* An exception that nobody asked for must not vanish, unless another is on its way out. */
     ~first_exception()
     {
-        if (!exception_ || was_seen_ || is_unwinding())
+        if (exception_ && !is_unwinding())
+            print_if_unseen();
+    }
+
+    void print_if_unseen() noexcept
+    {
+        std::lock_guard<mutex> held(lock_);
+        if (!exception_ || std::exchange(was_seen_, true))
             return;
         try {
             std::rethrow_exception(exception_);
@@ -113,15 +120,19 @@ template <class F> struct job final : outcome<result_of<F>> {
     {
     }
 
+    context kept;
     std::optional<F> callable; /* until its task ends */
 };
 
-template <class F> struct pool_job {
-    template <class G> pool_job(first_exception &owner, G &&given) : failure(&owner), callable(std::forward<G>(given))
+template <class F> struct loose_job {
+    template <class G>
+    loose_job(first_exception *owner, context ctx, G &&given)
+        : failure(owner), kept(std::move(ctx)), callable(std::forward<G>(given))
     {
     }
 
-    first_exception *failure;
+    first_exception *failure; /* of its pool, if it has one */
+    context kept;
     F callable;
 };
 
@@ -138,6 +149,19 @@ template <class F> struct task {
         return 0;
     }
 
+    /* NOLINTNEXTLINE(bugprone-exception-escape): the same. */
+    static int cancellable(weft_ctx *ctx, void *packed) noexcept
+    {
+        closure<loose_job<F>> own(packed);
+        try {
+            (void)call((*own).callable, ctx);
+        } catch (const cancelled &) {
+            if (!weft_ctx_err(ctx))
+                std::terminate();
+        }
+        return 0;
+    }
+
     static int in_group(weft_ctx *ctx, void *packed) noexcept
     {
         closure<F> own(packed);
@@ -151,7 +175,7 @@ template <class F> struct task {
 
     static int in_pool(weft_ctx *ctx, void *packed) noexcept
     {
-        closure<pool_job<F>> own(packed);
+        closure<loose_job<F>> own(packed);
         try {
             (void)call((*own).callable, ctx);
             return 0;
@@ -179,12 +203,13 @@ template <class F> struct task {
 
 } // namespace detail
 
-/** Starts `callable` on a new fiber. Never waits. An exception that leaves it calls std::terminate. */
+/** Starts `callable` on a new fiber. Never waits. An exception that leaves it calls std::terminate, except a
+ *  weft::cancelled once `ctx` has ended. */
 template <class F> WEFT__WRAPPER void go(const context &ctx, F &&callable)
 {
-    using stored = std::decay_t<F>;
-    void *packed = detail::pack<stored>(std::forward<F>(callable));
-    if (int refusal = weft_go(ctx, detail::task<stored>::detached, packed)) {
+    using stored = detail::loose_job<std::decay_t<F>>;
+    void *packed = detail::pack<stored>(nullptr, ctx, std::forward<F>(callable));
+    if (int refusal = weft_go(ctx, detail::task<std::decay_t<F>>::cancellable, packed)) {
         detail::discard<stored>(packed);
         detail::fail(refusal);
     }
@@ -192,7 +217,12 @@ template <class F> WEFT__WRAPPER void go(const context &ctx, F &&callable)
 
 template <class F> WEFT__WRAPPER void go(F &&callable)
 {
-    go({}, std::forward<F>(callable));
+    using stored = std::decay_t<F>;
+    void *packed = detail::pack<stored>(std::forward<F>(callable));
+    if (int refusal = weft_go(nullptr, detail::task<stored>::detached, packed)) {
+        detail::discard<stored>(packed);
+        detail::fail(refusal);
+    }
 }
 
 /** Runs `callable` on a new fiber, and waits for its end. Returns its result, or throws what it threw. */
