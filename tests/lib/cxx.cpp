@@ -299,6 +299,9 @@ TEST(items_may_be_converted_copied_or_listed)
     weft::channel<point> points(1);
     points.send({1, 2});
     EXPECT_EQ(points.recv()->y, 2);
+    weft::channel<const char *> names(1);
+    names.send("an array");
+    EXPECT_CONTAINS(*names.recv(), "an array");
     weft::channel<std::string> texts(2);
     std::string kept = "kept";
     texts.send("literal");

@@ -36,7 +36,7 @@ template <class T, bool = travels_itself<T>> class outgoing
         if constexpr (std::is_nothrow_move_assignable_v<T>)
             if (box_ && origin_)
                 *origin_ = std::move(*box_);
-        delete box_;
+        delete std::exchange(box_, nullptr); /* clang-tidy thinks that a std::optional destroys its value twice */
     }
 
     const void *wire() const noexcept
@@ -130,7 +130,7 @@ template <class T> class channel
      *  caller's, if its move assignment is noexcept. */
     template <class U = T> WEFT__WRAPPER bool send(const context &ctx, U &&item)
     {
-        if constexpr (std::is_same_v<std::decay_t<U>, T>) {
+        if constexpr (std::is_same_v<std::remove_cv_t<std::remove_reference_t<U>>, T>) {
             detail::outgoing<T> parcel(std::forward<U>(item));
             return detail::finish_send(parcel, weft_chan_send(ctx, handle_.get(), parcel.wire()));
         } else {

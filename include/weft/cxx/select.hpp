@@ -84,7 +84,7 @@ template <class T, class Item, class F> struct send_case : select_case<send_case
 
     void settle(int result) noexcept
     {
-        if (result == 0)
+        if (offered && result == 0)
             offered->was_sent();
     }
 
