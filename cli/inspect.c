@@ -8,10 +8,10 @@
 
 #include <weft/weft.h>
 
-static bool show_status(store *job)
+static bool show_status(store *job, const settings *chosen)
 {
     if (!store_error(job))
-        print_status(stdout, job);
+        (chosen->as_json ? print_status_json : print_status)(stdout, job);
     if (store_error(job))
         say("%s", store_error(job));
     return !store_error(job);
@@ -35,7 +35,7 @@ static bool show_rows(store *job, const settings *chosen)
     else if (lacks_links)
         say("--broken-links needs a job that weft crawl started");
     else
-        return export_job(NULL, job, chosen);
+        return export_matching(job, chosen);
     return false;
 }
 
@@ -46,7 +46,7 @@ int inspect_job(const command_line *line)
         return EXIT_FATAL;
     store *job = store_open(NULL, chosen->db, chosen->job, STORE_READ);
     bool done = destination_check_job(chosen, job) &&
-                (line->command == COMMAND_EXPORT ? show_rows(job, chosen) : show_status(job));
+                (line->command == COMMAND_EXPORT ? show_rows(job, chosen) : show_status(job, chosen));
     store_close(job, false);
     return done ? EXIT_ALL_OK : EXIT_FATAL;
 }

@@ -1,13 +1,16 @@
 #include "retry.h"
 
+#include "crawl/anchor_check.h"
 #include "crawl/scope.h"
 #include "http/expect.h"
 #include "http/resend.h"
 #include "http/saved_body.h"
+#include "options/filter.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+#include <weft/context.h>
 
 enum { SAFE = 1, RISKY = 2 };
 
@@ -17,6 +20,8 @@ typedef struct {
     scope *bounds; /* of a crawl, which keeps no bodies from outside */
     int kinds;
     selection rows;
+    const settings *narrowing; /* whose filter applies, or NULL */
+    bool has_match;
 } filter;
 
 /* An error in --accept is left out: it never replaces an older file, so it might be fetched for ever. */
@@ -52,12 +57,15 @@ static bool lacks_something(const filter *self, const result *ending)
 
 static bool is_wanted(void *arg, const char *url, const result *ending)
 {
-    const filter *self = arg;
+    filter *self = arg;
     bool has_wrong_type =
         ending->status / 100 == 2 && !type_is_expected(self->chosen->expected_types, ending->content_type);
     if (ending->outcome == OUTCOME_OK && !has_wrong_type &&
         !(could_have_body(self, url, ending) && lacks_something(self, ending)))
         return false;
+    if (self->narrowing && !filter_takes(self->narrowing, url, ending))
+        return false;
+    self->has_match = true;
     /* In a job of format 1, only the final URL tells of a redirect before the failure. */
     bool was_sent = result_may_be_sent(ending) || (ending->final_url && strcmp(ending->final_url, url) != 0);
     return self->kinds & (was_sent && !method_is_idempotent(self->method) ? RISKY : SAFE);
@@ -78,8 +86,8 @@ static void filter_init(filter *self, const settings *chosen, store *job, bool f
                       .ok = chosen->expected_types != NULL,
                       .wanted = is_wanted,
                       .arg = self};
-    *self =
-        (filter){settings_method(chosen), chosen, settings_is_crawl(chosen) ? scope_new(chosen) : NULL, kinds, rows};
+    *self = (filter){settings_method(chosen), chosen, settings_is_crawl(chosen) ? scope_new(chosen) : NULL, kinds,
+                     .rows = rows};
     if (self->bounds)
         store_each_site(job, add_home, self->bounds);
 }
@@ -125,10 +133,14 @@ int64_t retry_count(const command_line *line, store *job)
     return count(&line->settings, job, true, kinds_to_send(line));
 }
 
-void retry_reopen(const command_line *line, store *job)
+void retry_reopen(weft_ctx *ctx, const command_line *line, store *job)
 {
     filter wanted;
     filter_init(&wanted, &line->settings, job, true, kinds_to_send(line));
+    wanted.narrowing = &line->settings;
+    wanted.has_match = anchor_check_reopen_targets(ctx, &line->settings, job, filter_takes) > 0;
     store_reopen(job, &wanted.rows);
+    if (filter_is_given(&line->settings) && !wanted.has_match && !store_error(job) && !weft_ctx_err(ctx))
+        filter_say_no_match("row that can be retried");
     filter_destroy(&wanted);
 }

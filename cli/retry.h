@@ -16,6 +16,6 @@ bool retry_takes_risk(const command_line *line);
 
 /** The rows that retry_reopen() makes pending. */
 int64_t retry_count(const command_line *line, store *job);
-void retry_reopen(const command_line *line, store *job);
+void retry_reopen(weft_ctx *ctx, const command_line *line, store *job);
 
 #endif

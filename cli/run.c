@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "crawl/anchor_check.h"
 #include "crawl/widening.h"
 #include "http/paging.h"
 #include "http/saved_body.h"
@@ -51,7 +52,8 @@ static bool may_send(const command_line *line, store *job)
 {
     /* Another process can add work to a shared job at any moment. */
     return line->command & (COMMANDS_THAT_START | COMMAND_REFRESH) || store_is_shared(job) ||
-           store_totals(job).by_outcome[OUTCOME_PENDING] || (line->command == COMMAND_RETRY && retry_count(line, job));
+           line->settings.check_anchors || store_totals(job).by_outcome[OUTCOME_PENDING] ||
+           (line->command == COMMAND_RETRY && retry_count(line, job));
 }
 
 /* --save may be one of the job's stored options, so this cannot be told from the command line. */
@@ -80,7 +82,9 @@ static http_client *prepare_job(command_line *line, store *job, weft_ctx *ctx)
     if (http && line->command & COMMANDS_THAT_START && !(resumes_crawl && weft_ctx_err(ctx)))
         command_line_save(line, job);
     if (http && line->command == COMMAND_RETRY)
-        retry_reopen(line, job);
+        retry_reopen(ctx, line, job);
+    if (http)
+        anchor_check_reopen_unread(ctx, chosen, job);
     if (http && line->command == COMMAND_REFRESH)
         store_refresh(job);
     bool is_cut_short = (line->command & (COMMAND_RETRY | COMMAND_REFRESH) || resumes_crawl) && weft_ctx_err(ctx);
@@ -102,6 +106,8 @@ static bool finish_output(session *run, const finished_run *ended, int64_t print
     bool written = !is_stale || reprint_results(run->stop.output, run->job);
     if (chosen->output || export_takes_stdout(chosen))
         written &= export_job(run->stop.output, run->job, chosen);
+    if (stream_style_for(chosen) == STREAM_LINKS_AT_END && !store_error(run->job))
+        written &= print_broken_links(run->stop.output, run->job);
     return written && (!run->temporary || sync_standard_output());
 }
 

@@ -66,9 +66,14 @@ void console_status(const char *line)
     bool shown = *line != '\0';
     if (!atomic_exchange(&status_shown, shown) && !shown)
         return;
+    fprintf(stderr, ERASE_LINE "%.*s", (int)console_status_width(), line);
+}
+
+/* Some terminals begin a new line as soon as the last column is written. */
+size_t console_status_width(void)
+{
     struct winsize window;
-    int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 120;
-    fprintf(stderr, ERASE_LINE "%.*s", width - 1, line);
+    return (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 120U) - 1;
 }
 
 bool console_is_live(int fd)

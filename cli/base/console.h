@@ -3,6 +3,7 @@
 #define WEFT_CLI_BASE_CONSOLE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <weft/time.h>
 
 /** The program's exit statuses. */
@@ -16,6 +17,9 @@ void console_set_deadline(weft_time deadline);
 
 /** Draws the status line, cut to the terminal's width. "" removes it. */
 void console_status(const char *line);
+
+/** How long a status line may be. */
+size_t console_status_width(void);
 
 /** Whether `fd` is a terminal that can move its cursor. */
 bool console_is_live(int fd);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "crawl/anchors.h"
 #include "crawl/document.h"
 #include "crawl/scope.h"
 #include "crawl/site.h"
@@ -89,12 +90,18 @@ static size_t limit_of_sitemap(const settings *chosen, const char *url, const ch
     return MAX_SITEMAP_SIZE;
 }
 
+static size_t limit_for_anchors(const settings *chosen, const char *url, const char *content_type)
+{
+    (void)chosen, (void)url;
+    return document_is_html(content_type) ? MAX_PAGE_SIZE : 0;
+}
+
 void crawler_prepare(const crawler *self, unsigned roles, hop *step)
 {
     step->left_origin = !scope_is_home(self->bounds, step->url);
     step->drops_body = !scope_is_inside(self->bounds, step->url);
     if (step->drops_body)
-        step->bytes_to_read = NULL;
+        step->bytes_to_read = self->settings->check_anchors ? limit_for_anchors : NULL;
     else if (roles & (ROLE_SITEMAP | ROLE_GUESS))
         step->bytes_to_read = limit_of_sitemap;
     else
@@ -197,12 +204,34 @@ static void add_moved_start(leads *found, clean_url start)
     found->moves_site = true;
 }
 
+/* The links of an outside page are neither followed nor checked. */
+static leads read_only_anchors(const char *url, strbuf body, const result *ending)
+{
+    anchors places = anchors_new();
+    references written = {.anchors = &places};
+    strview text = {strbuf_string(&body), body.length};
+    document_find_links(text, ending->content_type, SITEMAP_UNWANTED, &written);
+    json_object_clear(places.links);
+    leads found = {.anchors = anchors_of_page(&places, url, text, ending, &written)};
+    references_free(&written);
+    strbuf_free(&body);
+    return found;
+}
+
 leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
 {
+    bool checks_anchors = self->settings->check_anchors;
+    if (checks_anchors && (!body.data || !scope_is_inside(self->bounds, url)))
+        return read_only_anchors(url, body, ending);
+    if (!body.data)
+        return (leads){0};
     const char *type = ending->content_type;
-    references written = {0};
+    anchors places = checks_anchors ? anchors_new() : (anchors){0};
+    references written = {.anchors = checks_anchors ? &places : NULL};
     sitemap_chance chance = sitemap_chance_of(roles, url, type, self->settings->sitemaps);
-    document_find_links((strview){body.data, body.length}, type, chance, &written);
+    strview text = {body.data, body.length};
+    document_find_links(text, type, chance, &written);
+    char *kept = checks_anchors ? anchors_of_page(&places, url, text, ending, &written) : NULL;
     strbuf_free(&body);
     /* Many sites answer every path. If they redirect it to a page, that is a page like any other. */
     if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.shortfall &&
@@ -215,6 +244,7 @@ leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, 
     clean_url moved =
         roles & ROLE_START && written.refresh ? follow_refresh(self, url, written.refresh) : (clean_url){0};
     leads found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
+    found.anchors = kept;
     if (moved.text)
         add_moved_start(&found, moved);
     if (written.is_sitemap && roles & ROLE_START && self->settings->starts.count == 1 && are_all_outside(&found))
@@ -228,7 +258,7 @@ leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, 
     return found;
 }
 
-leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location)
+leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location, const char *header)
 {
     bool moves_site = roles & ROLE_START && scope_is_home(self->bounds, url) && is_same_site(url, location) &&
                       !scope_is_given(self->bounds, location);
@@ -244,6 +274,7 @@ leads crawler_redirect(crawler *self, unsigned roles, const char *url, const cha
                               roles & ~(ROLE_SIBLING | ROLE_INTERNAL));
     found.is_redirect = true;
     found.moves_site = moves_site;
+    found.anchors = self->settings->check_anchors ? anchors_of_redirect(location, header) : NULL;
     return found;
 }
 
@@ -265,6 +296,8 @@ void crawler_record(batch *changes, claim_id id, result *ending, const leads *fo
         batch_add_site(changes, origin);
         free(origin);
     }
+    if (found->anchors)
+        batch_save_anchors(changes, id.request, found->anchors);
     if (found->is_redirect) {
         batch_add_redirect(changes, id, found->targets);
         return;

@@ -39,12 +39,13 @@ bool crawler_closes_loop(crawler *self, const char *url, const char *location);
 /** Whether the request for `robots_url` may follow a redirect to `location`. */
 bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location);
 
-/** The leads of a page, whose body it frees. If some may be missing, `*ending` becomes unverified and says why. */
+/** The leads of a page, whose body it frees. That has no data if none was read.
+ *  If some may be missing, `*ending` becomes unverified and says why. */
 leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending);
 
 /** The leads of a redirect. A start takes the crawl along, if it stays within its site. There are none if the crawler
- *  refuses that. */
-leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location);
+ *  refuses that. `header` is the Location as it came. */
+leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location, const char *header);
 
 /* These add to a batch. */
 

@@ -1,6 +1,7 @@
 #include "crawl/document.h"
 
 #include "base/memory.h"
+#include "crawl/anchors.h"
 #include "markup/css.h"
 #include "markup/html.h"
 #include "markup/sitemap.h"
@@ -16,7 +17,7 @@ enum { PIECE_SIZE = 64 << 10 };
 
 static const char too_large[] = "sitemap over 50 MiB";
 
-static bool is_html(const char *content_type)
+bool document_is_html(const char *content_type)
 {
     return !content_type || starts_with(content_type, "text/html") || starts_with(content_type, "application/xhtml");
 }
@@ -67,12 +68,16 @@ size_t document_size_limit(const char *content_type, sitemap_chance chance)
 {
     if (chance != SITEMAP_UNWANTED)
         return MAX_SITEMAP_SIZE;
-    return is_html(content_type) || is_css(content_type) ? MAX_PAGE_SIZE : 0;
+    return document_is_html(content_type) || is_css(content_type) ? MAX_PAGE_SIZE : 0;
 }
 
 static void take_link(void *arg, const markup_link *link)
 {
     references *found = arg;
+    if (found->anchors)
+        anchors_take(found->anchors, link);
+    if (link->kind == LINK_ANCHOR)
+        return;
     found->are_sitemaps = link->kind == LINK_SITEMAP;
     if (link->kind == LINK_REFRESH && !found->refresh)
         found->refresh = allocated(strndup(link->url.data, link->url.length));
@@ -142,7 +147,7 @@ void document_find_links(strview body, const char *content_type, sitemap_chance 
 {
     if (chance != SITEMAP_UNWANTED && read_sitemap(body, content_type, chance, found))
         return;
-    if (!is_html(content_type) && !is_css(content_type))
+    if (!document_is_html(content_type) && !is_css(content_type))
         return;
     if (body.length > MAX_PAGE_SIZE) {
         references_fall_short(found, "page over 10 MiB");
@@ -154,6 +159,8 @@ void document_find_links(strview body, const char *content_type, sitemap_chance 
         return;
     }
     html_reader *reader = html_open(content_type, sink);
+    if (found->anchors)
+        html_yield_anchors(reader);
     html_push(reader, body);
     references_fall_short(found, html_close(reader));
 }

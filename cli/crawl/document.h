@@ -15,6 +15,9 @@ typedef enum { SITEMAP_UNWANTED, SITEMAP_POSSIBLE, SITEMAP_GUESSED, SITEMAP_EXPE
 /** For a page with the `roles` of model/link.h, at a cleaned URL. `are_wanted` is --sitemaps. */
 sitemap_chance sitemap_chance_of(unsigned roles, const char *url, const char *content_type, bool are_wanted);
 
+/** An answer without a type may be. */
+bool document_is_html(const char *content_type);
+
 /** How much of a body is worth reading; 0 if it has no links. `content_type` may be NULL. */
 size_t document_size_limit(const char *content_type, sitemap_chance chance);
 

@@ -12,11 +12,12 @@ typedef struct {
     char **items;
     size_t count, capacity;
     void *by_text;
-    char *base;            /**< What the document says that they are relative to, or NULL. */
-    char *refresh;         /**< The one that its first `meta` refresh names, or NULL. */
-    bool is_sitemap;       /**< The document is one, */
-    bool are_sitemaps;     /**< and an index of others. */
-    const char *shortfall; /**< A static phrase that says why some may be missing, or NULL. */
+    char *base;              /**< What the document says that they are relative to, or NULL. */
+    char *refresh;           /**< The one that its first `meta` refresh names, or NULL. */
+    struct anchors *anchors; /**< If the caller sets it, this gets the anchors, and the links with their fragments. */
+    bool is_sitemap;         /**< The document is one, */
+    bool are_sitemaps;       /**< and an index of others. */
+    const char *shortfall;   /**< A static phrase that says why some may be missing, or NULL. */
 } references;
 
 void references_add(references *found, strview text);

@@ -5,6 +5,7 @@
 #include "http/expect.h"
 #include "model/url.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 #include <weft/weft.h>
@@ -78,6 +79,7 @@ static void keep_piece(transfer *running, const char *data, size_t size)
 static bool take_piece(transfer *running, const char *data, size_t size)
 {
     running->bytes += (int64_t)size;
+    atomic_fetch_add_explicit(&running->client->bytes_read, (int64_t)size, memory_order_relaxed);
     if (drops_body(running))
         return look_at_piece(running, data, size);
     running->is_too_large = running->bytes > running->client->max_size;
@@ -181,4 +183,9 @@ int transfer_reread_body(weft_ctx *ctx, transfer *running)
     }
     weft_blocking_end();
     return weft_ctx_err(ctx);
+}
+
+int64_t http_client_bytes_read(const http_client *client)
+{
+    return atomic_load_explicit(&client->bytes_read, memory_order_relaxed);
 }

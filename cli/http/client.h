@@ -21,6 +21,9 @@ typedef struct {
 
 http_capacity http_client_capacity(const http_client *client);
 
+/** Of all bodies so far, decompressed. */
+int64_t http_client_bytes_read(const http_client *client);
+
 /** Whether the jar that all rows share, if there is one, has cookies for `url`. */
 bool http_client_has_cookies(const http_client *client, const char *url);
 

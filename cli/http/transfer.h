@@ -19,6 +19,7 @@ struct http_client {
     const settings *settings;
     weft_duration attempt_limit, stall_limit, connect_limit; /* each may be WEFT_FOREVER */
     int64_t max_size;
+    _Atomic int64_t bytes_read; /* only counted, so relaxed */
     http_capacity capacity;
     weft_sem *probe_budget, *body_budget; /* of sockets, and of bytes */
     silence_watch silence;

@@ -17,7 +17,7 @@ struct html_reader {
     transcoder bytes;
     tokenizer tokens;
     link_sink sink;
-    bool has_base, has_long_style;
+    bool has_base, has_long_style, yields_anchors;
     strbuf style; /* the text of the style element that is open */
     int64_t style_line;
     strbuf repaired, decoded, copy, encoded; /* for the steps from an attribute to a link */
@@ -126,6 +126,13 @@ static void read_attributes(html_reader *self, const markup_tag *tag)
     }
 }
 
+static void yield_anchor(html_reader *self, strview name)
+{
+    if (name.length)
+        self->sink.take(self->sink.arg,
+                        &(markup_link){decoded(self, name), LINK_ANCHOR, tokenizer_line(&self->tokens)});
+}
+
 static void on_tag(void *arg, const markup_tag *tag)
 {
     html_reader *self = arg;
@@ -135,6 +142,10 @@ static void on_tag(void *arg, const markup_tag *tag)
     }
     if (tag->has_values)
         read_attributes(self, tag);
+    if (self->yields_anchors)
+        yield_anchor(self, tag_value(tag, (strview)NAME("id")));
+    if (self->yields_anchors && name_is(tag->name, (strview)NAME("a")))
+        yield_anchor(self, tag_value(tag, (strview)NAME("name")));
     if (self->tokens.state == IN_RAW_TEXT && strview_is(tag->name, "style")) {
         self->tokens.wants_text = true;
         self->style_line = tokenizer_line(&self->tokens);
@@ -164,6 +175,11 @@ html_reader *html_open(const char *content_type, link_sink sink)
     self->tokens = (tokenizer){.on_tag = on_tag, .on_text = on_style_text, .arg = self};
     self->sink = sink;
     return self;
+}
+
+void html_yield_anchors(html_reader *self)
+{
+    self->yields_anchors = true;
 }
 
 void html_push(html_reader *self, strview bytes)

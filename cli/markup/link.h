@@ -12,6 +12,7 @@ typedef enum {
     LINK_SITEMAP,  /**< An entry of an index of sitemaps. */
     LINK_BASE,     /**< The first `base` of a page. All of its links are relative to this, also the earlier ones. */
     LINK_REFRESH,  /**< Where a `meta` refresh leads. */
+    LINK_ANCHOR,   /**< No URL, but a place that a fragment can name: an `id`, or the `name` of an `a`. */
 } link_kind;
 
 typedef struct {

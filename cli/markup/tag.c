@@ -42,7 +42,7 @@ static strview between(const char *start, const char *end)
 }
 
 /* Returns what follows it. */
-static const char *read_value(const char *at, const char *end, strview *value)
+static inline const char *read_value(const char *at, const char *end, strview *value)
 {
     if (at == end || (*at != '"' && *at != '\'')) {
         *value = between(at, up_to(SPACE | BRACKET, at, end));
@@ -53,14 +53,21 @@ static const char *read_value(const char *at, const char *end, strview *value)
     return quote ? quote + 1 : end;
 }
 
+/* Returns what follows it. */
+__attribute__((always_inline)) static inline const char *split_attribute(const char *at, const char *end, strview *name,
+                                                                         strview *value)
+{
+    *name = between(at, up_to(ENDS_NAME | EQUALS, at + 1, end));
+    at = past(SPACE, at + name->length, end);
+    *value = between(at, at);
+    return at < end && *at == '=' ? read_value(past(SPACE, at + 1, end), end, value) : at;
+}
+
 /* Returns what follows it. Of two attributes with one name, the first counts. */
 static const char *read_attribute(const char *at, const char *end, markup_tag *tag)
 {
-    strview name = between(at, up_to(ENDS_NAME | EQUALS, at + 1, end));
-    at = past(SPACE, at + name.length, end);
-    strview value = between(at, at);
-    if (at < end && *at == '=')
-        at = read_value(past(SPACE, at + 1, end), end, &value);
+    strview name, value;
+    at = split_attribute(at, end, &name, &value);
 #pragma GCC unroll 16
     for (int which = 0; which < ATTRIBUTE_COUNT; which++) {
         if (name_is(name, attribute_names[which]) && !tag->values[which].data) {
@@ -83,9 +90,22 @@ size_t tag_read(strview text, markup_tag *tag)
     tag->name = between(name, at);
     for (const char *next; (next = past(SPACE | SLASH, at, end)) < end; at = read_attribute(next, end, tag)) {
         if (*next == '>') {
+            tag->end = next;
             tag->closes_itself = next > at && next[-1] == '/';
             return between(text.data, next + 1).length;
         }
     }
     return 0;
+}
+
+strview tag_value(const markup_tag *tag, strview name)
+{
+    const char *at = tag->name.data + tag->name.length;
+    while ((at = past(SPACE | SLASH, at, tag->end)) < tag->end) {
+        strview found, value;
+        at = split_attribute(at, tag->end, &found, &value);
+        if (name_is(found, name))
+            return value;
+    }
+    return (strview){0};
 }

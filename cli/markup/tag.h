@@ -21,6 +21,7 @@ typedef enum {
 
 typedef struct {
     strview name;
+    const char *end;                 /**< Its ">". */
     bool closes;                     /**< It is an end tag. */
     bool closes_itself;              /**< It ends in "/>". */
     bool has_values;                 /**< Most tags have none. */
@@ -30,6 +31,9 @@ typedef struct {
 /** `text` starts with "<" or "</", and a letter. Returns the tag's length, or 0 if the text ends within it.
  *  `*tag` is zeroed, or as an earlier call left it. */
 size_t tag_read(strview text, markup_tag *tag);
+
+/** The value of any attribute, as in `values`. It reads the tag again. `name` is in lower case. */
+strview tag_value(const markup_tag *tag, strview name);
 
 /** Whether the name of a tag ends at this byte. */
 bool tag_name_ends_at(char byte);

@@ -332,7 +332,7 @@ char *command_line_again(const command_line *line, const char *name, const char 
         const choice *made = &line->typed.items[i];
         bool is_stored =
             job_has_them && (made->spec->traits & OPTION_STORED || made->spec == option_named("exclude-from"));
-        bool is_filter = strcmp(made->spec->heading, "Filters") == 0; /* advice is about the whole job */
+        bool is_filter = made->spec->traits & OPTION_FILTER; /* advice is about the whole job */
         /* Whoever lets weft retry send a POST again must say so to weft retry. */
         bool is_consent = made->spec == option_named("retry-post") && which == COMMAND_RETRY && line->command != which;
         if (made->spec->commands & which && !is_stored && !is_filter && !is_consent && made->spec != option_named("db"))

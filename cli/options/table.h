@@ -26,6 +26,7 @@ typedef enum {
     OPTION_COMMAS = 1 << 4,  /**< Its value is a list, which giving the option again adds to. */
     OPTION_LIST = 1 << 5,    /**< It can be given several times, and each value counts. */
     OPTION_OFF = 1 << 6,     /**< Leaving it out means none of it, so it has a --no-NAME, as every stored flag has. */
+    OPTION_FILTER = 1 << 7,  /**< It chooses rows for this command alone. */
 } option_trait;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "report/conclusion.h"
 
 #include "base/console.h"
+#include "crawl/anchor_check.h"
 #include "crawl/coverage.h"
 #include "crawl/widening.h"
 #include "refresh.h"
@@ -95,8 +96,8 @@ static bool list_is_unread(const finished_run *run)
 
 static bool has_work_left(const finished_run *run)
 {
-    return list_is_unread(run) || run->report.more_to_admit || run->report.totals.by_outcome[OUTCOME_PENDING] ||
-           store_error(run->job);
+    return list_is_unread(run) || run->report.more_to_admit || run->report.anchors_left ||
+           run->report.totals.by_outcome[OUTCOME_PENDING] || store_error(run->job);
 }
 
 static bool has_failures(const finished_run *run)
@@ -183,6 +184,8 @@ int conclude(const finished_run *run)
         widening_suggest(&run->line->settings, run->job);
     bool resumes_crawl = run->line->command == COMMAND_CRAWL && run->before.rows > 0;
     if (is_finished && resumes_crawl && !widening_check(&run->line->settings, run->job))
+        status = EXIT_SOME_NOT_OK;
+    if (is_finished && !anchor_check_is_complete(&run->line->settings, run->job))
         status = EXIT_SOME_NOT_OK;
     if (run->temporary && job_is_worth_keeping(run, status))
         say("the job is kept in %s", run->db);

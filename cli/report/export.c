@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "options/command_line.h"
+#include "options/filter.h"
+#include "report/by_page.h"
 #include "report/csv_table.h"
 #include "report/format.h"
 #include "report/html/html.h"
@@ -108,12 +110,26 @@ typedef struct {
     weft_ctx *ctx;
     store *job;
     bool broken_links;
+    const settings *filter; /* or NULL */
+    bool has_match;
+    record_sink sink; /* of the reading under way */
 } source;
+
+static bool take_if_matching(void *arg, const record *row)
+{
+    source *from = arg;
+    if (!filter_takes(from->filter, row->url, row->result))
+        return true;
+    from->has_match = true;
+    return from->sink.take(from->sink.arg, row);
+}
 
 static bool each_record(void *arg, record_sink sink)
 {
-    const source *from = arg;
-    return (from->broken_links ? store_each_broken_link : store_each_record)(from->ctx, from->job, sink);
+    source *from = arg;
+    from->sink = sink;
+    return (from->broken_links ? store_each_broken_link : store_each_record)(
+        from->ctx, from->job, from->filter ? (record_sink){take_if_matching, from} : sink);
 }
 
 static bool write_table(writer *out, source *from)
@@ -126,14 +142,22 @@ static bool write_table(writer *out, source *from)
     return whole;
 }
 
-static int write_job(weft_ctx *ctx, store *job, int fd, const settings *chosen)
+static int write_by_page(source *from)
+{
+    writer out = {.ctx = from->ctx, .fd = STDOUT_FILENO};
+    bool whole =
+        list_by_page(&out.unwritten, (failure_source){each_record, from}, console_has_color(out.fd)) && flush(&out);
+    strbuf_free(&out.unwritten);
+    return whole || out.err ? out.err : WEFT_ECANCELED;
+}
+
+static int write_job(source *from, int fd, const settings *chosen)
 {
     output_format format = format_of(chosen);
-    source from = {ctx, job, chosen->broken_links || (format == FORMAT_HTML && job_is_crawl(job))};
-    writer out = {.ctx = ctx, .fd = fd};
-    bool whole = format == FORMAT_HTML  ? html_report(&out.unwritten, job, (failure_source){each_record, &from})
-                 : format == FORMAT_CSV ? write_table(&out, &from)
-                                        : each_record(&from, (record_sink){write_record, &out});
+    writer out = {.ctx = from->ctx, .fd = fd};
+    bool whole = format == FORMAT_HTML  ? html_report(&out.unwritten, from->job, (failure_source){each_record, from})
+                 : format == FORMAT_CSV ? write_table(&out, from)
+                                        : each_record(from, (record_sink){write_record, &out});
     whole = whole && flush(&out);
     strbuf_free(&out.unwritten);
     return whole || out.err ? out.err : WEFT_ECANCELED;
@@ -154,19 +178,19 @@ static int open_special(weft_ctx *ctx, const char *path)
     }
 }
 
-static int write_to_path(weft_ctx *ctx, store *job, const char *path, const settings *chosen)
+static int write_to_path(source *from, const char *path, const settings *chosen)
 {
     if (is_special(path)) {
-        int fd = open_special(ctx, path);
+        int fd = open_special(from->ctx, path);
         if (fd < 0)
             return fd;
-        int err = write_job(ctx, job, fd, chosen);
+        int err = write_job(from, fd, chosen);
         close(fd);
         return err;
     }
     whole_file file = {0};
     int err = open_replacement(&file, path);
-    err = err ? err : write_job(ctx, job, file.fd, chosen);
+    err = err ? err : write_job(from, file.fd, chosen);
     err = err ? err : whole_file_publish(&file);
     whole_file_discard(&file);
     return err;
@@ -181,12 +205,38 @@ static bool explain(int err, const char *target, const store *job)
     return !err;
 }
 
-bool export_job(weft_ctx *ctx, store *job, const settings *chosen)
+static source source_for(weft_ctx *ctx, store *job, const settings *chosen)
+{
+    return (source){ctx, job, .broken_links = chosen->broken_links || (export_is_report(chosen) && job_is_crawl(job))};
+}
+
+static int write_output(source *from, const settings *chosen)
 {
     const char *path = chosen->output;
-    int err =
-        export_is_stdout(path) ? write_job(ctx, job, STDOUT_FILENO, chosen) : write_to_path(ctx, job, path, chosen);
-    return explain(err, path, job);
+    return export_is_stdout(path) ? write_job(from, STDOUT_FILENO, chosen) : write_to_path(from, path, chosen);
+}
+
+bool export_job(weft_ctx *ctx, store *job, const settings *chosen)
+{
+    source from = source_for(ctx, job, chosen);
+    return explain(write_output(&from, chosen), chosen->output, job);
+}
+
+bool export_matching(store *job, const settings *chosen)
+{
+    source from = source_for(NULL, job, chosen);
+    from.filter = filter_is_given(chosen) ? chosen : NULL;
+    bool is_for_people =
+        chosen->broken_links && !chosen->output && chosen->format == FORMAT_DEFAULT && isatty(STDOUT_FILENO);
+    int err = is_for_people ? write_by_page(&from) : write_output(&from, chosen);
+    if (!err && from.filter && !from.has_match)
+        filter_say_no_match(from.broken_links ? "broken link" : "row");
+    return explain(err, chosen->output, job);
+}
+
+bool print_broken_links(weft_ctx *ctx, store *job)
+{
+    return explain(write_by_page(&(source){ctx, job, .broken_links = true}), NULL, job);
 }
 
 static bool write_result(void *arg, const record *row)

@@ -24,6 +24,12 @@ bool export_takes_stdout(const settings *chosen);
 /** Writes to -o, or without it to standard output. A file is replaced whole or not at all, and is then on disk. */
 bool export_job(weft_ctx *ctx, store *job, const settings *chosen);
 
+/** The same for weft export, whose filters choose the rows, or the failures of a report. */
+bool export_matching(store *job, const settings *chosen);
+
+/** Lists a crawl's broken links for a terminal. */
+bool print_broken_links(weft_ctx *ctx, store *job);
+
 /** Prints the rows that have a result as JSON Lines, and counts them. */
 bool print_results(weft_ctx *ctx, store *job, int64_t *count);
 

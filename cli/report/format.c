@@ -66,7 +66,7 @@ void format_json(strbuf *to, const record *row)
     strbuf_free(&room);
 }
 
-static void format_failure(strbuf *to, const record *row, bool in_color)
+void format_failure(strbuf *to, const record *row, bool in_color)
 {
     outcome which = row->result->outcome;
     const char *color = which == OUTCOME_UNVERIFIED ? "\033[33m" : "\033[31m";
@@ -76,10 +76,6 @@ static void format_failure(strbuf *to, const record *row, bool in_color)
     strbuf_add_printable(to, row->url, MAX_SHOWN);
     strbuf_add_string(to, "  ");
     strbuf_add_printable(to, row->result->error ? row->result->error : "", MAX_SHOWN);
-    if (row->referrer && *row->referrer) {
-        strbuf_add_string(to, "  on ");
-        strbuf_add_printable(to, row->referrer, MAX_SHOWN);
-    }
     strbuf_add_string(to, "\n");
 }
 
@@ -90,6 +86,8 @@ stream_style stream_style_for(const settings *chosen)
     bool only_copy_of_bodies = chosen->keep_body && !chosen->db && (!chosen->output || export_is_report(chosen));
     if (chosen->format == FORMAT_JSONL || only_copy_of_bodies || !isatty(STDOUT_FILENO))
         return STREAM_JSON;
+    if (settings_is_crawl(chosen))
+        return STREAM_LINKS_AT_END;
     return console_has_color(STDOUT_FILENO) ? STREAM_FAILURES_IN_COLOR : STREAM_FAILURES;
 }
 
@@ -97,6 +95,7 @@ void format_for_stream(strbuf *to, stream_style style, const record *row)
 {
     if (style == STREAM_JSON)
         format_json(to, row);
-    else if (style != STREAM_NOTHING && outcome_is_failure(row->result->outcome))
+    else if ((style == STREAM_FAILURES || style == STREAM_FAILURES_IN_COLOR) &&
+             outcome_is_failure(row->result->outcome))
         format_failure(to, row, style == STREAM_FAILURES_IN_COLOR);
 }

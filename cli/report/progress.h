@@ -1,4 +1,4 @@
-/* The progress bar, which shows only on a terminal. */
+/* How far a run has come, on standard error: a bar on a terminal, and elsewhere a line now and then. */
 #ifndef WEFT_CLI_REPORT_PROGRESS_H
 #define WEFT_CLI_REPORT_PROGRESS_H
 
@@ -6,16 +6,29 @@
 
 #include <weft/queue.h>
 
+#define PROGRESS_LINE_EVERY (30 * WEFT_SECOND)
+
+/** A count, and how quickly it grows. */
 typedef struct {
-    bool shown;
+    int64_t count;
+    double rate; /**< A second. */
+} meter;
+
+typedef struct {
+    bool has_bar;
     weft_time sampled;
-    int64_t done; /**< At that time. */
-    double rate;  /**< Rows a second, smoothed. */
+    meter rows, bytes; /**< At that time. */
 } progress;
 
-void progress_start(progress *bar, const totals *rows);
+typedef struct {
+    totals rows;
+    int64_t bytes;   /**< Of the bodies that this run has read, also of those that are still arriving. */
+    bool is_reading; /**< So the total is still growing. */
+} standing;
 
-/** While `reading`, the total is still growing. */
-void progress_show(progress *bar, const totals *rows, bool reading, weft_queue *queue);
+/** `prints_records` says that standard output gets them as they come. */
+void progress_start(progress *bar, const totals *rows, bool prints_records);
+
+void progress_show(progress *bar, const standing *now, weft_queue *queue);
 
 #endif

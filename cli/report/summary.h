@@ -13,5 +13,6 @@ void print_causes(FILE *out, store *job);
 
 /** Prints what `weft status` shows. */
 void print_status(FILE *out, store *job);
+void print_status_json(FILE *out, store *job);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "crawl/anchor_check.h"
 #include "http/saved_body.h"
 #include "report/format.h"
 #include "run/lists.h"
@@ -17,6 +18,7 @@ typedef struct {
     const settings *settings;
     store *store;
     stopper *stop;
+    const http_client *http;
     crawler *crawler; /* or NULL */
     list_reader reader;
     bool is_reading, rows_were_dropped;
@@ -58,7 +60,8 @@ static receipt commit(writer *self, const batch *changes)
     if (got.committed) {
         self->report.totals = store_totals(self->store);
         self->report.produced += self->record_count;
-        printer_send(&self->printer, self->records, self->report.totals, self->is_reading);
+        printer_send(&self->printer, self->records,
+                     (standing){self->report.totals, http_client_bytes_read(self->http), self->is_reading});
     } else {
         strbuf_free(&self->records);
     }
@@ -141,6 +144,11 @@ static void halt(void *scheduler)
     scheduler_halt(scheduler);
 }
 
+static bool commit_verdicts(void *self, const batch *changes)
+{
+    return commit(self, changes).committed;
+}
+
 /* A term lasts for the whole run, unless the job is shared and this worker's leases lapse. Returns whether they did. */
 static bool run_term(writer *self, http_client *http)
 {
@@ -159,6 +167,9 @@ static bool run_term(writer *self, http_client *http)
         commit_rows(self, rows);
     }
     store_leave(self->store);
+    self->report.anchors_left =
+        self->crawler && !anchor_check(self->stop->work, self->settings, self->store, commit_verdicts, self);
+    stop_if_store_failed(self);
     printer_end(&self->printer);
     scheduler_report report = scheduler_end(scheduler);
     self->report.hosts_set_aside = report.hosts_set_aside;
@@ -189,9 +200,10 @@ static void begin(writer *self)
 
 run_report pipeline_run(const settings *chosen, store *store, http_client *http, stopper *stop)
 {
-    writer self = {chosen, store, stop, .is_reading = chosen->sources.count > 0, .style = stream_style_for(chosen)};
+    writer self = {
+        chosen, store, stop, http, .is_reading = chosen->sources.count > 0, .style = stream_style_for(chosen)};
     self.report.totals = store_totals(store);
-    progress_start(&self.bar, &self.report.totals);
+    progress_start(&self.bar, &self.report.totals, self.style == STREAM_JSON);
     self.crawler = crawler_new(chosen, stop);
     begin(&self);
     if (self.is_reading)

@@ -19,6 +19,7 @@ typedef struct {
     bool list_failed;
     bool was_refused;   /**< A crawl cannot go on with these options, and has said why. */
     bool more_to_admit; /**< A crawl was stopped before it had made rows of all that it found. */
+    bool anchors_left;  /**< A stop or a failure cut their check short. */
 } run_report;
 
 /** Reads the lists of `chosen`, if it has any, and works until nothing more can be done or `stop` says so. */

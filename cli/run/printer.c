@@ -11,8 +11,7 @@
 
 typedef struct {
     strbuf records;
-    totals rows;
-    bool is_reading;
+    standing now;
 } page;
 
 static void print(printer *self, const strbuf *records)
@@ -37,7 +36,7 @@ static int print_all(weft_ctx *ctx, void *arg)
             print(self, &next.records);
         if (!next.records.length && weft_now() - drawn < REDRAW_EVERY)
             continue;
-        progress_show(self->bar, &next.rows, next.is_reading, self->queue);
+        progress_show(self->bar, &next.now, self->queue);
         drawn = weft_now();
     }
     console_status("");
@@ -52,9 +51,9 @@ void printer_start(printer *self, stopper *stop, weft_queue *queue, progress *ba
     allocated(weft_go_with(NULL, print_all, self, &(weft_task_options){.name = "print"}) == 0 ? self : NULL);
 }
 
-void printer_send(printer *self, strbuf records, totals rows, bool is_reading)
+void printer_send(printer *self, strbuf records, standing now)
 {
-    weft_chan_send(NULL, self->pages, &(page){records, rows, is_reading});
+    weft_chan_send(NULL, self->pages, &(page){records, now});
 }
 
 void printer_end(printer *self)

@@ -19,7 +19,7 @@ typedef struct {
 void printer_start(printer *self, stopper *stop, weft_queue *queue, progress *bar, bool *has_failed);
 
 /** Takes `records`. May wait. */
-void printer_send(printer *self, strbuf records, totals rows, bool is_reading);
+void printer_send(printer *self, strbuf records, standing now);
 
 /** Waits until everything is printed. */
 void printer_end(printer *self);

@@ -93,7 +93,7 @@ static void read_answer(const scheduler *self, request *served, const hop *step,
     } else if (served->is_robots) {
         served->text = seen->text;
         seen->text = (strbuf){0};
-    } else if (seen->text.data && self->crawler) {
+    } else if (self->crawler) {
         served->leads = crawler_read(self->crawler, served->id.roles, step->url, seen->text, &served->result);
         seen->text = (strbuf){0};
     }

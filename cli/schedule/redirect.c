@@ -16,9 +16,9 @@ static void end_as(request *ended, outcome which, const char *cause, const char 
 
 /* In a crawl the target of a redirect is a page like any other, and the store decides if it is still to be fetched.
  * Returns whether it is to be looked at first: only the page tells /login?next=7 from /item?id=7. */
-static bool note_crawl_redirect(const scheduler *self, request *moving, const clean_url *target)
+static bool note_crawl_redirect(const scheduler *self, request *moving, const clean_url *target, const char *location)
 {
-    moving->leads = crawler_redirect(self->crawler, moving->id.roles, moving->url, target->text);
+    moving->leads = crawler_redirect(self->crawler, moving->id.roles, moving->url, target->text, location);
     if (!moving->leads.is_redirect)
         moving->state = REQUEST_QUEUED; /* the run is stopping, so it stays pending */
     if (!moving->leads.is_redirect || !request_has_credential(self, moving))
@@ -74,7 +74,7 @@ void redirect_follow(const scheduler *self, request *moving, const hop *step, co
                      .cause = copy_of("moved to another host"),
                      .error = formatted("it has moved to %s; start there, or add --allow-host", target.text)};
     } else if (!self->crawler || moving->is_robots || returns_with_cookies(self, step, &target) ||
-               note_crawl_redirect(self, moving, &target)) {
+               note_crawl_redirect(self, moving, &target, location)) {
         move_to(self, moving, step, &target);
     }
     url_free(&target);

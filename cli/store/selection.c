@@ -12,9 +12,11 @@ typedef struct {
     VECTOR(reopening) requests;
 } findings;
 
-/* Nothing else is ok without an answer. */
-static bool is_of_anchor(const result *ending)
+/* A request that has a digest in place of the fragment is never ok without an answer. */
+static bool is_of_anchor(const char *url, const result *ending)
 {
+    if (!strchr(url, '#'))
+        return false;
     return ending->outcome == OUTCOME_OK ? !ending->status : ending->cause && strcmp(ending->cause, ANCHOR_CAUSE) == 0;
 }
 
@@ -29,9 +31,9 @@ static bool consider(void *arg, const cell *row)
                      .cause = row[8].text,
                      .path = row[9].text,
                      .body = row[10].text};
-    *strchrnul(row[3].text, '#') = '\0'; /* the digest of its data */
-    if (is_of_anchor(&ending))
+    if (is_of_anchor(row[3].text, &ending))
         return true;
+    *strchrnul(row[3].text, '#') = '\0'; /* the digest of its data */
     if (found->which->wanted && !found->which->wanted(found->which->arg, row[3].text, &ending))
         return true;
     found->rows += row[2].number;

@@ -51,3 +51,15 @@ class Download(Case):
         self.assertIn("0 changed, 2 unchanged", run_recipe(self, "A data set download", {}).err)
         self.assertEqual([(self.folder / "images" / name).read_bytes() for name in ("cat/1.jpg", "dog/2.jpg")], [b"image"] * 2)
         self.assertEqual([each.headers.get("if-none-match") for each in site.requests], [None, None, '"a"', '"a"'])
+
+
+class LinkAudit(Case):
+    def test_the_build_fails_and_the_report_says_why(self):
+        other = self.site(lambda request: reply(404))
+        links = ["/admin/", "#L7", "#intro", "#renamed", other.url + "/gone"]
+        body = "<h1 id=intro>" + "".join(f'<a href="{link}">' for link in links)
+        site = self.site(lambda request: reply(body=body.encode(), Content_Type="text/html"))
+        run = run_recipe(self, "A link audit in CI", {"https://docs.example.com": site.url}, expect=2)
+        self.assertIn("1 ok, 2 broken, 1 skipped", run.err)
+        report = (self.folder / "report.html").read_text()
+        self.assertEqual([link for link in links if link in report], links[3:])

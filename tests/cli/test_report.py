@@ -5,6 +5,9 @@ import io
 import json
 import os
 import pty
+import re
+import subprocess
+import termios
 
 from harness import Case
 from servers import reply
@@ -41,14 +44,20 @@ class Spreadsheets(Case):
 
 
 class Terminals(Case):
-    def show(self, urls, expect, *options):
+    def show(self, urls, expect, *options, **how):
+        return self.on_terminal("fetch", self.write(urls), *options, expect=expect, **how)
+
+    def on_terminal(self, *arguments, expect, columns=120, opens_gate=None, **streams):
         ours, theirs = pty.openpty()
-        process = self.start("fetch", self.write(urls), *options, stdout=theirs, stderr=theirs)
+        termios.tcsetwinsize(theirs, (24, columns))
+        process = self.start(*arguments, **{"stdout": theirs, "stderr": theirs, **streams})
         os.close(theirs)
         shown = b""
         with open(ours, "rb", buffering=0) as terminal, self.assertRaises(OSError):
             while True:
                 shown += terminal.read(4096)
+                if opens_gate and re.search(opens_gate, shown):
+                    self.gate.set()
         self.finish(process, expect)
         return shown.decode()
 
@@ -56,6 +65,29 @@ class Terminals(Case):
         site = self.site(lambda request: reply(429, Retry_After=2) if request.number == 3 else reply())
         self.assertRegex(self.show(site.urls(50), 0),
                          rf"\d+/50 [\d.]+/s ETA .* \d+ ok \| throttled: 127.0.0.1:{site.port}")
+
+    def test_a_narrow_bar_has_the_failures_and_the_bytes_of_a_body_that_is_arriving(self):
+        def in_two_parts():
+            whole = reply(body=bytes(3 << 20))
+            yield whole[:-(1 << 20)]
+            self.gate.wait()
+            yield whole[-(1 << 20):]
+        site = self.site(lambda request: in_two_parts() if request.path == "/0" else reply(404))
+        wanted = rb"\x1b\[K1/2 [^\r]*2\.0MiB [\d.]+[KMG]?i?B/s[^\r]* 1 (failed|broken)\r"
+        self.assertRegex(self.show(site.urls(2), 2, columns=40, opens_gate=wanted).encode(), wanted)
+
+    def test_there_is_no_bar_while_records_go_into_a_pipe(self):
+        self.assertRegex(self.show(self.site().urls(3), 0, stdout=subprocess.PIPE), r"\Aweft: 3 rows: 3 ok[^\x1b]*\Z")
+
+    def test_a_crawl_lists_broken_links_under_their_pages(self):
+        pages = {"/": b"<a href=/a></a><a href=/gone>", "/a": b"<a href=/gone></a><a href=#lost>"}
+        site = self.site(lambda request: reply(body=pages[request.path], Content_Type="text/html")
+                         if request.path in pages else reply(404))
+        self.env["NO_COLOR"] = "1"
+        wanted = ("@/\n  broken     @/gone  HTTP 404\n\n@/a\n  broken     @/gone  HTTP 404\n"
+                  "  broken     @/a#lost  missing anchor\n\n").replace("@", site.url).replace("\n", "\r\n")
+        self.assertIn(wanted, self.on_terminal("crawl", site.url, "--check-anchors", "--db", "job.db", expect=2))
+        self.assertEqual(self.on_terminal("export", "--db", "job.db", "--broken-links", expect=0), wanted)
 
     def test_bodies_that_are_kept_nowhere_else_are_shown(self):
         self.assertIn('"body":"fine"', self.show([self.site().url], 0, "--body"))

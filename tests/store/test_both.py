@@ -9,10 +9,12 @@ import threading
 
 import test_addresses
 import test_backfill
+import test_anchors
 import test_cookies
 import test_crawl
 import test_crawl_starts
 import test_crawl_widening
+import test_filters
 import test_html_report
 import test_download
 from cluster import PostgresCase
@@ -150,6 +152,27 @@ class CrawlSitemaps(test_crawl_starts.Sitemaps, PostgresCase):
 
 
 class CrawlWidening(test_crawl_widening.Widening, PostgresCase):
+    pass
+
+
+class Anchors(test_anchors.Anchors, PostgresCase):
+    def test_every_worker_learns_of_an_anchor_that_another_missed(self):
+        def held(request):
+            self.gate.wait()
+            return page(site.url + "/#gone")
+        other = self.web({"/": held})
+        site = self.web({"/": page(other.url + "/#lost")})
+        first = self.begin("crawl", site.url, "--allow-host", other.url, "--check-anchors")
+        second = self.worker("b", "work")
+        self.wait_for_workers(2)
+        self.gate.set()
+        first.finish(2)
+        second.finish(2)
+        self.assertEqual(self.broken(site), [("/", other.url + "/#lost"), (other.url + "/", "/#gone")])
+        self.assertIn("4 rows: 2 ok, 2 broken", self.weft("status", "--db", "job.db").out)
+
+
+class Filters(test_filters.Filters, PostgresCase):
     pass
 
 

@@ -1,0 +1,27 @@
+/* Compares the links with a fragment to the anchors of their targets. It works from what the job has kept of its pages,
+ * so neither their order matters, nor which run or worker read them. A link to a missing anchor becomes a row. */
+#ifndef WEFT_CLI_CRAWL_ANCHOR_CHECK_H
+#define WEFT_CLI_CRAWL_ANCHOR_CHECK_H
+
+#include "options/settings.h"
+#include "store/store.h"
+
+/** Commits a batch, which it borrows. Returns whether it did. */
+typedef bool batch_committer(void *arg, const batch *changes);
+
+/** Brings the rows of anchors up to date, also if --check-anchors has been switched off. Returns false if the context
+ *  or a failure cut that short. */
+bool anchor_check(weft_ctx *ctx, const settings *chosen, store *job, batch_committer *commit, void *arg);
+
+/** Makes the pages pending again that were fetched without --check-anchors, if that is on. */
+void anchor_check_reopen_unread(weft_ctx *ctx, const settings *chosen, store *job);
+
+/** Returns false, after saying what to do, if there are still such pages. */
+bool anchor_check_is_complete(const settings *chosen, store *job);
+
+/** Makes the pages pending again that lack an anchor, if `wanted` agrees to the row of a link to it. Returns how many
+ *  such rows there are. */
+int64_t anchor_check_reopen_targets(weft_ctx *ctx, const settings *chosen, store *job,
+                                    bool (*wanted)(const settings *chosen, const char *url, const result *ending));
+
+#endif
