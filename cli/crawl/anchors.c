@@ -17,8 +17,9 @@ anchors anchors_new(void)
 }
 
 /* A fragment in the URL of an image, a frame or a style is mostly a parameter, and no place to go to. */
-void anchors_take(anchors *found, const markup_link *link)
+void anchors_take(void *arg, const markup_link *link)
 {
+    anchors *found = arg;
     strview text = link->kind == LINK_ANCHOR ? link->url : strview_trim(link->url);
     if (link->kind == LINK_ANCHOR)
         json_object_setn_new_nocheck(found->names, text.data, text.length, json_null());

@@ -7,18 +7,19 @@
 #define WEFT_CLI_CRAWL_ANCHORS_H
 
 #include "crawl/references.h"
-#include "markup/link.h"
 #include "model/result.h"
 
 #include <jansson.h>
 
 /** What the reader of a document has found. The members are sets: objects whose keys alone count. */
-typedef struct anchors {
+typedef struct {
     json_t *names, *links;
 } anchors;
 
 anchors anchors_new(void);
-void anchors_take(anchors *found, const markup_link *link);
+
+/** As a link_sink. */
+void anchors_take(void *arg, const markup_link *link);
 
 /** Frees `found`. Returns what is to be kept of the answer from `url`, or NULL if it is no page and has no such links.
  *  `document` has its other links, and may gain a shortfall. The caller frees the text, here and below. */

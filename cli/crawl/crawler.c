@@ -208,7 +208,7 @@ static void add_moved_start(leads *found, clean_url start)
 static leads read_only_anchors(const char *url, strbuf body, const result *ending)
 {
     anchors places = anchors_new();
-    references written = {.anchors = &places};
+    references written = {.anchors = {anchors_take, &places}};
     strview text = {strbuf_string(&body), body.length};
     document_find_links(text, ending->content_type, SITEMAP_UNWANTED, &written);
     json_object_clear(places.links);
@@ -227,7 +227,7 @@ leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, 
         return (leads){0};
     const char *type = ending->content_type;
     anchors places = checks_anchors ? anchors_new() : (anchors){0};
-    references written = {.anchors = checks_anchors ? &places : NULL};
+    references written = {.anchors = {checks_anchors ? anchors_take : NULL, &places}};
     sitemap_chance chance = sitemap_chance_of(roles, url, type, self->settings->sitemaps);
     strview text = {body.data, body.length};
     document_find_links(text, type, chance, &written);

@@ -1,7 +1,6 @@
 #include "crawl/document.h"
 
 #include "base/memory.h"
-#include "crawl/anchors.h"
 #include "markup/css.h"
 #include "markup/html.h"
 #include "markup/sitemap.h"
@@ -74,8 +73,8 @@ size_t document_size_limit(const char *content_type, sitemap_chance chance)
 static void take_link(void *arg, const markup_link *link)
 {
     references *found = arg;
-    if (found->anchors)
-        anchors_take(found->anchors, link);
+    if (found->anchors.take)
+        found->anchors.take(found->anchors.arg, link);
     if (link->kind == LINK_ANCHOR)
         return;
     found->are_sitemaps = link->kind == LINK_SITEMAP;
@@ -159,7 +158,7 @@ void document_find_links(strview body, const char *content_type, sitemap_chance 
         return;
     }
     html_reader *reader = html_open(content_type, sink);
-    if (found->anchors)
+    if (found->anchors.take)
         html_yield_anchors(reader);
     html_push(reader, body);
     references_fall_short(found, html_close(reader));

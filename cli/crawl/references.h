@@ -3,6 +3,7 @@
 #define WEFT_CLI_CRAWL_REFERENCES_H
 
 #include "base/strbuf.h"
+#include "markup/link.h"
 
 /** A longer reference is cut, and is then still too long to be crawled. */
 enum { MAX_REFERENCES = 50000, MAX_REFERENCE_LENGTH = 4096 };
@@ -12,12 +13,12 @@ typedef struct {
     char **items;
     size_t count, capacity;
     void *by_text;
-    char *base;              /**< What the document says that they are relative to, or NULL. */
-    char *refresh;           /**< The one that its first `meta` refresh names, or NULL. */
-    struct anchors *anchors; /**< If the caller sets it, this gets the anchors, and the links with their fragments. */
-    bool is_sitemap;         /**< The document is one, */
-    bool are_sitemaps;       /**< and an index of others. */
-    const char *shortfall;   /**< A static phrase that says why some may be missing, or NULL. */
+    char *base;            /**< What the document says that they are relative to, or NULL. */
+    char *refresh;         /**< The one that its first `meta` refresh names, or NULL. */
+    link_sink anchors;     /**< If the caller sets it, this gets the anchors and the uncut links. */
+    bool is_sitemap;       /**< The document is one, */
+    bool are_sitemaps;     /**< and an index of others. */
+    const char *shortfall; /**< A static phrase that says why some may be missing, or NULL. */
 } references;
 
 void references_add(references *found, strview text);

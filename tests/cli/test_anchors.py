@@ -48,8 +48,8 @@ class Anchors(Crawling, Case):
                          [("/", "/keep#gone"), ("/", "/loop"), ("/", "/spoil#here"), ("/plain", "/a#lost")])
 
     def test_only_whole_pages_of_html_are_judged_also_outside(self):
-        other = self.web({"/a": html("<p id=here><a href=/unseen#x></a><a href=#own>"), "/pdf": text("", "application/pdf"),
-                          "/huge": html(" " * (10 << 20) + "<p id=x>")})
+        other = self.web({"/a": html("<p id=here><a href=/unseen#x></a><a href=#own>"),
+                          "/pdf": text("", "application/pdf"), "/huge": html(" " * (10 << 20) + "<p id=x>")})
         pages = {"/text": text("words"), "/untyped": reply(body=b"%PDF"), "/empty": html(""),
                  "/bare": reply(body=b"<!DOCTYPE html>"), "/denied": reply(403, b"<p>", Content_Type="text/html")}
         site = self.web(pages)

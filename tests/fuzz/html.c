@@ -34,6 +34,7 @@ static uint64_t digest_in_pieces(strview page, size_t size)
     uint64_t digest = HASH_START;
     html_reader *reader =
         html_open(page.length % 2 ? "charset=utf-8" : "charset=sjis", (link_sink){add_to_digest, &digest});
+    html_yield_anchors(reader);
     while (page.length)
         html_push(reader, next_piece(&page, size));
     html_close(reader);
