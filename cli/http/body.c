@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "http/expect.h"
+#include "http/own_files.h"
 #include "model/url.h"
 
 #include <stdatomic.h>
@@ -124,7 +125,9 @@ static bool open_file(transfer *running)
     const hop *step = running->step;
     const settings *chosen = running->client->settings;
     running->has_wrong_type = !type_is_expected(chosen->expected_types, answer_header(running, "Content-Type"));
-    int err = running->has_wrong_type ? 0 : saved_body_open(&running->saved, step->first_url, step->data);
+    int err = would_replace_own_file(chosen, step->data) ? -EEXIST : 0;
+    if (!err && !running->has_wrong_type)
+        err = saved_body_open(&running->saved, step->first_url, step->data);
     bool is_about_name =
         json_object_get(step->data, "name") && (err == -ENOTDIR || err == -EEXIST || err == -ENAMETOOLONG);
     *(is_about_name ? &running->name_error : &running->save_error) = err;

@@ -51,7 +51,7 @@ bool share_descriptors(http_client *client, weft_http_client_options *pool)
     size_t limit = raise_descriptor_limit();
     size_t watching = chosen->diagnostics ? 2 * DIAGNOSTICS_CLIENTS : 0; /* a socket and a file each */
     size_t available = limit - smaller(limit, open_descriptors() + SPARE_DESCRIPTORS + watching);
-    size_t per_request = 1 + (chosen->save != NULL) + chosen->keep_body;
+    size_t per_request = 1 + (chosen->save ? 2 : 0) + chosen->keep_body; /* a saved file, and its partial file */
 
     /* A third is kept for idle connections, for probes, and for the second socket of a dual-stack connect. */
     size_t concurrency = smaller(chosen->concurrency, available * 2 / 3 / per_request);

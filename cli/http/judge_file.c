@@ -30,8 +30,9 @@ static void explain_absence(const transfer *done, reply *judged)
                formatted("expected %s, got %s", done->client->settings->expected_types, type ? type : "none"));
     else if (done->name_error)
         refuse(judged, OUTCOME_UNVERIFIED, "cannot use the name",
-               copy_of(done->name_error == -ENAMETOOLONG ? "it is too long for the file system"
-                                                         : "a symbolic link, a file or a folder is in its way"));
+               copy_of(done->name_error == -ENAMETOOLONG
+                           ? "it is too long for the file system"
+                           : "a symbolic link, a folder, or a file that must stay is in its way"));
     else if (expects_content(done))
         refuse(judged, OUTCOME_BROKEN, "no content", formatted("HTTP %d", done->status));
 }

@@ -122,12 +122,14 @@ class Ranges(Downloads, Case):
 
     def test_two_versions_are_never_joined(self):
         size, same = len(NEW), {"ETag": '"a"'}
-        chunked = b'HTTP/1.1 206 -\r\nETag: "a"\r\nTransfer-Encoding: chunked\r\nContent-Range: bytes 150000-399999/400000'
+        chunked = (b'HTTP/1.1 206 -\r\nETag: "a"\r\nTransfer-Encoding: chunked\r\n'
+                   b"Content-Range: bytes 150000-399999/400000")
         seconds = {
             "/whole": reply(200, NEW, ETag='"b"'), "/416": reply(416), "/412": reply(412),
             "/etag": part(NEW, 150_000, ETag='"b"'), "/no-etag": part(NEW, 150_000),
             "/early": part(NEW, 149_999, **same), "/late": part(NEW, 150_001, **same),
-            "/total": part(NEW + b"x", 150_000, **same), "/encoded": part(NEW, 150_000, Content_Encoding="gzip", **same),
+            "/total": part(NEW + b"x", 150_000, **same),
+            "/encoded": part(NEW, 150_000, Content_Encoding="gzip", **same),
             "/no-total": part(NEW, 150_000, Content_Range=f"bytes 150000-{size - 1}/*", **same),
             "/length": part(NEW, 0, Content_Range=f"bytes 150000-{size - 1}/{size}", **same),
             "/overlong": chunked + b"\r\n\r\n%x\r\n%s\r\n0\r\n\r\n" % (size, NEW),
@@ -182,6 +184,11 @@ class Columns(Downloads, Case):
         self.assertEqual(self.files(), dict.fromkeys(good, b"fine"))
         self.assertEqual(list((self.folder / "outside").iterdir()), [])
 
+    def test_a_name_cannot_replace_the_job_or_its_list(self):
+        rows = [{"url": self.site().url, "id": name} for name in ("job.db", "job.db-wal", "list.jsonl", "job.db.jpg")]
+        run = self.table(rows, "--save", ".", "--name", "{id}", expect=2)
+        self.assertEqual(run.column("outcome"), ["unverified"] * 3 + ["ok"])
+
     def test_a_slash_in_a_cell_makes_no_folder_unasked(self):
         run = self.table([{"url": self.site().url, "id": "a/b"}], "--name", "{id}.jpg", expect=2)
         self.assertIn("{+id}", run.records[0]["error"])
@@ -194,7 +201,8 @@ class Columns(Downloads, Case):
 
     def test_checksums_as_people_write_them(self):
         site = self.site(lambda request: reply(204, b"") if request.path == "/empty" else reply())
-        md5, sha1, sha256, sha512 = (hashlib.new(name, b"fine").hexdigest() for name in "md5 sha1 sha256 sha512".split())
+        md5, sha1, sha256, sha512 = (hashlib.new(name, b"fine").hexdigest()
+                                     for name in "md5 sha1 sha256 sha512".split())
         sums = [md5.upper(), f" SHA-1: {sha1} ", f"sha256:{sha256}", f"{sha512[:64]} {sha512[64:]}",
                 "0" * 64, "", md5[1:], f"md5:{sha1}", "g" * 32]
         (self.folder / "out").mkdir()
@@ -222,6 +230,14 @@ class Jobs(Downloads):
 
     def echo(self):
         return self.site(lambda request: reply(body=request.path.encode()))
+
+    def test_a_download_behind_a_redirect_goes_on_unless_it_keeps_changing(self):
+        files = self.site(lambda request: cut(
+            served(request, OLD, ETag=f'"{request.repeat * (request.path == "/1")}"'), 150_000))
+        site = self.site(lambda request: reply(302, Location=files.url + request.path))
+        run = self.fetch(site.urls(2), "--save", "out", "--retries", "0", expect=2)
+        self.assertEqual((run.column("outcome"), list(self.files().values())), (["ok", "unverified"], [OLD]))
+        self.assertEqual(files.counts, {"/0": 3, "/1": 3})
 
     def test_a_name_belongs_to_the_first_row_that_claims_it(self):
         site = self.echo()
@@ -264,7 +280,8 @@ class Jobs(Downloads):
         run = self.refresh(expect=2)
         self.assertIn("1 changed, 6 unchanged, 2 failed", run.err)
         self.assertIn("/gone: HTTP 404", run.err)
-        self.assertEqual({each.path for each in site.requests if not any(name.startswith("if-") for name in each.headers)},
+        self.assertEqual({each.path for each in site.requests
+                          if not any(name.startswith("if-") for name in each.headers)},
                          {"/bare", "/missing", "/moved"})
         self.assertEqual(self.files(), {**dict.fromkeys(names, b"old"), "changed": b"new"})
         self.assertEqual(run.records, self.export().records)
@@ -274,7 +291,8 @@ class Jobs(Downloads):
 
         del answers["/gone"], answers["/emptied"]
         self.assertIn("0 changed, 9 unchanged\n", self.refresh().err)
-        self.assertEqual([each.headers["if-none-match"] for each in site.requests if each.path == "/changed"][-1], '"new"')
+        last = [each for each in site.requests if each.path == "/changed"][-1]
+        self.assertEqual(last.headers["if-none-match"], '"new"')
 
     def test_a_refresh_goes_on_after_a_kill(self):
         site = self.site(lambda request: served(request, b"old"))

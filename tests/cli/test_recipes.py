@@ -47,9 +47,11 @@ class Download(Case):
         site = self.site(lambda request: reply(304, b"") if "if-none-match" in request.headers else
                          reply(body=b"image", ETag='"a"', Content_Type="image/jpeg"))
         digest = hashlib.sha256(b"image").hexdigest()
-        self.write(["id,label,url,sha256", f"1,cat,{site.url}/a,{digest}", f"2,dog,{site.url}/b,{digest}"], "images.csv")
+        self.write(["id,label,url,sha256", f"1,cat,{site.url}/a,{digest}", f"2,dog,{site.url}/b,{digest}"],
+                   "images.csv")
         self.assertIn("0 changed, 2 unchanged", run_recipe(self, "A data set download", {}).err)
-        self.assertEqual([(self.folder / "images" / name).read_bytes() for name in ("cat/1.jpg", "dog/2.jpg")], [b"image"] * 2)
+        self.assertEqual([(self.folder / "images" / name).read_bytes() for name in ("cat/1.jpg", "dog/2.jpg")],
+                         [b"image"] * 2)
         self.assertEqual([each.headers.get("if-none-match") for each in site.requests], [None, None, '"a"', '"a"'])
 
 

@@ -1,4 +1,4 @@
--- Which request each name of a file belongs to. batch_add_row() has the rules. This runs under the job's exclusive lock.
+-- Which request each name of a file belongs to. batch_add_row() has the rules. It needs the job's exclusive lock.
 
 CREATE FUNCTION weft.remove_request(the_job integer, request_id bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -29,7 +29,8 @@ BEGIN
     END IF;
     IF holder.key <> the_key THEN
         request_id := (SELECT id FROM weft.requests WHERE key = holder.key);
-        IF holder.pass = the_pass OR NOT EXISTS (SELECT FROM weft.answers WHERE request = request_id AND outcome <> 'ok')
+        IF holder.pass = the_pass
+            OR NOT EXISTS (SELECT FROM weft.answers WHERE request = request_id AND outcome <> 'ok')
             OR EXISTS (SELECT FROM weft.entries WHERE request = request_id AND list <> the_list) THEN
             RETURN false;
         END IF;

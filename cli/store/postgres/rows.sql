@@ -192,7 +192,8 @@ BEGIN
 END $$;
 
 CREATE TYPE weft.progress AS (request bigint, host text, url text, attempts integer, redirects integer,
-    spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, chain text, has_restarted boolean);
+    spent_ms bigint, left_origin boolean, turned_to_get boolean, from_public boolean, chain text,
+    has_restarted boolean);
 
 CREATE FUNCTION weft.hand_on(the_job integer, moves weft.progress[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
