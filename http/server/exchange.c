@@ -95,6 +95,7 @@ void weft__exchange_run(weft_http_exchange *exchange)
 {
     const weft__head *head = &exchange->head;
     weft__body_start(&exchange->body, head);
+    atomic_init(&exchange->ahead, weft__body_ahead(&exchange->body));
     exchange->omits_body = strcmp(head->method, "HEAD") == 0;
     int err = weft__exchange_decode_target(exchange);
     exchange->keeps_alive = head->keep_alive && !err;

@@ -31,7 +31,8 @@ static int fail(weft_ctx *ctx, weft_http_exchange *exchange, int err)
         weft_ctx_cancel(exchange->connection->ctx, -ECONNRESET);
         exchange->body.problem = "the body is incomplete";
     }
-    return exchange->body_error = err == WEFT_EOF ? WEFT_ETRUNCATED : err;
+    exchange->body_error = err == WEFT_EOF ? WEFT_ETRUNCATED : err;
+    return exchange->body_error;
 }
 
 /* With a NULL `buffer` the bytes are dropped. */
@@ -47,6 +48,7 @@ static int receive(weft_ctx *ctx, weft_http_exchange *exchange, char *buffer, si
         memcpy(buffer, piece.data, piece.size);
     weft_mutex_unlock(&connection->reading);
 
+    exchange->ahead = weft__body_ahead(&exchange->body);
     exchange->received += piece.size;
     if (!err && exchange->received > connection->server->options.max_body_size)
         err = WEFT_ETOOLARGE;
@@ -69,8 +71,10 @@ int weft_http_receive(weft_ctx *ctx, weft_http_exchange *exchange, void *buffer,
 static int collect(weft_ctx *ctx, weft_http_exchange *exchange, size_t limit, char **data, size_t *size)
 {
     for (size_t capacity = 0, count;; *size += count) {
-        if (*size > limit || weft__body_ahead(&exchange->body) > limit - *size)
-            return exchange->body_error = WEFT_ETOOLARGE;
+        if (*size > limit || weft__body_ahead(&exchange->body) > limit - *size) {
+            exchange->body_error = WEFT_ETOOLARGE;
+            return WEFT_ETOOLARGE;
+        }
         if (*size == capacity) {
             capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
             capacity = capacity > limit ? limit + 1 : capacity;

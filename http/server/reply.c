@@ -19,10 +19,22 @@ static int send_text(weft_ctx *ctx, weft_http_exchange *exchange, const char *te
 
 int weft__exchange_continue(weft_ctx *ctx, weft_http_exchange *exchange)
 {
-    if (!exchange->awaits_continue || exchange->state != WEFT__UNREPLIED)
-        return 0;
-    exchange->awaits_continue = false;
-    return send_text(ctx, exchange, "HTTP/1.1 100 Continue\r\n\r\n");
+    int err = 0;
+    weft_mutex_lock(&exchange->continuing);
+    if (exchange->awaits_continue && !exchange->is_too_late_to_continue) {
+        exchange->awaits_continue = false;
+        err = send_text(ctx, exchange, "HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    weft_mutex_unlock(&exchange->continuing);
+    return err;
+}
+
+/* From now on only the reply writes, and `awaits_continue` stays as it is. */
+static void rule_out_continue(weft_http_exchange *exchange)
+{
+    weft_mutex_lock(&exchange->continuing);
+    exchange->is_too_late_to_continue = true;
+    weft_mutex_unlock(&exchange->continuing);
 }
 
 int weft_http_add_header(weft_http_exchange *exchange, const char *name, const char *value)
@@ -48,9 +60,8 @@ static bool may_keep_alive(const weft_http_exchange *exchange)
     weft__server_connection *connection = exchange->connection;
     atomic_bool *crowded = &connection->server->crowded;
     return exchange->keeps_alive && exchange->framing != WEFT__FRAMING_CLOSE && !exchange->body_error &&
-           !exchange->awaits_continue && weft__body_ahead(&exchange->body) <= WEFT__DRAIN_LIMIT &&
-           !weft_ctx_err(connection->reusable) && !weft_ctx_err(connection->ctx) &&
-           !(*crowded && atomic_exchange(crowded, false));
+           !exchange->awaits_continue && exchange->ahead <= WEFT__DRAIN_LIMIT && !weft_ctx_err(connection->reusable) &&
+           !weft_ctx_err(connection->ctx) && !(*crowded && atomic_exchange(crowded, false));
 }
 
 /* Sends the head, and the body too unless that is NULL. */
@@ -63,6 +74,7 @@ static int start(weft_ctx *ctx, weft_http_exchange *exchange, int status, const 
     else
         exchange->framing = exchange->head.minor ? WEFT__FRAMING_CHUNKED : WEFT__FRAMING_CLOSE;
     exchange->unsent = length;
+    rule_out_continue(exchange);
     exchange->keeps_alive = may_keep_alive(exchange);
 
     size_t body_size = body && !omits_body ? (size_t)length : 0;

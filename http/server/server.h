@@ -64,9 +64,13 @@ struct weft_http_exchange {
     weft__fields query;
     weft__body body;
     uint64_t received;
-    int body_error;    /* it lasts */
     bool is_body_late; /* the latest read met a deadline while it waited */
-    bool awaits_continue;
+
+    /* One fiber may receive while another replies, and they share only these. */
+    atomic_int body_error;  /* it lasts */
+    _Atomic uint64_t ahead; /* weft__body_ahead() after the latest read */
+    weft_mutex continuing;  /* for the next two, and held while "100 Continue" is written */
+    bool awaits_continue, is_too_late_to_continue;
 
     weft__fields headers; /* of the reply */
     weft__reply_state state;

@@ -1,8 +1,9 @@
 /* An HTTP/1.1 server, over TCP, Unix sockets or TLS. Part of weft-http; docs/http-server.md is the guide.
  *
- * Each request is one call of the handler, as a task of its own. Calls that take a context must not overlap on one
- * exchange, and a NULL context stands for weft_http_connection_ctx(). Besides the results named below, they return
- * the context's error, -ENOMEM, -ETIMEDOUT after `io_timeout`, or an error of the socket. */
+ * Each request is one call of the handler, as a task of its own. One fiber may receive the body while another
+ * replies; otherwise, calls that take a context must not overlap on one exchange. A NULL context stands for
+ * weft_http_connection_ctx(). Besides the results named below, those calls return the context's error, -ENOMEM,
+ * -ETIMEDOUT after `io_timeout`, or an error of the socket. */
 #ifndef WEFT_HTTP_SERVER_H
 #define WEFT_HTTP_SERVER_H
 

@@ -51,13 +51,28 @@ static int rewind_letter(void *user)
     return 0;
 }
 
+typedef struct relay {
+    weft_http_exchange *exchange;
+    size_t count;
+    char piece[5000];
+} relay;
+
+TASK(receive_piece)
+{
+    relay *self = arg;
+    return weft_http_receive(ctx, self->exchange, self->piece, sizeof self->piece, &self->count);
+}
+
+/* The first piece is received while the reply begins, as in a proxy. */
 static int echo_in_pieces(weft_ctx *ctx, weft_http_exchange *exchange)
 {
-    char piece[5000];
-    size_t count;
-    int err = weft_http_begin_reply(ctx, exchange, 200, NULL, -1);
-    while (!err && !(err = weft_http_receive(ctx, exchange, piece, sizeof piece, &count)) && count)
-        err = weft_http_write(ctx, exchange, piece, count);
+    relay self = {.exchange = exchange};
+    actor *receiver = on_fiber(ctx, receive_piece, &self);
+    int began = weft_http_begin_reply(ctx, exchange, 200, NULL, -1);
+    int received = join(receiver);
+    int err = began ? began : received;
+    while (!err && self.count && !(err = weft_http_write(ctx, exchange, self.piece, self.count)))
+        err = receive_piece(ctx, &self);
     return err;
 }
 

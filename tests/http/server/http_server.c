@@ -331,3 +331,47 @@ SIM_TEST(a_shutdown_has_a_grace)
     EXPECT_CONTAINS(reports(), "the grace is over");
     weft_socket_free(stalled);
 }
+
+/* Receiving beside a reply, as a proxy does. */
+
+enum { LARGE_REPLY = 1 << 20 }; /* More than a simulated socket holds. */
+
+static int receive_late(weft_ctx *ctx, void *exchange)
+{
+    char byte;
+    weft_sleep(ctx, WEFT_SECOND);
+    return weft_http_receive(ctx, exchange, &byte, 1, &(size_t){0});
+}
+
+static int reply_while_receiving(weft_ctx *ctx, weft_http_exchange *exchange, void *user)
+{
+    (void)user;
+    static const char zeros[LARGE_REPLY];
+    weft_group *receiver = weft_group_new(ctx, 0);
+    EXPECT_OK(weft_group_go(receiver, receive_late, exchange));
+    EXPECT_OK(weft_http_reply(ctx, exchange, 403, NULL, zeros, sizeof zeros));
+    EXPECT_OK(weft_group_wait(receiver));
+    weft_group_free(receiver);
+    return 0;
+}
+
+static void read_late(void)
+{
+    weft_socket *client = open_with(HEAD("POST /", EXPECTS "Content-Length: 1\r\n") "x");
+    weft_sleep(NULL, 2 * WEFT_SECOND);
+    size_t zeros = 0;
+    char piece[4096];
+    for (size_t count = 1; count;) {
+        EXPECT_OK(weft_socket_read(NULL, client, piece, sizeof piece, &count));
+        for (size_t i = 0; i < count; zeros += !piece[i++])
+            if (zeros && piece[i])
+                FAIL("text follows byte %zu of the body", zeros);
+    }
+    EXPECT_EQ(zeros, LARGE_REPLY);
+    weft_socket_free(client);
+}
+
+SINGLE_TEST(no_continue_is_sent_once_the_reply_has_begun)
+{
+    simulate(read_late, (weft_http_server_options){.handle = reply_while_receiving});
+}
