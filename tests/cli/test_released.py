@@ -2,6 +2,7 @@
 writes the jobs of both stores."""
 
 import gzip
+import json
 import signal
 import sqlite3
 from contextlib import closing
@@ -100,6 +101,13 @@ class Jobs:
 
     def test_half_a_list_that_is_read_again(self):
         self.check_list_resumes("fetch", "list.csv")
+
+    def test_filters_and_json_need_no_upgrade_and_anchors_can_be_added(self):
+        for _ in self.each_format("whole-crawl"):
+            run = self.weft("export", "--db", "job.db", "--host", "localhost", "--outcome", "broken", "--cause", "404")
+            self.assertEqual(outcomes(run), {"/gone": "broken"})
+            self.assertEqual(json.loads(self.weft("status", "--db", "job.db", "--json").out)["hosts"][0]["rows"], 6)
+            self.assertEqual(self.resume("work", "--check-anchors"), ["/", "/done", HELD, "/moved"])
 
     def test_a_whole_list(self):
         for before in self.each_format("whole-list"):

@@ -20,7 +20,7 @@ class Tests(Case):
         self.assertLessEqual({word.replace("--no-", "--") for word in offered - OPTIONS}, OPTIONS)
         self.assertEqual(offers("fetch --ra"), {"--rate", "--rate-per-host"})
         self.assertEqual(offers("status --ra"), set())
-        self.assertEqual(offers("export --format "), {"jsonl", "csv"})
+        self.assertEqual(offers("export --format "), {"jsonl", "csv", "html"})
 
     def test_links_in_the_docs_resolve(self):
         for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
@@ -39,7 +39,8 @@ class Tests(Case):
         self.assertEqual(set(re.findall(r"^ {7}(?:-\w, )?(--[a-z-]+)", text, re.MULTILINE)) - {"--version"}, OPTIONS)
         for command in COMMANDS:
             self.assertIn(f"weft {command}", text.partition("OPTIONS")[0])
-        self.assertRegex(text, r"--per-host N\s+requests at once[^(]*\[8\]\s+\(fetch,\s+crawl,\s+work,\s+retry\)")
+        self.assertRegex(text,
+                         r"--per-host N\s+requests at once[^(]*\[8\]\s+\(fetch,\s+crawl,\s+work,\s+retry,\s+refresh\)")
         self.assertRegex(text, r"EXIT STATUS\s+0\s+all ok")
 
     def test_bash_completion(self):
