@@ -1,10 +1,16 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 
+# For each library; see the header.
+function(weft_hide_own_memory target)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-include${PROJECT_SOURCE_DIR}/src/os/unseen.h>")
+endfunction()
+
 add_library(weft_objects OBJECT ${sources} os/switch_${WEFT_CPU}.S)
 target_include_directories(weft_objects PRIVATE . ../include)
 # The runtime's own fields live in the opaque words of public structs, hence no strict aliasing.
 # Without a PLT, no lazy symbol look-up runs on a small stack or in a signal handler.
 target_compile_options(weft_objects PRIVATE -fno-strict-aliasing -fno-plt -fno-semantic-interposition)
+weft_hide_own_memory(weft_objects)
 set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 set_source_files_properties(os/spawn.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)

@@ -14,11 +14,7 @@
 #include <unistd.h>
 #include <weft/debug.h>
 
-#ifdef WEFT__TSAN
-enum { HELPER_THREADS = 3 }; /* ThreadSanitizer has one too */
-#else
 enum { HELPER_THREADS = 2 };
-#endif
 
 typedef struct books {
     bool main_thread_waits;
@@ -56,7 +52,7 @@ static void read_sleepers(books *read)
 
 static books read_books(void)
 {
-    books read = {.still_threads = HELPER_THREADS};
+    books read = {.still_threads = HELPER_THREADS + (__tsan_acquire != NULL)}; /* ThreadSanitizer has one too */
     weft__lock_scheduler();
     read.promise = weft__all_timers_next() != WEFT_FOREVER || weft__poller_has_waiters() || weft__signal_contexts;
     read.stirring = !weft__monitor_sleeps() || weft__busy_procs() > 0 || weft__run_queue_length(&weft__sched.global);

@@ -122,8 +122,10 @@ static void abandon_the_rest(weft__simulator *sim)
         run_fiber(sim, fiber);
 }
 
-void weft__sim_first_task(const weft__task *task)
+static void run_first_task(void *arg)
 {
+    const weft__task *task = arg;
+    weft__race_acquire(weft__simulated()); /* the caller, and the earlier runs */
     weft__scope scope;
     weft__landing landing;
     weft__scope_init(&scope, NULL, NULL);
@@ -135,6 +137,11 @@ void weft__sim_first_task(const weft__task *task)
     sim->first_has_ended = true;
     if (!sim->net.failure)
         sim->net.failure = result;
+}
+
+void weft__sim_first_task(const weft__task *task)
+{
+    weft__race_run(task->site, run_first_task, (void *)task);
 }
 
 void weft__sim_run_once(weft__simulator *sim, uint64_t seed)

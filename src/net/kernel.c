@@ -115,7 +115,7 @@ static void kernel_close(void *state)
 {
     weft__kernel_socket *self = state;
     weft__descriptor_unwatch(self->descriptor, self->listens);
-    close(self->fd);
+    WEFT__UNSEEN(close(self->fd)); /* by its last user, whoever that is */
     free(self->pending);
 }
 

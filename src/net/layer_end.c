@@ -19,7 +19,7 @@ void weft__layer_free(void *state)
     if (--self->references)
         return;
     if (self->layer->free)
-        self->layer->free(self->state);
+        (self->layer->free)(self->state);
     weft_socket_free(self->below);
     free(self);
 }

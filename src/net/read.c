@@ -14,14 +14,21 @@ static WEFT__NOINLINE int receive_datagram(weft_socket *socket, const reading *c
                                 call->from ? call->from : &unwanted);
 }
 
-static inline int attempt_read(weft_socket *socket, void *arg)
+WEFT__INLINE int read_once(weft_socket *socket, reading *call)
 {
-    reading *call = arg;
     if (socket->kind == WEFT__DATAGRAMS)
         return receive_datagram(socket, call);
     if (socket->kind == WEFT__LISTENER)
         return -ENOTCONN;
     return call->size ? socket->ops->read(socket->state, call->buffer, call->size, call->count) : 0;
+}
+
+static inline int attempt_read(weft_socket *socket, void *arg)
+{
+    int result = read_once(socket, arg);
+    if (result != WEFT_EAGAIN)
+        weft__race_acquire(&weft__traffic);
+    return result;
 }
 
 WEFT__INLINE int read_waiting(weft_ctx *ctx, weft_socket *socket, reading *call)

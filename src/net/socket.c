@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <weft/runtime.h>
 
+const char weft__traffic;
+
 void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                        weft__socket_kind kind)
 {
@@ -40,6 +42,8 @@ int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
 
 int weft__socket_end(weft_socket *socket, int result)
 {
+    if (weft__unlikely(result == WEFT_ECLOSED))
+        weft__race_acquire(&weft__traffic);
     if (atomic_fetch_sub(&socket->users, WEFT__SOCKET_USER) == WEFT__SOCKET_USER) {
         socket->ops->close(socket->state);
         weft_waitgroup_done(&socket->unclosed);
@@ -63,6 +67,8 @@ int weft__socket_try(weft_socket *socket, int (*attempt)(weft_socket *socket, vo
 int weft__socket_ready(weft_socket *socket, int events)
 {
     int result = events & WEFT_READABLE ? socket->ops->ready(socket->state, WEFT_READABLE) : WEFT_EAGAIN;
+    if (result != WEFT_EAGAIN)
+        weft__race_acquire(&weft__traffic);
     if (result == WEFT_EAGAIN && events & WEFT_WRITABLE)
         result = socket->ops->ready(socket->state, WEFT_WRITABLE);
     return result;
@@ -81,7 +87,10 @@ int weft_socket_wait(weft_ctx *ctx, weft_socket *socket, int events)
 
 static int attempt_accept(weft_socket *listener, void *socket)
 {
-    return listener->kind == WEFT__LISTENER ? listener->ops->accept(listener->state, socket) : -EINVAL;
+    int err = listener->kind == WEFT__LISTENER ? listener->ops->accept(listener->state, socket) : -EINVAL;
+    if (!err)
+        weft__race_acquire(&weft__traffic);
+    return err;
 }
 
 int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socket)
@@ -96,6 +105,7 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
 static int attempt_close_write(weft_socket *socket, void *arg)
 {
     (void)arg;
+    weft__race_release(&weft__traffic);
     return socket->ops->close_write(socket->state);
 }
 
@@ -150,6 +160,7 @@ int weft_socket_close(weft_socket *socket)
     int err = weft__socket_begin(NULL, socket);
     if (err)
         return err;
+    weft__race_release(&weft__traffic);
     bool was_open = atomic_fetch_and(&socket->users, ~(unsigned)WEFT__SOCKET_OPEN) & WEFT__SOCKET_OPEN;
     weft__readiness_signal(socket->readiness, WEFT__EITHER);
     return weft__socket_end(socket, was_open ? 0 : WEFT_ECLOSED);
@@ -164,7 +175,7 @@ void weft_socket_free(weft_socket *socket)
     if (socket->simulation)
         weft__list_remove(&socket->simulation->sockets, &socket->link);
     bool is_embedded = socket->is_embedded;
-    socket->ops->free(socket->state);
+    (socket->ops->free)(socket->state);
     if (!is_embedded)
         free(socket);
 }

@@ -4,6 +4,14 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 void __asan_unpoison_memory_region(const volatile void *address, size_t size) __attribute__((weak));
 
+bool weft__switches_watched;
+
+/* Ahead of the program's constructors, which may start tasks. */
+__attribute__((constructor(101))) static void look_for_sanitizers(void)
+{
+    weft__switches_watched = __sanitizer_start_switch_fiber || weft__races_watched();
+}
+
 void weft__flow_create(weft__flow *flow, char *low, size_t size, void (*entry)(void *), void *arg)
 {
     *flow = (weft__flow){.sp = weft__first_frame(low + size, entry, arg), .low = low, .size = size};
@@ -13,9 +21,12 @@ void weft__flow_create(weft__flow *flow, char *low, size_t size, void (*entry)(v
 #endif
 }
 
-void weft__flow_switch_under_asan(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
+void weft__flow_switch_watched(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
 {
-    __sanitizer_start_switch_fiber(&from->asan_fake_stack, to->low, to->size);
+    if (weft__races_watched())
+        weft__race_switch_to(to);
+    else
+        __sanitizer_start_switch_fiber(&from->asan_fake_stack, to->low, to->size);
     weft__swap_stacks(&from->sp, to->sp, in_use);
     weft__flow_arrive(from);
 }
@@ -45,6 +56,7 @@ void weft__flow_adopt_thread(weft__flow *flow)
 void weft__flow_destroy(weft__flow *flow)
 {
     VALGRIND_STACK_DEREGISTER(flow->valgrind_id);
+    WEFT__IF_WATCHED(weft__race_abandon(flow));
     if (__asan_unpoison_memory_region)
         __asan_unpoison_memory_region(flow->sp, (size_t)(flow->low + flow->size - (char *)flow->sp));
     if (flow->asan_fake_stack) {

@@ -3,17 +3,10 @@
 #define WEFT_OS_FLOW_H
 
 #include "os/cpu.h"
+#include "os/race.h"
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#if defined(__SANITIZE_THREAD__)
-#define WEFT__TSAN 1
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define WEFT__TSAN 1
-#endif
-#endif
 
 #ifdef WEFT__TSAN
 #include <sanitizer/tsan_interface.h>
@@ -24,7 +17,10 @@ typedef struct weft__flow {
     char *low;
     size_t size;
     void *asan_fake_stack;
-    void *tsan_fiber;
+    union {
+        void *tsan_fiber;          /* in a library that was built with ThreadSanitizer */
+        struct weft__racer *racer; /* in one that was not; see race.h */
+    };
     unsigned valgrind_id;
 } weft__flow;
 
@@ -63,14 +59,17 @@ WEFT__INLINE void weft__flow_arrive(weft__flow *flow)
         __sanitizer_finish_switch_fiber(flow->asan_fake_stack, NULL, NULL);
 }
 
-void weft__flow_switch_under_asan(weft__flow *from, weft__flow *to, _Atomic bool *in_use) WEFT__COLD;
+/* Whether the program has a sanitizer that the switch must call. */
+extern bool weft__switches_watched WEFT__HIDDEN;
+
+void weft__flow_switch_watched(weft__flow *from, weft__flow *to, _Atomic bool *in_use) WEFT__COLD;
 
 /* Clears `*in_use`, with release ordering, once it is off the stack of `from`. Nothing follows the swap, so a caller
  * that ends with this needs no frame of its own. */
 WEFT__INLINE void weft__flow_switch(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
 {
-    if (weft__unlikely(__sanitizer_start_switch_fiber)) {
-        weft__flow_switch_under_asan(from, to, in_use);
+    if (weft__unlikely(weft__switches_watched)) {
+        weft__flow_switch_watched(from, to, in_use);
         return;
     }
     void *sp = to->sp;

@@ -1,7 +1,7 @@
 #include "os/futex.h"
 #include "os/clock.h"
 #include "os/cpu.h"
-#include "os/flow.h"
+#include "os/race.h"
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,11 +16,8 @@ static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_tim
 {
     int saved = errno;
     struct timespec until = weft__timespec(deadline);
-    bool timed = deadline != WEFT_FOREVER;
-#ifdef WEFT__TSAN
     /* ThreadSanitizer runs a signal's handler only after the call returns, and an untimed wait would be restarted. */
-    timed = true;
-#endif
+    bool timed = deadline != WEFT_FOREVER || __tsan_acquire;
     long result = syscall(SYS_futex, word, operation | FUTEX_PRIVATE_FLAG, value, timed ? &until : NULL, NULL,
                           FUTEX_BITSET_MATCH_ANY);
     int error = result < 0 ? errno : 0;

@@ -29,6 +29,13 @@ void weft__yield_by_chance(weft__thread *thread)
     weft__leave_on(thread);
 }
 
+void weft__release_point_slowly(const void *address)
+{
+    weft__sync_point();
+    if (address)
+        weft__race_release(address);
+}
+
 /* A simulation has one thread, so there is nothing to hand over and nowhere to move. */
 static weft__fiber *real_fiber(void)
 {

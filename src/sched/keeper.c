@@ -61,6 +61,7 @@ static bool do_round(void)
 
 void *weft__keeper_main(void *unused)
 {
+    weft__race_hide();
     pthread_setname_np(pthread_self(), "weft-keeper");
     activity = ACTIVE;
     weft_time next_round = weft__clock() + ROUND;
@@ -75,5 +76,6 @@ void *weft__keeper_main(void *unused)
         weft_time next_look = weft__observe(now);
         weft__event_wait(&event, weft__earlier_of(next_look, content ? next_round : now + RETRY_AFTER));
     }
+    weft__race_show();
     return unused;
 }

@@ -191,6 +191,7 @@ static bool is_needed(void)
 
 void *weft__monitor_main(void *unused)
 {
+    weft__race_hide();
     pthread_setname_np(pthread_self(), "weft-monitor");
     prctl(PR_SET_TIMERSLACK, SHORTEST_TICK / 4);
     weft_duration pause = LONGEST_TICK;
@@ -210,5 +211,6 @@ void *weft__monitor_main(void *unused)
         pause = tick() ? SHORTEST_TICK : weft__earlier_of(pause + pause / 4, LONGEST_TICK);
     }
     memset(sightings, 0, sizeof sightings);
+    weft__race_show();
     return unused;
 }

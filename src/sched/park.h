@@ -68,6 +68,7 @@ typedef struct weft__waiter {
     const void *chosen; /* for the winner to say where it found the waiter */
     weft__event event;
     weft__purpose purpose;
+    void **note; /* its owner's, while races are watched; see os/race.h */
 } weft__waiter;
 
 WEFT__INLINE void weft__waiter_init_for(weft__waiter *waiter, weft__fiber *fiber, weft__purpose purpose)
@@ -85,6 +86,8 @@ WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
 {
     weft__fiber *fiber = weft__current_fiber();
     weft__waiter_init_for(waiter, fiber && weft__can_move(fiber) ? fiber : NULL, purpose);
+    if (weft__races_watched())
+        waiter->note = weft__race_own_note();
 }
 
 WEFT__INLINE bool weft__claim(weft__waiter *waiter)

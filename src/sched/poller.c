@@ -46,7 +46,9 @@ int weft__poller_control(const weft__poller_client *client, int operation, int f
         poller.client = client;
     int saved = errno;
     struct epoll_event event = {.events = events, .data.u64 = tag};
+    weft__race_hide();
     int result = epoll_ctl(poller.epoll, operation, fd, &event) == 0 ? 0 : -errno;
+    weft__race_show();
     errno = saved;
     return result;
 }
@@ -132,6 +134,9 @@ void weft__poller_sleep(weft_time until)
 
 void weft__poller_interrupt(void)
 {
-    if (!poller.interrupted && !atomic_exchange(&poller.interrupted, true))
-        eventfd_write(poller.interruption, 1);
+    if (poller.interrupted || atomic_exchange(&poller.interrupted, true))
+        return;
+    weft__race_hide();
+    eventfd_write(poller.interruption, 1);
+    weft__race_show();
 }

@@ -27,6 +27,18 @@ static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER; /* held to configu
 static _Atomic runtime_state state;
 static pthread_t monitor, keeper;
 
+static void lock_lifecycle(void)
+{
+    weft__race_hide();
+    pthread_mutex_lock(&lifecycle);
+}
+
+static void unlock_lifecycle(void)
+{
+    pthread_mutex_unlock(&lifecycle);
+    weft__race_show();
+}
+
 static void before_fork(void)
 {
     /* Warn now: a child that never calls weft would not be told that its tasks are gone. */
@@ -105,10 +117,10 @@ void weft__start_from_plain_thread(void)
     if (weft__likely(state == RUNNING))
         return;
     int saved = errno;
-    pthread_mutex_lock(&lifecycle);
+    lock_lifecycle();
     if (state == STOPPED)
         start();
-    pthread_mutex_unlock(&lifecycle);
+    unlock_lifecycle();
     errno = saved;
 }
 
@@ -152,6 +164,7 @@ static void stop(void)
     weft__idle_reset();
     weft__deferral_reset();
     weft__all_timers_reset();
+    WEFT__IF_WATCHED(weft__race_drop_retired());
     state = STOPPED;
 }
 
@@ -159,7 +172,7 @@ int weft__try_stop(void)
 {
     weft__refuse_after_fork();
     int result = 0;
-    pthread_mutex_lock(&lifecycle);
+    lock_lifecycle();
     if (state == RUNNING) {
         if (!is_empty())
             result = WEFT_EAGAIN;
@@ -168,7 +181,9 @@ int weft__try_stop(void)
         else
             stop();
     }
-    pthread_mutex_unlock(&lifecycle);
+    unlock_lifecycle();
+    if (!result)
+        weft__race_acquire(&weft__sched);
     return result;
 }
 
@@ -180,13 +195,13 @@ int weft_configure(const weft_config *config)
         (given.preempt_signal && !weft__signal_is_catchable(given.preempt_signal)))
         return -EINVAL;
     weft__refuse_after_fork();
-    pthread_mutex_lock(&lifecycle);
+    lock_lifecycle();
     int result = state == STOPPED ? 0 : -EBUSY;
     if (!result) {
         weft__config = given;
         weft__default_stack_order = given.stack_size ? weft__stack_order(given.stack_size) : WEFT__DEFAULT_STACK_ORDER;
     }
-    pthread_mutex_unlock(&lifecycle);
+    unlock_lifecycle();
     return result;
 }
 

@@ -39,11 +39,21 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     thread->exceptions = &without_cxx;
     thread->get_exceptions = NULL;
     weft__flow_adopt_thread(&thread->home);
+    thread->takes_slow_paths = thread->simulation || weft__races_watched();
     weft__this_thread = thread;
+    /* A simulation follows its caller, who then follows all its tasks. weft_shutdown() follows all others. */
+    if (thread->simulation)
+        weft__race_release(thread->simulation);
+    WEFT__IF_WATCHED(weft__race_thread_begins(thread->simulation ? (void *)thread->simulation : &weft__sched));
 
     body(thread);
 
     weft__trim_fiber_cache(thread, 0);
+    WEFT__IF_WATCHED(weft__race_thread_ends());
+    if (thread->simulation) {
+        weft__race_acquire(thread->simulation);
+        WEFT__IF_WATCHED(weft__race_drop_retired());
+    }
     weft__this_thread = NULL;
     sigaltstack(&earlier_stack, NULL);
 }

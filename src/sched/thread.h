@@ -44,6 +44,7 @@ struct weft__thread {
 
     /* The thread's own. */
     weft__simulation *simulation;
+    bool takes_slow_paths; /* in a simulation, or while races are watched */
     _Atomic weft_time *coarse_now;
     struct weft__proc *proc; /* the processor that it had last; only that one's `owner` says if it still has */
     weft__fiber *previous;   /* valid only in the switch away from it */
@@ -130,6 +131,16 @@ WEFT__INLINE weft__thread *weft__sync_point(void)
     if (weft__unlikely(thread && thread->simulation))
         weft__yield_by_chance(thread);
     return thread;
+}
+
+/* The same for a call that also releases `address`; see os/race.h. */
+void weft__release_point_slowly(const void *address) WEFT__COLD;
+
+WEFT__INLINE void weft__release_point(const void *address)
+{
+    weft__thread *thread = weft__self();
+    if (weft__unlikely(thread ? thread->takes_slow_paths : weft__races_watched()))
+        weft__release_point_slowly(address);
 }
 
 /* `entries` has the depth of nesting in its low byte and counts all entries above that, so that entering is one store.

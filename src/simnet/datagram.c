@@ -139,7 +139,7 @@ int weft__datagram_receive(void *state, void *buffer, size_t size, size_t *count
     bool is_cut = got->packet.size > size;
     *count = is_cut ? size : got->packet.size;
     if (*count)
-        memcpy(buffer, got->packet.bytes, *count);
+        WEFT__UNSEEN(memcpy(buffer, got->packet.bytes, *count));
     *from = weft__as_seen_by(self, &got->route.from);
     free(got);
     return weft__simnet_leave(is_cut ? -EMSGSIZE : 0);

@@ -85,7 +85,7 @@ void weft__gather(char *to, const struct iovec *parts, size_t skip, size_t size)
             continue;
         }
         size_t count = parts->iov_len - skip < size ? parts->iov_len - skip : size;
-        memcpy(to, (char *)parts->iov_base + skip, count);
+        WEFT__UNSEEN(memcpy(to, (char *)parts->iov_base + skip, count));
         to += count;
         size -= count;
         skip = 0;

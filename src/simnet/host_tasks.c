@@ -40,9 +40,11 @@ static void wait_for_earlier_lives(const host_task *self)
     }
 }
 
-static void host_task_main(const weft__task *task)
+static void run_host_task(void *arg)
 {
+    const weft__task *task = arg;
     host_task *self = task->arg;
+    weft__race_acquire(self);
     weft__current_fiber()->host = self->host_id;
     wait_for_earlier_lives(self);
     char name[WEFT__NAME_SIZE] = "";
@@ -62,6 +64,11 @@ static void host_task_main(const weft__task *task)
     if (self->caller && weft__claim(self->caller))
         weft__wake(self->caller, result);
     weft__leave();
+}
+
+static void host_task_main(const weft__task *task)
+{
+    weft__race_run(task->site, run_host_task, (void *)task);
 }
 
 static int find_or_add_host(const char *name, weft__host **host)
@@ -105,10 +112,16 @@ static int start(weft_ctx *ctx, const char *name, weft__task task, bool waits)
     *self = (host_task){.ctx = weft_ctx_new(ctx), .arg = task.arg, .caller = waits ? &waiter : NULL};
     weft_waitgroup_add(&self->running, 1);
     task.arg = self;
+    weft__race_release(self);
     weft__enter();
+    weft__race_hide();
     err = weft_ctx_cause(self->ctx) == -ENOMEM ? -ENOMEM : spawn(name, self, task);
-    if (!err && waits)
-        return weft__unless_abandoned(weft__wait(NULL, &waiter, WEFT_FOREVER));
+    weft__race_show();
+    if (!err && waits) {
+        int result = weft__unless_abandoned(weft__wait(NULL, &waiter, WEFT_FOREVER));
+        weft__race_acquire(&self->running);
+        return result;
+    }
     weft__leave();
     if (err) {
         weft_ctx_free(self->ctx);

@@ -34,7 +34,7 @@ void weft__leftovers_close(weft__list *sockets, bool has_discarded)
     for (weft__link *link = sockets->last; link; link = link->prev) {
         const weft__layered *above = WEFT__OWNER(link, weft_socket, link)->above;
         if (above && above->layer->free)
-            above->layer->free(above->state);
+            (above->layer->free)(above->state);
     }
     for (weft__link *link; (link = weft__list_pop(sockets));) {
         weft_socket *socket = WEFT__OWNER(link, weft_socket, link);

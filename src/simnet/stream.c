@@ -32,7 +32,7 @@ static size_t take_received(weft__endpoint *self, char *buffer, size_t size)
     for (size_t done = 0; done < size;) {
         weft__packet *packet = weft__first_packet(&self->received);
         size_t count = least(packet->size, size - done);
-        memcpy(buffer + done, packet->bytes, count);
+        WEFT__UNSEEN(memcpy(buffer + done, packet->bytes, count));
         done += count;
         packet->bytes += count;
         packet->size -= count;

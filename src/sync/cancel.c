@@ -47,6 +47,7 @@ static bool mark(weft_ctx *ctx, int err, int cause)
         return false;
     }
     ctx->cause = cause;
+    weft__race_release(&ctx->err);
     /* Release: pairs with weft__ctx_err(). */
     atomic_store_explicit(&ctx->err, err, memory_order_release);
     weft__timer_cancel(&ctx->timer);

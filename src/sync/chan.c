@@ -7,8 +7,13 @@ weft_chan *weft_chan_new(size_t item_size, size_t capacity)
     if (__builtin_mul_overflow(item_size, capacity, &buffer_size) || buffer_size > PTRDIFF_MAX - sizeof(weft_chan))
         return NULL;
     weft_chan *chan = malloc(sizeof *chan + buffer_size);
-    if (chan)
-        *chan = (weft_chan){.capacity = capacity, .item_size = item_size, .site = __builtin_return_address(0)};
+    if (!chan)
+        return NULL;
+    *chan = (weft_chan){.capacity = capacity, .item_size = item_size, .site = __builtin_return_address(0)};
+    if (weft__races_watched() && capacity && !(chan->notes = calloc(capacity, sizeof *chan->notes))) {
+        free(chan);
+        return NULL;
+    }
     return chan;
 }
 
@@ -18,7 +23,12 @@ void weft_chan_free(weft_chan *chan)
         return;
     weft__waitq_drain(&chan->receivers, &chan->lock, "a channel");
     weft__waitq_drain(&chan->senders, &chan->lock, "a channel");
-    free(chan);
+    if (chan->notes) {
+        for (size_t i = 0; i < chan->capacity; i++)
+            free(chan->notes[i]);
+        free(chan->notes);
+    }
+    weft__race_free(chan);
 }
 
 WEFT__INLINE weft__wait_request wait_request(weft_chan *chan, void *item, bool sends)
@@ -68,6 +78,17 @@ static int park_receiver(void *thread, void *chan, void *item)
     return weft__release_and_park(thread, wait_request(chan, item, false));
 }
 
+static WEFT__COLD int transfer_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
+{
+    weft__race_write_note();
+    weft__acquire(&chan->lock);
+    int result = !waits  ? transfer_locked(ctx, chan, item, sends, false)
+                 : sends ? send_locked(ctx, chan, item)
+                         : recv_locked(ctx, chan, item);
+    weft__chan_end_watched(chan, result);
+    return result;
+}
+
 static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
     int err = weft__ctx_err(ctx);
@@ -75,6 +96,8 @@ static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, b
         return err;
     if (!chan)
         return waits ? weft_ctx_wait(ctx) : WEFT_EAGAIN;
+    if (weft__races_watched())
+        return transfer_watched(ctx, chan, item, sends, waits);
     weft__acquire(&chan->lock);
     if (!waits)
         return transfer_locked(ctx, chan, item, sends, false);
@@ -113,7 +136,7 @@ WEFT__INLINE int hand_over(weft__thread *thread, weft_chan *chan, void *item, co
 WEFT__INLINE int transfer_quickly(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
 {
     weft__thread *thread = weft__self();
-    if (weft__unlikely(!thread || thread->simulation || !chan || weft__ctx_err(ctx)))
+    if (weft__unlikely(!thread || thread->takes_slow_paths || !chan || weft__ctx_peek(ctx)))
         return transfer(ctx, chan, item, sends, true);
     weft__enter_on(thread);
     if (weft__unlikely(!weft__spin_try_lock(&chan->lock)))
@@ -164,6 +187,8 @@ int weft_chan_close(weft_chan *chan)
     weft__list chosen = {0};
     weft__acquire(&chan->lock);
     int result = weft__load_relaxed(&chan->closed) ? WEFT_ECLOSED : 0;
+    if (!result)
+        weft__race_release(&chan->closed);
     weft__store_relaxed(&chan->closed, true);
     weft__waitq_claim_all(&chan->receivers, &chosen);
     weft__waitq_claim_all(&chan->senders, &chosen);

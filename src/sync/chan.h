@@ -18,6 +18,7 @@ struct weft_chan {
     size_t oldest;
     weft__waitq receivers, senders;
     const void *site; /* the code that made it */
+    void **notes;     /* while races are watched: for each slot, that of its last user; see os/race.h */
     char buffer[];
 };
 
@@ -30,7 +31,7 @@ WEFT__INLINE void weft__chan_copy(void *to, const void *from, size_t size)
     else if (size == sizeof(uint32_t))
         memcpy(to, from, sizeof(uint32_t));
     else if (size)
-        memcpy(to, from, size);
+        WEFT__UNSEEN(memcpy(to, from, size));
 }
 
 WEFT__INLINE void *weft__chan_slot(weft_chan *chan, size_t age_rank, size_t size)
@@ -64,6 +65,12 @@ WEFT__INLINE bool weft__chan_try_is_early(const weft_chan *chan, bool sends)
     return !chan->capacity && weft__waitq_is_preparing(sends ? &chan->receivers : &chan->senders);
 }
 
+/* While races are watched, an operation begins with weft__race_write_note() and ends with this. */
+void weft__chan_end_watched(const weft_chan *chan, int result) WEFT__COLD;
+
+/* Under the lock, ahead of a transfer that will take place: trades the notes of those in it. */
+void weft__chan_trade_notes(weft_chan *chan, const weft__place *partner, bool sends) WEFT__COLD;
+
 /* These need the lock, and return 0, WEFT_ECLOSED or WEFT_EAGAIN. Wake `*partner`, if they set it, with 0. */
 
 WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place **partner)
@@ -72,11 +79,13 @@ WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place *
         return WEFT_ECLOSED;
     *partner = weft__waitq_claim(&chan->receivers);
     if (*partner) {
+        WEFT__IF_WATCHED(weft__chan_trade_notes(chan, *partner, true));
         weft__chan_copy((*partner)->data, item, chan->item_size);
         return 0;
     }
     if (weft__load_relaxed(&chan->count) == chan->capacity)
         return WEFT_EAGAIN;
+    WEFT__IF_WATCHED(weft__chan_trade_notes(chan, NULL, true));
     weft__chan_push(chan, item, chan->item_size);
     return 0;
 }
@@ -87,9 +96,11 @@ WEFT__INLINE int weft__chan_take(weft_chan *chan, void *item, weft__place **part
     if (!weft__load_relaxed(&chan->count)) {
         if (!*partner)
             return weft__load_relaxed(&chan->closed) ? WEFT_ECLOSED : WEFT_EAGAIN;
+        WEFT__IF_WATCHED(weft__chan_trade_notes(chan, *partner, false));
         weft__chan_copy(item, (*partner)->data, chan->item_size);
         return 0;
     }
+    WEFT__IF_WATCHED(weft__chan_trade_notes(chan, *partner, false));
     weft__chan_pop(chan, item, chan->item_size);
     if (*partner)
         weft__chan_push(chan, (*partner)->data, chan->item_size);

@@ -21,6 +21,8 @@ int weft_cond_wait(weft_ctx *ctx, weft_cond *cond, weft_mutex *mutex)
     weft_mutex_unlock(mutex);
     err = weft__release_and_wait(
         ctx, (weft__wait_request){{WEFT__FOR_SIGNAL, cond, NULL}, &self->lock, .queue = &self->waiters});
+    if (!err)
+        weft__race_acquire(cond);
     weft__ctx_drop(ctx);
     weft_mutex_lock(mutex);
     return err;
@@ -30,7 +32,10 @@ void weft_cond_signal(weft_cond *cond)
 {
     cond_state *self = (cond_state *)cond;
     weft__acquire(&self->lock);
-    weft__release_and_wake(&self->lock, weft__waitq_claim(&self->waiters), 0);
+    weft__place *chosen = weft__waitq_claim(&self->waiters);
+    if (chosen)
+        weft__race_release(cond);
+    weft__release_and_wake(&self->lock, chosen, 0);
 }
 
 void weft_cond_broadcast(weft_cond *cond)
@@ -39,5 +44,7 @@ void weft_cond_broadcast(weft_cond *cond)
     weft__list chosen = {0};
     weft__acquire(&self->lock);
     weft__waitq_claim_all(&self->waiters, &chosen);
+    if (chosen.first)
+        weft__race_release(cond);
     weft__release_and_wake_all(&self->lock, &chosen, 0);
 }

@@ -105,7 +105,7 @@ void weft__ctx_spread(weft_ctx *ctx)
     errno = saved;
     if (!more)
         return;
-    memset(more, 0, sizeof *more);
+    WEFT__UNSEEN(memset(more, 0, sizeof *more));
     weft__acquire(&ctx->first.lock);
     bool wanted = !weft__load_relaxed(&ctx->err) && !weft__load_relaxed(&ctx->more);
     /* Release: pairs with weft__ctx_own_shard(). */

@@ -51,10 +51,19 @@ struct weft_ctx {
     weft__ctx_shard first;
 };
 
-WEFT__INLINE int weft__ctx_err(const weft_ctx *ctx)
+/* For a caller that calls the next function if this gives an error. */
+WEFT__INLINE int weft__ctx_peek(const weft_ctx *ctx)
 {
     /* Acquire: the cause, and what the canceller did before. Pairs with mark() in cancel.c. */
     return weft__unlikely(ctx) ? atomic_load_explicit(&ctx->err, memory_order_acquire) : 0;
+}
+
+WEFT__INLINE int weft__ctx_err(const weft_ctx *ctx)
+{
+    int err = weft__ctx_peek(ctx);
+    if (weft__unlikely(err))
+        weft__race_acquire(&ctx->err);
+    return err;
 }
 
 /* The shard that the calling thread should use. */

@@ -33,9 +33,11 @@ static int call_back(weft_ctx *ctx, void *arg)
     return 0;
 }
 
-static void hook_main(const weft__task *task)
+static void run_hook(void *arg)
 {
-    weft_hook *hook = task->arg;
+    weft_hook *hook = arg;
+    weft__race_acquire(hook);
+    weft__race_acquire(&hook->ctx->err);
     hook->runner = weft__current_fiber();
     hook->runner->host = hook->host;
     weft__scope scope;
@@ -46,6 +48,11 @@ static void hook_main(const weft__task *task)
         destroy(hook);
     else
         weft_waitgroup_done(&hook->running);
+}
+
+static void hook_main(const weft__task *task)
+{
+    weft__race_run(task->site, run_hook, task->arg);
 }
 
 static void start_callback(weft__listener *listener, int err)
@@ -76,6 +83,7 @@ weft_hook *weft_ctx_on_cancel(weft_ctx *ctx, void (*callback)(void *arg), void *
         return hook;
     weft_waitgroup_add(&hook->running, 1);
     weft__ctx_hold(ctx);
+    weft__race_release(hook);
     weft__enter();
     int err = weft__ctx_listen(ctx, &hook->listener);
     if (err)

@@ -63,17 +63,19 @@ static WEFT__NOINLINE void lock_slowly(weft__mutex *self, const void *site)
         weft__unless_abandoned(result);
     }
     weft__set_holder(&self->holder, weft__own_identity(weft__self()), site);
+    weft__race_acquire(self);
 }
 
-/* Whatever needs a call, and so a stack frame, is left to the slow path: a simulation, or a thread's first lock. */
+/* Whatever needs a call, and so a stack frame, is left to the slow path: a simulation, a sanitizer, or
+ * a thread's first lock. */
 void weft_mutex_lock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
     weft__thread *thread = weft__self();
     weft__identity caller = 0;
-    if (weft__likely(thread && !thread->simulation))
+    if (weft__likely(thread && !thread->takes_slow_paths))
         caller = weft__own_identity(thread);
-    else if (!thread)
+    else if (!thread && !weft__races_watched())
         caller = weft__known_thread_identity;
     if (weft__likely(caller && try_lock(self)))
         weft__set_holder(&self->holder, caller, __builtin_return_address(0));
@@ -88,6 +90,7 @@ int weft_mutex_try_lock(weft_mutex *mutex)
     if (!try_lock(self))
         return WEFT_EAGAIN;
     weft__set_holder(&self->holder, caller, __builtin_return_address(0));
+    weft__race_acquire(self);
     return 0;
 }
 
@@ -105,7 +108,7 @@ static WEFT__NOINLINE void unlock_and_wake(weft__mutex *self)
 void weft_mutex_unlock(weft_mutex *mutex)
 {
     weft__mutex *self = (weft__mutex *)mutex;
-    weft__sync_point();
+    weft__release_point(self);
     weft__store_relaxed(&self->holder.identity, 0);
     unsigned state = weft__load_relaxed(&self->state);
     do {

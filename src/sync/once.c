@@ -15,15 +15,23 @@ _Static_assert(sizeof(once_state) < sizeof(weft_once), "the public struct has ro
 static void finish(void *arg)
 {
     once_state *self = arg;
+    if (self->phase == NOT_RUN)
+        weft__race_release(&self->phase);
+    else
+        weft__race_acquire(&self->phase);
     self->phase = self->phase == NOT_RUN ? RUN : SETTLED;
+    weft__race_hide(); /* later callers follow only the first */
     weft_mutex_unlock(&self->mutex);
+    weft__race_show();
 }
 
 void weft_once_call(weft_once *once, void (*init)(void *arg), void *arg)
 {
     once_state *self = (once_state *)once;
-    if (self->phase == SETTLED)
+    if (self->phase == SETTLED) {
+        weft__race_acquire(&self->phase);
         return;
+    }
     weft_mutex_lock(&self->mutex);
     if (self->phase == NOT_RUN) {
         weft__cleanup on_panic = {.function = finish, .arg = self};

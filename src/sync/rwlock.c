@@ -42,6 +42,14 @@ static void remove_holder(rwlock *self, weft__identity caller, size_t left)
         weft__set_holder(&self->holder, next, NULL);
 }
 
+/* Readers follow writers, and writers follow both. */
+WEFT__INLINE void follow_holders(rwlock *self, size_t n)
+{
+    weft__race_acquire(self);
+    if (n == EVERYTHING)
+        weft__race_acquire(&self->folded);
+}
+
 static bool try_take(rwlock *self, size_t n, const void *site)
 {
     weft__identity caller = weft__own_identity(weft__self());
@@ -50,6 +58,8 @@ static bool try_take(rwlock *self, size_t n, const void *site)
     if (taken)
         add_holder(self, caller, site);
     weft__release(&self->slots.lock);
+    if (taken)
+        follow_holders(self, n);
     return taken;
 }
 
@@ -67,12 +77,14 @@ WEFT__INLINE void take(rwlock *self, size_t n, const void *site)
     weft__acquire(&self->slots.lock);
     add_holder(self, wait.waiter, site);
     weft__release(&self->slots.lock);
+    follow_holders(self, n);
 }
 
 /* False if it is not held in that way. */
 static bool give_back(rwlock *self, size_t n)
 {
     weft__identity caller = weft__own_identity(weft__self());
+    weft__race_release(n == EVERYTHING ? (void *)self : &self->folded);
     weft__acquire(&self->slots.lock);
     bool held = self->slots.taken && (self->slots.taken == EVERYTHING) == (n == EVERYTHING);
     if (held)

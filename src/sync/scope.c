@@ -35,7 +35,7 @@ WEFT__INLINE void label(weft__fiber *fiber, const weft__scope *scope)
     fiber->function = scope->function;
     fiber->runs_users_task = !scope->internal;
     if (scope->name)
-        memcpy(fiber->name, scope->name, sizeof fiber->name);
+        WEFT__UNSEEN(memcpy(fiber->name, scope->name, sizeof fiber->name));
     else
         fiber->name[0] = '\0';
 }
@@ -90,6 +90,35 @@ int weft__scope_catch(weft__scope *scope, weft__landing *landing, weft_task *tas
     return WEFT_EPANIC;
 }
 
+typedef struct part {
+    weft_task *task;
+    weft_ctx *ctx;
+    void *arg;
+    const void *ends;
+    int result;
+} part;
+
+static void run_part(void *arg)
+{
+    part *self = arg;
+    const weft__scope *whole = weft__current_scope();
+    weft__scope scope;
+    weft__landing landing;
+    weft__scope_init(&scope, whole->name, whole->worker);
+    landing.quiet = false;
+    weft__race_acquire(self);
+    self->result = weft__scope_catch(&scope, &landing, self->task, self->ctx, self->arg);
+    weft__race_release(self->ends);
+}
+
+int weft__run_as_racer(const void *site, weft_task *task, weft_ctx *ctx, void *arg, const void *ends)
+{
+    part self = {task, ctx, arg, ends, 0};
+    weft__race_release(&self);
+    weft__race_run_watched(site, run_part, &self);
+    return self.result;
+}
+
 void weft_panic(const char *format, ...)
 {
     char message[WEFT__PANIC_MESSAGE_SIZE];
@@ -100,11 +129,13 @@ void weft_panic(const char *format, ...)
 
     weft__scope *scope = weft__current_scope();
     weft__landing *landing = scope ? scope->landing : NULL;
+    weft__race_hide();
     /* A second panic, in a clean-up, has nowhere else to be told. */
     if (!landing || !landing->quiet || landing->panicked) {
         weft__warn("panic%s%s: %s", scope && scope->name ? " in " : "", weft_task_name(), message);
         weft__print_stack(weft__registers_here(), 0, UINTPTR_MAX, weft__demangle_here);
     }
+    weft__race_show();
     if (landing && !landing->panicked) {
         landing->panicked = true;
         (void)snprintf(landing->message, sizeof landing->message, "%s", message);

@@ -64,6 +64,10 @@ int weft__scope_run(weft__scope *scope, weft_task *task, weft_ctx *ctx, void *ar
 /* The same, but a panic gives WEFT_EPANIC. Set `landing->quiet` before. */
 int weft__scope_catch(weft__scope *scope, weft__landing *landing, weft_task *task, weft_ctx *ctx, void *arg);
 
+/* In a task, while races are watched: runs a part of it that might as well have run beside the other parts. It follows
+ * the caller, who does not follow it, and releases `ends`. A panic gives WEFT_EPANIC. See os/race.h. */
+int weft__run_as_racer(const void *site, weft_task *task, weft_ctx *ctx, void *arg, const void *ends) WEFT__COLD;
+
 /* A clean-up on the caller's stack, for a panic only: remove it before returning. */
 void weft__cleanup_push(weft__cleanup *cleanup);
 void weft__cleanup_remove(weft__cleanup *cleanup);

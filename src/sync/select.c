@@ -206,12 +206,12 @@ WEFT__INLINE int finish(weft_ctx *ctx, weft_case *cases, size_t n, int chosen, b
     return weft__unlikely(is_source) ? weft__select_with_sources(ctx, cases, n, chosen, waits) : chosen;
 }
 
-int weft_try_select(weft_case *cases, size_t n)
+WEFT__INLINE int try_select(weft_case *cases, size_t n)
 {
     return n > INT_MAX ? -EINVAL : finish(NULL, cases, n, try_cases(cases, n, false), false);
 }
 
-int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
+WEFT__INLINE int select_waiting(weft_ctx *ctx, weft_case *cases, size_t n)
 {
     if (n > INT_MAX)
         return -EINVAL;
@@ -222,4 +222,25 @@ int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
         if (result != LOOK_AGAIN)
             return finish(ctx, cases, n, result, true);
     }
+}
+
+static WEFT__COLD int end_watched(const weft_case *cases, int chosen)
+{
+    bool is_channel = chosen >= 0 && cases[chosen].chan != &weft__ready_source;
+    weft__chan_end_watched(is_channel ? cases[chosen].chan : NULL, is_channel ? cases[chosen].err : WEFT_EAGAIN);
+    return chosen;
+}
+
+int weft_try_select(weft_case *cases, size_t n)
+{
+    WEFT__IF_WATCHED(weft__race_write_note());
+    int chosen = try_select(cases, n);
+    return weft__races_watched() ? end_watched(cases, chosen) : chosen;
+}
+
+int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
+{
+    WEFT__IF_WATCHED(weft__race_write_note());
+    int chosen = select_waiting(ctx, cases, n);
+    return weft__races_watched() ? end_watched(cases, chosen) : chosen;
 }

@@ -7,6 +7,7 @@ struct weft_sem {
     weft__slots slots;
     size_t size;
     const void *site;
+    weft__race_slots order;
 };
 
 weft_sem *weft_sem_new(size_t slots)
@@ -17,13 +18,22 @@ weft_sem *weft_sem_new(size_t slots)
     return sem;
 }
 
+WEFT__INLINE int note_taking(weft_sem *sem, size_t n, int err)
+{
+    if (weft__races_watched() && !err)
+        weft__race_take_slots(&sem->order, n, sem->size);
+    return err;
+}
+
 int weft_sem_acquire(weft_ctx *ctx, weft_sem *sem, size_t n)
 {
     if (n > sem->size)
         return -EINVAL;
     int err = weft__ctx_err(ctx);
     weft__purpose purpose = {WEFT__TO_ACQUIRE, sem, sem->site};
-    return err ? err : weft__unless_abandoned(weft__slots_take(ctx, &sem->slots, sem->size, n, purpose));
+    if (err)
+        return err;
+    return note_taking(sem, n, weft__unless_abandoned(weft__slots_take(ctx, &sem->slots, sem->size, n, purpose)));
 }
 
 int weft_sem_try_acquire(weft_sem *sem, size_t n)
@@ -33,7 +43,7 @@ int weft_sem_try_acquire(weft_sem *sem, size_t n)
     weft__acquire(&sem->slots.lock);
     bool taken = weft__slots_try_take(&sem->slots, sem->size, n);
     weft__release(&sem->slots.lock);
-    return taken ? 0 : WEFT_EAGAIN;
+    return note_taking(sem, n, taken ? 0 : WEFT_EAGAIN);
 }
 
 void weft_sem_release(weft_sem *sem, size_t n)
@@ -41,6 +51,7 @@ void weft_sem_release(weft_sem *sem, size_t n)
     weft__acquire(&sem->slots.lock);
     if (n > sem->slots.taken)
         weft__fatal("a semaphore was released more than it was acquired");
+    WEFT__IF_WATCHED(weft__race_return_slots(&sem->order, n));
     weft__slots_give_back(&sem->slots, sem->size, n);
 }
 
@@ -49,5 +60,5 @@ void weft_sem_free(weft_sem *sem)
     if (!sem)
         return;
     weft__waitq_drain(&sem->slots.waiters, &sem->slots.lock, "a semaphore");
-    free(sem);
+    weft__race_free(sem);
 }

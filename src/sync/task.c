@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Stands in for `arg` when a detached task has a name. */
+/* Stands in for `arg` when a detached task has a name, or races are watched. */
 typedef struct named {
     void *arg;
     char name[WEFT__NAME_SIZE];
@@ -38,27 +38,42 @@ static void detached_main(const weft__task *task)
     end(task);
 }
 
-static void named_main(const weft__task *task)
+static void run_named(void *arg)
 {
+    const weft__task *task = arg;
     named *box = task->arg;
-    run_detached(task, box->name, box->arg);
+    weft__race_acquire(box);
+    run_detached(task, box->name[0] ? box->name : NULL, box->arg);
     free(box);
     end(task);
 }
 
-static void joined_main(const weft__task *task)
+static void named_main(const weft__task *task)
 {
+    weft__race_run(task->site, run_named, (void *)task);
+}
+
+WEFT__INLINE void run_joined(void *arg)
+{
+    const weft__task *task = arg;
     joined *caller = task->arg;
+    weft__race_acquire(caller);
     weft__scope scope;
     weft__landing landing;
     weft__scope_init(&scope, caller->name, caller->worker);
     landing.quiet = false;
     int result = weft__scope_catch(&scope, &landing, task->function, task->ctx, caller->arg);
     end(task);
+    weft__race_release(caller);
     weft__enter();
     weft__claim(&caller->waiter); /* it has no rival, but reports go by the claim */
     weft__wake(&caller->waiter, result);
     weft__leave();
+}
+
+static void joined_main(const weft__task *task)
+{
+    weft__race_run(task->site, run_joined, (void *)task);
 }
 
 /* Checks what can refuse a task, and fills in its stack size. */
@@ -97,12 +112,14 @@ WEFT__INLINE int go(weft__task task, const weft_task_options *options)
     if (err)
         return err;
     named *box = NULL;
-    if (options && options->name) {
+    const char *name = options ? options->name : NULL;
+    if (name || weft__races_watched()) {
         box = malloc(sizeof *box);
         if (!box)
             return -ENOMEM;
         box->arg = task.arg;
-        (void)snprintf(box->name, sizeof box->name, "%s", options->name);
+        (void)snprintf(box->name, sizeof box->name, "%s", name ? name : "");
+        weft__race_release(box);
         task.main = named_main;
         task.arg = box;
     }
@@ -129,14 +146,17 @@ static int run(weft__task task, const weft_task_options *options)
     }
     weft__waiter_init(&caller.waiter, (weft__purpose){.reason = WEFT__FOR_TASK});
     task.arg = &caller;
+    weft__race_release(&caller);
     if (caller.waiter.fiber && weft__may_start_next(weft__self())) {
         begin(&task);
         weft__park_fiber_for(weft__enter(), &caller.waiter, &task);
         weft__leave();
-        return caller.waiter.result;
+        err = caller.waiter.result;
+    } else if (!(err = launch(&task))) {
+        err = weft__unless_abandoned(weft__wait(NULL, &caller.waiter, WEFT_FOREVER));
     }
-    err = launch(&task);
-    return err ? err : weft__unless_abandoned(weft__wait(NULL, &caller.waiter, WEFT_FOREVER));
+    weft__race_acquire(&caller);
+    return err;
 }
 
 /* A macro, so that the site is the caller of the public function. */

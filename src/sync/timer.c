@@ -35,7 +35,9 @@ static bool restart(weft_timer *timer, weft_duration delay)
     weft__acquire(&timer->lock);
     bool was_running = weft__timer_stop(&timer->timer);
     was_running |= timer->repeats && timer->delay != WEFT_FOREVER; /* not pending while it fires */
+    weft__race_hide();
     was_running |= weft_chan_try_recv(timer->chan, NULL) == 0;
+    weft__race_show();
     timer->delay = delay;
     weft_time when = weft__later(weft_now(), delay > 0 ? delay : 0);
     if (when != WEFT_FOREVER)

@@ -84,6 +84,8 @@ int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadli
         result = weft__park(waiter, deadline);
     weft__ctx_unlisten(&own.listener);
     weft__leave();
+    if (weft__unlikely(result) && result == weft__ctx_peek(ctx))
+        weft__race_acquire(&ctx->err);
     weft__ctx_spread(ctx);
     weft__ctx_drop(ctx);
     return result;

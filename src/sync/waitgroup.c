@@ -38,7 +38,7 @@ static WEFT__COLD void subtract_and_wake(waitgroup *group, int n)
 void weft_waitgroup_add(weft_waitgroup *wg, int n)
 {
     waitgroup *group = (waitgroup *)wg;
-    weft__sync_point();
+    weft__release_point(n < 0 ? wg : NULL);
     int64_t state = weft__load_relaxed(&group->state);
     for (unsigned attempt = 0;; state = weft__load_relaxed(&group->state)) {
         int64_t next = changed(state, n);
@@ -68,8 +68,11 @@ int weft_waitgroup_wait(weft_ctx *ctx, weft_waitgroup *wg)
     while (state && !atomic_compare_exchange_weak(&group->state, &state, state | WAITERS))
         continue;
     if (state)
-        return weft__release_and_wait(
+        err = weft__release_and_wait(
             ctx, (weft__wait_request){{WEFT__FOR_ZERO, wg, NULL}, &group->lock, .queue = &group->waiters});
-    weft__release(&group->lock);
-    return 0;
+    else
+        weft__release(&group->lock);
+    if (!err)
+        weft__race_acquire(wg);
+    return err;
 }

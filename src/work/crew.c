@@ -135,7 +135,7 @@ WEFT__INLINE int offer(weft__crew *crew, weft__job *job, bool waits)
     return err;
 }
 
-int weft__crew_submit(weft__crew *crew, weft__job *job, bool waits)
+int weft__crew_submit_unwatched(weft__crew *crew, weft__job *job, bool waits)
 {
     weft_ctx *held = crew->group_ctx ? NULL : job->ctx;
     weft__start();
@@ -155,12 +155,16 @@ int weft__crew_wait(weft_ctx *ctx, weft__crew *crew)
     if (err)
         return err;
     weft__acquire(&crew->lock);
-    if (crew->running || crew->jobs.count)
-        return weft__release_and_wait(
+    if (crew->running || crew->jobs.count) {
+        err = weft__release_and_wait(
             ctx, (weft__wait_request){{WEFT__FOR_CREW, crew, crew->site}, &crew->lock, .queue = &crew->watchers});
-    int outcome = weft__crew_outcome(crew);
-    weft__release(&crew->lock);
-    return outcome;
+    } else {
+        err = weft__crew_outcome(crew);
+        weft__release(&crew->lock);
+    }
+    if (!err || !ctx) /* a wait with a context has no outcome of its own */
+        weft__race_acquire(crew);
+    return err;
 }
 
 void weft__crew_wake_all(weft__waitq *queue, int result)
@@ -191,5 +195,6 @@ void weft__crew_destroy(weft__crew *crew, const char *what)
         weft__release(&crew->lock);
     weft__waitq_drain(&crew->submitters, &crew->lock, what);
     weft__waitq_drain(&crew->watchers, &crew->lock, what);
+    weft__race_acquire(crew);
     free(crew->jobs.slots);
 }

@@ -40,6 +40,8 @@ typedef struct weft__crew {
     weft_ctx *group_ctx; /* of all its jobs, which a failure cancels; NULL in a pool, whose jobs hold their own */
     /* Its own identity, then those of the crews whose tasks it works for, whose limits it must not wait on. */
     uint64_t lineage[WEFT__MAX_LINEAGE];
+
+    weft__race_slots running_order, accepting_order; /* see crew_order.c */
 } weft__crew;
 
 typedef struct weft__worker {
@@ -60,7 +62,13 @@ void weft__crew_init(weft__crew *crew, const weft_pool_options *options, const v
 void weft__crew_inherit(weft__crew *crew);
 
 /* As weft_pool_submit(), or without `waits` weft_pool_try_submit(). */
-int weft__crew_submit(weft__crew *crew, weft__job *job, bool waits);
+int weft__crew_submit_unwatched(weft__crew *crew, weft__job *job, bool waits);
+int weft__crew_submit_watched(weft__crew *crew, weft__job *job, bool waits, const void *site) WEFT__COLD;
+
+/* For a public function, whose caller is the site. */
+#define weft__crew_submit(crew, job, waits)                                                           \
+    (weft__races_watched() ? weft__crew_submit_watched(crew, job, waits, __builtin_return_address(0)) \
+                           : weft__crew_submit_unwatched(crew, job, waits))
 
 /* As weft_pool_wait() or weft_group_wait(). */
 int weft__crew_wait(weft_ctx *ctx, weft__crew *crew);
@@ -78,7 +86,14 @@ WEFT__INLINE weft__worker *weft__own_worker(const weft__crew *crew)
 }
 
 /* Outside the lock: runs a job on the calling worker, and returns its result. */
-int weft__worker_perform(weft__worker *worker, const weft__job *job);
+int weft__worker_perform_unwatched(weft__worker *worker, const weft__job *job);
+int weft__worker_perform_watched(weft__worker *worker, const weft__job *job) WEFT__COLD;
+
+WEFT__INLINE int weft__worker_perform(weft__worker *worker, const weft__job *job)
+{
+    return weft__races_watched() ? weft__worker_perform_watched(worker, job)
+                                 : weft__worker_perform_unwatched(worker, job);
+}
 
 /* The rest need the lock. */
 

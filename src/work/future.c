@@ -17,7 +17,7 @@ struct weft_future {
 static void drop(weft_future *future)
 {
     if (--future->references == 0)
-        free(future);
+        weft__race_free(future);
 }
 
 int weft_pool_submit_future(weft_ctx *ctx, weft_pool *pool, weft_task *task, void *arg, weft_future **future)
@@ -29,7 +29,8 @@ int weft_pool_submit_future(weft_ctx *ctx, weft_pool *pool, weft_task *task, voi
     *made = (weft_future){.crew_identity = pool->crew.lineage[0], .references = 2, .site = __builtin_return_address(0)};
     /* Before the task can run, since it may look there. */
     *future = made;
-    int err = weft__crew_submit(&pool->crew, &(weft__job){task, ctx, arg, made}, true);
+    weft__job job = {task, ctx, arg, made};
+    int err = weft__crew_submit(&pool->crew, &job, true);
     if (err) {
         *future = NULL;
         free(made);
@@ -50,6 +51,7 @@ void weft__future_started(weft_future *future, weft__worker *worker)
 void weft__future_ended(weft_future *future, int result)
 {
     weft__list chosen = {0};
+    weft__race_release(future);
     weft__acquire(&future->lock);
     future->result = result;
     future->done = true;
@@ -94,18 +96,25 @@ int weft_future_wait(weft_ctx *ctx, weft_future *future)
         run_inline(future, worker);
     }
     weft__acquire(&future->lock);
-    if (!future->done)
-        return weft__release_and_wait(
+    if (!future->done) {
+        err = weft__release_and_wait(
             ctx,
             (weft__wait_request){{WEFT__FOR_RESULT, future, future->site}, &future->lock, .queue = &future->waiters});
-    int result = future->result;
-    weft__release(&future->lock);
-    return result;
+    } else {
+        err = future->result;
+        weft__release(&future->lock);
+    }
+    if (weft__races_watched() && future->done)
+        weft__race_acquire(future);
+    return err;
 }
 
 bool weft_future_done(const weft_future *future)
 {
-    return future->done;
+    bool done = future->done;
+    if (done)
+        weft__race_acquire(future);
+    return done;
 }
 
 void weft_future_free(weft_future *future)

@@ -27,19 +27,16 @@ weft_ctx *weft_group_ctx(weft_group *group)
     return group->crew.group_ctx;
 }
 
-static int submit(weft_group *group, weft_task *task, void *arg, bool waits)
-{
-    return weft__crew_submit(&group->crew, &(weft__job){task, group->crew.group_ctx, arg, NULL}, waits);
-}
-
 int weft_group_go(weft_group *group, weft_task *task, void *arg)
 {
-    return submit(group, task, arg, true);
+    weft__job job = {task, group->crew.group_ctx, arg, NULL};
+    return weft__crew_submit(&group->crew, &job, true);
 }
 
 int weft_group_try_go(weft_group *group, weft_task *task, void *arg)
 {
-    return submit(group, task, arg, false);
+    weft__job job = {task, group->crew.group_ctx, arg, NULL};
+    return weft__crew_submit(&group->crew, &job, false);
 }
 
 int weft_group_wait(weft_group *group)
@@ -54,5 +51,5 @@ void weft_group_free(weft_group *group)
     weft_ctx_cancel(group->crew.group_ctx, 0);
     weft__crew_destroy(&group->crew, "a group");
     weft_ctx_free(group->crew.group_ctx);
-    free(group);
+    weft__race_free(group);
 }

@@ -1,6 +1,7 @@
 /* Items pass through a ring of slots. Workers take turns to receive into the next slot, and map it; one sender empties
  * the slots in the same order. A slot is thus the workers' until it is `mapped`, and then the sender's. */
 #include "sync/chan.h"
+#include "sync/scope.h"
 #include <stdalign.h>
 #include <stdlib.h>
 #include <weft/weft.h>
@@ -21,7 +22,13 @@ typedef struct stream {
     weft_mutex receiving; /* guards the next two */
     size_t received;
     bool drained;
+    const void *site; /* set if each item has a racer; see os/race.h */
 } stream;
+
+typedef struct mapping {
+    stream *stream;
+    slot *slot;
+} mapping;
 
 static size_t aligned(size_t size)
 {
@@ -48,6 +55,18 @@ static int receive(weft_ctx *ctx, stream *self, slot **next)
     return err;
 }
 
+WEFT__INLINE int map_item(weft_ctx *ctx, void *arg)
+{
+    const stream *self = ((mapping *)arg)->stream;
+    slot *next = ((mapping *)arg)->slot;
+    int err = self->map(ctx, next->bytes, next->bytes + self->result_offset, self->arg);
+    if (!err) {
+        next->mapped = true;
+        weft_waitgroup_done(&next->unfinished);
+    }
+    return err;
+}
+
 static int map_items(weft_ctx *ctx, void *arg)
 {
     stream *self = arg;
@@ -58,11 +77,10 @@ static int map_items(weft_ctx *ctx, void *arg)
         weft_mutex_unlock(&self->receiving);
         if (err)
             return err == WEFT_ECLOSED ? 0 : err;
-        err = self->map(ctx, next->bytes, next->bytes + self->result_offset, self->arg);
+        mapping item = {self, next};
+        err = self->site ? weft__run_as_racer(self->site, map_item, ctx, &item, self) : map_item(ctx, &item);
         if (err)
             return err;
-        next->mapped = true;
-        weft_waitgroup_done(&next->unfinished);
     }
 }
 
@@ -97,6 +115,7 @@ static int run(weft_ctx *ctx, stream *self, size_t workers, void (*discard)(void
         weft_ctx_cancel(weft_group_ctx(group), refusal);
     int err = weft_group_wait(group);
     weft_group_free(group);
+    weft__race_acquire(self);
 
     for (size_t i = 0; discard && i < self->window; i++) {
         if (slot_at(self, i)->mapped)
@@ -115,6 +134,8 @@ int weft_parallel_map(weft_ctx *ctx, weft_chan *in, weft_chan *out,
         return -ENOMEM;
 
     stream self = {.in = in, .out = out, .map = map, .arg = arg, .window = given.window > limit ? given.window : limit};
+    if (weft__races_watched() && given.limit != 1)
+        self.site = __builtin_return_address(0);
     self.result_offset = aligned(in->item_size);
     self.slot_size = sizeof(slot) + self.result_offset + aligned(out->item_size);
     self.slots = calloc(self.window, self.slot_size);

@@ -16,12 +16,14 @@ weft_pool *weft_pool_new(const weft_pool_options *options)
 
 int weft_pool_submit(weft_ctx *ctx, weft_pool *pool, weft_task *task, void *arg)
 {
-    return weft__crew_submit(&pool->crew, &(weft__job){task, ctx, arg, NULL}, true);
+    weft__job job = {task, ctx, arg, NULL};
+    return weft__crew_submit(&pool->crew, &job, true);
 }
 
 int weft_pool_try_submit(weft_ctx *ctx, weft_pool *pool, weft_task *task, void *arg)
 {
-    return weft__crew_submit(&pool->crew, &(weft__job){task, ctx, arg, NULL}, false);
+    weft__job job = {task, ctx, arg, NULL};
+    return weft__crew_submit(&pool->crew, &job, false);
 }
 
 int weft_pool_resize(weft_pool *pool, size_t workers)
@@ -61,7 +63,7 @@ void weft_pool_free(weft_pool *pool)
     if (!pool)
         return;
     weft__crew_destroy(&pool->crew, "a pool");
-    free(pool);
+    weft__race_free(pool);
 }
 
 void *weft_pool_worker_state(void)

@@ -29,9 +29,22 @@ weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options)
     return queue;
 }
 
+static void lock(weft_queue *queue)
+{
+    weft__race_hide();
+    weft_mutex_lock(&queue->mutex);
+}
+
+void weft__queue_unlock_only(weft_queue *queue)
+{
+    weft_mutex_unlock(&queue->mutex);
+    weft__race_show();
+}
+
 /* For calls that never wait, as their callers see it, and so must not move them to another thread. */
 static void lock_on_this_thread(weft_queue *queue)
 {
+    weft__race_hide();
     if (weft_mutex_try_lock(&queue->mutex) == 0)
         return;
     weft_pin();
@@ -62,12 +75,21 @@ static int refusal(const weft_queue *queue, bool from_inside)
 
 typedef enum { WAIT_BEHIND, TRY_BEHIND, TRY_AHEAD } add_mode;
 
+/* A cancellation that was seen while hidden. */
+static void follow_cancellation(weft_ctx *ctx, const weft_queue *queue, int err)
+{
+    weft__race_show();
+    if (weft__ctx_err(ctx) != err)
+        weft__ctx_err(queue->ctx);
+    weft__race_hide();
+}
+
 static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, add_mode mode)
 {
     bool may_wait = mode == WAIT_BEHIND;
     bool from_inside = weft__queue_is_caller(queue) || weft_ctx_value(ctx, queue);
     if (may_wait)
-        weft_mutex_lock(&queue->mutex);
+        lock(queue);
     else
         lock_on_this_thread(queue);
     int err = refusal(queue, from_inside);
@@ -80,6 +102,8 @@ static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, add
         err = weft__plan_add(&queue->plan, key, arg, mode == TRY_AHEAD, weft_now());
     if (err == -ENOMEM)
         weft_cond_signal(&queue->room); /* the place is still free */
+    if (weft__races_watched() && err)
+        follow_cancellation(ctx, queue, err);
     weft__queue_unlock(queue);
     return err;
 }
@@ -121,12 +145,16 @@ int weft_queue_wait(weft_ctx *ctx, weft_queue *queue)
     if (err)
         return err;
     weft__ctx_hold(ctx);
-    weft_mutex_lock(&queue->mutex);
+    lock(queue);
     while (!err && weft__plan_unfinished(&queue->plan))
         err = wait_for(ctx, queue, &queue->empty);
-    if (!weft__plan_unfinished(&queue->plan))
-        err = weft_ctx_err(queue->ctx);
-    weft_mutex_unlock(&queue->mutex);
+    bool is_empty = !weft__plan_unfinished(&queue->plan);
+    weft__race_show();
+    if (is_empty)
+        weft__race_acquire(queue);
+    err = weft_ctx_err(is_empty ? queue->ctx : ctx);
+    weft__race_hide();
+    weft__queue_unlock_only(queue);
     weft__ctx_drop(ctx);
     return err;
 }
@@ -141,14 +169,15 @@ void weft_queue_free(weft_queue *queue)
     weft_waitgroup_wait(NULL, &queue->fibers);
 
     /* The queue's end has woken every waiter, but some may not have left yet. */
-    weft_mutex_lock(&queue->mutex);
+    lock(queue);
     while (queue->waiters) {
-        weft_mutex_unlock(&queue->mutex);
+        weft__queue_unlock_only(queue);
         weft_sleep(NULL, 50 * WEFT_US);
-        weft_mutex_lock(&queue->mutex);
+        lock(queue);
     }
     weft__keys_clear(&queue->plan);
-    weft_mutex_unlock(&queue->mutex);
+    weft__queue_unlock_only(queue);
+    weft__race_acquire(queue);
     weft_ctx_free(queue->ctx);
     free(queue);
 }
@@ -267,7 +296,10 @@ void weft_queue_each_throttled(weft_queue *queue,
     WEFT__EACH (link, &queue->plan.throttled) {
         const weft__key *key = WEFT__OWNER(link, weft__key, throttled_link);
         weft_key_state state = state_of(key, now);
-        if (!visit(key->name, &state, arg))
+        weft__race_show();
+        bool goes_on = visit(key->name, &state, arg);
+        weft__race_hide();
+        if (!goes_on)
             break;
     }
     weft__queue_unlock(queue);

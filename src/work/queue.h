@@ -23,7 +23,13 @@ struct weft_queue {
     weft_time dispatcher_wakes; /* when it will look at the plan unasked; 0 if it is about to */
     weft_cond due, room, empty;
     size_t waiters; /* on the last two */
+
+    weft__race_slots order; /* see call_watched() */
+    weft__race_names keys, groups;
 };
+
+/* The mutex promises users no order, so they hide while they hold it (os/race.h), until this. */
+void weft__queue_unlock_only(weft_queue *queue);
 
 /* Unlocks after a change to the plan, and sees to it that what is due gets done. */
 void weft__queue_unlock(weft_queue *queue);

@@ -1,4 +1,5 @@
 #include "work/queue_plan.h"
+#include "os/race.h"
 
 #include "os/clock.h"
 #include <stdlib.h>
@@ -51,6 +52,7 @@ int weft__plan_add(weft__plan *plan, const char *name, void *arg, bool ahead, we
         return -ENOMEM;
     }
     *entry = (weft__entry){.arg = arg};
+    WEFT__IF_WATCHED(weft__race_release_while_hidden(entry));
     plan->counters.accepted++;
     weft__key_accept(plan, key, entry, ahead, now);
     return 0;

@@ -2,6 +2,7 @@
 #include "work/queue.h"
 
 #include "sched/runtime.h"
+#include "sync/context.h"
 #include "sync/scope.h"
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,8 @@
 typedef struct worker {
     weft_item item;
     weft__turn turn;
+    weft_task *callback; /* these two while races are watched */
+    int result;
 } worker;
 
 static const weft_local current_queue;
@@ -85,7 +88,7 @@ static int call_finish(weft_ctx *ctx, void *arg)
 }
 
 /* Returns 0 or WEFT_EPANIC. */
-static int call(weft_queue *queue, worker *self, weft_task *callback)
+static int call_unwatched(weft_queue *queue, worker *self, weft_task *callback)
 {
     const weft__entry *entry = self->turn.entry;
     self->item = (weft_item){
@@ -100,6 +103,45 @@ static int call(weft_queue *queue, worker *self, weft_task *callback)
     int result = weft__scope_catch(&scope, &landing, callback, queue->ctx, self);
     weft__count_task(false);
     return result;
+}
+
+/* A callback follows its item's past, the callback whose slot it gets, and the earlier handlers of a key or a group that
+ * has a limit of its own. A wait for the queue follows them all. See os/race.h. */
+static void call_watched(void *arg)
+{
+    worker *self = arg;
+    weft_queue *queue = self->item.queue;
+    const weft_queue_options *options = &queue->plan.options;
+    const weft__entry *entry = self->turn.entry;
+    const void *key = NULL, *group = NULL;
+    if (!self->turn.ended && (entry->key->own_concurrency || options->key_concurrency < options->concurrency))
+        weft__race_acquire(key = weft__race_address_for(&queue->keys, entry->key->name));
+    if (!self->turn.ended && self->turn.group && options->group_concurrency < options->concurrency)
+        weft__race_acquire(group = weft__race_address_for(&queue->groups, self->turn.group->name));
+    weft__race_acquire(entry);
+    weft__race_take_slots(&queue->order, 1, options->concurrency);
+    if (self->turn.ended && entry->result == weft__ctx_peek(queue->ctx))
+        weft__ctx_err(queue->ctx); /* it is told of the cancellation */
+
+    self->result = call_unwatched(queue, self, self->callback);
+
+    weft__race_return_slots(&queue->order, 1);
+    weft__race_release(entry);
+    if (key)
+        weft__race_release(key);
+    if (group)
+        weft__race_release(group);
+    weft__race_release(queue);
+}
+
+static int call(weft_queue *queue, worker *self, weft_task *callback)
+{
+    if (!weft__races_watched())
+        return call_unwatched(queue, self, callback);
+    self->item.queue = queue;
+    self->callback = callback;
+    weft__race_run_watched(queue->site, call_watched, self);
+    return self->result;
 }
 
 static void notice_cancellation(weft_queue *queue, weft_time now)
@@ -166,7 +208,7 @@ void weft__queue_unlock(weft_queue *queue)
         queue->dispatcher_wakes = 0;
         weft_cond_signal(&queue->due);
     }
-    weft_mutex_unlock(&queue->mutex);
+    weft__queue_unlock_only(queue);
 }
 
 /* This and the next are entered and left with the mutex locked. They return the time, since reading it is much of what

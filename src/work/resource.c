@@ -15,6 +15,7 @@ static void empty_slot(slot *own)
 {
     const weft_resource_pool_options *options = &own->pool->options;
     void *value = own->resource->value;
+    weft__race_acquire(own->resource);
     free(own->resource);
     own->resource = NULL;
     if (options->destroy)
@@ -27,6 +28,7 @@ static void give_back_slot(void *arg)
     weft_resource_pool *pool = own->pool;
     if (own->resource)
         empty_slot(own);
+    weft__race_release(pool);
     weft__acquire(&pool->lock);
     weft__place *next = weft__waitq_claim(&pool->waiters);
     if (next) {
@@ -84,6 +86,7 @@ static int trade_slot(slot *own)
 static bool is_usable(weft_ctx *ctx, const weft_resource *resource)
 {
     const weft_resource_pool_options *options = &resource->pool->options;
+    weft__race_acquire(resource);
     return !options->check || !options->check(ctx, resource->value, weft_now() - resource->idle_since, options->user);
 }
 
@@ -91,6 +94,7 @@ static int create(weft_ctx *ctx, slot *own)
 {
     weft_resource_pool *pool = own->pool;
     void *value = NULL;
+    weft__race_acquire(pool); /* whoever emptied the slot */
     int err = pool->options.create(ctx, &value, pool->options.user);
     if (err)
         return err;
@@ -171,6 +175,7 @@ void weft_resource_release(weft_resource *resource)
         return;
     weft_resource_pool *pool = resource->pool;
     end_loan(resource);
+    weft__race_release(resource);
     weft__start();
     resource->idle_since = weft_now();
     weft__acquire(&pool->lock);

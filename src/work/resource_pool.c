@@ -54,11 +54,16 @@ static int destroy_expired(weft_ctx *ctx, void *arg)
     return 0;
 }
 
-static void expiry_main(const weft__task *task)
+static void expire(void *pool)
 {
     weft__scope scope;
     weft__scope_init(&scope, NULL, NULL);
-    weft__scope_run(&scope, destroy_expired, NULL, task->arg);
+    weft__scope_run(&scope, destroy_expired, NULL, pool);
+}
+
+static void expiry_main(const weft__task *task)
+{
+    weft__race_run(task->site, expire, task->arg);
 }
 
 /* A timer cannot run the user's code, so it starts a task. */
@@ -122,5 +127,6 @@ void weft_resource_pool_free(weft_resource_pool *pool)
     else
         weft__release_and_wait(NULL, (weft__wait_request){purpose, &pool->lock, .queue = &pool->freeing});
     weft__waitq_drain(&pool->waiters, &pool->lock, "a resource pool");
+    weft__race_acquire(pool);
     free(pool);
 }

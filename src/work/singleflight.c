@@ -17,6 +17,7 @@ struct weft_singleflight {
     weft_mutex mutex;
     void *tree;          /* of the flights' `key` fields */
     weft_waitgroup busy; /* calls in progress, and their callers */
+    weft__race_names keys;
 };
 
 struct weft_flight {
@@ -54,6 +55,25 @@ weft_singleflight *weft_singleflight_new(weft_ctx *ctx, const weft_singleflight_
     return group;
 }
 
+/* The calls for one key take turns. */
+static const void *key_address(const weft_singleflight *group, const char *key)
+{
+    return weft__race_address_for(&group->keys, key);
+}
+
+/* The mutex promises users no order; see os/race.h. */
+static void lock(weft_singleflight *group)
+{
+    weft__race_hide();
+    weft_mutex_lock(&group->mutex);
+}
+
+static void unlock(weft_singleflight *group)
+{
+    weft_mutex_unlock(&group->mutex);
+    weft__race_show();
+}
+
 static int compare_keys(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -74,6 +94,7 @@ static void forget(weft_flight *flight)
 
 static void destroy(weft_flight *flight)
 {
+    weft__race_acquire(&flight->references);
     if (!flight->result && flight->destroy)
         flight->destroy(flight->value, flight->user);
     free(flight);
@@ -94,12 +115,16 @@ static int run_flight(weft_ctx *ctx, void *arg)
     weft__scope_init(&scope, NULL, NULL);
     landing.quiet = false;
     flight->runner = weft__current_fiber();
+    weft__race_acquire(key_address(group, flight->key));
     int result = weft__scope_catch(&scope, &landing, load, ctx, flight);
+    weft__race_release(flight);
+    weft__race_release(&flight->references);
+    weft__race_release(key_address(group, flight->key));
 
     /* The call's reference goes before the wake, so that the value is destroyed by the last caller's free, not later.
      * No caller can drop its own meanwhile: it needs the flight's lock to get the result, and the mutex to leave. */
     weft__list chosen = {0};
-    weft_mutex_lock(&group->mutex);
+    lock(group);
     forget(flight);
     flight->ctx = NULL;
     weft__acquire(&flight->lock);
@@ -108,7 +133,7 @@ static int run_flight(weft_ctx *ctx, void *arg)
     bool unwanted = --flight->references == 0;
     weft__waitq_claim_all(&flight->waiters, &chosen);
     weft__release_and_wake_all(&flight->lock, &chosen, result);
-    weft_mutex_unlock(&group->mutex);
+    unlock(group);
     if (unwanted)
         destroy(flight);
     weft_ctx_free(ctx);
@@ -129,7 +154,9 @@ static int start_flight(weft_singleflight *group, const char *key, weft_flight *
     flight->ctx = weft_ctx_new(group->ctx);
     flight->joinable = tsearch(&flight->key, &group->tree, compare_keys) != NULL;
     bool has_memory = flight->joinable && weft_ctx_cause(flight->ctx) != -ENOMEM;
+    weft__race_show();
     int err = has_memory ? weft_go(flight->ctx, run_flight, flight) : -ENOMEM;
+    weft__race_hide();
     if (err) {
         forget(flight);
         weft_ctx_free(flight->ctx);
@@ -144,7 +171,7 @@ static int start_flight(weft_singleflight *group, const char *key, weft_flight *
 static int join(weft_singleflight *group, const char *key, weft_flight **flight)
 {
     int err = 0;
-    weft_mutex_lock(&group->mutex);
+    lock(group);
     *flight = find(group, key);
     if (!*flight)
         err = start_flight(group, key, flight);
@@ -154,7 +181,7 @@ static int join(weft_singleflight *group, const char *key, weft_flight **flight)
         (*flight)->callers++;
         (*flight)->references++;
     }
-    weft_mutex_unlock(&group->mutex);
+    unlock(group);
     return err;
 }
 
@@ -170,14 +197,14 @@ static int wait_for_result(weft_ctx *ctx, weft_flight *flight)
 
 static void leave(weft_flight *flight)
 {
-    weft_mutex *mutex = &flight->group->mutex;
-    weft_mutex_lock(mutex);
+    weft_singleflight *group = flight->group;
+    lock(group);
     if (--flight->callers == 0) {
         forget(flight);
         weft_ctx_cancel(flight->ctx, 0);
     }
     bool last = --flight->references == 0;
-    weft_mutex_unlock(mutex);
+    unlock(group);
     if (last)
         destroy(flight);
 }
@@ -194,6 +221,8 @@ int weft_singleflight_do(weft_ctx *ctx, weft_singleflight *group, const char *ke
     err = join(group, key, &joined);
     if (!err) {
         err = wait_for_result(ctx, joined);
+        if (weft__races_watched() && joined->done)
+            weft__race_acquire(joined);
         if (err)
             leave(joined);
         else
@@ -206,11 +235,11 @@ int weft_singleflight_do(weft_ctx *ctx, weft_singleflight *group, const char *ke
 
 void weft_singleflight_forget(weft_singleflight *group, const char *key)
 {
-    weft_mutex_lock(&group->mutex);
+    lock(group);
     weft_flight *flight = find(group, key);
     if (flight)
         forget(flight);
-    weft_mutex_unlock(&group->mutex);
+    unlock(group);
 }
 
 void weft_singleflight_free(weft_singleflight *group)
@@ -230,6 +259,9 @@ void *weft_flight_value(const weft_flight *flight)
 
 void weft_flight_free(weft_flight *flight)
 {
-    if (flight && --flight->references == 0)
+    if (!flight)
+        return;
+    weft__race_release(&flight->references);
+    if (--flight->references == 0)
         destroy(flight);
 }

@@ -45,7 +45,7 @@ static void fail_group(weft__crew *crew, int result)
     weft_ctx_cancel(crew->group_ctx, crew->first_error);
 }
 
-int weft__worker_perform(weft__worker *worker, const weft__job *job)
+int weft__worker_perform_unwatched(weft__worker *worker, const weft__job *job)
 {
     weft__crew *crew = worker->crew;
     const weft_pool_options *options = &crew->options;
@@ -154,6 +154,8 @@ static int serve(weft_ctx *ctx, void *arg)
     crew->leaving++;
     weft__crew_recruit(crew, 1);
     weft__release(&crew->lock);
+    if (worker->has_state)
+        weft__race_acquire(worker);
     if (worker->has_state && crew->options.worker_destroy)
         crew->options.worker_destroy(worker->state, crew->options.user);
     return 0;
@@ -181,14 +183,25 @@ static bool depart(weft__crew *crew)
     return departs;
 }
 
+WEFT__INLINE void live(void *crew)
+{
+    /* The scope is for the callbacks, which may defer and pin. */
+    weft__worker worker = {.crew = crew};
+    weft__scope scope;
+    weft__scope_init(&scope, worker.crew->options.name, &worker);
+    scope.internal = true;
+    weft__scope_run(&scope, serve, NULL, &worker);
+    weft__race_release(crew);
+}
+
 static void worker_main(const weft__task *task)
 {
+    weft__crew *crew = task->arg;
     do {
-        /* The scope is for the callbacks, which may defer and pin. */
-        weft__worker worker = {.crew = task->arg};
-        weft__scope scope;
-        weft__scope_init(&scope, worker.crew->options.name, &worker);
-        scope.internal = true;
-        weft__scope_run(&scope, serve, NULL, &worker);
-    } while (!depart(task->arg));
+        /* Only a worker with state runs the user's code between jobs. */
+        if (crew->options.worker_init)
+            weft__race_run(crew->site, live, crew);
+        else
+            live(crew);
+    } while (!depart(crew));
 }

@@ -1,0 +1,85 @@
+/* What a program's ThreadSanitizer is told when the library was built without it. Otherwise all of this does nothing.
+ *
+ * Each task is a *racer*: a thread of its own to the sanitizer, which nothing orders but a release and a later acquire
+ * of the same address. The sanitizer cannot see the library's atomics, so each order that the interface promises is
+ * stated here by the code that keeps the promise. It does see the library's calls to libc, so those are hidden where
+ * they would order tasks or draw reports. Whatever runs outside a racer, on a thread of the runtime, is all hidden. */
+#ifndef WEFT_OS_RACE_H
+#define WEFT_OS_RACE_H
+
+#include "os/cpu.h"
+#include "os/unseen.h"
+#include <stdint.h>
+
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void __tsan_acquire(void *address) __attribute__((weak));
+void __tsan_release(void *address) __attribute__((weak));
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#define WEFT__IF_WATCHED(call) (weft__races_watched() ? (call) : (void)0)
+
+/* What came before a release comes before what follows a later acquire. Freeing the address forgets its releases. */
+#define weft__race_release(address) WEFT__IF_WATCHED(__tsan_release((void *)(address)))
+#define weft__race_acquire(address) WEFT__IF_WATCHED(__tsan_acquire((void *)(address)))
+
+/* Between these, which nest and may span a wait, the caller's accesses are not checked and its calls order nothing. */
+#define weft__race_hide() WEFT__IF_WATCHED(weft__race_change_hiding(1))
+#define weft__race_show() WEFT__IF_WATCHED(weft__race_change_hiding(-1))
+void weft__race_change_hiding(int change) WEFT__COLD;
+
+/* A release that counts even so. */
+void weft__race_release_while_hidden(const void *address) WEFT__COLD;
+
+/* free() for an object that a woken caller has yet to acquire. */
+#define weft__race_free(object) (weft__races_watched() ? weft__race_free_later(object) : free(object))
+void weft__race_free_later(void *object) WEFT__COLD;
+
+/* A limit of N orders its users as a channel of that capacity would: taking number K + N follows return number K.
+ * Zeroed is ready for use. */
+typedef struct weft__race_slots {
+    uint64_t taken, returned, acquired;
+    char addresses[16]; /* one for each return, in turn */
+} weft__race_slots;
+
+void weft__race_take_slots(weft__race_slots *slots, size_t count, size_t limit) WEFT__COLD;
+void weft__race_return_slots(weft__race_slots *slots, size_t count) WEFT__COLD;
+
+/* Addresses for things that have a name but come and go. Names may share one. */
+typedef struct weft__race_names {
+    char addresses[127];
+} weft__race_names;
+
+const void *weft__race_address_for(const weft__race_names *names, const char *name) WEFT__COLD;
+
+/* A note is an address that was released once, for whoever ends up with it. It lets a third party put two others in
+ * order, as a channel does. The first gives the caller one, and the second acquires and frees the one that it has by
+ * then. The third is where it is kept meanwhile; NULL is no note. */
+void weft__race_write_note(void) WEFT__COLD;
+void weft__race_read_note(int acquires) WEFT__COLD;
+void **weft__race_own_note(void) WEFT__COLD;
+
+/* On a fiber: calls `body`, which must return, as a new racer that follows nothing. Reports name `site` as its start.
+ */
+void weft__race_run_watched(const void *site, void (*body)(void *arg), void *arg) WEFT__COLD;
+
+WEFT__INLINE void weft__race_run(const void *site, void (*body)(void *arg), void *arg)
+{
+    if (weft__races_watched())
+        weft__race_run_watched(site, body, arg);
+    else
+        body(arg);
+}
+
+/* Around the life of a thread of the runtime. Each racer that ends on it releases `ends`. */
+void weft__race_thread_begins(const void *ends) WEFT__COLD;
+void weft__race_thread_ends(void) WEFT__COLD;
+
+/* Drops the racers that were kept for reuse, which the sanitizer would count as threads at a fork. */
+void weft__race_drop_retired(void) WEFT__COLD;
+
+/* For flow.c: before each switch, and for a flow that will not run again. */
+struct weft__flow;
+void weft__race_switch_to(struct weft__flow *flow);
+void weft__race_abandon(struct weft__flow *flow);
+
+#endif
