@@ -83,7 +83,7 @@ static inline void unlock_and_close(weft__pool *pool, weft__pooled_list *closing
     for (weft__pooled *pooled = TAILQ_FIRST(closing), *next; pooled; pooled = next) {
         next = TAILQ_NEXT(pooled, in_idle);
         if (pooled->connection)
-            pooled->connection->ops->free(pooled->connection);
+            (pooled->connection->ops->free)(pooled->connection);
         free(pooled);
     }
 }

@@ -94,7 +94,7 @@ static int decide_mode(weft_ctx *ctx, weft__decoder *decoder)
             break; /* The stream's own faults are found again when it is read. */
     }
     if (stream)
-        decoder->codec->free(stream);
+        (decoder->codec->free)(stream);
     bool holds_gzip = have == sizeof inner && weft__begins_as_gzip((weft__bytes){inner, have});
     decoder->mode = weft__begins_as_gzip(unread(decoder)) && !holds_gzip ? KEEP : DECODE;
     return error;
@@ -255,6 +255,6 @@ void weft__decoder_free(weft__decoder *decoder)
         return;
     weft__decoder_free(decoder->outer);
     if (decoder->stream)
-        decoder->codec->free(decoder->stream);
+        (decoder->codec->free)(decoder->stream);
     free(decoder);
 }
