@@ -16,7 +16,7 @@ define build
 	@cmake --build "$(BUILD)" --parallel $(JOBS) $(2) >&2
 endef
 
-.PHONY: all run test-programs test soak fuzz models bench lint format docs abi install deb clean
+.PHONY: all run test-programs test races soak fuzz models bench lint format docs abi install deb clean
 .NOTPARALLEL:
 
 all:
@@ -33,6 +33,11 @@ test-programs:
 
 test: test-programs
 	@cd "$(BUILD)" && ctest --parallel $$((3 * $(JOBS))) --progress --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+# Runs the tests and examples under ThreadSanitizer, against libraries that were built without it. CC picks the compiler.
+races:
+	@$(MAKE) test BUILD="$(BUILD)/races" CMAKE_FLAGS="-DWEFT_FIND_RACES=ON $(CMAKE_FLAGS)"
+	@WEFT_TEST_LONG=1 $(MAKE) test CTEST_FLAGS='-R install.tsan'
 
 # Runs the stress test for SECONDS in all, from SEED if that is given.
 soak:

@@ -79,15 +79,21 @@ static bool is_outside_tasks(void)
     return this_thread()->ends && current() == &this_thread()->own;
 }
 
-static void set_hiding(racer *self, int depth)
+void weft__race_set_ignoring(bool ignores)
 {
-    if (depth && !self->hidden) {
+    if (ignores) {
         AnnotateIgnoreReadsBegin(NULL, 0);
         AnnotateIgnoreSyncBegin(NULL, 0);
-    } else if (!depth && self->hidden) {
+    } else {
         AnnotateIgnoreSyncEnd(NULL, 0);
         AnnotateIgnoreReadsEnd(NULL, 0);
     }
+}
+
+static void set_hiding(racer *self, int depth)
+{
+    if (!depth != !self->hidden)
+        weft__race_set_ignoring(depth);
     self->hidden = depth;
 }
 
@@ -158,7 +164,7 @@ void weft__race_write_note(void)
     current()->note = note;
 }
 
-void weft__race_read_note(int acquires)
+void weft__race_read_note(bool acquires)
 {
     void *note = current()->note;
     current()->note = NULL;

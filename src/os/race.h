@@ -9,6 +9,7 @@
 
 #include "os/cpu.h"
 #include "os/unseen.h"
+#include <stdbool.h>
 #include <stdint.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
@@ -27,7 +28,12 @@ void __tsan_release(void *address) __attribute__((weak));
 #define weft__race_show() WEFT__IF_WATCHED(weft__race_change_hiding(-1))
 void weft__race_change_hiding(int change) WEFT__COLD;
 
-/* A release that counts even so. */
+/* The same for a signal handler, which the sanitizer starts in plain view. */
+#define weft__race_hide_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(true))
+#define weft__race_show_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(false))
+void weft__race_set_ignoring(bool ignores) WEFT__COLD;
+
+/* A release that counts while the caller is hidden. */
 void weft__race_release_while_hidden(const void *address) WEFT__COLD;
 
 /* free() for an object that a woken caller has yet to acquire. */
@@ -55,7 +61,7 @@ const void *weft__race_address_for(const weft__race_names *names, const char *na
  * order, as a channel does. The first gives the caller one, and the second acquires and frees the one that it has by
  * then. The third is where it is kept meanwhile; NULL is no note. */
 void weft__race_write_note(void) WEFT__COLD;
-void weft__race_read_note(int acquires) WEFT__COLD;
+void weft__race_read_note(bool acquires) WEFT__COLD;
 void **weft__race_own_note(void) WEFT__COLD;
 
 /* On a fiber: calls `body`, which must return, as a new racer that follows nothing. Reports name `site` as its start.

@@ -52,6 +52,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     weft__thread *thread = weft__self();
     if (!thread || weft__is_inside(thread))
         return;
+    int saved = errno;
+    weft__race_hide_handler();
     weft__enter();
     /* Clear first: whoever changes what is tested below sets the alarm afterwards. */
     clear_alarm(thread);
@@ -67,6 +69,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     }
     thread->rests = false;
     weft__leave();
+    weft__race_show_handler();
+    errno = saved;
 }
 
 void weft__alarm_create(weft__thread *thread)
