@@ -182,9 +182,9 @@ static int make(const weft_tls_options *options, weft_tls **tls)
             return -ENOMEM;
     }
     weft_blocking_begin();
-    ERR_clear_error();
-    int err = set_up(self, options);
-    ERR_clear_error();
+    WEFT__UNSEEN((ERR_clear_error(), 0));
+    int err = WEFT__UNSEEN(set_up(self, options));
+    WEFT__UNSEEN((ERR_clear_error(), 0));
     weft_blocking_end();
     return err || !options->configure ? err : options->configure(self->openssl, options->user);
 }
@@ -214,7 +214,6 @@ void weft_tls_free(weft_tls *tls)
     if (!tls || --tls->references)
         return;
     weft__tls_sessions_free(tls->sessions);
-    SSL_CTX_free(tls->openssl);
-    OPENSSL_free(tls->protocols);
+    WEFT__UNSEEN((SSL_CTX_free(tls->openssl), OPENSSL_free(tls->protocols), 0));
     free(tls);
 }

@@ -8,7 +8,7 @@
 void weft__tls_connection_free(void *state)
 {
     weft__tls_connection *self = state;
-    SSL_free(self->ssl);
+    WEFT__UNSEEN((SSL_free(self->ssl), 0));
     weft__tls_buffers_release(&self->buffers);
     weft_tls_free(self->tls);
     free(self->server);
@@ -24,7 +24,7 @@ int weft__tls_push(weft_tls *tls, weft_socket *socket, weft__tls_connection **co
         return -ENOMEM;
     tls->references++;
     self->tls = tls;
-    self->ssl = SSL_new(tls->openssl);
+    self->ssl = WEFT__UNSEEN(SSL_new(tls->openssl));
     BIO *bio = self->ssl && SSL_set_app_data(self->ssl, self) ? weft__tls_buffers_bio(&self->buffers) : NULL;
     if (bio)
         SSL_set_bio(self->ssl, bio, bio);
@@ -41,8 +41,8 @@ int weft__tls_push(weft_tls *tls, weft_socket *socket, weft__tls_connection **co
 /* Looking costs far less than clearing. */
 void weft__tls_clear_errors(void)
 {
-    if (ERR_peek_error())
-        ERR_clear_error();
+    if (WEFT__UNSEEN(ERR_peek_error()))
+        WEFT__UNSEEN((ERR_clear_error(), 0));
 }
 
 int weft__tls_fail(weft__tls_connection *self, int err, const char *cause)
@@ -76,7 +76,7 @@ static int classify(weft__tls_connection *self, int returned)
 
 int weft__tls_outcome(weft__tls_connection *self, int returned)
 {
-    int outcome = classify(self, returned);
+    int outcome = WEFT__UNSEEN(classify(self, returned));
     weft__tls_clear_errors();
     return outcome;
 }

@@ -22,7 +22,7 @@ static int step(weft__tls_connection *self)
 {
     weft_mutex_lock(&self->lock);
     weft__tls_clear_errors();
-    int outcome = self->failure ? self->failure : weft__tls_outcome(self, SSL_do_handshake(self->ssl));
+    int outcome = self->failure ? self->failure : weft__tls_outcome(self, WEFT__UNSEEN(SSL_do_handshake(self->ssl)));
     weft_mutex_unlock(&self->lock);
     return outcome;
 }

@@ -94,7 +94,7 @@ static int choose_certificate(weft_ctx *ctx, weft__tls_connection *self)
     self->has_chosen = true;
     err = err ? weft__tls_fail(self, err, NULL) : use_certificate(self, chosen ? chosen : self->tls);
     if (err) {
-        SSL_do_handshake(self->ssl); /* only to make an alert */
+        WEFT__UNSEEN(SSL_do_handshake(self->ssl)); /* only to make an alert */
         weft__tls_clear_errors();
     }
     weft_mutex_unlock(&self->lock);

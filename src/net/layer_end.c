@@ -9,15 +9,20 @@
 
 static void stop_using(weft__layered *self)
 {
-    if (--self->users == 0)
-        weft_socket_close(self->below);
+    weft__race_release(&self->users);
+    if (--self->users)
+        return;
+    weft__race_acquire(&self->users);
+    weft_socket_close(self->below);
 }
 
 void weft__layer_free(void *state)
 {
     weft__layered *self = state;
+    weft__race_release(&self->references);
     if (--self->references)
         return;
+    weft__race_acquire(&self->references);
     if (self->layer->free)
         (self->layer->free)(self->state);
     weft_socket_free(self->below);

@@ -44,7 +44,9 @@ int weft__socket_end(weft_socket *socket, int result)
 {
     if (weft__unlikely(result == WEFT_ECLOSED))
         weft__race_acquire(&weft__traffic);
+    weft__race_release(&socket->users);
     if (atomic_fetch_sub(&socket->users, WEFT__SOCKET_USER) == WEFT__SOCKET_USER) {
+        weft__race_acquire(&socket->users);
         socket->ops->close(socket->state);
         weft_waitgroup_done(&socket->unclosed);
     }

@@ -18,9 +18,11 @@ static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_tim
     struct timespec until = weft__timespec(deadline);
     /* ThreadSanitizer runs a signal's handler only after the call returns, and an untimed wait would be restarted. */
     bool timed = deadline != WEFT_FOREVER || __tsan_acquire;
+    WEFT__IF_WATCHED(weft__race_take_signals());
     long result = syscall(SYS_futex, word, operation | FUTEX_PRIVATE_FLAG, value, timed ? &until : NULL, NULL,
                           FUTEX_BITSET_MATCH_ANY);
     int error = result < 0 ? errno : 0;
+    WEFT__IF_WATCHED(weft__race_take_signals());
     errno = saved;
     return error;
 }

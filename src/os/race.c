@@ -16,6 +16,7 @@ void __tsan_switch_to_fiber(void *fiber, unsigned flags) __attribute__((weak));
 void __tsan_set_fiber_name(void *fiber, const char *name) __attribute__((weak));
 void __tsan_func_entry(void *caller) __attribute__((weak));
 void __tsan_func_exit(void) __attribute__((weak));
+char __tsan_atomic8_load(const volatile char *address, int order) __attribute__((weak));
 /* NOLINTEND(bugprone-reserved-identifier) */
 void AnnotateIgnoreSyncBegin(const char *file, int line) __attribute__((weak));
 void AnnotateIgnoreSyncEnd(const char *file, int line) __attribute__((weak));
@@ -101,6 +102,12 @@ void weft__race_change_hiding(int change)
 {
     if (!is_outside_tasks())
         set_hiding(current(), current()->hidden + change);
+}
+
+void weft__race_take_signals(void)
+{
+    static const char unchanging;
+    __tsan_atomic8_load(&unchanging, memory_order_relaxed);
 }
 
 void weft__race_release_while_hidden(const void *address)
@@ -261,6 +268,7 @@ static char *page_start(const void *address)
 
 void weft__race_switch_to(weft__flow *flow)
 {
+    weft__race_take_signals();
     this_thread()->flow = flow;
     __tsan_switch_to_fiber(current()->fiber, WITHOUT_ORDER);
 }

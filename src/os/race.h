@@ -33,6 +33,10 @@ void weft__race_change_hiding(int change) WEFT__COLD;
 #define weft__race_show_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(false))
 void weft__race_set_ignoring(bool ignores) WEFT__COLD;
 
+/* The sanitizer holds a signal back until the racer that it met calls libc or has an atomic operation. This stands for
+ * those, before the racer stops and after a system call that it cannot see. */
+void weft__race_take_signals(void) WEFT__COLD;
+
 /* A release that counts while the caller is hidden. */
 void weft__race_release_while_hidden(const void *address) WEFT__COLD;
 

@@ -246,7 +246,7 @@ THREAD_TEST(once_makes_the_others_wait)
 
 TASK(call_once_and_again_read_only)
 {
-    static int returned;
+    static _Atomic int returned;
     weft_once_call(arg, initialise_slowly, NULL);
     if (++returned == 1)
         return 0;
