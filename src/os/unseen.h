@@ -28,7 +28,7 @@ void AnnotateIgnoreReadsEnd(const char *file, int line) __attribute__((weak));
 /* The value of `call`, whose reads and writes are not checked, and which does not wait. OpenSSL needs it too, for what
  * it keeps for each thread. One without a value goes in as `(call, 0)`. */
 #define WEFT__UNSEEN(call)                       \
-    (!weft__races_watched() ? (call) : ({          \
+    (!weft__races_watched() ? (call) : ({        \
         AnnotateIgnoreReadsBegin(NULL, 0);       \
         __typeof__(call) weft__unseen_ = (call); \
         AnnotateIgnoreReadsEnd(NULL, 0);         \

@@ -33,7 +33,8 @@ static void note_result(const host_task *self, int result)
 /* Neither a cancellation nor another crash ends this wait: two lives of a host may use the same variables. */
 static void wait_for_earlier_lives(const host_task *self)
 {
-    for (weft__link *link = self->link.prev; link && (self->host->old_tasks || weft__races_watched()); link = link->prev) {
+    for (weft__link *link = self->link.prev; link && (self->host->old_tasks || weft__races_watched());
+         link = link->prev) {
         host_task *each = WEFT__OWNER(link, host_task, link);
         if (each->host != self->host || each->host_id == self->host_id)
             continue;

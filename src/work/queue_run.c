@@ -105,8 +105,8 @@ static int call_unwatched(weft_queue *queue, worker *self, weft_task *callback)
     return result;
 }
 
-/* A callback follows its item's past, the callback whose slot it gets, and the earlier handlers of a key or a group that
- * has a limit of its own. A wait for the queue follows them all. See os/race.h. */
+/* A callback follows its item's past, the callback whose slot it gets, and the earlier handlers of a key or a group
+ * that has a limit of its own. A wait for the queue follows them all. See os/race.h. */
 static void call_watched(void *arg)
 {
     worker *self = arg;

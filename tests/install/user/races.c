@@ -312,8 +312,16 @@ TASK(many_wait)
     return 0;
 }
 
-#define PAIR(give, take, capacity) both, &(pair){give, take, capacity}
-#define CROWD(run, task, count, limit) run, &(crowd){task, count, limit}
+#define PAIR(give, take, capacity) \
+    both, &(pair)                  \
+    {                              \
+        give, take, capacity       \
+    }
+#define CROWD(run, task, count, limit) \
+    run, &(crowd)                      \
+    {                                  \
+        task, count, limit             \
+    }
 
 static const struct {
     const char *name;
