@@ -34,10 +34,13 @@ WEFT__INLINE void label(weft__fiber *fiber, const weft__scope *scope)
 {
     fiber->function = scope->function;
     fiber->runs_users_task = !scope->internal;
-    if (scope->name)
-        WEFT__UNSEEN(memcpy(fiber->name, scope->name, sizeof fiber->name));
-    else
+    if (!scope->name) {
         fiber->name[0] = '\0';
+        return;
+    }
+    /* By words, so that even without optimisation there is no call for a sanitizer to see. */
+    for (size_t at = 0; at < sizeof fiber->name; at += sizeof(uint64_t))
+        memcpy(fiber->name + at, scope->name + at, sizeof(uint64_t));
 }
 
 WEFT__INLINE void open_scope(weft__fiber *fiber, weft__scope *scope)

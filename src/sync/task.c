@@ -106,14 +106,14 @@ WEFT__INLINE int launch(const weft__task *task)
     return err;
 }
 
-WEFT__INLINE int go(weft__task task, const weft_task_options *options)
+WEFT__INLINE int go(weft__task task, const weft_task_options *options, bool is_watched)
 {
     int err = prepare(&task, options);
     if (err)
         return err;
     named *box = NULL;
     const char *name = options ? options->name : NULL;
-    if (name || weft__races_watched()) {
+    if (name || is_watched) {
         box = malloc(sizeof *box);
         if (!box)
             return -ENOMEM;
@@ -129,6 +129,11 @@ WEFT__INLINE int go(weft__task task, const weft_task_options *options)
     else
         weft__leave();
     return err;
+}
+
+static WEFT__COLD int go_watched(weft_ctx *ctx, weft_task *function, void *arg, const void *site)
+{
+    return go((weft__task){detached_main, function, ctx, arg, .site = site}, NULL, true);
 }
 
 static int run(weft__task task, const weft_task_options *options)
@@ -164,12 +169,14 @@ static int run(weft__task task, const weft_task_options *options)
 
 int weft_go(weft_ctx *ctx, weft_task *task, void *arg)
 {
-    return go(TASK(detached_main), NULL);
+    if (weft__races_watched())
+        return go_watched(ctx, task, arg, __builtin_return_address(0));
+    return go(TASK(detached_main), NULL, false);
 }
 
 int weft_go_with(weft_ctx *ctx, weft_task *task, void *arg, const weft_task_options *options)
 {
-    return go(TASK(detached_main), options);
+    return go(TASK(detached_main), options, weft__races_watched());
 }
 
 int weft_run(weft_ctx *ctx, weft_task *task, void *arg)
