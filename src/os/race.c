@@ -16,7 +16,7 @@ void __tsan_switch_to_fiber(void *fiber, unsigned flags) __attribute__((weak));
 void __tsan_set_fiber_name(void *fiber, const char *name) __attribute__((weak));
 void __tsan_func_entry(void *caller) __attribute__((weak));
 void __tsan_func_exit(void) __attribute__((weak));
-char __tsan_atomic8_load(const volatile char *address, int order) __attribute__((weak));
+unsigned char __tsan_atomic8_load(const volatile void *address, int order) __attribute__((weak));
 /* NOLINTEND(bugprone-reserved-identifier) */
 void AnnotateIgnoreSyncBegin(const char *file, int line) __attribute__((weak));
 void AnnotateIgnoreSyncEnd(const char *file, int line) __attribute__((weak));
