@@ -96,7 +96,7 @@ THREAD_TEST(preemption_inside_malloc_and_stdio_is_safe)
     shared_stream = fopen("/dev/null", "w");
     EXPECT(shared_stream);
     overcome_hogs(spin_or_use_libc, 12);
-    EVENTUALLY(weft_fiber_count() == 0);
+    EXPECT_OK(weft_shutdown(NULL));
     EXPECT_OK(fclose(shared_stream));
 }
 

@@ -8,7 +8,7 @@
 
 static void overflow_a_small_stack(void)
 {
-    weft_run_with(NULL, overflow_stack, NULL, &(weft_task_options){.name = "too deep", .stack_size = 64 << 10});
+    weft_run_with(NULL, overflow_stack, NULL, &(weft_task_options){.name = "too deep", .stack_size = 512 << 10});
 }
 
 THREAD_TEST(overflow_is_explained_and_dies_of_the_fault)
@@ -16,7 +16,7 @@ THREAD_TEST(overflow_is_explained_and_dies_of_the_fault)
     struct ending ending = run_in_child(overflow_a_small_stack);
     EXPECT_CONTAINS(ending.errors, "stack overflow");
     EXPECT_CONTAINS(ending.errors, "too deep");
-    EXPECT_CONTAINS(ending.errors, "64 KiB");
+    EXPECT_CONTAINS(ending.errors, "512 KiB");
     EXPECT_CONTAINS(ending.errors, "stack_size");
     EXPECT_EQ(ending.signal, SIGSEGV);
 }

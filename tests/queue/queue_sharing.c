@@ -8,13 +8,13 @@ struct source {
     const char *group;
     weft_duration takes;
     int fails_every; /* of its items */
-    int ended, running, peak;
-    weft_duration held;
+    _Atomic int ended, running, peak;
+    _Atomic weft_duration held;
 };
 
-static int running, peak;
+static _Atomic int running, peak;
 
-static void enter(int *count, int *most)
+static void enter(_Atomic int *count, _Atomic int *most)
 {
     if (++*count > *most)
         *most = *count;

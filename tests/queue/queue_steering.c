@@ -108,7 +108,7 @@ SINGLE_TEST(a_keys_own_concurrency_holds_until_it_is_undone)
 }
 
 struct quota {
-    int left;
+    _Atomic int left;
     weft_time ends;
 };
 

@@ -177,7 +177,7 @@ SIM_TEST(a_crash_is_silent_and_a_restart_resets_old_streams)
 
 TASK(live_alone)
 {
-    int *lives = arg;
+    _Atomic int *lives = arg;
     EXPECT_EQ(++*lives, 1);
     weft_ctx_wait(ctx);
     weft_sleep(NULL, WEFT_SECOND);
@@ -187,7 +187,7 @@ TASK(live_alone)
 
 SIM_TEST(a_restart_waits_even_if_it_is_cancelled_or_crashes)
 {
-    int lives = 0;
+    _Atomic int lives = 0;
     weft_ctx *open = weft_ctx_new(NULL);
     for (int i = 0; i < 3; i++) {
         EXPECT_OK(weft_sim_go(open, "server", live_alone, &lives));

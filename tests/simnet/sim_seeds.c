@@ -175,7 +175,7 @@ SIM_TEST(datagrams_can_be_reordered, .datagram_reorder = 0.3)
 }
 
 /* A hash of everything that a run saw, in its order. */
-static uint64_t history;
+static _Atomic uint64_t history;
 
 static int witness(int event)
 {
