@@ -19,6 +19,7 @@ typedef struct weft_cookies_options {
 /** An empty jar, which is one small allocation; or NULL without memory. */
 WEFT_API weft_cookies *weft_cookies_new(const weft_cookies_options *options);
 
+/** Frees the jar and its cookies. No client may still use it. */
 WEFT_API void weft_cookies_free(weft_cookies *jar);
 
 /** Takes the value of one Set-Cookie header in an answer from `url`. Returns 0, -ENOMEM, or -EINVAL for a

@@ -148,6 +148,7 @@ WEFT_API int weft_http_get(weft_ctx *ctx, weft_http_client *client, const char *
 
 /* The next six never wait, and what they point to lasts until the response is freed. */
 
+/** The status code of the final answer, such as 200. */
 WEFT_API int weft_http_status(const weft_http_response *response);
 
 /** The value of the first header called `name`, in any case, or NULL. Headers are as sent, even if the body is decoded.

@@ -15,6 +15,7 @@ WEFT_API int weft_ip_parse(const char *text, weft_ip *ip);
 /** Reads the address in "192.0.2.1:80" or "[2001:db8::1]:80", as a socket gives it. Returns 0 or -EINVAL. */
 WEFT_API int weft_ip_parse_endpoint(const char *text, weft_ip *ip);
 
+/** Whether it is an IPv4 address. */
 WEFT_API bool weft_ip_is_v4(const weft_ip *ip);
 
 /** These write "2001:db8::1", and "[2001:db8::1]:80" for weft_socket_dial(). They return `text`. */

@@ -43,6 +43,7 @@ WEFT_API int weft_url_parse(const char *text, const weft_url *base, unsigned fla
 /** A copy that the caller owns, or NULL without memory. */
 WEFT_API weft_url *weft_url_copy(const weft_url *url);
 
+/** Frees the URL, and with it the text of its parts. */
 WEFT_API void weft_url_free(weft_url *url);
 
 /** Whether scheme, host and port are the same. */
