@@ -18,6 +18,7 @@ struct html_reader {
     tokenizer tokens;
     link_sink sink;
     bool has_base, has_long_style, yields_anchors;
+    size_t open_templates;
     strbuf style; /* the text of the style element that is open */
     int64_t style_line;
     strbuf repaired, decoded, copy, encoded; /* for the steps from an attribute to a link */
@@ -133,19 +134,33 @@ static void yield_anchor(html_reader *self, strview name)
                         &(markup_link){decoded(self, name), LINK_ANCHOR, tokenizer_line(&self->tokens)});
 }
 
+/* What a template holds is not in the document, so a browser finds no anchor there. */
+static void read_anchors(html_reader *self, const markup_tag *tag)
+{
+    if (!tag->closes && !self->open_templates) {
+        yield_anchor(self, tag_value(tag, (strview)NAME("id")));
+        if (name_is(tag->name, (strview)NAME("a")))
+            yield_anchor(self, tag_value(tag, (strview)NAME("name")));
+    }
+    if (!name_is(tag->name, (strview)NAME("template")))
+        return;
+    if (!tag->closes)
+        self->open_templates++;
+    else if (self->open_templates)
+        self->open_templates--;
+}
+
 static void on_tag(void *arg, const markup_tag *tag)
 {
     html_reader *self = arg;
+    if (self->yields_anchors)
+        read_anchors(self, tag);
     if (tag->closes) {
         end_style(self);
         return;
     }
     if (tag->has_values)
         read_attributes(self, tag);
-    if (self->yields_anchors)
-        yield_anchor(self, tag_value(tag, (strview)NAME("id")));
-    if (self->yields_anchors && name_is(tag->name, (strview)NAME("a")))
-        yield_anchor(self, tag_value(tag, (strview)NAME("name")));
     if (self->tokens.state == IN_RAW_TEXT && strview_is(tag->name, "style")) {
         self->tokens.wants_text = true;
         self->style_line = tokenizer_line(&self->tokens);

@@ -16,10 +16,11 @@ class Anchors(Crawling, Case):
 
     def test_anchors_are_found_as_browsers_find_them(self):
         there = ["one", "old", "", "top", "ToP", "%74op", "café", "caf%C3%A9", "a b", "50%25", "x&amp;y", "bare",
-                 ":~:text=words", "one:~:text=words"]
-        missing = ["One", "field", "second", "comment", "script", "tops", "one%00", "none:~:text=words"]
+                 ":~:text=words", "one:~:text=words", "outer", "after"]
+        missing = ["One", "field", "second", "comment", "script", "tops", "one%00", "none:~:text=words", "inert"]
         target = html("<h1 ID='one' id=second><a name=old></a><input name=field><p id=café><p id='a b'><p id='50%25'>"
                       "<p id='x&amp;y'><br id=bare><!-- <p id=comment> --><script>'<p id=script>'</script>"
+                      "</template><template id=outer><template></template><p id=inert></template><p id=after>"
                       "<a href=#one></a><a href=#self></a><a href=/#back></a><a href=/#One></a>")
         site = self.web({"/": page(*(f"/a#{name}" for name in there + missing), "/b"), "/a": target,
                          "/b": html("<base href=/a><p id=own><a href=#own></a><a href=#One></a><a href=#one></a>"
