@@ -220,10 +220,11 @@ static const char examples[] =
 
 const option_spec *option_named(const char *name)
 {
+    const option_spec *found = NULL;
     for (const option_spec *spec = option_table; spec->name; spec++)
-        if (strcmp(spec->name, name) == 0)
-            return spec;
-    return NULL;
+        if (strcmp(spec->name, name) == 0 && (!found || spec->traits & OPTION_STORED))
+            found = spec;
+    return found;
 }
 
 const option_spec *option_of_command(const char *name, command which)

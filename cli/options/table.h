@@ -44,7 +44,7 @@ typedef struct {
 /** Ends with an option that has no name. */
 extern const option_spec option_table[];
 
-/** NULL if there is none. */
+/** NULL if there is none. Of two with one name, it is the one that a job stores. */
 const option_spec *option_named(const char *name);
 
 /** The same, where two commands mean different things by one name. */
