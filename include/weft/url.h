@@ -2,7 +2,7 @@
 #ifndef WEFT_URL_H
 #define WEFT_URL_H
 
-#include <weft/base.h>
+#include <weft/error.h>
 
 /** The longest URL in bytes, both as written and once it is percent-encoded. */
 #define WEFT_URL_MAX_LENGTH 65536

@@ -127,7 +127,7 @@ class Durability(Case):
         self.weft("fetch", urls[0], "--save", "files")
         calls = self.calls("fetch", urls[0], "--save", "files")
         self.assert_in_order(calls, r"linkat.*\.part", r"syncfs\(\d+<[^>]*files>", r"rename.*\.part",
-                             r"fsync\(\d+<[^>]*files>", r"write\(1<")
+                             r"syncfs\(\d+<[^>]*files>", r"write\(1<")
         self.assertLess(self.calls("fetch", *urls, "--save", "files").count("syncfs("), len(urls))
 
 

@@ -105,7 +105,9 @@ TEST(no_interruption_outlasts_its_call)
 SINGLE_TEST(the_lack_of_a_timer_is_reported)
 {
     pair = open_pipe();
-    EXPECT_OK(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, 0}));
+    struct rlimit usual;
+    EXPECT_OK(getrlimit(RLIMIT_SIGPENDING, &usual));
+    EXPECT_OK(setrlimit(RLIMIT_SIGPENDING, &(struct rlimit){0, usual.rlim_max}));
     catch_errors();
     weft_ctx *ctx = cancelled_ctx();
     actor *waiting = on_thread(ctx, read_byte_in_call, NULL);
@@ -114,6 +116,8 @@ SINGLE_TEST(the_lack_of_a_timer_is_reported)
     EXPECT_OK(join(waiting));
     weft_ctx_free(ctx);
     release_errors();
+    /* Check makes a timer to choose its clock, before and after a case. */
+    EXPECT_OK(setrlimit(RLIMIT_SIGPENDING, &usual));
 }
 
 static void *read_for_ever(void *ctx)
