@@ -3,7 +3,7 @@
  * Invariants, under `lock`:
  *  - an easy handle is in `multi` exactly while its transfer is in `chains`;
  *  - while there is a transfer, there is a driver; an idle client has no fiber;
- *  - whenever the lock is free, the driver is coming or `timer` fires no later than `due`. Firing early is harmless,
+ *  - whenever the lock is free, the driver is busy or `timer` fires no later than `due`. Firing early is harmless,
  *    and saves system calls. */
 #include <weft/curl.h>
 #include <weft/weft.h>
@@ -16,6 +16,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+/* The count of chains is prime, since the keys are aligned addresses. One batch of events bounds how long the driver
+ * holds the lock. */
 enum { DEFAULT_CONNECTIONS = 256, EVENTS_AT_ONCE = 64, CHAINS = 509 };
 
 typedef struct {
@@ -144,7 +146,8 @@ static void act(weft_curl *client, curl_socket_t fd, int events)
 static void on_due(weft_curl *client)
 {
     act(client, CURL_SOCKET_TIMEOUT, 0);
-    /* libcurl may stay silent both if that was its last time-out, and if it finds that one has not quite come. */
+    /* libcurl may not call on_timeout_change(), either because that was its last time-out or because it finds that the
+     * time-out is not quite due. So ask it. */
     long milliseconds = 1;
     curl_multi_timeout(client->multi, &milliseconds);
     on_timeout_change(client->multi, milliseconds, client);
@@ -227,8 +230,8 @@ static CURLcode start_transfer(weft_curl *client, transfer *started)
     client->transfers++;
     weft_waitgroup_add(&started->running, 1);
     curl_easy_setopt(started->easy, CURLOPT_NOSIGNAL, 1L);
-    /* A busy driver starts the new transfers in one go, which is kinder to the caches. A waiting one is spared the
-     * trip: on an open connection the request leaves here and now. */
+    /* A busy driver starts all new transfers together, which uses the caches better. If it is waiting, start this one
+     * here without waking it: on an open connection the request is then sent at once. */
     if (!client->driver_is_coming)
         on_due(client);
     if (!started->ended && !ensure_driver(client))
@@ -236,7 +239,7 @@ static CURLcode start_transfer(weft_curl *client, transfer *started)
     return CURLE_OK;
 }
 
-/* Ends a caller's turn. A driver that has nothing left to wait for is woken, so that it ends. */
+/* Unlocks after a caller's change. If no transfer is left, it wakes the driver so that it exits. */
 static void unlock_for_driver(weft_curl *client)
 {
     wake_driver_by(client, client->transfers ? client->due : 0);

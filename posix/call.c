@@ -1,4 +1,4 @@
-/* The context that libc's calls obey. */
+/* weft_posix_call(), which sets the context that can cancel libc's calls. */
 #include "wait.h"
 #include <dlfcn.h>
 #include <pthread.h>
@@ -8,11 +8,11 @@
 
 static void free_contexts(void *innermost);
 
-/* A child of the caller's context, so that its owner may free that at any time. Its value under this key is the
- * context of the call around it. */
+/* The context of the innermost weft_posix_call(). It is a child of the caller's context, so that the owner may free
+ * that at any time. Under this same key, it holds the context of the enclosing call. */
 static const weft_local current = {.destroy = free_contexts};
 
-/* After a panic. */
+/* Frees the contexts that a panic has left behind. */
 static void free_contexts(void *innermost)
 {
     for (weft_ctx *ctx = innermost, *outer; ctx; ctx = outer) {
@@ -26,13 +26,15 @@ weft_ctx *weft__posix_context(void)
     return weft_local_get(&current);
 }
 
-/* Nobody would cancel the child's copy of the context, and other threads may have held its locks. */
+/* Runs in the child after fork(). Nobody would cancel the child's copy of the context, and other threads may have held
+ * its locks. */
 static void forget_context(void)
 {
     if (weft_local_get(&current))
         weft_local_set(&current, NULL);
 }
 
+/* Runs once. It also checks that the program's poll() is this library's, and warns if not. */
 static void prepare(void)
 {
     int saved = errno;
@@ -51,7 +53,7 @@ typedef struct nesting {
     weft_ctx *own, *outer;
 } nesting;
 
-/* Also when a C++ exception passes through. */
+/* Restores the outer context. As a cleanup handler it also runs when a C++ exception passes through. */
 static void leave(const nesting *contexts)
 {
     int saved = errno;
@@ -67,7 +69,7 @@ int weft_posix_call(weft_ctx *ctx, weft_task *task, void *arg)
     pthread_once(&once, prepare);
     weft_ctx *outer = weft_local_get(&current);
     nesting contexts __attribute__((cleanup(leave))) = {weft_ctx_with_value(ctx, &current, outer), outer};
-    /* A child ends after its parent, unless there was no memory for it. */
+    /* A new child context that has ended while its parent has not means that there was no memory for it. */
     int err = weft_ctx_err(contexts.own);
     if (err != weft_ctx_err(ctx) && err)
         return -ENOMEM;

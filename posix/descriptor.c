@@ -8,7 +8,8 @@
 enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/null, /dev/zero and /dev/urandom */
 enum { HINTS = 4096 };
 
-/* Descriptors may share one. Relaxed throughout, since nothing depends on a hint being right. */
+/* The last answers, indexed by descriptor modulo HINTS, so descriptors may share an entry. All accesses are relaxed and
+ * pair with nothing, since a wrong hint is detected by the call that follows. */
 static struct hint {
     _Atomic bool is_socket, is_blocking;
 } hints[HINTS];
@@ -23,7 +24,7 @@ static bool recall(const _Atomic bool *hint)
     return atomic_load_explicit(hint, memory_order_relaxed);
 }
 
-/* Writes only a change, so that cores share the line. */
+/* Stores only a changed value, so that the cache line stays shared among cores. */
 static bool remember(_Atomic bool *hint, bool value)
 {
     if (recall(hint) != value)

@@ -15,8 +15,9 @@ weft__descriptor_kind weft__posix_kind_of(int fd);
 /* False for one that is not open. */
 bool weft__posix_is_blocking(int fd);
 
-/* These save the system calls above by going by the last answer. The number may since have been reused, or the flags
- * changed, so the caller must find out from its own call: by ENOTSOCK, or by EAGAIN and then weft__posix_forget(). */
+/* These avoid the system calls above by using the last answer for that descriptor. The number may since have been
+ * reused, or its flags changed, so the caller must check the result of its own call. ENOTSOCK shows a wrong guess of
+ * the first. EAGAIN shows one of the second, and the caller then calls weft__posix_forget(). */
 bool weft__posix_seems_socket(int fd);
 bool weft__posix_seems_blocking(int fd);
 void weft__posix_forget(int fd);

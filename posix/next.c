@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Where a sanitizer is linked into the same file as this code, our definitions replace its interceptors, and it would
- * miss every lock. They come next then. A hidden reference finds no others, and those are ahead of us already. */
+/* If a sanitizer is linked into the same file as this code, our definitions replace its interceptors, and it would miss
+ * every lock. So we call its interceptors in place of libc's functions. The references are hidden, so they do not find
+ * interceptors in other files, which already run before ours. */
 #define DECLARE_INTERCEPTOR(name) extern void __interceptor_##name(void) __attribute__((weak, visibility("hidden")));
 WEFT__EACH_FUNCTION(DECLARE_INTERCEPTOR)
 

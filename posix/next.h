@@ -31,7 +31,7 @@ void *weft__posix_find_next(weft__function function);
 
 static inline void *weft__next(weft__function function)
 {
-    /* Relaxed: the code that it points to was there before. */
+    /* Relaxed, with nothing to pair with: the pointer leads to code that was mapped before look_up() stored it. */
     void *known = atomic_load_explicit(&weft__posix_next_functions[function], memory_order_relaxed);
     return known ? known : weft__posix_find_next(function);
 }

@@ -1,4 +1,4 @@
-/* poll(), select() and epoll_wait(). Each first looks without waiting. */
+/* poll(), select() and epoll_wait(). Each first tries with no time-out, and blocks only if nothing is ready. */
 #include "wait.h"
 #include <signal.h>
 #include <string.h>
@@ -146,7 +146,7 @@ WEFT__OVERRIDE int epoll_pwait(int epoll, struct epoll_event *events, int room, 
     return wait_for_events(epoll, events, room, milliseconds, mask);
 }
 
-/* What _FORTIFY_SOURCE makes of the calls above. libc's own would go past them. */
+/* _FORTIFY_SOURCE turns the calls above into these. libc's versions would bypass our definitions. */
 
 WEFT__OVERRIDE int __poll_chk(struct pollfd *fds, nfds_t count, int milliseconds, size_t room);
 WEFT__OVERRIDE int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *mask,

@@ -11,7 +11,8 @@ typedef struct reception {
     bool is_plain; /* one buffer is all that the caller wants, so the faster recv() will do */
 } reception;
 
-/* A call that must not wait ignores SO_RCVLOWAT. Few programs set that, and asking every socket would slow them all. */
+/* MSG_DONTWAIT ignores SO_RCVLOWAT, so receive() stops using that flag once any socket has the option. Few programs set
+ * it, and asking every socket would slow them all. */
 static _Atomic bool low_water_marks_exist;
 
 WEFT__OVERRIDE int setsockopt(int fd, int level, int option, const void *value, socklen_t size)
@@ -148,7 +149,7 @@ WEFT__OVERRIDE int recvmmsg(int fd, struct mmsghdr *messages, unsigned count, in
     return (int)weft__posix_block_unless_ready(call, count > 1 && !(flags & MSG_WAITFORONE));
 }
 
-/* What _FORTIFY_SOURCE makes of the calls above. libc's own would go past them. */
+/* _FORTIFY_SOURCE turns the calls above into these. libc's versions would bypass our definitions. */
 
 WEFT__OVERRIDE ssize_t __read_chk(int fd, void *buffer, size_t size, size_t room);
 WEFT__OVERRIDE ssize_t __recv_chk(int fd, void *buffer, size_t size, size_t room, int flags);

@@ -34,7 +34,8 @@ static int take_nap(nap given)
 {
     if (!takes_time(&given))
         return (int)call_clock_nanosleep(&given);
-    /* The kernel leaves this as it is if the sleep runs out, and then a context that has ended still fails it. */
+    /* If the sleep runs to its end, the kernel leaves `left` at zero. That is the right value when an ended context
+     * still makes the call fail. */
     struct timespec left = {0}, *remaining = given.flags & TIMER_ABSTIME ? NULL : given.remaining;
     given.remaining = &left;
     int result = (int)weft__posix_block_for_time((weft__call){call_clock_nanosleep, &given, {.sleeps = true}});

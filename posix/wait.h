@@ -1,4 +1,4 @@
-/* How a call of libc's waits.
+/* How an intercepted libc call blocks.
  *
  * The kernel does all the waiting, in the very call that the program asked for. So time-outs, signals, partial counts
  * and errors are the kernel's own, and no descriptor is changed. We add two things around that call: a fiber gives up
@@ -13,7 +13,7 @@
 #include <sys/uio.h>
 #include <weft/blocking.h>
 
-/* That of the innermost weft_posix_call(), or NULL. */
+/* The context of the innermost weft_posix_call(), or NULL. */
 weft_ctx *weft__posix_context(void);
 
 /* Whether the caller is a fiber or within weft_posix_call(). Any other goes straight to libc. */
@@ -30,19 +30,21 @@ typedef struct weft__call {
     weft_interruptible_options about;
 } weft__call;
 
-/* For a call that would block. */
+/* Makes a call that is expected to block. */
 ssize_t weft__posix_block(weft__call call);
 
-/* The same for one that returns 0 when its time is up. After the context's end even the shortest such wait fails. */
+/* The same for a call that returns 0 on a time-out. If the context has already ended, such a call fails and does not
+ * time out. */
 ssize_t weft__posix_block_for_time(weft__call call);
 
-/* For a call on `about.fd` that has no way to try first. `is_large` says that it may block even if poll() says not. */
+/* For a call on `about.fd` that cannot be tried without blocking: it asks poll() first. `is_large` says that the call
+ * may block even if the descriptor is ready. */
 ssize_t weft__posix_block_unless_ready(weft__call call, bool is_large);
 
 /* The sum of the lengths, or 0 for a count that the kernel will refuse. */
 size_t weft__posix_total_size(const struct iovec *parts, size_t count);
 
-/* poll() sets its `revents` if it is given this with no descriptors, to show that calls reach this library. */
+/* Our poll() sets this one's `revents`, so that weft_posix_call() can check that libc's calls reach this library. */
 extern struct pollfd weft__posix_echo;
 
 #endif

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* With these, a try followed by the rest would differ from one call. */
+/* With these flags, a non-blocking attempt followed by a blocking call for the rest would differ from one call. */
 #define IN_ONE_CALL (MSG_OOB | MSG_FASTOPEN | MSG_ZEROCOPY)
 
 typedef struct transmission {

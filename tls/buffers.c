@@ -110,7 +110,7 @@ int weft__tls_try_receive(weft__tls_buffers *self, weft_socket *below)
         free(data);
         return err ? err : WEFT_ETRUNCATED;
     }
-    /* What follows the record that a caller wants may stay here for long. */
+    /* Shrink the buffer, since bytes past the record that the caller wants may stay in it for a long time. */
     char *fitted = count < INPUT_SIZE / 2 ? realloc(data, count) : NULL;
     self->input = (weft__tls_buffer){fitted ? fitted : data, 0, count, count};
     return 0;

@@ -67,7 +67,7 @@ static void offer_session(weft__tls_connection *self, const char *peer_address)
     SSL_SESSION_free(session);
 }
 
-/* They would take memory for as long as the connection or its session lasts. */
+/* Frees the intermediate certificates, which would take memory for as long as the connection or its session lasts. */
 static void drop_intermediates(weft__tls_connection *self)
 {
     weft_mutex_lock(&self->lock);
@@ -101,7 +101,7 @@ int weft_tls_connect(weft_ctx *ctx, weft_tls *tls, weft_socket *socket, const ch
     err = weft__tls_handshake(ctx, self, socket, NULL);
     if (!err && tls->is_plain_client)
         drop_intermediates(self);
-    /* The session may be what the server stumbled over. */
+    /* The offered session may have caused the failure, so forget it. */
     if (self->server && (err == WEFT_ETLS || err == WEFT_ETRUNCATED || err == -ECONNRESET))
         weft__tls_sessions_put(tls->sessions, self->server, NULL);
     weft_layer_release(socket);

@@ -1,4 +1,4 @@
-/* Making a weft_tls of its options. */
+/* Builds a weft_tls from its options. */
 #include "config.h"
 #include "cause.h"
 #include "lean_library.h"
@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <weft/runtime.h>
 
+/* ALPN gives a protocol's length one byte. ALL_PROTOCOLS bounds their list, which is built on the stack. */
 enum { DEFAULT_SESSIONS = 256, LONGEST_PROTOCOL = 255, ALL_PROTOCOLS = 4096 };
 #define DEFAULT_HANDSHAKE_TIMEOUT (30 * WEFT_SECOND)
 
@@ -41,7 +42,7 @@ static int cannot_load(const weft_tls_options *options, const char *what, const 
     return err ? err : weft__tls_lacked_memory() ? -ENOMEM : -EINVAL;
 }
 
-/* OpenSSL would not look at it before the first handshake. */
+/* Checks that ca_dir can be opened, since OpenSSL would not look at it before the first handshake. */
 static int load_folder(SSL_CTX *openssl, const weft_tls_options *options)
 {
     DIR *folder = opendir(options->ca_dir);

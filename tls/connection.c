@@ -1,4 +1,4 @@
-/* A connection's life, its failure, and what it tells of itself. */
+/* Creating and freeing a connection, recording its failure, and describing it. */
 #include "connection.h"
 #include "cause.h"
 #include <openssl/err.h>
@@ -38,7 +38,7 @@ int weft__tls_push(weft_tls *tls, weft_socket *socket, weft__tls_connection **co
     return weft_layer_hold(socket);
 }
 
-/* Looking costs far less than clearing. */
+/* Peeking at the error queue costs far less than clearing it. */
 void weft__tls_clear_errors(void)
 {
     if (WEFT__UNSEEN(ERR_peek_error()))

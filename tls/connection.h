@@ -59,7 +59,7 @@ void weft__tls_trim(weft__tls_connection *self);
 /* Records the failure unless there is one, and returns the first. The caller holds the lock. */
 int weft__tls_fail(weft__tls_connection *self, int err, const char *cause);
 
-/* What `configure` has asked for stays in force. */
+/* Adds `mode` to the verification flags, and keeps those that `configure` has set. */
 static inline void weft__tls_add_verification(weft__tls_connection *self, int mode)
 {
     SSL_set_verify(self->ssl, SSL_get_verify_mode(self->ssl) | mode, NULL);

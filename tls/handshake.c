@@ -6,7 +6,7 @@
 bool weft__tls_host_name(const char *text, char name[WEFT__TLS_NAME_SIZE])
 {
     size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.");
-    /* To OpenSSL, a first dot would mean any name below. */
+    /* OpenSSL would take a leading dot to match any subdomain. */
     bool valid = length && !text[length] && text[0] != '.' && !strstr(text, "..");
     if (valid && text[length - 1] == '.')
         length--;
@@ -69,7 +69,7 @@ static int conclude(weft__tls_connection *self, int err, bool timed_out)
 int weft__tls_handshake(weft_ctx *ctx, weft__tls_connection *self, weft_socket *socket,
                         int (*choose)(weft_ctx *ctx, weft__tls_connection *self))
 {
-    /* It also keeps `ctx` alive, which its owner may free between two waits. */
+    /* The child context also keeps `ctx` alive, which its owner may free between two waits. */
     weft_ctx *limited = weft_ctx_with_timeout(ctx, self->tls->handshake_timeout);
     int err = exchange(limited, self, socket, choose);
     bool timed_out = err == WEFT_EDEADLINE && weft_ctx_err(limited) && !weft_ctx_err(ctx);

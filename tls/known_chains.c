@@ -2,7 +2,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { DIGEST_SIZE = SHA256_DIGEST_LENGTH, LONGEST_CHAIN = 8 };
+enum { DIGEST_SIZE = SHA256_DIGEST_LENGTH, LONGEST_CHAIN = 8 }; /* a longer chain is rare, and is verified in full */
 
 /* OpenSSL gives `verify` no argument of ours. Nothing waits within a verification, so it stays on one thread. */
 typedef struct {
@@ -43,7 +43,7 @@ static int check_first_signature(X509_STORE_CTX *store, STACK_OF(X509) * chain)
         above[count++] = sk_X509_pop(chain);
     int result = current.check_signatures(store);
     while (count > 0)
-        sk_X509_push(chain, above[--count]); /* it has the room */
+        sk_X509_push(chain, above[--count]); /* cannot fail, since the stack had this size before */
     return result;
 }
 

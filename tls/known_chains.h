@@ -12,7 +12,7 @@ enum { WEFT__TLS_KNOWN_CHAINS = 256 };
 
 typedef struct weft__tls_known_chains {
     pthread_mutex_t lock; /* not a weft_mutex, which could move the fiber to another thread inside OpenSSL */
-    unsigned char digests[WEFT__TLS_KNOWN_CHAINS][SHA256_DIGEST_LENGTH]; /* each in the place of its first byte */
+    unsigned char digests[WEFT__TLS_KNOWN_CHAINS][SHA256_DIGEST_LENGTH]; /* indexed by the digest's first byte */
 } weft__tls_known_chains;
 
 /* Makes `openssl` verify with the help of `known`, which begins zeroed and must outlive its handshakes. */

@@ -7,9 +7,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { ROOM = 16 };
+enum { ROOM = 16 }; /* more than any list below has, with its terminator */
 
-/* Each by its first name. */
+/* OpenSSL gives each algorithm several names. These lists use the first. */
 static const char *const signing_keys[] = {"RSA", "RSA-PSS", "EC", "ED25519", "ED448", "DSA", NULL};
 static const char *const other_keys[] = {"X25519", "X448", "DH", "HMAC", NULL};
 static const char *const suites_ciphers[] = {"AES-128-GCM",

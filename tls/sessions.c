@@ -1,5 +1,6 @@
-/* A server's entry is one of the WINDOW that follow its hash, and a new one replaces the least recently used of them.
- * Connections get copies, since OpenSSL marks a session as spent when it is used, and when a stream is cut. */
+/* A hash table with bounded probing: a server's entry is in one of the WINDOW slots from its hash on, and a new entry
+ * replaces the least recently used of them. Connections get copies, since OpenSSL marks a session as spent when it is
+ * used, and when a stream is cut. */
 #include "sessions.h"
 #include <openssl/lhash.h>
 #include <pthread.h>

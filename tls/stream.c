@@ -8,7 +8,8 @@
 enum {
     RECORD_SIZE = SSL3_RT_MAX_PLAIN_LENGTH,
     BATCH_SIZE = 3 * RECORD_SIZE, /* output is sent once there is this much, and at the end of a write */
-    /* So many bytes at once with no plain text in them are a flood, which would keep a read from its deadline. */
+    /* This many bytes in one call without any plain text count as a flood, which would make a read miss its
+     * deadline. */
     FLOOD_SIZE = 256 << 10
 };
 
@@ -95,7 +96,8 @@ static int tls_readable(void *state)
     return err;
 }
 
-/* Small parts share a record. */
+/* Copies up to one record's worth of the parts into `record`, so that small parts share a record. With NULL it only
+ * returns the size. */
 static size_t gather(const struct iovec *parts, size_t n, char *record)
 {
     size_t size = 0;
@@ -167,7 +169,7 @@ static int tls_flush(void *state)
     return err;
 }
 
-/* A connection that has failed sends no close_notify, so its peer sees a cut. */
+/* A connection that has failed sends no close_notify, so its peer sees that the stream was cut short. */
 static int tls_end(void *state)
 {
     weft__tls_connection *self = state;

@@ -5,7 +5,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-enum { BLOCK_SIZE = 32 << 10 };
+enum { BLOCK_SIZE = 32 << 10 }; /* one malloc() serves hundreds of short strings */
 
 struct arena_block {
     struct arena_block *earlier;

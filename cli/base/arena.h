@@ -7,7 +7,7 @@
 /** Zeroed is empty. */
 typedef struct {
     struct arena_block *latest;
-    size_t room; /**< At the start of that block. */
+    size_t room; /**< Bytes still free in that block, which is used from its end. */
 } arena;
 
 /** Not zeroed, and aligned for a pointer. */

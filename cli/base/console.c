@@ -15,6 +15,7 @@
 
 #define ERASE_LINE "\r\033[K"
 
+/* How often a wait for the reader checks the deadline, and the bytes at which a message is cut. */
 enum { GLANCE_MS = 50, MAX_MESSAGE = 8192 };
 
 static atomic_bool status_shown;
@@ -34,7 +35,8 @@ static void discard_messages(void)
     close(nowhere);
 }
 
-/* A write to a full pipe could not be given up. This uses poll(), since it also runs where no fiber may wait. */
+/* Waits until standard error has room, because a write to a full pipe cannot be interrupted at the deadline. It uses
+ * poll(), since it also runs where no fiber may wait. */
 static void wait_for_reader(void)
 {
     struct pollfd console = {.fd = STDERR_FILENO, .events = POLLOUT};

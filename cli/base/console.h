@@ -24,7 +24,7 @@ size_t console_status_width(void);
 /** Whether `fd` is a terminal that can move its cursor. */
 bool console_is_live(int fd);
 
-/** Whether it is also one whose user has not set NO_COLOR. */
+/** Whether `fd` is such a terminal, and NO_COLOR is not set. */
 bool console_has_color(int fd);
 
 #endif

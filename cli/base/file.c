@@ -25,7 +25,7 @@ static const char *name_in(const char *path)
     return slash ? slash + 1 : path;
 }
 
-/* It ends in a dot. */
+/* Returns "dir/." for "dir/name". A name appended to that is a hidden file in the directory. */
 static char *directory_of(const char *path)
 {
     return formatted("%.*s.", (int)(name_in(path) - path), path);

@@ -1,4 +1,4 @@
-/* Writing JSON, and looking through it. */
+/* Writing JSON, and scanning its strings. */
 #ifndef WEFT_CLI_BASE_JSON_H
 #define WEFT_CLI_BASE_JSON_H
 
@@ -14,16 +14,16 @@ char *copy_as_utf8(const char *bytes);
 /** Adds `text` in quotes. Returns false, and adds nothing, unless it is UTF-8. */
 bool add_json_string(strbuf *to, strview text);
 
-/** The next string of the valid JSON at `*rest`, as written between its quotes, or one without data. `*rest` moves
- *  past it. */
+/** Returns the next string in the valid JSON at `*rest`, without its quotes and still escaped, and moves `*rest` past
+ *  it. The result's `data` is NULL if there are no more. */
 strview next_json_string(const char **rest);
 
 /** NULL is null. Other text is written as copy_as_utf8() gives it. */
 void add_json_text_value(strbuf *to, const char *text);
 void add_json_number_value(strbuf *to, int64_t number);
 
-/* Members of the object that `to` ends in, with a comma where one is due. `name` needs no escaping. These are inline so
- * that a literal name is copied in one move. */
+/* These add a member to the unfinished object at the end of `to`, after a comma if one is needed. `name` needs no
+ * escaping. These are inline so that a literal name is copied in one move. */
 
 /** For a value that the caller adds next. */
 __attribute__((always_inline)) static inline void add_json_name(strbuf *to, const char *name)

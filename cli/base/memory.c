@@ -23,7 +23,7 @@ static _Noreturn void stop_for_lack_of_memory(void)
 {
     static const char notice[] = "weft: stopping: out of memory\n";
     static atomic_flag stopping = ATOMIC_FLAG_INIT;
-    while (atomic_flag_test_and_set(&stopping)) /* another thread is saying it */
+    while (atomic_flag_test_and_set(&stopping)) /* another thread is already ending the program */
         pause();
     const char *advice = way_to_resume;
     if (write(STDERR_FILENO, notice, strlen(notice)) > 0 && advice)
@@ -40,7 +40,7 @@ void memory_stop_if_short(void)
     munmap(room, headroom);
 }
 
-/* If memory is not short, the abort takes its course. */
+/* If memory is not short, the signal is raised again with its default action. */
 static void on_abort(int number)
 {
     memory_stop_if_short();

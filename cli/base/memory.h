@@ -6,7 +6,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/** While this is set, the program ends as one that has work left, and prints these borrowed lines. NULL unsets it. */
+/** Sets the advice to print if memory runs out, and makes the exit status EXIT_WORK_LEFT in that case. `lines` is
+ *  borrowed. NULL unsets it. */
 void memory_set_way_to_resume(const char *lines);
 
 /** Ends the program if the runtime could map no more stacks. Safe in a signal handler. */

@@ -9,7 +9,7 @@
 #define END_OF_AUTHORITY "/\\?#"
 #define END_OF_WORD " \t\r\n\"<>"
 
-/* Of a well-formed authority, which ends at one of `ends`. */
+/* The password in a well-formed authority, which ends at one of `ends`. */
 static strview password_in(const char *authority, const char *ends)
 {
     const char *at_sign = memrchr(authority, '@', strcspn(authority, ends));
@@ -36,7 +36,7 @@ static strview unescaped_password_in(const char *authority)
     return (strview){colon + 1, (size_t)(at_sign - colon - 1)};
 }
 
-/* Of "ann:secret@example.com" or "//ann:secret@example.com". */
+/* The password in "ann:secret@example.com" or "//ann:secret@example.com". */
 static strview password_without_scheme(const char *text)
 {
     static const char *const addresses[] = {"mailto", "sip", "sips", "xmpp", "acct", NULL};
@@ -46,7 +46,7 @@ static strview password_without_scheme(const char *text)
     return password_in(text, END_OF_AUTHORITY END_OF_WORD);
 }
 
-/* The first at or after `from`. A URL that starts the text, if `is_url`, may have spaces in it. */
+/* Finds the first password at or after `from`. A URL that starts the text, if `is_url`, may have spaces in it. */
 static strview next_password(const char *text, const char *from, const char *last_at_sign, bool is_url)
 {
     strview found = is_url && from == text ? password_without_scheme(text) : (strview){0};

@@ -16,8 +16,8 @@ const char *mask_passwords_in_json(const char *json, strbuf *room);
 /** Whether a header of that name is taken to hold a credential. */
 bool header_name_is_credential(strview name);
 
-/** The same for a column, a key of JSON or a parameter of a query. It is stricter, since such names are more varied:
- *  "author" and "keyword" are no secrets. */
+/** Whether a name is taken to mark a secret, for a column, a key of JSON or a parameter of a query. It is stricter,
+ *  since such names are more varied: "author" and "keyword" are no secrets. */
 bool name_is_secret(strview name);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#define STAGE (600 * WEFT_MS)
+#define STAGE (600 * WEFT_MS) /* two stages and the last commit must fit into two seconds */
 
 static void go_through_stages(void *arg)
 {
@@ -21,7 +21,7 @@ static void go_through_stages(void *arg)
     weft_ctx_cancel(stop->output, 0);
 }
 
-/* A closed terminal may send it twice, from the shell and from the kernel, and that is still one request. */
+/* A closed terminal may send SIGHUP twice, from the shell and from the kernel, and that is still one request. */
 static void on_hangup(int number)
 {
     signal(number, SIG_IGN);

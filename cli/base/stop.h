@@ -9,7 +9,7 @@ typedef struct {
     weft_ctx *work;      /**< Cancelled first, by a signal or stop_because(): nothing new starts. */
     weft_ctx *transfers; /**< Then the requests in flight are abandoned. */
     weft_ctx *output;    /**< And last, whatever is still being written. */
-    weft_ctx *over;
+    weft_ctx *over;      /**< Cancelled by stopper_destroy(), to cut the stages short. */
     weft_hook *stages;
     atomic_bool faulted;
 } stopper;
@@ -17,7 +17,7 @@ typedef struct {
 void stopper_init(stopper *stop);
 void stopper_destroy(stopper *stop);
 
-/** Stops the run for a fault of this machine. The first `reason` is printed. */
+/** Stops the run because of a local failure, such as a full disk. Only the first `reason` is printed. */
 void stop_because(stopper *stop, const char *reason);
 
 #endif

@@ -1,4 +1,4 @@
-/* A growing string. */
+/* A growable string. */
 #ifndef WEFT_CLI_BASE_STRBUF_H
 #define WEFT_CLI_BASE_STRBUF_H
 
@@ -12,7 +12,7 @@ typedef struct {
     size_t length, capacity;
 } strbuf;
 
-/** For strbuf_room(). */
+/** The slow path of strbuf_room(). */
 void strbuf_grow(strbuf *buffer, size_t size);
 
 /** Returns room for `size` more bytes; strbuf_resize() then keeps those that were written. */

@@ -1,4 +1,4 @@
-/* A piece of someone else's string. */
+/* A view of bytes that something else owns. A NUL need not follow them. */
 #ifndef WEFT_CLI_BASE_STRVIEW_H
 #define WEFT_CLI_BASE_STRVIEW_H
 

@@ -1,4 +1,5 @@
-/* A hash table of items that hold their own link. It owns none of them, and leaves comparing keys to its user. */
+/* An intrusive hash table: each item embeds its link. The table owns none of them, and leaves comparing keys to its
+ * user. */
 #ifndef WEFT_CLI_BASE_TABLE_H
 #define WEFT_CLI_BASE_TABLE_H
 

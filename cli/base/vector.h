@@ -1,4 +1,4 @@
-/* A growing array of any type. Zeroed is empty, and free(vector.items) frees it. */
+/* A growable array of any type. Zeroed is empty, and free(vector.items) frees it. */
 #ifndef WEFT_CLI_BASE_VECTOR_H
 #define WEFT_CLI_BASE_VECTOR_H
 
@@ -22,7 +22,7 @@
     for (__typeof__ (&*(vector).items)(item) = (vector).items; (item) && (item) < (vector).items + (vector).count; \
          (item)++)
 
-/* The room doubles whenever the count is a power of two, so it need not be recorded. */
+/* The capacity doubles whenever the count is a power of two, so it need not be stored. */
 static inline void *vector_grow(void *items, size_t count, size_t size)
 {
     return count & (count - 1) ? items : allocated(reallocarray(items, count ? 2 * count : 1, size));

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <weft/context.h>
 
-/* A visitor must not call the store, so the batches wait for the end of the reading. */
+/* A visitor must not call the store, so the batches are committed after all pages have been read. */
 typedef struct {
     store *job;
     survey seen;
@@ -88,7 +88,7 @@ static bool is_in_set(void *urls, const char *url, const result *ending)
     return json_object_get(urls, url) != NULL;
 }
 
-/* Takes the set. */
+/* Makes the pages in the set `urls` pending again, and frees the set. */
 static void reopen(store *job, json_t *urls)
 {
     if (json_object_size(urls))

@@ -19,8 +19,8 @@ void anchor_check_reopen_unread(weft_ctx *ctx, const settings *chosen, store *jo
 /** Returns false, after saying what to do, if there are still such pages. */
 bool anchor_check_is_complete(const settings *chosen, store *job);
 
-/** Makes the pages pending again that lack an anchor, if `wanted` agrees to the row of a link to it. Returns how many
- *  such rows there are. */
+/** Makes the pages pending again that lack an anchor, if `wanted` accepts the row of a link to that anchor. Returns how
+ *  many such rows there are. */
 int64_t anchor_check_reopen_targets(weft_ctx *ctx, const settings *chosen, store *job,
                                     bool (*wanted)(const settings *chosen, const char *url, const result *ending));
 

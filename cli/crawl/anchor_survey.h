@@ -1,4 +1,5 @@
-/* Where each link with a fragment ends, and whether its anchor is there, by what the job has kept of its pages. */
+/* Follows each link with a fragment to its final page, and finds whether the anchor is there. It works from what the
+ * job has stored of its pages. */
 #ifndef WEFT_CLI_CRAWL_ANCHOR_SURVEY_H
 #define WEFT_CLI_CRAWL_ANCHOR_SURVEY_H
 
@@ -11,10 +12,10 @@
 /** The objects have URLs for keys. */
 typedef struct {
     pattern_list exclude;
-    json_t *locations; /**< Of the pages that redirect. */
-    json_t *links;     /**< Each one's outcome. */
+    json_t *locations; /**< For each page that redirects, its target. */
+    json_t *links;     /**< For each link, its outcome. */
     json_t *landings;  /**< For each page, the links that end there, with their fragments on arrival. */
-    json_t *passed;    /**< The redirects whose fragment a link has taken on. */
+    json_t *passed;    /**< The redirects whose own fragment has replaced that of some link. */
 } survey;
 
 #define EACH_MEMBER(at, object) \
@@ -27,13 +28,15 @@ void survey_end(survey *seen);
 /** Pending while its target is, and skipped if it is excluded or cannot be judged. */
 outcome survey_outcome_of(const survey *seen, const char *link);
 
-/** A redirect with a fragment is a link too, unless a link through it answers for that fragment. Otherwise NULL. */
+/** If `url` redirects to a URL with a fragment, that is a link to check too, and this returns it. It returns NULL
+ *  otherwise, or if a link that passes through the redirect already checks that fragment. */
 const char *survey_link_of_redirect(const survey *seen, const char *url);
 
-/** The object of anchors.h, or NULL. The caller releases it. */
+/** Parses the page's object that anchors.h describes. Returns NULL if it has none. The caller releases it. */
 json_t *survey_kept_of(const stored_page *page);
 
-/** As links spell it, which a job of release 1.0 may not. The caller frees it. */
+/** The page's URL in the spelling that links have now. A job of release 1.0 may have stored another. The caller frees
+ *  it. */
 char *survey_url_of(const stored_page *page);
 
 #endif

@@ -1,4 +1,4 @@
-/* What --check-anchors keeps of a page, as a JSON object. anchor_check.h draws the conclusions.
+/* What --check-anchors keeps of a page, as a JSON object. anchor_check.h compares the links with the anchors.
  *
  *   names     its anchors. Only a page of HTML that was read whole has this member.
  *   links     the URLs with a fragment that it links to, but for those to its own anchors.

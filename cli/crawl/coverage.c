@@ -13,7 +13,7 @@ enum { MAX_STARTS_NAMED = 20 };
 
 typedef struct {
     char *host;
-    char *complaint; /* about its first start */
+    char *complaint; /* why its first start URL gave no page */
 } unread_host;
 
 typedef struct {

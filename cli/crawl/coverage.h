@@ -6,8 +6,8 @@
 #include "options/settings.h"
 #include "store/store.h"
 
-/** Names the starts on whose hosts the finished job has read no page, with the reasons. Returns whether there are none,
- *  as in a job that is no crawl. */
+/** For a finished crawl, prints each start URL on whose host no page was read, with the reason. Returns true if there
+ *  are none, or if the job is no crawl. */
 bool coverage_check(const settings *chosen, store *store);
 
 #endif

@@ -13,6 +13,8 @@
 
 #define USUAL_SITEMAP "/sitemap.xml"
 
+/* Slots in the table that detects loops of redirects, of 8 bytes each. A new redirect overwrites the one in its
+ * slot. */
 enum { RECENT_REDIRECTS = 16384 };
 
 struct crawler {
@@ -195,7 +197,7 @@ static clean_url follow_refresh(crawler *self, const char *url, const char *refr
     return target;
 }
 
-/* Takes `start`, and puts it first. A second link to it changes nothing. */
+/* Takes ownership of `start`, and puts it first among the links. A later link to the same URL then changes nothing. */
 static void add_moved_start(leads *found, clean_url start)
 {
     found->targets = allocated(reallocarray(found->targets, found->count + 1, sizeof *found->targets));
@@ -233,7 +235,8 @@ leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, 
     document_find_links(text, type, chance, &written);
     char *kept = checks_anchors ? anchors_of_page(&places, url, text, ending, &written) : NULL;
     strbuf_free(&body);
-    /* Many sites answer every path. If they redirect it to a page, that is a page like any other. */
+    /* Many sites answer every path with a page, so a guessed /sitemap.xml that is no sitemap is skipped. A page that it
+     * redirects to is read like any other. */
     if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.shortfall &&
         strcmp(url_path(url), USUAL_SITEMAP) == 0) {
         ending->outcome = OUTCOME_SKIPPED;

@@ -21,7 +21,7 @@ void crawler_load_sites(crawler *self, store *store);
 
 /* Safe on any fiber. `roles` are those of the page, and URLs are cleaned. */
 
-/** Whether it has stopped the run. */
+/** Whether the crawler has stopped the run to protect a credential. */
 bool crawler_has_refused(const crawler *self);
 
 /** Decides what becomes of the body of a new request, and whether it gets the user's headers. */

@@ -35,7 +35,7 @@ static bool is_media(const char *content_type)
     return false;
 }
 
-/* Unlike /sitemap and /sitemap.html, which may be pages for people. */
+/* Whether the name is that of a sitemap for programs. /sitemap and /sitemap.html may be pages for people. */
 static bool has_name_of_sitemap(const char *url)
 {
     static const char *const names[] = {"*sitemap*.xml", "*sitemap*.txt", "*sitemap*.gz"};
@@ -120,7 +120,7 @@ static bool mentions(strview file, const char *text)
     return file.length && memmem(file.data, file.length, text, strlen(text));
 }
 
-/* Returns whether it is one. */
+/* Returns whether the file is a sitemap. */
 static bool read_sitemap(strview file, const char *content_type, sitemap_chance chance, references *found)
 {
     bool is_packed = is_gzipped(file.data, file.length);

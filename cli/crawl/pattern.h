@@ -22,7 +22,7 @@ typedef struct {
     size_t count;
 } pattern_list;
 
-/** Of texts that pattern_new() accepts. */
+/** Compiles texts that pattern_new() is known to accept. */
 pattern_list patterns_new(const char *const *texts, size_t count);
 void patterns_free(pattern_list *old);
 

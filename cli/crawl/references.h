@@ -5,7 +5,8 @@
 #include "base/strbuf.h"
 #include "markup/link.h"
 
-/** A longer reference is cut, and is then still too long to be crawled. */
+/** A sitemap may have 50,000 URLs, by sitemaps.org. A reference over the length limit is cut, and is then still too
+ *  long to be crawled. */
 enum { MAX_REFERENCES = 50000, MAX_REFERENCE_LENGTH = 4096 };
 
 /** Zeroed is empty. */
@@ -16,14 +17,14 @@ typedef struct {
     char *base;            /**< What the document says that they are relative to, or NULL. */
     char *refresh;         /**< The one that its first `meta` refresh names, or NULL. */
     link_sink anchors;     /**< If the caller sets it, this gets the anchors and the uncut links. */
-    bool is_sitemap;       /**< The document is one, */
-    bool are_sitemaps;     /**< and an index of others. */
+    bool is_sitemap;       /**< The document is a sitemap. */
+    bool are_sitemaps;     /**< It is an index, so its links are sitemaps too. */
     const char *shortfall; /**< A static phrase that says why some may be missing, or NULL. */
 } references;
 
 void references_add(references *found, strview text);
 
-/** The first `reason` that is not NULL stands. */
+/** Records why links may be missing. Only the first `reason` that is not NULL is kept. */
 void references_fall_short(references *found, const char *reason);
 
 void references_free(references *found);

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A rule is a byte of these flags and then its pattern, as a string. In that, * stands for any bytes; it has no $. */
+/* A rule is stored as one byte of these flags, and then its pattern as a string. In the pattern, * matches any bytes,
+ * and a final $ has become IS_ANCHORED. */
 enum { IS_RULE = 1, ALLOWS = 2, IS_ANCHORED = 4 };
 
 struct robots {
@@ -55,7 +56,7 @@ static void add_normal_form(strbuf *out, strview text, spelling how, bool (*stay
     }
 }
 
-/* A Disallow closes every spelling of its path. An Allow with needless escapes opens only that spelling. */
+/* A Disallow matches every spelling of its path. An Allow with needless escapes matches only that spelling. */
 static void add_rule(strbuf *rules, strview value, bool allows)
 {
     if (value.length == 0)

@@ -4,7 +4,7 @@
 
 #include "crawl/references.h"
 
-/** The lines that end within this many bytes count. */
+/** The lines that end within this many bytes count. RFC 9309 asks for at least 500 KiB. */
 #define MAX_ROBOTS_SIZE ((size_t)512 << 10)
 
 typedef struct robots robots;

@@ -39,7 +39,7 @@ static robots_key key_named(const char *name, const char *end)
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (is_near(typed, keys[i].word))
             return keys[i].key;
-    /* Too many other words are near this one. */
+    /* "allow" must match exactly, since too many other words are one typo away from it. */
     return strcmp(typed, "alow") == 0 || strcmp(typed, "alowed") == 0 ? KEY_ALLOW : KEY_OTHER;
 }
 

@@ -19,9 +19,9 @@ typedef struct {
 struct scope {
     const settings *settings;
     pattern_list include, exclude;
-    parts given, sites; /* of the starts */
+    parts given, sites; /* the origins and the registrable domains of the starts */
     parts named;        /* their hosts, and the allowed ones */
-    weft_rwlock lock;   /* for the rest */
+    weft_rwlock lock;   /* guards `homes` and `hosts`, which grow when a start moves */
     parts homes, hosts;
 };
 
@@ -153,8 +153,9 @@ static link_target ruled_out(link_target target, outcome verdict, const char *ca
     return target;
 }
 
-/* --include chooses among the pages of the site, so it binds no outside link, start or sitemap. A sibling is ruled out
- * for its host last, since the store may take that verdict back. */
+/* --include selects among the pages of the site, so it does not apply to outside links, starts or sitemaps. A sibling
+ * is ruled out for its host only after all other tests, since the store reverses that verdict if the site moves
+ * there. */
 static link_target judge(scope *bounds, clean_url url, unsigned roles)
 {
     bool is_inside = scope_is_inside(bounds, url.text);

@@ -1,4 +1,8 @@
-/* Which URLs a crawl fetches, and which of them it reads. Safe on any fiber. */
+/* Which URLs a crawl fetches, and which of them it reads for links. Safe on any fiber.
+ *
+ * A start is a URL that the user gave to the crawl. A home is the origin of a start, or an origin that a start has
+ * redirected to. A URL is inside if it is on the host of a home, or on one of --allow-host. A sibling is outside, but
+ * has the registrable domain of a start, so it would be inside if the start moved there. */
 #ifndef WEFT_CLI_CRAWL_SCOPE_H
 #define WEFT_CLI_CRAWL_SCOPE_H
 
@@ -16,14 +20,13 @@ void scope_free(scope *bounds);
 
 /* These take cleaned URLs. */
 
-/** Whether it is on the host of a home, or an allowed one. The default ports of http and https count as one. */
+/** Whether `url` is inside. The default ports of http and https count as one. */
 bool scope_is_inside(scope *bounds, const char *url);
 
 /** Whether it is outside, but would be inside with or without "www.". */
 bool scope_is_twin(scope *bounds, const char *url);
 
-/** Whether it has the origin (scheme, host and port) of a start, or one that a start has moved to. It may then get the
- *  user's headers. */
+/** Whether the origin (scheme, host and port) of `url` is a home. Only such a URL may get the user's headers. */
 bool scope_is_home(scope *bounds, const char *url);
 
 /** Whether it has the origin of a start as the user gave it. */

@@ -1,4 +1,4 @@
-/* Whose a cleaned URL, or an origin, is. The caller frees each string. Safe on any fiber. */
+/* The site that a cleaned URL, or an origin, belongs to. The caller frees each string. Safe on any fiber. */
 #ifndef WEFT_CLI_CRAWL_SITE_H
 #define WEFT_CLI_CRAWL_SITE_H
 

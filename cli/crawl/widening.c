@@ -14,7 +14,7 @@ typedef struct {
     scope *bounds;
     bool keeps_to_limit;
     void *origins; /* that have a page to fetch again */
-    char *twin;    /* the first such host */
+    char *twin;    /* the first skipped host that differs from one in scope only by "www." */
 } review;
 
 static void add_home(void *bounds, const char *origin)

@@ -1,4 +1,4 @@
-/* A crawl that is run again with wider options goes back for what it left out. */
+/* When a crawl is run again with a wider scope, it fetches the URLs that it skipped before. */
 #ifndef WEFT_CLI_CRAWL_WIDENING_H
 #define WEFT_CLI_CRAWL_WIDENING_H
 
@@ -9,7 +9,8 @@
  *  of scope, since the store counts a page only as it admits it. */
 void widening_reopen(const settings *chosen, store *job);
 
-/** Makes one ok page of each origin pending again, since it takes a request to have the sitemaps of its origin read. */
+/** Makes one ok page of each origin pending again, because an origin's sitemaps are read only when a request goes to
+ *  it. */
 void widening_seek_sitemaps(const settings *chosen, store *job);
 
 /** Returns false, after saying what to do, if these options would fetch rows that are still skipped. */

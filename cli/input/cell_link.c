@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* What follows any scheme and "www.". */
+/* Returns `url` without its scheme and "www.". */
 static const char *bare_address(const char *url)
 {
     const char *scheme_end = strstr(url, "://");

@@ -27,7 +27,7 @@ static la_ssize_t supply(struct archive *archive, void *arg, const void **bytes)
     return (la_ssize_t)self->packed.length;
 }
 
-/* libarchive passes on as it is what it does not recognise. */
+/* Returns false unless a filter has recognised the data, since libarchive passes unknown data through unchanged. */
 static bool start(compressed_source *self)
 {
     struct archive_entry *entry = NULL;
@@ -36,7 +36,8 @@ static bool start(compressed_source *self)
            archive_filter_count(self->archive) > 1 && archive_read_next_header(self->archive, &entry) >= ARCHIVE_OK;
 }
 
-/* Where files were joined, libarchive takes a damaged start of the next for the end of the data. */
+/* Whether libarchive has consumed all the input. In concatenated files, it mistakes a damaged start of the next file
+ * for the end of the data. */
 static bool has_used_all(compressed_source *self)
 {
     return archive_filter_bytes(self->archive, -1) == self->offered && self->upcoming.length == 0 &&

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-#define SIGNATURE_SIZE 4
+#define SIGNATURE_SIZE 4 /* enough for any byte-order mark */
 
 static iconv_t open_converter(const char *encoding)
 {
@@ -45,7 +45,7 @@ static bool start(list_decoder *decoder)
     return decoder->converter || source_fail(decoder->source, "iconv could not start");
 }
 
-/* Not inlined, for the same reason as read_once(). */
+/* Not inlined, so that the address of errno is not kept across a wait, which may move the fiber to another thread. */
 __attribute__((noinline)) static void convert(list_decoder *decoder, strbuf *out)
 {
     size_t unit = starts_with(decoder->encoding, "UTF") && strstr(decoder->encoding, "16") ? 2 : 1;

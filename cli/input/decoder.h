@@ -10,7 +10,7 @@
 #define UNDECODABLE "\xFF"
 
 typedef struct {
-    list_source *source; /* the outermost so far */
+    list_source *source; /* the last of the chain of decompressors found so far */
     bool unpacked;
     const char *encoding;
     iconv_t converter; /* NULL until the first bytes have been seen */

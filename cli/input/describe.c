@@ -1,9 +1,10 @@
-/* The account that --dry-run prints. */
+/* The description of a list that --dry-run prints. */
 #include "input/reader.h"
 #include "input/workbook.h"
 
 #include <string.h>
 
+/* These keep the description to about one screen. */
 #define ROWS_SHOWN 10
 #define INVALID_ROWS_SHOWN 20
 #define BYTES_SHOWN 200

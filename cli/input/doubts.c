@@ -1,4 +1,5 @@
-/* Values that would pass for URLs, and are likely something else. One proves nothing; most of a list's values do. */
+/* Detects values that parse as URLs but are probably something else, such as file names. One value proves nothing, so
+ * the tests ask whether most values of a column are like that. */
 #include "input/url_column.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ static const char file_extensions[] =
     " svg tar tex tgz tif tiff toml ts tsv ttf txt vcf vtt warc wasm wav webm webp whl wma wmv woff woff2 xls xlsm xlsx"
     " xml xz yaml yml zip zst ";
 
-/* These are countries too. */
+/* Extensions that are also the top-level domains of countries. */
 static const char country_extensions[] = " md py sh ";
 
 enum { LONGEST_EXTENSION = 11 };
@@ -37,8 +38,8 @@ static bool starts_with_url(strview text)
     return is_url;
 }
 
-/* "a/1,2" and "a?q=x,y" are usual URLs. A delimiter is doubted only in a path, and where a URL would hardly have one:
- * after a file's extension, or before a quote or another URL. */
+/* "a/1,2" and "a?q=x,y" are usual URLs. So a value is taken for a row of a table only if the delimiter is in its path,
+ * and where a URL would hardly have one: after a file's extension, or before a quote or another URL. */
 static bool is_row(const char *value)
 {
     size_t length = strcspn(value, ",;|?#");

@@ -4,7 +4,7 @@
 
 #include "base/strbuf.h"
 
-/** Why `name` cannot be that of a file within the --save directory, as a static string; or NULL. */
+/** Returns NULL if `name` is a valid path within the --save directory, and otherwise the reason as a static string. */
 const char *file_name_problem(const char *name);
 
 /** Adds the digest in `cell` as hex digits in lower case. Returns false unless it is one of MD5, SHA-1, SHA-256 or

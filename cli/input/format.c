@@ -1,4 +1,4 @@
-/* Which format a list is in. What a URL could contain, such as a comma, never counts as evidence. */
+/* Detects the format of a list. A character that a URL could contain, such as a comma, is never evidence by itself. */
 #include "input/reader.h"
 
 #include "base/memory.h"
@@ -110,7 +110,7 @@ static const char *infer_format(input *in, const char *line, bool named_txt)
     return NULL;
 }
 
-/* A page under the name of another format is likely an error page, saved by a download that went wrong. */
+/* HTML in a file with the extension of another format is probably an error page that a failed download has saved. */
 static const char *choose_markup(input *in, markup_kind markup)
 {
     static const char *const others[] = {"txt", "text", "csv", "tsv", "tab", "json", "jsonl", "ndjson", "xls", NULL};

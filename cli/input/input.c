@@ -41,8 +41,8 @@ static const char *apply_options(input *in)
     return misuse;
 }
 
-/* A format that gives up without a message of its own has run out of lines. If the source has failed, that may be
- * what made the text look wrong. */
+/* Sets the final status and the message. A format that stops without an error of its own has run out of lines. A
+ * failure of the source takes precedence, since it may be why the text looked wrong. */
 static input_status finish(input *in)
 {
     const char *cause =
@@ -96,7 +96,7 @@ input_status input_next(input *in, input_row *row)
         strbuf_resize(&slot->value, 0);
     if (!in->format->next(in))
         return finish(in);
-    /* A row that could not be taken apart is shown whole. */
+    /* A row that could not be split into columns would be shown whole, with its secret. */
     if (in->problem.length && !in->columns.length && has_secret_column(in))
         strbuf_set(&in->given, strview_of(MASKED_COLUMN));
     const char *data = request_template_fill(&in->request, &in->problem);

@@ -1,5 +1,5 @@
-/* Reads a list of URLs a row at a time, in constant memory: text, a table, a workbook, JSON, a sitemap or HTML, packed
- * or not. A reader belongs to one caller at a time. docs/lists.md has the rules. */
+/* Reads a list of URLs a row at a time, in constant memory: text, a table, a workbook, JSON, a sitemap or HTML,
+ * compressed or not. A reader belongs to one caller at a time. docs/lists.md has the rules. */
 #ifndef WEFT_CLI_INPUT_INPUT_H
 #define WEFT_CLI_INPUT_INPUT_H
 
@@ -48,8 +48,8 @@ typedef struct {
     const char *host;    /* clean_url.host; NULL if the row is invalid */
     const char *problem; /* why the row is invalid; otherwise NULL */
     const char *columns; /* the other columns as a compact JSON object, "{}" if there are none; never NULL */
-    const char *data;    /* of its request, as in request_template.h; NULL if the URL is all */
-    const char *name;    /* of its file, which is in the data too; or NULL */
+    const char *data;    /* the request's data, as in request_template.h; NULL if it has none */
+    const char *name;    /* the name of the saved file, which `data` has too; or NULL */
     int64_t page;        /* with --next, from 1; otherwise 0 */
 } input_row;
 

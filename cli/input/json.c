@@ -12,7 +12,7 @@ typedef struct {
     json_shape shape;
     json_walker walker;
     json_columns sample;
-    column_evidence strings; /* the rows of the sample that are just that */
+    column_evidence strings; /* about the rows of the sample that are plain strings */
     size_t url_column;
     json_row row;
     strbuf scalar;
@@ -38,7 +38,7 @@ static bool read_row(json_state *state, json_walker *walker, list_line *text)
     return true;
 }
 
-/* A flaw ends the sample, and is met again when the rows are read. */
+/* A syntax error ends the sample. It is reported later, when the rows are read. */
 static void weigh_sample(json_state *state, bool nested, bool *last)
 {
     input *in = state->in;

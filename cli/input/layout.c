@@ -1,4 +1,4 @@
-/* The sample is split with each delimiter in turn, and the reading that looks most like a table wins. */
+/* The sample is split with each delimiter in turn, and the candidate that looks most like a table wins. */
 #include "input/layout.h"
 
 #include "base/memory.h"
@@ -113,7 +113,7 @@ static bool starts_with_number(const table_record *record)
     return *cell && cell[strspn(cell, "0123456789")] == '\0';
 }
 
-/* Whether, above a URL, it has what people put in place of one, or one that was mistyped. */
+/* Whether the record has a placeholder or a mistyped URL in a column where the next record has a URL. */
 static bool has_failed_url(const table_layout *layout, size_t index)
 {
     const table_record *record = &layout->sample[index];
@@ -175,7 +175,8 @@ static bool only_titles_above(const table_reading *reading, size_t index)
     return has_url_at(layout, index + 1, column);
 }
 
-/* Of equals the first wins: a title mistaken for data is reported as invalid, but data mistaken for a title is lost. */
+/* On a tie the earlier record wins: a title mistaken for data is reported as invalid, but data mistaken for a title is
+ * lost. */
 static void find_header(table_reading *reading)
 {
     table_layout *layout = &reading->layout;
@@ -220,7 +221,8 @@ static void make_reading(table_reading *reading, input *in, char delimiter)
 
 enum { MERITS = 5 };
 
-/* What makes a reading look like a table, weightiest first. A single column has none. */
+/* Scores how much a candidate looks like a table, with the most important score first. A single column scores
+ * nothing. */
 static void list_merits(const table_reading *reading, size_t merits[MERITS])
 {
     const table_layout *layout = &reading->layout;
@@ -232,7 +234,7 @@ static void list_merits(const table_reading *reading, size_t merits[MERITS])
     merits[2] = layout->header != NULL;
     merits[3] = reading->regular;
     merits[4] = layout->header ? layout->width : 1;
-    if (layout->delimiter == '\t') /* which no URL has in it */
+    if (layout->delimiter == '\t') /* no URL contains a tab, so it is surely a delimiter */
         merits[4] = SIZE_MAX;
 }
 

@@ -15,12 +15,13 @@ typedef struct {
     char rival;                 /* another delimiter that fits just as well, or 0 */
 } table_layout;
 
-/** Call it from a lines_study. `delimiter` is 0 if it has to be found. */
+/** Finds the layout of the sample. Call it from a callback of lines_sample(). `delimiter` is 0 if it has to be
+ *  detected. */
 void layout_find(table_layout *layout, input *in, char delimiter);
 
 void layout_free(table_layout *layout);
 
-/** Sets the row's `given`, and perhaps its problem, from a cell's text or its hyperlink. */
+/** Sets the row's URL, and perhaps its problem, from a cell's text or its hyperlink. */
 void take_url_from_cell(input *in, const table_record *record, size_t column);
 
 /** Whether the record is one cell that starts with "# ". */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+/* In bytes. The usual sample holds SAMPLE_ROWS ordinary rows. The largest holds a header and a row of the greatest
+ * length, with room to spare. */
 #define USUAL_SAMPLE ((size_t)256 * 1024)
 #define LARGEST_SAMPLE (3 * INPUT_MAX_ROW)
 #define SHOWN_OF_LONG_LINE 200
@@ -75,7 +77,8 @@ static const char *finish_break(line_reader *lines)
     return "\r\n";
 }
 
-/* The size of what starts at `bytes` if it is not text, or else 0. iconv lets code points past U+10FFFF through. */
+/* The size of the invalid sequence or NUL at `bytes`, or 0 if it is text. iconv lets code points past U+10FFFF
+ * through. */
 static size_t flaw_size(const unsigned char *bytes)
 {
     if (bytes[0] != 0 && (bytes[0] < 0xF4 || (bytes[0] == 0xF4 && bytes[1] < 0x90)))

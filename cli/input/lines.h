@@ -1,10 +1,11 @@
-/* Splits decoded text into lines, ended by LF, CRLF or CR, with a bounded look ahead and a way back. */
+/* Splits decoded text into lines, ended by LF, CRLF or CR, with bounded lookahead. A caller can rewind to a saved
+ * position. */
 #ifndef WEFT_CLI_INPUT_LINES_H
 #define WEFT_CLI_INPUT_LINES_H
 
 #include "input/decoder.h"
 
-/** A format studies at most this many rows to learn a list's layout. */
+/** A format samples at most this many rows to detect a list's layout. */
 #define SAMPLE_ROWS 1000
 
 typedef struct {
@@ -45,13 +46,14 @@ input_status lines_status(const line_reader *lines);
 /** The text that has arrived and has not been read. A NUL follows it. */
 strview lines_unread(const line_reader *lines);
 
-/** Waits for more of it, unless this is a sample. Returns false if there is none. */
+/** Waits for more text, except while sampling. Returns false if there is none. */
 bool lines_read_more(line_reader *lines);
 
-/** Passes over some of it, and counts its lines. */
+/** Skips `length` bytes of the unread text, and counts their lines. */
 void lines_skip(line_reader *lines, size_t length);
 
-/** Sets the text and the problem of `line` from text that was gathered in that way. */
+/** Validates `raw`, which the caller has collected from the unread text, and sets the text and the problem of
+ *  `line`. */
 void lines_check_text(line_reader *lines, strview raw, list_line *line);
 
 /** The problem of a row that has bytes which are not valid in the encoding. */

@@ -1,4 +1,5 @@
-/* The readers in cli/markup push their links, so those of each piece of the file wait in a queue. */
+/* Lists that are markup: a sitemap, a feed, or the links of an HTML file. The parsers in cli/markup deliver links
+ * through a callback, so the links of each chunk wait in a queue until next() takes them. */
 #include "input/reader.h"
 
 #include "base/memory.h"
@@ -19,7 +20,7 @@ typedef struct {
     bool decodes_itself; /* it gets the bytes as they are, and heeds the encoding that they name */
     strbuf piece;
     strbuf queue; /* for each link, a queued_link and its URL with a NUL */
-    size_t taken; /* of the queue */
+    size_t taken; /* bytes of the queue */
     clean_url base;
     bool is_bookmarks, has_links, ends_in_tag;
     strbuf tail;
@@ -31,7 +32,7 @@ typedef struct {
     link_kind kind;
 } queued_link;
 
-/* Browsers drop tabs and line breaks from a link. One to a place on the page itself names nothing to fetch. */
+/* Browsers drop tabs and line breaks from a link. A link that is only a fragment names nothing to fetch. */
 static void enqueue(void *arg, const markup_link *link)
 {
     markup_state *state = arg;

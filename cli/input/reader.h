@@ -25,12 +25,12 @@ struct input {
     url_template pattern;
     request_template request; /* a format gives its slots their values */
     char delimiter;           /* from --delimiter, or 0 */
-    char usual_delimiter;     /* of the format */
+    char usual_delimiter;     /* the format's default */
     line_reader lines;
 
     const list_format *format; /* NULL until it is known */
-    strbuf first_bytes;        /* for markup, which may name its own encoding: those that were read to choose it */
-    const char *own_encoding;  /* the one that it names, or NULL */
+    strbuf first_bytes;        /* the raw bytes read to detect the format, which a markup parser decodes itself */
+    const char *own_encoding;  /* the encoding that the markup declares, or NULL */
     void *state;
     bool started;
     strbuf account; /* for --dry-run: lines on how the format reads the list */
@@ -44,7 +44,7 @@ struct input {
 
     input_status status;
     strbuf error;   /* the bare cause */
-    strbuf message; /* the same, after the file's name */
+    strbuf message; /* the cause after the file's name */
 };
 
 /** Settles `format` from the options, the file's name and its first line. Returns false as start() does. */
@@ -69,7 +69,7 @@ const char *first_named_column(const input *in);
 bool column_is_secret(const input *in, size_t index);
 #define MASKED_COLUMN "..."
 
-/** Whether that goes for any column. */
+/** Whether any column is secret. */
 bool has_secret_column(const input *in);
 
 void add_list_name(strbuf *out, const input *in);

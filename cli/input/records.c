@@ -160,7 +160,7 @@ static void recover(record_reader *reader, const list_line *line, const char *pr
     }
 }
 
-/* workbook.h has the marks. */
+/* Splits a row of a workbook at the SHEET_ characters of workbook.h. */
 static void split_sheet_row(table_record *record, const list_line *line)
 {
     record->problem = line->problem;

@@ -6,7 +6,7 @@
 
 #include <csv.h>
 
-/** As a delimiter or a quote, a byte that no line has. */
+/** A byte that UTF-8 never has. As libcsv's delimiter or quote, it switches that feature off. */
 #define NO_CHARACTER '\xFE'
 
 /** Zeroed is empty. */
@@ -15,8 +15,8 @@ typedef struct {
     const char *problem;
     bool unsplit;  /* the problem left the whole line in one cell */
     size_t count;  /* of cells */
-    size_t extent; /* of cells up to the last that is not blank */
-    size_t filled; /* of cells that are not blank */
+    size_t extent; /* cells up to the last that is not blank */
+    size_t filled; /* cells that are not blank */
     strbuf text;   /* the cells, each ended by a NUL */
     struct {
         size_t text, link; /* offsets in `text`; a link's is 0 if there is none */
@@ -29,7 +29,7 @@ typedef struct {
     struct csv_parser parser;
     int64_t unclosed_until;   /* a quote still open at the end of an earlier line is known not to close properly */
     size_t width, url_column; /* for has_swallowed_row(); 0 while they are not known */
-    bool has_full_urls;       /* in that column */
+    bool has_full_urls;       /* in the URL column */
     bool is_spaced;           /* on the row's first line, a space follows the first delimiter */
     table_record *record;
     bool complete;

@@ -25,19 +25,19 @@ typedef struct {
         SLOT_CHECKSUM,
     } kind;
     const char *option; /**< For messages. */
-    char *name;         /**< Of the column, as the user wrote it. */
+    char *name;         /**< The column's name, as the user wrote it. */
     strview before;     /**< The text of the template that leads up to it, or the header's name. */
     bool is_secret;     /**< By its name, or by that of its header or key. */
 
-    size_t column; /**< For the reader to fill in, */
-    strbuf value;  /**< and this for each row: as JSON, or empty if the row has none. */
+    size_t column; /**< The reader sets this. */
+    strbuf value;  /**< The reader sets this for each row: as JSON, or empty if the row has none. */
 } request_slot;
 
 /** Zeroed adds nothing. */
 typedef struct {
     VECTOR(request_slot) slots;
-    const char *tail;      /**< Of --json; NULL without it. */
-    const char *name_tail; /**< The same of --name. */
+    const char *tail;      /**< The text of --json after its last slot; NULL without --json. */
+    const char *name_tail; /**< The text of --name after its last slot; NULL without --name. */
     strbuf data, name, error;
 } request_template;
 

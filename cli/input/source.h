@@ -21,7 +21,7 @@ typedef struct {
 struct list_source {
     const source_kind *kind;
     list_source *inner;  /* what it unpacks, and owns; NULL for a file */
-    char *name;          /* of the file that these bytes would be in */
+    char *name;          /* the file's name, without the extensions of what has been unpacked */
     strbuf head;         /* peeked at, and still to be read */
     input_status status; /* INPUT_ROW for as long as more may come */
     strbuf error;        /* the cause of INPUT_FAILED */

@@ -1,5 +1,5 @@
-/* A stray quote that opens a cell, and a later one that ends a cell, are valid CSV. They make one row of all between
- * them, which only the text of that cell gives away. */
+/* Detects stray quotes. One that opens a cell and a later one that ends a cell are valid CSV, and merge all the rows
+ * between them into one cell. Only the text of that cell reveals the mistake. */
 #include "input/records.h"
 #include "input/url_column.h"
 

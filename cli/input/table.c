@@ -14,7 +14,7 @@ typedef struct {
     table_layout layout;
     json_t *names; /* of the columns, made distinct */
     size_t url_column;
-    bool has_full_urls; /* in that column */
+    bool has_full_urls; /* in the URL column */
     size_t named_width; /* a column past this one has no name in the header, and is left out where it is empty */
     record_reader reader;
     table_record record;
@@ -69,7 +69,7 @@ static void choose_columns(table_state *table)
     free(columns);
 }
 
-/* A second column called "url" is only a doubt if its values differ. */
+/* Two columns named "url" are ambiguous only if their values differ. */
 static bool url_name_is_ambiguous(const table_state *table)
 {
     const table_layout *layout = &table->layout;
@@ -83,7 +83,7 @@ static bool url_name_is_ambiguous(const table_state *table)
     return false;
 }
 
-/* Then neither a name nor a URL tells a header from a row. */
+/* Whether --url refers to its columns only by number. Then neither a name nor a URL tells a header from a row. */
 static bool template_is_numbered(const input *in)
 {
     for (size_t i = 0; i < in->pattern.count; i++)
@@ -206,7 +206,8 @@ static bool start(input *in)
     return true;
 }
 
-/* As where files were joined. In a single column of values, one may well equal the name. */
+/* Whether the record repeats the header, as it does in concatenated files. In a single column of values for --url, a
+ * value may really equal the name. */
 static bool repeats_header(const table_state *table)
 {
     const table_record *header = table->layout.header;

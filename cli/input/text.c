@@ -26,11 +26,12 @@ strview without_comment(const char *line)
 typedef struct {
     input *in;
     column_evidence entries;
-    int64_t weighed_until; /* a line */
+    int64_t weighed_until; /* the number of the last line that was added to `entries` */
     size_t weighed;
 } text_state;
 
-/* A list's first lines decide, but on a slow pipe none is held back for the others. */
+/* Adds one of the list's first lines to the evidence. On a slow pipe this happens as the lines arrive, so that none is
+ * held back for a full sample. */
 static void weigh_line(text_state *state, const list_line *line, strview text)
 {
     if (line->number <= state->weighed_until || state->weighed == SAMPLE_ROWS)

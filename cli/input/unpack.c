@@ -22,7 +22,7 @@ static const struct {
     {"\x28\xB5\x2F\xFD", ".zst", zstd_open, NULL},
     {"?\x2A\x4D\x18", ".zstd", zstd_open, NULL}, /* a skippable frame, as pzstd starts with */
     {"BZh?1AY&", ".bz2", bzip2_open, NULL},
-    {"BZh?\x17", NULL, bzip2_open, NULL}, /* of nothing */
+    {"BZh?\x17", NULL, bzip2_open, NULL}, /* an empty stream */
     {"PK\x03\x04", ".zip", zip_open, NULL},
     {"PK^^", ".xlsx", zip_open, NULL},
     {"\xD0\xCF\x11\xE0", NULL, NULL,
@@ -88,7 +88,7 @@ static void drop_extensions(char *name)
     }
 }
 
-/* The advice names the file, unless a shell would make something else of that name. */
+/* Fails with `advice`. The file's name replaces "FILE" in it, unless a shell would need that name quoted. */
 static bool refuse(list_source *source, const char *advice)
 {
     const char *place = strstr(advice, "FILE");

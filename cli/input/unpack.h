@@ -1,4 +1,5 @@
-/* Takes the packings off a list. Each is known by its first bytes, whatever the file is called. */
+/* Removes the layers of compression and archiving from a list. Each is recognised by its first bytes, whatever the file
+ * is called. */
 #ifndef WEFT_CLI_INPUT_UNPACK_H
 #define WEFT_CLI_INPUT_UNPACK_H
 

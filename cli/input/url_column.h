@@ -48,7 +48,7 @@ bool is_mostly_rows(const column_evidence *column);
 value_kind kind_of_value(const char *value);
 name_kind kind_of_name(const char *name);
 
-/** Whether it is no name for a column, but a placeholder such as "n/a", or a mistyped URL. */
+/** Whether `value` is a placeholder such as "n/a", or a mistyped URL. Such a cell is data, and not a column's name. */
 bool is_failed_url(const char *value);
 
 /** Whether `name` is the one that the user asked for, case and surrounding spaces aside. */

@@ -31,7 +31,8 @@ static void add_repeated(strbuf *out, char mark, size_t times)
     strbuf_resize(out, out->length + times);
 }
 
-/* Rows are as wide as the sheet, as they are when it is saved as CSV. Past INPUT_MAX_COLUMNS, that would only cost. */
+/* Rows are as wide as the sheet, as they are when it is saved as CSV. Past INPUT_MAX_COLUMNS, the padding would be
+ * wasted. */
 static void end_rows(sheet_source *sheet, int64_t next_row, strbuf *out)
 {
     size_t width = cells_width(sheet->cells);

@@ -9,7 +9,7 @@ typedef struct {
     list_source *owner;      /* which fails if the archive is damaged */
     struct archive *archive; /* NULL before the first search */
     const char *name;        /* of the current file */
-    int64_t unread;          /* of the size that the directory states for it */
+    int64_t unread;          /* bytes left of the size that the directory states for that file */
 } zip_reader;
 
 /** Makes the file with that name, in any case, the current one. Returns false if there is none, or on failure. */

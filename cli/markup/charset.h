@@ -12,10 +12,10 @@ const char *charset_of_label(strview label);
 /** The charset in a Content-Type such as "text/html; charset=latin1", or NULL. */
 const char *charset_of_type(strview content_type);
 
-/** Whether it is UTF-8 or UTF-16, or NULL. */
+/** True for UTF-8, UTF-16 and NULL. */
 bool charset_is_unicode(const char *charset);
 
-/** Adds a character as UTF-8. What is no character, and NUL, become U+FFFD. */
+/** Adds a character as UTF-8. An invalid code point and NUL become U+FFFD. */
 void add_code_point(strbuf *to, uint32_t code);
 
 /** Adds the character that a byte is in windows-1252. */

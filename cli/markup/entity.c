@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *name; /* with its ";". Some old ones also stand without it. */
+    const char *name; /* with its ";"; some legacy names are also listed without it */
     uint32_t code, second_code;
 } entity;
 

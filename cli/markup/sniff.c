@@ -85,6 +85,6 @@ const char *sniff_charset(strview *start, const char *given, bool is_html)
         charset = named_by_meta(head);
     if (!charset)
         charset = named_by_declaration(head);
-    /* Whatever it says, this is not UTF-16. */
+    /* The declaration was readable as ASCII, so the document is not UTF-16 whatever it declares. */
     return charset && charset_is_unicode(charset) ? "UTF-8" : charset;
 }

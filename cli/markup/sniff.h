@@ -1,4 +1,5 @@
-/* Finds the charset of a document as browsers do: by its byte-order mark, else its header, else its own word. */
+/* Finds the charset of a document as browsers do: by its byte-order mark, then by its header, then by its own
+ * declaration. */
 #ifndef WEFT_CLI_MARKUP_SNIFF_H
 #define WEFT_CLI_MARKUP_SNIFF_H
 

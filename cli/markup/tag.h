@@ -21,10 +21,10 @@ typedef enum {
 
 typedef struct {
     strview name;
-    const char *end;                 /**< Its ">". */
+    const char *end;                 /**< Points at its ">". */
     bool closes;                     /**< It is an end tag. */
     bool closes_itself;              /**< It ends in "/>". */
-    bool has_values;                 /**< Most tags have none. */
+    bool has_values;                 /**< Whether any of `values` is set. Most tags have none. */
     strview values[ATTRIBUTE_COUNT]; /**< Without their quotes. `data` is NULL if the tag lacks one. */
 } markup_tag;
 

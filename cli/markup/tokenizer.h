@@ -17,8 +17,8 @@ typedef enum {
     IN_DECLARATION, /**< From "<!", "<?" or "</" without a name, to the next ">". */
     IN_CDATA,
     IN_RAW_TEXT,
-    IN_SCRIPT_COMMENT, /**< After "<!--" in a script, */
-    IN_NESTED_SCRIPT,  /**< where a "<script" hides the next end tag. */
+    IN_SCRIPT_COMMENT, /**< After "<!--" in a script. */
+    IN_NESTED_SCRIPT,  /**< After a "<script" in such a comment, which hides the next end tag. */
 } tokenizer_state;
 
 /** The owner sets the first four fields, and zeroes the rest. */
@@ -31,7 +31,7 @@ typedef struct {
     bool wants_text; /**< The callbacks may change these two. */
     bool is_stopped;
 
-    bool has_long_tag; /**< It has stopped for that reason. */
+    bool has_long_tag; /**< It has stopped at a tag over MAX_TAG_SIZE. */
     tokenizer_state state;
     strview raw_name; /**< Of the element whose raw text this is. */
     strbuf unread;

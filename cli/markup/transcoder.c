@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { PIECE_SIZE = 16 << 10 };
+enum { PIECE_SIZE = 16 << 10 }; /* of output, so that memory does not grow with the input */
 
 /* Adds up to a piece of `*bytes` to `text`. Returns false if only part of a character is left.
  * Not inlined, so that errno's address is not kept across on_text(), which may move the fiber to another thread. */

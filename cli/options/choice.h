@@ -17,7 +17,7 @@ typedef struct {
 
 choice *choice_add(choice_list *list, const option_spec *spec, const char *value, size_t size);
 
-/** The first of that option, or NULL. */
+/** The first entry for that option, or NULL. */
 choice *choice_find(const choice_list *list, const option_spec *spec);
 
 void choices_remove(choice_list *list, const option_spec *spec);
@@ -25,7 +25,7 @@ void choices_free(choice_list *list);
 
 bool choice_is_header(const choice *made);
 
-/** The part of a secret that only names it: a header up to its colon, and nothing of a proxy. */
+/** The part of a secret value that is safe to store and show: a header up to its colon, and nothing of a proxy. */
 strview choice_label(const choice *secret);
 
 /* Each adds a space, and then words for a shell. Secrets and passwords are masked. */

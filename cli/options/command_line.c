@@ -14,10 +14,11 @@
 #include <unistd.h>
 #include <weft/error.h>
 
-/* getopt_long()'s code for an option is its place in the table, from the first of these; or as --no-NAME the second. */
+/* getopt_long()'s code for an option is FIRST_LONG_CODE plus its index in the table. For --no-NAME it is FIRST_OFF_CODE
+ * plus that index. */
 enum { MAX_OPTIONS = 128, FIRST_LONG_CODE = 256, FIRST_OFF_CODE = FIRST_LONG_CODE + MAX_OPTIONS };
 
-/* The job remembers it, so that no later output replaces it. */
+/* Records that the job has read this file, so that no later output overwrites it. */
 static void note_input_file(choice_list *list, const char *path)
 {
     struct stat status;
@@ -50,7 +51,7 @@ static bool add_file(choice_list *list, const option_spec *spec, const char *pat
     return has_value;
 }
 
-/* As the command that a summary advises has it, in place of a secret. */
+/* Whether the value is the "..." that a suggested command shows in place of a secret. */
 static bool is_masked(const char *secret)
 {
     const char *colon = strrchr(secret, ':');
@@ -212,7 +213,8 @@ static bool apply_all(settings *chosen, const choice_list *list, unsigned except
     return true;
 }
 
-/* It may hold a password, which must become neither a file's name nor a part of a message. */
+/* Whether --db looks like a mistyped server address. That may hold a password, which must not end up in a file's name
+ * or in a message. */
 static bool is_meant_for_a_server(const char *db)
 {
     return strstr(db, "://") || strstr(db, "password=") || starts_with(db, "postgres:") ||
@@ -286,7 +288,8 @@ bool command_line_apply(command_line *line)
     for (const option_spec *spec = option_table; spec->name; spec++)
         if (spec->preset)
             apply(chosen, spec, (strview){spec->preset, strlen(spec->preset)});
-    /* Only a list can be in both. There what is given comes first, since the first match of a --resolve counts. */
+    /* Only an option that takes a list can be both given and stored. The given values come first, since the first
+     * matching --resolve wins. */
     if (!apply_all(chosen, &line->given, 0) || !apply_all(chosen, &line->stored, OPTION_SECRET))
         return false;
     if (!chosen->proxy && choice_find(&line->typed, option_named("proxy")))
@@ -333,7 +336,7 @@ char *command_line_again(const command_line *line, const char *name, const char 
         bool is_stored =
             job_has_them && (made->spec->traits & OPTION_STORED || made->spec == option_named("exclude-from"));
         bool is_filter = made->spec->traits & OPTION_FILTER; /* advice is about the whole job */
-        /* Whoever lets weft retry send a POST again must say so to weft retry. */
+        /* --retry-post must be given to weft retry itself, so a suggested command does not carry it over. */
         bool is_consent = made->spec == option_named("retry-post") && which == COMMAND_RETRY && line->command != which;
         if (made->spec->commands & which && !is_stored && !is_filter && !is_consent && made->spec != option_named("db"))
             choice_write(&text, made);

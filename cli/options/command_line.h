@@ -8,20 +8,22 @@
 typedef struct {
     command command;
     const char *name;
-    choice_list typed;  /**< As on the command line. */
-    choice_list given;  /**< The same with files read and paths made absolute. */
-    choice_list stored; /**< What it inherits from the job. A secret that it lacks has its label for a value. */
+    choice_list typed; /**< As on the command line. */
+    choice_list given; /**< The same with files read and paths made absolute. */
+    /** What it inherits from the job. A secret that was not given again has only its label as its value. */
+    choice_list stored;
     settings settings;
 } command_line;
 
 /** `argv[0]` is the name of the command. `*line` must be freed even after a failure. */
 bool command_line_parse(command_line *line, command which, int argc, char **argv);
 
-/** Takes the job's options where they are neither overridden nor switched off, and names them. Fails if the command
- *  line would change what the job's requests are. */
+/** Inherits the job's stored options where they are neither overridden nor switched off, and prints which they are.
+ *  Fails if the command line would change what the job's requests are. */
 bool command_line_inherit(command_line *line, store *job);
 
-/** Whether every header and proxy that the job had has been given again, or given up. */
+/** Whether every header and proxy that the job had has been given again, or dropped by --without-header or
+ *  --no-NAME. */
 bool command_line_has_secrets(const command_line *line);
 
 /** Makes the options, given and inherited, the job's. */

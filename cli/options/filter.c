@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Takes the next of some words between commas. `*rest` is NULL after the last. */
+/* Takes the next word of a comma-separated list. `*rest` is NULL after the last. */
 static strview next_word(const char **rest)
 {
     strview word = {*rest, strcspn(*rest, ",")};
@@ -29,7 +29,7 @@ const char *parse_outcomes(void *field, strview value)
     return NULL;
 }
 
-/* A name alone stands for all its ports, and a URL for its own. */
+/* A bare name matches all its ports, and a URL matches only its own. */
 static bool read_host(strview word, host_pattern *wanted)
 {
     wanted->is_wildcard = word.length > 2 && starts_with(word.data, "*.");

@@ -1,5 +1,5 @@
-/* Only --url fills in {column}. This finds the other options that seem to expect it, and would go out as typed, and a
- * POST that seems to expect its body from a column. */
+/* Catches two mistakes before any request is sent: a {column} in an option that does not fill in columns, which would
+ * be sent as typed; and a POST without a body, when the list has a column that looks like one. */
 #ifndef WEFT_CLI_OPTIONS_PLACEHOLDERS_H
 #define WEFT_CLI_OPTIONS_PLACEHOLDERS_H
 
@@ -11,7 +11,7 @@ typedef struct placeholders placeholders;
 placeholders *placeholders_new(const settings *chosen);
 void placeholders_free(placeholders *found);
 
-/** Returns false, after advising the user, if one names this column. */
+/** Returns false, after advising the user, if a column of this name shows one of those mistakes. */
 bool placeholders_admit_column(const placeholders *found, strview column);
 
 /** The same for each key of a row's other columns. */

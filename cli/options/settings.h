@@ -8,7 +8,7 @@
 #include <weft/ip.h>
 #include <weft/time.h>
 
-/** Of a duration or a size that the user did not give. */
+/** The value of a duration or a size that the user did not give. */
 #define NOT_GIVEN (-1)
 
 /** Connections at once to the server of --diagnostics. */
@@ -34,7 +34,7 @@ typedef struct {
 } address_ranges;
 
 typedef struct {
-    char name[272]; /**< As a host is named for its limits, but perhaps without the port. */
+    char name[272]; /**< In the form of clean_url.host, but perhaps without the port. */
     bool has_port;
     bool is_wildcard; /**< It stands for the hosts under that name. */
 } host_pattern;
@@ -51,7 +51,7 @@ typedef struct {
     text_list causes;
 } row_filter;
 
-/** Of a pair of options such as --robots and --no-robots, of which the later wins. */
+/** The state of a pair of options such as --robots and --no-robots. The later one wins. */
 typedef enum { PREFER_DEFAULT, PREFER_YES, PREFER_NO } preference;
 
 typedef enum { FORMAT_DEFAULT, FORMAT_JSONL, FORMAT_CSV, FORMAT_HTML } output_format;

@@ -24,7 +24,7 @@ static choice_list load_choices(store *job)
     return loaded;
 }
 
-/* Of a header or a --host-header, or of the label of one. */
+/* The header's name in the value of -H or --host-header, or in the label of one. */
 static strview header_name(const choice *secret)
 {
     const char *text = secret->value.data;
@@ -37,8 +37,9 @@ static bool is_same_text(strview left, strview right)
     return left.length == right.length && strncasecmp(left.data, right.data, left.length) == 0;
 }
 
-/* -H and --host-header stand in for each other, and so does a wildcard, but not the header of one host for another.
- * --header-command stands in for a credential. */
+/* Whether `given` supplies the secret that the job has stored as `label`. -H, --host-header and a wildcard host can
+ * supply each other's headers, but the header of one host cannot supply that of another. --header-command supplies any
+ * credential. */
 static bool supplies(const choice *given, const choice *label)
 {
     if (given->spec == option_named("header-command") && choice_is_header(label))
@@ -87,7 +88,8 @@ static bool is_overridden(const command_line *line, const option_spec *spec)
         return true;
     if (is_about_body(spec) && settings_has_body(given))
         return true;
-    /* What work and retry are given lasts for one run, so it adds to a list. A job never forgets a start. */
+    /* An option of work or retry lasts for one run, so it adds to a stored list and does not replace it. Starts and
+     * input files are never replaced. */
     if (!spec->commands || (spec->traits & OPTION_LIST && !(line->command & COMMANDS_THAT_START)))
         return false;
     for (size_t i = 0; i < line->given.count; i++)
@@ -122,7 +124,7 @@ static bool same_texts(const text_list *before, const text_list *now)
     return same;
 }
 
-/* What makes the job's requests other ones than they were, or NULL. */
+/* Names the option whose change would alter the job's requests, or returns NULL. */
 static const char *change_of_requests(const settings *before, const settings *now)
 {
     if (!same_text(settings_method(before), settings_method(now)) || !same_bytes(before->data, now->data) ||

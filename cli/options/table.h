@@ -25,7 +25,7 @@ typedef enum {
     OPTION_AT_FILE = 1 << 3, /**< @FILE stands for the file's contents; for a secret, one value a line. */
     OPTION_COMMAS = 1 << 4,  /**< Its value is a list, which giving the option again adds to. */
     OPTION_LIST = 1 << 5,    /**< It can be given several times, and each value counts. */
-    OPTION_OFF = 1 << 6,     /**< Leaving it out means none of it, so it has a --no-NAME, as every stored flag has. */
+    OPTION_OFF = 1 << 6,     /**< It has a --no-NAME that switches it off, as every stored flag does. */
     OPTION_FILTER = 1 << 7,  /**< It chooses rows for this command alone. */
 } option_trait;
 
@@ -35,7 +35,7 @@ typedef struct {
     const char *value; /**< What the help calls it; NULL for a flag. */
     value_parser *parse;
     size_t field;      /**< Its offset in the settings. */
-    unsigned commands; /**< That take it. */
+    unsigned commands; /**< The commands that take it. */
     unsigned traits;
     const char *preset; /**< The default, as the user would write it. */
     const char *heading, *help;
@@ -47,7 +47,7 @@ extern const option_spec option_table[];
 /** NULL if there is none. Of two with one name, it is the one that a job stores. */
 const option_spec *option_named(const char *name);
 
-/** The same, where two commands mean different things by one name. */
+/** Like option_named(), but it prefers the option of `which` where two commands share a name. */
 const option_spec *option_of_command(const char *name, command which);
 
 /** Whether --no-NAME undoes it. */

@@ -70,7 +70,7 @@ const char *parse_text(void *field, strview value)
     return value.length ? NULL : "a value that is not empty";
 }
 
-/* Of control characters, it has only tabs. */
+/* Whether it has no control characters other than tabs. */
 static bool is_one_line(strview value)
 {
     for (size_t i = 0; i < value.length; i++)

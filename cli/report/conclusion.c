@@ -106,8 +106,8 @@ static bool has_failures(const finished_run *run)
     return rows[OUTCOME_BROKEN] || rows[OUTCOME_UNVERIFIED];
 }
 
-/* The ok rows without the file or the body that is asked for, or -1 if that is not known. A job that only this run has
- * worked on has none, and one with work left gets them counted at its end. */
+/* The ok rows without the file or the body that is asked for, or -1 if that is not known. There are none if only this
+ * run has worked on the job. While work is left they are not counted. */
 static int64_t count_lacking(const finished_run *run)
 {
     bool had_help = run->before.by_outcome[OUTCOME_OK] || store_is_shared(run->job);

@@ -17,7 +17,7 @@ enum { ALWAYS_PRESENT = 10 };
 
 struct csv_table {
     json_t *inputs;  /* an object, as an ordered set of the lists' columns */
-    json_t *details; /* the same, of the members of result.details */
+    json_t *details; /* likewise, of the members of result.details */
     bool has_pages, has_other_input, has_referrers, has_files, has_bodies, has_binary_bodies;
 };
 
@@ -62,7 +62,8 @@ static bool has_binary_body(const result *ending)
     return body.data && (memchr(body.data, '\0', body.length) || !is_utf8(body));
 }
 
-/* Rows that each have keys of their own would make a table of their number squared, so the rest share a column. */
+/* If every row had keys of its own, the table would grow with the square of the rows. So keys past INPUT_MAX_COLUMNS
+ * share one column. */
 static void note_input(csv_table *table, const char *key)
 {
     if (json_object_size(table->inputs) < INPUT_MAX_COLUMNS)
@@ -129,7 +130,7 @@ static void end_row(strbuf *to)
     strbuf_add_string(to, "\r\n");
 }
 
-/* A list's column that has the name of one of ours gets a prefix, as often as it takes. */
+/* A list's column with the name of one of ours gets the prefix "input_", repeated until the name is unique. */
 static void add_input_name(const csv_table *table, strbuf *to, const char *key)
 {
     char *name = copy_of(key);

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <weft/error.h>
 
-/* Other extensions, such as .txt, .out or a date, promise nothing. */
+/* Other extensions, such as .txt, .out or a date, suggest no format, and are allowed. */
 /* clang-format off */
 static const char *const other_formats[] = {
     ".json", ".json5", ".jsonc", ".geojson", ".har", ".xml", ".rss", ".atom", ".yaml", ".yml", ".toml", ".ini",
@@ -50,7 +50,7 @@ static void protect_input(void *so_far, const char *path)
 static void protect_job(verdict *so_far, const char *db)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
-    char *target = realpath(db, NULL); /* SQLite keeps its companions beside the file that a link leads to */
+    char *target = realpath(db, NULL); /* SQLite keeps its side files next to a symbolic link's target */
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         char *path = formatted("%s%s", target ? target : db, suffixes[i]);
         protect(so_far, path, "the job's database");

@@ -1,5 +1,5 @@
-/* Where output may go. It never replaces an input or the job, and a name never promises another format. Refusals are
- * explained on standard error. */
+/* Where output may go. It never replaces an input or the job, and its file's extension must not suggest another format.
+ * Refusals are explained on standard error. */
 #ifndef WEFT_CLI_REPORT_DESTINATION_H
 #define WEFT_CLI_REPORT_DESTINATION_H
 

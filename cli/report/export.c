@@ -17,7 +17,7 @@
 #include <unistd.h>
 #include <weft/weft.h>
 
-enum { WRITE_SIZE = 256 * 1024 };
+enum { WRITE_SIZE = 256 * 1024 }; /* records are buffered up to this size, to save system calls */
 
 typedef struct {
     weft_ctx *ctx;
@@ -59,7 +59,7 @@ bool export_takes_stdout(const settings *chosen)
     return chosen->output ? export_is_stdout(chosen->output) : format_of(chosen) != FORMAT_JSONL;
 }
 
-/* A device or a named pipe is written to, where a file is replaced. */
+/* Whether it is a device or a named pipe. Those are written in place, whereas a regular file is replaced. */
 static bool is_special(const char *path)
 {
     struct stat status;
@@ -112,7 +112,7 @@ typedef struct {
     bool broken_links;
     const settings *filter; /* or NULL */
     bool has_match;
-    record_sink sink; /* of the reading under way */
+    record_sink sink; /* where take_if_matching() passes the records */
 } source;
 
 static bool take_if_matching(void *arg, const record *row)

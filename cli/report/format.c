@@ -8,7 +8,7 @@
 #include <openssl/evp.h>
 #include <unistd.h>
 
-enum { MAX_SHOWN = 300 };
+enum { MAX_SHOWN = 300 }; /* bytes of a URL or an error, so that one failure takes a few lines at most */
 
 void format_base64(strbuf *to, const result *ending)
 {

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SAMPLE_EVERY (500 * WEFT_MS)
+#define SAMPLE_EVERY (500 * WEFT_MS) /* over a shorter time, the rates would flicker */
 
 enum { BAR_WIDTH = 10, HOSTS_NAMED = 2 };
 

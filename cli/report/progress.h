@@ -11,19 +11,19 @@
 /** A count, and how quickly it grows. */
 typedef struct {
     int64_t count;
-    double rate; /**< A second. */
+    double rate; /**< Per second. */
 } meter;
 
 typedef struct {
     bool has_bar;
     weft_time sampled;
-    meter rows, bytes; /**< At that time. */
+    meter rows, bytes; /**< As of `sampled`. */
 } progress;
 
 typedef struct {
     totals rows;
     int64_t bytes;   /**< Of the bodies that this run has read, also of those that are still arriving. */
-    bool is_reading; /**< So the total is still growing. */
+    bool is_reading; /**< The list is still being read, so the total may grow. */
 } standing;
 
 /** `prints_records` says that standard output gets them as they come. */

@@ -1,4 +1,5 @@
-/* The keys of JSON rows as columns. That of a nested value is its path, such as "image.url" or "images.0". */
+/* The keys of JSON rows as columns. The column of a nested value is named by its path, such as "image.url" or
+ * "images.0". */
 #ifndef WEFT_CLI_INPUT_JSON_KEYS_H
 #define WEFT_CLI_INPUT_JSON_KEYS_H
 
@@ -6,7 +7,7 @@
 
 typedef struct {
     json_t *value;   /* NULL if there is none */
-    json_t *object;  /* that has it; NULL if an array does */
+    json_t *object;  /* the value's parent; NULL if that is an array */
     const char *key; /* as the object spells it */
 } json_place;
 
@@ -20,7 +21,7 @@ typedef struct {
     size_t count;
 } json_columns;
 
-/** The two are apart so that a row's own keys come first, and are numbered as they would be without the others. */
+/** These are separate so that a row's top-level keys are added first, and nested keys do not change their numbers. */
 void weigh_keys(json_columns *sample, json_t *row);
 void weigh_nested_keys(json_columns *sample, json_t *row, bool through_arrays);
 

@@ -1,5 +1,5 @@
-/* An integer beyond 64 signed bits passes through jansson as a string of a NUL and its digits. No other string has one.
- */
+/* jansson cannot hold an integer beyond 64 signed bits, so one is kept as a string: a NUL and then its digits. No other
+ * string has a NUL, and json_row_write() turns it back into a number. */
 #include "input/json/row.h"
 
 #include "input/input.h"
@@ -83,7 +83,8 @@ static size_t repair_word(const char *text, const char *mark, strbuf *out)
     size_t length = 1 + strcspn(text + 1, " \t\r\n\",:[]{}");
     char *end = NULL;
     bool is_number = !isfinite(strtod(text, &end)) && end == text + length;
-    bool is_key = text[length + strspn(text + length, " \t\r\n")] == ':'; /* which is wrong, and must stay so */
+    /* a number is no valid key, and quoting it would hide that */
+    bool is_key = text[length + strspn(text + length, " \t\r\n")] == ':';
     if (is_large_integer(text, length) && !is_key)
         strbuf_printf(out, "%s%.*s\"", mark, (int)length, text);
     else if (is_number)

@@ -1,4 +1,5 @@
-/* One row of JSON, with what real writers put in it and jansson refuses. */
+/* Parses one row of JSON. It also accepts what real programs write and jansson refuses, such as NaN and huge
+ * integers. */
 #ifndef WEFT_CLI_INPUT_JSON_ROW_H
 #define WEFT_CLI_INPUT_JSON_ROW_H
 
@@ -13,7 +14,7 @@
 typedef struct {
     json_t *value;
     size_t precision;  /* jansson's flag that writes its numbers as they were read */
-    bool was_repaired; /* so a string of it may have a U+FFFD that the file does not */
+    bool was_repaired; /* if so, a U+FFFD in its strings may not be in the file */
 } json_row;
 
 /** Replaces `row`. Its value is NULL if `problem` has gained the reason. A NUL follows `text`, perhaps after spaces.

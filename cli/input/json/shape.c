@@ -86,7 +86,7 @@ static bool study_object(void *arg, bool last)
     }
     if (study->is_row || (walker.documents > 1 && !walker.flaw))
         replace(&shape->path, NULL);
-    /* If that line is all there is, it is not one bad row among others. */
+    /* A file of one malformed line is a broken document, not JSON Lines with one bad row. */
     shape->is_document |= walker.flaw && walker.documents == 1 && walker.lines->position.lines_before == 0 &&
                           lines_unread(walker.lines).length == 0;
     bool has_ended = walker.documents > 0 && walker.depth == 0;

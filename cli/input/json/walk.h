@@ -14,20 +14,20 @@ typedef struct {
     int64_t documents; /* values at the top that have begun */
     strbuf path;       /* the keys that lead to the item, or to its array, joined by dots */
     bool in_array;
-    size_t depth;                       /* of objects entered */
-    size_t path_length[MAX_JSON_DEPTH]; /* at each of them */
+    size_t depth;                       /* how many objects have been entered */
+    size_t path_length[MAX_JSON_DEPTH]; /* the length of `path` at each depth */
     bool after_value;
     strbuf item;
     const char *flaw; /* why the walk ended early, or NULL */
 } json_walker;
 
-/** Returns false at a flaw, or as lines_next() does. */
+/** Reads the next item. Returns false after setting `flaw`, or as lines_next() does. */
 bool json_walk(json_walker *walker, list_line *item);
 
 /** Whether a line is a comment, or the fence around JSON that was pasted from Markdown. */
 bool json_is_remark(const char *line);
 
-/** Passes over such lines, and spaces. */
+/** Skips such lines, and white space. */
 void json_skip_remarks(line_reader *lines);
 
 void json_walker_free(json_walker *walker);

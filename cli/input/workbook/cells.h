@@ -13,8 +13,8 @@ enum { SHEET_ROWS = 1048576, SHEET_COLUMNS = 16384 };
 /** row * SHEET_COLUMNS + column, both from 0, so that places sort as they are read. */
 typedef int64_t cell_place;
 
-/** Reads "B7" or "$B$7", and moves `*text` past it. Each part without a "$" is moved by as much as `from` is away from
- *  `to`. Returns -1 if it is not a place on the sheet. */
+/** Reads "B7" or "$B$7", and moves `*text` past it. A row or column without a "$" is shifted as when a formula is
+ *  copied from `from` to `to`. Returns -1 if it is not a place on the sheet. */
 cell_place parse_place(const char **text, cell_place from, cell_place to);
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct cell_store cell_store;
 
-/** Any failure of the store is one of `owner`, and later calls do nothing. */
+/** If the store fails, it fails `owner`, and later calls do nothing. */
 cell_store *cells_open(list_source *owner);
 void cells_close(cell_store *cells);
 

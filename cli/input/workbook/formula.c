@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of terms for one cell, those of the cells that it refers to included. It bounds the time and the stack, and ends a
- * circle of references. */
+/* The most terms to evaluate for one cell, including those of the cells that it refers to. This bounds the time and the
+ * stack, and ends circular references. */
 #define MAX_TERMS 64
 
 typedef struct {
@@ -70,7 +70,7 @@ static bool add_reference(evaluation *e, strbuf *out)
         strbuf_add_string(out, cell.text);
         return true;
     }
-    char *formula = copy_of(cell.formula); /* the next lookup ends the store's */
+    char *formula = copy_of(cell.formula); /* the next lookup invalidates the store's copy */
     bool known = add_whole(&(evaluation){e->cells, &cell, formula, NULL, e->terms_left}, out);
     free(formula);
     return known;

@@ -6,8 +6,8 @@
 #include "input/zip.h"
 
 typedef struct {
-    strbuf name;   /* of the one that was read */
-    size_t sheets; /* that could have been: not hidden, and not charts */
+    strbuf name;   /* of the sheet that was read */
+    size_t sheets; /* how many are visible and are not charts */
 } sheet_choice;
 
 /** Loads the first of those sheets into `cells`, or fails the archive's owner. */

@@ -46,7 +46,7 @@ static void add_point(void *arg, milestone reached)
         line->points[line->count++] = reached;
 }
 
-/* The least of 1, 2, 5, 10 and so on of which six reach `span`. */
+/* The step of an axis: the least of 1, 2, 5, 10 and so on that covers `span` in six steps. */
 static int64_t step_for(int64_t span)
 {
     for (int64_t power = 1;; power *= 10)

@@ -6,10 +6,10 @@
 #include "base/vector.h"
 
 enum {
-    MAX_LISTED = 20000, /* a browser reads that many in a moment; the counts are of all */
-    MAX_OF_CAUSE = 100, /* past that, so that a rare cause is listed too, */
-    MAX_LATE = 5000,    /* within this many in all */
-    MAX_IN_VIEW = 500,  /* the others wait in a <template>, which costs no layout, for the filter */
+    MAX_LISTED = 20000, /* rows that a browser still loads quickly; the counts cover all failures */
+    MAX_OF_CAUSE = 100, /* past MAX_LISTED, a cause is still listed until it has this many rows */
+    MAX_LATE = 5000,    /* the most rows that may be added in that way */
+    MAX_IN_VIEW = 500,  /* rows shown at first; the rest are in a <template>, which costs no layout */
     MAX_COUNTED = 50,   /* causes or pages that are shown with their counts */
 };
 
