@@ -20,7 +20,7 @@ static int begin(weft__call *call)
     return !err || err == -ENOMEM ? err : weft__describe(info, WEFT_EURL, "%s", problem);
 }
 
-/* Without a jar of the user's, cookies are kept only for the next hops. */
+/* Stores the answer's cookies. If the user gave no jar, a temporary one keeps them for the remaining hops. */
 static int store_cookies(weft__call *call, bool has_next_hop)
 {
     if (!call->cookies && !has_next_hop)
@@ -95,8 +95,9 @@ static int accept_answer(weft_ctx *ctx, weft__call *call)
     }
     if (stream->status == 206)
         response->decoding = WEFT_HTTP_DECODE_NONE;
-    /* A caller who sees a success may free the response at once, which must not cut the request short. A longer answer
-     * may be one that the server cannot finish unless it is read meanwhile. */
+    /* A caller who sees a success may free the response at once, which would cut the upload short. So wait for the
+     * upload, but only if the answer is small: a server may be unable to finish a longer one unless it is read
+     * meanwhile. */
     if (response->upload && stream->status < 300 && stream->length >= 0 && stream->length <= WEFT__SMALL_BODY) {
         int err = weft__upload_wait(ctx, response->upload);
         if (err)

@@ -1,4 +1,4 @@
-/* Making a client of its options. */
+/* Builds a client from its options. */
 #include "client/client.h"
 #include "wire/head.h"
 #include <stdio.h>
@@ -9,7 +9,7 @@
 #define TEXT(number) #number
 #define VERSION_TEXT(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)
 
-enum { DEFAULT_IDLE = 256, DEFAULT_REDIRECTS = 20 };
+enum { DEFAULT_IDLE = 256, DEFAULT_REDIRECTS = 20 }; /* browsers also stop after 20 redirects */
 
 static size_t half_of_descriptors(void)
 {

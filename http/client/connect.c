@@ -4,11 +4,11 @@
 #include "dial/dial.h"
 #include <string.h>
 
-/* A connection that was in use this recently is not checked for a request that can be sent again. That saves a busy
+/* If a connection was in use this recently, and the request can be sent again, is_alive() is skipped. That saves a busy
  * client one system call in three. */
 #define JUST_USED WEFT_MS
 
-/* The request's addresses are those of its own host, and not of one that it is redirected to. */
+/* The addresses in the request apply only to its first host, and not to one that it is redirected to. */
 static size_t address_count(const weft__call *call)
 {
     const weft_url *url = call->response->url;

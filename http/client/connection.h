@@ -16,7 +16,7 @@
 #include "wire/fields.h"
 #include <weft/socket.h>
 
-/* So many informational answers (1xx) may come before the real one. */
+/* The most informational answers (1xx) that may come before the final one. */
 enum { WEFT__INFORMATIONAL_LIMIT = 32 };
 
 typedef struct weft__header {
@@ -66,7 +66,7 @@ typedef struct weft__connection_ops {
     /* How many streams it can carry at once; 0 for good once it is dead, is going away, or has stayed silent. The pool
      * calls it under its lock, so it only reads an atomic. It may be out of date by the time of `open`. */
     size_t (*capacity)(const weft__connection *connection);
-    /* Optional. Looks whether it can still be used. The caller has room for a stream, and has not opened it. Never
+    /* Optional. Checks whether it can still be used. The caller has room for a stream, and has not opened it. Never
      * waits. */
     bool (*is_alive)(weft__connection *connection);
 
@@ -87,7 +87,7 @@ typedef struct weft__connection_ops {
     /* Makes the stream's calls fail, those that wait and later ones. Never waits for the peer. */
     void (*cancel)(weft__connection *connection, weft__stream *stream);
     /* Ends the stream, and abandons what is left of it. Follows every `open`, also one that failed. Never waits for the
-     * peer. If that spoils the connection, its capacity is 0 from now on. */
+     * peer. If that makes the connection unusable, its capacity is 0 from now on. */
     void (*close)(weft__connection *connection, weft__stream *stream);
 
     /* Frees a connection without streams, and its socket. Waits for its own tasks to end, but never for the peer. */

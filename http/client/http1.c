@@ -8,14 +8,14 @@
 #include <string.h>
 #include <weft/tls.h>
 
-enum { USUAL_REQUEST = 2048, FIRST_READ = 8192 };
+enum { USUAL_REQUEST = 2048, FIRST_READ = 8192 }; /* buffers on the stack, which most heads fit */
 
 typedef struct http1 {
     weft__connection base;
     weft_socket *socket;
     size_t head_limit;
     _Atomic bool is_spoilt;
-    bool has_tls, filled_buffer; /* With either, the last read may have left bytes behind that had already arrived. */
+    bool has_tls, filled_buffer; /* With either, bytes that have arrived may still be unread after the last read. */
 
     /* Of the current stream. */
     bool is_head, is_chunked, is_sent, has_head;
@@ -30,7 +30,7 @@ static size_t capacity(const weft__connection *connection)
     return !((const http1 *)connection)->is_spoilt;
 }
 
-/* Between answers, any byte is as bad as the end. */
+/* An idle connection is usable only if nothing can be read from it: neither data nor its end. */
 static bool is_alive(weft__connection *connection)
 {
     char byte;
@@ -146,7 +146,7 @@ static int begin_body(http1 *self, weft__stream *stream, const weft__head *head,
     return 0;
 }
 
-/* Goes on from `*input`, which lies in `buffer`. */
+/* Reads one head, starting with the bytes left in `*input`, which lies in `buffer`. */
 static int read_one_head(weft_ctx *ctx, http1 *self, weft__stream *stream, weft__head *head, char *buffer,
                          weft__bytes *input)
 {
@@ -233,7 +233,8 @@ static void close_stream(weft__connection *connection, weft__stream *stream)
     http1 *self = (http1 *)connection;
     if (!self->is_sent || !self->has_head || self->failure || !weft__body_done(&self->body))
         self->is_spoilt = true;
-    /* A request that follows at once skips this check, and would take such bytes for its answer. */
+    /* Check for surplus bytes now. A request that follows at once skips is_alive(), and would take them for its
+     * answer. */
     if (!self->is_spoilt && (self->has_tls || self->filled_buffer) && !is_alive(connection))
         self->is_spoilt = true;
     free(self->held);

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OWN_HEADERS = 7 };
+enum { MOST_OWN_HEADERS = 7 }; /* that this file can add to the user's */
 
-/* What the client does about a header of the user's. */
+/* How the client treats a header that the user gave. */
 enum {
     HOST = 1 << 0,
     USER_AGENT = 1 << 1,
@@ -60,7 +60,8 @@ static void add(weft__draft *draft, const char *name, const char *value)
     draft->headers[draft->message.header_count++] = (weft__header){bytes_of(name), bytes_of(value)};
 }
 
-/* A header that is to be removed gets no value at all. No description quotes a value, which may be a secret. */
+/* "Name:" removes a header, and gives a value whose `data` is NULL. No error message quotes a value, which may be a
+ * secret. */
 static int parse_header(const char *line, size_t index, weft_http_info *info, weft__header *header)
 {
     size_t name_size = strcspn(line, ":;");

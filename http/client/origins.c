@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AVOIDANCE (3600 * WEFT_SECOND)
+#define AVOIDANCE (3600 * WEFT_SECOND) /* after this, HTTP/2 is tried again, in case the server was fixed */
 
 /* The table's address is the seed, so that no list of names collides in every process. */
 static uint64_t hash_of(const weft__origins *origins, const weft_url *url)

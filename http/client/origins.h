@@ -13,11 +13,11 @@ enum { WEFT__AVOIDED_SLOTS = 1024 };
 typedef struct weft__origin {
     LIST_HEAD(, weft__pooled) usable; /* Connections that may have room for a stream, the latest first. */
     size_t http2_capacity;            /* What the last HTTP/2 connection could carry, or 0 if that is not known. */
-    bool dials_at_once; /* The last connection failed or spoke HTTP/1.1, so there is no point in waiting for a scout. */
-    size_t scouts;      /* Connections that are being made, and that others may be able to share. */
+    bool dials_at_once; /* The last dial failed or gave HTTP/1.1, so there is no point in waiting to share one. */
+    size_t scouts;      /* Dials in progress that may give HTTP/2, which other requests could share. */
     size_t followers;   /* Requests that wait for those. */
     weft_cond scouted;
-    TAILQ_HEAD(, weft__pool_waiter) line; /* Its part of the pool's line. */
+    TAILQ_HEAD(, weft__pool_waiter) line; /* Those of the pool's waiters that want this origin. */
 
     struct weft__origin *next;
     size_t references;
@@ -31,7 +31,8 @@ typedef struct weft__origin {
 typedef struct weft__origins {
     weft__origin **buckets;
     size_t bucket_count, count;
-    /* Origins whose HTTP/2 is broken. They outlast their connections, and a newcomer takes the slot of an older one. */
+    /* Origins whose HTTP/2 is broken, by hash. An entry outlasts the origin's connections, and a new one overwrites its
+     * slot. */
     struct {
         uint64_t hash;
         weft_time until;

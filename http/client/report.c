@@ -1,4 +1,4 @@
-/* What the client tells of a request: its phases, and why it failed. */
+/* Reports a request's phases to its `trace` callback, and describes its errors. */
 #include "client/client.h"
 #include "client/http1.h"
 #include <stdarg.h>
@@ -59,7 +59,7 @@ int weft__describe_timeout(weft_http_info *info, weft_duration timeout)
                                         [WEFT_HTTP_WAITING] = "waiting for the answer",
                                         [WEFT_HTTP_RECEIVING] = "waiting for more of the body"};
     const char *what = info->proxy_failed ? "connecting to the proxy" : doing[info->phase];
-    if (timeout == WEFT_FOREVER) /* It was the system's or the resolver's. */
+    if (timeout == WEFT_FOREVER) /* The time-out was the system's or the resolver's. */
         return weft__describe(info, -ETIMEDOUT, "timed out while %s", what);
     return weft__describe(info, -ETIMEDOUT, "timed out after %g s while %s", (double)timeout / WEFT_SECOND, what);
 }

@@ -18,7 +18,8 @@ static inline weft_ctx *weft__timeout_begin(weft_ctx *ctx, weft_duration timeout
     return weft_ctx_deadline(ctx) <= deadline ? ctx : weft_ctx_with_deadline(ctx, deadline);
 }
 
-/* Returns `err`, the result of the wait; but -ETIMEDOUT if it was the time-out that ended it, and not `ctx`. */
+/* Frees `limited`. Returns `err`, the result of the wait, or -ETIMEDOUT if the time-out and not `ctx` ended the
+ * wait. */
 static inline int weft__timeout_end(weft_ctx *ctx, weft_ctx *limited, int err)
 {
     if (limited == ctx)

@@ -1,5 +1,5 @@
-/* The client's TLS settings. Loading the system's trust takes tens of milliseconds, so each form is made on first use.
- */
+/* The client's TLS settings. Loading the system's trust takes tens of milliseconds, so the weft_tls for each use is
+ * made on first use. */
 #ifndef WEFT_HTTP_CLIENT_TRUST_H
 #define WEFT_HTTP_CLIENT_TRUST_H
 

@@ -5,6 +5,7 @@
 #include <weft/task.h>
 #include <weft/waitgroup.h>
 
+/* the time-out applies to each piece, so it measures a stall and not the whole upload */
 enum { PIECE_SIZE = 64 << 10 };
 
 struct weft__upload {

@@ -7,12 +7,12 @@
 
 typedef struct weft__upload weft__upload;
 
-/* Starts on a stream that is open. It also keeps the time-out for the head, which begins when the body has been sent.
- * Only the values of `ctx` are used. Returns 0 or -ENOMEM. */
+/* Starts on a stream that is open. It also enforces the time-out for the answer's head, which begins when the body has
+ * been sent. Only the values of `ctx` are used. Returns 0 or -ENOMEM. */
 int weft__upload_start(weft_ctx *ctx, const weft_http_request *request, weft_duration timeout,
                        weft__connection *connection, weft__stream *stream, weft__upload **upload);
 
-/* Tells it that the head has come. Returns when the last byte was sent, or 0. */
+/* Tells the upload that the answer's head has arrived. Returns the time when the last byte was sent, or 0. */
 weft_time weft__upload_answered(weft__upload *upload);
 
 /* 0, or the error for which it has cancelled the stream. */

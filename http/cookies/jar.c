@@ -11,7 +11,8 @@
 
 struct weft_cookies {
     size_t max_cookie_size, max_per_site, max_size;
-    atomic_bool was_used; /* relaxed: it only spares a jar that never had a cookie the lock, which orders the rest */
+    /* Lets an empty jar skip the lock. It is relaxed and pairs with nothing: the lock orders the cookies. */
+    atomic_bool was_used;
     weft_mutex lock;
     site_table sites;
     size_t size;
@@ -34,7 +35,7 @@ static size_t size_of(const cookie *one)
     return sizeof *one + one->name.size + one->value.size + one->domain.size + one->path.size;
 }
 
-/* Each cookie is charged for a site too, since it may be the only one there. */
+/* A cookie's cost includes a site's entry, since it may be the only cookie of its site. */
 static size_t cost_of(const cookie *one)
 {
     return size_of(one) + sizeof(site) + one->domain.size + 2 * sizeof(site *);
@@ -99,7 +100,7 @@ static void evict(weft_cookies *jar, site *home)
         drop(jar, home, victim);
 }
 
-/* Returns whether a cookie had to go. */
+/* Evicts cookies until the limits hold. Returns whether any was evicted. */
 static bool keep_limits(weft_cookies *jar, site *home)
 {
     bool was_full = home->count > jar->max_per_site || jar->size > jar->max_size;

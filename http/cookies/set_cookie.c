@@ -5,7 +5,7 @@
 #include <strings.h>
 #include <weft/http.h>
 
-enum { MAX_ATTRIBUTE_SIZE = 1024, MAX_AGE = 400 * 24 * 3600 };
+enum { MAX_ATTRIBUTE_SIZE = 1024, MAX_AGE = 400 * 24 * 3600 }; /* both as in RFC 6265bis */
 
 /* The last valid one of each name counts. */
 typedef struct {

@@ -1,4 +1,5 @@
-/* Loopback keeps out other machines, but not the web pages in a browser on this one. */
+/* Decides which clients may see diagnostics. Allowing only loopback keeps out other machines, but not the web pages in
+ * a browser on this one. */
 #include "debug/debug.h"
 #include <string.h>
 #include <strings.h>

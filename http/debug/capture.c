@@ -4,7 +4,8 @@
 
 #define PATIENCE (2 * WEFT_SECOND) /* for another client's recording; a longer wait would outlast pprof's time-out */
 
-/* On the stack of the client whose turn it is. All snapshots have the same `start`, which is NULL. */
+/* Marks a kind of capture as in progress. It lives on its client's stack. All snapshots count as one kind, whose
+ * `start` is NULL. */
 typedef struct turn {
     int (*start)(void);
     struct turn *next;
@@ -49,7 +50,7 @@ static void cut_short(void *ctx)
     weft_ctx_cancel(ctx, 0);
 }
 
-/* A shutdown does not wait out its grace for a recording: the client gets what there is. */
+/* A shutdown ends a recording at once, and the client gets what has been recorded so far. */
 static int wait_for_recording(weft_http_exchange *exchange, weft_duration duration)
 {
     weft_ctx *client = weft_http_connection_ctx(exchange), *ctx = weft_ctx_new(client);

@@ -111,7 +111,8 @@ static int serve_metrics(weft_http_exchange *exchange)
     return err;
 }
 
-/* The page's links are relative, so its path must end in a slash. So is this one, for the sake of proxies. */
+/* The page's links are relative, so its path must end in a slash. The redirect is relative too, so that it works behind
+ * a proxy. */
 static int redirect_to_page(weft_http_exchange *exchange)
 {
     const char *target = weft_http_target(exchange);

@@ -7,10 +7,10 @@
 #include <weft/weft.h>
 
 enum {
-    FIRST_TRY_MS = 2000,
+    FIRST_TRY_MS = 2000, /* c-ares doubles it for the next try */
     TRIES = 2,
-    RECEIVE_BUFFER = 1 << 20,
-    MAX_WAITS = 64, /* each server may need three: UDP, and both directions of TCP */
+    RECEIVE_BUFFER = 1 << 20, /* so that a burst of answers is not dropped */
+    MAX_WAITS = 64,           /* each server may need three: UDP, and both directions of TCP */
 };
 
 struct weft__channel {
@@ -77,7 +77,8 @@ static void wait_and_process(weft__channel *channel)
 
     struct timeval room;
     const struct timeval *left = ares_timeout(channel->ares, &(struct timeval){.tv_sec = 1}, &room);
-    /* A context that has ended would hide the answers that are there, and c-ares would take them for lost. */
+    /* The extra millisecond keeps the context from having ended already. That would hide the answers that have arrived,
+     * and c-ares would take them for lost. */
     weft_ctx *bounded = weft_ctx_with_timeout(NULL, left->tv_sec * WEFT_SECOND + left->tv_usec * WEFT_US + WEFT_MS);
     int fired = weft_select(bounded, cases, count + 1);
     weft_ctx_free(bounded);

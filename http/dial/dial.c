@@ -7,7 +7,7 @@
 #include <string.h>
 #include <weft/context.h>
 
-/* Through a proxy, addresses take turns instead of racing, and each costs a connection. */
+/* Through a proxy, addresses are tried one by one and not in parallel, and each costs a connection. */
 enum { MAX_ADDRESSES_BY_PROXY = 4 };
 
 static int race(weft_ctx *ctx, const weft__dial_plan *plan, const weft_resolved *found, uint16_t port,

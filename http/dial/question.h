@@ -13,9 +13,10 @@ typedef struct weft__question weft__question;
 typedef struct weft__answer {
     weft__question *question;
     weft_waitgroup pending;
-    atomic_bool has_arrived; /**< Publishes the fields below. */
-    int err;                 /**< As from weft_resolver_look_up(). If it is 0, there are addresses. */
-    int ttl;                 /**< The least, in seconds. */
+    /** Its store in weft__answer_arrive() publishes the fields below to search.c, which loads it. */
+    atomic_bool has_arrived;
+    int err; /**< As from weft_resolver_look_up(). If it is 0, there are addresses. */
+    int ttl; /**< The least, in seconds. */
     size_t count;
     weft_ip addresses[WEFT__MAX_PER_FAMILY];
 } weft__answer;
@@ -32,7 +33,7 @@ struct weft__question {
 weft__question *weft__question_new(const char *name);
 void weft__question_drop(weft__question *question);
 
-/** Takes what c-ares made of a query, wakes the asker, and drops the query's reference. Never waits. */
+/** Stores c-ares's result for a query, wakes the asker, and drops the query's reference. Never waits. */
 void weft__answer_arrive(weft__answer *answer, int status, const unsigned char *message, int size);
 
 #endif

@@ -9,7 +9,7 @@
 #define BLANKS " \t\r"
 #define NDOTS "ndots:"
 
-enum { MAX_NDOTS = 15 };
+enum { MAX_NDOTS = 15 }; /* as in glibc */
 
 static void append(char *list, size_t size, const char *separator, const char *word, size_t length)
 {

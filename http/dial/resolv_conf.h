@@ -9,7 +9,7 @@ typedef struct weft__resolv_conf {
     int ndots;          /**< A name with so many dots is tried by itself first. */
 } weft__resolv_conf;
 
-/** Cuts up `text`. LOCALDOMAIN and RES_OPTIONS override it. What finds no room is left out. */
+/** Parses `text`, which it modifies. LOCALDOMAIN and RES_OPTIONS override it. Entries that do not fit are left out. */
 void weft__resolv_conf_parse(char *text, weft__resolv_conf *conf);
 
 #endif

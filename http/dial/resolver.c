@@ -16,7 +16,8 @@
 
 enum {
     DEFAULT_CACHE_SIZE = 4096,
-    /* A busy channel keeps its source port, and that is half of what a forger of answers must guess. */
+    /* A channel is replaced after this many look-ups. A busy one would keep its source port for good, which makes
+     * answers easier to forge. */
     LOOK_UPS_PER_CHANNEL = 1024,
 };
 

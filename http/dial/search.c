@@ -66,8 +66,8 @@ static int ask(weft_ctx *ctx, weft__search *search, const char *name, weft_resol
     return found->count ? 0 : is_failure(v4) ? v4 : v6;
 }
 
-/* A domain that fails does not end the search, but then nobody knows that the name is not there. Silence ends it, since
- * each further domain would take as long. */
+/* A server's failure for one domain does not end the search, but the result can then no longer be "no such host". A
+ * time-out ends it, since each further domain would take as long. */
 static int ask_under_domains(weft_ctx *ctx, weft__search *search, const char *name, weft_resolved *found)
 {
     int verdict = WEFT_ENOHOST;

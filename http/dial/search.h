@@ -11,7 +11,7 @@ typedef struct weft__search {
     weft__resolv_conf conf;
     weft_time began, deadline;
     weft__window *window;
-    uint64_t number; /**< In the window, or 0. The search passes it if it takes long. */
+    uint64_t number; /**< Its sequence number in the window, or 0. A slow search frees its slot early. */
 } weft__search;
 
 /** Waits for the answers. Results as for weft_resolver_look_up(). */

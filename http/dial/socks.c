@@ -7,7 +7,7 @@
 
 enum {
     CONNECT = 1,
-    MAX_TEXT = 255, /* weft_proxies_new() and weft__dial() see to that */
+    MAX_TEXT = 255, /* weft_proxies_new() and weft__dial() enforce this */
 
     V4_GRANTED = 90,
     V4_FAILED = 91,

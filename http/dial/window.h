@@ -1,7 +1,9 @@
-/* Keeps a burst of look-ups within a server's receive buffer, where a lost query costs seconds.
+/* A sliding window that keeps a burst of look-ups within the server's receive buffer, since a dropped query costs
+ * seconds.
  *
- * Each look-up takes a place and a number. A server reads in order, so the end of one look-up frees the places of all
- * before it, and names that are slow to answer hold up nobody. */
+ * Each look-up takes a slot and a sequence number. A server reads its queries in order, so when one look-up ends, all
+ * earlier queries have left its buffer, and their slots are freed too. Names that are slow to answer therefore hold up
+ * nobody. */
 #ifndef WEFT_HTTP_DIAL_WINDOW_H
 #define WEFT_HTTP_DIAL_WINDOW_H
 
@@ -12,7 +14,7 @@
 /** Linux's default buffer holds about 250 queries, and a look-up sends two. */
 #define WEFT__WINDOW_PLACES 96
 
-/** After this long a look-up frees its place unanswered. */
+/** After this long a look-up frees its slot even without an answer. */
 #define WEFT__WINDOW_PATIENCE (200 * WEFT_MS)
 
 typedef struct weft__window {
@@ -20,13 +22,13 @@ typedef struct weft__window {
     _Atomic uint64_t issued, passed;
 } weft__window;
 
-/** The number, from 1, of a look-up that has acquired one of `places`. */
+/** Returns the sequence number, from 1, for a look-up that has acquired one of `slots`. */
 static inline uint64_t weft__window_number(weft__window *window)
 {
     return ++window->issued;
 }
 
-/** Frees the places up to `number` that are still taken. */
+/** Frees the slots of all look-ups up to `number` that still hold one. */
 static inline void weft__window_pass(weft__window *window, uint64_t number)
 {
     uint64_t passed = window->passed;

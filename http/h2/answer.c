@@ -1,4 +1,4 @@
-/* Judging an answer as it arrives: its heads, its body and its trailers.
+/* Validates an answer as it arrives: its heads, its body and its trailers.
  *
  * What RFC 9113 forbids but cannot mislead is let through: capitals and odd characters in names, blanks around values,
  * fields such as Connection, and unknown or misplaced pseudo-headers. */
@@ -39,7 +39,7 @@ static bool is_one_line(weft__bytes text)
     return strcspn(text.data, "\r\n") == text.size;
 }
 
-/* Or 0. A reason may follow the digits. */
+/* Returns the status, or 0 if it is malformed. A reason may follow the digits. */
 static int parse_status(weft__bytes text)
 {
     const char *at = text.data;
@@ -49,7 +49,7 @@ static int parse_status(weft__bytes text)
     return (at[0] - '0') * 100 + (at[1] - '0') * 10 + (at[2] - '0');
 }
 
-/* It may be repeated, in one field or several, if it stays the same. */
+/* Content-Length may be repeated, in one field or several, if its value stays the same. */
 static bool note_length(weft__h2_stream *stream, const char *list)
 {
     bool any = false;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Until the server says how many streams it takes, the pool is told the least that RFC 9113 recommends. Only the first
- * is sent by then. */
+ * request is really sent before then. */
 enum { ASSUMED_CAPACITY = 100 };
 
 static size_t capacity(const weft__connection *connection)

@@ -8,12 +8,12 @@ enum { LEAST_CONTINUATION = 1 << 10 }; /* A head may be cut into frames as small
 
 static weft__h2_stream *find(const weft__h2 *self, int32_t id)
 {
-    /* A failure has closed the streams behind nghttp2's back. */
+    /* After a failure we have closed the streams without telling nghttp2, so its pointers to them dangle. */
     return self->failure.err ? NULL : nghttp2_session_get_stream_user_data(self->session, id);
 }
 
-/* Whether the code says that HTTP/2 itself is the trouble. A server that has answered before may also just be unwell.
- */
+/* Whether the error code means that the server's HTTP/2 is broken. Two of the codes may also mean overload, so they
+ * count only if the server has never answered. */
 static bool blames_http2(const weft__h2 *self, uint32_t code)
 {
     switch (code) {
@@ -37,7 +37,7 @@ static void on_settings(weft__h2 *self)
                               memory_order_relaxed);
     self->has_settings = true;
     weft_cond_broadcast(&self->changed);
-    /* nghttp2 would keep these queued, and send them if the server relents. */
+    /* nghttp2 would keep these queued, and send them if the server raised its limit. */
     for (weft__h2_stream *stream = self->streams; stream && !limit; stream = stream->next) {
         if (stream->sent)
             continue;
@@ -110,7 +110,7 @@ static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, v
     weft__h2 *self = arg;
     if (frame->hd.type == NGHTTP2_SETTINGS && !(frame->hd.flags & NGHTTP2_FLAG_ACK))
         self->greeted_at = weft_now();
-    /* Only nghttp2 sends one, when the server has broken the protocol. */
+    /* We never submit a GOAWAY. nghttp2 sends one when the server has broken the protocol. */
     if (frame->hd.type == NGHTTP2_GOAWAY) {
         self->saying_goodbye = true;
         weft__h2_fail_as_broken(self);

@@ -42,12 +42,12 @@ typedef struct weft__h2_stream {
     /* The request's body. */
     weft__bytes outgoing; /* In `small_body`, or the data of a write that waits. */
     bool last, request_ended;
-    uint64_t last_batch; /* The number of the write that has its latest frame. */
+    uint64_t last_batch; /* The number of the socket write that carries its latest frame. */
     weft_cond writable;
 
     /* The answer. */
     bool is_head_request;
-    bool answered, has_head; /* Some of a head has come; the final one has. */
+    bool answered, has_head; /* Part of a head has arrived; the final head has arrived. */
     bool complete;           /* The body has all arrived, or there can be none. */
     bool response_ended;     /* END_STREAM has come. */
     int status, informational;
@@ -60,7 +60,7 @@ typedef struct weft__h2_stream {
     /* Flow control. */
     size_t window, consumed; /* The bytes read since `consumed_since`. */
     weft_time consumed_since;
-    weft_time drain_until; /* If it was abandoned and may finish; else 0. */
+    weft_time drain_until; /* The deadline for an abandoned stream that is allowed to finish; else 0. */
     int64_t drain_limit;   /* For `received`. */
 
     char small_body[];
@@ -68,7 +68,8 @@ typedef struct weft__h2_stream {
 
 typedef struct weft__h2 {
     weft__connection base;
-    atomic_size_t capacity; /* Written under the lock. It is a hint that orders nothing, so its accesses are relaxed. */
+    /* Written under the lock. Relaxed, and pairs with nothing: the pool's read is a hint that `open` checks again. */
+    atomic_size_t capacity;
     weft_socket *socket;
     size_t head_limit;
 
@@ -77,7 +78,7 @@ typedef struct weft__h2 {
     nghttp2_session *session;
     weft__h2_stream *streams; /* Those that are open in nghttp2, or queued there. */
     size_t busy;              /* How many of them are held. */
-    size_t growth;            /* Of all the held streams' windows. */
+    size_t growth;            /* The total by which the held streams' windows have grown. */
     unsigned resets;
     bool has_settings, has_answered, has_goaway;
     bool blamed;              /* The server's GOAWAY said that one side broke HTTP/2. */
@@ -108,8 +109,8 @@ void weft__h2_fail_as_broken(weft__h2 *self);
 
 /* io.c */
 void weft__h2_attend(weft__h2 *self);   /* Starts or wakes the tasks that the latest changes need. */
-void weft__h2_unlock(weft__h2 *self);   /* Does that first. */
-void weft__h2_catch_up(weft__h2 *self); /* Takes in what has arrived, while the reader does not wait. */
+void weft__h2_unlock(weft__h2 *self);   /* Calls weft__h2_update_tasks(), and then unlocks. */
+void weft__h2_catch_up(weft__h2 *self); /* Processes the input that has arrived. The reader must not be waiting. */
 
 /* events.c */
 int weft__h2_session_new(weft__h2 *self);

@@ -1,7 +1,7 @@
 /* The two tasks that use the socket.
  *
  * The writer exists while nghttp2 has frames to send, and gathers those of many streams into one write. The reader
- * exists while a stream is open or a PING is unanswered, and also keeps the connection's times. */
+ * exists while a stream is open or a PING is unanswered, and also runs the connection's timers. */
 #include "h2/h2.h"
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@ enum {
     READ_SIZE = 16 << 10,  /* TLS gives one record at a time. */
     BATCH_SIZE = 48 << 10, /* A write takes no more frames once it has this much. */
     FIRST_BATCH_CAPACITY = 1 << 10,
-    CATCH_UP_READS = 64,
+    CATCH_UP_READS = 64,    /* bounds the time under the lock while a server keeps sending */
     STACK_SIZE = 256 << 10, /* The usual size, also if the program has chosen a tiny one. */
 };
 
@@ -108,7 +108,7 @@ static int reader(weft_ctx *ctx, void *arg)
         weft_time now = weft_now();
         if (!needs_reader(self) || now < next_alarm(self))
             continue;
-        /* The server is not to blame for input that this task was too late for. */
+        /* Read what has arrived first, so that a delay of this task is not taken for the server's silence. */
         weft__h2_catch_up(self);
         if (!self->failure.err) {
             weft__h2_end_drains(self, now);

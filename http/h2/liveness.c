@@ -7,13 +7,13 @@
  * Failing costs the requests in flight, whose server may just be busy, and so is slow. */
 #include "h2/h2.h"
 
-/* A PING is sent after so long without input: */
-#define AFTER_REQUEST WEFT_SECOND          /* since a request was sent; */
-#define AFTER_GIVING_UP (100 * WEFT_MS)    /* if a context has ended a wait for the server; */
-#define AFTER_IDLING (10 * WEFT_SECOND)    /* if a new request wants the connection; */
-#define FIRST_KEEPALIVE (15 * WEFT_SECOND) /* otherwise. This doubles, since servers punish many PINGs in a row. */
+/* How long without input until a PING is sent. */
+#define AFTER_REQUEST WEFT_SECOND          /* After a request was sent. */
+#define AFTER_GIVING_UP (100 * WEFT_MS)    /* When a context has ended a wait for the server. */
+#define AFTER_IDLING (10 * WEFT_SECOND)    /* When a new request wants the connection. */
+#define FIRST_KEEPALIVE (15 * WEFT_SECOND) /* Otherwise. It doubles, since servers punish many PINGs in a row. */
 
-#define PING_PATIENCE (250 * WEFT_MS) /* And four round trips. */
+#define PING_PATIENCE (250 * WEFT_MS) /* Plus four round trips. */
 #define ASSUMED_ROUND_TRIP (500 * WEFT_MS)
 #define SILENCE_LIMIT (20 * WEFT_SECOND)
 
@@ -34,7 +34,8 @@ void weft__h2_heard(weft__h2 *self)
     self->asked_at = self->pinged_at = 0;
 }
 
-/* On a slow link the PING waits behind the upload. A dead connection takes no more than its buffers hold. */
+/* Restarts the PING's clock after a large write, since on a slow link the PING waits behind the upload. A dead
+ * connection cannot keep this up: it takes no more than its buffers hold. */
 void weft__h2_uploaded(weft__h2 *self)
 {
     if (self->pinged_at && weft__h2_is_retired(self))

@@ -1,7 +1,7 @@
 /* Handing the answer to the stream's holder, and opening the stream's window as it is read. */
 #include "h2/h2.h"
 
-/* Below this, it is the waking of threads and not the network that holds up a window's update. */
+/* The least round trip to assume. Below this, waking threads delays a window's update more than the network does. */
 #define LEAST_ROUND_TRIP (2 * WEFT_MS)
 
 static bool has_head(const weft__h2_stream *stream)

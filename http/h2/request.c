@@ -72,7 +72,8 @@ static ssize_t give_body(nghttp2_session *session, int32_t id, uint8_t *buffer, 
     return (ssize_t)count;
 }
 
-/* Only the first request goes before the server has said how many it takes, and none while a PING is unanswered. */
+/* Waits until a request may be sent. Only the first may go before the server's SETTINGS have arrived, and none while a
+ * PING is unanswered. */
 static int wait_for_turn(weft_ctx *ctx, weft__h2 *self, weft__stream *outer)
 {
     weft_time now = weft_now();

@@ -1,14 +1,15 @@
 /* A stream's life, and how one is abandoned.
  *
  * Since the "rapid reset" attack, servers end a connection that resets many streams: Netty after 200 in 30 s. So an
- * abandoned body that is small may finish, and a connection retires once it has sent RESET_LIMIT resets. With the
- * streams that it still has then, it never sends 200. */
+ * abandoned body that is small may finish, and a connection retires once it has sent RESET_LIMIT resets. Even if it
+ * then resets all its remaining streams, it stays below 200. */
 #include "h2/h2.h"
 #include <stdlib.h>
 
 enum { RESET_LIMIT = 64, DRAIN_SIZE = 64 << 10 };
 
-/* And two round trips. It is short, since a stream that drains keeps its place from the next request. */
+/* How long an abandoned stream may take to finish, plus two round trips. It is short, since that stream still counts
+ * against the server's limit. */
 #define DRAIN_TIME (250 * WEFT_MS)
 
 static void free_if_unused(weft__h2_stream *stream)
@@ -107,7 +108,7 @@ void weft__h2_end_drains(weft__h2 *self, weft_time now)
     }
 }
 
-/* Whether to reset it is left to the close, which follows. */
+/* weft__h2_close(), which follows, decides whether to reset the stream. */
 void weft__h2_cancel(weft__connection *connection, weft__stream *outer)
 {
     weft__h2 *self = (weft__h2 *)connection;

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-/* Once a connection is to take no further request, one that is on its way still has this long. */
-#define FIRST_REQUEST_TIME (250 * WEFT_MS) /* from the accept; a client would not try it again */
+/* When a connection must take no more requests, a request that may be on its way still gets this long. */
+#define FIRST_REQUEST_TIME (250 * WEFT_MS) /* from the accept; a client would not retry a first request */
 #define UNDER_WAY_TIME WEFT_SECOND         /* from the start of a handshake or a head */
 
+/* linger() discards input for at most this long, and stops after this much silence. */
 #define LINGER_TIME (5 * WEFT_SECOND)
 #define LINGER_SILENCE WEFT_SECOND
 
@@ -40,7 +41,7 @@ static void hurry(void *arg)
     weft_ctx_cancel(late->ctx, 0);
 }
 
-/* A task of its own, since OpenSSL would leave several pages of this stack in use. */
+/* Runs the handshake as a task of its own, since OpenSSL would leave several pages of this fiber's stack resident. */
 static int secure(weft__server_connection *connection)
 {
     handshake self = {weft_ctx_with_timeout(connection->ctx, connection->server->options.head_timeout),
@@ -69,7 +70,7 @@ static int await_request(weft__server_connection *connection, bool is_first)
     const weft_http_server_options *options = &connection->server->options;
     weft_time now = weft_now();
     weft_time deadline = weft__server_after(now, is_first ? options->head_timeout : options->idle_timeout);
-    /* Relaxed: only a hint for weft__server_make_room(). */
+    /* Relaxed, and pairs with nothing: weft__server_make_room() reads it only as a hint. */
     atomic_store_explicit(&connection->waiting_since, now, memory_order_relaxed);
     for (size_t skipped = 0; skipped <= options->max_head_size; skipped++) {
         weft__bytes *input = &connection->input;

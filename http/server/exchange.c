@@ -26,11 +26,11 @@ static int call_handler(weft_ctx *ctx, void *arg)
     int err = weft__exchange_watch(exchange);
     if (!err)
         err = options->handle(ctx, exchange, options->user);
-    leave_flight(exchange); /* now, since the connection's fiber goes on only after all others that can run */
+    leave_flight(exchange); /* here, since the connection's fiber resumes only after all other runnable ones */
     return err;
 }
 
-/* The handler has failed with `err`. That is reported, unless it only passes on what the client did. */
+/* The handler has failed with `err`. That is reported, unless the client caused it. */
 static void answer_failure(weft_ctx *ctx, weft_http_exchange *exchange, int err)
 {
     if (exchange->is_body_late && !exchange->body_error)

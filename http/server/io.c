@@ -2,7 +2,8 @@
 #include "server/server.h"
 #include <string.h>
 
-/* Frees `limited`, a child of `ctx`, and tells its end from that of `ctx`. */
+/* Frees `limited`, a child of `ctx`. If it ended the wait while `ctx` lives, the error becomes -ETIMEDOUT or
+ * -ENOMEM. */
 static int lift_limit(weft_ctx *ctx, weft_ctx *limited, int err)
 {
     if (err && err == weft_ctx_err(limited) && !weft_ctx_err(ctx))
@@ -32,7 +33,8 @@ int weft__server_fill(weft_ctx *ctx, weft__server_connection *connection, weft_t
     return lift_limit(ctx, limited, fill(limited, connection));
 }
 
-/* An alarm that rings too early does no harm, so it is kept until it does. */
+/* Reuses the context of an earlier wait until it expires, which saves a timer for each request. If it expires too
+ * early, the wait goes on with a new one. */
 int weft__server_fill_while_reusable(weft__server_connection *connection, weft_time deadline)
 {
     if (!connection->alarm)
@@ -78,8 +80,8 @@ static int write_rest(weft_ctx *ctx, weft__server_connection *connection, struct
 
 int weft__server_write(weft_ctx *ctx, weft__server_connection *connection, struct iovec *parts, size_t n)
 {
-    /* Most replies fit at once, and need no timer. TLS may hold back the end of such a write, so there it only serves
-     * for a last reply after the context's end. */
+    /* Most replies fit the socket's buffer, and need no timer. TLS may hold back the end of a write that does not wait,
+     * so with TLS this is tried only for a last reply after the context has ended. */
     size_t done = 0;
     int err = 0;
     if (n == 1 && (!connection->server->options.tls || weft_ctx_err(ctx)))

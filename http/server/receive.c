@@ -67,7 +67,7 @@ int weft_http_receive(weft_ctx *ctx, weft_http_exchange *exchange, void *buffer,
     return err ? err : receive(ctx, exchange, buffer, size, count);
 }
 
-/* Memory follows the bytes that have come, and not the length that the client claims. */
+/* The buffer grows with the bytes that have arrived, and not with the length that the client claims. */
 static int collect(weft_ctx *ctx, weft_http_exchange *exchange, size_t limit, char **data, size_t *size)
 {
     for (size_t capacity = 0, count;; *size += count) {

@@ -120,7 +120,7 @@ int weft_http_begin_reply(weft_ctx *ctx, weft_http_exchange *exchange, int statu
 {
     ctx = ctx ? ctx : exchange->connection->ctx;
     int err = check_start(ctx, exchange, status, type);
-    if (!err && status < 300) /* the handler may go on to read, and then it is too late */
+    if (!err && status < 300) /* the handler may still read the body, and "100 Continue" cannot follow the head */
         err = weft__exchange_continue(ctx, exchange);
     return err ? err : start(ctx, exchange, status, type, length < 0 ? UNKNOWN_LENGTH : (uint64_t)length, NULL);
 }

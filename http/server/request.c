@@ -31,7 +31,8 @@ static bool has_bad_escape(weft_url_part path)
     return false;
 }
 
-/* Clients resolve these themselves. Resolving them here could reach a path that a proxy in front meant to forbid. */
+/* Clients resolve "." and ".." themselves. Resolving them here could reach a path that a proxy in front meant to
+ * forbid. */
 static bool has_dot_segment(const char *path)
 {
     for (const char *dot = path; (dot = strchr(dot + 1, '.'));) {

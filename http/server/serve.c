@@ -2,7 +2,7 @@
 #include "server/server.h"
 
 #define ROOM_PAUSE (100 * WEFT_MS)   /* between tries to make room */
-#define BACKLOG_TIME (100 * WEFT_MS) /* for accepting those who were in line when the shutdown began */
+#define BACKLOG_TIME (100 * WEFT_MS) /* for accepting the clients in the backlog at a shutdown */
 
 enum { REPORTS_A_SECOND = 10 };
 
@@ -33,14 +33,14 @@ static int accept_one(weft_ctx *ctx, weft__server *server)
     return err ? err : weft__server_admit(server, socket);
 }
 
-/* Any other error passes: a shortage, or a fault of the network that Linux reports through accept(). */
+/* Any other error is temporary: a shortage, or a fault of the network that Linux reports through accept(). */
 static bool is_fatal(int err)
 {
     return err == WEFT_ECLOSED || err == -EINVAL || err == -EBADF || err == -ENOTSOCK || err == -ENOTSUP;
 }
 
-/* An accept has failed beside so many `connections`. Once a client is waiting, and unless one has ended meanwhile, this
- * has some end, and waits a moment for that. */
+/* Recovers from an accept that failed while there were this many `connections`. It waits for a client. Then, unless a
+ * connection has ended meanwhile, it asks some to end and waits briefly for that. */
 static int recover(weft__server *server, int cause, size_t connections)
 {
     int err = weft_socket_wait(server->accepting, server->listener, WEFT_READABLE);

@@ -38,7 +38,7 @@ typedef struct weft__server {
     size_t connections;
 } weft__server;
 
-/* Looks out for the client's going while a handler runs. */
+/* Detects that the client disconnects while a handler runs. */
 typedef struct weft__client_watch {
     weft_ctx *delay;
     weft_hook *hook;        /* starts its fiber after the delay */
@@ -67,7 +67,7 @@ struct weft_http_exchange {
     bool is_body_late; /* the latest read met a deadline while it waited */
 
     /* One fiber may receive while another replies, and they share only these. */
-    atomic_int body_error;  /* it lasts */
+    atomic_int body_error;  /* once set, it stays */
     _Atomic uint64_t ahead; /* weft__body_ahead() after the latest read */
     weft_mutex continuing;  /* for the next two, and held while "100 Continue" is written */
     bool awaits_continue, is_too_late_to_continue;
@@ -86,7 +86,7 @@ struct weft__server_connection {
     weft__server_connection *older, *newer;
     weft_socket *socket;
     weft_ctx *ctx, *reusable;
-    weft_ctx *alarm;                 /* below `reusable`, with the deadline of an earlier wait for a head; or NULL */
+    weft_ctx *alarm;                 /* a child of `reusable`, with the deadline of an earlier wait; or NULL */
     _Atomic weft_time waiting_since; /* for a request; WEFT_FOREVER while it has one */
     bool must_reset;                 /* a plain close would hide that a reply was cut off */
     time_t date_time;

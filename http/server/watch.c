@@ -1,4 +1,4 @@
-/* Cancels a handler's context when its client goes.
+/* Cancels a handler's context when its client disconnects.
  *
  * Only a read shows that, and it needs a fiber. So a timer starts one once the handler has run for a while, and a quick
  * handler pays only for the timer. What the fiber reads stays in the connection's input. */
@@ -8,7 +8,7 @@
 
 #define WATCH_DELAY (50 * WEFT_MS)
 
-/* For an end that lies behind more unread bytes than the input holds. */
+/* Asks the kernel, for when the end of the stream lies behind more unread bytes than the input buffer holds. */
 static bool tcp_has_ended(weft_socket *socket)
 {
     struct tcp_info info = {0};

@@ -1,4 +1,4 @@
-/* What comes before the parser: the limit, white space, and a buffer to write in. */
+/* weft_url_parse(): checks the length, strips white space and provides a buffer, and then runs the parser. */
 #include "url/host.h"
 #include "url/parse.h"
 

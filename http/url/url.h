@@ -1,4 +1,4 @@
-/* How the parser hands over its result. */
+/* Turns the parser's result into a weft_url. */
 #ifndef WEFT_HTTP_URL_URL_H
 #define WEFT_HTTP_URL_URL_H
 

@@ -7,8 +7,8 @@
 enum {
     WEFT__TRAILER_LIMIT = 64 * 1024, /* Trailers are checked and dropped. */
 
-    /* The lines that announce chunks draw on a budget, which starts at the limit. Each chunk pays its own size and the
-     * allowance back in. So extensions can be neither endless nor nearly all of a body. */
+    /* The lines that announce chunks draw on a budget, which starts at the limit. Each chunk adds its own size and the
+     * allowance back to it. So extensions can be neither endless nor nearly all of a body. */
     WEFT__CHUNK_LINE_ALLOWANCE = 128,
     WEFT__CHUNK_LINE_LIMIT = 16 * 1024,
 };

@@ -5,7 +5,7 @@
 #include "wire/fields.h"
 
 enum {
-    WEFT__MAGIC_SIZE = 4,       /* So many bytes tell how a stream begins. */
+    WEFT__MAGIC_SIZE = 4,       /* This many bytes identify the start of a stream. */
     WEFT__ZSTD_WINDOW_LOG = 23, /* 8 MiB, the most that RFC 9659 lets a server ask for. */
 };
 
