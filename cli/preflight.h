@@ -1,5 +1,6 @@
-/* Checks that the options fit the rows: a credential must not stray, and no {column} may go out as typed. Whatever can
- * be read twice is checked before anything is sent, and the rest as it arrives. A refusal comes with advice. */
+/* Checks that the options fit the rows: a credential must not go to a second host, and no {column} may be sent
+ * unfilled. Whatever can be read twice is checked before anything is sent, and the rest as it arrives. A refusal comes
+ * with advice. */
 #ifndef WEFT_CLI_PREFLIGHT_H
 #define WEFT_CLI_PREFLIGHT_H
 

@@ -2,7 +2,7 @@
 
 #include "base/console.h"
 
-enum { FAILURES_NAMED = 10 };
+enum { FAILURES_NAMED = 10 }; /* so that the summary fits on a screen */
 
 bool refresh_is_possible(const settings *chosen)
 {

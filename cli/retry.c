@@ -12,19 +12,20 @@
 #include <unistd.h>
 #include <weft/context.h>
 
-enum { SAFE = 1, RISKY = 2 };
+enum { SAFE = 1, RISKY = 2 }; /* A risky request may have taken effect, and is not idempotent. */
 
 typedef struct {
     const char *method;
     const settings *chosen;
-    scope *bounds; /* of a crawl, which keeps no bodies from outside */
+    scope *bounds; /* a crawl's scope, outside which it keeps no bodies; or NULL */
     int kinds;
     selection rows;
     const settings *narrowing; /* whose filter applies, or NULL */
     bool has_match;
 } filter;
 
-/* An error in --accept is left out: it never replaces an older file, so it might be fetched for ever. */
+/* An error status that --accept allows is left out: it never replaces an older file, so every retry would fetch it
+ * again. */
 static bool could_have_body(const filter *self, const char *url, const result *ending)
 {
     return ending->status / 100 == 2 && status_has_content(ending->status) && strcmp(self->method, "HEAD") != 0 &&

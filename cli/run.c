@@ -142,7 +142,8 @@ static int fetch_and_report(session *run, http_client *http)
     return status;
 }
 
-/* The shell's ">" has then just emptied the records of the earlier runs. */
+/* Whether standard output is an empty file, as after the shell's ">". That has erased the records of earlier runs, so
+ * they are printed again. */
 static bool output_is_fresh_file(void)
 {
     struct stat status;

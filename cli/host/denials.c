@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { UNAUTHORIZED = 1, LOGIN_FORM = 1 }; /* a place and a page that no hash is taken to be */
+enum { UNAUTHORIZED = 1, LOGIN_FORM = 1 }; /* Stand in for hashes. A real hash is assumed never to be 1. */
 
 void denials_init(denials *seen)
 {
@@ -59,7 +59,8 @@ void denials_release(denials *seen, request_list *freed)
     seen->released = seen->run;
 }
 
-/* A request that left before a denial came may have reached the server while the credential was good. */
+/* Whether `later` shows that the credential still worked after the denial. A request that was sent before the denial
+ * arrived shows nothing, since the credential may have expired in between. */
 static bool explains(const request *later, const request *denied)
 {
     return is_real_answer(later) && later->sent > denied->answered && !are_alike(later->denial, denied->denial);

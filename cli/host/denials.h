@@ -1,35 +1,37 @@
-/* Tells pages that need a login from a credential that does not work. Requests that were denied are held back, without
- * a result. A later request that gets a real answer shows that they were meant, and frees them. */
+/* Tells pages that are forbidden from a credential that no longer works. A denied request is held, and its result is
+ * not recorded yet. If a later request gets a real answer, the denial was about the page, and the request is released.
+ * A streak of like denials without such an answer is blamed on the credential. */
 #ifndef WEFT_CLI_HOST_DENIALS_H
 #define WEFT_CLI_HOST_DENIALS_H
 
 #include "model/request.h"
 
-enum { DENIALS_IN_A_RUN = 10 };
+enum { DENIALS_IN_A_RUN = 10 }; /**< Enough that a few forbidden pages in a row are no streak. */
 
 typedef struct {
     request_list held;
     size_t held_count;
     denial latest;
-    size_t run;      /**< How many like the latest nothing has explained yet. */
-    size_t released; /**< Of those, the ones that are no longer held. */
+    size_t run;      /**< How many denials like the latest are unexplained so far. */
+    size_t released; /**< How many of those are no longer held. */
 } denials;
 
 void denials_init(denials *seen);
 
-/** The denial that a 401 is. */
+/** The fingerprint of a 401. */
 denial denial_by_status(void);
 
-/** The denial that a redirect to `url` may be. `page` is what it gave, or NULL if that is not known. */
+/** The fingerprint of a redirect to `url`. `page` is the body found there, or NULL if that is not known. */
 denial denial_by_redirect(const char *url, const strbuf *page);
 
 /** Whether the credential seems not to work. Requests in flight may yet show otherwise. */
 bool denials_are_a_run(const denials *seen);
 
-/** Takes a request with a result, and adds to `freed` those that need no holding, or none any longer. */
+/** Takes a request that has its result. Adds to `freed` every request that need not be held, which may include this
+ *  one. */
 void denials_take(denials *seen, request *back, request_list *freed);
 
-/** Adds all that are held to `freed`. They still count towards a run. */
+/** Adds all held requests to `freed`. They still count towards a streak. */
 void denials_release(denials *seen, request_list *freed);
 
 #endif

@@ -1,8 +1,8 @@
 #include "host/outage.h"
 
-#define FIRST_PROBE (250 * WEFT_MS) /* for a success of the job's own to come first */
-#define PROBE_EVERY WEFT_SECOND
-#define DOWN_AFTER (3 * WEFT_SECOND)
+#define FIRST_PROBE (250 * WEFT_MS)  /* gives the job's own requests time to succeed first, which spares the probe */
+#define PROBE_EVERY WEFT_SECOND      /* so that the end of an outage is noticed within a second */
+#define DOWN_AFTER (3 * WEFT_SECOND) /* allows for several rounds of probes, so that one lost packet is no outage */
 
 void outage_note_failure(outage_watch *watch, weft_time ended, weft_time now)
 {

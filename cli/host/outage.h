@@ -1,7 +1,9 @@
-/* Whether a failure is the host's or our own. One of these watches look-ups, and one connections. No locks, no clock.
+/* Decides whether a failure is the host's fault, or an outage on our side. A run has one watch for look-ups and one for
+ * connections. These are pure functions: no locks and no clock.
  *
- * A failure is the host's if something of the same kind began after it, and worked. In a busy job that happens at once.
- * Otherwise witnesses are probed: hosts that have answered before. If they fail too, this is an outage. */
+ * A failure is the host's if an operation of the same kind began after it, and worked. In a busy job that happens at
+ * once. Otherwise the scheduler probes canaries, which are hosts that have answered before. If they fail too, there is
+ * an outage, and the failures during it are excused: their requests are sent again without using an attempt. */
 #ifndef WEFT_CLI_HOST_OUTAGE_H
 #define WEFT_CLI_HOST_OUTAGE_H
 
@@ -11,17 +13,17 @@
 /** Zeroed is ready. */
 typedef struct {
     weft_time worked, failed; /**< The latest start of a success, and the latest end of a failure. */
-    weft_time doubted;        /**< Since when there has been a failure and no success; or 0. */
-    weft_time probed;         /**< When witnesses were last probed, if that was since. */
+    weft_time doubted;        /**< When a failure was noted that no success has followed; or 0. */
+    weft_time probed;         /**< When canaries were last probed for that failure; or 0. */
     bool witness_failed, is_down;
-    weft_time excused_until;
+    weft_time excused_until; /**< What began before this may have failed for an outage that is over. */
 } outage_watch;
 
 void outage_note_failure(outage_watch *watch, weft_time ended, weft_time now);
 void outage_note_success(outage_watch *watch, weft_time began, weft_time now);
 void outage_note_witness_failure(outage_watch *watch, weft_time began);
 
-/** For a process that was stopped until `now`. */
+/** Notes that this process was suspended until `now`, which excuses failures as an outage does. */
 void outage_note_freeze(outage_watch *watch, weft_time now);
 
 typedef enum { PROBE_NO_WITNESS, PROBE_ONE_WITNESS, PROBE_ALL_WITNESSES } witness_round;
@@ -32,7 +34,7 @@ witness_round outage_advance(outage_watch *watch, weft_time now);
 /** Whether it is known by now whose fault a failure was that ended at `ended`. */
 bool outage_has_verdict(const outage_watch *watch, weft_time ended);
 
-/** Whether what began at `began` may have failed for trouble of ours that is over. */
+/** Whether an operation that began at `began` may have failed because of an outage that is now over. */
 bool outage_excuses(const outage_watch *watch, weft_time began);
 
 #endif

@@ -4,19 +4,22 @@
 /* How long to wait for a host that sends bare 503s and has never served anything. A quota gets the whole --max-wait. */
 #define STRANGER_PATIENCE (20 * WEFT_SECOND)
 
-/* The queue asks a refusing host every four seconds. Of a longer gap, the rest is our doing. */
+/* The most that the gap between two refusals counts towards --max-wait. The queue retries a refusing host every four
+ * seconds, so the rest of a longer gap is our own delay. */
 #define LONGEST_GAP (5 * WEFT_SECOND)
 
 /* A host that limits its rate by 503s serves again within this time, once it has been slowed down. */
 #define RATE_LIMIT_STALL (3 * WEFT_SECOND)
 
-#define STALL (500 * WEFT_MS)
-#define RECENTLY WEFT_SECOND
-#define UNNAMED_PAUSE WEFT_SECOND /* after a refusal of a request that is not sent again */
+#define STALL (500 * WEFT_MS) /* of nothing but refusals, after which the scheduler tries other URLs of the host */
+#define RECENTLY WEFT_SECOND  /* a host that has answered this recently is up, even if it takes no more connections */
+#define UNNAMED_PAUSE WEFT_SECOND /* slows the host down after refusing a request that cannot be sent again */
 
 enum {
-    LEAST_REFUSALS = 3,   /* from which a host can be set aside, and a URL can end for a named pause */
-    FREE_CONNECTIONS = 3, /* that a request may fail to get in a row, though probes succeed, before it uses attempts */
+    LEAST_REFUSALS = 3, /* Fewer refusals than this neither set a host aside, nor end a URL that got a Retry-After. */
+    /* A request may fail to connect this often in a row without using an attempt, as long as the host's probes
+     * succeed. */
+    FREE_CONNECTIONS = 3,
 };
 
 static weft_duration least(weft_duration a, weft_duration b)
@@ -37,7 +40,8 @@ static void stop_waiting(const policy *rules, host_history *host)
         policy_set_aside(host);
 }
 
-/* Returns the pause to keep. */
+/* Notes a pause that the host has asked for. Returns how long to pause it, which is 0 if --keep-going overrides
+ * that. */
 static weft_duration keep_pause(const policy *rules, host_history *host, weft_duration pause, weft_time now)
 {
     if (pause > rules->max_wait)
@@ -92,7 +96,8 @@ static next_step use_attempt(const policy *rules, unsigned *attempts, next_step 
     return again;
 }
 
-/* A host that is answering, and takes no further connection, is being asked too much. */
+/* A host that answers requests but takes no further connection is overloaded, and is slowed down. Any other is
+ * probed. */
 static next_step after_no_connection(const policy *rules, host_history *host, request_history *request,
                                      unsigned *attempts, const answer *seen, weft_time now)
 {
@@ -144,8 +149,9 @@ static bool note_refusal(const policy *rules, host_history *host, const answer *
     return host->refusals >= LEAST_REFUSALS && host->refusing > patience - pause;
 }
 
-/* A host that is short of quota serves a refused URL sooner or later. One that serves only others has a fault there.
- * Where a host has shown that it has a quota, a URL that keeps getting 429 or 403 may just be unlucky. */
+/* Whether a refusal is about this URL, rather than the host's load. A host that is short of quota serves a refused URL
+ * sooner or later, so one that serves only other URLs has a fault at this one. But once a host has served a URL that it
+ * had refused, it has a quota, and a URL that keeps getting 429 or 403 may just be unlucky. */
 static bool is_about_url(const host_history *host, request_history *request, const answer *seen, weft_duration pause,
                          weft_time now)
 {
@@ -162,7 +168,7 @@ static bool is_about_url(const host_history *host, request_history *request, con
 static decision after_refusal(const policy *rules, host_history *host, request_history *request, unsigned *attempts,
                               const answer *seen, weft_duration pause, weft_time now)
 {
-    /* Only the Retry-After of a 503 can be meant for one URL. Any other pause is the quota's, whoever brings it. */
+    /* Only the Retry-After of a 503 can be meant for one URL. Any other pause applies to the whole host. */
     weft_duration quota_pause = seen->status != 503 ? pause : seen->quota.remaining ? 0 : seen->quota.reset;
     bool may_retry = seen->is_repeatable && !host->tries_once && quota_pause <= rules->max_wait;
     if (is_about_url(host, request, seen, pause, now) && may_retry) {
@@ -192,8 +198,9 @@ static decision after_refusal(const policy *rules, host_history *host, request_h
     return made;
 }
 
-/* No more requests run at once than the quota has left, so that the last of them uses it up. Answers overtake each
- * other, so only a request that began after the latest count can raise it. */
+/* Returns the host's new limit on concurrency, or 0 for no change. No more requests run at once than the quota has
+ * left, so that none is sent beyond it. Answers arrive out of order, so only a request that began after the latest
+ * count can raise the limit. */
 static size_t follow_quota(host_history *host, const answer *seen, weft_time now)
 {
     bool is_news = seen->sent > host->quota_seen;

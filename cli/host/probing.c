@@ -1,8 +1,8 @@
 /* The policy for a host that has no name, or takes no connection. */
 #include "host/policy.h"
 
-#define FIRST_DELAY (500 * WEFT_MS)
-#define RESTART_PATIENCE (30 * WEFT_SECOND) /* for a host that has answered */
+#define FIRST_DELAY (500 * WEFT_MS)         /* as for the first retry of a request */
+#define RESTART_PATIENCE (30 * WEFT_SECOND) /* a host that has answered may only be restarting */
 
 /* Rows that come later than this get a probe of their own, in case the host has come back. */
 #define DEAD_FOR (2 * WEFT_SECOND)
@@ -28,7 +28,8 @@ static weft_duration delay_after(size_t failures)
     return FIRST_DELAY << (failures <= MAX_DOUBLINGS ? failures - 1 : MAX_DOUBLINGS);
 }
 
-/* As long as the retries of one URL would take. Where other rows hang on the verdict, there is one more. */
+/* For how long to probe a host: as long as the retries of one URL would take, and one retry longer if other rows depend
+ * on the verdict. */
 static weft_duration patience_for(const policy *rules, const host_history *host, size_t rows_left)
 {
     size_t retries = rules->retries + (rules->retries && rows_left > 1);

@@ -4,14 +4,15 @@
 
 enum { NO_MATCH = -1, IPV4_PREFIX = 96 };
 
-/* Reserved ranges are not, since some VPNs give every public name an address in one. */
+/* Reserved ranges do not count as internal, since some VPNs give every public name an address in one. */
 bool address_is_internal(const weft_ip *ip)
 {
     weft_ip_kind kind = weft_ip_get_kind(ip);
     return kind != WEFT_IP_PUBLIC && kind != WEFT_IP_RESERVED;
 }
 
-/* "private" ranks between a whole family and any other range. */
+/* How narrow a range is that holds `ip`, or NO_MATCH. "private" is narrower than a whole family, and wider than any
+ * other range. */
 static int narrowness(const address_range *given, const weft_ip *ip)
 {
     if (given->is_private)

@@ -15,7 +15,8 @@ typedef enum {
 bool address_is_internal(const weft_ip *ip);
 
 /** A request is guarded if a public address led to it, and the user has not named its host. The user's narrowest range
- *  that holds the address decides, and between equals a denial. Without one, a guarded request stays outside. */
+ *  that holds the address decides, and --deny-address wins a tie. Without such a range, a guarded request may not go to
+ *  an internal address. */
 address_verdict address_judge(const settings *chosen, const weft_ip *ip, bool is_guarded);
 
 /** Whether no address can be refused. */

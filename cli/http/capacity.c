@@ -9,9 +9,9 @@
 
 enum {
     SPARE_DESCRIPTORS = 12, /* for a list, SQLite's temporary files, certificates, look-ups and the output */
-    IDLE_CONNECTIONS = 256, /* or one for each request; each may hold 55 KiB */
-    MAX_LOOK_UPS = 1024,
-    MAX_SILENT = 16384, /* connections of probes */
+    IDLE_CONNECTIONS = 256, /* or the concurrency if that is more; no more, since each may hold 55 KiB */
+    MAX_LOOK_UPS = 1024,    /* at once; this and the next bound the probes' memory when descriptors are plenty */
+    MAX_SILENT = 16384,     /* trial connections at once */
 };
 
 static size_t smaller(size_t a, size_t b)

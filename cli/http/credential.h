@@ -8,7 +8,7 @@
 /** Whether "Name: value" looks like one. */
 bool header_is_credential(const char *header);
 
-/** NULL stands for no credential, which every call accepts. */
+/** Tracks where the credential goes. NULL stands for no credential, which every call accepts. */
 typedef struct credential credential;
 
 credential *credential_new(const settings *chosen);

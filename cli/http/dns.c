@@ -7,14 +7,15 @@
 #include <stdlib.h>
 #include <weft/weft.h>
 
-/* The pauses before asking again for IPv4 addresses that failed: this one, and then twice as long. */
+/* A look-up that brought only IPv6 addresses because its IPv4 half failed is repeated after this pause, and then after
+ * twice as long. */
 #define FIRST_PAUSE (250 * WEFT_MS)
 enum { PAUSES = 2 };
 
 struct resolver {
     weft_resolver *for_hosts; /* Without a cache: hosts keep their addresses, and an answer must show that DNS works. */
     weft_resolver *for_client;
-    weft_mutex turn; /* held while waiting for the pace */
+    weft_mutex turn; /* makes look-ups start one by one; held during the wait */
     weft_time last_start;
 
     weft_mutex lock; /* guards the rest */
@@ -63,7 +64,7 @@ static bool misses_ipv4(const weft_resolved *found)
     return found->is_partial && !weft_ip_is_v4(found->addresses);
 }
 
-/* Many machines cannot reach an IPv6 address, so one that stands alone by accident is a last resort. */
+/* Many machines cannot reach IPv6 addresses, so an answer whose IPv4 half failed is used only as a last resort. */
 static int find(weft_ctx *ctx, resolver *dns, const char *name, weft_resolved *found)
 {
     int err = weft_resolver_look_up(ctx, dns->for_hosts, name, found);

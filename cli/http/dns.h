@@ -11,7 +11,7 @@ typedef struct resolver resolver;
 resolver *resolver_new(const char *servers, weft_duration limit);
 void resolver_free(resolver *dns);
 
-/** Waits for its turn, unless it is `urgent`, and then for the addresses of `name`, which the caller frees:
+/** Waits for the pace, unless it is `urgent`, and then for the addresses of `name`, which the caller frees:
  *  "192.0.2.1,[2001:db8::1]". Returns 0, WEFT_ENOHOST, -ETIMEDOUT without an answer, -EAGAIN for an indefinite one,
  *  -EBUSY for either if other names fail too, -EMFILE, or the context's error. */
 int resolver_look_up(weft_ctx *ctx, resolver *dns, const char *name, bool urgent, char **addresses);

@@ -1,9 +1,9 @@
 #include "http/dns_pace.h"
 
-#define LEAST_RATE 10.0
-#define DOUBLING_SECONDS 3.0
+#define LEAST_RATE 10.0      /* look-ups a second, so that a job always makes progress */
+#define DOUBLING_SECONDS 3.0 /* this and the next shape the curve that dns_pace.h describes */
 #define UNLIMITED_SECONDS 15.0
-#define CUT 0.8
+#define CUT 0.8 /* each further overload keeps at most this part of the rate, so that it converges */
 
 static double seconds_since(weft_time then, weft_time now)
 {

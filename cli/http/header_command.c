@@ -10,26 +10,26 @@
 #include <weft/weft.h>
 
 #define FRESH WEFT_SECOND         /* a token that is refused at this age has not just expired */
-#define LATELY (10 * WEFT_SECOND) /* for so long, a renewal that did not help tells against the next */
-#define LEAST_WAIT (50 * WEFT_MS) /* for the fate of other requests */
+#define LATELY (10 * WEFT_SECOND) /* after a renewal that did not help, the next is put off for this long */
+#define LEAST_WAIT (50 * WEFT_MS) /* These two bound the wait to see whether the token still serves other requests. */
 #define MOST_WAIT (2 * WEFT_SECOND)
-#define GLANCE (5 * WEFT_MS)
+#define GLANCE (5 * WEFT_MS) /* between two checks in that wait; short beside its least length */
 
 enum {
-    MAX_OUTPUT = 64 << 10,
-    MAX_UNPROVEN = 3,  /* tokens in a row */
-    MAX_RENEWALS = 3,  /* for the sake of one request */
-    MAX_REFUSALS = 20, /* of one request, while others keep renewing */
+    MAX_OUTPUT = 64 << 10, /* far more than servers accept as headers */
+    MAX_UNPROVEN = 3,      /* tokens in a row that serve nothing; this and the next two keep renewals from looping */
+    MAX_RENEWALS = 3,      /* renewals caused by one request */
+    MAX_REFUSALS = 20,     /* refusals of one request, while others keep renewing the token */
 };
 
 struct header_command {
     const char *text;
-    weft_sem *turn;  /* to run it */
+    weft_sem *turn;  /* held by whoever runs the command */
     weft_mutex lock; /* for the rest, and never held for long */
     token present;   /* without headers while a run is due */
     char *failure;
     weft_time issued, served, renewed_in_vain;
-    unsigned proven; /* the serial of the latest such token */
+    unsigned proven; /* the serial of the latest token that has served a request */
 };
 
 header_command *header_command_new(const char *text)

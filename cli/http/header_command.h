@@ -15,7 +15,7 @@
 
 typedef struct header_command header_command;
 
-/** Borrows `text`, which a shell gets. NULL gives NULL. */
+/** Borrows `text`, a shell command. Returns NULL if that is NULL. */
 header_command *header_command_new(const char *text);
 void header_command_free(header_command *command);
 
@@ -33,17 +33,17 @@ const char *header_command_failure(header_command *command);
 void header_command_note_served(header_command *command, const token *used, weft_time sent);
 
 typedef enum {
-    REFUSAL_RESEND,   /**< With the next token. */
-    REFUSAL_MEANT,    /**< It is about the request. */
-    REFUSAL_DOUBTFUL, /**< The token has served nothing yet. */
+    REFUSAL_RESEND,   /**< Send it again with the next token. */
+    REFUSAL_MEANT,    /**< The refusal is about the request, not the token. */
+    REFUSAL_DOUBTFUL, /**< The token has served nothing yet, so it may be to blame. */
 } refusal_verdict;
 
-/** For a request that has just been refused. May wait a moment, for what becomes of the others. */
+/** Decides on a request that has just been refused. May wait a moment, to see whether the token serves others. */
 refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, const token *used, weft_time sent,
                                      token_history *request);
 
 typedef struct {
-    bool is_proven;   /**< The present token. */
+    bool is_proven;   /**< The current token has served a request. */
     weft_time served; /**< When the latest request began that any token has served, or 0. */
 } token_standing;
 

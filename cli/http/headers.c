@@ -52,7 +52,7 @@ static bool is_overridden(const settings *chosen, const char *header, size_t fit
     return false;
 }
 
-/* The user's, for an origin that the user named. */
+/* The user's headers, for an origin that the user named. */
 static header_list headers_for(const settings *chosen, const char *url, const char *host)
 {
     header_list all = {0};
@@ -109,7 +109,7 @@ static void add_body_headers(header_list *list, const settings *chosen, const ch
     url_free(&first);
 }
 
-/* For any other origin: those that say which content is wanted, and hold no secret. */
+/* For any other origin, only the headers that say which content is wanted, and hold no secret. */
 static header_list headers_for_other_origin(const settings *chosen, const hop *step, bool has_body)
 {
     header_list kept = {0};

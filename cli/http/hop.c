@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <weft/weft.h>
 
-#define DESCRIPTOR_PATIENCE (30 * WEFT_SECOND)
+#define DESCRIPTOR_PATIENCE (30 * WEFT_SECOND) /* the default time-out, by which other hops have closed theirs */
 
-enum { ROW_JAR_SIZE = 128 << 10 };
+enum { ROW_JAR_SIZE = 128 << 10 }; /* bounds what a server can make each redirected row hold */
 
 const char *hop_method(const http_client *client, const hop *step)
 {

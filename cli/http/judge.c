@@ -10,7 +10,7 @@
 #include <string.h>
 #include <weft/weft.h>
 
-enum { MAX_SERVER_TEXT = 512 };
+enum { MAX_SERVER_TEXT = 512 }; /* so that a server cannot bloat the job through a header */
 
 char *tamed(const char *text)
 {
@@ -121,7 +121,8 @@ static bool take_body(weft_ctx *ctx, transfer *done, reply *judged)
     return true;
 }
 
-/* A request without a result is sent again by the next run, which must not befall one that may have taken effect. */
+/* A request without a result is sent again by the next run. So one that may have taken effect gets a result, even at a
+ * stop. */
 static reply abandon(const transfer *done)
 {
     if ((done->response || done->info.maybe_processed) && !hop_is_repeatable(done->client, done->step))

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <weft/weft.h>
 
-/* Takes `detail`. An error in --accept stays ok, without a file. */
+/* Takes `detail`. An error status that --accept allows stays ok, without a file. */
 static void refuse(reply *judged, outcome which, const char *cause, char *detail)
 {
     if (judged->result.status / 100 == 2)

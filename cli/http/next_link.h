@@ -1,4 +1,5 @@
-/* Reading and making the ways to a next page. Pure functions; the caller frees the strings that they return. */
+/* Finding the link or cursor of the next page, and building its request. Pure functions; the caller frees the strings
+ * that they return. */
 #ifndef WEFT_CLI_HTTP_NEXT_LINK_H
 #define WEFT_CLI_HTTP_NEXT_LINK_H
 

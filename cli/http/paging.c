@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PAGE_SIZE = 100 << 20 };
+enum { MAX_PAGE_SIZE = 100 << 20 }; /* the default of --max-size */
 
 static atomic_bool has_read_a_page, has_found_the_place;
 

@@ -13,7 +13,7 @@
 #include "http/client.h"
 #include "model/request.h"
 
-enum { DEFAULT_MAX_PAGES = 10000 };
+enum { DEFAULT_MAX_PAGES = 10000 }; /**< For each row, so that a service whose pages never end cannot run for ever. */
 
 /* These two take a request's data, which may be NULL. */
 
@@ -23,10 +23,10 @@ bool paging_is_from_public(const json_t *data);
 /** The URL of the row itself. */
 const char *paging_first_url(const request *page);
 
-/** Whether it is on another origin than that. */
+/** Whether the page is on another origin than its row's URL. */
 bool paging_has_left_origin(const request *page);
 
-/** Has the hop keep what paging_read() needs, and leave behind what must not go to another origin. */
+/** Sets up the hop to read what paging_read() needs, and to send no secret to another origin. */
 void paging_prepare(const settings *chosen, const request *page, hop *step);
 
 /** Gives an ok request its `next_page`, if it has one. If that cannot be told, its result is no longer ok. */
@@ -35,7 +35,7 @@ void paging_read(const settings *chosen, request *page, const hop *step, const r
 /** Whether the request is past the limit on pages. It then has its result. */
 bool paging_refuses(const settings *chosen, request *page);
 
-/** For the end of a run. Says so if no page had what --next names, which is likely a slip. */
+/** Call this at the end of a run. It warns if no page had what --next names, which is likely a typing mistake. */
 void paging_check(const settings *chosen);
 
 #endif

@@ -1,9 +1,9 @@
-/* The beginning of a download, kept so that a later attempt or run can go on with it. Calls return 0 or -errno, and may
+/* The beginning of a download, kept so that a later attempt or run can resume it. Calls return 0 or -errno, and may
  * block their thread.
  *
- * It is two hidden files: STEM.part has the bytes, and STEM.resume says whose they are. The first is only ever added
- * to, by the holder of its lock. It is made before the second and removed after it, so the bytes that a description
- * stands beside are those of its version. */
+ * It is two hidden files: STEM.part has the bytes, and STEM.resume describes the URL and version that they are from.
+ * Only the holder of its lock appends to STEM.part. That file is created before the description and removed after it,
+ * so a description never stands beside the bytes of another version. */
 #ifndef WEFT_CLI_HTTP_PARTIAL_H
 #define WEFT_CLI_HTTP_PARTIAL_H
 
@@ -31,7 +31,7 @@ int partial_grow(partial *part, int64_t size);
 /** Cuts it down to `size` bytes. */
 int partial_shorten(partial *part, int64_t size);
 
-/** From now on nobody goes on with it, so its bytes may get another name. */
+/** Removes the description, so that nobody resumes the file and it may be renamed. */
 void partial_seal(partial *part);
 
 /** Both accept one that is closed. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <weft/weft.h>
 
-enum { MAX_SOCKETS = 4 }; /* that a probe is charged for, as it tries its addresses side by side */
+enum { MAX_SOCKETS = 4 }; /* the most that one probe takes of the budget, as it tries its addresses side by side */
 
 static void fail(probe *trial, probe_ending ending, const char *cause, const char *detail)
 {

@@ -16,7 +16,7 @@ bool result_may_be_sent(const result *ending);
 /** For a request that was sent before it came to `ending`: makes result_may_be_sent() say so. */
 void result_mark_sent(result *ending);
 
-/** Of a request that was sent, and must not stay pending although the run cannot finish it. */
+/** The result for a request that was sent, and must not stay pending although the run cannot finish it. */
 result result_of_stop(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* Going on with a download that was cut, by Range and If-Range. The calls come in this order for each hop that may save
- * a body. */
+/* Resumes a download that was cut, by Range and If-Range. The calls come in this order for each hop that may save a
+ * body. */
 #ifndef WEFT_CLI_HTTP_RESUME_H
 #define WEFT_CLI_HTTP_RESUME_H
 
@@ -11,11 +11,11 @@ struct transfer;
 
 /** Zeroed is a hop that keeps nothing. */
 typedef struct {
-    char *stem; /**< Of the request's partial file. */
+    char *stem; /**< The path of the request's partial file, without its ending. */
     partial part;
-    char *headers[2]; /**< That ask for the rest, or NULL. */
-    byte_range range; /**< That the answer brings. Its total is -1 if that is not known. */
-    bool may_keep;    /**< The answer is one that can be gone on with. */
+    char *headers[2]; /**< Range and If-Range, or NULL. */
+    byte_range range; /**< The bytes that the answer brings. The total is -1 if it is not known. */
+    bool may_keep;    /**< The answer could be resumed if it were cut. */
     bool is_resumed;  /**< It is the rest of `part`. */
     bool is_misfit;   /**< It does not fit `part`, which has been removed. */
     bool has_restarted;

@@ -30,12 +30,12 @@ static inline bool status_has_content(long status)
 typedef struct {
     whole_file file;
     EVP_MD_CTX *digest;
-    const char *checksum; /**< That it must have, or NULL. */
-    EVP_MD_CTX *check;    /**< For that, unless it is a SHA-256. */
+    const char *checksum; /**< The checksum that it must have, or NULL. */
+    EVP_MD_CTX *check;    /**< Computes that checksum, unless it is the SHA-256 in `digest`. */
     strbuf start;         /**< Enough of the body to tell HTML by. */
 } saved_body;
 
-/** Of the file for a request, and of its partial file as in partial.h. The caller frees them. */
+/** The path of a request's file, and the stem of its partial file as in partial.h. The caller frees them. */
 char *saved_body_path(const char *url, const json_t *data);
 char *saved_body_stem(const char *url, const json_t *data);
 

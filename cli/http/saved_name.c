@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Names stay far below the usual limit of 255 bytes. Jobs store them, so these must not change. */
 enum { MAX_STEM = 64, MAX_EXTENSION = 10, NAME_HASH_BYTES = 12 };
 
 /* Adds letters and digits, with one underscore for whatever lies between them. */

@@ -9,10 +9,11 @@
  * a host that is further away pays for a second connection. */
 #define SHORTEST_SILENCE (200 * WEFT_MS)
 #define LONGEST_SILENCE WEFT_SECOND
-#define NEXT_ADDRESS (300 * WEFT_MS) /* by when weft-http has begun to try it */
+/* Extra time for a host with more addresses, by when weft-http has begun to try the next. */
+#define NEXT_ADDRESS (300 * WEFT_MS)
 
 enum {
-    MEMORY = 16,  /* of the moving average, in connections */
+    MEMORY = 16,  /* the moving average covers about this many connections */
     SYN_SENT = 2, /* the kernel's number for that state, which its header does not give */
 };
 

@@ -1,5 +1,6 @@
-/* Watches the hops that have heard nothing yet. One whose new connection stays silent is ended before it has sent
- * anything: a probe can then wait for that host at far less cost, and without a slot. */
+/* Watches the hops that have had no reply yet. A new connection is silent if the server does not acknowledge it for
+ * much longer than usual. Its hop is ended before it has sent anything, so that a probe can wait for that host instead,
+ * which costs less and takes no slot. */
 #ifndef WEFT_CLI_HTTP_SILENCE_H
 #define WEFT_CLI_HTTP_SILENCE_H
 
@@ -8,7 +9,7 @@
 #include <sys/queue.h>
 #include <weft/time.h>
 
-/** One hop's. Zeroed with a context is ready. */
+/** The entry of one hop. It is ready when zeroed and given a context. */
 typedef struct connecting {
     weft_ctx *ctx;   /**< Is cancelled to end the hop. NULL if the hop is to wait. */
     int socket;      /**< -1 once the request is sent. */
@@ -24,10 +25,10 @@ typedef struct {
     weft_duration usual_time; /**< A moving average of what connecting takes; 0 before the first. */
 } silence_watch;
 
-/** For each socket that the hop opens, and with -1 for a request that may be sent again. */
+/** Call this for each socket that the hop opens, and with -1 when it sends a request that may be repeated. */
 void silence_begin(silence_watch *watch, connecting *hop, int socket);
 
-/** Before the hop sends, when its answer begins, and when it has ended. */
+/** Stops watching: before the hop sends a request that may not be repeated, and once it has an answer or has failed. */
 void silence_end(silence_watch *watch, connecting *hop);
 
 /** Takes note of how long a connection took. */

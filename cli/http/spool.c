@@ -9,7 +9,7 @@
 enum {
     MEMORY_BUDGET = 32 << 20,  /* for all spools */
     SMALL_BODY = 32 << 10,     /* is not worth a file, whatever the others hold */
-    MOST_EXPECTED = 256 << 10, /* on a server's word alone */
+    MOST_EXPECTED = 256 << 10, /* the most that is allocated on the strength of a Content-Length alone */
 };
 
 static atomic_size_t held_in_memory;

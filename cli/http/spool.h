@@ -1,5 +1,5 @@
-/* A body on its way into memory. Half-read bodies that waited for room could wait for each other, so while too much is
- * held in all, a body goes on in a temporary file. Calls return 0 or -errno. */
+/* Collects a body as it arrives. While all spools together hold too much memory, a body overflows into a temporary
+ * file. Waiting for memory instead could deadlock half-read bodies. Calls return 0 or -errno. */
 #ifndef WEFT_CLI_HTTP_SPOOL_H
 #define WEFT_CLI_HTTP_SPOOL_H
 

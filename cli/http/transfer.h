@@ -1,4 +1,4 @@
-/* What the files of the HTTP client share. A hop is sent in hop.c, read in body.c, and judged in judge.c. */
+/* The client's state, which only http/ includes. A hop is sent in hop.c, read in body.c, and judged in judge.c. */
 #ifndef WEFT_CLI_HTTP_TRANSFER_H
 #define WEFT_CLI_HTTP_TRANSFER_H
 
@@ -70,16 +70,16 @@ bool status_is_accepted(const transfer *running);
 /** Judges a hop that ended with `err`, which may be 0. */
 reply judge_hop(weft_ctx *ctx, transfer *done, int err);
 
-/** The part of that for an error, where the status does not decide. */
+/** The part of judge_hop() for an error, where the status does not decide. */
 void judge_failure(const transfer *done, int err, reply *judged);
 
-/** The part of that for a whole answer whose status is ok: saves its file, unless that is the wrong one. */
+/** The part of judge_hop() for a whole answer whose status is ok: saves its file, unless that is the wrong one. */
 void judge_file(transfer *done, reply *judged);
 
 /** A copy of what a server sent, as printable ASCII; or NULL for NULL. */
 char *tamed(const char *text);
 
-/** Takes `detail`, which may be NULL. */
+/** Makes the reply a failure. Takes `detail`, which may be NULL. */
 void reply_fail(reply *judged, hop_ending ending, outcome which, const char *cause, char *detail);
 
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <weft/http.h>
 
+/* Validators are stored, so they are bounded; 18 digits fit an int64_t. */
 enum { MAX_VALIDATOR = 512, MAX_DIGITS = 18 };
 
 bool validator_is_usable(const char *value)

@@ -1,4 +1,4 @@
-/* How the job knows a request. */
+/* How the store identifies a request. */
 #ifndef WEFT_CLI_MODEL_CLAIM_H
 #define WEFT_CLI_MODEL_CLAIM_H
 
@@ -7,9 +7,9 @@
 /** A request as store_claim() gave it out. */
 typedef struct {
     int64_t request;
-    int64_t host, position; /**< Where it waits. */
-    int64_t previous;       /**< The position before its own at that host, if the store wants to know. */
-    unsigned roles;         /**< Of its page, in a crawl. */
+    int64_t host, position; /**< Its place in the store's queue. */
+    int64_t previous; /**< The position claimed just before it, so that SQLite can delete neighbours as one range. */
+    unsigned roles;   /**< In a crawl, the ROLE_ flags of its page. */
 } claim_id;
 
 #endif

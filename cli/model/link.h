@@ -1,4 +1,4 @@
-/* Where a page or a redirect leads. */
+/* The links that a crawl finds in a page or a redirect. */
 #ifndef WEFT_CLI_MODEL_LINK_H
 #define WEFT_CLI_MODEL_LINK_H
 
@@ -15,12 +15,12 @@ enum { MAX_REDIRECTS = 20 };
 #define ANCHOR_CAUSE "missing anchor"
 #define DISALLOWED_CAUSE "disallowed by robots.txt"
 
-/** What a page is to its crawl. A page has every role that a link to it has named. */
+/** Flags for how a crawl came to a page. A page collects the roles of all links to it. Jobs store these numbers. */
 enum {
-    ROLE_START = 1, /**< Also where a start redirects to. */
+    ROLE_START = 1, /**< A start URL, or the target of a start's redirect. */
     ROLE_SITEMAP = 2,
-    ROLE_SIBLING = 4,   /**< It was outside when it was found, but on a host to which a start could yet move. */
-    ROLE_GUESS = 8,     /**< Nothing names it, but sitemaps are usually there. */
+    ROLE_SIBLING = 4,   /**< Out of scope when it was found, but on a host that a start may still redirect to. */
+    ROLE_GUESS = 8,     /**< Not linked from anywhere: the usual place of a sitemap. */
     ROLE_INTERNAL = 16, /**< A page at an internal address led to it, so it may have such an address too. */
     ROLE_ANCHOR = 32,   /**< Its URL has a fragment. It is never fetched: batch_judge_anchor() gives its result. */
 };
@@ -28,16 +28,16 @@ enum {
 /** The target of a link in a crawl. The first verdict on a URL stands. */
 typedef struct {
     char *url, *host;
-    outcome verdict;   /**< Pending if it is to be fetched. Otherwise this is its result, */
-    const char *cause; /**< with this as both its cause and its error. */
+    outcome verdict;   /**< Pending if it is to be fetched. Any other outcome is its result. */
+    const char *cause; /**< The cause and the error of that result. */
     unsigned roles;
 } link_target;
 
-/** Where a page leads. Zeroed is nowhere. */
+/** The outgoing links of a page. Zeroed is none. */
 typedef struct {
     link_target *targets;
     size_t count;
-    bool is_redirect; /**< To the one target. */
+    bool is_redirect; /**< The page redirects to the only target. */
     bool moves_site;  /**< The crawl now covers the origin of the first target. */
     char *anchors;    /**< As in crawl/anchors.h, or NULL. */
 } leads;
@@ -47,14 +47,14 @@ void leads_free(leads *old);
 
 /** How far a request has come along its redirects and attempts. */
 typedef struct {
-    const char *url;              /**< Of its next hop. */
-    unsigned attempts, redirects; /**< Used up. */
-    weft_duration spent;          /**< By the earlier hops of this attempt. */
-    bool left_origin;             /**< A redirect led to another origin, so the user's headers stay behind. */
+    const char *url;              /**< The URL of its next hop. */
+    unsigned attempts, redirects; /**< How many it has used. */
+    weft_duration spent;          /**< Time taken by the earlier hops of this attempt. */
+    bool left_origin;             /**< A redirect led to another origin, so the user's headers are not sent. */
     bool turned_to_get;           /**< A redirect dropped the method and the body. */
     bool from_public;             /**< A public address led to its next hop. */
     bool has_restarted;           /**< Its download has lost a partial file, and begun again. */
-    const char *chain;            /**< With --keep-redirects, those so far, as JSON objects and commas; or NULL. */
+    const char *chain; /**< With --keep-redirects, the redirects so far as JSON objects joined by commas; or NULL. */
 } request_progress;
 
 #endif

@@ -1,15 +1,23 @@
 /* A request in memory, from its claim to its result. Only schedule/ changes its state.
  *
- *                  +----------- PARKED <-------------+
- *                  v                                 |
- *   claim --> READY -- dispatch_request() --+--> QUEUED --> an attempt
- *              ^ ^                          |                |  |  |
- *              | +--------------------------|--- recalled ---+  |  |
- *              +--- REDIRECTED <------------|-------------------+  |
- *              |                            v                      v
- *              +--- excused ---------- UNCONFIRMED ----------> FINISHED --> HELD --> the batch
+ *   claim --> READY <----------------------------------------------+
+ *               | dispatch_request()                               |
+ *               +--> PARKED ------- dispatch_parked() -------------+
+ *               v                                                  |
+ *             QUEUED -------------- recalled, or host not open ----+
+ *               | one hop; a retry stays QUEUED                    |
+ *               +--> REDIRECTED --- dispatch_return() -------------+
+ *               +--> UNCONFIRMED -- network_tick(): an outage -----+
+ *               v         |
+ *            FINISHED     | network_tick(): the host's fault
+ *               +<--------+
+ *               | results_take()
+ *               +--> HELD, if it is a denial
+ *               v      v
+ *              the batch
  *
- * From READY and from HELD a request can also be dropped. It then stays pending in the job. */
+ * A READY request can also get its result without a hop, as at a dead host. A READY or HELD one can be dropped by
+ * results_leave_pending(), and then stays pending in the store. */
 #ifndef WEFT_CLI_MODEL_REQUEST_H
 #define WEFT_CLI_MODEL_REQUEST_H
 
@@ -25,17 +33,18 @@
 
 typedef enum {
     REQUEST_READY,       /**< For dispatch_request() to decide on. */
-    REQUEST_PARKED,      /**< At its host, for a probe or a robots.txt. */
-    REQUEST_QUEUED,      /**< In the work queue: waiting for its turn, in flight, or in a backoff. */
-    REQUEST_REDIRECTED,  /**< To `next_host`. */
+    REQUEST_PARKED,      /**< Waits at its host for a probe, a robots.txt, or the end of a denial streak. */
+    REQUEST_QUEUED,      /**< In the work queue: waiting for a slot, in flight, or in a backoff. */
+    REQUEST_REDIRECTED,  /**< On its way to `next_host`. */
     REQUEST_UNCONFIRMED, /**< Its result is a failure of the network, which may be our own. */
     REQUEST_FINISHED,    /**< It has its result. */
     REQUEST_HELD,        /**< Its result is a denial, which may be the credential's fault. */
 } request_state;
 
-/** Tells one way of being turned away from another. Zeroed is none. */
+/** A denial is an answer that may mean "not logged in": a 401, or a redirect to a login page. This fingerprint tells
+ *  whether two denials are alike. Zeroed is no denial. */
 typedef struct {
-    uint64_t place, page; /**< A page of 0 is not known, and is like any. */
+    uint64_t place, page; /**< Hashes. A body hash of 0 is unknown, and matches any other. */
 } denial;
 
 /** With --next, the page that follows a request. Zeroed is none. */
@@ -48,32 +57,34 @@ typedef struct {
 typedef struct request {
     request_state state;
     claim_id id;
-    struct host *owner; /**< Whose lease it was claimed under. For a robots.txt, whose it is. */
-    struct host *host;  /**< Of its next hop. */
+    struct host *owner; /**< The host whose lease it was claimed under, or whose robots.txt it fetches. */
+    struct host *host;  /**< The host of its next hop. It differs from `owner` after a redirect. */
     STAILQ_ENTRY(request) link;
 
     json_t *data;              /**< As in input/request_template.h, or NULL. */
     request_progress progress; /**< Its URL is `url` or `redirected_to`, and its chain is `chain`. */
     char *redirected_to, *chain, *next_host;
-    weft_cookies *cookies; /**< Those that its redirects have set, unless all rows share a jar; or NULL. */
-    bool is_guarded;       /**< Its next hop, as in http/address_rule.h. */
+    weft_cookies *cookies; /**< The cookies that its redirects have set, unless all rows share a jar; or NULL. */
+    bool is_guarded;       /**< Its next hop may not go to an internal address: see http/address_rule.h. */
     request_history history;
     token_history token;
-    weft_time sent, answered; /**< Of its last hop; 0 before the first. */
-    unsigned next_attempt;    /**< By the work queue's count, unless that blames the request for a refusal. */
-    bool is_retrying;         /**< It has had a backoff since it last went to the work queue. */
+    weft_time sent, answered; /**< When its last hop began and ended; 0 before the first. */
+    /** The attempt number that the work queue should report next. A higher one means that the queue blames this request
+     *  for a refusal. */
+    unsigned next_attempt;
+    bool is_retrying; /**< It has had a backoff since it last went to the work queue. */
 
     result result;
-    char *draft; /**< Of its saved file, until the result is recorded. */
+    char *draft; /**< The hidden name of its saved file, until the result is recorded. */
     next_page next_page;
     denial denial;
     bool has_credential; /**< Known only after a 401. */
-    bool was_sent;       /**< Any hop of any attempt. */
-    bool was_silent;     /**< Its last connection. */
+    bool was_sent;       /**< Some hop of some attempt may have reached a server. */
+    bool was_silent;     /**< Its last hop ended with HOP_SILENT. */
     leads leads;         /**< In a crawl. */
-    bool is_robots;      /**< It has no row, and brings back */
-    strbuf text;         /**< this. */
-    size_t memory;       /**< Its part of the budget for bodies. */
+    bool is_robots;      /**< It fetches a robots.txt, and has no row in the job. */
+    strbuf text;         /**< The body of that robots.txt. */
+    size_t memory;       /**< Bytes that it holds of the budget for bodies. */
     char url[];
 } request;
 

@@ -1,4 +1,4 @@
-/* What a job knows of a row. */
+/* The result of a request, and the record that shows it for one row. */
 #ifndef WEFT_CLI_MODEL_RESULT_H
 #define WEFT_CLI_MODEL_RESULT_H
 
@@ -22,7 +22,7 @@ outcome outcome_named(const char *name);
 /** Whether it makes the program's exit status 2. */
 bool outcome_is_failure(outcome which);
 
-/** The end of a request. A string that does not apply is NULL. All but the body are valid UTF-8. */
+/** How a request ended. A string that does not apply is NULL. All but the body are valid UTF-8. */
 typedef struct {
     outcome outcome;
     int status; /**< 0 without an answer. */
@@ -35,7 +35,7 @@ typedef struct {
     char *details; /**< Further members of its record, as a JSON object: kept headers, redirects and timings. */
     char *body;
     size_t body_size;
-    char *etag, *last_modified; /**< Of an ok answer, for a refresh. Records leave them out. */
+    char *etag, *last_modified; /**< The validators of an ok answer, for a refresh. Records leave them out. */
 } result;
 
 /** Frees the strings of a result that owns them, and zeroes it. */

@@ -30,7 +30,7 @@ static const char *after(const char *prefix, const char *text)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* To be freed; or NULL if other machines could reach it. */
+/* Returns the address to listen on, which the caller frees; or NULL if other machines could reach it. */
 static char *local_address(const char *given)
 {
     const char *port = after("localhost:", given) ? after("localhost:", given) : given + (*given == ':');

@@ -14,9 +14,10 @@ bool lists_check(const settings *chosen);
 int lists_describe(const settings *chosen);
 
 typedef struct {
-    weft_chan *batches; /**< Of batch pointers. Closed at the end, for whatever reason; it must be drained. */
-    bool complete;      /**< Once it is closed: whether every row was handed over. */
-    bool failed;        /**< The same: whether a list could not be read, which the user was told. */
+    /** Carries batch pointers. It is closed at the end, for whatever reason, and must be drained. */
+    weft_chan *batches;
+    bool complete; /**< Once it is closed: whether every row was handed over. */
+    bool failed;   /**< Once it is closed: whether a list could not be read. The user has been told. */
 
     const settings *settings;
     weft_ctx *ctx;

@@ -40,7 +40,8 @@ static bool take_record(void *arg, const record *row)
     return true;
 }
 
-/* A result must not outlive its file. */
+/* Saved files reach the disk before their results are committed, so that no result names a file that a power cut has
+ * lost. */
 static bool sync_files(writer *self)
 {
     int err = saved_body_sync();
@@ -108,7 +109,8 @@ static void answer(writer *self, exchange *asked)
     stop_if_store_failed(self);
 }
 
-/* The scheduler goes first, since hosts may be waiting for it, but never twice while rows are waiting. */
+/* Serves the scheduler and the list reader until the scheduler ends. When both are waiting they alternate, so that
+ * neither starves. */
 static void serve(writer *self, scheduler_channels channels)
 {
     enum { QUESTION, ROWS, CASES };

@@ -13,13 +13,13 @@
 
 typedef struct {
     totals totals;    /**< As last committed. */
-    int64_t produced; /**< Records, by this run. */
+    int64_t produced; /**< The records that this run has produced. */
     size_t hosts_set_aside;
-    bool proxy_failed; /**< For some of those. */
+    bool proxy_failed; /**< Some were set aside because of the proxy. */
     bool list_failed;
     bool was_refused;   /**< A crawl cannot go on with these options, and has said why. */
     bool more_to_admit; /**< A crawl was stopped before it had made rows of all that it found. */
-    bool anchors_left;  /**< A stop or a failure cut their check short. */
+    bool anchors_left;  /**< A stop or a failure cut the check of anchors short. */
 } run_report;
 
 /** Reads the lists of `chosen`, if it has any, and works until nothing more can be done or `stop` says so. */

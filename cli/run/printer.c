@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define REDRAW_EVERY (80 * WEFT_MS)
+#define REDRAW_EVERY (80 * WEFT_MS) /* the scheduler's tick; more frequent redraws would show nothing new */
 
 typedef struct {
     strbuf records;

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <weft/weft.h>
 
-#define PATIENCE (200 * WEFT_MS)
+#define PATIENCE (200 * WEFT_MS) /* a task that has not started by then prompts the check of memory */
 
 /* When the trial task was made; 0 once it has started. */
 static _Atomic weft_time waiting_since;

@@ -1,4 +1,5 @@
-/* A task for which there is no stack waits in silence, and the requests that stall would pass for an outage. */
+/* Notices when memory is too short for fiber stacks. A task that gets no stack just waits, so the stalled requests
+ * would look like an outage of the network. */
 #ifndef WEFT_CLI_RUN_STACK_WATCH_H
 #define WEFT_CLI_RUN_STACK_WATCH_H
 

@@ -11,12 +11,13 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* To the queue, 0 says that the host has served the request. */
+/* The handler's code for the work queue, which takes 0 to mean that the host has served the request. */
 enum { NOT_SERVED = 1 };
 
-enum { MAX_PROXY_FAULTS = 3 }; /* of a request in a row, though probes get through */
+/* A host is set aside when the proxy fails one request this often in a row, although probes get through. */
+enum { MAX_PROXY_FAULTS = 3 };
 
-enum { LOGIN_PAGE_SIZE = 256 << 10 }; /* how much of a page is looked at, to tell if it is one */
+enum { LOGIN_PAGE_SIZE = 256 << 10 }; /* how much of a page is read to tell whether it is a login page */
 
 static size_t robots_limit(const settings *chosen, const char *url, const char *content_type)
 {
@@ -30,7 +31,7 @@ static size_t login_page_limit(const settings *chosen, const char *url, const ch
     return LOGIN_PAGE_SIZE;
 }
 
-/* A request that was handed on has an owner that is not its first host. */
+/* Goes by the first URL, because the owner of a request that came from another worker is not its first host. */
 bool request_has_credential(const scheduler *self, const request *sent)
 {
     clean_url first;
@@ -137,8 +138,8 @@ static decision ask_policy(scheduler *self, request *current, const hop *step, c
     return made;
 }
 
-/* Leaves the request in the queue. The queue counts an attempt for all but a throttling, and for that only if it finds
- * the request itself at fault. */
+/* Leaves the request in the work queue for another try. The queue counts each try as an attempt, except a throttled
+ * one, which it counts only if it blames the request itself. */
 static int try_again(weft_item *item, decision made)
 {
     request *failed = item->arg;
@@ -152,7 +153,8 @@ static int try_again(weft_item *item, decision made)
     return made.next == NEXT_DEFER ? weft_item_defer(item, NOT_SERVED, made.delay) : weft_item_retry(item, NOT_SERVED);
 }
 
-/* Probes decide on a proxy that takes no connection. This is for one that refuses or fails the requests alone. */
+/* Sets the host aside if the proxy refuses or fails its requests. A proxy that takes no connection at all is left to
+ * the probes. */
 static bool gives_up_on_proxy(const request *failed, const reply *seen)
 {
     if (!seen->is_proxy_fault || (seen->ending != HOP_FINAL && failed->history.failed_connections < MAX_PROXY_FAULTS))
@@ -196,7 +198,7 @@ static int act_on(scheduler *self, weft_item *item, const hop *step, reply *seen
     return seen->ending == HOP_FINAL || seen->ending == HOP_REDIRECT ? 0 : NOT_SERVED;
 }
 
-/* The request stays pending, unless sending it again could do harm. */
+/* Stops the run. The request stays pending, unless sending it again could repeat its effect. */
 static void stop_for_local_fault(scheduler *self, request *current, const hop *step)
 {
     stop_because(self->stop, current->result.error);
@@ -215,7 +217,7 @@ static void note_connection(scheduler *self, weft_time began)
 
 static int handle(weft_ctx *ctx, weft_item *item, void *user)
 {
-    (void)ctx; /* a request in flight gets a little longer than the queue */
+    (void)ctx; /* the hop uses `transfers`, which a stop cancels later than the queue's context */
     scheduler *self = user;
     request *current = item->arg;
     host *at = current->host;

@@ -66,8 +66,8 @@ static void end_for_dead_host(scheduler *self, request *ended, unsigned probes)
     results_take(self, ended);
 }
 
-/* A redirect may lead to a URL that is soon out of date, a new token soon expires, and rows are waiting for a
- * robots.txt. */
+/* Three kinds of request go to the front of their host's queue: a redirect's target and a new token may soon expire,
+ * and other rows wait for a robots.txt. */
 static void enqueue(scheduler *self, request *ready)
 {
     ready->state = REQUEST_QUEUED;

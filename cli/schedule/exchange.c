@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 
-enum { MEMORY = 16 }; /* of the usual backlog, in hosts */
+enum { MEMORY = 16 }; /* the moving average of backlogs covers about this many hosts */
 
+/* How many extra requests to claim at first for a host that has far more than the usual backlog. The work queue favours
+ * the hosts with most requests, and this one takes longest. */
 static size_t lead_of(exchange *asked, int64_t backlog)
 {
     bool is_long = (double)backlog > 2 * asked->usual_backlog;

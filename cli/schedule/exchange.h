@@ -1,5 +1,5 @@
-/* One round trip from the scheduler to the store: commit, look, claim, and load. The scheduler fills in the question
- * and goes on fetching; the writer fills in the answer. */
+/* An exchange is one round trip from the scheduler to the store: commit the changes, lease hosts, claim requests, and
+ * load robots.txt files. The scheduler fills in the first half and goes on fetching; the writer fills in the second. */
 #ifndef WEFT_CLI_SCHEDULE_EXCHANGE_H
 #define WEFT_CLI_SCHEDULE_EXCHANGE_H
 
@@ -7,25 +7,25 @@
 #include "model/request.h"
 #include "store/store.h"
 
-/** Of the first claim of a long host, by which the queue lets it go first. */
+/** The most extra requests in the first claim of a host with a long backlog. */
 enum { MAX_LEAD = 512 };
 
 typedef struct {
     char *origin;
-    struct host *host; /**< This and the next are the scheduler's. */
+    struct host *host; /**< This and `is_secure` are for the scheduler's own use. */
     bool is_secure;
-    strbuf text; /**< These two are the answer. */
+    strbuf text; /**< The writer fills in this and `life`. */
     weft_duration life;
 } robots_query;
 
 typedef struct {
     batch *changes;
-    bool looks; /**< If not, the changes are all. */
+    bool looks; /**< If false, no hosts are leased. */
     size_t more_hosts;
     double rate_share;
-    VECTOR(claim) claims; /**< The writer adds one for each new lease, */
-    size_t first_claim;   /**< of this size, or more for a host with far more than */
-    double usual_backlog; /**< this, which it keeps up to date. */
+    VECTOR(claim) claims; /**< The writer adds one for each new lease. */
+    size_t first_claim;   /**< The size of such a claim, without any head start. */
+    double usual_backlog; /**< A moving average over the leased hosts, which the writer updates. */
     VECTOR(robots_query) robots;
 
     receipt receipt;
@@ -36,7 +36,7 @@ typedef struct {
     bool is_reading;       /**< More rows may come from this process's lists. */
 } exchange;
 
-/** After the changes are committed, answers the rest. May wait. */
+/** Does the rest of the exchange, once its changes are committed. May wait. */
 void exchange_answer(exchange *asked, store *store);
 
 /** The claimed requests must have been taken out. */

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_UNUSED = 4096 };
+enum { MAX_UNUSED = 4096 }; /* hosts that are remembered while unused; bounds the memory for a list of many hosts */
 
-#define PAUSE_PRECISION (5 * WEFT_MS)
-#define LONGEST_GAP (WEFT_SECOND * 3600 * 24 * 365)
+#define PAUSE_PRECISION (5 * WEFT_MS)               /* a pause that grows by less is not worth a write to the store */
+#define LONGEST_GAP (WEFT_SECOND * 3600 * 24 * 365) /* keeps a huge Crawl-delay from overflowing a time */
 
 host *host_acquire(scheduler *self, const char *name)
 {
@@ -150,7 +150,8 @@ bool host_rest(scheduler *self, host *resting, weft_duration pause)
     return made.pause > 0;
 }
 
-/* The next holder of a shared host must not start sooner than this one would have. */
+/* The time to leave between two requests. The next worker to lease the host must not start sooner than this one would
+ * have. */
 static weft_duration gap_of(scheduler *self, const host *leased)
 {
     weft_key_state state;
@@ -162,7 +163,7 @@ static weft_duration gap_of(scheduler *self, const host *leased)
     return self->is_stopping && leased->noted_gap > now_owed ? leased->noted_gap : now_owed;
 }
 
-/* A worker that is killed hands nothing over, so all this is noted while the host is still held. */
+/* A worker that is killed releases nothing, so all this is noted while the host is still leased. */
 void host_note_to_store(scheduler *self, host *noted, bool releases)
 {
     const window *open = &noted->window;

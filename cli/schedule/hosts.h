@@ -1,5 +1,5 @@
-/* What a run knows of each host. One that nobody uses is remembered until a few thousand others have taken its place.
- * All of it belongs to the scheduler's fiber, except what is marked as shared with the attempts. */
+/* What a run knows of each host. An unused host is remembered until a few thousand others have taken its place. All of
+ * it belongs to the scheduler's fiber, except what is marked as shared with the attempts. */
 #ifndef WEFT_CLI_SCHEDULE_HOSTS_H
 #define WEFT_CLI_SCHEDULE_HOSTS_H
 
@@ -13,27 +13,28 @@
 
 typedef TAILQ_HEAD(host_list, host) host_list;
 
-/** A host's lease, and the requests that are claimed under it. */
+/** A host's lease, and its window: the requests that are claimed under the lease, and so are in memory. */
 typedef struct {
-    int64_t id; /**< 0 without a lease. */
+    int64_t id; /**< The host's id in the store; 0 without a lease. */
     table_link by_id;
     claim_cursor cursor;
-    size_t out;          /**< Claimed, and neither recorded nor dropped. */
-    size_t extra;        /**< Adds to its size for one claim. */
-    size_t recent;       /**< Hops of the last second or so, */
-    size_t hops_counted; /**< up to this one. */
+    size_t out;          /**< Requests that are claimed, and neither recorded nor dropped. */
+    size_t extra;        /**< Enlarges the window for the next claim only. */
+    size_t recent;       /**< A decaying count of the hops of the last second or so. */
+    size_t hops_counted; /**< The host's `hops` when that count was updated. */
     size_t retrying;     /**< Requests that do not count against its size, since they wait for a retry. */
-    size_t still_ticks;  /**< Since its last hop, in which it could have had a free slot. */
+    size_t still_ticks;  /**< Ticks since its last hop in which a slot was free. */
     bool has_more;       /**< The store may have requests to claim. */
     bool is_claiming;
     bool is_busy;        /**< It has work, and is not waiting for anything but a slot. */
     bool has_unfinished; /**< A claimed request stays pending. */
     bool is_leaving;     /**< It starts nothing more, so that another worker can have the host. */
+    /** Dropped because the host is set aside. The store will move them behind its other rows. */
     request_list postponed;
     denials denials;
-    request_list suspended; /**< Not sent, while the denials are a run. */
+    request_list suspended; /**< Parked while the denials are a streak. */
     size_t suspended_count;
-    host_list *list; /**< Hungry, idle or kept; NULL if it only waits for its requests. */
+    host_list *list; /**< The scheduler's list that it is in; NULL if it only waits for its requests. */
     TAILQ_ENTRY(host) link;
 } window;
 
@@ -41,11 +42,11 @@ typedef struct {
 typedef struct origin {
     enum { ROBOTS_UNKNOWN, ROBOTS_LOADING, ROBOTS_UNSAVED, ROBOTS_FETCHING, ROBOTS_KNOWN } state;
     robots *rules;
-    char *cause, *error; /**< Without rules, what its requests end with. */
+    char *cause, *error; /**< If the file could not be read, these and `outcome` are the result of every request. */
     outcome outcome;
-    double delay; /**< In seconds. */
+    double delay; /**< The Crawl-delay, in seconds. */
     weft_time known_until;
-    TAILQ_ENTRY(origin) link; /**< Among those with rules. */
+    TAILQ_ENTRY(origin) link; /**< In the scheduler's `parsed`, if it has rules. */
 } origin;
 
 typedef struct host {
@@ -55,64 +56,65 @@ typedef struct host {
     /* Shared with the attempts. */
     weft_mutex lock; /**< Guards the next five. */
     host_history history;
-    size_t allowed, narrowed; /**< Requests at once, by the policy and to save connections. 0 is no limit. */
+    size_t allowed, narrowed; /**< Limits on its concurrency. 0 is no limit. */
     char *addresses;
     char *why_set_aside;
     atomic_bool blames_proxy;
     atomic_size_t rows_left, hops;
-    _Atomic int64_t refusals;      /**< That the store has yet to count. */
-    atomic_size_t returning;       /**< Of `rows_left`, those that are finished and on their way to the scheduler. */
+    _Atomic int64_t refusals;      /**< Refusals that the store has yet to count. */
+    atomic_size_t returning;       /**< How many of `rows_left` are finished, and on their way back to the scheduler. */
     atomic_bool gets_no_more;      /**< It is leased, and no new rows can turn up. */
     atomic_size_t retrying;        /**< The requests that it owns, and that have `is_retrying`. */
-    _Atomic uint64_t latest_place; /**< That a redirect led to. */
+    _Atomic uint64_t latest_place; /**< The hash of the latest redirect's target. */
 
-    size_t users;   /**< Its lease, its probe, and the requests that it owns or that go to it. */
-    size_t present; /**< The last of those. */
+    size_t users;   /**< Held by its lease, its probe, and each request that it owns or that goes to it. */
+    size_t present; /**< The requests whose next hop goes to it. */
     request_list parked;
-    bool has_queued, has_doubted; /**< Requests went to the work queue, or were parked for a probe. */
+    bool has_queued, has_doubted; /**< Since dispatch_for_state() last moved its requests. */
     window window;
-    origin origins[2]; /**< For http and for https. */
+    origin origins[2]; /**< For http and for https, in that order. */
 
-    bool has_route; /**< The next two are set, and the queue knows its address. */
+    bool has_route; /**< probe_route() has set `looks_up` and `probe_url`, and told the work queue its address. */
     bool looks_up;
     bool has_unguarded; /**< Some request was not guarded, so its probes are not. */
     char *probe_url;
     weft_time resolved;
-    struct host_probe *probe; /**< That is running, or whose failure is unconfirmed. */
-    result failure;           /**< Of the last probe. */
-    bool has_ended_a_row;     /**< With that failure. */
+    struct host_probe *probe; /**< The probe that is running, or whose failure is unconfirmed; or NULL. */
+    result failure;           /**< Why its last probe failed. */
+    bool has_ended_a_row;     /**< Some row has that failure as its result. */
 
-    bool is_witness, was_named; /**< To the user, as set aside. */
-    bool pause_was_named;
-    bool answered;       /**< Some request has ended ok. */
-    bool noted_answered; /**< These three are what the store knows. */
+    bool is_witness;
+    bool was_named, pause_was_named; /**< The user was told that it is set aside, or paused. */
+    bool answered;                   /**< Some request has ended ok. */
+    bool noted_answered;             /**< The `noted_` members are what the store has been told. */
     weft_time noted_pause;
     weft_duration noted_gap;
-    TAILQ_ENTRY(host) link; /**< Among the used or the unused. */
+    TAILQ_ENTRY(host) link; /**< In the scheduler's `used` or `unused`. */
 } host;
 
-/** Each of these two needs its host_release(). */
+/** Both take a reference, which host_release() gives back. The first finds the host by name, or makes it. */
 host *host_acquire(scheduler *self, const char *name);
 host *host_retain(host *known);
 void host_release(scheduler *self, host *used);
 
-/** A copy of its history. */
+/** Returns a copy of its history. Takes the lock. */
 host_history host_recall(host *asked);
 
 /** Tells the queue how many requests the policy allows, as in `decision`. Needs the lock, so that the limits take
  * effect in the order in which they were decided. */
 void host_allow(scheduler *self, host *limited, size_t concurrency);
 
-/** Sets a further limit, or lifts it with 0. */
+/** Limits its concurrency further, to save connections while the CPU is short. 0 lifts the limit. */
 void host_narrow(scheduler *self, host *limited, size_t concurrency);
 
-/** Takes a pause that an earlier run or another worker has noted. Returns whether it is kept. */
+/** Restores a pause that an earlier run or another worker has noted. Returns whether the host is now paused. */
 bool host_rest(scheduler *self, host *resting, weft_duration pause);
 
 /** Tells the store what it does not know yet. With `releases`, that ends the lease. */
 void host_note_to_store(scheduler *self, host *noted, bool releases);
 
-/** Gives `why` to a host that the policy has just set aside, unless it has a reason. Takes it. Needs the lock. */
+/** Keeps `why` as the reason that the host is set aside, unless it already has one. Takes the string. Needs the
+ *  lock. */
 void host_explain(host *aside, char *why);
 
 void hosts_free(scheduler *self);

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { SLOTS = 16384 }; /* a request takes the slot of an older one */
+enum { SLOTS = 16384 }; /* Bounds the memory. A request whose slot a later one takes goes on without its cookies. */
 
 void cookies_keep(scheduler *self, request *leaving)
 {

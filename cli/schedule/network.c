@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define QUIET (2 * WEFT_SECOND)
+#define QUIET (2 * WEFT_SECOND) /* without any answer, after which canaries are probed */
 
+/* Hosts in a row; a few may be blocked by the proxy, but so many mean that it is broken. */
 enum { MAX_PROXY_FAILURES = 20 };
 
 static const char *const layer_names[LAYERS] = {"the DNS", "the network"};
@@ -71,7 +72,7 @@ static layer_state *layer_of(scheduler *self, const probe *failed)
     return &self->layers[is_connection ? LAYER_CONNECTIONS : LAYER_NAMES];
 }
 
-/* Whatever timed out meanwhile was not given its time. */
+/* A request that timed out while this process was suspended did not get its full time, so its failure is excused. */
 static void notice_freeze(scheduler *self, weft_time now)
 {
     if (now - self->last_tick <= FREEZE)

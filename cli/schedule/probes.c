@@ -1,5 +1,4 @@
-/* Look-ups, and connections to hosts that are in doubt. They have a queue of their own, so they take no request's slot.
- */
+/* Probes: look-ups, and trial connections. They have a work queue of their own, so they take no request's slot. */
 #include "schedule/state.h"
 
 #include "base/hash.h"
@@ -10,11 +9,11 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#define ADDRESS_LIFE (60 * WEFT_SECOND)
-#define SILENCE_LIFE (10 * WEFT_SECOND)
-#define WITNESS_LIMIT (4 * WEFT_SECOND)
+#define ADDRESS_LIFE (60 * WEFT_SECOND) /* after which a host in use is looked up again, in case it has moved */
+#define SILENCE_LIFE (10 * WEFT_SECOND) /* after a silent connection, new names on that address are probed first */
+#define WITNESS_LIMIT (4 * WEFT_SECOND) /* the time-out of a canary's probe, which bounds how many run at once */
 
-enum { WITNESS_PROBES = WITNESSES * LAYERS * 4 }; /* a round of them starts every second */
+enum { WITNESS_PROBES = WITNESSES * LAYERS * 4 }; /* a round starts every second, and lasts at most four */
 
 static const char look_ups[] = "look-ups", connections[] = "connections", witnesses[] = "witnesses";
 
@@ -127,7 +126,8 @@ void probe_witness(scheduler *self, const struct witness *asked, layer which)
           0);
 }
 
-/* Names that are parked or dead often share an address. While that is silent, further names on it get a probe first. */
+/* Parked or dead domains often share an address. While that is silent, further names on it get a probe first. Returns
+ * until when the host's address counts as silent, or NULL if another address has its slot. */
 static weft_time *silence_of(scheduler *self, const host *asked)
 {
     char *endpoint = route_endpoint(asked->addresses, asked->name);
@@ -148,6 +148,7 @@ void probe_note_silence(scheduler *self, host *silent)
         *until = weft_now() + SILENCE_LIFE;
 }
 
+/* Puts the host in the work queue's group for its address, which --per-address limits. */
 static void join_address(scheduler *self, host *asked)
 {
     bool is_direct = asked->addresses && !route_is_proxied(self->settings, asked->probe_url, asked->name);

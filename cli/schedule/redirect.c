@@ -15,7 +15,8 @@ static void end_as(request *ended, outcome which, const char *cause, const char 
 }
 
 /* In a crawl the target of a redirect is a page like any other, and the store decides if it is still to be fetched.
- * Returns whether it is to be looked at first: only the page tells /login?next=7 from /item?id=7. */
+ * Returns whether the request must follow it anyway, to see if it is a login page: only the body tells /login?next=7
+ * from /item?id=7. */
 static bool note_crawl_redirect(const scheduler *self, request *moving, const clean_url *target, const char *location)
 {
     moving->leads = crawler_redirect(self->crawler, moving->id.roles, moving->url, target->text, location);
@@ -29,8 +30,8 @@ static bool note_crawl_redirect(const scheduler *self, request *moving, const cl
            moving->leads.targets[0].verdict == OUTCOME_PENDING;
 }
 
-/* Some sites send a visitor away to get a cookie, and then back. To the store that is a loop, so the request itself
- * goes round once more. */
+/* Some sites send a visitor away to get a cookie, and then back. The store would take that for a loop, so the request
+ * follows this redirect itself. */
 static bool returns_with_cookies(const scheduler *self, const hop *step, const clean_url *target)
 {
     return crawler_closes_loop(self->crawler, step->url, target->text) &&

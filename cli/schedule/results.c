@@ -13,8 +13,8 @@
 #include <string.h>
 
 enum {
-    MAX_HOSTS_NAMED = 20,
-    MANY_LINKS = 2000, /* more take too long to commit during a stop */
+    MAX_HOSTS_NAMED = 20, /* so that the messages fit on a screen */
+    MANY_LINKS = 2000,    /* a page with more links takes too long to commit during a stop */
 };
 
 #define HAND_ON_TIME (3.0 * WEFT_SECOND) /* for a commit by one worker and a claim by another, on a busy database */

@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* After this long the store is asked again, or a file that could not be had is. */
+/* After this long, rules are loaded from the store again, and a file that could not be read is fetched again. */
 #define REMEMBER_FOR (3600 * WEFT_SECOND)
 
 enum {
     PARSED_BUDGET = 32 << 20, /* rules beyond it are dropped, and parsed again from the store when they are needed */
-    LOADS_AT_ONCE = 32,
+    LOADS_AT_ONCE = 32,       /* in one exchange, which bounds its time and memory */
 };
 
 static bool is_secure(const char *url)
@@ -26,7 +26,7 @@ static char *origin_name(const host *at, bool secure)
     return formatted("%s://%s", secure ? "https" : "http", at->name);
 }
 
-/* Its delay still binds, until another file has been read. */
+/* The Crawl-delay still applies, until another file has been read. */
 void robots_forget(scheduler *self, origin *place)
 {
     if (place->rules)
@@ -172,7 +172,7 @@ gate robots_check(scheduler *self, request *ready)
     return GATE_SHUT;
 }
 
-/* Behind a Crawl-delay, requests that have passed the gate would outlive its file by minutes. */
+/* Under a Crawl-delay, queued requests can wait for minutes, and would be sent by rules that have expired. */
 void robots_tick(scheduler *self, host *each)
 {
     for (origin *place = each->origins; place < each->origins + COUNT_OF(each->origins); place++) {

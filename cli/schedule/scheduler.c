@@ -8,15 +8,17 @@
 #include <stdlib.h>
 
 #define TICK (80 * WEFT_MS) /* results are committed at least this often */
-#define REST (10 * WEFT_MS) /* between two exchanges while requests are under way, so that each is worth its cost */
+/* The least time between two exchanges while requests are under way, so that each carries enough to be worth its
+ * cost. */
+#define REST (10 * WEFT_MS)
 
-#define LEAST_SHARE 1e-9 /* since a rate of 0 is no limit */
-#define LONG_PAUSE (5 * WEFT_SECOND)
+#define LEAST_SHARE 1e-9             /* added to the share of --rate, since a rate of 0 would mean no limit */
+#define LONG_PAUSE (5 * WEFT_SECOND) /* a longer one is announced, or the run would seem to hang */
 
 enum {
-    RETURNS = 4096, /* that can wait for the scheduler */
-    RETURNS_AT_ONCE = 256,
-    MAX_PAUSES_NAMED = 5,
+    RETURNS = 4096,        /* finished hops that can wait for the scheduler before the work queue's fibers must */
+    RETURNS_AT_ONCE = 256, /* taken in one pass of the loop, so that ticks and exchanges are not starved */
+    MAX_PAUSES_NAMED = 5,  /* so that many paused hosts do not flood the terminal */
 };
 
 typedef struct {
@@ -117,7 +119,7 @@ static void each_used_host(scheduler *self, void (*visit)(scheduler *self, host 
     }
 }
 
-/* Or the run would seem to hang. */
+/* Tells the user of a long pause, or the run would seem to hang. */
 static void name_pause(scheduler *self, host *resting)
 {
     if (resting->pause_was_named || !resting->present || self->pauses_named == MAX_PAUSES_NAMED)
@@ -206,7 +208,7 @@ static void take_answer(scheduler *self, loop *state, exchange *answer)
     if (answer->rate_share != NO_RATE)
         weft_queue_set_rate(self->queue, self->settings->rate * (self->outlook.rate_share + LEAST_SHARE));
     state->saw_the_end = answer->outlook.finished && !answer->is_reading;
-    /* A tick that came meanwhile would leave a distant database no time between commits. */
+    /* A tick that came during the commit is ignored, or a distant database would get no time between commits. */
     state->is_due &= batch_is_empty(answer->changes) && !self->is_shared;
     notice_stop(self);
     windows_take(self, answer);

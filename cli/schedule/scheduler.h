@@ -1,5 +1,6 @@
 /* The part of a job that is in memory: leased hosts, a window of requests for each, and what becomes of them. One fiber
- * runs it, for one term, and never waits for the store: it sends exchanges to the writer, one at a time. */
+ * runs it, for one term of the store's leases. It never waits for the store: it sends exchanges to the writer, one at a
+ * time. */
 #ifndef WEFT_CLI_SCHEDULE_SCHEDULER_H
 #define WEFT_CLI_SCHEDULE_SCHEDULER_H
 
@@ -12,11 +13,11 @@
 
 typedef struct scheduler scheduler;
 
-/** Each holds one item. */
+/** The channels between the scheduler and the writer. Each has room for one item. */
 typedef struct {
-    weft_chan *questions; /**< Of exchange pointers, to the writer. The scheduler closes it at its end. */
-    weft_chan *answers;   /**< The same, back. */
-    weft_chan *news;      /**< Of nothing: the writer has added rows, or come to the end of the lists. */
+    weft_chan *questions; /**< Carries exchange pointers. The scheduler closes it at its end. */
+    weft_chan *answers;   /**< Brings them back, filled in. */
+    weft_chan *news;      /**< An empty item says that the writer has added rows, or reached the end of the lists. */
 } scheduler_channels;
 
 /** Reads from `store` what earlier runs have learnt of its hosts. Borrows its arguments. `crawler` may be NULL. */
@@ -29,13 +30,13 @@ void scheduler_run(scheduler *self);
 /** Has all requests end at once, and the scheduler after them. Safe on any fiber. */
 void scheduler_halt(scheduler *self);
 
-/** For looking on, from any fiber. */
+/** For reading its counters, from any fiber. */
 weft_queue *scheduler_queue(const scheduler *self);
 
 typedef struct {
     size_t hosts_set_aside;
-    bool proxy_failed; /**< For some of those. */
-    bool was_halted;   /**< Before the job was finished or stopped. */
+    bool proxy_failed; /**< Some were set aside because of the proxy. */
+    bool was_halted;   /**< scheduler_halt() ended it, before the job was finished or stopped. */
     bool more_to_admit;
 } scheduler_report;
 

@@ -1,13 +1,15 @@
-/* What the files of the scheduler share. */
+/* The scheduler's state, and the calls between its files. Only schedule/ includes this. */
 #ifndef WEFT_CLI_SCHEDULE_STATE_H
 #define WEFT_CLI_SCHEDULE_STATE_H
 
 #include "host/outage.h"
 #include "schedule/hosts.h"
 
+/** Several canaries are kept, so that a few that have gone down do not look like an outage. Silent addresses are a
+ *  small cache, in which a miss only costs one request a silent connection. */
 enum { WITNESSES = 8, SILENT_ADDRESSES = 256 };
 
-/** What ends the items of a host that are taken back from the work queue. */
+/** The code with which a host's requests are taken back from the work queue, to be dispatched again. */
 enum { RECALLED = 1 };
 
 /** The two things that can be down. */
@@ -23,8 +25,8 @@ typedef struct host_probe {
 
 typedef struct {
     outage_watch watch;
-    STAILQ_HEAD(, host_probe) unconfirmed; /**< Last probes, the oldest first. */
-    weft_time down_since;                  /**< When the user was told; or 0. */
+    STAILQ_HEAD(, host_probe) unconfirmed; /**< Final probes that failed, the oldest first. */
+    weft_time down_since;                  /**< When the outage began, once the user has been told of it; or 0. */
 } layer_state;
 
 struct scheduler {
@@ -45,19 +47,19 @@ struct scheduler {
 
     /* Shared with the attempts. */
     _Atomic weft_time connected;     /**< The latest start of a hop that made a connection. */
-    _Atomic weft_time excused_until; /**< Of connections; WEFT_FOREVER while they are down. */
+    _Atomic weft_time excused_until; /**< As in the connections' outage_watch; WEFT_FOREVER while they are down. */
     _Atomic weft_time last_tick;
 
     batch *changes;
     bool is_stopping, is_asking, is_reading;
     outlook outlook;
     scheduler_report report;
-    size_t requests, queued, probing; /**< In memory; in the work queue; in the queue of probes. */
+    size_t requests, queued, probing; /**< Requests in memory; those in the work queue; and probes under way. */
 
     size_t pauses_named;
     size_t proxy_failures; /**< Hosts that were set aside for the proxy since the last answer. */
 
-    request_list ready; /**< New ones, for dispatch_ready(). */
+    request_list ready; /**< Requests that were made during a dispatch, for dispatch_ready(). */
 
     /* hosts.c */
     hash_table by_name;
@@ -66,13 +68,14 @@ struct scheduler {
 
     /* windows.c */
     hash_table by_id;
+    /** Leased hosts that need a claim; that are done; and that are done but for rows that stay pending. */
     host_list hungry, idle, kept;
     size_t leases, busy, kept_count;
-    size_t busy_wanted;
-    size_t stalled, stalled_before; /**< Hosts, in this tick and the one before. */
+    size_t busy_wanted;             /**< How many busy hosts it takes to fill the slots. */
+    size_t stalled, stalled_before; /**< Hosts that only refuse, counted in this tick and in the one before. */
     bool may_lease;                 /**< The store may have a host without a holder. */
-    bool has_free_slots;            /**< In this tick, and no --rate is the reason. */
-    int cpu_short_ticks;            /**< For so many more, the CPU counts as what limits the run. */
+    bool has_free_slots;            /**< Slots were free at the last tick, and not because of --rate. */
+    int cpu_short_ticks;            /**< For this many more ticks, the CPU counts as what limits the run. */
     double usual_backlog;
 
     /* robots_gate.c */
@@ -96,7 +99,7 @@ struct scheduler {
     layer_state layers[LAYERS];
     request_list unconfirmed;
     weft_time heard;           /**< The latest answer, or the latest moment at which none was awaited. */
-    weft_duration quiet_limit; /**< After so long without one, the network is in doubt. */
+    weft_duration quiet_limit; /**< After this long without an answer, canaries are probed. */
     struct witness {
         char *name, *addresses;
     } witnesses[WITNESSES]; /**< The latest to answer first. */
@@ -151,22 +154,23 @@ void cookies_free(scheduler *self);
 /** Takes a new request of `owner`. */
 void request_adopt(scheduler *self, request *made, host *owner);
 
-/** Undoes that. The caller frees or keeps the request. */
+/** Undoes request_adopt(). The caller frees or keeps the request. */
 void request_disown(scheduler *self, request *old);
 
-/** Decides on a request that is ready. */
+/** Queues, parks, finishes or drops a request that is ready. */
 void dispatch_request(scheduler *self, request *ready);
 
-/** The same for those that are in a list now, which they may join again. */
+/** Dispatches the requests that are in the list now. They may join it again. */
 void dispatch_all(scheduler *self, request_list *requests);
 
-/** The same for those that are parked at a host, after something about it has changed. */
+/** Dispatches the requests that are parked at a host, after something about it has changed. */
 void dispatch_parked(scheduler *self, host *changed);
 
-/** The same for the requests in `ready`. */
+/** Dispatches the requests in `ready`, until there are none. */
 void dispatch_ready(scheduler *self);
 
-/** Moves a host's requests if an attempt has changed its state. */
+/** After a change of a host's state, recalls its queued requests if it has closed, or dispatches its parked ones if it
+ *  has opened. */
 void dispatch_for_state(scheduler *self, host *at);
 
 /** Takes a request from the work queue. */
@@ -177,7 +181,7 @@ void dispatch_return(scheduler *self, request *back);
 /** Takes a request that has its result. */
 void results_take(scheduler *self, request *finished);
 
-/** Takes a request that is to get none in this run. `aside` is the host that was set aside, if that is the reason. */
+/** Takes a request that gets no result in this run. `aside` is the host that was set aside, if that is the reason. */
 void results_leave_pending(scheduler *self, request *dropped, host *aside);
 
 /** Decides on the denied requests of a host, once nothing is under way that could explain them. */
@@ -185,7 +189,7 @@ void results_settle_denials(scheduler *self, host *owner);
 
 /* windows.c: leases and claims. */
 
-/** Puts a leased host where it now belongs. */
+/** Updates a leased host's counts, and moves it to the list that it now belongs in. */
 void window_review(scheduler *self, host *leased);
 
 /** Whether an exchange could bring work, or end leases. */
@@ -195,7 +199,7 @@ bool windows_want_exchange(const scheduler *self);
 void windows_ask(scheduler *self, exchange *question, bool has_news);
 void windows_take(scheduler *self, exchange *answer);
 
-/** The first decides how many hosts to hold, and the second then resizes each window. */
+/** Once a tick, windows_tick() decides how many hosts to lease, and window_tick() then resizes each window. */
 void windows_tick(scheduler *self);
 void window_tick(scheduler *self, host *each);
 
@@ -203,21 +207,21 @@ void window_tick(scheduler *self, host *each);
 
 typedef enum { GATE_OPEN, GATE_WAIT, GATE_SHUT } gate;
 
-/** Whether robots.txt lets the request start. If that is not known, it is asked for; if not, the request has its
- * result. */
+/** Whether robots.txt lets the request start. GATE_WAIT means that the file has been asked for, and GATE_SHUT that the
+ *  request has its result. */
 gate robots_check(scheduler *self, request *ready);
 
 /** Takes the request for a robots.txt, with its result or without. */
 void robots_conclude(scheduler *self, request *fetch);
 
-/** Calls back the host's waiting requests once the file that named its Crawl-delay has expired. */
+/** Recalls the host's queued requests once the file that named its Crawl-delay has expired. */
 void robots_tick(scheduler *self, host *each);
 
 void robots_ask(scheduler *self, exchange *question);
 void robots_take(scheduler *self, exchange *answer);
 void robots_forget(scheduler *self, origin *place);
 
-/* probes.c: look-ups, and connections to hosts in doubt. */
+/* probes.c: look-ups and trial connections. */
 
 weft_queue *probe_queue_new(scheduler *self);
 
@@ -243,13 +247,13 @@ void probe_conclude(scheduler *self, host_probe *last, bool is_excused);
 
 /* network.c: whose fault a failure is. */
 
-/** Longer than this between two ticks, and this process was stopped. */
+/** A longer gap between two ticks means that this process was suspended, as by Ctrl-Z. */
 #define FREEZE (2 * WEFT_SECOND)
 
-/** A new string. */
+/** The canary's root URL, which the caller frees. */
 char *witness_url(const struct witness *asked);
 
-/** Whether its name is looked up, so that it can speak for the DNS. */
+/** Whether its name needs a look-up, so that it can test the DNS. */
 bool witness_has_name(const scheduler *self, const struct witness *asked);
 
 void network_add_witness(scheduler *self, const char *name, const char *addresses);
@@ -257,7 +261,7 @@ void network_note_answer(scheduler *self, weft_time when);
 void network_note_probe(scheduler *self, const host_probe *back);
 bool network_excuses(scheduler *self, const host_probe *back);
 
-/** Sets aside a host to which the proxy fails to lead, so that no row pays for that. Needs the host's lock. */
+/** Sets aside a host that the proxy fails to reach, so that its rows stay pending. Needs the host's lock. */
 void network_blame_proxy(host *unreached, const result *failure);
 
 /** Counts such a host, and stops the run if the proxy seems to lead nowhere. */

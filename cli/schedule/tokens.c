@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define COMMAND_LIMIT (30 * WEFT_SECOND)
+#define COMMAND_LIMIT (30 * WEFT_SECOND) /* for one run of the command, even if --timeout is shorter */
 
 bool tokens_equip(scheduler *self, request *leaving, hop *step)
 {

@@ -1,5 +1,5 @@
-/* Which hosts are leased, and how many requests of each are in memory. Every window may hold its least size, so no host
- * can starve another. Beyond that it holds what its host has lately got through: a fast host is then never short of
+/* Which hosts are leased, and how many requests of each are in memory. Every window may hold a base size, so no host
+ * can starve another. Beyond that it grows with the host's recent throughput: a fast host is then never short of
  * requests, and a slow one ties up few. */
 #include "schedule/state.h"
 
@@ -8,23 +8,23 @@
 #include <weft/stats.h>
 
 enum {
-    LEAST_IN_ALL = 65536,
-    MAX_GROWTH = 8192,    /* of one window: enough for a fast host while the writer commits a list */
-    CRAWL_LEAD = 512,     /* a new crawl has work for as long as the writer takes over its first links */
-    SHARED_REACH = 16384, /* of all hosts that are stalled */
-    MAX_BUSY = 4096,      /* hosts, unless the concurrency needs more */
-    MAX_LEASES = 32768,   /* with those that are waiting */
-    STILL_TICKS = 25,     /* after which a host that uses no free slot is taken to be waiting: two seconds */
-    MAX_KEPT = 4096,
-    LEASES_AT_ONCE = 1024,
-    STRADDLERS = 4, /* hosts that gain rows between two looks, if the list is sorted */
-    CPU_MEMORY = 3, /* in ticks */
-    ROWS_PER_CONNECTION = 16,
-    LEASES_FOR_NEWS = 2, /* beyond what is wanted, since new rows may have brought a long host */
+    LEAST_IN_ALL = 65536,     /* requests in the base sizes of all windows together, which bounds the memory */
+    MAX_GROWTH = 8192,        /* of one window: enough to keep a fast host busy while the writer commits a list */
+    CRAWL_LEAD = 512,         /* extra base size, so that a new crawl has work while its first links are committed */
+    SHARED_REACH = 16384,     /* requests that stalled hosts claim ahead in all, to find URLs that work */
+    MAX_BUSY = 4096,          /* hosts worked on at once, unless the concurrency needs more; bounds the memory */
+    MAX_LEASES = 32768,       /* busy and waiting hosts together, so that waiting ones cannot keep others out */
+    STILL_TICKS = 25,         /* after which a host that uses no free slot is taken to be waiting: two seconds */
+    MAX_KEPT = 4096,          /* hosts in `kept`, so that they cannot use up the leases */
+    LEASES_AT_ONCE = 1024,    /* in one exchange, to keep it short */
+    STRADDLERS = 4,           /* if no more hosts than this gain rows in one exchange, the list looks sorted by host */
+    CPU_MEMORY = 3,           /* ticks for which a shortage of CPU is remembered, since one sample is noisy */
+    ROWS_PER_CONNECTION = 16, /* for a short host while the CPU is short: a connection costs as much as many requests */
+    LEASES_FOR_NEWS = 2,      /* extra leases after rows were added, since those may have brought a long host */
 };
 
-#define LONG_PAUSE WEFT_SECOND
-#define LATELY (5 * WEFT_SECOND)
+#define LONG_PAUSE WEFT_SECOND   /* a host that pauses for longer counts as waiting, so another is leased */
+#define LATELY (5 * WEFT_SECOND) /* a host that has served within this time counts as serving */
 
 static size_t smaller(size_t a, size_t b)
 {
@@ -72,7 +72,8 @@ static void move_to(scheduler *self, host *leased, host_list *list)
     open->list = list;
 }
 
-/* A host that is still may wait for its Crawl-delay, its address, or the host that it redirects to. */
+/* Whether the host waits for something other than a slot. One that sends nothing while slots are free may be waiting
+ * for its Crawl-delay, for its address, or for the host that it redirects to. */
 static bool is_waiting(const window *open, const host_history *history)
 {
     return history->needs_connection || history->probes ||
@@ -99,7 +100,8 @@ void window_review(scheduler *self, host *leased)
     leased->rows_left = open->has_more ? SIZE_MAX : leased->present;
     leased->gets_no_more = !self->is_reading && !self->crawler && !self->is_shared;
 
-    /* The store would offer a host again at once if rows of it are left, so it is kept while it may get new ones. */
+    /* The store would offer a released host again at once if it has pending rows. So such a host stays leased for as
+     * long as it may get new rows. */
     bool is_kept = open->has_unfinished && !is_aside && !self->is_shared;
     if (may_claim && !open->is_claiming && room_in(self, leased))
         move_to(self, leased, &self->hungry);
@@ -195,7 +197,7 @@ void windows_ask(scheduler *self, exchange *question, bool has_news)
 
     for (host *hungry; (hungry = TAILQ_FIRST(&self->hungry));) {
         window *open = &hungry->window;
-        /* Its share may have shrunk since it became hungry. */
+        /* Its window may have shrunk since it joined the list. */
         size_t count = room_in(self, hungry) ? room_in(self, hungry) : 1;
         APPEND(question->claims) = (claim){open->id, count, open->cursor};
         open->is_claiming = true;
@@ -234,8 +236,8 @@ static void fill(scheduler *self, const claim *made, request_list *claimed)
         dispatch_request(self, each);
 }
 
-/* Has `count` hosts leave, counting those that are leaving already. The newest go, since the next holder must learn a
- * host's pace afresh. */
+/* Gives up `count` hosts to other workers, counting those that are leaving already. The newest go, since the next
+ * holder must learn a host's pace afresh. */
 static void hand_over(scheduler *self, size_t count)
 {
     for (host *each = TAILQ_FIRST(&self->used); each && count; each = TAILQ_NEXT(each, link))
@@ -258,7 +260,8 @@ void windows_take(scheduler *self, exchange *answer)
         host *leased = leased_host(self, answer->refilled.items[i]);
         if (!leased)
             continue;
-        /* In a sorted list, a long host that begins at the end of a batch was leased as a short one, with no lead. */
+        /* In a sorted list, a long host that begins at the end of a batch was leased as a short one, so it gets its
+         * head start now. */
         if (!leased->hops && answer->refilled.count <= STRADDLERS)
             leased->window.extra = MAX_LEAD;
         leased->window.has_more = true;
@@ -276,7 +279,7 @@ void windows_take(scheduler *self, exchange *answer)
 /* Whether fibers queue for the CPU. Slots are then free for lack of time, and more hosts would only take memory. */
 static bool is_short_of_cpu(void)
 {
-    enum { LONG_QUEUE = 16 };
+    enum { LONG_QUEUE = 16 }; /* runnable fibers; a few wait now and then on any machine */
     size_t waiting = 0;
     weft_get_queue_lengths(&waiting, 1); /* idle processors take work from others, so one speaks for all */
     return waiting >= LONG_QUEUE;
@@ -294,6 +297,7 @@ void windows_tick(scheduler *self)
     size_t least = lacks_cpu ? self->concurrency : 2 * self->concurrency;
     bool has_free_slots = free_slots > self->concurrency / 8 && !lacks_cpu;
     self->has_free_slots = has_free_slots && self->settings->rate == 0;
+    /* Grow by the free slots at once, and shrink slowly. */
     wanted = self->may_lease && has_free_slots ? wanted + free_slots : wanted - wanted / 16;
     self->busy_wanted = smaller(wanted > least ? wanted : least, most_busy(self));
     self->stalled_before = self->stalled;
@@ -312,7 +316,8 @@ void window_tick(scheduler *self, host *each)
     /* A host that fails everything is not offered more, since that would only spend its rows faster. */
     bool is_serving = history.served_start && weft_now() - history.served_start < LATELY;
     open->retrying = is_serving ? smaller(each->retrying, LEAST_IN_ALL / (self->leases + 1)) : 0;
-    /* The fault may lie with the URLs that it has been offered. With many more, the queue tries some from all over. */
+    /* A stalled host may refuse only the URLs that it has been sent. With a far larger window, the work queue can try
+     * URLs from all over the list. */
     if (open->has_more && open->out && policy_is_stalled(&history, weft_now()) &&
         ++self->stalled <= self->stalled_before)
         open->extra = SHARED_REACH / self->stalled_before;

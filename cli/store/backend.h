@@ -8,7 +8,7 @@
 /** The format that this release writes. The files format1.sql, format2.sql and so on each make one from the last. */
 enum { STORE_FORMAT = 2 };
 
-/** How long a call may take once patience has ended: time for a full batch, and for a few calls within a stop. */
+/** How long a call may take once `stop_ctx` is cancelled: time for a full batch, and for a few calls within a stop. */
 #define LAST_CHANCE (300 * WEFT_MS)
 
 /** One value of a row. A number has no text, and NULL is zeroed. A NUL follows the `size` bytes of `text`. */
@@ -58,7 +58,7 @@ typedef enum {
     QUERY_COUNT
 } query_id;
 
-/** The operations mean what their namesakes in store.h do. */
+/** The operations mean what the functions of the same names in store.h do. */
 typedef struct {
     bool is_shared;
     size_t full_batch; /**< The changes that it commits in about a tenth of a second. */
@@ -85,7 +85,7 @@ struct store {
     struct spellings *spellings;
     totals rows;
     bool pass_is_open, more_to_admit;
-    bool is_late; /* a commit has ended after patience did */
+    bool is_late; /* a commit has ended after `stop_ctx` was cancelled */
 };
 
 /** Keeps the first failure. */

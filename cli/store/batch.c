@@ -7,7 +7,7 @@
 
 enum { FULL_SIZE = 4 << 20 }; /* two batches are alive at a time, and PostgreSQL's is copied twice to be sent */
 
-enum { REDIRECT_COST = 8 }; /* in changes, since each is followed and admitted by itself */
+enum { REDIRECT_COST = 8 }; /* a redirect counts as this many changes, since each is followed and admitted by itself */
 
 /* Every change passes through here, to be counted. */
 #define ADD(changes, kind) (*((changes)->count++, &APPEND((changes)->kind)))
@@ -67,7 +67,7 @@ static named_bytes keep_named(batch *changes, const char *name, strview bytes)
     return (named_bytes){keep(changes, name), {keep_bytes(changes, bytes), bytes.length}};
 }
 
-/* A cleaned URL has no fragment, so one can tell its requests apart. */
+/* A cleaned URL has no fragment, so a digest in that place can tell apart requests that share the URL. */
 static char *keep_with_digest(batch *changes, const char *url, const char *identity)
 {
     unsigned char digest[SHA256_DIGEST_LENGTH];

@@ -27,7 +27,8 @@ bool batch_is_full(const batch *changes);
 void batch_clear_settings(batch *changes);
 void batch_add_setting(batch *changes, const char *name, const char *value, size_t size);
 
-/* Reading lists. Within one pass, the nth row with some content is the job's nth row with that content. */
+/* Reading lists. A pass is one reading of a run's lists. Within a pass, the nth row with some content is the job's nth
+ * row with that content, which is how a resumed job recognises its rows. */
 
 void batch_begin_pass(batch *changes);
 
@@ -69,8 +70,8 @@ void batch_hand_on(batch *changes, claim_id id, const char *host, const request_
 typedef struct {
     const char *name;
     int64_t host;        /**< 0 if it is not leased. In a job that is not shared, a redirect leads to such hosts. */
-    weft_duration pause; /**< It must rest for this long from now. A longer pause stands. */
-    weft_duration gap;   /**< And for this long after the lease, if it has one. */
+    weft_duration pause; /**< No request may be sent for this long from now. A longer pause that is stored stands. */
+    weft_duration gap;   /**< Nor for this long after its lease ends. */
     int64_t refusals;    /**< Since the last note. */
     bool answered;       /**< It has served a request. This is never unset. */
     bool released;       /**< The lease ends, after the batch's other changes. */
@@ -98,7 +99,8 @@ void batch_add_links(batch *changes, int64_t request, const link_target *targets
  *  LOOP_CAUSE instead. */
 void batch_add_redirect(batch *changes, claim_id id, const link_target *target);
 
-/** Keeps a text about the page of `request`, in place of any earlier one. It is part of doing the work. */
+/** Keeps the anchors of the page of `request`, as in crawl/anchors.h, in place of any earlier ones. It is dropped with
+ *  the results if the leases were taken over. */
 void batch_save_anchors(batch *changes, int64_t request, const char *text);
 
 /** Makes the verdict on a URL with a fragment the result of its row, whatever that was. With the request of a page that

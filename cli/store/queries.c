@@ -20,7 +20,7 @@ typedef struct {
         page_visitor *page;
     } visit;
     void *arg;
-    weft_ctx *ctx;  /* for one that takes long */
+    weft_ctx *ctx;  /* cancels a query that can take long; or NULL */
     int64_t number; /* what the query returns besides */
 } listing;
 

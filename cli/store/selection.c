@@ -12,7 +12,7 @@ typedef struct {
     VECTOR(reopening) requests;
 } findings;
 
-/* A request that has a digest in place of the fragment is never ok without an answer. */
+/* Both an anchor and a request with data have a fragment. Only an anchor can be ok without a status. */
 static bool is_of_anchor(const char *url, const result *ending)
 {
     if (!strchr(url, '#'))

@@ -1,8 +1,8 @@
 /* The job's source of truth. Every call means the same on SQLite and on PostgreSQL.
  *
  * Rows of the lists point at requests, one for each distinct URL and data. A request with data has the digest of that
- * as the fragment of its URL. A worker leases hosts with store_look(), reads their
- * pending requests with store_claim(), and changes the job with store_commit() alone.
+ * as the fragment of its URL. A worker leases hosts with store_lease(), reads their pending requests with
+ * store_claim(), and changes the job with store_commit() alone.
  *
  * A store has one user at a time. Any call may wait: for the disk, or for as long as a server is away. The first
  * failure sticks: later calls do nothing, and store_error() names it. A sink or a visitor must not call the store. */
@@ -21,9 +21,9 @@ typedef enum {
     STORE_SCRATCH, /**< A new one, which need not survive a power cut. */
 } store_mode;
 
-/** `location` is a file or a URL, and `name` chooses among the jobs of a server; NULL is the default. Once `patience`
- *  is cancelled, a call that takes more than a moment fails. Opening a job of an earlier format for writing upgrades
- *  it. Never NULL: see store_error(). */
+/** `location` is a file or a URL, and `name` chooses among the jobs of a server; NULL is the default. Cancelling
+ *  `stop_ctx` is "the stop" below: from then on, a call that takes more than a moment fails. Opening a job of an
+ *  earlier format for writing upgrades it. Never NULL: see store_error(). */
 store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode);
 
 /** With `destroy`, the job is removed too. */
@@ -58,9 +58,9 @@ batch *store_new_batch(const store *store);
  *  records count only if the receipt says `committed`. A zeroed sink drops them. An empty batch only brings
  *  store_totals() up to date.
  *
- *  Two exceptions keep a stop short. Very many links are recorded in parts, ahead of the rest. And once patience has
- *  ended, nothing is admitted, the pages of a batch with links or redirects may stay pending, and only one more commit
- *  keeps its notes, and what it postpones or hands on. */
+ *  Two exceptions keep a stop short. Very many links are recorded in parts, ahead of the rest. And after the stop,
+ *  nothing is admitted, the pages of a batch with links or redirects may stay pending, and only one more commit keeps
+ *  its notes, and what it postpones or hands on. */
 receipt store_commit(store *store, const batch *changes, record_sink sink);
 
 /** Finished requests: those of any kind that is asked for, if `wanted` is NULL or agrees. An anchor is no request. */
@@ -75,13 +75,14 @@ typedef struct {
     void *arg;
 } selection;
 
-/** Counts their rows. Returns -1 if a failure or the end of patience cut that short. */
+/** Counts the rows of the selected requests. Returns -1 if a failure or the stop cut that short. */
 int64_t store_count(store *store, const selection *which);
 
-/** Makes them pending again, in commits of its own. The end of patience leaves the rest as they are. */
+/** Makes the selected requests pending again, in commits of its own. The stop leaves the rest as they are. */
 void store_reopen(store *store, const selection *which);
 
-/** Has the ok requests claimed again, in commits of its own, or if a refresh has requests left, those that it lacks.
+/** Makes the ok requests claimable again, in commits of its own. If a refresh is unfinished, it only adds those that
+ *  are not part of it yet.
  *
  *  Each keeps its result meanwhile, though the totals count it as pending, and is claimed with that result in its data,
  *  as in http/revalidate.h. The old result stays if the new one is not ok, or has the status 304. */
@@ -109,8 +110,9 @@ typedef struct {
     void *arg;
 } worker_terms;
 
-/** Begins a term, during which the store renews this process's leases by itself, unless the caller stays away for the
- *  length of a lease while other workers could go on. In a job that is not shared, a term never lapses. */
+/** Begins a term: the period for which this process's leases hold. The store renews them by itself, unless the caller
+ *  makes no call for the length of a lease while other workers could go on. In a job that is not shared, a term never
+ *  lapses. */
 void store_join(store *store, worker_terms terms);
 
 /** Ends the term, with any lease that is left. */
@@ -123,18 +125,18 @@ typedef struct {
     int64_t host;
     const char *name;
     int64_t backlog;     /**< Its pending requests, to within a factor of two or so. */
-    weft_duration pause; /**< What is left of the rest that earlier notes gave it. */
+    weft_duration pause; /**< What is left of the pause that earlier notes gave it. */
     bool answered;
 } lease;
 
 typedef struct {
-    /** To lease at most, on top of those that are held. Hosts that need no rest come first, and among them those with
-     *  the greatest backlog, since they take longest. */
+    /** The most hosts to lease, on top of those that are held. Hosts that are not paused come first, and among them
+     *  those with the greatest backlog, since they take longest. */
     size_t more_hosts;
     double rate_share; /**< The share of the job's rate that is in use, or NO_RATE. */
     /** Gets each new lease, which is valid during the call. */
     void (*leased)(void *arg, const lease *taken);
-    /** Gets each held host that may have gained requests since the last look. */
+    /** Gets each held host that may have gained requests since the last call. */
     void (*refilled)(void *arg, int64_t host);
     void *arg;
 } look_query;
@@ -143,7 +145,7 @@ typedef struct {
 
 typedef struct {
     bool finished;          /**< No worker holds a host or is reading a list, and no host is left to lease. */
-    size_t hosts_set_aside; /**< If so. */
+    size_t hosts_set_aside; /**< Set only if it is finished. */
     size_t surplus;         /**< Leases that other workers are waiting for. */
     double rate_share;      /**< The fraction of the job's rate that this worker may use. */
 } outlook;
@@ -158,7 +160,8 @@ typedef struct {
 
 typedef struct {
     int64_t host;
-    size_t count; /**< To claim at most. Fewer says that the host has no more until a look says it is refilled. */
+    /** The most to claim. If fewer come, the host has no more until store_lease() reports it as refilled. */
+    size_t count;
     claim_cursor cursor; /**< store_claim() moves it on. */
 } claim;
 
@@ -198,7 +201,7 @@ typedef struct {
 typedef void page_visitor(void *arg, const stored_page *page);
 bool store_each_page(weft_ctx *ctx, store *store, page_visitor *visit, void *arg);
 
-/* Looking on. These calls alone work with STORE_READ, on a job of any format. */
+/* Reading. Only these calls work with STORE_READ, and they do on a job of any format. */
 
 typedef void setting_visitor(void *arg, const char *name, const char *value, size_t size);
 void store_each_setting(store *store, setting_visitor *visit, void *arg);
@@ -206,12 +209,12 @@ void store_each_setting(store *store, setting_visitor *visit, void *arg);
 /** Visits the lists that have a name. */
 void store_each_list(store *store, name_visitor *visit, void *arg);
 
-/** Visits one request's URL for each pair of a scheme and a host, but for pages after the first. Returns false if
- * `visit` did, or if a failure or the end of patience cut that short. */
+/** Visits one request's URL for each pair of a scheme and a host, leaving out the later pages of --next. Returns false
+ *  if `visit` did, or if a failure or the stop cut that short. */
 typedef bool origin_visitor(void *arg, const char *url, const char *host);
 bool store_each_origin(store *store, origin_visitor *visit, void *arg);
 
-/** Counts rows, as of the opening or the latest commit or finished look. Never waits. */
+/** Counts rows, as of the opening, the latest commit, or a store_lease() that found the job finished. Never waits. */
 totals store_totals(const store *store);
 
 /** Whether the latest pass was begun and not ended, so that rows may be missing. As store_totals(). */

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <weft/weft.h>
 
-#define SET_UP_TIMEOUT (10 * WEFT_SECOND)
+#define SET_UP_TIMEOUT (10 * WEFT_SECOND) /* as for connecting, so that a server that falls silent is given up */
 
 void pg_bind_list(pg_statement *statement, const char *sql, const char *types, va_list arguments)
 {

@@ -21,6 +21,7 @@ static void report_news(postgres_store *self, const look_query *query, bool has_
     PQclear(hosts);
 }
 
+/* The stored function is called weft.look() since format 1. */
 outlook postgres_look(store *store, const look_query *query)
 {
     enum { FENCED, FINISHED, SURPLUS, SHARE, ADDITIONS, SET_ASIDE, GAINED, HELD };

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_NAME = 200 };
+enum { MAX_NAME = 200 }; /* bytes of a job's name, which must fit in an index */
 
 /* A worker that starts together with the job's first command finds the job within this time. */
 #define JOB_GRACE (2 * WEFT_SECOND)

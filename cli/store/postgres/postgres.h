@@ -13,28 +13,29 @@ typedef struct {
     pg_connection link;
     char *url;
     bool is_open;     /* from then on, an outage is waited out */
-    bool in_snapshot; /* reads are to share one */
+    bool in_snapshot; /* reads are to share one snapshot */
     int64_t id, worker, serial;
 
     crawl_limits limits; /* of the latest admission */
-    bool has_admitted;   /* since this worker last added links */
-    bool saw_the_end;    /* the totals and the pass are as they were then, whatever a later worker has begun since */
+    bool has_admitted;   /* an admission has run since this worker last added links */
+    /* The job was found finished, and the totals stay as they were then, whatever a later worker begins. */
+    bool saw_the_end;
 
     worker_terms terms;
     int64_t token;
-    pg_server server; /* that gave the token */
+    pg_server server; /* the server that gave the token */
     weft_ctx *term;   /* cancelled when it lapses or ends; NULL outside one */
     _Atomic weft_time holds_until;
     _Atomic weft_time last_used; /* WEFT_FOREVER during a statement */
     atomic_bool is_leaving;
     weft_waitgroup renewing;
 
-    int64_t held;      /* hosts */
-    int64_t additions; /* the job's, as of the latest look */
+    int64_t held;      /* leased hosts */
+    int64_t additions; /* the job's `additions`, as of the latest store_lease() */
 } postgres_store;
 
-/* Statements, as pg_bind() takes them. Each is repeated until it is answered, so it must bear that. After a failure
- * they return NULL, which libpq's calls accept. */
+/* These take statements as pg_bind() does. Each is repeated until it is answered, so it must be idempotent. After a
+ * failure they return NULL, which libpq's calls accept. */
 
 PGresult *pg_read(postgres_store *self, const char *sql, const char *types, ...);
 

@@ -4,6 +4,8 @@
 #include "base/console.h"
 #include "base/hash.h"
 
+/* The delay between attempts doubles. It starts short, for a connection that was merely cut, and stays short enough for
+ * a worker to return well within a lease. */
 #define FIRST_RETRY (20 * WEFT_MS)
 #define SLOWEST_RETRY (500 * WEFT_MS)
 

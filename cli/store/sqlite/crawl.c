@@ -7,7 +7,7 @@ typedef struct {
     int64_t id, depth, hops, roles;
 } page;
 
-enum { MAX_RECENT_SIZE = 6 << 20 };
+enum { MAX_RECENT_SIZE = 6 << 20 }; /* bytes; bounds the cache of pages that were just linked to */
 
 /* Zeroed if the statement finds none. */
 static page page_in(sqlite_store *self, sqlite3_stmt *row)
@@ -96,7 +96,7 @@ void sql_add_links(sqlite_store *self, const link_change *links, size_t count)
 
 bool sql_spread_depths(sqlite_store *self)
 {
-    enum { PAGE_COST = 8 }; /* in links */
+    enum { PAGE_COST = 8 }; /* updating a page counts as this many links */
     for (int64_t spent = 0; spent < LINKS_PER_STEP; spent += PAGE_COST) {
         page moved = page_in(self, sql_query(self, SELECT_PAGE "has_moved ORDER BY depth LIMIT 1", ""));
         if (!moved.id)

@@ -1,8 +1,9 @@
 /* Hosts, and the requests that wait at them. */
 #include "store/sqlite/sqlite.h"
 
-enum { MAX_NAMES_SIZE = 4 << 20 };
-enum { LEAST_CHANGE = 8 }; /* of a backlog, that is worth an update: most hosts of a wide list never have more rows */
+enum { MAX_NAMES_SIZE = 4 << 20 }; /* bytes; bounds the cache of host ids */
+/* The least change of a backlog that is worth an update. Most hosts of a wide list never have more rows. */
+enum { LEAST_CHANGE = 8 };
 
 static void save_backlog(sqlite_store *self, cached_host *host)
 {
@@ -12,7 +13,8 @@ static void save_backlog(sqlite_store *self, cached_host *host)
     host->unsaved = 0;
 }
 
-/* A change of a row or two is dropped, or very many hosts would each cost an update. */
+/* When a host is evicted, a change of a row or two in its backlog is dropped, or each of very many hosts would cost an
+ * update. */
 cached_host *sql_cached_host(sqlite_store *self, int64_t id)
 {
     cached_host *host = &self->hosts[id % CACHED_HOSTS];

@@ -1,6 +1,7 @@
 /* Leasing hosts, and claiming their requests. */
 #include "store/sqlite/sqlite.h"
 
+/* Here and below, a redundant `state > 0` or `rest_ends > 0` lets SQLite use the partial index with that condition. */
 void sql_reset_hosts(sqlite_store *self)
 {
     SQL_RUN(self, "UPDATE hosts SET state = 1 WHERE state > 0 AND state > 1", "");
@@ -117,6 +118,8 @@ static size_t claim_some(sqlite_store *self, int64_t host, int64_t *cursor, size
     return found;
 }
 
+/* The later pages of --next have negative positions, and go first. They use the cursor `handed_on`, since nothing is
+ * handed on in a job that is not shared. */
 void sqlite_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg)
 {
     sqlite_store *self = sql_enter(store);

@@ -99,6 +99,7 @@ static void connect_to_file(sqlite_store *self)
 
 static void set_up(sqlite_store *self, store_mode mode)
 {
+    /* A cache of 12 MiB, and a checkpoint every 8,192 pages: few enough syncs, in bounded memory and disk space. */
     sql_script(self, "PRAGMA cache_size = -12288; PRAGMA wal_autocheckpoint = 8192; PRAGMA secure_delete = OFF;"
                      "PRAGMA journal_size_limit = 67108864; PRAGMA trusted_schema = OFF");
     int64_t version = SQL_RUN(self, "PRAGMA user_version", "");

@@ -1,5 +1,5 @@
 /* What the files of the SQLite store share. The file has one writer, so a lease needs neither an owner nor an expiry,
- * and need not be durable: a look's changes wait in the open transaction for the next commit. */
+ * and need not be durable: new leases wait in the open transaction for the next commit. */
 #ifndef WEFT_CLI_STORE_SQLITE_SQLITE_H
 #define WEFT_CLI_STORE_SQLITE_SQLITE_H
 
@@ -12,9 +12,10 @@
 
 enum {
     STATEMENT_SLOTS = 509, /* a prime, many times more than the source has queries */
-    CACHED_HOSTS = 32768,  /* by their ids */
+    CACHED_HOSTS = 32768,  /* as many as the scheduler leases at most; a host's id chooses its slot */
+    /** Over which a statement's start-up cost is spread; arrays of this size are on the stack. */
     MAX_ARGUMENT_ROWS = 256,
-    MAX_ARGUMENTS = 16,
+    MAX_ARGUMENTS = 16, /**< the columns of `answers` */
 };
 
 /* A host's `state`. The SQL spells these as numbers, as a partial index requires. */
@@ -27,7 +28,7 @@ typedef struct {
     int64_t rows, saved;
 } tally;
 
-/* What is known of a host without asking. */
+/* A host's cached state, which spares most new requests a query and an update. */
 typedef struct {
     int64_t id;
     int32_t saved, unsaved; /* its backlog in the table, or 0 if that is not known, and the change since */
@@ -58,7 +59,7 @@ typedef struct {
     } statements[STATEMENT_SLOTS]; /* by the address of their text */
     sql_arguments arguments;
 
-    _Atomic weft_time began; /* the operation under way; WEFT_FOREVER between operations */
+    _Atomic weft_time began; /* when the current operation began; WEFT_FOREVER between operations */
     bool is_selecting;       /* an interruption then loses nothing, and is no failure */
     weft_hook *watchdog;
     weft_ctx *closing;
@@ -68,7 +69,7 @@ typedef struct {
     bool is_reading, may_have_pages, may_have_redirects, may_have_repeats, may_refresh;
     VECTOR(tally) tallies;
 
-    VECTOR(int64_t) refilled; /* hosts that have gained requests while leased, since the last look */
+    VECTOR(int64_t) refilled; /* hosts that have gained requests while leased, since the last store_lease() */
     cached_host hosts[CACHED_HOSTS];
     memo host_ids;     /* by name; an id never changes */
     memo recent_pages; /* by URL; most links of a crawl lead to pages that others have just led to */
@@ -76,7 +77,7 @@ typedef struct {
 
 /* statement.c. After a failure sql_query() returns NULL, which the others accept. */
 
-/** From now until sql_unwatch(), an operation that outlasts patience by LAST_CHANCE is interrupted. */
+/** From now until sql_unwatch(), an operation that is still running LAST_CHANCE after the stop is interrupted. */
 void sql_watch(sqlite_store *self);
 void sql_unwatch(sqlite_store *self);
 
@@ -170,7 +171,8 @@ void sql_begin_refresh(sqlite_store *self);
 void sql_refresh(sqlite_store *self, int64_t request);
 bool sql_is_refreshing(sqlite_store *self, int64_t request);
 
-/** For any result. Returns whether that is to be recorded; if not, the old one's records have been given out. */
+/** Call this for every result. Returns whether it is to be stored; if not, the records of the old result have been
+ *  given out. */
 bool sql_end_refresh(sqlite_store *self, const result_change *change);
 
 /* next_pages.c */
@@ -199,7 +201,7 @@ void sql_save_backlogs(sqlite_store *self);
 
 /* leases.c */
 
-/** For a new run: frees every host, and shortens the rests that a clock set back has lengthened. */
+/** For a new run: frees every host, and shortens the pauses that a clock set back has lengthened. */
 void sql_reset_hosts(sqlite_store *self);
 
 outlook sqlite_look(store *store, const look_query *query);

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <time.h>
 
-#define TICK (10 * WEFT_MS)
+#define TICK (10 * WEFT_MS) /* between two checks while waiting; short beside a stop */
 
-enum { BUSY_TICKS = 1000 }; /* how long to wait for another program's lock on the file */
+enum { BUSY_TICKS = 1000 }; /* ten seconds, to wait for another program's lock on the file */
 
 /* SQLite forgets an interruption that comes between two statements, so it is repeated. */
 static void interrupt_when_late(void *arg)
