@@ -100,10 +100,16 @@ static char *run(weft_ctx *ctx, const char *text, weft_duration limit, json_t *h
     return problem;
 }
 
+/* Each request gets its own headers, since Jansson's reference counts do not order threads. */
+static token copy_of_token(const token *original)
+{
+    return (token){original->headers ? allocated(json_deep_copy(original->headers)) : NULL, original->serial};
+}
+
 static token present_token(header_command *command)
 {
     weft_mutex_lock(&command->lock);
-    token copy = {json_incref(command->present.headers), command->present.serial};
+    token copy = copy_of_token(&command->present);
     weft_mutex_unlock(&command->lock);
     return copy;
 }
@@ -119,8 +125,8 @@ token header_command_token(weft_ctx *ctx, header_command *command, weft_duration
         char *problem = run(ctx, command->text, limit, headers);
         weft_mutex_lock(&command->lock);
         if (!problem) {
-            got = (token){json_incref(headers), got.serial + 1};
-            command->present = (token){json_incref(headers), got.serial};
+            command->present = copy_of_token(&(token){headers, got.serial + 1});
+            got = copy_of_token(&command->present);
             command->issued = weft_now();
         } else if (!weft_ctx_err(ctx)) {
             command->failure = copy_of(problem);
