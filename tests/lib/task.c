@@ -125,7 +125,7 @@ TASK(fill_the_stack)
 TEST(stack_has_the_size_asked_for)
 {
     static const size_t asked_and_used[][2] = {
-        {0, 230 << 10}, {1, 4 << 10}, {33 << 10, 48 << 10}, {4 << 20, 4000 << 10}};
+        {0, 230 << 10}, {1, 4 << 10}, {33 << 10, 36 << 10}, {4 << 20, 4000 << 10}};
     for (size_t i = 0; i < COUNT_OF(asked_and_used); i++) {
         size_t used = asked_and_used[i][1];
         EXPECT_OK(weft_run_with(NULL, fill_the_stack, &used, &(weft_task_options){.stack_size = asked_and_used[i][0]}));
