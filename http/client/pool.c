@@ -1,5 +1,6 @@
 /* What comes back to the pool, and closing what is no longer wanted. */
-#include "client/pool_state.h"
+#include "client/pool.h"
+#include "client/pool_steps.h"
 #include <weft/task.h>
 
 /* Closes those that have been idle since `time` or before. Returns since when the next has been, or WEFT_FOREVER. */

@@ -7,54 +7,7 @@
 #ifndef WEFT_HTTP_CLIENT_POOL_H
 #define WEFT_HTTP_CLIENT_POOL_H
 
-#include "client/connection.h"
-#include "client/origins.h"
-#include <weft/context.h>
-#include <weft/ip.h>
-#include <weft/waitgroup.h>
-
-/* A place in the budget, and the connection that fills it. */
-typedef struct weft__pooled {
-    /* Set by whoever makes the connection, and constant after weft__pool_add(). */
-    weft__connection *connection;
-    bool is_http2, has_address;
-    weft_ip address;
-    weft_time made;
-
-    bool offers_http2; /* Set by the pool, for the maker. */
-
-    /* The pool's own. */
-    weft__origin *origin;
-    size_t streams;
-    bool is_scout, is_usable, is_retired;
-    bool has_served; /* A stream has ended, so by now it knows its capacity. */
-    weft_time idle_since;
-    LIST_ENTRY(weft__pooled) in_origin;
-    TAILQ_ENTRY(weft__pooled) in_idle;
-} weft__pooled;
-
-typedef TAILQ_HEAD(weft__pooled_list, weft__pooled) weft__pooled_list;
-
-typedef struct weft__pool_limits {
-    size_t connections, idle;
-    weft_duration idle_timeout;
-    weft_duration patience; /* How long a request waits for a place while none is released. */
-} weft__pool_limits;
-
-typedef struct weft__pool {
-    weft__pool_limits limits;
-    weft_ctx *ctx; /* Of the task that closes old connections, which runs only while some are idle. */
-    weft_waitgroup tasks;
-
-    weft_mutex lock;
-    weft__pooled_list idle; /* The oldest first. */
-    size_t count, idle_count;
-    size_t waiters; /* Those in the line, and those that were woken from it and have not run yet. */
-    uint64_t releases;
-    bool is_sweeping;
-    TAILQ_HEAD(, weft__pool_waiter) line; /* Requests that wait for a place. */
-    weft__origins origins;
-} weft__pool;
+#include "client/pool_state.h"
 
 typedef struct weft__pool_query {
     const weft_url *url;

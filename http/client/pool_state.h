@@ -1,91 +1,54 @@
-/* The steps of which the pool's operations are made. All are called under its lock. */
+/* The pool's records. pool.h has the operations on them. */
 #ifndef WEFT_HTTP_CLIENT_POOL_STATE_H
 #define WEFT_HTTP_CLIENT_POOL_STATE_H
 
-#include "client/pool.h"
-#include <stdlib.h>
+#include "client/connection.h"
+#include "client/origins.h"
+#include <weft/context.h>
+#include <weft/ip.h>
+#include <weft/waitgroup.h>
 
-/* A request that waits for a place. It stands in the pool's line and in its origin's. */
-typedef struct weft__pool_waiter {
-    weft__origin *origin; /* NULL once it has left both. */
-    weft_cond woken;
-    TAILQ_ENTRY(weft__pool_waiter) in_pool, in_origin;
-} weft__pool_waiter;
+/* A place in the budget, and the connection that fills it. */
+typedef struct weft__pooled {
+    /* Set by whoever makes the connection, and constant after weft__pool_add(). */
+    weft__connection *connection;
+    bool is_http2, has_address;
+    weft_ip address;
+    weft_time made;
 
-static inline size_t capacity_of(const weft__pooled *pooled)
-{
-    size_t capacity = pooled->is_retired ? 0 : pooled->connection->ops->capacity(pooled->connection);
-    size_t usual = pooled->origin->http2_capacity;
-    return !pooled->has_served && usual && usual < capacity ? usual : capacity;
-}
+    bool offers_http2; /* Set by the pool, for the maker. */
 
-static inline void set_usable(weft__pooled *pooled, bool usable)
-{
-    if (usable && !pooled->is_usable)
-        LIST_INSERT_HEAD(&pooled->origin->usable, pooled, in_origin);
-    else if (!usable && pooled->is_usable)
-        LIST_REMOVE(pooled, in_origin);
-    pooled->is_usable = usable;
-}
+    /* The pool's own. */
+    weft__origin *origin;
+    size_t streams;
+    bool is_scout, is_usable, is_retired;
+    bool has_served; /* A stream has ended, so by now it knows its capacity. */
+    weft_time idle_since;
+    LIST_ENTRY(weft__pooled) in_origin;
+    TAILQ_ENTRY(weft__pooled) in_idle;
+} weft__pooled;
 
-static inline void end_idleness(weft__pool *pool, weft__pooled *pooled)
-{
-    TAILQ_REMOVE(&pool->idle, pooled, in_idle);
-    pool->idle_count--;
-}
+typedef TAILQ_HEAD(weft__pooled_list, weft__pooled) weft__pooled_list;
 
-/* Takes one that has no streams, and is not among the idle, out of the pool. unlock_and_close() does the rest. */
-static inline void discard(weft__pool *pool, weft__pooled *pooled, weft__pooled_list *closing)
-{
-    set_usable(pooled, false);
-    weft__origins_drop(&pool->origins, pooled->origin);
-    pool->count--;
-    TAILQ_INSERT_TAIL(closing, pooled, in_idle);
-}
+typedef struct weft__pool_limits {
+    size_t connections, idle;
+    weft_duration idle_timeout;
+    weft_duration patience; /* How long a request waits for a place while none is released. */
+} weft__pool_limits;
 
-static inline void discard_idle(weft__pool *pool, weft__pooled *pooled, weft__pooled_list *closing)
-{
-    end_idleness(pool, pooled);
-    discard(pool, pooled, closing);
-}
+typedef struct weft__pool {
+    weft__pool_limits limits;
+    weft_ctx *ctx; /* Of the task that closes old connections, which runs only while some are idle. */
+    weft_waitgroup tasks;
 
-static inline bool has_room(const weft__pool *pool)
-{
-    return pool->count < pool->limits.connections || pool->idle_count;
-}
-
-static inline void wake(weft__pool *pool, weft__pool_waiter *waiter)
-{
-    TAILQ_REMOVE(&pool->line, waiter, in_pool);
-    TAILQ_REMOVE(&waiter->origin->line, waiter, in_origin);
-    waiter->origin = NULL;
-    weft_cond_signal(&waiter->woken);
-}
-
-/* Everyone who leaves room behind wakes one waiter, so a signal that somebody did not need is passed on. */
-static inline void offer_room(weft__pool *pool)
-{
-    if (!TAILQ_EMPTY(&pool->line) && has_room(pool))
-        wake(pool, TAILQ_FIRST(&pool->line));
-}
-
-/* Likewise for room on a busy HTTP/2 connection, which only its own origin can use. */
-static inline void offer_stream(weft__pool *pool, const weft__pooled *pooled)
-{
-    if (pooled->is_usable && pooled->streams && !TAILQ_EMPTY(&pooled->origin->line))
-        wake(pool, TAILQ_FIRST(&pooled->origin->line));
-}
-
-static inline void unlock_and_close(weft__pool *pool, weft__pooled_list *closing)
-{
-    offer_room(pool);
-    weft_mutex_unlock(&pool->lock);
-    for (weft__pooled *pooled = TAILQ_FIRST(closing), *next; pooled; pooled = next) {
-        next = TAILQ_NEXT(pooled, in_idle);
-        if (pooled->connection)
-            (pooled->connection->ops->free)(pooled->connection);
-        free(pooled);
-    }
-}
+    weft_mutex lock;
+    weft__pooled_list idle; /* The oldest first. */
+    size_t count, idle_count;
+    size_t waiters; /* Those in the line, and those that were woken from it and have not run yet. */
+    uint64_t releases;
+    bool is_sweeping;
+    TAILQ_HEAD(, weft__pool_waiter) line; /* Requests that wait for a place. */
+    weft__origins origins;
+} weft__pool;
 
 #endif

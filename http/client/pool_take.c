@@ -1,5 +1,6 @@
 /* Finding a request its connection, or a place for a new one. */
-#include "client/pool_state.h"
+#include "client/pool.h"
+#include "client/pool_steps.h"
 #include "client/timeout.h"
 
 /* How long requests wait for a scout before they dial for themselves, so that one silent connection hides no host. */

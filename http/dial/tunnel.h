@@ -2,7 +2,7 @@
 #ifndef WEFT_HTTP_DIAL_TUNNEL_H
 #define WEFT_HTTP_DIAL_TUNNEL_H
 
-#include "dial/dial.h"
+#include "dial/plan.h"
 
 typedef struct weft__tunnel {
     weft_socket *socket; /**< Connected to the proxy. */

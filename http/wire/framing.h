@@ -3,7 +3,7 @@
 #ifndef WEFT_WIRE_FRAMING_H
 #define WEFT_WIRE_FRAMING_H
 
-#include "wire/head.h"
+#include "wire/head_state.h"
 
 /* Each sets `framing`, `length` and `keep_alive`, and returns NULL or what is wrong. */
 const char *weft__frame_request(weft__head *head);

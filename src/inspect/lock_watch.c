@@ -10,6 +10,7 @@
  * through something that the keeper hears of, so it does not keep the keeper awake. */
 #include "inspect/lock_watch.h"
 #include "inspect/lock_wording.h"
+#include "inspect/look.h"
 #include "inspect/stack_listing.h"
 #include "sched/observer.h"
 #include <unistd.h>

@@ -3,6 +3,8 @@
 #include "inspect/look.h"
 #include <stdlib.h>
 #include <string.h>
+#include <weft/error.h>
+#include <weft/runtime.h>
 
 enum { ATTEMPTS = 4, LATECOMERS = 16 };
 
@@ -215,7 +217,7 @@ static void look_at_fiber(const weft__stack *stack, void *arg)
         weft__snapshot_add(snapshot, &seen);
 }
 
-void weft__look_at_all(weft__snapshot *snapshot)
+static void look_at_all(weft__snapshot *snapshot)
 {
     survey all = {.snapshot = snapshot};
     look_at_sleepers(&all);
@@ -226,4 +228,26 @@ void weft__look_at_all(weft__snapshot *snapshot)
     free(all.placements);
     if (!snapshot->least_wait && !weft__simulated())
         weft__look_at_unstarted(snapshot);
+}
+
+int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait)
+{
+    /* Pinned, because the stacks are frozen with a pthread lock. For the same reason a simulation must not switch; nor
+     * may it draw numbers, since how many would depend on the rest of the process. */
+    weft__simulation *simulation = weft__simulated();
+    uint32_t switch_one_in = simulation ? simulation->switch_one_in : 0;
+    if (simulation)
+        simulation->switch_one_in = 0;
+    weft_pin();
+    *snapshot = (weft__snapshot){.map = weft__code_map_open(), .now = weft_now(), .least_wait = least_wait};
+    if (snapshot->map) {
+        weft__stacks_freeze();
+        snapshot->out_of_memory = !weft__lock_graph_take(&snapshot->locks);
+        look_at_all(snapshot);
+        weft__stacks_unfreeze();
+    }
+    weft_unpin();
+    if (simulation)
+        simulation->switch_one_in = switch_one_in;
+    return !snapshot->map || snapshot->out_of_memory ? -ENOMEM : 0;
 }

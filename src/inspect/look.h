@@ -4,19 +4,11 @@
 
 #include "inspect/snapshot.h"
 
-/* A sighting with its parts inline, since it may be made under a lock that forbids malloc. */
-typedef struct weft__glimpse {
-    weft__sighting sighting;
-    char name[WEFT__NAME_SIZE];
-    size_t depth, origin_count;
-    uintptr_t frames[WEFT__MAX_FRAMES];
-    uintptr_t origins[sizeof((weft__origins *)0)->at / sizeof(void *)];
-} weft__glimpse;
+/* Outside the runtime. With a `least_wait`, it sees only those that have waited as long. Inside a simulation it sees
+ * only that, and outside, none. Returns 0 or -ENOMEM; free the snapshot in either case. */
+int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait);
 
-void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen);
-
-/* The stacks must be frozen. */
-void weft__look_at_all(weft__snapshot *snapshot);
+/* The rest is for look*.c. */
 
 /* For a fiber that is on `thread` and not waiting in weft: its activity and, as far as possible, its stack. */
 void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const weft__fiber *fiber,

@@ -1,9 +1,6 @@
 #include "inspect/snapshot.h"
-#include "inspect/look.h"
 #include <stdlib.h>
 #include <string.h>
-#include <weft/error.h>
-#include <weft/runtime.h>
 
 static const weft__code_list *keep_list(weft__snapshot *snapshot, const uintptr_t *at, size_t count)
 {
@@ -33,28 +30,6 @@ void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen)
     size_t first = weft__trim_frames(snapshot->map, seen->frames, &seen->depth);
     added->stack = keep_list(snapshot, seen->frames + first, seen->depth - first);
     added->origins = keep_list(snapshot, seen->origins, seen->origin_count);
-}
-
-int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait)
-{
-    /* Pinned, because the stacks are frozen with a pthread lock. For the same reason a simulation must not switch; nor
-     * may it draw numbers, since how many would depend on the rest of the process. */
-    weft__simulation *simulation = weft__simulated();
-    uint32_t switch_one_in = simulation ? simulation->switch_one_in : 0;
-    if (simulation)
-        simulation->switch_one_in = 0;
-    weft_pin();
-    *snapshot = (weft__snapshot){.map = weft__code_map_open(), .now = weft_now(), .least_wait = least_wait};
-    if (snapshot->map) {
-        weft__stacks_freeze();
-        snapshot->out_of_memory = !weft__lock_graph_take(&snapshot->locks);
-        weft__look_at_all(snapshot);
-        weft__stacks_unfreeze();
-    }
-    weft_unpin();
-    if (simulation)
-        simulation->switch_one_in = switch_one_in;
-    return !snapshot->map || snapshot->out_of_memory ? -ENOMEM : 0;
 }
 
 void weft__snapshot_free(weft__snapshot *snapshot)

@@ -59,9 +59,17 @@ typedef struct weft__snapshot {
     bool out_of_memory;
 } weft__snapshot;
 
-/* Outside the runtime. With a `least_wait`, it sees only those that have waited as long. Inside a simulation it sees
- * only that, and outside, none. Returns 0 or -ENOMEM; free the snapshot in either case. */
-int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait);
+/* A sighting with its parts inline, since it may be made under a lock that forbids malloc. */
+typedef struct weft__glimpse {
+    weft__sighting sighting;
+    char name[WEFT__NAME_SIZE];
+    size_t depth, origin_count;
+    uintptr_t frames[WEFT__MAX_FRAMES];
+    uintptr_t origins[sizeof((weft__origins *)0)->at / sizeof(void *)];
+} weft__glimpse;
+
+void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen);
+
 void weft__snapshot_free(weft__snapshot *snapshot);
 
 /* Drops the sightings that `wanted` refuses. */

@@ -1,6 +1,6 @@
 #include "os/code_map.h"
-#include "os/flow.h"
 #include "os/report.h"
+#include "os/switch.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -87,7 +87,7 @@ void weft__race_thread_ends(void) WEFT__COLD;
 /* Drops the racers that were kept for reuse, which the sanitizer would count as threads at a fork. */
 void weft__race_drop_retired(void) WEFT__COLD;
 
-/* For flow.c: before each switch, and for a flow that will not run again. */
+/* For switch.c: before each switch, and for a flow that will not run again. */
 struct weft__flow;
 void weft__race_switch_to(struct weft__flow *flow);
 void weft__race_abandon(struct weft__flow *flow);

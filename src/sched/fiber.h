@@ -3,7 +3,7 @@
 #define WEFT_SCHED_FIBER_H
 
 #include "os/cxx.h"
-#include "os/flow.h"
+#include "os/switch.h"
 #include "sched/stack.h"
 #include <weft/time.h>
 
@@ -45,7 +45,7 @@ typedef struct weft__fiber {
     weft_task *function;  /* of its task, or its latest */
     uint64_t id;
     struct weft__simulation *simulation;
-    uint32_t host; /* in that; see simnet/simnet.h */
+    uint32_t host; /* in that; see simnet/world.h */
     /* Read a word at a time, which arm64 does atomically only if it is aligned. */
     _Alignas(uintptr_t) char name[WEFT__NAME_SIZE];
 } weft__fiber;

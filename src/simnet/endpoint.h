@@ -2,7 +2,7 @@
 #ifndef WEFT_SIMNET_ENDPOINT_H
 #define WEFT_SIMNET_ENDPOINT_H
 
-#include "simnet/simnet.h"
+#include "simnet/world.h"
 
 /* The first is the bytes of a stream, or a datagram. The others open and end streams, and are named as in TCP. */
 typedef enum weft__packet_kind { WEFT__DATA, WEFT__SYN, WEFT__SYN_ACK, WEFT__FIN, WEFT__RST } weft__packet_kind;

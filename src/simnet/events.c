@@ -1,6 +1,6 @@
 /* The network's clock, and its dice. All events share one timer, since a timer may not free itself. */
 #include "os/clock.h"
-#include "simnet/simnet.h"
+#include "simnet/world.h"
 
 #define DEFAULT_MAX_DELAY WEFT_MS
 #define DRAW(choices) ((choices)[weft__random_below(sizeof(choices) / sizeof *(choices))])

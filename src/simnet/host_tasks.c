@@ -1,7 +1,7 @@
 /* Giving a task to a host. The simulator passes the host on to whatever the task starts. */
 #include "os/report.h"
 #include "sched/runtime.h"
-#include "simnet/simnet.h"
+#include "simnet/world.h"
 #include "sync/scope.h"
 #include "sync/wait.h"
 #include <stdlib.h>

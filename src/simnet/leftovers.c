@@ -1,7 +1,7 @@
 /* Sockets that outlive their run. All that is behind one goes with the run, but somebody may still have the pointer,
  * in a static variable perhaps. So the weft_socket itself stays, closed, until it is freed. */
 #include "net/layer.h"
-#include "simnet/simnet.h"
+#include "simnet/world.h"
 #include <stdlib.h>
 
 /* Those whose owners may have been discarded, and are then not to blame for a leak. */

@@ -1,4 +1,5 @@
 /* The network's beginning and end, and its part as a weft__network: dialling and listening. */
+#include "simnet/simnet.h"
 #include "simnet/endpoint.h"
 #include <stdio.h>
 #include <stdlib.h>

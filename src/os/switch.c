@@ -1,4 +1,4 @@
-#include "os/flow.h"
+#include "os/switch.h"
 #include "os/valgrind.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */

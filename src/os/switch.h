@@ -1,0 +1,73 @@
+/* Switching from one flow to another, and telling the sanitizers and Valgrind about it. */
+#ifndef WEFT_OS_SWITCH_H
+#define WEFT_OS_SWITCH_H
+
+#include "os/cpu.h"
+#include "os/flow.h"
+#include "os/race.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef WEFT__TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
+void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) WEFT__HIDDEN;
+void *weft__first_frame(void *top, void (*entry)(void *), void *arg) WEFT__HIDDEN;
+
+/* Returns `function(a, b, c)`. For a function that is sure to switch, as the last act of a public one. After a switch
+ * the CPU expects a return to where the other fiber came from, whereas it can learn where a jump goes. */
+#ifdef __x86_64__
+int weft__call_and_jump_back(void *a, void *b, void *c, int (*function)(void *, void *, void *)) WEFT__HIDDEN;
+extern const char weft__jump_back[] WEFT__HIDDEN;
+#define WEFT__JUMP_BACK_ADDRESS ((uintptr_t)weft__jump_back) /* to which `function` returns */
+#else
+#define weft__call_and_jump_back(a, b, c, function) (function)(a, b, c)
+#define WEFT__JUMP_BACK_ADDRESS ((uintptr_t)0)
+#endif
+
+/* Weak, so that a program built with AddressSanitizer can use a library that was not. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void __sanitizer_start_switch_fiber(void **fake_stack, const void *low, size_t size) __attribute__((weak));
+void __sanitizer_finish_switch_fiber(void *fake_stack, const void **low, size_t *size) __attribute__((weak));
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Prepares `entry(arg)` to run on the given stack. It must call weft__flow_arrive() first, and never return. */
+void weft__flow_create(weft__flow *flow, char *low, size_t size, void (*entry)(void *), void *arg);
+
+/* Describes the calling thread's own stack. */
+void weft__flow_adopt_thread(weft__flow *flow);
+
+/* Forgets a created flow that is not running. */
+void weft__flow_destroy(weft__flow *flow);
+
+WEFT__INLINE void weft__flow_arrive(weft__flow *flow)
+{
+    if (weft__unlikely(__sanitizer_finish_switch_fiber))
+        __sanitizer_finish_switch_fiber(flow->asan_fake_stack, NULL, NULL);
+}
+
+/* Whether the program has a sanitizer that the switch must call. */
+extern bool weft__switches_watched WEFT__HIDDEN;
+
+void weft__flow_switch_watched(weft__flow *from, weft__flow *to, _Atomic bool *in_use) WEFT__COLD;
+
+/* Clears `*in_use`, with release ordering, once it is off the stack of `from`. Nothing follows the swap, so a caller
+ * that ends with this needs no frame of its own. */
+WEFT__INLINE void weft__flow_switch(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
+{
+    if (weft__unlikely(weft__switches_watched)) {
+        weft__flow_switch_watched(from, to, in_use);
+        return;
+    }
+    void *sp = to->sp;
+#ifdef WEFT__TSAN
+    void *tsan_fiber = to->tsan_fiber;
+    __tsan_release((void *)in_use);
+    __tsan_switch_to_fiber(tsan_fiber, 0);
+#endif
+    weft__swap_stacks(&from->sp, sp, in_use);
+}
+
+#endif
