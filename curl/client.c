@@ -1,7 +1,7 @@
 /* libcurl's sockets and its time-out are gathered in one epoll descriptor, which a driver fiber waits on.
  *
  * Invariants, under `lock`:
- *  - an easy handle is in `multi` exactly while its transfer is in `chains`;
+ *  - an easy handle is in `multi` exactly while its transfer is in `buckets`;
  *  - while there is a transfer, there is a driver; an idle client has no fiber;
  *  - whenever the lock is free, the driver is busy or `timer` fires no later than `due`. Firing early is harmless,
  *    and saves system calls. */
@@ -18,7 +18,7 @@
 
 /* The count of chains is prime, since the keys are aligned addresses. One batch of events bounds how long the driver
  * holds the lock. */
-enum { DEFAULT_CONNECTIONS = 256, EVENTS_AT_ONCE = 64, CHAINS = 509 };
+enum { DEFAULT_CONNECTIONS = 256, EVENTS_AT_ONCE = 64, BUCKETS = 509 };
 
 typedef struct {
     uint8_t wanted; /* EPOLLIN and EPOLLOUT */
@@ -37,37 +37,37 @@ typedef struct transfer {
 struct weft_curl {
     weft_mutex lock;
     CURLM *multi;
-    transfer *chains[CHAINS];
+    transfer *buckets[BUCKETS];
     size_t transfers;
     socket_state *sockets; /* by descriptor */
-    size_t socket_room;
+    size_t socket_capacity;
     int epoll, timer;
     weft_time due, armed;
-    bool driven;
-    bool driver_is_coming; /* it will take the lock again before it waits */
+    bool has_driver;
+    bool driver_is_busy; /* it will take the lock again before it waits */
     weft_waitgroup drivers;
 };
 
 /* The link that leads to the handle's transfer, or that ends its chain. This leaves CURLOPT_PRIVATE to the user. */
 static transfer **link_to(weft_curl *client, const CURL *easy)
 {
-    transfer **link = &client->chains[(uintptr_t)easy % CHAINS];
+    transfer **link = &client->buckets[(uintptr_t)easy % BUCKETS];
     while (*link && (*link)->easy != easy)
         link = &(*link)->next;
     return link;
 }
 
-static bool make_room_for(weft_curl *client, size_t fd)
+static bool grow_sockets(weft_curl *client, size_t fd)
 {
-    if (fd < client->socket_room)
+    if (fd < client->socket_capacity)
         return true;
-    size_t room = 2 * fd + 64;
-    socket_state *grown = realloc(client->sockets, room * sizeof *grown);
+    size_t capacity = 2 * fd + 64;
+    socket_state *grown = realloc(client->sockets, capacity * sizeof *grown);
     if (!grown)
         return false;
-    memset(grown + client->socket_room, 0, (room - client->socket_room) * sizeof *grown);
+    memset(grown + client->socket_capacity, 0, (capacity - client->socket_capacity) * sizeof *grown);
     client->sockets = grown;
-    client->socket_room = room;
+    client->socket_capacity = capacity;
     return true;
 }
 
@@ -86,7 +86,7 @@ static int on_socket(CURL *easy, curl_socket_t fd, int what, void *arg, void *un
 {
     (void)easy, (void)unused;
     weft_curl *client = arg;
-    if (!make_room_for(client, (size_t)fd))
+    if (!grow_sockets(client, (size_t)fd))
         return -1;
     client->sockets[fd].wanted = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0);
     return !client->sockets[fd].wanted || arm(client, fd) ? 0 : -1;
@@ -103,7 +103,7 @@ static int on_timeout_change(CURLM *multi, long milliseconds, void *arg)
 
 static void wake_driver_by(weft_curl *client, weft_time when)
 {
-    if (when >= client->armed || client->driver_is_coming)
+    if (when >= client->armed || client->driver_is_busy)
         return;
     client->armed = when;
     weft_duration left = when - weft_now();
@@ -138,9 +138,9 @@ static void act(weft_curl *client, curl_socket_t fd, int events)
     CURLMcode code = curl_multi_socket_action(client->multi, fd, events, &running);
     end_finished_transfers(client);
     /* Only a lack of memory, ours or the kernel's, fails a multi handle. It recovers once it is empty. */
-    for (size_t i = 0; code != CURLM_OK && i < CHAINS; i++)
-        while (client->chains[i])
-            end_transfer(client, client->chains[i], CURLE_OUT_OF_MEMORY);
+    for (size_t i = 0; code != CURLM_OK && i < BUCKETS; i++)
+        while (client->buckets[i])
+            end_transfer(client, client->buckets[i], CURLE_OUT_OF_MEMORY);
 }
 
 static void on_due(weft_curl *client)
@@ -183,7 +183,7 @@ static int handle_events(weft_curl *client)
         else
             on_ready(client, events[i].data.fd, events[i].events);
     }
-    client->driver_is_coming = count > 0;
+    client->driver_is_busy = count > 0;
     wake_driver_by(client, client->due);
     return count;
 }
@@ -195,9 +195,9 @@ static int drive(weft_ctx *ctx, void *arg)
         weft_mutex_lock(&client->lock);
         int handled = handle_events(client);
         /* Going on after the last transfer has ended lets its caller start another without a new driver. */
-        bool driven = client->driven = client->transfers || handled > 0;
+        bool has_driver = client->has_driver = client->transfers || handled > 0;
         weft_mutex_unlock(&client->lock);
-        if (!driven)
+        if (!has_driver)
             break;
         if (handled > 0)
             weft_yield();
@@ -211,13 +211,13 @@ static int drive(weft_ctx *ctx, void *arg)
 static bool ensure_driver(weft_curl *client)
 {
     static const weft_task_options options = {.name = "weft-curl", .stack_size = (size_t)256 * 1024};
-    if (client->driven)
+    if (client->has_driver)
         return true;
     weft_waitgroup_add(&client->drivers, 1);
-    client->driven = weft_go_with(NULL, drive, client, &options) == 0;
-    if (!client->driven)
+    client->has_driver = weft_go_with(NULL, drive, client, &options) == 0;
+    if (!client->has_driver)
         weft_waitgroup_done(&client->drivers);
-    return client->driven;
+    return client->has_driver;
 }
 
 static CURLcode start_transfer(weft_curl *client, transfer *started)
@@ -232,7 +232,7 @@ static CURLcode start_transfer(weft_curl *client, transfer *started)
     curl_easy_setopt(started->easy, CURLOPT_NOSIGNAL, 1L);
     /* A busy driver starts all new transfers together, which uses the caches better. If it is waiting, start this one
      * here without waking it: on an open connection the request is then sent at once. */
-    if (!client->driver_is_coming)
+    if (!client->driver_is_busy)
         on_due(client);
     if (!started->ended && !ensure_driver(client))
         end_transfer(client, started, CURLE_OUT_OF_MEMORY);

@@ -41,20 +41,20 @@ static void prepare(void)
     pthread_atfork(NULL, NULL, forget_context);
     __typeof__(poll) *programs_poll = (__typeof__(poll) *)dlsym(RTLD_DEFAULT, "poll");
     if (programs_poll)
-        programs_poll(&weft__posix_echo, 0, 0);
-    if (!weft__posix_echo.revents)
+        programs_poll(&weft__posix_probe, 0, 0);
+    if (!weft__posix_probe.revents)
         fputs("weft: weft_posix_call() cannot end any call, because weft-posix was loaded after libc: link the "
               "program itself with it, or name it in LD_PRELOAD\n",
               stderr);
     errno = saved;
 }
 
-typedef struct nesting {
+typedef struct context_pair {
     weft_ctx *own, *outer;
-} nesting;
+} context_pair;
 
 /* Restores the outer context. As a cleanup handler it also runs when a C++ exception passes through. */
-static void leave(const nesting *contexts)
+static void leave(const context_pair *contexts)
 {
     int saved = errno;
     if (weft_local_get(&current) == contexts->own)
@@ -68,7 +68,7 @@ int weft_posix_call(weft_ctx *ctx, weft_task *task, void *arg)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare);
     weft_ctx *outer = weft_local_get(&current);
-    nesting contexts __attribute__((cleanup(leave))) = {weft_ctx_with_value(ctx, &current, outer), outer};
+    context_pair contexts __attribute__((cleanup(leave))) = {weft_ctx_with_value(ctx, &current, outer), outer};
     /* A new child context that has ended while its parent has not means that there was no memory for it. */
     int err = weft_ctx_err(contexts.own);
     if (err != weft_ctx_err(ctx) && err)

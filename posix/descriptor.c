@@ -19,15 +19,15 @@ static struct hint *hint_for(int fd)
     return &hints[(unsigned)fd % HINTS];
 }
 
-static bool recall(const _Atomic bool *hint)
+static bool load_hint(const _Atomic bool *hint)
 {
     return atomic_load_explicit(hint, memory_order_relaxed);
 }
 
 /* Stores only a changed value, so that the cache line stays shared among cores. */
-static bool remember(_Atomic bool *hint, bool value)
+static bool store_hint(_Atomic bool *hint, bool value)
 {
-    if (recall(hint) != value)
+    if (load_hint(hint) != value)
         atomic_store_explicit(hint, value, memory_order_relaxed);
     return value;
 }
@@ -38,7 +38,7 @@ weft__descriptor_kind weft__posix_kind_of(int fd)
     struct stat status;
     bool is_open = fstat(fd, &status) == 0;
     errno = saved;
-    if (remember(&hint_for(fd)->is_socket, is_open && S_ISSOCK(status.st_mode)))
+    if (store_hint(&hint_for(fd)->is_socket, is_open && S_ISSOCK(status.st_mode)))
         return WEFT__SOCKET;
     if (!is_open || S_ISREG(status.st_mode) || S_ISBLK(status.st_mode) || S_ISDIR(status.st_mode) ||
         (S_ISCHR(status.st_mode) && major(status.st_rdev) == MEMORY_DEVICES))
@@ -56,15 +56,15 @@ bool weft__posix_is_blocking(int fd)
 
 bool weft__posix_seems_socket(int fd)
 {
-    return recall(&hint_for(fd)->is_socket);
+    return load_hint(&hint_for(fd)->is_socket);
 }
 
 bool weft__posix_seems_blocking(int fd)
 {
-    return recall(&hint_for(fd)->is_blocking) || remember(&hint_for(fd)->is_blocking, weft__posix_is_blocking(fd));
+    return load_hint(&hint_for(fd)->is_blocking) || store_hint(&hint_for(fd)->is_blocking, weft__posix_is_blocking(fd));
 }
 
 void weft__posix_forget(int fd)
 {
-    remember(&hint_for(fd)->is_blocking, false);
+    store_hint(&hint_for(fd)->is_blocking, false);
 }

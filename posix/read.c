@@ -4,12 +4,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-typedef struct reception {
+typedef struct recv_args {
     int fd;
     struct msghdr *message;
     int flags;
     bool is_plain; /* one buffer is all that the caller wants, so the faster recv() will do */
-} reception;
+} recv_args;
 
 /* MSG_DONTWAIT ignores SO_RCVLOWAT, so receive() stops using that flag once any socket has the option. Few programs set
  * it, and asking every socket would slow them all. */
@@ -24,10 +24,10 @@ WEFT__OVERRIDE int setsockopt(int fd, int level, int option, const void *value, 
 
 static ssize_t call_recvmsg(void *arguments)
 {
-    const reception *given = arguments;
-    const struct iovec *part = given->message->msg_iov;
-    return given->is_plain ? NEXT(recv)(given->fd, part->iov_base, part->iov_len, given->flags)
-                           : NEXT(recvmsg)(given->fd, given->message, given->flags);
+    const recv_args *args = arguments;
+    const struct iovec *part = args->message->msg_iov;
+    return args->is_plain ? NEXT(recv)(args->fd, part->iov_base, part->iov_len, args->flags)
+                          : NEXT(recvmsg)(args->fd, args->message, args->flags);
 }
 
 static bool holds_less_than(int fd, size_t size)
@@ -40,8 +40,8 @@ static bool holds_less_than(int fd, size_t size)
 
 static ssize_t receive(int fd, struct msghdr *message, int flags, bool is_plain)
 {
-    reception given = {fd, message, flags, is_plain};
-    weft__call call = {call_recvmsg, &given, {.fd = fd, .events = WEFT_READABLE}};
+    recv_args args = {fd, message, flags, is_plain};
+    weft__call call = {call_recvmsg, &args, {.fd = fd, .events = WEFT_READABLE}};
     if (flags & MSG_WAITALL)
         return weft__posix_block_unless_ready(
             call, holds_less_than(fd, weft__posix_total_size(message->msg_iov, message->msg_iovlen)));
@@ -49,7 +49,7 @@ static ssize_t receive(int fd, struct msghdr *message, int flags, bool is_plain)
         return weft__posix_block_unless_ready(call, false);
 
     int saved = errno;
-    ssize_t received = call_recvmsg(&(reception){fd, message, flags | MSG_DONTWAIT, is_plain});
+    ssize_t received = call_recvmsg(&(recv_args){fd, message, flags | MSG_DONTWAIT, is_plain});
     if (received >= 0 || errno != EAGAIN || !weft__posix_seems_blocking(fd))
         return received;
     errno = saved;
@@ -61,16 +61,16 @@ static ssize_t receive(int fd, struct msghdr *message, int flags, bool is_plain)
 
 static ssize_t call_readv(void *arguments)
 {
-    const reception *given = arguments;
-    const struct iovec *parts = given->message->msg_iov;
-    int count = (int)given->message->msg_iovlen;
-    return count == 1 ? NEXT(read)(given->fd, parts->iov_base, parts->iov_len) : NEXT(readv)(given->fd, parts, count);
+    const recv_args *args = arguments;
+    const struct iovec *parts = args->message->msg_iov;
+    int count = (int)args->message->msg_iovlen;
+    return count == 1 ? NEXT(read)(args->fd, parts->iov_base, parts->iov_len) : NEXT(readv)(args->fd, parts, count);
 }
 
 static ssize_t read_parts(int fd, const struct iovec *parts, int count)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
-    reception given = {.fd = fd, .message = &message};
+    recv_args args = {.fd = fd, .message = &message};
     weft__descriptor_kind kind = weft__posix_seems_socket(fd) ? WEFT__SOCKET : weft__posix_kind_of(fd);
     if (kind == WEFT__SOCKET) {
         int saved = errno;
@@ -81,8 +81,8 @@ static ssize_t read_parts(int fd, const struct iovec *parts, int count)
         kind = weft__posix_kind_of(fd);
     }
     if (kind == WEFT__FILE)
-        return call_readv(&given);
-    return weft__posix_block_unless_ready((weft__call){call_readv, &given, {.fd = fd, .events = WEFT_READABLE}}, false);
+        return call_readv(&args);
+    return weft__posix_block_unless_ready((weft__call){call_readv, &args, {.fd = fd, .events = WEFT_READABLE}}, false);
 }
 
 WEFT__OVERRIDE ssize_t read(int fd, void *buffer, size_t size)
@@ -126,26 +126,26 @@ WEFT__OVERRIDE ssize_t recvmsg(int fd, struct msghdr *message, int flags)
     return receive(fd, message, flags, false);
 }
 
-typedef struct batch_reception {
+typedef struct recvmmsg_args {
     int fd;
     struct mmsghdr *messages;
     unsigned count;
     int flags;
     struct timespec *timeout;
-} batch_reception;
+} recvmmsg_args;
 
 static ssize_t call_recvmmsg(void *arguments)
 {
-    const batch_reception *given = arguments;
-    return NEXT(recvmmsg)(given->fd, given->messages, given->count, given->flags, given->timeout);
+    const recvmmsg_args *args = arguments;
+    return NEXT(recvmmsg)(args->fd, args->messages, args->count, args->flags, args->timeout);
 }
 
 WEFT__OVERRIDE int recvmmsg(int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *timeout)
 {
-    batch_reception given = {fd, messages, count, flags, timeout};
+    recvmmsg_args args = {fd, messages, count, flags, timeout};
     if (flags & MSG_DONTWAIT || !weft__is_managed())
-        return (int)call_recvmmsg(&given);
-    weft__call call = {call_recvmmsg, &given, {.fd = fd, .events = WEFT_READABLE}};
+        return (int)call_recvmmsg(&args);
+    weft__call call = {call_recvmmsg, &args, {.fd = fd, .events = WEFT_READABLE}};
     return (int)weft__posix_block_unless_ready(call, count > 1 && !(flags & MSG_WAITFORONE));
 }
 

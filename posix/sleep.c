@@ -4,41 +4,40 @@
 #include <time.h>
 #include <unistd.h>
 
-typedef struct nap {
+typedef struct sleep_args {
     clockid_t clock;
     int flags;
     const struct timespec *time;
     struct timespec *remaining;
-} nap;
+} sleep_args;
 
 static ssize_t call_clock_nanosleep(void *arguments)
 {
-    const nap *given = arguments;
-    int error = NEXT(clock_nanosleep)(given->clock, given->flags, given->time, given->remaining);
+    const sleep_args *args = arguments;
+    int error = NEXT(clock_nanosleep)(args->clock, args->flags, args->time, args->remaining);
     if (error)
         errno = error;
     return error ? -1 : 0;
 }
 
-static bool takes_time(const nap *given)
+static bool takes_time(const sleep_args *args)
 {
     struct timespec now = {0};
-    if (!given->time || (given->flags & TIMER_ABSTIME && clock_gettime(given->clock, &now) != 0))
+    if (!args->time || (args->flags & TIMER_ABSTIME && clock_gettime(args->clock, &now) != 0))
         return false;
-    return given->time->tv_sec > now.tv_sec ||
-           (given->time->tv_sec == now.tv_sec && given->time->tv_nsec > now.tv_nsec);
+    return args->time->tv_sec > now.tv_sec || (args->time->tv_sec == now.tv_sec && args->time->tv_nsec > now.tv_nsec);
 }
 
 /* Returns 0, or -1 with errno. */
-static int take_nap(nap given)
+static int do_sleep(sleep_args args)
 {
-    if (!takes_time(&given))
-        return (int)call_clock_nanosleep(&given);
+    if (!takes_time(&args))
+        return (int)call_clock_nanosleep(&args);
     /* If the sleep runs to its end, the kernel leaves `left` at zero. That is the right value when an ended context
      * still makes the call fail. */
-    struct timespec left = {0}, *remaining = given.flags & TIMER_ABSTIME ? NULL : given.remaining;
-    given.remaining = &left;
-    int result = (int)weft__posix_block_for_time((weft__call){call_clock_nanosleep, &given, {.sleeps = true}});
+    struct timespec left = {0}, *remaining = args.flags & TIMER_ABSTIME ? NULL : args.remaining;
+    args.remaining = &left;
+    int result = (int)weft__posix_block_for_time((weft__call){call_clock_nanosleep, &args, {.sleeps = true}});
     if (result && remaining && (errno == EINTR || errno == ETIMEDOUT || errno == ECANCELED))
         *remaining = left;
     return result;
@@ -49,7 +48,7 @@ WEFT__OVERRIDE int clock_nanosleep(clockid_t clock, int flags, const struct time
     if (!weft__is_managed())
         return NEXT(clock_nanosleep)(clock, flags, time, remaining);
     int saved = errno;
-    int error = take_nap((nap){clock, flags, time, remaining}) ? errno : 0;
+    int error = do_sleep((sleep_args){clock, flags, time, remaining}) ? errno : 0;
     errno = saved;
     return error;
 }
@@ -58,7 +57,7 @@ WEFT__OVERRIDE int nanosleep(const struct timespec *time, struct timespec *remai
 {
     if (!weft__is_managed())
         return NEXT(nanosleep)(time, remaining);
-    return take_nap((nap){CLOCK_REALTIME, 0, time, remaining});
+    return do_sleep((sleep_args){CLOCK_REALTIME, 0, time, remaining});
 }
 
 WEFT__OVERRIDE int usleep(useconds_t microseconds)
@@ -66,7 +65,7 @@ WEFT__OVERRIDE int usleep(useconds_t microseconds)
     if (!weft__is_managed())
         return NEXT(usleep)(microseconds);
     struct timespec time = {microseconds / 1000000, microseconds % 1000000 * 1000L};
-    return take_nap((nap){CLOCK_REALTIME, 0, &time, NULL});
+    return do_sleep((sleep_args){CLOCK_REALTIME, 0, &time, NULL});
 }
 
 WEFT__OVERRIDE unsigned sleep(unsigned seconds)
@@ -74,7 +73,7 @@ WEFT__OVERRIDE unsigned sleep(unsigned seconds)
     if (!weft__is_managed())
         return NEXT(sleep)(seconds);
     struct timespec left = {seconds, 0};
-    if (take_nap((nap){CLOCK_REALTIME, 0, &left, &left}) == 0)
+    if (do_sleep((sleep_args){CLOCK_REALTIME, 0, &left, &left}) == 0)
         return 0;
     /* libc rounds down, but 0 would hide the context's end. */
     return (unsigned)left.tv_sec + (errno != EINTR && left.tv_sec < seconds);
@@ -84,7 +83,7 @@ WEFT__OVERRIDE int thrd_sleep(const struct timespec *time, struct timespec *rema
 {
     if (!weft__is_managed())
         return NEXT(thrd_sleep)(time, remaining);
-    if (take_nap((nap){CLOCK_REALTIME, 0, time, remaining}) == 0)
+    if (do_sleep((sleep_args){CLOCK_REALTIME, 0, time, remaining}) == 0)
         return 0;
     return errno == EINTR ? -1 : -2;
 }

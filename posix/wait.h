@@ -45,6 +45,6 @@ ssize_t weft__posix_block_unless_ready(weft__call call, bool is_large);
 size_t weft__posix_total_size(const struct iovec *parts, size_t count);
 
 /* Our poll() sets this one's `revents`, so that weft_posix_call() can check that libc's calls reach this library. */
-extern struct pollfd weft__posix_echo;
+extern struct pollfd weft__posix_probe;
 
 #endif

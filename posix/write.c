@@ -8,60 +8,60 @@
 /* With these flags, a non-blocking attempt followed by a blocking call for the rest would differ from one call. */
 #define IN_ONE_CALL (MSG_OOB | MSG_FASTOPEN | MSG_ZEROCOPY)
 
-typedef struct transmission {
+typedef struct send_args {
     int fd;
     const struct msghdr *message;
     int flags;
     bool is_plain; /* one buffer is all that the caller gave, so the faster send() will do */
     size_t sent;
-} transmission;
+} send_args;
 
 static ssize_t call_sendmsg(void *arguments)
 {
-    const transmission *given = arguments;
-    const struct iovec *part = given->message->msg_iov;
-    return given->is_plain ? NEXT(send)(given->fd, part->iov_base, part->iov_len, given->flags)
-                           : NEXT(sendmsg)(given->fd, given->message, given->flags);
+    const send_args *args = arguments;
+    const struct iovec *part = args->message->msg_iov;
+    return args->is_plain ? NEXT(send)(args->fd, part->iov_base, part->iov_len, args->flags)
+                          : NEXT(sendmsg)(args->fd, args->message, args->flags);
 }
 
 /* Control data went with the first byte. A call that has sent something reports no error, and raises no SIGPIPE. */
-static size_t send_more(const transmission *given, struct iovec *parts, size_t count)
+static size_t send_more(const send_args *args, struct iovec *parts, size_t count)
 {
     struct msghdr more = {.msg_iov = parts, .msg_iovlen = count};
-    ssize_t sent = NEXT(sendmsg)(given->fd, &more, given->flags | MSG_NOSIGNAL);
+    ssize_t sent = NEXT(sendmsg)(args->fd, &more, args->flags | MSG_NOSIGNAL);
     return sent > 0 ? (size_t)sent : 0;
 }
 
 static ssize_t send_rest(void *arguments)
 {
-    const transmission *given = arguments;
-    struct iovec *part = given->message->msg_iov, *end = part + given->message->msg_iovlen;
-    size_t offset = given->sent;
+    const send_args *args = arguments;
+    struct iovec *part = args->message->msg_iov, *end = part + args->message->msg_iovlen;
+    size_t offset = args->sent;
     while (offset >= part->iov_len)
         offset -= part++->iov_len;
     struct iovec begun = {(char *)part->iov_base + offset, part->iov_len - offset};
-    size_t sent = send_more(given, &begun, 1);
+    size_t sent = send_more(args, &begun, 1);
     if (sent == begun.iov_len && ++part < end)
-        sent += send_more(given, part, (size_t)(end - part));
-    return (ssize_t)(given->sent + sent);
+        sent += send_more(args, part, (size_t)(end - part));
+    return (ssize_t)(args->sent + sent);
 }
 
 static ssize_t transmit(int fd, const struct msghdr *message, int flags, bool is_plain)
 {
-    transmission given = {fd, message, flags, is_plain, 0};
-    weft__call call = {call_sendmsg, &given, {.fd = fd, .events = WEFT_WRITABLE}};
+    send_args args = {fd, message, flags, is_plain, 0};
+    weft__call call = {call_sendmsg, &args, {.fd = fd, .events = WEFT_WRITABLE}};
     if (flags & IN_ONE_CALL)
         return weft__posix_block_unless_ready(call, true);
 
     int saved = errno;
-    ssize_t sent = call_sendmsg(&(transmission){fd, message, flags | MSG_DONTWAIT, is_plain, 0});
+    ssize_t sent = call_sendmsg(&(send_args){fd, message, flags | MSG_DONTWAIT, is_plain, 0});
     /* With TCP_FASTOPEN_CONNECT, the first write makes the connection. */
     bool is_over = sent < 0 ? errno != EAGAIN && errno != EINPROGRESS
                             : (size_t)sent >= weft__posix_total_size(message->msg_iov, message->msg_iovlen);
     if (is_over || !weft__posix_is_blocking(fd))
         return sent;
     if (sent > 0) {
-        given.sent = (size_t)sent;
+        args.sent = (size_t)sent;
         call.function = send_rest;
     }
     sent = weft__posix_block(call);
@@ -72,16 +72,16 @@ static ssize_t transmit(int fd, const struct msghdr *message, int flags, bool is
 
 static ssize_t call_writev(void *arguments)
 {
-    const transmission *given = arguments;
-    const struct iovec *parts = given->message->msg_iov;
-    int count = (int)given->message->msg_iovlen;
-    return count == 1 ? NEXT(write)(given->fd, parts->iov_base, parts->iov_len) : NEXT(writev)(given->fd, parts, count);
+    const send_args *args = arguments;
+    const struct iovec *parts = args->message->msg_iov;
+    int count = (int)args->message->msg_iovlen;
+    return count == 1 ? NEXT(write)(args->fd, parts->iov_base, parts->iov_len) : NEXT(writev)(args->fd, parts, count);
 }
 
 static ssize_t write_parts(int fd, const struct iovec *parts, int count)
 {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)count};
-    transmission given = {.fd = fd, .message = &message};
+    send_args args = {.fd = fd, .message = &message};
     weft__descriptor_kind kind = weft__posix_seems_socket(fd) ? WEFT__SOCKET : weft__posix_kind_of(fd);
     if (kind == WEFT__SOCKET) {
         int saved = errno;
@@ -92,8 +92,8 @@ static ssize_t write_parts(int fd, const struct iovec *parts, int count)
         kind = weft__posix_kind_of(fd);
     }
     if (kind == WEFT__FILE)
-        return call_writev(&given);
-    weft__call call = {call_writev, &given, {.fd = fd, .events = WEFT_WRITABLE}};
+        return call_writev(&args);
+    weft__call call = {call_writev, &args, {.fd = fd, .events = WEFT_WRITABLE}};
     return weft__posix_block_unless_ready(call, weft__posix_total_size(parts, (size_t)count) > PIPE_BUF);
 }
 
@@ -136,46 +136,46 @@ WEFT__OVERRIDE ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
     return transmit(fd, message, flags, false);
 }
 
-typedef struct batch_transmission {
+typedef struct sendmmsg_args {
     int fd;
     struct mmsghdr *messages;
     unsigned count;
     int flags;
-} batch_transmission;
+} sendmmsg_args;
 
 static ssize_t call_sendmmsg(void *arguments)
 {
-    const batch_transmission *given = arguments;
-    return NEXT(sendmmsg)(given->fd, given->messages, given->count, given->flags);
+    const sendmmsg_args *args = arguments;
+    return NEXT(sendmmsg)(args->fd, args->messages, args->count, args->flags);
 }
 
 WEFT__OVERRIDE int sendmmsg(int fd, struct mmsghdr *messages, unsigned count, int flags)
 {
-    batch_transmission given = {fd, messages, count, flags};
+    sendmmsg_args args = {fd, messages, count, flags};
     if (flags & MSG_DONTWAIT || !weft__is_managed())
-        return (int)call_sendmmsg(&given);
-    weft__call call = {call_sendmmsg, &given, {.fd = fd, .events = WEFT_WRITABLE}};
+        return (int)call_sendmmsg(&args);
+    weft__call call = {call_sendmmsg, &args, {.fd = fd, .events = WEFT_WRITABLE}};
     return (int)weft__posix_block_unless_ready(call, false);
 }
 
-typedef struct file_transmission {
+typedef struct sendfile_args {
     int to, from;
     off_t *offset;
     size_t size;
-} file_transmission;
+} sendfile_args;
 
 static ssize_t call_sendfile(void *arguments)
 {
-    const file_transmission *given = arguments;
-    return NEXT(sendfile)(given->to, given->from, given->offset, given->size);
+    const sendfile_args *args = arguments;
+    return NEXT(sendfile)(args->to, args->from, args->offset, args->size);
 }
 
 WEFT__OVERRIDE ssize_t sendfile(int to, int from, off_t *offset, size_t size)
 {
-    file_transmission given = {to, from, offset, size};
+    sendfile_args args = {to, from, offset, size};
     if (!weft__is_managed() || !weft__posix_is_blocking(to) || weft__posix_kind_of(to) == WEFT__FILE)
-        return call_sendfile(&given);
-    weft__call call = {call_sendfile, &given, {.fd = to, .events = WEFT_WRITABLE}};
+        return call_sendfile(&args);
+    weft__call call = {call_sendfile, &args, {.fd = to, .events = WEFT_WRITABLE}};
     return weft__posix_block_unless_ready(call, size > PIPE_BUF);
 }
 

@@ -1,5 +1,6 @@
-/* The client's handshake: the name that it verifies, and the sessions that it resumes. */
-#include "connection.h"
+#include "client.h"
+
+#include "handshake.h"
 #include <arpa/inet.h>
 #include <string.h>
 

@@ -21,8 +21,4 @@ struct weft_tls {
     void *user;
 };
 
-/* Each side's callbacks for OpenSSL. */
-void weft__tls_prepare_client(weft_tls *tls);
-void weft__tls_prepare_server(weft_tls *tls);
-
 #endif

@@ -1,5 +1,7 @@
-/* What the two sides' handshakes share. */
-#include "connection.h"
+#include "handshake.h"
+
+#include "stream.h"
+#include <stdlib.h>
 #include <string.h>
 #include <weft/context.h>
 
@@ -16,6 +18,27 @@ bool weft__tls_host_name(const char *text, char name[WEFT__TLS_NAME_SIZE])
         name[i] = text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i];
     name[length] = '\0';
     return length > 0;
+}
+
+int weft__tls_push(weft_tls *tls, weft_socket *socket, weft__tls_connection **connection)
+{
+    weft__tls_connection *self = calloc(1, sizeof *self);
+    if (!self)
+        return -ENOMEM;
+    tls->references++;
+    self->tls = tls;
+    self->ssl = WEFT__UNSEEN(SSL_new(tls->openssl));
+    BIO *bio = self->ssl && SSL_set_app_data(self->ssl, self) ? weft__tls_buffers_bio(&self->buffers) : NULL;
+    if (bio)
+        SSL_set_bio(self->ssl, bio, bio);
+    weft__tls_clear_errors();
+    int err = bio ? weft_layer_push(socket, &weft__tls_layer, self, &self->below) : -ENOMEM;
+    if (err) {
+        weft__tls_connection_free(self);
+        return err;
+    }
+    *connection = self;
+    return weft_layer_hold(socket);
 }
 
 static int step(weft__tls_connection *self)
@@ -53,7 +76,7 @@ static int exchange(weft_ctx *ctx, weft__tls_connection *self, weft_socket *sock
     return err;
 }
 
-static int conclude(weft__tls_connection *self, int err, bool timed_out)
+static int finish(weft__tls_connection *self, int err, bool timed_out)
 {
     if (!err) {
         self->state = WEFT__TLS_OPEN;
@@ -77,7 +100,7 @@ int weft__tls_handshake(weft_ctx *ctx, weft__tls_connection *self, weft_socket *
         err = -ENOMEM;
     weft_ctx_free(limited);
     weft_mutex_lock(&self->lock);
-    err = conclude(self, err, timed_out);
+    err = finish(self, err, timed_out);
     weft_mutex_unlock(&self->lock);
     return err;
 }

@@ -2,7 +2,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { DIGEST_SIZE = SHA256_DIGEST_LENGTH, LONGEST_CHAIN = 8 }; /* a longer chain is rare, and is verified in full */
+enum { DIGEST_SIZE = SHA256_DIGEST_LENGTH, MAX_CHAIN_LENGTH = 8 }; /* a longer chain is rare, and is verified in full */
 
 /* OpenSSL gives `verify` no argument of ours. Nothing waits within a verification, so it stays on one thread. */
 typedef struct {
@@ -14,7 +14,7 @@ static _Thread_local verification current;
 
 static bool digest_authorities(STACK_OF(X509) * chain, unsigned char digest[DIGEST_SIZE])
 {
-    unsigned char each[LONGEST_CHAIN][DIGEST_SIZE];
+    unsigned char each[MAX_CHAIN_LENGTH][DIGEST_SIZE];
     int count = sk_X509_num(chain) - 1;
     for (int i = 0; i < count; i++)
         if (!X509_digest(sk_X509_value(chain, i + 1), EVP_sha256(), each[i], NULL))
@@ -37,7 +37,7 @@ static bool are_current(STACK_OF(X509) * chain)
  * issuer for the time of the call. */
 static int check_first_signature(X509_STORE_CTX *store, STACK_OF(X509) * chain)
 {
-    X509 *above[LONGEST_CHAIN];
+    X509 *above[MAX_CHAIN_LENGTH];
     int count = 0;
     while (sk_X509_num(chain) > 2)
         above[count++] = sk_X509_pop(chain);
@@ -52,7 +52,7 @@ static int verify(X509_STORE_CTX *store)
 {
     STACK_OF(X509) *chain = X509_STORE_CTX_get0_chain(store);
     unsigned char digest[DIGEST_SIZE];
-    if (sk_X509_num(chain) <= 2 || sk_X509_num(chain) > LONGEST_CHAIN || !digest_authorities(chain, digest))
+    if (sk_X509_num(chain) <= 2 || sk_X509_num(chain) > MAX_CHAIN_LENGTH || !digest_authorities(chain, digest))
         return current.check_signatures(store);
     weft__tls_known_chains *known = current.known;
     pthread_mutex_lock(&known->lock);

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { ROOM = 16 }; /* more than any list below has, with its terminator */
+enum { MAX_ALGORITHMS = 16 }; /* more than any list below has, with its terminator */
 
 /* OpenSSL gives each algorithm several names. These lists use the first. */
 static const char *const signing_keys[] = {"RSA", "RSA-PSS", "EC", "ED25519", "ED448", "DSA", NULL};
@@ -27,8 +27,8 @@ static const char *const suites_ciphers[] = {"AES-128-GCM",
                                              NULL};
 
 /* Set once, before the context is given out. */
-static OSSL_PROVIDER *usual;
-static OSSL_ALGORITHM decoders[ROOM], key_managers[ROOM], ciphers[ROOM];
+static OSSL_PROVIDER *default_provider;
+static OSSL_ALGORITHM decoders[MAX_ALGORITHMS], key_managers[MAX_ALGORITHMS], ciphers[MAX_ALGORITHMS];
 
 static bool is_among(const OSSL_ALGORITHM *algorithm, const char *const *names)
 {
@@ -54,11 +54,11 @@ static bool serves_a_suite(const OSSL_ALGORITHM *cipher)
     return is_among(cipher, suites_ciphers);
 }
 
-static void pick(int operation, bool (*is_needed)(const OSSL_ALGORITHM *), OSSL_ALGORITHM picked[ROOM])
+static void pick(int operation, bool (*is_needed)(const OSSL_ALGORITHM *), OSSL_ALGORITHM picked[MAX_ALGORITHMS])
 {
     int no_cache;
-    const OSSL_ALGORITHM *each = OSSL_PROVIDER_query_operation(usual, operation, &no_cache);
-    for (size_t count = 0; each && each->algorithm_names && count < ROOM - 1; each++)
+    const OSSL_ALGORITHM *each = OSSL_PROVIDER_query_operation(default_provider, operation, &no_cache);
+    for (size_t count = 0; each && each->algorithm_names && count < MAX_ALGORITHMS - 1; each++)
         if (is_needed(each))
             picked[count++] = *each;
 }
@@ -66,7 +66,7 @@ static void pick(int operation, bool (*is_needed)(const OSSL_ALGORITHM *), OSSL_
 static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *no_cache)
 {
     (void)context;
-    const OSSL_ALGORITHM *all = OSSL_PROVIDER_query_operation(usual, operation, no_cache);
+    const OSSL_ALGORITHM *all = OSSL_PROVIDER_query_operation(default_provider, operation, no_cache);
     switch (operation) {
     case OSSL_OP_DECODER:
         return decoders;
@@ -82,7 +82,7 @@ static const OSSL_ALGORITHM *query_operation(void *context, int operation, int *
 static int get_capabilities(void *context, const char *capability, OSSL_CALLBACK *callback, void *arg)
 {
     (void)context;
-    return OSSL_PROVIDER_get_capabilities(usual, capability, callback, arg);
+    return OSSL_PROVIDER_get_capabilities(default_provider, capability, callback, arg);
 }
 
 static int start_provider(const OSSL_CORE_HANDLE *core, const OSSL_DISPATCH *in, const OSSL_DISPATCH **out,
@@ -93,15 +93,15 @@ static int start_provider(const OSSL_CORE_HANDLE *core, const OSSL_DISPATCH *in,
                                               {OSSL_FUNC_PROVIDER_GET_CAPABILITIES, (void (*)(void))get_capabilities},
                                               {0, NULL}};
     *out = functions;
-    *context = OSSL_PROVIDER_get0_provider_ctx(usual);
+    *context = OSSL_PROVIDER_get0_provider_ctx(default_provider);
     return 1;
 }
 
 static OSSL_LIB_CTX *make(void)
 {
-    if (!usual)
-        usual = OSSL_PROVIDER_try_load(NULL, "default", 1);
-    if (!usual)
+    if (!default_provider)
+        default_provider = OSSL_PROVIDER_try_load(NULL, "default", 1);
+    if (!default_provider)
         return NULL;
     pick(OSSL_OP_DECODER, reads_certificate_keys, decoders);
     pick(OSSL_OP_KEYMGMT, manages_tls_keys, key_managers);

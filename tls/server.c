@@ -1,5 +1,6 @@
-/* The server's handshake: the name that the client asks for, its certificate, ALPN and tickets. */
-#include "connection.h"
+#include "server.h"
+
+#include "handshake.h"
 #include <openssl/sha.h>
 #include <weft/context.h>
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WINDOW = 16 };
+enum { MAX_PROBES = 16 };
 
 typedef struct entry {
     char *server;
@@ -49,9 +49,9 @@ void weft__tls_sessions_free(weft__tls_sessions *self)
     free(self);
 }
 
-static bool is_for(const entry *place, const char *server)
+static bool is_for(const entry *slot, const char *server)
 {
-    return place->server && strcmp(place->server, server) == 0;
+    return slot->server && strcmp(slot->server, server) == 0;
 }
 
 /* The server's entry, or else the one to replace. */
@@ -59,12 +59,12 @@ static entry *find(weft__tls_sessions *self, const char *server)
 {
     size_t first = (size_t)((OPENSSL_LH_strhash(server) * UINT64_C(0x9e3779b97f4a7c15)) >> 32) % self->capacity;
     entry *oldest = &self->entries[first];
-    for (size_t i = 0; i < WINDOW; i++) {
-        entry *place = &self->entries[(first + i) % self->capacity];
-        if (is_for(place, server))
-            return place;
-        if (place->used < oldest->used)
-            oldest = place;
+    for (size_t i = 0; i < MAX_PROBES; i++) {
+        entry *slot = &self->entries[(first + i) % self->capacity];
+        if (is_for(slot, server))
+            return slot;
+        if (slot->used < oldest->used)
+            oldest = slot;
     }
     return oldest;
 }
@@ -78,11 +78,11 @@ void weft__tls_sessions_put(weft__tls_sessions *self, const char *server, const 
     }
     entry old = {0};
     pthread_mutex_lock(&self->lock);
-    entry *place = find(self, server);
-    if (fresh.session || is_for(place, server)) {
+    entry *slot = find(self, server);
+    if (fresh.session || is_for(slot, server)) {
         fresh.used = fresh.session ? ++self->clock : 0;
-        old = *place;
-        *place = fresh;
+        old = *slot;
+        *slot = fresh;
     }
     pthread_mutex_unlock(&self->lock);
     release(&old);
@@ -92,10 +92,10 @@ SSL_SESSION *weft__tls_sessions_get(weft__tls_sessions *self, const char *server
 {
     SSL_SESSION *copy = NULL;
     pthread_mutex_lock(&self->lock);
-    entry *place = find(self, server);
-    if (is_for(place, server)) {
-        place->used = ++self->clock;
-        copy = SSL_SESSION_dup(place->session);
+    entry *slot = find(self, server);
+    if (is_for(slot, server)) {
+        slot->used = ++self->clock;
+        copy = SSL_SESSION_dup(slot->session);
     }
     pthread_mutex_unlock(&self->lock);
     return copy;

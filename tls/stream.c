@@ -1,4 +1,5 @@
-/* The layer's operations: plain text in and out, after the handshake. None waits for the peer. */
+#include "stream.h"
+
 #include "connection.h"
 #include <linux/tcp.h>
 #include <netinet/in.h>
@@ -51,7 +52,7 @@ static int perform(weft__tls_connection *self, operation what, void *data, size_
     return outcome;
 }
 
-static int take_in(weft__tls_connection *self, operation what, void *buffer, size_t size, size_t *count)
+static int read_plain(weft__tls_connection *self, operation what, void *buffer, size_t size, size_t *count)
 {
     size_t held = weft__tls_held(&self->buffers.output);
     int outcome = perform(self, what, buffer, size, count);
@@ -69,7 +70,7 @@ static int tls_read(void *state, void *buffer, size_t size, size_t *count)
 {
     weft__tls_connection *self = state;
     weft_mutex_lock(&self->lock);
-    int err = take_in(self, READ, buffer, size, count);
+    int err = read_plain(self, READ, buffer, size, count);
     weft_mutex_unlock(&self->lock);
     return err;
 }
@@ -91,7 +92,7 @@ static int tls_readable(void *state)
     char byte;
     size_t count;
     weft_mutex_lock(&self->lock);
-    int err = self->state == WEFT__TLS_HANDSHAKING ? feed_handshake(self) : take_in(self, PEEK, &byte, 1, &count);
+    int err = self->state == WEFT__TLS_HANDSHAKING ? feed_handshake(self) : read_plain(self, PEEK, &byte, 1, &count);
     weft_mutex_unlock(&self->lock);
     return err;
 }

@@ -1,9 +1,10 @@
-/* What comes back to the pool, and closing what is no longer wanted. */
+/* Adding and releasing connections, and closing those that are no longer wanted. */
 #include "client/pool.h"
 #include "client/pool_steps.h"
 #include <weft/task.h>
 
-/* Closes those that have been idle since `time` or before. Returns since when the next has been, or WEFT_FOREVER. */
+/* Closes the connections that have been idle since `time` or earlier. Returns the `idle_since` of the oldest that is
+ * left, or WEFT_FOREVER. */
 static weft_time close_older(weft__pool *pool, weft_time time)
 {
     weft__pooled_list closing = TAILQ_HEAD_INITIALIZER(closing);

@@ -2,7 +2,7 @@
  * lock.
  *
  *     take ──> a connection ─────────────────────────┬──> release ──> idle ──> take, or closed when it is
- *       └────> a place in the budget ──┬──> add ─────┘                         too old or its place is needed
+ *       └────> an empty slot ──────────┬──> add ─────┘                         too old or its slot is needed
  *                                      └──> give_up */
 #ifndef WEFT_HTTP_CLIENT_POOL_H
 #define WEFT_HTTP_CLIENT_POOL_H
@@ -21,12 +21,13 @@ typedef struct weft__pool_query {
 int weft__pool_init(weft__pool *pool, weft__pool_limits limits);
 void weft__pool_free(weft__pool *pool);
 
-/* Waits for room for one stream on a connection, or else for an empty place. `*idle_since` is WEFT_FOREVER unless the
- * connection was idle. Returns 0, the context's error, WEFT_EFULL or -ENOMEM. */
+/* Waits for room for one stream on a connection, or else for an empty slot, in which the caller makes a connection.
+ * `*idle_since` is WEFT_FOREVER unless the connection was idle. Returns 0, the context's error, WEFT_EFULL or
+ * -ENOMEM. */
 int weft__pool_take(weft_ctx *ctx, weft__pool *pool, const weft__pool_query *query, weft__pooled **taken,
                     weft_time *idle_since);
 
-/* One of these follows the taking of an empty place. After the first, the caller has room for one stream. */
+/* A caller that took an empty slot calls one of these two. After the first, the caller has room for one stream. */
 void weft__pool_add(weft__pool *pool, weft__pooled *pooled);
 void weft__pool_give_up(weft__pool *pool, weft__pooled *pooled);
 

@@ -8,7 +8,7 @@
 #include <weft/ip.h>
 #include <weft/waitgroup.h>
 
-/* A place in the budget, and the connection that fills it. */
+/* One slot of the limit on connections, and the connection that fills it. */
 typedef struct weft__pooled {
     /* Set by whoever makes the connection, and constant after weft__pool_add(). */
     weft__connection *connection;
@@ -16,7 +16,7 @@ typedef struct weft__pooled {
     weft_ip address;
     weft_time made;
 
-    bool offers_http2; /* Set by the pool, for the maker. */
+    bool offers_http2; /* Set by the pool: whether the caller that dials should offer HTTP/2. */
 
     /* The pool's own. */
     weft__origin *origin;
@@ -33,7 +33,7 @@ typedef TAILQ_HEAD(weft__pooled_list, weft__pooled) weft__pooled_list;
 typedef struct weft__pool_limits {
     size_t connections, idle;
     weft_duration idle_timeout;
-    weft_duration patience; /* How long a request waits for a place while none is released. */
+    weft_duration patience; /* How long a request waits for a slot while none is released. */
 } weft__pool_limits;
 
 typedef struct weft__pool {
@@ -44,10 +44,10 @@ typedef struct weft__pool {
     weft_mutex lock;
     weft__pooled_list idle; /* The oldest first. */
     size_t count, idle_count;
-    size_t waiters; /* Those in the line, and those that were woken from it and have not run yet. */
+    size_t waiters; /* Requests in the wait queue, and those that were woken from it and have not run yet. */
     uint64_t releases;
     bool is_sweeping;
-    TAILQ_HEAD(, weft__pool_waiter) line; /* Requests that wait for a place. */
+    TAILQ_HEAD(, weft__pool_waiter) line; /* Requests that wait for a slot. */
     weft__origins origins;
 } weft__pool;
 

@@ -1,11 +1,11 @@
-/* The steps of which the pool's operations are made. All are called under its lock. */
+/* Helpers that pool.c and pool_take.c share. All are called with the pool's lock held. */
 #ifndef WEFT_HTTP_CLIENT_POOL_STEPS_H
 #define WEFT_HTTP_CLIENT_POOL_STEPS_H
 
 #include "client/pool_state.h"
 #include <stdlib.h>
 
-/* A request that waits for a place. It stands in the pool's line and in its origin's. */
+/* A request that waits for a slot. It is in the pool's wait queue and in its origin's. */
 typedef struct weft__pool_waiter {
     weft__origin *origin; /* NULL once it has left both. */
     weft_cond woken;
@@ -34,7 +34,7 @@ static inline void end_idleness(weft__pool *pool, weft__pooled *pooled)
     pool->idle_count--;
 }
 
-/* Takes one that has no streams, and is not among the idle, out of the pool. unlock_and_close() does the rest. */
+/* Removes a connection that has no streams and is not in the idle list. unlock_and_close() then frees it. */
 static inline void discard(weft__pool *pool, weft__pooled *pooled, weft__pooled_list *closing)
 {
     set_usable(pooled, false);
@@ -62,7 +62,8 @@ static inline void wake(weft__pool *pool, weft__pool_waiter *waiter)
     weft_cond_signal(&waiter->woken);
 }
 
-/* Everyone who leaves room behind wakes one waiter, so a signal that somebody did not need is passed on. */
+/* Wakes one waiter if a slot is available. Every operation ends with this, so a wake-up that a waiter did not need is
+ * passed on. */
 static inline void offer_room(weft__pool *pool)
 {
     if (!TAILQ_EMPTY(&pool->line) && has_room(pool))

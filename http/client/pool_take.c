@@ -1,12 +1,13 @@
-/* Finding a request its connection, or a place for a new one. */
+/* Finds a connection for a request, or a slot for a new one. */
 #include "client/pool.h"
 #include "client/pool_steps.h"
 #include "client/timeout.h"
 
-/* How long requests wait for a scout before they dial for themselves, so that one silent connection hides no host. */
+/* How long requests wait to share another's dial before they dial for themselves, so that one dial that hangs does not
+ * block the whole host. */
 #define SCOUT_PATIENCE (2 * WEFT_SECOND)
 
-/* So many of an origin's connections may be passed over as unsuitable, before a new one is made. */
+/* After skipping this many unsuitable connections, a request makes a new one. That bounds the time under the lock. */
 enum { MOST_PASSED_OVER = 8 };
 
 /* One call of weft__pool_take(). */
@@ -61,7 +62,8 @@ static int wait_for_scout(weft_ctx *ctx, search *self)
     return err == -ETIMEDOUT ? 0 : err;
 }
 
-/* A long line may take any time. Only one that does not move fails, since its own waiters may hold every connection. */
+/* Waits for a slot. A long queue may take any time. The wait fails only if no slot at all is released for
+ * `wait_timeout`, since the waiters may themselves hold every connection. */
 static int wait_for_room(weft_ctx *ctx, weft__pool *pool, weft__origin *origin)
 {
     weft__pool_waiter waiter = {.origin = origin};
@@ -82,7 +84,8 @@ static int wait_for_room(weft_ctx *ctx, weft__pool *pool, weft__origin *origin)
     return err;
 }
 
-/* A newcomer leaves free places to those who wait, or callers in a loop would keep them for ever. */
+/* A new request queues behind those that already wait, or callers in a loop would starve them. It may still share a
+ * busy HTTP/2 connection. */
 static bool must_join_line(const search *self)
 {
     const weft__pooled *first = LIST_FIRST(&self->origin->usable);

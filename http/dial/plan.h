@@ -34,7 +34,7 @@ typedef enum weft__dial_step {
 } weft__dial_step;
 
 typedef struct weft__dial_report {
-    weft__dial_step step; /**< The last that began: where an error or the context's end came. */
+    weft__dial_step step; /**< The last step that began, which is where any error occurred. */
     weft_time resolved;   /**< When the look-up ended, or 0. */
     bool has_address;
     weft_ip address;  /**< The origin's, if it is known here: the one connected to, or else the first refused. */

@@ -11,7 +11,7 @@ typedef struct weft__tunnel {
     weft__dial_report *report;
 } weft__tunnel;
 
-/** These wait for the proxy's consent. Results as for weft__dial(). */
+/** These wait until the proxy has opened the tunnel. Results as for weft__dial(). */
 int weft__tunnel_http(weft_ctx *ctx, const weft__tunnel *tunnel);
 int weft__tunnel_socks4(weft_ctx *ctx, const weft__tunnel *tunnel);
 int weft__tunnel_socks5(weft_ctx *ctx, const weft__tunnel *tunnel);
