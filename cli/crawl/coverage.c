@@ -18,8 +18,8 @@ typedef struct {
 
 typedef struct {
     scope *bounds;
-    leads starts; /* sorted by URL */
-    void *unread; /* of unread_host */
+    outlinks starts; /* sorted by URL */
+    void *unread;    /* of unread_host */
     size_t named;
 } survey;
 
@@ -43,7 +43,7 @@ static void free_host(void *old)
 
 static unread_host *find_unread(const survey *seen, const char *url)
 {
-    unread_host key = {.host = host_of_url(url)};
+    unread_host key = {.host = url_authority(url)};
     unread_host **found = tfind(&key, &seen->unread, compare_hosts);
     free(key.host);
     return found ? *found : NULL;
@@ -103,7 +103,7 @@ bool coverage_check(const settings *chosen, store *store)
     qsort(seen.starts.targets, seen.starts.count, sizeof(link_target), compare_urls);
     for (size_t i = 0; i < seen.starts.count; i++) {
         unread_host *place = allocate(sizeof *place);
-        place->host = host_of_url(seen.starts.targets[i].url);
+        place->host = url_authority(seen.starts.targets[i].url);
         if (*(unread_host **)allocated(tsearch(place, &seen.unread, compare_hosts)) != place)
             free_host(place);
     }
@@ -114,7 +114,7 @@ bool coverage_check(const settings *chosen, store *store)
     if (seen.named > MAX_STARTS_NAMED)
         say("nor from %zu more hosts", seen.named - MAX_STARTS_NAMED);
     tdestroy(seen.unread, free_host);
-    leads_free(&seen.starts);
+    outlinks_free(&seen.starts);
     scope_free(seen.bounds);
     return seen.named == 0;
 }

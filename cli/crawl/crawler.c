@@ -7,6 +7,7 @@
 #include "crawl/scope.h"
 #include "crawl/site.h"
 #include "http/headers.h"
+#include "model/url.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,7 +116,7 @@ bool crawler_is_named(const crawler *self, const char *url)
     return scope_is_named(self->bounds, url);
 }
 
-void crawler_mark_internal(const crawler *self, leads *found)
+void crawler_mark_internal(const crawler *self, outlinks *found)
 {
     const char *named = ""; /* most links are to the same host as the one before */
     for (link_target *each = found->targets; each && each < found->targets + found->count; each++) {
@@ -154,7 +155,7 @@ bool crawler_may_contact(const crawler *self, const char *robots_url, const char
            is_same_site(robots_url, location);
 }
 
-static bool are_all_outside(const leads *found)
+static bool are_all_outside(const outlinks *found)
 {
     for (size_t i = 0; i < found->count; i++)
         if (!found->targets[i].cause || strcmp(found->targets[i].cause, OUTSIDE_CAUSE) != 0)
@@ -176,7 +177,7 @@ static bool leaves_credential(const settings *chosen, const char *url, const cha
     if (chosen->credential)
         return true;
     if (has_credential(chosen, location))
-        return starts_with(url, "https") && !starts_with(location, "https");
+        return url_is_https(url) && !url_is_https(location);
     return has_credential(chosen, url);
 }
 
@@ -198,7 +199,7 @@ static clean_url follow_refresh(crawler *self, const char *url, const char *refr
 }
 
 /* Takes ownership of `start`, and puts it first among the links. A later link to the same URL then changes nothing. */
-static void add_moved_start(leads *found, clean_url start)
+static void add_moved_start(outlinks *found, clean_url start)
 {
     found->targets = allocated(reallocarray(found->targets, found->count + 1, sizeof *found->targets));
     memmove(found->targets + 1, found->targets, found->count++ * sizeof *found->targets);
@@ -207,26 +208,26 @@ static void add_moved_start(leads *found, clean_url start)
 }
 
 /* The links of an outside page are neither followed nor checked. */
-static leads read_only_anchors(const char *url, strbuf body, const result *ending)
+static outlinks read_only_anchors(const char *url, strbuf body, const result *ending)
 {
     anchors places = anchors_new();
     references written = {.anchors = {anchors_take, &places}};
     strview text = {strbuf_string(&body), body.length};
     document_find_links(text, ending->content_type, SITEMAP_UNWANTED, &written);
     json_object_clear(places.links);
-    leads found = {.anchors = anchors_of_page(&places, url, text, ending, &written)};
+    outlinks found = {.anchors = anchors_of_page(&places, url, text, ending, &written)};
     references_free(&written);
     strbuf_free(&body);
     return found;
 }
 
-leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
+outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
 {
     bool checks_anchors = self->settings->check_anchors;
     if (checks_anchors && (!body.data || !scope_is_inside(self->bounds, url)))
         return read_only_anchors(url, body, ending);
     if (!body.data)
-        return (leads){0};
+        return (outlinks){0};
     const char *type = ending->content_type;
     anchors places = checks_anchors ? anchors_new() : (anchors){0};
     references written = {.anchors = {checks_anchors ? anchors_take : NULL, &places}};
@@ -246,7 +247,7 @@ leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, 
     }
     clean_url moved =
         roles & ROLE_START && written.refresh ? follow_refresh(self, url, written.refresh) : (clean_url){0};
-    leads found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
+    outlinks found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
     found.anchors = kept;
     if (moved.text)
         add_moved_start(&found, moved);
@@ -261,30 +262,30 @@ leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, 
     return found;
 }
 
-leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location, const char *header)
+outlinks crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location, const char *header)
 {
     bool moves_site = roles & ROLE_START && scope_is_home(self->bounds, url) && is_same_site(url, location) &&
                       !scope_is_given(self->bounds, location);
     if (moves_site && !scope_is_home(self->bounds, location)) {
         if (leaves_credential(self->settings, url, location)) {
             refuse_move(self, location);
-            return (leads){0};
+            return (outlinks){0};
         }
         scope_add_home(self->bounds, location);
     }
     char *only = (char *)location;
-    leads found = scope_judge(self->bounds, location, &(references){.items = &only, .count = 1},
-                              roles & ~(ROLE_SIBLING | ROLE_INTERNAL));
+    outlinks found = scope_judge(self->bounds, location, &(references){.items = &only, .count = 1},
+                                 roles & ~(ROLE_SIBLING | ROLE_INTERNAL));
     found.is_redirect = true;
     found.moves_site = moves_site;
     found.anchors = self->settings->check_anchors ? anchors_of_redirect(location, header) : NULL;
     return found;
 }
 
-static void add_starts(batch *changes, leads starts)
+static void add_starts(batch *changes, outlinks starts)
 {
     batch_add_links(changes, 0, starts.targets, starts.count);
-    leads_free(&starts);
+    outlinks_free(&starts);
 }
 
 void crawler_add_starts(const crawler *self, batch *changes)
@@ -292,10 +293,10 @@ void crawler_add_starts(const crawler *self, batch *changes)
     add_starts(changes, scope_starts(self->bounds));
 }
 
-void crawler_record(batch *changes, claim_id id, result *ending, const leads *found)
+void crawler_record(batch *changes, claim_id id, result *ending, const outlinks *found)
 {
     if (found->moves_site) {
-        char *origin = origin_of_url(found->targets->url);
+        char *origin = url_origin(found->targets->url);
         batch_add_site(changes, origin);
         free(origin);
     }
@@ -317,7 +318,7 @@ void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, 
     unsigned role = named->count ? ROLE_SITEMAP : ROLE_GUESS;
     if (role == ROLE_GUESS)
         references_add(named, strview_of(USUAL_SITEMAP));
-    leads found = scope_judge(self->bounds, url, named, role);
+    outlinks found = scope_judge(self->bounds, url, named, role);
     if (is_internal)
         crawler_mark_internal(self, &found);
     add_starts(changes, found);

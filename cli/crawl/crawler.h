@@ -30,8 +30,8 @@ void crawler_prepare(const crawler *self, unsigned roles, hop *step);
 /** Whether the user has named the host of `url`. */
 bool crawler_is_named(const crawler *self, const char *url);
 
-/** For the leads of a page at an internal address: gives ROLE_INTERNAL to those that need it. */
-void crawler_mark_internal(const crawler *self, leads *found);
+/** For the outlinks of a page at an internal address: gives ROLE_INTERNAL to those that need it. */
+void crawler_mark_internal(const crawler *self, outlinks *found);
 
 /** Takes note of a redirect. Returns whether recent ones lead from `location` back to `url`. */
 bool crawler_closes_loop(crawler *self, const char *url, const char *location);
@@ -39,20 +39,20 @@ bool crawler_closes_loop(crawler *self, const char *url, const char *location);
 /** Whether the request for `robots_url` may follow a redirect to `location`. */
 bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location);
 
-/** The leads of a page, whose body it frees. That has no data if none was read.
+/** The outlinks of a page, whose body it frees. That has no data if none was read.
  *  If some may be missing, `*ending` becomes unverified and says why. */
-leads crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending);
+outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending);
 
-/** The leads of a redirect. A start takes the crawl along, if it stays within its site. There are none if the crawler
- *  refuses that. `header` is the Location as it came. */
-leads crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location, const char *header);
+/** The outlinks of a redirect. A start takes the crawl along, if it stays within its site. There are none if the
+ * crawler refuses that. `header` is the Location as it came. */
+outlinks crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location, const char *header);
 
 /* These add to a batch. */
 
 void crawler_add_starts(const crawler *self, batch *changes);
 
-/** Adds a result, whose strings it takes, with its leads. */
-void crawler_record(batch *changes, claim_id id, result *ending, const leads *found);
+/** Adds a result, whose strings it takes, with its outlinks. */
+void crawler_record(batch *changes, claim_id id, result *ending, const outlinks *found);
 
 /** Takes the sitemaps that the robots.txt at `url` names, if they are wanted. Without any, it tries /sitemap.xml. */
 void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named, bool is_internal);

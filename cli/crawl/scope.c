@@ -61,11 +61,11 @@ scope *scope_new(const settings *chosen)
     *bounds = (scope){.settings = chosen,
                       .include = patterns_new(chosen->include.items, chosen->include.count),
                       .exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
-                      .given = {.part_of = origin_of_url},
+                      .given = {.part_of = url_origin},
                       .sites = {.part_of = site_of_url},
-                      .named = {.part_of = host_of_url},
-                      .homes = {.part_of = origin_of_url},
-                      .hosts = {.part_of = host_of_url}};
+                      .named = {.part_of = url_authority},
+                      .homes = {.part_of = url_origin},
+                      .hosts = {.part_of = url_authority}};
     add_parts(&bounds->given, &chosen->starts);
     add_parts(&bounds->named, &chosen->starts);
     add_parts(&bounds->named, &chosen->allowed_hosts);
@@ -134,10 +134,10 @@ void scope_add_home(scope *bounds, const char *url)
     weft_rwlock_write_unlock(&bounds->lock);
 }
 
-leads scope_starts(const scope *bounds)
+outlinks scope_starts(const scope *bounds)
 {
     const text_list *starts = &bounds->settings->starts;
-    leads all = {.targets = allocate((starts->count + 1) * sizeof(link_target))};
+    outlinks all = {.targets = allocate((starts->count + 1) * sizeof(link_target))};
     for (size_t i = 0; i < starts->count; i++) {
         clean_url url;
         if (url_clean(starts->items[i], NULL, &url))
@@ -183,7 +183,7 @@ bool scope_takes(scope *bounds, const char *url)
     return !judge(bounds, (clean_url){.text = (char *)url}, 0).cause;
 }
 
-leads scope_judge(scope *bounds, const char *url, const references *found, unsigned roles)
+outlinks scope_judge(scope *bounds, const char *url, const references *found, unsigned roles)
 {
     clean_url own;
     clean_url named = {0};
@@ -191,7 +191,7 @@ leads scope_judge(scope *bounds, const char *url, const references *found, unsig
     if (found->base)
         url_clean(found->base, url, &named);
     weft_url *base = url_parsed(named.text ? named.text : url);
-    leads all = {.targets = allocate((found->count + 1) * sizeof(link_target))};
+    outlinks all = {.targets = allocate((found->count + 1) * sizeof(link_target))};
     for (size_t i = 0; i < found->count; i++) {
         const char *written = found->items[i];
         clean_url target;

@@ -39,13 +39,13 @@ bool scope_is_named(const scope *bounds, const char *url);
 void scope_add_home(scope *bounds, const char *url);
 
 /** The starts, to which no pattern applies. */
-leads scope_starts(const scope *bounds);
+outlinks scope_starts(const scope *bounds);
 
 /** Whether a link to it would be fetched. */
 bool scope_takes(scope *bounds, const char *url);
 
 /** Where the links of the document at `url` lead, and what is to become of each. They get `roles`. Other schemes are
  *  left out. */
-leads scope_judge(scope *bounds, const char *url, const references *found, unsigned roles);
+outlinks scope_judge(scope *bounds, const char *url, const references *found, unsigned roles);
 
 #endif

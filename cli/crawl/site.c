@@ -11,7 +11,7 @@
 /* Without a port, or a dot at the end. */
 static char *name_of_url(const char *url)
 {
-    char *name = host_of_url(url);
+    char *name = url_authority(url);
     size_t length = strcspn(name, *name == '[' ? "]" : ":");
     name[length - (name[length - 1] == '.')] = '\0';
     return name;
@@ -37,7 +37,7 @@ static char *domain_of_url(const char *url)
 
 char *twin_of_url(const char *url)
 {
-    char *host = host_of_url(url);
+    char *host = url_authority(url);
     bool has_www = starts_with(host, "www.");
     char *twin = formatted("%.*s://%s%s", (int)strcspn(url, ":"), url, has_www ? "" : "www.",
                            has_www ? host + strlen("www.") : host);
@@ -63,6 +63,6 @@ static bool have_same(char *(*part_of)(const char *url), const char *url, const 
 
 bool is_same_site(const char *url, const char *other)
 {
-    bool changes_scheme = starts_with(url, "https") != starts_with(other, "https");
+    bool changes_scheme = url_is_https(url) != url_is_https(other);
     return have_same(domain_of_url, url, other) || (changes_scheme && have_same(name_of_url, url, other));
 }

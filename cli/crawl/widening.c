@@ -65,7 +65,7 @@ static bool is_first_of_origin(void *arg, const char *url, const result *ending)
     review *self = arg;
     if (!scope_is_inside(self->bounds, url))
         return false;
-    char *origin = origin_of_url(url);
+    char *origin = url_origin(url);
     bool is_first = *(char **)allocated(tsearch(origin, &self->origins, compare_texts)) == origin;
     if (!is_first)
         free(origin);
@@ -97,7 +97,7 @@ static bool is_on_twin(void *arg, const char *url, const result *ending)
     review *self = arg;
     bool is_twin = strcmp(ending->cause, OUTSIDE_CAUSE) == 0 && scope_is_twin(self->bounds, url);
     if (is_twin && !self->twin)
-        self->twin = host_of_url(url);
+        self->twin = url_authority(url);
     return is_twin;
 }
 

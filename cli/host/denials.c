@@ -14,7 +14,7 @@ void denials_init(denials *seen)
 
 denial denial_by_status(void)
 {
-    return (denial){.place = UNAUTHORIZED};
+    return (denial){.location_hash = UNAUTHORIZED};
 }
 
 static bool has_password_field(const char *html)
@@ -29,34 +29,34 @@ static bool has_password_field(const char *html)
 
 denial denial_by_redirect(const char *url, const strbuf *page)
 {
-    denial made = {.place = hash_bytes(HASH_START, url, strcspn(url, "?;"))};
+    denial made = {.location_hash = hash_bytes(HASH_START, url, strcspn(url, "?;"))};
     if (page)
-        made.page =
+        made.body_hash =
             has_password_field(strbuf_string(page)) ? LOGIN_FORM : hash_bytes(HASH_START, page->data, page->length);
     return made;
 }
 
 static bool are_alike(denial a, denial b)
 {
-    return a.place == b.place && (a.page == b.page || !a.page || !b.page);
+    return a.location_hash == b.location_hash && (a.body_hash == b.body_hash || !a.body_hash || !b.body_hash);
 }
 
-static bool is_real_answer(const request *back)
+static bool is_real_answer(const request *request)
 {
-    const result *ending = &back->result;
-    return ending->status && (ending->outcome == OUTCOME_OK || ending->outcome == OUTCOME_BROKEN);
+    const result *result = &request->result;
+    return result->status && (result->outcome == OUTCOME_OK || result->outcome == OUTCOME_BROKEN);
 }
 
-bool denials_are_a_run(const denials *seen)
+bool denials_are_a_streak(const denials *denials)
 {
-    return seen->run >= DENIALS_IN_A_RUN;
+    return denials->streak >= DENIAL_STREAK;
 }
 
-void denials_release(denials *seen, request_list *freed)
+void denials_release(denials *denials, request_list *freed)
 {
-    STAILQ_CONCAT(freed, &seen->held);
-    seen->held_count = 0;
-    seen->released = seen->run;
+    STAILQ_CONCAT(freed, &denials->held);
+    denials->held_count = 0;
+    denials->released = denials->streak;
 }
 
 /* Whether `later` shows that the credential still worked after the denial. A request that was sent before the denial
@@ -66,22 +66,22 @@ static bool explains(const request *later, const request *denied)
     return is_real_answer(later) && later->sent > denied->answered && !are_alike(later->denial, denied->denial);
 }
 
-void denials_take(denials *seen, request *back, request_list *freed)
+void denials_take(denials *denials, request *back, request_list *freed)
 {
-    if (!are_alike(back->denial, seen->latest) && (back->denial.place || is_real_answer(back)))
-        seen->released = 0;
-    if (back->denial.place && !denials_are_a_run(seen))
-        seen->latest = back->denial;
+    if (!are_alike(back->denial, denials->latest) && (back->denial.location_hash || is_real_answer(back)))
+        denials->released = 0;
+    if (back->denial.location_hash && !denials_are_a_streak(denials))
+        denials->latest = back->denial;
 
     request_list all = STAILQ_HEAD_INITIALIZER(all);
-    STAILQ_CONCAT(&all, &seen->held);
+    STAILQ_CONCAT(&all, &denials->held);
     STAILQ_INSERT_TAIL(&all, back, link);
-    seen->held_count = 0;
-    seen->run = seen->released;
+    denials->held_count = 0;
+    denials->streak = denials->released;
     for (request *each; (each = request_list_pop(&all));) {
-        bool is_held = each->denial.place && !explains(back, each);
-        STAILQ_INSERT_TAIL(is_held ? &seen->held : freed, each, link);
-        seen->held_count += is_held;
-        seen->run += is_held && are_alike(each->denial, seen->latest);
+        bool is_held = each->denial.location_hash && !explains(back, each);
+        STAILQ_INSERT_TAIL(is_held ? &denials->held : freed, each, link);
+        denials->held_count += is_held;
+        denials->streak += is_held && are_alike(each->denial, denials->latest);
     }
 }

@@ -6,17 +6,17 @@
 
 #include "model/request.h"
 
-enum { DENIALS_IN_A_RUN = 10 }; /**< Enough that a few forbidden pages in a row are no streak. */
+enum { DENIAL_STREAK = 10 }; /**< Enough that a few forbidden pages in a row are no streak. */
 
 typedef struct {
     request_list held;
     size_t held_count;
     denial latest;
-    size_t run;      /**< How many denials like the latest are unexplained so far. */
+    size_t streak;   /**< How many denials like the latest are unexplained so far. */
     size_t released; /**< How many of those are no longer held. */
 } denials;
 
-void denials_init(denials *seen);
+void denials_init(denials *denials);
 
 /** The fingerprint of a 401. */
 denial denial_by_status(void);
@@ -25,13 +25,13 @@ denial denial_by_status(void);
 denial denial_by_redirect(const char *url, const strbuf *page);
 
 /** Whether the credential seems not to work. Requests in flight may yet show otherwise. */
-bool denials_are_a_run(const denials *seen);
+bool denials_are_a_streak(const denials *denials);
 
 /** Takes a request that has its result. Adds to `freed` every request that need not be held, which may include this
  *  one. */
-void denials_take(denials *seen, request *back, request_list *freed);
+void denials_take(denials *denials, request *request, request_list *freed);
 
 /** Adds all held requests to `freed`. They still count towards a streak. */
-void denials_release(denials *seen, request_list *freed);
+void denials_release(denials *denials, request_list *freed);
 
 #endif

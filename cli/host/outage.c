@@ -8,31 +8,31 @@ void outage_note_failure(outage_watch *watch, weft_time ended, weft_time now)
 {
     if (ended > watch->failed)
         watch->failed = ended;
-    if (!watch->doubted && watch->failed >= watch->worked)
-        watch->doubted = now;
+    if (!watch->suspected_since && watch->failed >= watch->worked)
+        watch->suspected_since = now;
 }
 
 static void start_afresh(outage_watch *watch, weft_time now)
 {
-    watch->doubted = watch->failed >= watch->worked && watch->failed ? now : 0;
+    watch->suspected_since = watch->failed >= watch->worked && watch->failed ? now : 0;
     watch->probed = 0;
-    watch->witness_failed = false;
+    watch->canary_failed = false;
 }
 
 void outage_note_success(outage_watch *watch, weft_time began, weft_time now)
 {
-    if (began <= watch->worked || (watch->is_down && began < watch->doubted))
+    if (began <= watch->worked || (watch->is_down && began < watch->suspected_since))
         return;
     watch->worked = began;
-    if (watch->is_down || watch->witness_failed)
+    if (watch->is_down || watch->canary_failed)
         watch->excused_until = now;
     watch->is_down = false;
     start_afresh(watch, now);
 }
 
-void outage_note_witness_failure(outage_watch *watch, weft_time began)
+void outage_note_canary_failure(outage_watch *watch, weft_time began)
 {
-    watch->witness_failed |= watch->doubted && began >= watch->doubted;
+    watch->canary_failed |= watch->suspected_since && began >= watch->suspected_since;
 }
 
 void outage_note_freeze(outage_watch *watch, weft_time now)
@@ -41,16 +41,16 @@ void outage_note_freeze(outage_watch *watch, weft_time now)
     start_afresh(watch, now);
 }
 
-witness_round outage_advance(outage_watch *watch, weft_time now)
+canary_round outage_advance(outage_watch *watch, weft_time now)
 {
-    if (!watch->doubted || now - watch->doubted < FIRST_PROBE)
-        return PROBE_NO_WITNESS;
-    watch->is_down |= watch->probed && now - watch->doubted >= DOWN_AFTER;
+    if (!watch->suspected_since || now - watch->suspected_since < FIRST_PROBE)
+        return PROBE_NO_CANARY;
+    watch->is_down |= watch->probed && now - watch->suspected_since >= DOWN_AFTER;
     if (watch->probed && now - watch->probed < PROBE_EVERY)
-        return PROBE_NO_WITNESS;
+        return PROBE_NO_CANARY;
     bool is_first = !watch->probed;
     watch->probed = now;
-    return is_first ? PROBE_ONE_WITNESS : PROBE_ALL_WITNESSES;
+    return is_first ? PROBE_ONE_CANARY : PROBE_ALL_CANARIES;
 }
 
 bool outage_has_verdict(const outage_watch *watch, weft_time ended)

@@ -12,24 +12,24 @@
 
 /** Zeroed is ready. */
 typedef struct {
-    weft_time worked, failed; /**< The latest start of a success, and the latest end of a failure. */
-    weft_time doubted;        /**< When a failure was noted that no success has followed; or 0. */
-    weft_time probed;         /**< When canaries were last probed for that failure; or 0. */
-    bool witness_failed, is_down;
+    weft_time worked, failed;  /**< The latest start of a success, and the latest end of a failure. */
+    weft_time suspected_since; /**< When a failure was noted that no success has followed; or 0. */
+    weft_time probed;          /**< When canaries were last probed for that failure; or 0. */
+    bool canary_failed, is_down;
     weft_time excused_until; /**< What began before this may have failed for an outage that is over. */
 } outage_watch;
 
 void outage_note_failure(outage_watch *watch, weft_time ended, weft_time now);
 void outage_note_success(outage_watch *watch, weft_time began, weft_time now);
-void outage_note_witness_failure(outage_watch *watch, weft_time began);
+void outage_note_canary_failure(outage_watch *watch, weft_time began);
 
 /** Notes that this process was suspended until `now`, which excuses failures as an outage does. */
 void outage_note_freeze(outage_watch *watch, weft_time now);
 
-typedef enum { PROBE_NO_WITNESS, PROBE_ONE_WITNESS, PROBE_ALL_WITNESSES } witness_round;
+typedef enum { PROBE_NO_CANARY, PROBE_ONE_CANARY, PROBE_ALL_CANARIES } canary_round;
 
-/** Says which witnesses to probe now, and may set `is_down`. Call it now and then, while there are witnesses. */
-witness_round outage_advance(outage_watch *watch, weft_time now);
+/** Says which canaries to probe now, and may set `is_down`. Call it now and then, while there are canaries. */
+canary_round outage_advance(outage_watch *watch, weft_time now);
 
 /** Whether it is known by now whose fault a failure was that ended at `ended`. */
 bool outage_has_verdict(const outage_watch *watch, weft_time ended);

@@ -40,8 +40,8 @@ typedef struct {
     host_state state;
     weft_time answered;     /**< When it last answered, with any status; 0 for never. */
     weft_time served_start; /**< When the latest request began that it served, that is, neither refused nor failed. */
-    weft_time relented;     /**< When it last served a request that it had refused. */
-    bool has_served;        /**< In this run or an earlier one. */
+    weft_time served_after_refusal; /**< When it last served a request that it had refused. */
+    bool has_served;                /**< In this run or an earlier one. */
 
     bool needs_connection;    /**< Its probes must connect, not only find its name. */
     bool connects_slowly;     /**< Its connections work but are slow, so they are not cut short as silent. */
@@ -56,7 +56,7 @@ typedef struct {
     bool tries_once;        /**< It would be set aside, but for `keep_going`. */
 
     weft_time paused_until;
-    weft_time on_trial_until; /**< The end of an earlier run's pause, while it is not known if that still holds. */
+    weft_time old_pause_until; /**< The end of an earlier run's pause, while it is not known if that still holds. */
     quota quota;
     weft_time quota_seen;
 } host_history;
@@ -93,7 +93,7 @@ typedef struct {
 
 /** Updates both histories, and counts the attempt in `*attempts` if the request is to have another. */
 decision policy_answer(const policy *rules, host_history *host, request_history *request, unsigned *attempts,
-                       const answer *seen, weft_time now);
+                       const answer *answer, weft_time now);
 
 /** Restores what is left of a pause that an earlier run or another worker has noted. `is_gap` says that the user's own
  *  --rate-per-host asks for as much. */
@@ -117,7 +117,7 @@ void policy_set_aside(host_history *host);
 host_state policy_state(host_history *host, weft_time now);
 
 /** Makes the requests of an open host wait until a probe has connected. */
-void policy_doubt(host_history *host);
+void policy_require_probe(host_history *host);
 
 typedef struct {
     probe_ending ending;
@@ -127,7 +127,7 @@ typedef struct {
 } probe_answer;
 
 /** Returns NEXT_WAIT if no more probes are needed, NEXT_RETRY, or NEXT_CONFIRM after the last one. */
-decision policy_probe(const policy *rules, host_history *host, const probe_answer *seen);
+decision policy_probe(const policy *rules, host_history *host, const probe_answer *answer);
 
 /** Marks the host as dead, after NEXT_CONFIRM. If an outage excuses the failures, the probes begin again instead. */
 void policy_give_up(host_history *host, bool is_excused, weft_time now);

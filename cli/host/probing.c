@@ -1,8 +1,8 @@
 /* The policy for a host that has no name, or takes no connection. */
 #include "host/policy.h"
 
-#define FIRST_DELAY (500 * WEFT_MS)         /* as for the first retry of a request */
-#define RESTART_PATIENCE (30 * WEFT_SECOND) /* a host that has answered may only be restarting */
+#define FIRST_DELAY (500 * WEFT_MS)     /* as for the first retry of a request */
+#define RESTART_WAIT (30 * WEFT_SECOND) /* a host that has answered may only be restarting */
 
 /* Rows that come later than this get a probe of their own, in case the host has come back. */
 #define DEAD_FOR (2 * WEFT_SECOND)
@@ -16,7 +16,7 @@ host_state policy_state(host_history *host, weft_time now)
     return host->state;
 }
 
-void policy_doubt(host_history *host)
+void policy_require_probe(host_history *host)
 {
     host->needs_connection = true;
     if (host->state == HOST_OPEN)
@@ -30,15 +30,15 @@ static weft_duration delay_after(size_t failures)
 
 /* For how long to probe a host: as long as the retries of one URL would take, and one retry longer if other rows depend
  * on the verdict. */
-static weft_duration patience_for(const policy *rules, const host_history *host, size_t rows_left)
+static weft_duration probe_time_limit(const policy *rules, const host_history *host, size_t rows_left)
 {
     size_t retries = rules->retries + (rules->retries && rows_left > 1);
-    weft_duration patience = 0;
-    for (size_t i = 1; i <= retries && patience <= host->probing; i++)
-        patience += delay_after(i);
-    if (host->answered && patience < RESTART_PATIENCE)
-        patience = RESTART_PATIENCE;
-    return patience < rules->max_wait ? patience : rules->max_wait;
+    weft_duration limit = 0;
+    for (size_t i = 1; i <= retries && limit <= host->probing; i++)
+        limit += delay_after(i);
+    if (host->answered && limit < RESTART_WAIT)
+        limit = RESTART_WAIT;
+    return limit < rules->max_wait ? limit : rules->max_wait;
 }
 
 static bool excuse(host_history *host)
@@ -51,9 +51,9 @@ static bool excuse(host_history *host)
     return true;
 }
 
-decision policy_probe(const policy *rules, host_history *host, const probe_answer *seen)
+decision policy_probe(const policy *rules, host_history *host, const probe_answer *answer)
 {
-    if (seen->ending == PROBE_OK && host->state != HOST_SET_ASIDE) {
+    if (answer->ending == PROBE_OK && host->state != HOST_SET_ASIDE) {
         host->state = HOST_OPEN;
         host->needs_connection = false;
         host->probes = host->excuses = 0;
@@ -62,13 +62,13 @@ decision policy_probe(const policy *rules, host_history *host, const probe_answe
     if (host->state != HOST_PROBING)
         return (decision){.next = NEXT_WAIT};
     host->connects_slowly = false;
-    if ((seen->is_excused || seen->ending == PROBE_DNS_BUSY) && excuse(host))
+    if ((answer->is_excused || answer->ending == PROBE_DNS_BUSY) && excuse(host))
         return (decision){NEXT_RETRY, .delay = FIRST_DELAY};
 
     host->probes++;
-    host->probing += seen->took;
-    if ((seen->ending == PROBE_NO_NAME && !host->answered) ||
-        host->probing >= patience_for(rules, host, seen->rows_left))
+    host->probing += answer->took;
+    if ((answer->ending == PROBE_NO_NAME && !host->answered) ||
+        host->probing >= probe_time_limit(rules, host, answer->rows_left))
         return (decision){.next = NEXT_CONFIRM};
     host->probing += delay_after(host->probes);
     return (decision){NEXT_RETRY, .delay = delay_after(host->probes)};

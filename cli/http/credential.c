@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/memory.h"
 #include "base/secret.h"
+#include "model/url.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,9 +94,9 @@ bool credential_admits(credential *guarded, const char *url, const char *host)
 {
     if (!guarded)
         return true;
-    strview name = {host, (size_t)(strrchr(host, ':') - host)};
+    strview name = host_name(host);
     weft_mutex_lock(&guarded->lock);
-    const destination *conflict = add_destination(guarded, name, starts_with(url, "https"));
+    const destination *conflict = add_destination(guarded, name, url_is_https(url));
     if (conflict && !guarded->has_advised)
         advise(guarded->header, conflict, name);
     guarded->has_advised |= conflict != NULL;

@@ -14,7 +14,7 @@ static const char *const about_the_content[] = {"Accept:", "Accept-Language:", "
 /* `scope` is a name, "*.name" or "*", with or without a port; `host` has one. */
 static bool is_in_scope(const char *host, strview scope)
 {
-    const char *port = strrchr(host, ':');
+    const char *port = host_port(host);
     size_t port_length = strlen(port);
     if (scope.length > port_length && memcmp(scope.data + scope.length - port_length, port, port_length) == 0)
         scope.length -= port_length;
@@ -199,8 +199,7 @@ bool headers_include(const settings *chosen, const char *name)
 
 bool credential_is_in_play(const settings *chosen, const char *url, const char *host)
 {
-    const char *authority = strstr(url, "://") + strlen("://");
-    bool found = chosen->header_command || authority[strcspn(authority, "@/")] == '@';
+    bool found = chosen->header_command || url_has_userinfo(url);
     header_list headers = headers_for(chosen, url, host);
     for (size_t i = 0; i < headers.count && !found; i++)
         found = header_is_credential(headers.items[i]);

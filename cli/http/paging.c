@@ -39,8 +39,8 @@ bool paging_has_left_origin(const request *page)
 {
     if (paging_first_url(page) == page->url)
         return false;
-    char *first = origin_of_url(paging_first_url(page));
-    char *own = origin_of_url(page->url);
+    char *first = url_origin(paging_first_url(page));
+    char *own = url_origin(page->url);
     bool differs = strcmp(first, own) != 0;
     free(first);
     free(own);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "http/address_rule.h"
+#include "model/url.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 /* What --resolve says of `host`, or NULL. An entry for the host beats one for "*". */
 static const char *given_addresses(const text_list *entries, const char *host)
 {
-    const char *port = strrchr(host, ':');
+    const char *port = host_port(host);
     const char *for_any = NULL;
     for (size_t i = 0; i < entries->count; i++) {
         const char *entry = entries->items[i];
@@ -24,13 +25,13 @@ static const char *given_addresses(const text_list *entries, const char *host)
 
 static char *name_of(const char *host)
 {
-    return allocated(strndup(host, (size_t)(strrchr(host, ':') - host)));
+    return allocated(strndup(host, host_name(host).length));
 }
 
 bool route_is_proxied(const settings *chosen, const char *url, const char *host)
 {
     char *name = name_of(host);
-    bool is_proxied = chosen->proxies && weft_proxies_choose(chosen->proxies, starts_with(url, "https"), name);
+    bool is_proxied = chosen->proxies && weft_proxies_choose(chosen->proxies, url_is_https(url), name);
     free(name);
     return is_proxied;
 }
@@ -77,27 +78,16 @@ char *route_fixed_addresses(const settings *chosen, const char *host)
     return addresses;
 }
 
-/* `host` lacks the dot that may end the name in the URL, and the DNS heeds that dot. */
-static bool ends_in_dot(const char *url)
-{
-    const char *authority = strstr(url, "://") + 3;
-    const char *end = authority + strcspn(authority, "/");
-    const char *port = end;
-    while (port > authority && port[-1] >= '0' && port[-1] <= '9')
-        port--;
-    return port[-1] == ':' ? port[-2] == '.' : end[-1] == '.';
-}
-
 char *route_name(const char *url, const char *host)
 {
-    return formatted("%.*s%s", (int)(strrchr(host, ':') - host), host, ends_in_dot(url) ? "." : "");
+    return formatted("%.*s%s", (int)host_name(host).length, host, url_name_ends_in_dot(url) ? "." : "");
 }
 
 char *route_endpoint(const char *addresses, const char *host)
 {
     int length = (int)strcspn(addresses, ",");
     bool lacks_brackets = addresses[0] != '[' && memchr(addresses, ':', (size_t)length);
-    return formatted(lacks_brackets ? "[%.*s]%s" : "%.*s%s", length, addresses, strrchr(host, ':'));
+    return formatted(lacks_brackets ? "[%.*s]%s" : "%.*s%s", length, addresses, host_port(host));
 }
 
 char *route_prefer(const char *addresses, const weft_ip *first)

@@ -28,7 +28,7 @@ typedef struct {
 /** What has happened to a request at its current host. It is zeroed when the request moves to another. */
 typedef struct {
     unsigned refusals, failed_connections, excuses; /**< An excuse is a failure that an outage of ours explains. */
-    weft_time first_refused, unconnected;           /**< The second is when it last failed to connect. */
+    weft_time first_refused, connect_failed;        /**< The second is when it last failed to connect. */
     bool is_singled_out; /**< The work queue has found that the host refuses it, and serves the others. */
 } request_history;
 

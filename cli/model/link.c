@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-void leads_free(leads *old)
+void outlinks_free(outlinks *old)
 {
     for (size_t i = 0; i < old->count; i++) {
         free(old->targets[i].url);
@@ -10,5 +10,5 @@ void leads_free(leads *old)
     }
     free(old->targets);
     free(old->anchors);
-    *old = (leads){0};
+    *old = (outlinks){0};
 }

@@ -4,8 +4,6 @@
 
 #include "model/result.h"
 
-#include <weft/time.h>
-
 enum { MAX_REDIRECTS = 20 };
 
 #define LOOP_CAUSE "redirect loop"
@@ -40,21 +38,9 @@ typedef struct {
     bool is_redirect; /**< The page redirects to the only target. */
     bool moves_site;  /**< The crawl now covers the origin of the first target. */
     char *anchors;    /**< As in crawl/anchors.h, or NULL. */
-} leads;
+} outlinks;
 
 /** Frees the targets with their strings, and zeroes `old`. */
-void leads_free(leads *old);
-
-/** How far a request has come along its redirects and attempts. */
-typedef struct {
-    const char *url;              /**< The URL of its next hop. */
-    unsigned attempts, redirects; /**< How many it has used. */
-    weft_duration spent;          /**< Time taken by the earlier hops of this attempt. */
-    bool left_origin;             /**< A redirect led to another origin, so the user's headers are not sent. */
-    bool turned_to_get;           /**< A redirect dropped the method and the body. */
-    bool from_public;             /**< A public address led to its next hop. */
-    bool has_restarted;           /**< Its download has lost a partial file, and begun again. */
-    const char *chain; /**< With --keep-redirects, the redirects so far as JSON objects joined by commas; or NULL. */
-} request_progress;
+void outlinks_free(outlinks *old);
 
 #endif

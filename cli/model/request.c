@@ -8,34 +8,34 @@
 request *request_new(claim_id id, const char *url, const request_progress *progress)
 {
     size_t length = (size_t)(strchrnul(url, '#') - url);
-    request *made = allocate(sizeof *made + length + 1);
-    made->id = id;
-    made->progress.url = memcpy(made->url, url, length);
+    request *request = allocate(sizeof *request + length + 1);
+    request->id = id;
+    request->progress.url = memcpy(request->url, url, length);
     if (progress) {
-        made->progress = *progress;
-        made->was_sent = progress->redirects || progress->attempts;
-        made->progress.url = made->redirected_to = copy_of(progress->url);
-        made->progress.chain = made->chain = copy_of(progress->chain);
+        request->progress = *progress;
+        request->was_sent = progress->redirects || progress->attempts;
+        request->progress.url = request->redirected_to = copy_of(progress->url);
+        request->progress.chain = request->chain = copy_of(progress->chain);
     }
-    return made;
+    return request;
 }
 
-void request_free(request *old)
+void request_free(request *request)
 {
-    result_clear(&old->result);
-    leads_free(&old->leads);
-    strbuf_free(&old->text);
-    weft_cookies_free(old->cookies);
-    free(old->redirected_to);
-    free(old->chain);
-    json_decref(old->data);
-    if (old->next_page.url.text) {
-        url_free(&old->next_page.url);
-        free(old->next_page.data);
-        free(old->next_page.identity);
+    result_clear(&request->result);
+    outlinks_free(&request->outlinks);
+    strbuf_free(&request->text);
+    weft_cookies_free(request->cookies);
+    free(request->redirected_to);
+    free(request->chain);
+    json_decref(request->data);
+    if (request->next_page.url.text) {
+        url_free(&request->next_page.url);
+        free(request->next_page.data);
+        free(request->next_page.identity);
     }
-    free(old->next_host);
-    free(old);
+    free(request->next_host);
+    free(request);
 }
 
 request *request_list_pop(request_list *requests)

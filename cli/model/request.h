@@ -44,7 +44,7 @@ typedef enum {
 /** A denial is an answer that may mean "not logged in": a 401, or a redirect to a login page. This fingerprint tells
  *  whether two denials are alike. Zeroed is no denial. */
 typedef struct {
-    uint64_t place, page; /**< Hashes. A body hash of 0 is unknown, and matches any other. */
+    uint64_t location_hash, body_hash; /**< A body hash of 0 is unknown, and matches any other. */
 } denial;
 
 /** With --next, the page that follows a request. Zeroed is none. */
@@ -81,7 +81,7 @@ typedef struct request {
     bool has_credential; /**< Known only after a 401. */
     bool was_sent;       /**< Some hop of some attempt may have reached a server. */
     bool was_silent;     /**< Its last hop ended with HOP_SILENT. */
-    leads leads;         /**< In a crawl. */
+    outlinks outlinks;   /**< In a crawl. */
     bool is_robots;      /**< It fetches a robots.txt, and has no row in the job. */
     strbuf text;         /**< The body of that robots.txt. */
     size_t memory;       /**< Bytes that it holds of the budget for bodies. */
@@ -92,7 +92,7 @@ typedef STAILQ_HEAD(request_list, request) request_list;
 
 /** `url` may have a fragment, which is dropped. `progress` is NULL for a request that has not begun. */
 request *request_new(claim_id id, const char *url, const request_progress *progress);
-void request_free(request *old);
+void request_free(request *request);
 
 /** Removes the first, and returns it or NULL. */
 request *request_list_pop(request_list *requests);

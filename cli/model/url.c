@@ -113,7 +113,7 @@ const char *url_path(const char *url)
     return strchrnul(strstr(url, "//") + 2, '/');
 }
 
-static strview host_in(const char *url)
+static strview authority_of(const char *url)
 {
     const char *authority = strstr(url, "//") + 2;
     const char *end = url_path(url);
@@ -122,14 +122,46 @@ static strview host_in(const char *url)
     return (strview){host, (size_t)(end - host)};
 }
 
-char *origin_of_url(const char *url)
+char *url_origin(const char *url)
 {
-    strview host = host_in(url);
+    strview host = authority_of(url);
     return formatted("%.*s://%.*s", (int)strcspn(url, ":"), url, (int)host.length, host.data);
 }
 
-char *host_of_url(const char *url)
+char *url_authority(const char *url)
 {
-    strview host = host_in(url);
+    strview host = authority_of(url);
     return allocated(strndup(host.data, host.length));
+}
+
+char *url_with_path(const char *url, const char *path)
+{
+    return formatted("%.*s%s", (int)(url_path(url) - url), url, path);
+}
+
+bool url_is_https(const char *url)
+{
+    return starts_with(url, "https");
+}
+
+bool url_has_userinfo(const char *url)
+{
+    return authority_of(url).data[-1] == '@';
+}
+
+bool url_name_ends_in_dot(const char *url)
+{
+    strview authority = authority_of(url);
+    const char *colon = memchr(authority.data, ':', authority.length);
+    return authority.data[0] != '[' && (colon ? colon : authority.data + authority.length)[-1] == '.';
+}
+
+strview host_name(const char *host)
+{
+    return (strview){host, (size_t)(host_port(host) - host)};
+}
+
+const char *host_port(const char *host)
+{
+    return strrchr(host, ':');
 }

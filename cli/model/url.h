@@ -2,6 +2,8 @@
 #ifndef WEFT_CLI_MODEL_URL_H
 #define WEFT_CLI_MODEL_URL_H
 
+#include "base/strview.h"
+
 #include <weft/url.h>
 
 /** The longest URL in bytes, both as given and as encoded. */
@@ -25,7 +27,7 @@ bool url_resolve(const char *link, const weft_url *base, clean_url *url);
 /** Frees the strings and zeroes `url`. */
 void url_free(clean_url *url);
 
-/* The parts of a cleaned URL, or of an origin. The caller frees all but the path. */
+/* The parts of a cleaned URL, or of an origin. The caller frees a `char *`. */
 
 /** For weft_url_free(). NULL if `url` is no URL after all. */
 weft_url *url_parsed(const char *url);
@@ -34,9 +36,28 @@ weft_url *url_parsed(const char *url);
 const char *url_path(const char *url);
 
 /** As in "https://example.com:8443". */
-char *origin_of_url(const char *url);
+char *url_origin(const char *url);
 
-/** As in "example.com:8443". So http and https on their default ports are one host. */
-char *host_of_url(const char *url);
+/** As in "example.com:8443", but without a default port: http and https on theirs have one authority. */
+char *url_authority(const char *url);
+
+/** The URL with `path` in place of its path and query. */
+char *url_with_path(const char *url, const char *path);
+
+bool url_is_https(const char *url);
+
+/** Whether it names a user, and perhaps a password. */
+bool url_has_userinfo(const char *url);
+
+/** Whether its host name ends in a dot, which clean_url.host leaves out. */
+bool url_name_ends_in_dot(const char *url);
+
+/* The parts of a clean_url.host. */
+
+/** As in "example.com" or "[::1]". */
+strview host_name(const char *host);
+
+/** With its colon, as in ":443". */
+const char *host_port(const char *host);
 
 #endif

@@ -41,8 +41,7 @@ static bool read_host(strview word, host_pattern *wanted)
     bool is_valid =
         url_clean(text, NULL, &url) && strcmp(url_path(url.text), "/") == 0 && strlen(url.host) < sizeof wanted->name;
     if (is_valid)
-        memcpy(wanted->name, url.host,
-               wanted->has_port ? strlen(url.host) : (size_t)(strrchr(url.host, ':') - url.host));
+        memcpy(wanted->name, url.host, wanted->has_port ? strlen(url.host) : host_name(url.host).length);
     url_free(&url);
     free(text);
     return is_valid;
@@ -63,7 +62,7 @@ const char *parse_host_filter(void *field, strview value)
 
 static bool is_on_host(const char *host, const host_pattern *wanted)
 {
-    size_t length = wanted->has_port ? strlen(host) : (size_t)(strrchr(host, ':') - host);
+    size_t length = wanted->has_port ? strlen(host) : host_name(host).length;
     size_t suffix = strlen(wanted->name);
     if (length < suffix || memcmp(host + length - suffix, wanted->name, suffix) != 0)
         return false;

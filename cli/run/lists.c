@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "input/request_template.h"
-#include "preflight.h"
+#include "run/preflight.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,11 +58,11 @@ static bool check_url(const char *given, size_t index, const input_options *opti
     return usable;
 }
 
-bool lists_check(const settings *chosen)
+bool lists_check(const settings *settings)
 {
-    for (size_t i = 0; i < chosen->sources.count; i++) {
-        const char *source = chosen->sources.items[i];
-        if (is_url(source) ? !check_url(source, i, &chosen->input) : !check_list(source, &chosen->input))
+    for (size_t i = 0; i < settings->sources.count; i++) {
+        const char *source = settings->sources.items[i];
+        if (is_url(source) ? !check_url(source, i, &settings->input) : !check_list(source, &settings->input))
             return false;
     }
     return true;
@@ -84,17 +84,17 @@ static bool admit_row(const void *chosen, const input_row *row)
     return preflight_row(chosen, row);
 }
 
-int lists_describe(const settings *chosen)
+int lists_describe(const settings *settings)
 {
-    for (size_t i = 0; i < chosen->sources.count; i++) {
-        const char *source = chosen->sources.items[i];
+    for (size_t i = 0; i < settings->sources.count; i++) {
+        const char *source = settings->sources.items[i];
         if (is_url(source)) {
             describe_url(source);
             continue;
         }
         int64_t invalid = 0;
-        input *in = input_open(source, &chosen->input);
-        bool read = input_describe(in, stdout, &invalid, admit_row, chosen) == INPUT_END;
+        input *in = input_open(source, &settings->input);
+        bool read = input_describe(in, stdout, &invalid, admit_row, settings) == INPUT_END;
         if (input_error(in))
             say("%s", input_error(in));
         input_close(in);
@@ -105,7 +105,7 @@ int lists_describe(const settings *chosen)
 }
 
 /* Returns false once the reader is to stop. The writer takes every batch, also during a stop. */
-static bool hand_over(list_reader *reader)
+static bool send_batch(list_reader *reader)
 {
     if (!batch_is_empty(reader->batch)) {
         weft_chan_send(NULL, reader->batches, &reader->batch);
@@ -124,13 +124,13 @@ static bool add_row(list_reader *reader, input_row *row)
     reader->rows++;
     bool is_early_batch =
         reader->rows >= FIRST_BATCH && reader->rows <= LAST_EARLY_BATCH && (reader->rows & (reader->rows - 1)) == 0;
-    return !(is_early_batch || batch_is_full(reader->batch)) || hand_over(reader);
+    return !(is_early_batch || batch_is_full(reader->batch)) || send_batch(reader);
 }
 
 static bool wait_for_input(void *arg, int fd)
 {
     list_reader *reader = arg;
-    return hand_over(reader) && weft_fd_wait(reader->ctx, fd, WEFT_READABLE) == 0;
+    return send_batch(reader) && weft_fd_wait(reader->ctx, fd, WEFT_READABLE) == 0;
 }
 
 static bool read_list(list_reader *reader, const char *source)
@@ -187,17 +187,17 @@ static int read_all(weft_ctx *ctx, void *arg)
         go_on = is_url(sources->items[i]) ? read_url(reader, sources, i) : read_list(reader, sources->items[i]);
     reader->failed |= reader->was_refused;
     reader->complete = go_on && !reader->failed;
-    hand_over(reader);
+    send_batch(reader);
     batch_free(reader->batch);
     weft_chan_close(reader->batches);
     weft_waitgroup_done(&reader->running);
     return 0;
 }
 
-void list_reader_start(list_reader *reader, weft_ctx *ctx, const settings *chosen, const store *store)
+void list_reader_start(list_reader *reader, weft_ctx *ctx, const settings *settings, const store *store)
 {
     *reader =
-        (list_reader){allocated(weft_chan_new(sizeof(batch *), 0)), .settings = chosen, .store = store, .ctx = ctx};
+        (list_reader){allocated(weft_chan_new(sizeof(batch *), 0)), .settings = settings, .store = store, .ctx = ctx};
     weft_waitgroup_add(&reader->running, 1);
     allocated(weft_go_with(NULL, read_all, reader, &(weft_task_options){.name = "lists"}) == 0 ? reader : NULL);
 }

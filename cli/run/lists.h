@@ -8,10 +8,10 @@
 #include <weft/weft.h>
 
 /** Looks at every list without using any up, so that a mistake is reported before a job starts. */
-bool lists_check(const settings *chosen);
+bool lists_check(const settings *settings);
 
 /** Prints how the lists are read, and returns the exit status. */
-int lists_describe(const settings *chosen);
+int lists_describe(const settings *settings);
 
 typedef struct {
     /** Carries batch pointers. It is closed at the end, for whatever reason, and must be drained. */
@@ -29,7 +29,7 @@ typedef struct {
 } list_reader;
 
 /** Reads until the lists end or `ctx` does. */
-void list_reader_start(list_reader *reader, weft_ctx *ctx, const settings *chosen, const store *store);
+void list_reader_start(list_reader *reader, weft_ctx *ctx, const settings *settings, const store *store);
 
 /** Waits for the fiber, once the channel has been drained. */
 void list_reader_join(list_reader *reader);

@@ -96,16 +96,16 @@ static void commit_rows(writer *self, batch *rows)
     stop_if_store_failed(self);
 }
 
-static void answer(writer *self, exchange *asked)
+static void serve_exchange(writer *self, exchange *exchange)
 {
-    asked->receipt = commit(self, asked->changes);
-    exchange_answer(asked, self->store);
+    exchange->receipt = commit(self, exchange->changes);
+    exchange_run(exchange, self->store);
     /* After the claims, since another worker commits a site together with its first page. */
-    if (self->crawler && asked->looks && store_is_shared(self->store))
+    if (self->crawler && exchange->looks && store_is_shared(self->store))
         crawler_load_sites(self->crawler, self->store);
-    if (asked->outlook.finished)
+    if (exchange->outlook.finished)
         self->report.totals = store_totals(self->store);
-    asked->is_reading = self->is_reading;
+    exchange->is_reading = self->is_reading;
     stop_if_store_failed(self);
 }
 
@@ -113,20 +113,20 @@ static void answer(writer *self, exchange *asked)
  * neither starves. */
 static void serve(writer *self, scheduler_channels channels)
 {
-    enum { QUESTION, ROWS, CASES };
+    enum { EXCHANGE, ROWS, CASES };
     for (int last = ROWS;;) {
-        exchange *asked = NULL;
+        exchange *exchange = NULL;
         batch *rows = NULL;
-        weft_case cases[CASES] = {[QUESTION] = weft_case_recv(channels.questions, &asked),
+        weft_case cases[CASES] = {[EXCHANGE] = weft_case_recv(channels.to_writer, &exchange),
                                   [ROWS] = weft_case_recv(self->is_reading ? self->reader.batches : NULL, &rows)};
-        int other = last == ROWS ? QUESTION : ROWS;
+        int other = last == ROWS ? EXCHANGE : ROWS;
         last = weft_try_select(&cases[other], 1) == 0 ? other : weft_select(NULL, cases, CASES);
         if (last == ROWS) {
             commit_rows(self, rows);
-            weft_chan_try_send(channels.news, NULL);
-        } else if (asked) {
-            answer(self, asked);
-            weft_chan_send(NULL, channels.answers, &asked);
+            weft_chan_try_send(channels.rows_added, NULL);
+        } else if (exchange) {
+            serve_exchange(self, exchange);
+            weft_chan_send(NULL, channels.from_writer, &exchange);
             stack_watch_check();
         } else {
             return;
@@ -177,9 +177,9 @@ static bool run_term(writer *self, http_client *http)
     self->report.hosts_set_aside = report.hosts_set_aside;
     self->report.proxy_failed = report.proxy_failed;
     self->report.more_to_admit = report.more_to_admit;
-    weft_chan_free(channels.questions);
-    weft_chan_free(channels.answers);
-    weft_chan_free(channels.news);
+    weft_chan_free(channels.to_writer);
+    weft_chan_free(channels.from_writer);
+    weft_chan_free(channels.rows_added);
     return report.was_halted || self->is_reading;
 }
 
@@ -200,16 +200,16 @@ static void begin(writer *self)
     stop_if_store_failed(self);
 }
 
-run_report pipeline_run(const settings *chosen, store *store, http_client *http, stopper *stop)
+run_report pipeline_run(const settings *settings, store *store, http_client *http, stopper *stop)
 {
     writer self = {
-        chosen, store, stop, http, .is_reading = chosen->sources.count > 0, .style = stream_style_for(chosen)};
+        settings, store, stop, http, .is_reading = settings->sources.count > 0, .style = stream_style_for(settings)};
     self.report.totals = store_totals(store);
     progress_start(&self.bar, &self.report.totals, self.style == STREAM_JSON);
-    self.crawler = crawler_new(chosen, stop);
+    self.crawler = crawler_new(settings, stop);
     begin(&self);
     if (self.is_reading)
-        list_reader_start(&self.reader, stop->work, chosen, store);
+        list_reader_start(&self.reader, stop->work, settings, store);
     while (run_term(&self, http))
         say("this worker's leases ran out before they could be renewed; it stopped sending, and will join again");
     sync_files(&self);

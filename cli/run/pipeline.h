@@ -22,7 +22,7 @@ typedef struct {
     bool anchors_left;  /**< A stop or a failure cut the check of anchors short. */
 } run_report;
 
-/** Reads the lists of `chosen`, if it has any, and works until nothing more can be done or `stop` says so. */
-run_report pipeline_run(const settings *chosen, store *store, http_client *http, stopper *stop);
+/** Reads the lists of `settings`, if it has any, and works until nothing more can be done or `stop` says so. */
+run_report pipeline_run(const settings *settings, store *store, http_client *http, stopper *stop);
 
 #endif

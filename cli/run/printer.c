@@ -12,7 +12,7 @@
 typedef struct {
     strbuf records;
     standing now;
-} page;
+} chunk;
 
 static void print(printer *self, const strbuf *records)
 {
@@ -31,7 +31,7 @@ static int print_all(weft_ctx *ctx, void *arg)
 {
     printer *self = arg;
     weft_time drawn = 0;
-    for (page next; weft_chan_recv(ctx, self->pages, &next) == 0; strbuf_free(&next.records)) {
+    for (chunk next; weft_chan_recv(ctx, self->chunks, &next) == 0; strbuf_free(&next.records)) {
         if (next.records.length && !*self->has_failed)
             print(self, &next.records);
         if (!next.records.length && weft_now() - drawn < REDRAW_EVERY)
@@ -46,19 +46,19 @@ static int print_all(weft_ctx *ctx, void *arg)
 
 void printer_start(printer *self, stopper *stop, weft_queue *queue, progress *bar, bool *has_failed)
 {
-    *self = (printer){stop, queue, bar, has_failed, .pages = allocated(weft_chan_new(sizeof(page), 0))};
+    *self = (printer){stop, queue, bar, has_failed, .chunks = allocated(weft_chan_new(sizeof(chunk), 0))};
     weft_waitgroup_add(&self->running, 1);
     allocated(weft_go_with(NULL, print_all, self, &(weft_task_options){.name = "print"}) == 0 ? self : NULL);
 }
 
 void printer_send(printer *self, strbuf records, standing now)
 {
-    weft_chan_send(NULL, self->pages, &(page){records, now});
+    weft_chan_send(NULL, self->chunks, &(chunk){records, now});
 }
 
 void printer_end(printer *self)
 {
-    weft_chan_close(self->pages);
+    weft_chan_close(self->chunks);
     weft_waitgroup_wait(NULL, &self->running);
-    weft_chan_free(self->pages);
+    weft_chan_free(self->chunks);
 }

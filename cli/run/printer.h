@@ -11,7 +11,7 @@ typedef struct {
     weft_queue *queue;
     progress *bar;
     bool *has_failed;
-    weft_chan *pages;
+    weft_chan *chunks;
     weft_waitgroup running;
 } printer;
 

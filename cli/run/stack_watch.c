@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <weft/weft.h>
 
-#define PATIENCE (200 * WEFT_MS) /* a task that has not started by then prompts the check of memory */
+#define START_TIMEOUT (200 * WEFT_MS) /* a task that has not started by then prompts the check of memory */
 
 /* When the trial task was made; 0 once it has started. */
 static _Atomic weft_time waiting_since;
@@ -23,7 +23,7 @@ void stack_watch_check(void)
     if (!since) {
         waiting_since = weft_now();
         allocated(weft_go(NULL, note_start, NULL) == 0 ? &since : NULL);
-    } else if (weft_now() - since > PATIENCE) {
+    } else if (weft_now() - since > START_TIMEOUT) {
         memory_stop_if_short();
     }
 }

@@ -4,127 +4,128 @@
 #include "base/memory.h"
 #include "http/paging.h"
 
-static void count_rows(host *changed)
+static void count_rows(host *host)
 {
-    changed->rows_left = changed->window.has_more ? SIZE_MAX : changed->present;
+    host->rows_left = host->window.has_more ? SIZE_MAX : host->inbound;
 }
 
-static void arrive(request *moving, host *at)
+static void arrive(request *request, host *host)
 {
-    moving->host = at;
-    moving->history = (request_history){0};
-    at->present++;
-    count_rows(at);
+    request->host = host;
+    request->history = (request_history){0};
+    host->inbound++;
+    count_rows(host);
 }
 
-static void depart(scheduler *self, host *from)
+static void depart(scheduler *self, host *host)
 {
-    from->present--;
-    count_rows(from);
-    host_release(self, from);
+    host->inbound--;
+    count_rows(host);
+    host_release(self, host);
 }
 
-void request_adopt(scheduler *self, request *made, host *owner)
+void request_adopt(scheduler *self, request *request, host *owner)
 {
-    made->owner = host_retain(owner);
-    arrive(made, host_retain(owner));
-    owner->window.out += !made->is_robots;
-    cookies_restore(self, made);
+    request->owner = host_retain(owner);
+    arrive(request, host_retain(owner));
+    owner->window.outstanding += !request->is_robots;
+    cookies_restore(self, request);
     self->requests++;
 }
 
-void request_disown(scheduler *self, request *old)
+void request_disown(scheduler *self, request *request)
 {
     self->requests--;
-    depart(self, old->host);
-    if (!old->is_robots) {
-        old->owner->window.out--;
-        window_review(self, old->owner);
+    depart(self, request->host);
+    if (!request->is_robots) {
+        request->owner->window.outstanding--;
+        window_review(self, request->owner);
     }
-    host_release(self, old->owner);
+    host_release(self, request->owner);
 }
 
-static void park(request *waiting, request_list *list)
+static void park(request *request, request_list *list)
 {
-    waiting->state = REQUEST_PARKED;
-    STAILQ_INSERT_TAIL(list, waiting, link);
+    request->state = REQUEST_PARKED;
+    STAILQ_INSERT_TAIL(list, request, link);
 }
 
 /* The probes were made for the first row that waited for them, so they count as its attempts. */
-static void end_for_dead_host(scheduler *self, request *ended, unsigned probes)
+static void end_for_dead_host(scheduler *self, request *request, unsigned probes)
 {
-    host *dead = ended->host;
-    const result *failure = &dead->failure;
-    bool is_first = !dead->has_ended_a_row;
-    dead->has_ended_a_row = true;
-    bool is_tried = is_first || ended->history.unconnected;
-    unsigned attempts = ended->progress.attempts + (is_first ? probes : is_tried);
-    ended->result = (result){.outcome = failure->outcome,
-                             .attempts = attempts <= self->rules.retries ? attempts : (unsigned)self->rules.retries + 1,
-                             .cause = copy_of(failure->cause),
-                             .error = formatted("%s%s", failure->error, is_tried ? "" : " (gave up on this host)")};
-    results_take(self, ended);
+    host *host = request->host;
+    const result *failure = &host->failure;
+    bool is_first = !host->has_ended_a_row;
+    host->has_ended_a_row = true;
+    bool is_tried = is_first || request->history.connect_failed;
+    unsigned attempts = request->progress.attempts + (is_first ? probes : is_tried);
+    request->result =
+        (result){.outcome = failure->outcome,
+                 .attempts = attempts <= self->rules.retries ? attempts : (unsigned)self->rules.retries + 1,
+                 .cause = copy_of(failure->cause),
+                 .error = formatted("%s%s", failure->error, is_tried ? "" : " (gave up on this host)")};
+    results_take(self, request);
 }
 
 /* Three kinds of request go to the front of their host's queue: a redirect's target and a new token may soon expire,
  * and other rows wait for a robots.txt. */
-static void enqueue(scheduler *self, request *ready)
+static void enqueue(scheduler *self, request *request)
 {
-    ready->state = REQUEST_QUEUED;
-    ready->next_attempt = 1;
-    ready->host->has_queued = true;
-    int err = ready->progress.redirects || ready->token.refusals || ready->is_robots
-                  ? weft_queue_add_ahead(self->queue, ready->host->name, ready)
-                  : weft_queue_try_add(self->queue, ready->host->name, ready);
-    allocated(err == -ENOMEM ? NULL : ready);
+    request->state = REQUEST_QUEUED;
+    request->next_attempt = 1;
+    request->host->has_queued = true;
+    int err = request->progress.redirects || request->token.refusals || request->is_robots
+                  ? weft_queue_add_ahead(self->queue, request->host->name, request)
+                  : weft_queue_try_add(self->queue, request->host->name, request);
+    allocated(err == -ENOMEM ? NULL : request);
     if (err)
-        results_leave_pending(self, ready, NULL);
+        results_leave_pending(self, request, NULL);
     else
         self->queued++;
 }
 
-void dispatch_request(scheduler *self, request *ready)
+void dispatch_request(scheduler *self, request *request)
 {
-    host *at = ready->host;
-    window *open = &ready->owner->window;
-    ready->state = REQUEST_READY;
+    host *host = request->host;
+    window *window = &request->owner->window;
+    request->state = REQUEST_READY;
     /* In a shared job, a host's rows are sent only by the worker that holds it. */
-    bool is_for_another = self->is_shared && !ready->is_robots && (at != ready->owner || open->is_leaving);
+    bool is_for_another = self->is_shared && !request->is_robots && (host != request->owner || window->is_leaving);
     if (self->is_stopping || is_for_another) {
-        results_leave_pending(self, ready, NULL);
+        results_leave_pending(self, request, NULL);
         return;
     }
-    if (self->settings->next && paging_refuses(self->settings, ready)) {
-        results_take(self, ready);
+    if (self->settings->next && paging_refuses(self->settings, request)) {
+        results_take(self, request);
         return;
     }
-    probe_route(self, at, ready->progress.url);
-    ready->is_guarded = guard_applies(self, ready);
-    at->has_unguarded |= !ready->is_guarded;
-    if (guard_refuses(self, ready)) {
-        results_take(self, ready);
+    probe_route(self, host, request->progress.url);
+    request->is_guarded = guard_applies(self, request);
+    host->has_unguarded |= !request->is_guarded;
+    if (guard_refuses(self, request)) {
+        results_take(self, request);
         return;
     }
-    host_history history = host_recall(at);
+    host_history history = host_get_history(host);
     gate allowed = GATE_OPEN;
     if (history.state == HOST_SET_ASIDE) {
-        results_leave_pending(self, ready, at);
-    } else if (denials_are_a_run(&open->denials) && at == ready->owner && !ready->is_robots) {
-        park(ready, &open->suspended);
-        open->suspended_count++;
-        window_review(self, at);
+        results_leave_pending(self, request, host);
+    } else if (denials_are_a_streak(&window->denials) && host == request->owner && !request->is_robots) {
+        park(request, &window->suspended);
+        window->suspended_count++;
+        window_review(self, host);
     } else if (history.state == HOST_DEAD) {
-        end_for_dead_host(self, ready, history.probes);
+        end_for_dead_host(self, request, history.probes);
     } else if (history.state == HOST_PROBING) {
-        park(ready, &at->parked);
-        at->has_doubted = true;
-        probe_host(self, at);
-    } else if (ready->is_robots || (allowed = robots_check(self, ready)) == GATE_OPEN) {
-        enqueue(self, ready);
+        park(request, &host->parked);
+        host->has_parked_for_probe = true;
+        probe_host(self, host);
+    } else if (request->is_robots || (allowed = robots_check(self, request)) == GATE_OPEN) {
+        enqueue(self, request);
     } else if (allowed == GATE_WAIT) {
-        park(ready, &at->parked);
+        park(request, &host->parked);
     } else {
-        results_take(self, ready);
+        results_take(self, request);
     }
 }
 
@@ -136,12 +137,12 @@ void dispatch_all(scheduler *self, request_list *requests)
         dispatch_request(self, each);
 }
 
-void dispatch_parked(scheduler *self, host *changed)
+void dispatch_parked(scheduler *self, host *host)
 {
-    host_retain(changed);
-    dispatch_all(self, &changed->parked);
-    window_review(self, changed);
-    host_release(self, changed);
+    host_retain(host);
+    dispatch_all(self, &host->parked);
+    window_review(self, host);
+    host_release(self, host);
 }
 
 void dispatch_ready(scheduler *self)
@@ -150,53 +151,53 @@ void dispatch_ready(scheduler *self)
         dispatch_all(self, &self->ready);
 }
 
-void dispatch_for_state(scheduler *self, host *at)
+void dispatch_for_state(scheduler *self, host *host)
 {
-    bool is_open = host_recall(at).state == HOST_OPEN;
-    bool *has_misplaced = is_open ? &at->has_doubted : &at->has_queued;
+    bool is_open = host_get_history(host).state == HOST_OPEN;
+    bool *has_misplaced = is_open ? &host->has_parked_for_probe : &host->has_queued;
     if (!*has_misplaced)
         return;
     /* Cleared first: an attempt may change the state again while the requests are being moved. */
     *has_misplaced = false;
     if (!is_open)
-        weft_queue_drop_key(self->queue, at->name, RECALLED);
-    dispatch_parked(self, at);
+        weft_queue_drop_key(self->queue, host->name, RECALLED);
+    dispatch_parked(self, host);
 }
 
-void dispatch_return(scheduler *self, request *back)
+void dispatch_return(scheduler *self, request *request)
 {
-    host *at = host_retain(back->host);
+    host *host = host_retain(request->host);
     self->queued--;
-    at->returning -= back->state == REQUEST_FINISHED;
-    http_release_memory(self->http, back->memory);
-    back->memory = 0;
-    back->owner->retrying -= back->is_retrying;
-    back->is_retrying = false;
-    if (back->result.status) {
-        network_note_answer(self, back->answered);
+    host->returning -= request->state == REQUEST_FINISHED;
+    http_release_memory(self->http, request->memory);
+    request->memory = 0;
+    request->owner->retrying -= request->is_retrying;
+    request->is_retrying = false;
+    if (request->result.status) {
+        network_note_answer(self, request->answered);
         self->proxy_failures = 0;
     }
-    if (back->result.status && !at->is_witness) {
-        at->is_witness = true;
-        network_add_witness(self, at->name, at->addresses);
+    if (request->result.status && !host->is_canary) {
+        host->is_canary = true;
+        network_add_canary(self, host->name, host->addresses);
     }
-    if (back->was_silent)
-        probe_note_silence(self, at);
-    back->was_silent = false;
+    if (request->was_silent)
+        probe_note_silence(self, host);
+    request->was_silent = false;
 
-    if (back->state == REQUEST_FINISHED) {
-        results_take(self, back);
-    } else if (back->state == REQUEST_UNCONFIRMED) {
-        network_confirm_request(self, back);
+    if (request->state == REQUEST_FINISHED) {
+        results_take(self, request);
+    } else if (request->state == REQUEST_UNCONFIRMED) {
+        network_confirm_request(self, request);
     } else {
-        if (back->state == REQUEST_REDIRECTED) {
-            arrive(back, host_acquire(self, back->next_host));
-            replace(&back->next_host, NULL);
-            depart(self, at);
+        if (request->state == REQUEST_REDIRECTED) {
+            arrive(request, host_acquire(self, request->next_host));
+            replace(&request->next_host, NULL);
+            depart(self, host);
         }
-        result_clear(&back->result);
-        dispatch_request(self, back);
+        result_clear(&request->result);
+        dispatch_request(self, request);
     }
-    dispatch_for_state(self, at);
-    host_release(self, at);
+    dispatch_for_state(self, host);
+    host_release(self, host);
 }

@@ -4,68 +4,69 @@
 
 #include <stdlib.h>
 
-enum { MEMORY = 16 }; /* the moving average of backlogs covers about this many hosts */
+enum { AVERAGE_SPAN = 16 }; /* the moving average of backlogs covers about this many hosts */
 
 /* How many extra requests to claim at first for a host that has far more than the usual backlog. The work queue favours
  * the hosts with most requests, and this one takes longest. */
-static size_t lead_of(exchange *asked, int64_t backlog)
+static size_t head_start_of(exchange *asked, int64_t backlog)
 {
     bool is_long = (double)backlog > 2 * asked->usual_backlog;
-    asked->usual_backlog += ((double)backlog - asked->usual_backlog) / MEMORY;
-    return !is_long ? 0 : backlog / 8 < MAX_LEAD ? (size_t)backlog / 8 : MAX_LEAD;
+    asked->usual_backlog += ((double)backlog - asked->usual_backlog) / AVERAGE_SPAN;
+    return !is_long ? 0 : backlog / 8 < MAX_HEAD_START ? (size_t)backlog / 8 : MAX_HEAD_START;
 }
 
 static void add_lease(void *arg, const lease *taken)
 {
-    exchange *asked = arg;
+    exchange *exchange = arg;
     lease copy = *taken;
     copy.name = copy_of(taken->name);
-    APPEND(asked->leases) = copy;
-    APPEND(asked->claims) = (claim){.host = taken->host, .count = asked->first_claim + lead_of(asked, taken->backlog)};
+    APPEND(exchange->leases) = copy;
+    APPEND(exchange->claims) =
+        (claim){.host = taken->host, .count = exchange->first_claim + head_start_of(exchange, taken->backlog)};
 }
 
 static void add_refilled(void *arg, int64_t host)
 {
-    exchange *asked = arg;
-    APPEND(asked->refilled) = host;
+    exchange *exchange = arg;
+    APPEND(exchange->refilled) = host;
 }
 
 static void add_request(void *arg, size_t index, claim_id id, const char *url, const char *data,
                         const request_progress *progress)
 {
-    exchange *asked = arg;
-    request *made = request_new(id, url, progress);
-    made->data = data ? allocated(json_loads(data, 0, NULL)) : NULL;
-    STAILQ_INSERT_TAIL(&asked->claimed[index], made, link);
+    exchange *exchange = arg;
+    request *request = request_new(id, url, progress);
+    request->data = data ? allocated(json_loads(data, 0, NULL)) : NULL;
+    STAILQ_INSERT_TAIL(&exchange->claimed[index], request, link);
 }
 
-void exchange_answer(exchange *asked, store *store)
+void exchange_run(exchange *exchange, store *store)
 {
-    if (asked->looks)
-        asked->outlook =
-            store_look(store, &(look_query){asked->more_hosts, asked->rate_share, add_lease, add_refilled, asked});
-    asked->claimed = allocate((asked->claims.count + 1) * sizeof *asked->claimed);
-    for (size_t i = 0; i < asked->claims.count; i++)
-        STAILQ_INIT(&asked->claimed[i]);
-    if (asked->claims.count)
-        store_claim(store, asked->claims.items, asked->claims.count, add_request, asked);
-    FOR_EACH (query, asked->robots)
+    if (exchange->looks)
+        exchange->outlook = store_look(
+            store, &(look_query){exchange->more_hosts, exchange->rate_share, add_lease, add_refilled, exchange});
+    exchange->claimed = allocate((exchange->claims.count + 1) * sizeof *exchange->claimed);
+    for (size_t i = 0; i < exchange->claims.count; i++)
+        STAILQ_INIT(&exchange->claimed[i]);
+    if (exchange->claims.count)
+        store_claim(store, exchange->claims.items, exchange->claims.count, add_request, exchange);
+    FOR_EACH (query, exchange->robots)
         query->life = store_load_robots(store, query->origin, &query->text);
 }
 
-void exchange_free(exchange *old)
+void exchange_free(exchange *exchange)
 {
-    for (size_t i = 0; i < old->leases.count; i++)
-        free((char *)old->leases.items[i].name);
-    for (size_t i = 0; i < old->robots.count; i++) {
-        free(old->robots.items[i].origin);
-        strbuf_free(&old->robots.items[i].text);
+    for (size_t i = 0; i < exchange->leases.count; i++)
+        free((char *)exchange->leases.items[i].name);
+    for (size_t i = 0; i < exchange->robots.count; i++) {
+        free(exchange->robots.items[i].origin);
+        strbuf_free(&exchange->robots.items[i].text);
     }
-    batch_free(old->changes);
-    free(old->claims.items);
-    free(old->robots.items);
-    free(old->leases.items);
-    free(old->refilled.items);
-    free(old->claimed);
-    free(old);
+    batch_free(exchange->changes);
+    free(exchange->claims.items);
+    free(exchange->robots.items);
+    free(exchange->leases.items);
+    free(exchange->refilled.items);
+    free(exchange->claimed);
+    free(exchange);
 }

@@ -8,7 +8,7 @@
 #include "store/store.h"
 
 /** The most extra requests in the first claim of a host with a long backlog. */
-enum { MAX_LEAD = 512 };
+enum { MAX_HEAD_START = 512 };
 
 typedef struct {
     char *origin;
@@ -37,9 +37,9 @@ typedef struct {
 } exchange;
 
 /** Does the rest of the exchange, once its changes are committed. May wait. */
-void exchange_answer(exchange *asked, store *store);
+void exchange_run(exchange *exchange, store *store);
 
 /** The claimed requests must have been taken out. */
-void exchange_free(exchange *old);
+void exchange_free(exchange *exchange);
 
 #endif

@@ -10,40 +10,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_on_own_host(const request *moved)
+static bool is_on_own_host(const request *request)
 {
-    char *first = host_of_url(paging_first_url(moved));
-    char *present = host_of_url(moved->progress.url);
-    bool is_same = strcmp(first, present) == 0;
+    char *first = url_authority(paging_first_url(request));
+    char *current = url_authority(request->progress.url);
+    bool is_same = strcmp(first, current) == 0;
     free(first);
-    free(present);
+    free(current);
     return is_same;
 }
 
-bool guard_applies(const scheduler *self, const request *ready)
+bool guard_applies(const scheduler *self, const request *request)
 {
-    bool is_link = self->crawler && !ready->is_robots && !ready->progress.redirects;
-    bool is_from_public = is_link ? !(ready->id.roles & ROLE_INTERNAL)
-                                  : ready->progress.from_public || paging_is_from_public(ready->data);
-    if (!is_from_public || route_is_given(self->settings, ready->host->name))
+    bool is_link = self->crawler && !request->is_robots && !request->progress.redirects;
+    bool is_from_public = is_link ? !(request->id.roles & ROLE_INTERNAL)
+                                  : request->progress.from_public || paging_is_from_public(request->data);
+    if (!is_from_public || route_is_given(self->settings, request->host->name))
         return false;
     if (self->crawler)
-        return !crawler_is_named(self->crawler, ready->progress.url);
-    return ready->is_robots || !is_on_own_host(ready);
+        return !crawler_is_named(self->crawler, request->progress.url);
+    return request->is_robots || !is_on_own_host(request);
 }
 
-bool guard_refuses(const scheduler *self, request *ready)
+bool guard_refuses(const scheduler *self, request *request)
 {
-    if (address_rule_is_idle(self->settings, ready->is_guarded))
+    if (address_rule_is_idle(self->settings, request->is_guarded))
         return false;
     weft_ip addresses[MAX_ADDRESSES];
-    size_t count = route_parse(ready->host->addresses, addresses);
+    size_t count = route_parse(request->host->addresses, addresses);
     for (size_t i = 0; i < count; i++)
-        if (address_judge(self->settings, &addresses[i], ready->is_guarded) == ADDRESS_ALLOWED)
+        if (address_judge(self->settings, &addresses[i], request->is_guarded) == ADDRESS_ALLOWED)
             return false;
     if (!count)
         return false;
-    ready->result = address_refusal(self->settings, &addresses[0]);
-    ready->result.attempts = ready->progress.attempts + (ready->progress.redirects > 0);
+    request->result = address_refusal(self->settings, &addresses[0]);
+    request->result.attempts = request->progress.attempts + (request->progress.redirects > 0);
     return true;
 }

@@ -8,8 +8,8 @@
 
 enum { MAX_UNUSED = 4096 }; /* hosts that are remembered while unused; bounds the memory for a list of many hosts */
 
-#define PAUSE_PRECISION (5 * WEFT_MS)               /* a pause that grows by less is not worth a write to the store */
-#define LONGEST_GAP (WEFT_SECOND * 3600 * 24 * 365) /* keeps a huge Crawl-delay from overflowing a time */
+#define PAUSE_PRECISION (5 * WEFT_MS)           /* a pause that grows by less is not worth a write to the store */
+#define MAX_GAP (WEFT_SECOND * 3600 * 24 * 365) /* keeps a huge Crawl-delay from overflowing a time */
 
 host *host_acquire(scheduler *self, const char *name)
 {
@@ -25,24 +25,24 @@ host *host_acquire(scheduler *self, const char *name)
         STAILQ_INIT(&found->window.suspended);
         denials_init(&found->window.denials);
         table_add(&self->by_name, &found->by_name, found, hash);
-    } else if (found->users == 0) {
+    } else if (found->references == 0) {
         TAILQ_REMOVE(&self->unused, found, link);
         self->unused_count--;
     }
-    if (found->users++ == 0)
+    if (found->references++ == 0)
         TAILQ_INSERT_TAIL(&self->used, found, link);
     return found;
 }
 
-host *host_retain(host *known)
+host *host_retain(host *host)
 {
-    known->users++;
-    return known;
+    host->references++;
+    return host;
 }
 
-static double crawl_delay_of(const host *asked)
+static double crawl_delay_of(const host *host)
 {
-    return asked->origins[0].delay > asked->origins[1].delay ? asked->origins[0].delay : asked->origins[1].delay;
+    return host->origins[0].delay > host->origins[1].delay ? host->origins[0].delay : host->origins[1].delay;
 }
 
 static void forget_oldest(scheduler *self)
@@ -55,7 +55,7 @@ static void forget_oldest(scheduler *self)
         weft_queue_pause_key(self->queue, old->name, (weft_duration)(crawl_delay_of(old) * WEFT_SECOND));
         weft_queue_set_key_rate(self->queue, old->name, 0);
     }
-    if (old->allowed)
+    if (old->policy_limit)
         weft_queue_set_key_concurrency(self->queue, old->name, 0);
     for (size_t i = 0; i < COUNT_OF(old->origins); i++)
         robots_forget(self, &old->origins[i]);
@@ -68,18 +68,18 @@ static void forget_oldest(scheduler *self)
 }
 
 /* No attempt is left that could share the host, so its lock is not needed. */
-void host_release(scheduler *self, host *used)
+void host_release(scheduler *self, host *host)
 {
-    if (--used->users)
+    if (--host->references)
         return;
-    host_note_to_store(self, used, false);
-    policy_idle(&used->history);
-    if (used->has_route) {
-        weft_queue_set_key_group(self->queue, used->name, NULL);
-        used->has_route = false;
+    host_note_to_store(self, host, false);
+    policy_idle(&host->history);
+    if (host->has_route) {
+        weft_queue_set_key_group(self->queue, host->name, NULL);
+        host->has_route = false;
     }
-    TAILQ_REMOVE(&self->used, used, link);
-    TAILQ_INSERT_TAIL(&self->unused, used, link);
+    TAILQ_REMOVE(&self->used, host, link);
+    TAILQ_INSERT_TAIL(&self->unused, host, link);
     if (++self->unused_count > MAX_UNUSED)
         forget_oldest(self);
 }
@@ -92,101 +92,101 @@ void hosts_free(scheduler *self)
     table_free(&self->by_id);
 }
 
-host_history host_recall(host *asked)
+host_history host_get_history(host *host)
 {
-    weft_mutex_lock(&asked->lock);
-    if (asked->history.state == HOST_DEAD) /* no other state ends by itself, and reading the clock is not free */
-        policy_state(&asked->history, weft_now());
-    host_history history = asked->history;
-    weft_mutex_unlock(&asked->lock);
+    weft_mutex_lock(&host->lock);
+    if (host->history.state == HOST_DEAD) /* no other state ends by itself, and reading the clock is not free */
+        policy_state(&host->history, weft_now());
+    host_history history = host->history;
+    weft_mutex_unlock(&host->lock);
     return history;
 }
 
-void host_explain(host *aside, char *why)
+void host_keep_reason(host *host, char *why)
 {
-    if (aside->why_set_aside)
+    if (host->why_set_aside)
         free(why);
     else
-        aside->why_set_aside = why;
+        host->why_set_aside = why;
 }
 
-static void set_concurrency(scheduler *self, const host *limited)
+static void set_concurrency(scheduler *self, const host *host)
 {
-    bool is_narrower = limited->narrowed && (!limited->allowed || limited->narrowed < limited->allowed);
-    weft_queue_set_key_concurrency(self->queue, limited->name, is_narrower ? limited->narrowed : limited->allowed);
+    bool is_narrower = host->cpu_limit && (!host->policy_limit || host->cpu_limit < host->policy_limit);
+    weft_queue_set_key_concurrency(self->queue, host->name, is_narrower ? host->cpu_limit : host->policy_limit);
 }
 
-void host_allow(scheduler *self, host *limited, size_t concurrency)
+void host_set_policy_limit(scheduler *self, host *host, size_t concurrency)
 {
     if (!concurrency)
         return;
-    limited->allowed = concurrency == SIZE_MAX ? 0 : concurrency;
-    set_concurrency(self, limited);
+    host->policy_limit = concurrency == SIZE_MAX ? 0 : concurrency;
+    set_concurrency(self, host);
 }
 
-/* Only the scheduler changes `narrowed`, so it reads that without the lock. */
-void host_narrow(scheduler *self, host *limited, size_t concurrency)
+/* Only the scheduler changes `cpu_limit`, so it reads that without the lock. */
+void host_set_cpu_limit(scheduler *self, host *host, size_t concurrency)
 {
-    if (limited->narrowed == concurrency)
+    if (host->cpu_limit == concurrency)
         return;
-    weft_mutex_lock(&limited->lock);
-    limited->narrowed = concurrency;
-    set_concurrency(self, limited);
-    weft_mutex_unlock(&limited->lock);
+    weft_mutex_lock(&host->lock);
+    host->cpu_limit = concurrency;
+    set_concurrency(self, host);
+    weft_mutex_unlock(&host->lock);
 }
 
-bool host_rest(scheduler *self, host *resting, weft_duration pause)
+bool host_restore_pause(scheduler *self, host *host, weft_duration pause)
 {
-    weft_mutex_lock(&resting->lock);
+    weft_mutex_lock(&host->lock);
     /* A pause may also be the gap that our own rate asks for. */
     double rate = self->settings->rate_per_host;
     bool is_gap = rate > 0 && (double)pause * rate <= WEFT_SECOND;
-    decision made = policy_resume(&self->rules, &resting->history, pause, is_gap, weft_now());
-    resting->noted_pause = resting->history.paused_until;
-    host_allow(self, resting, made.concurrency);
-    weft_mutex_unlock(&resting->lock);
-    if (made.pause)
-        weft_queue_pause_key(self->queue, resting->name, made.pause);
-    return made.pause > 0;
+    decision decision = policy_resume(&self->rules, &host->history, pause, is_gap, weft_now());
+    host->noted_pause = host->history.paused_until;
+    host_set_policy_limit(self, host, decision.concurrency);
+    weft_mutex_unlock(&host->lock);
+    if (decision.pause)
+        weft_queue_pause_key(self->queue, host->name, decision.pause);
+    return decision.pause > 0;
 }
 
 /* The time to leave between two requests. The next worker to lease the host must not start sooner than this one would
  * have. */
-static weft_duration gap_of(scheduler *self, const host *leased)
+static weft_duration gap_of(scheduler *self, const host *host)
 {
     weft_key_state state;
-    weft_queue_get_key(self->queue, leased->name, &state);
+    weft_queue_get_key(self->queue, host->name, &state);
     double paced = state.rate > 0 ? 1 / state.rate : 0;
-    double gap = WEFT_SECOND * (paced > crawl_delay_of(leased) ? paced : crawl_delay_of(leased));
-    weft_duration now_owed = gap < LONGEST_GAP ? (weft_duration)gap : LONGEST_GAP;
+    double gap = WEFT_SECOND * (paced > crawl_delay_of(host) ? paced : crawl_delay_of(host));
+    weft_duration now_owed = gap < MAX_GAP ? (weft_duration)gap : MAX_GAP;
     /* A queue that was cancelled has forgotten what it learnt. */
-    return self->is_stopping && leased->noted_gap > now_owed ? leased->noted_gap : now_owed;
+    return self->is_stopping && host->noted_gap > now_owed ? host->noted_gap : now_owed;
 }
 
 /* A worker that is killed releases nothing, so all this is noted while the host is still leased. */
-void host_note_to_store(scheduler *self, host *noted, bool releases)
+void host_note_to_store(scheduler *self, host *host, bool releases)
 {
-    const window *open = &noted->window;
-    if (self->is_shared && !open->id)
+    const window *window = &host->window;
+    if (self->is_shared && !window->id)
         return;
-    host_history history = host_recall(noted);
+    host_history history = host_get_history(host);
     weft_duration pause = history.paused_until - weft_now();
-    weft_duration gap = self->is_shared ? gap_of(self, noted) : 0;
-    bool has_news = (pause > 0 && history.paused_until > noted->noted_pause + PAUSE_PRECISION) ||
-                    gap > noted->noted_gap || gap < noted->noted_gap / 2 || noted->answered != noted->noted_answered;
-    int64_t refusals = atomic_exchange(&noted->refusals, 0);
-    if (!has_news && !refusals && !releases)
+    weft_duration gap = self->is_shared ? gap_of(self, host) : 0;
+    bool has_changed = (pause > 0 && history.paused_until > host->noted_pause + PAUSE_PRECISION) ||
+                       gap > host->noted_gap || gap < host->noted_gap / 2 || host->answered != host->noted_answered;
+    int64_t refusals = atomic_exchange(&host->refusals, 0);
+    if (!has_changed && !refusals && !releases)
         return;
     bool others_may_go_on = self->is_stopping || (self->is_shared && history.state != HOST_SET_ASIDE);
-    batch_note_host(self->changes, &(host_note){.name = noted->name,
-                                                .host = open->id,
+    batch_note_host(self->changes, &(host_note){.name = host->name,
+                                                .host = window->id,
                                                 .pause = pause > 0 ? pause : 0,
                                                 .gap = gap,
                                                 .refusals = refusals,
-                                                .answered = noted->answered,
+                                                .answered = host->answered,
                                                 .released = releases,
-                                                .set_aside = releases && open->has_unfinished && !others_may_go_on});
-    noted->noted_pause = history.paused_until;
-    noted->noted_gap = releases ? 0 : gap;
-    noted->noted_answered = noted->answered;
+                                                .set_aside = releases && window->has_unfinished && !others_may_go_on});
+    host->noted_pause = history.paused_until;
+    host->noted_gap = releases ? 0 : gap;
+    host->noted_answered = host->answered;
 }

@@ -18,13 +18,13 @@ typedef struct {
     int64_t id; /**< The host's id in the store; 0 without a lease. */
     table_link by_id;
     claim_cursor cursor;
-    size_t out;          /**< Requests that are claimed, and neither recorded nor dropped. */
-    size_t extra;        /**< Enlarges the window for the next claim only. */
-    size_t recent;       /**< A decaying count of the hops of the last second or so. */
-    size_t hops_counted; /**< The host's `hops` when that count was updated. */
-    size_t retrying;     /**< Requests that do not count against its size, since they wait for a retry. */
-    size_t still_ticks;  /**< Ticks since its last hop in which a slot was free. */
-    bool has_more;       /**< The store may have requests to claim. */
+    size_t outstanding;       /**< Requests that are claimed, and neither recorded nor dropped. */
+    size_t extra;             /**< Enlarges the window for the next claim only. */
+    size_t recent;            /**< A decaying count of the hops of the last second or so. */
+    size_t hops_counted;      /**< The host's `hops` when that count was updated. */
+    size_t retrying;          /**< Requests that do not count against its size, since they wait for a retry. */
+    size_t ticks_without_hop; /**< Ticks since its last hop in which a slot was free. */
+    bool has_more;            /**< The store may have requests to claim. */
     bool is_claiming;
     bool is_busy;        /**< It has work, and is not waiting for anything but a slot. */
     bool has_unfinished; /**< A claimed request stays pending. */
@@ -56,21 +56,21 @@ typedef struct host {
     /* Shared with the attempts. */
     weft_mutex lock; /**< Guards the next five. */
     host_history history;
-    size_t allowed, narrowed; /**< Limits on its concurrency. 0 is no limit. */
+    size_t policy_limit, cpu_limit; /**< Limits on its concurrency. 0 is no limit. */
     char *addresses;
     char *why_set_aside;
     atomic_bool blames_proxy;
     atomic_size_t rows_left, hops;
-    _Atomic int64_t refusals;      /**< Refusals that the store has yet to count. */
-    atomic_size_t returning;       /**< How many of `rows_left` are finished, and on their way back to the scheduler. */
-    atomic_bool gets_no_more;      /**< It is leased, and no new rows can turn up. */
-    atomic_size_t retrying;        /**< The requests that it owns, and that have `is_retrying`. */
-    _Atomic uint64_t latest_place; /**< The hash of the latest redirect's target. */
+    _Atomic int64_t refusals; /**< Refusals that the store has yet to count. */
+    atomic_size_t returning;  /**< How many of `rows_left` are finished, and on their way back to the scheduler. */
+    atomic_bool gets_no_more; /**< It is leased, and no new rows can turn up. */
+    atomic_size_t retrying;   /**< The requests that it owns, and that have `is_retrying`. */
+    _Atomic uint64_t latest_location; /**< The hash of the latest redirect's target. */
 
-    size_t users;   /**< Held by its lease, its probe, and each request that it owns or that goes to it. */
-    size_t present; /**< The requests whose next hop goes to it. */
+    size_t references; /**< Held by its lease, its probe, and each request that it owns or that goes to it. */
+    size_t inbound;    /**< The requests whose next hop goes to it. */
     request_list parked;
-    bool has_queued, has_doubted; /**< Since dispatch_for_state() last moved its requests. */
+    bool has_queued, has_parked_for_probe; /**< Since dispatch_for_state() last moved its requests. */
     window window;
     origin origins[2]; /**< For http and for https, in that order. */
 
@@ -83,10 +83,10 @@ typedef struct host {
     result failure;           /**< Why its last probe failed. */
     bool has_ended_a_row;     /**< Some row has that failure as its result. */
 
-    bool is_witness;
-    bool was_named, pause_was_named; /**< The user was told that it is set aside, or paused. */
-    bool answered;                   /**< Some request has ended ok. */
-    bool noted_answered;             /**< The `noted_` members are what the store has been told. */
+    bool is_canary;
+    bool was_announced, pause_was_announced; /**< The user was told that it is set aside, or paused. */
+    bool answered;                           /**< Some request has ended ok. */
+    bool noted_answered;                     /**< The `noted_` members are what the store has been told. */
     weft_time noted_pause;
     weft_duration noted_gap;
     TAILQ_ENTRY(host) link; /**< In the scheduler's `used` or `unused`. */
@@ -94,28 +94,28 @@ typedef struct host {
 
 /** Both take a reference, which host_release() gives back. The first finds the host by name, or makes it. */
 host *host_acquire(scheduler *self, const char *name);
-host *host_retain(host *known);
-void host_release(scheduler *self, host *used);
+host *host_retain(host *host);
+void host_release(scheduler *self, host *host);
 
 /** Returns a copy of its history. Takes the lock. */
-host_history host_recall(host *asked);
+host_history host_get_history(host *host);
 
 /** Tells the queue how many requests the policy allows, as in `decision`. Needs the lock, so that the limits take
  * effect in the order in which they were decided. */
-void host_allow(scheduler *self, host *limited, size_t concurrency);
+void host_set_policy_limit(scheduler *self, host *host, size_t concurrency);
 
 /** Limits its concurrency further, to save connections while the CPU is short. 0 lifts the limit. */
-void host_narrow(scheduler *self, host *limited, size_t concurrency);
+void host_set_cpu_limit(scheduler *self, host *host, size_t concurrency);
 
 /** Restores a pause that an earlier run or another worker has noted. Returns whether the host is now paused. */
-bool host_rest(scheduler *self, host *resting, weft_duration pause);
+bool host_restore_pause(scheduler *self, host *host, weft_duration pause);
 
 /** Tells the store what it does not know yet. With `releases`, that ends the lease. */
-void host_note_to_store(scheduler *self, host *noted, bool releases);
+void host_note_to_store(scheduler *self, host *host, bool releases);
 
 /** Keeps `why` as the reason that the host is set aside, unless it already has one. Takes the string. Needs the
  *  lock. */
-void host_explain(host *aside, char *why);
+void host_keep_reason(host *host, char *why);
 
 void hosts_free(scheduler *self);
 

@@ -6,24 +6,24 @@
 
 enum { SLOTS = 16384 }; /* Bounds the memory. A request whose slot a later one takes goes on without its cookies. */
 
-void cookies_keep(scheduler *self, request *leaving)
+void cookies_keep(scheduler *self, request *request)
 {
-    if (!leaving->cookies)
+    if (!request->cookies)
         return;
     if (!self->kept_jars)
         self->kept_jars = allocate(SLOTS * sizeof *self->kept_jars);
-    struct kept_jar *slot = &self->kept_jars[leaving->id.request % SLOTS];
+    struct kept_jar *slot = &self->kept_jars[request->id.request % SLOTS];
     weft_cookies_free(slot->cookies);
-    *slot = (struct kept_jar){leaving->id.request, leaving->cookies};
-    leaving->cookies = NULL;
+    *slot = (struct kept_jar){request->id.request, request->cookies};
+    request->cookies = NULL;
 }
 
-void cookies_restore(scheduler *self, request *claimed)
+void cookies_restore(scheduler *self, request *request)
 {
-    struct kept_jar *slot = self->kept_jars ? &self->kept_jars[claimed->id.request % SLOTS] : NULL;
-    if (!slot || slot->request != claimed->id.request || !claimed->progress.redirects)
+    struct kept_jar *slot = self->kept_jars ? &self->kept_jars[request->id.request % SLOTS] : NULL;
+    if (!slot || slot->request != request->id.request || !request->progress.redirects)
         return;
-    claimed->cookies = slot->cookies;
+    request->cookies = slot->cookies;
     *slot = (struct kept_jar){0};
 }
 

@@ -5,6 +5,7 @@
 #include "base/console.h"
 #include "base/memory.h"
 #include "http/route.h"
+#include "model/url.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,20 +17,20 @@ enum { MAX_PROXY_FAILURES = 20 };
 
 static const char *const layer_names[LAYERS] = {"the DNS", "the network"};
 
-char *witness_url(const struct witness *asked)
+char *canary_url(const struct canary *asked)
 {
-    return formatted("%s://%s/", strcmp(strrchr(asked->name, ':'), ":443") == 0 ? "https" : "http", asked->name);
+    return formatted("%s://%s/", strcmp(host_port(asked->name), ":443") == 0 ? "https" : "http", asked->name);
 }
 
-static bool is_proxied(const scheduler *self, const struct witness *asked)
+static bool is_proxied(const scheduler *self, const struct canary *asked)
 {
-    char *url = witness_url(asked);
+    char *url = canary_url(asked);
     bool found = route_is_proxied(self->settings, url, asked->name);
     free(url);
     return found;
 }
 
-bool witness_has_name(const scheduler *self, const struct witness *asked)
+bool canary_has_name(const scheduler *self, const struct canary *asked)
 {
     char *fixed = route_fixed_addresses(self->settings, asked->name);
     bool has_name = !fixed && !is_proxied(self, asked);
@@ -37,38 +38,37 @@ bool witness_has_name(const scheduler *self, const struct witness *asked)
     return has_name;
 }
 
-static void witness_free(struct witness *old)
+static void canary_free(struct canary *old)
 {
     replace(&old->name, NULL);
     replace(&old->addresses, NULL);
 }
 
-void network_add_witness(scheduler *self, const char *name, const char *addresses)
+void network_add_canary(scheduler *self, const char *name, const char *addresses)
 {
-    struct witness added = {copy_of(name), copy_of(addresses)};
+    struct canary added = {copy_of(name), copy_of(addresses)};
     size_t place = 0;
-    while (place < WITNESSES - 1 && self->witnesses[place].name && strcmp(self->witnesses[place].name, name) != 0)
+    while (place < CANARIES - 1 && self->canaries[place].name && strcmp(self->canaries[place].name, name) != 0)
         place++;
-    witness_free(&self->witnesses[place]);
-    memmove(self->witnesses + 1, self->witnesses, place * sizeof added);
-    self->witnesses[0] = added;
+    canary_free(&self->canaries[place]);
+    memmove(self->canaries + 1, self->canaries, place * sizeof added);
+    self->canaries[0] = added;
 }
 
-static void forget_witnesses(scheduler *self)
+static void forget_canaries(scheduler *self)
 {
-    for (size_t i = 0; i < WITNESSES; i++)
-        witness_free(&self->witnesses[i]);
+    for (size_t i = 0; i < CANARIES; i++)
+        canary_free(&self->canaries[i]);
 }
 
 void network_free(scheduler *self)
 {
-    forget_witnesses(self);
+    forget_canaries(self);
 }
 
-static layer_state *layer_of(scheduler *self, const probe *failed)
+static layer_state *layer_of(scheduler *self, const probe *probe)
 {
-    bool is_connection =
-        failed->ending == PROBE_NO_CONNECTION || (failed->ending == PROBE_ABANDONED && failed->connects);
+    bool is_connection = probe->ending == PROBE_NO_CONNECTION || (probe->ending == PROBE_ABANDONED && probe->connects);
     return &self->layers[is_connection ? LAYER_CONNECTIONS : LAYER_NAMES];
 }
 
@@ -87,7 +87,7 @@ static void notice_freeze(scheduler *self, weft_time now)
 
 void network_note_answer(scheduler *self, weft_time when)
 {
-    self->heard = when > self->heard ? when : self->heard;
+    self->last_answer = when > self->last_answer ? when : self->last_answer;
     self->quiet_limit = QUIET;
 }
 
@@ -97,42 +97,42 @@ static void notice_quiet(scheduler *self, weft_time now)
 {
     weft_queue_counters counters;
     weft_queue_get_counters(self->queue, &counters);
-    if (!counters.running || !self->heard) {
+    if (!counters.running || !self->last_answer) {
         network_note_answer(self, now);
-    } else if (now - self->heard >= self->quiet_limit) {
+    } else if (now - self->last_answer >= self->quiet_limit) {
         outage_note_failure(&self->layers[LAYER_CONNECTIONS].watch, now, now);
-        self->quiet_limit = 2 * (now - self->heard);
+        self->quiet_limit = 2 * (now - self->last_answer);
     }
 }
 
 void network_note_probe(scheduler *self, const host_probe *back)
 {
-    const probe *trial = &back->probe;
+    const probe *probe = &back->probe;
     weft_time now = weft_now();
     notice_freeze(self, now);
-    if (trial->was_resolved)
+    if (probe->was_resolved)
         outage_note_success(&self->layers[LAYER_NAMES].watch, back->began, now);
-    if (trial->ending == PROBE_OK && trial->connects)
+    if (probe->ending == PROBE_OK && probe->connects)
         outage_note_success(&self->layers[LAYER_CONNECTIONS].watch, back->began, now);
 
-    if (trial->ending == PROBE_OK && !back->host && self->witnesses[0].name)
-        network_add_witness(self, trial->host, trial->addresses);
-    else if (trial->ending != PROBE_OK && !back->host)
-        outage_note_witness_failure(&layer_of(self, trial)->watch, back->began);
-    else if (trial->ending != PROBE_OK)
-        outage_note_failure(&layer_of(self, trial)->watch, back->ended, now);
+    if (probe->ending == PROBE_OK && !back->host && self->canaries[0].name)
+        network_add_canary(self, probe->host, probe->addresses);
+    else if (probe->ending != PROBE_OK && !back->host)
+        outage_note_canary_failure(&layer_of(self, probe)->watch, back->began);
+    else if (probe->ending != PROBE_OK)
+        outage_note_failure(&layer_of(self, probe)->watch, back->ended, now);
 }
 
-bool network_excuses(scheduler *self, const host_probe *back)
+bool network_excuses(scheduler *self, const host_probe *probe)
 {
-    return outage_excuses(&layer_of(self, &back->probe)->watch, back->began);
+    return outage_excuses(&layer_of(self, &probe->probe)->watch, probe->began);
 }
 
-void network_blame_proxy(host *unreached, const result *failure)
+void network_blame_proxy(host *host, const result *failure)
 {
-    policy_set_aside(&unreached->history);
-    host_explain(unreached, formatted("is held up by a %s", failure->error));
-    unreached->blames_proxy = true;
+    policy_set_aside(&host->history);
+    host_keep_reason(host, formatted("is held up by a %s", failure->error));
+    host->blames_proxy = true;
 }
 
 void network_note_proxy_failure(scheduler *self)
@@ -142,53 +142,53 @@ void network_note_proxy_failure(scheduler *self)
         stop_because(self->stop, "the proxy fails for one host after another, and no row is spent on that");
 }
 
-void network_confirm_request(scheduler *self, request *failed)
+void network_confirm_request(scheduler *self, request *request)
 {
-    outage_note_failure(&self->layers[LAYER_CONNECTIONS].watch, failed->answered, weft_now());
-    STAILQ_INSERT_TAIL(&self->unconfirmed, failed, link);
+    outage_note_failure(&self->layers[LAYER_CONNECTIONS].watch, request->answered, weft_now());
+    STAILQ_INSERT_TAIL(&self->unconfirmed, request, link);
 }
 
-void network_confirm_probe(scheduler *self, host_probe *last)
+void network_confirm_probe(scheduler *self, host_probe *probe)
 {
-    STAILQ_INSERT_TAIL(&layer_of(self, &last->probe)->unconfirmed, last, link);
+    STAILQ_INSERT_TAIL(&layer_of(self, &probe->probe)->unconfirmed, probe, link);
 }
 
-/* Without a witness nothing can be known, and every failure is the host's. */
-static void probe_witnesses(scheduler *self, layer which, weft_time now)
+/* Without a canary nothing can be known, and every failure is the host's. */
+static void probe_canaries(scheduler *self, layer which, weft_time now)
 {
     outage_watch *watch = &self->layers[which].watch;
-    const struct witness *able[WITNESSES];
+    const struct canary *able[CANARIES];
     size_t count = 0;
-    for (size_t i = 0; watch->doubted && i < WITNESSES && self->witnesses[i].name; i++)
-        if (which == LAYER_CONNECTIONS || witness_has_name(self, &self->witnesses[i]))
-            able[count++] = &self->witnesses[i];
-    if (watch->doubted && !count) {
+    for (size_t i = 0; watch->suspected_since && i < CANARIES && self->canaries[i].name; i++)
+        if (which == LAYER_CONNECTIONS || canary_has_name(self, &self->canaries[i]))
+            able[count++] = &self->canaries[i];
+    if (watch->suspected_since && !count) {
         *watch = (outage_watch){.worked = now, .excused_until = watch->excused_until};
         return;
     }
-    witness_round round = outage_advance(watch, now);
-    size_t wanted = round == PROBE_ALL_WITNESSES ? WITNESSES : round == PROBE_ONE_WITNESS;
+    canary_round round = outage_advance(watch, now);
+    size_t wanted = round == PROBE_ALL_CANARIES ? CANARIES : round == PROBE_ONE_CANARY;
     for (size_t i = 0; i < count && i < wanted; i++)
-        probe_witness(self, able[i], which);
+        probe_canary(self, able[i], which);
 }
 
-static void tell_of_outage(scheduler *self, layer which, weft_time now)
+static void announce_outage(scheduler *self, layer which, weft_time now)
 {
     layer_state *state = &self->layers[which];
     const char *name = layer_names[which];
     if (state->watch.is_down && !state->down_since) {
-        state->down_since = state->watch.doubted;
+        state->down_since = state->watch.suspected_since;
         say("%s%s seems to be down, since hosts that answered before fail too; waiting for it, and no row is spent",
-            name, self->witnesses[0].name && is_proxied(self, &self->witnesses[0]) ? " or the proxy" : "");
+            name, self->canaries[0].name && is_proxied(self, &self->canaries[0]) ? " or the proxy" : "");
     } else if (!state->watch.is_down && state->down_since) {
-        if (self->witnesses[0].name)
+        if (self->canaries[0].name)
             say("%s is back after %.0f s", name, (double)(now - state->down_since) / WEFT_SECOND);
         state->down_since = 0;
         http_client_reset_pace(self->http);
         if (which == LAYER_CONNECTIONS)
             http_client_cut_unanswered(self->http, state->watch.worked);
     } else if (state->down_since && now - state->down_since > self->rules.max_wait && self->rules.keep_going) {
-        forget_witnesses(self);
+        forget_canaries(self);
     } else if (state->down_since && now - state->down_since > self->rules.max_wait) {
         char *reason = formatted("%s has been down for the --max-wait of %g s; if those hosts are gone for good, add "
                                  "--keep-going",
@@ -236,8 +236,8 @@ void network_tick(scheduler *self)
     notice_quiet(self, now);
     for (layer which = 0; which < LAYERS; which++) {
         if (!self->is_stopping) {
-            probe_witnesses(self, which, now);
-            tell_of_outage(self, which, now);
+            probe_canaries(self, which, now);
+            announce_outage(self, which, now);
         }
         conclude_probes(self, &self->layers[which]);
     }

@@ -11,23 +11,23 @@
 
 #define ADDRESS_LIFE (60 * WEFT_SECOND) /* after which a host in use is looked up again, in case it has moved */
 #define SILENCE_LIFE (10 * WEFT_SECOND) /* after a silent connection, new names on that address are probed first */
-#define WITNESS_LIMIT (4 * WEFT_SECOND) /* the time-out of a canary's probe, which bounds how many run at once */
+#define CANARY_LIMIT (4 * WEFT_SECOND)  /* the time-out of a canary's probe, which bounds how many run at once */
 
-enum { WITNESS_PROBES = WITNESSES * LAYERS * 4 }; /* a round starts every second, and lasts at most four */
+enum { CANARY_PROBES = CANARIES * LAYERS * 4 }; /* a round starts every second, and lasts at most four */
 
-static const char look_ups[] = "look-ups", connections[] = "connections", witnesses[] = "witnesses";
+static const char look_ups[] = "look-ups", connections[] = "connections", canaries[] = "canaries";
 
 static int handle(weft_ctx *ctx, weft_item *item, void *user)
 {
     const scheduler *self = user;
-    host_probe *trial = item->arg;
-    if (trial->delay && item->attempts == 1)
-        return weft_item_defer(item, 0, trial->delay);
-    weft_ctx *bounded = weft_ctx_with_timeout(ctx, trial->host ? WEFT_FOREVER : WITNESS_LIMIT);
+    host_probe *probe = item->arg;
+    if (probe->delay && item->attempts == 1)
+        return weft_item_defer(item, 0, probe->delay);
+    weft_ctx *bounded = weft_ctx_with_timeout(ctx, probe->host ? WEFT_FOREVER : CANARY_LIMIT);
     allocated(weft_ctx_cause(bounded) == -ENOMEM ? NULL : bounded);
-    trial->began = weft_now();
-    http_probe(bounded, self->http, &trial->probe);
-    trial->ended = weft_now();
+    probe->began = weft_now();
+    http_probe(bounded, self->http, &probe->probe);
+    probe->ended = weft_now();
     weft_ctx_free(bounded);
     return 0;
 }
@@ -46,7 +46,7 @@ weft_queue *probe_queue_new(scheduler *self)
     weft_queue_options options = {.handle = handle,
                                   .finish = finish,
                                   .user = self,
-                                  .concurrency = capacity.look_ups + capacity.connections + WITNESS_PROBES,
+                                  .concurrency = capacity.look_ups + capacity.connections + CANARY_PROBES,
                                   .backoff = WEFT_US,
                                   .name = "probe"};
     weft_queue *queue = allocated(weft_queue_new(self->work, &options));
@@ -67,15 +67,15 @@ static void probe_free(scheduler *self, host_probe *old)
     free(old);
 }
 
-/* Takes the strings of `what`. */
-static void start(scheduler *self, host *asked, probe what, weft_duration delay)
+/* Takes the strings of `probe`. */
+static void start(scheduler *self, host *host, probe probe, weft_duration delay)
 {
     host_probe *trial = allocate(sizeof *trial);
-    *trial = (host_probe){.probe = what, .host = asked ? host_retain(asked) : NULL, .delay = delay};
+    *trial = (host_probe){.probe = probe, .host = host ? host_retain(host) : NULL, .delay = delay};
     trial->probe.ending = PROBE_ABANDONED;
-    if (asked)
-        asked->probe = trial;
-    int err = weft_queue_try_add(self->probes, !asked ? witnesses : what.connects ? connections : look_ups, trial);
+    if (host)
+        host->probe = trial;
+    int err = weft_queue_try_add(self->probes, !host ? canaries : probe.connects ? connections : look_ups, trial);
     allocated(err == -ENOMEM ? NULL : trial);
     if (err)
         probe_free(self, trial);
@@ -84,43 +84,43 @@ static void start(scheduler *self, host *asked, probe what, weft_duration delay)
 }
 
 /* Only the scheduler changes a host's addresses, so it reads them without the lock. */
-static void start_for(scheduler *self, host *asked, weft_duration delay)
+static void start_for(scheduler *self, host *host, weft_duration delay)
 {
-    host_history history = host_recall(asked);
-    bool is_doubted = history.state == HOST_PROBING;
+    host_history history = host_get_history(host);
+    bool is_probing = history.state == HOST_PROBING;
     /* A host that fails may have moved. */
-    bool is_stale = !asked->addresses || weft_now() - asked->resolved >= ADDRESS_LIFE || history.probes == 1;
-    start(self, asked,
-          (probe){.url = copy_of(asked->probe_url),
-                  .host = copy_of(asked->name),
-                  .addresses = copy_of(asked->addresses),
-                  .looks_up = asked->looks_up && is_stale,
-                  .connects = is_doubted && history.needs_connection,
-                  .is_guarded = !asked->has_unguarded},
+    bool is_stale = !host->addresses || weft_now() - host->resolved >= ADDRESS_LIFE || history.probes == 1;
+    start(self, host,
+          (probe){.url = copy_of(host->probe_url),
+                  .host = copy_of(host->name),
+                  .addresses = copy_of(host->addresses),
+                  .looks_up = host->looks_up && is_stale,
+                  .connects = is_probing && history.needs_connection,
+                  .is_guarded = !host->has_unguarded},
           delay);
 }
 
-void probe_host(scheduler *self, host *asked)
+void probe_host(scheduler *self, host *host)
 {
-    if (!asked->probe)
-        start_for(self, asked, 0);
+    if (!host->probe)
+        start_for(self, host, 0);
 }
 
-void probe_refresh(scheduler *self, host *asked)
+void probe_refresh(scheduler *self, host *host)
 {
-    if (asked->looks_up && asked->present && asked->addresses && weft_now() - asked->resolved >= ADDRESS_LIFE)
-        probe_host(self, asked);
+    if (host->looks_up && host->inbound && host->addresses && weft_now() - host->resolved >= ADDRESS_LIFE)
+        probe_host(self, host);
 }
 
-void probe_witness(scheduler *self, const struct witness *asked, layer which)
+void probe_canary(scheduler *self, const struct canary *asked, layer which)
 {
-    char *url = witness_url(asked);
+    char *url = canary_url(asked);
     char *fixed = route_fixed_addresses(self->settings, asked->name);
     start(self, NULL,
           (probe){.url = url,
                   .host = copy_of(asked->name),
                   .addresses = fixed || which == LAYER_NAMES ? fixed : copy_of(asked->addresses),
-                  .looks_up = witness_has_name(self, asked) && (which == LAYER_NAMES || !asked->addresses),
+                  .looks_up = canary_has_name(self, asked) && (which == LAYER_NAMES || !asked->addresses),
                   .connects = which == LAYER_CONNECTIONS,
                   .is_urgent = true},
           0);
@@ -128,9 +128,9 @@ void probe_witness(scheduler *self, const struct witness *asked, layer which)
 
 /* Parked or dead domains often share an address. While that is silent, further names on it get a probe first. Returns
  * until when the host's address counts as silent, or NULL if another address has its slot. */
-static weft_time *silence_of(scheduler *self, const host *asked)
+static weft_time *silence_of(scheduler *self, const host *host)
 {
-    char *endpoint = route_endpoint(asked->addresses, asked->name);
+    char *endpoint = route_endpoint(host->addresses, host->name);
     uint64_t hash = hash_text(HASH_START, endpoint);
     free(endpoint);
     struct silent_address *slot = &self->silent_addresses[hash % SILENT_ADDRESSES];
@@ -141,111 +141,106 @@ static weft_time *silence_of(scheduler *self, const host *asked)
     return &slot->until;
 }
 
-void probe_note_silence(scheduler *self, host *silent)
+void probe_note_silence(scheduler *self, host *host)
 {
-    weft_time *until = silent->addresses ? silence_of(self, silent) : NULL;
+    weft_time *until = host->addresses ? silence_of(self, host) : NULL;
     if (until)
         *until = weft_now() + SILENCE_LIFE;
 }
 
 /* Puts the host in the work queue's group for its address, which --per-address limits. */
-static void join_address(scheduler *self, host *asked)
+static void join_address(scheduler *self, host *host)
 {
-    bool is_direct = asked->addresses && !route_is_proxied(self->settings, asked->probe_url, asked->name);
-    char *endpoint = is_direct ? route_endpoint(asked->addresses, asked->name) : NULL;
-    allocated(weft_queue_set_key_group(self->queue, asked->name, endpoint) ? NULL : asked);
+    bool is_direct = host->addresses && !route_is_proxied(self->settings, host->probe_url, host->name);
+    char *endpoint = is_direct ? route_endpoint(host->addresses, host->name) : NULL;
+    allocated(weft_queue_set_key_group(self->queue, host->name, endpoint) ? NULL : host);
     free(endpoint);
 }
 
-static char *root_of(const char *url)
-{
-    return formatted("%.*s/", (int)(url_path(url) - url), url);
-}
-
-void probe_route(scheduler *self, host *asked, const char *url)
+void probe_route(scheduler *self, host *host, const char *url)
 {
     /* Of two schemes on one port, one is a mistake. A probe that asked for TLS would make the other rows pay for it. */
-    if (asked->probe_url && starts_with(asked->probe_url, "https") && !starts_with(url, "https"))
-        replace(&asked->probe_url, root_of(url));
-    if (asked->has_route)
+    if (host->probe_url && url_is_https(host->probe_url) && !url_is_https(url))
+        replace(&host->probe_url, url_with_path(url, "/"));
+    if (host->has_route)
         return;
-    asked->has_route = true;
-    if (!asked->probe_url) {
-        asked->probe_url = root_of(url);
-        weft_mutex_lock(&asked->lock);
-        asked->addresses = route_fixed_addresses(self->settings, asked->name);
-        asked->looks_up = !asked->addresses && !route_is_proxied(self->settings, url, asked->name);
-        if (!asked->looks_up)
-            policy_probe(&self->rules, &asked->history, &(probe_answer){.ending = PROBE_OK});
-        weft_mutex_unlock(&asked->lock);
+    host->has_route = true;
+    if (!host->probe_url) {
+        host->probe_url = url_with_path(url, "/");
+        weft_mutex_lock(&host->lock);
+        host->addresses = route_fixed_addresses(self->settings, host->name);
+        host->looks_up = !host->addresses && !route_is_proxied(self->settings, url, host->name);
+        if (!host->looks_up)
+            policy_probe(&self->rules, &host->history, &(probe_answer){.ending = PROBE_OK});
+        weft_mutex_unlock(&host->lock);
     }
-    if (asked->addresses)
-        join_address(self, asked);
+    if (host->addresses)
+        join_address(self, host);
 }
 
 static decision ask_policy(scheduler *self, host_probe *back)
 {
-    host *asked = back->host;
-    probe *trial = &back->probe;
-    probe_answer seen = {trial->ending, trial->took, asked->rows_left, network_excuses(self, back)};
-    bool is_new = !asked->addresses;
-    weft_mutex_lock(&asked->lock);
-    replace(&asked->addresses, trial->addresses);
-    trial->addresses = NULL;
-    weft_time *silent_until = asked->addresses ? silence_of(self, asked) : NULL;
-    if (silent_until && trial->connects)
-        *silent_until = trial->ending == PROBE_OK || trial->took < WEFT_SECOND ? 0 : weft_now() + SILENCE_LIFE;
+    host *host = back->host;
+    probe *probe = &back->probe;
+    probe_answer answer = {probe->ending, probe->took, host->rows_left, network_excuses(self, back)};
+    bool is_new = !host->addresses;
+    weft_mutex_lock(&host->lock);
+    replace(&host->addresses, probe->addresses);
+    probe->addresses = NULL;
+    weft_time *silent_until = host->addresses ? silence_of(self, host) : NULL;
+    if (silent_until && probe->connects)
+        *silent_until = probe->ending == PROBE_OK || probe->took < WEFT_SECOND ? 0 : weft_now() + SILENCE_LIFE;
     if (silent_until && is_new && *silent_until > weft_now())
-        policy_doubt(&asked->history);
+        policy_require_probe(&host->history);
     /* A look-up alone says nothing of a host whose connections are in doubt. */
-    bool says_enough = trial->connects || trial->ending != PROBE_OK || !asked->history.needs_connection;
-    decision made = says_enough ? policy_probe(&self->rules, &asked->history, &seen) : (decision){.next = NEXT_WAIT};
-    weft_mutex_unlock(&asked->lock);
+    bool says_enough = probe->connects || probe->ending != PROBE_OK || !host->history.needs_connection;
+    decision made = says_enough ? policy_probe(&self->rules, &host->history, &answer) : (decision){.next = NEXT_WAIT};
+    weft_mutex_unlock(&host->lock);
     return made;
 }
 
-void probe_return(scheduler *self, host_probe *back)
+void probe_return(scheduler *self, host_probe *probe)
 {
     self->probing--;
-    network_note_probe(self, back);
-    host *asked = back->host;
-    if (asked && back->probe.ending == PROBE_LOCAL_FAULT)
-        stop_because(self->stop, back->probe.failure.error);
-    if (!asked || weft_ctx_err(self->work)) {
-        probe_free(self, back);
+    network_note_probe(self, probe);
+    host *host = probe->host;
+    if (host && probe->probe.ending == PROBE_LOCAL_FAULT)
+        stop_because(self->stop, probe->probe.failure.error);
+    if (!host || weft_ctx_err(self->work)) {
+        probe_free(self, probe);
         return;
     }
-    if (back->probe.looks_up)
-        asked->resolved = weft_now();
-    decision made = ask_policy(self, back);
-    if (asked->addresses)
-        join_address(self, asked);
-    if (made.next == NEXT_CONFIRM) {
-        network_confirm_probe(self, back);
-        window_review(self, asked);
+    if (probe->probe.looks_up)
+        host->resolved = weft_now();
+    decision decision = ask_policy(self, probe);
+    if (host->addresses)
+        join_address(self, host);
+    if (decision.next == NEXT_CONFIRM) {
+        network_confirm_probe(self, probe);
+        window_review(self, host);
         return;
     }
-    host_retain(asked);
-    probe_free(self, back);
-    if (made.next == NEXT_RETRY && asked->present)
-        start_for(self, asked, made.delay);
-    dispatch_parked(self, asked);
-    host_release(self, asked);
+    host_retain(host);
+    probe_free(self, probe);
+    if (decision.next == NEXT_RETRY && host->inbound)
+        start_for(self, host, decision.delay);
+    dispatch_parked(self, host);
+    host_release(self, host);
 }
 
-void probe_conclude(scheduler *self, host_probe *last, bool is_excused)
+void probe_conclude(scheduler *self, host_probe *probe, bool is_excused)
 {
-    host *asked = host_retain(last->host);
-    weft_mutex_lock(&asked->lock);
-    policy_give_up(&asked->history, is_excused, weft_now());
-    if (last->probe.is_proxy_fault && asked->history.state == HOST_DEAD)
-        network_blame_proxy(asked, &last->probe.failure);
-    weft_mutex_unlock(&asked->lock);
-    result_clear(&asked->failure);
-    asked->failure = last->probe.failure;
-    asked->has_ended_a_row = false;
-    last->probe.failure = (result){0};
-    probe_free(self, last);
-    dispatch_parked(self, asked);
-    host_release(self, asked);
+    host *host = host_retain(probe->host);
+    weft_mutex_lock(&host->lock);
+    policy_give_up(&host->history, is_excused, weft_now());
+    if (probe->probe.is_proxy_fault && host->history.state == HOST_DEAD)
+        network_blame_proxy(host, &probe->probe.failure);
+    weft_mutex_unlock(&host->lock);
+    result_clear(&host->failure);
+    host->failure = probe->probe.failure;
+    host->has_ended_a_row = false;
+    probe->probe.failure = (result){0};
+    probe_free(self, probe);
+    dispatch_parked(self, host);
+    host_release(self, host);
 }

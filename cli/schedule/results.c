@@ -13,108 +13,109 @@
 #include <string.h>
 
 enum {
-    MAX_HOSTS_NAMED = 20, /* so that the messages fit on a screen */
-    MANY_LINKS = 2000,    /* a page with more links takes too long to commit during a stop */
+    MAX_HOSTS_ANNOUNCED = 20, /* so that the messages fit on a screen */
+    MANY_LINKS = 2000,        /* a page with more links takes too long to commit during a stop */
 };
 
 #define HAND_ON_TIME (3.0 * WEFT_SECOND) /* for a commit by one worker and a claim by another, on a busy database */
 
-static void name_host(scheduler *self, host *aside)
+static void announce_set_aside(scheduler *self, host *host)
 {
-    if (aside->was_named)
+    if (host->was_announced)
         return;
-    aside->was_named = true;
-    weft_mutex_lock(&aside->lock);
-    char *why = copy_of(aside->why_set_aside);
-    weft_mutex_unlock(&aside->lock);
-    if (self->report.hosts_set_aside++ < MAX_HOSTS_NAMED)
-        say("%s %s; its rows stay pending", aside->name, why);
+    host->was_announced = true;
+    weft_mutex_lock(&host->lock);
+    char *why = copy_of(host->why_set_aside);
+    weft_mutex_unlock(&host->lock);
+    if (self->report.hosts_set_aside++ < MAX_HOSTS_ANNOUNCED)
+        say("%s %s; its rows stay pending", host->name, why);
     free(why);
-    if (aside->blames_proxy)
+    if (host->blames_proxy)
         network_note_proxy_failure(self);
 }
 
-static void record_result(scheduler *self, request *finished);
+static void record_result(scheduler *self, request *request);
 
 /* A POST that was redirected has taken effect, unless that was to a login page. */
-static bool must_not_begin_again(const scheduler *self, const request *dropped)
+static bool must_not_begin_again(const scheduler *self, const request *request)
 {
-    const denials *seen = &dropped->owner->window.denials;
-    return dropped->progress.turned_to_get && !dropped->is_robots && !self->settings->retry_post &&
+    const denials *denials = &request->owner->window.denials;
+    return request->progress.turned_to_get && !request->is_robots && !self->settings->retry_post &&
            !method_is_idempotent(settings_method(self->settings)) &&
-           !(denials_are_a_run(seen) && denial_by_redirect(dropped->progress.url, NULL).place == seen->latest.place);
+           !(denials_are_a_streak(denials) &&
+             denial_by_redirect(request->progress.url, NULL).location_hash == denials->latest.location_hash);
 }
 
-static void hand_on(scheduler *self, request *begun)
+static void hand_on(scheduler *self, request *request)
 {
-    batch_hand_on(self->changes, begun->id, begun->host->name, &begun->progress);
-    cookies_keep(self, begun);
+    batch_hand_on(self->changes, request->id, request->host->name, &request->progress);
+    cookies_keep(self, request);
 }
 
-void results_leave_pending(scheduler *self, request *dropped, host *aside)
+void results_leave_pending(scheduler *self, request *request, host *host)
 {
-    window *open = &dropped->owner->window;
-    result_clear(&dropped->result);
-    saved_body_withdraw(&dropped->draft);
-    if (aside)
-        name_host(self, aside);
-    bool is_postponed = aside && aside == dropped->owner && !dropped->is_robots;
+    window *window = &request->owner->window;
+    result_clear(&request->result);
+    saved_body_withdraw(&request->draft);
+    if (host)
+        announce_set_aside(self, host);
+    bool is_postponed = host && host == request->owner && !request->is_robots;
     /* The work queue turns requests away as soon as a stop begins, which is before the scheduler notices it. */
-    if ((aside || weft_ctx_err(self->work)) && must_not_begin_again(self, dropped)) {
-        dropped->result = result_of_stop();
-        record_result(self, dropped);
+    if ((host || weft_ctx_err(self->work)) && must_not_begin_again(self, request)) {
+        request->result = result_of_stop();
+        record_result(self, request);
         return;
     }
-    if (dropped->is_robots)
-        robots_conclude(self, dropped);
-    else if (self->is_shared && dropped->sent && !is_postponed && !dropped->leads.is_redirect)
-        hand_on(self, dropped);
-    open->has_unfinished |= !dropped->is_robots;
+    if (request->is_robots)
+        robots_conclude(self, request);
+    else if (self->is_shared && request->sent && !is_postponed && !request->outlinks.is_redirect)
+        hand_on(self, request);
+    window->has_unfinished |= !request->is_robots;
     if (is_postponed)
-        STAILQ_INSERT_TAIL(&open->postponed, dropped, link);
-    request_disown(self, dropped);
+        STAILQ_INSERT_TAIL(&window->postponed, request, link);
+    request_disown(self, request);
     if (!is_postponed)
-        request_free(dropped);
+        request_free(request);
 }
 
-static void add_next_page(scheduler *self, const request *finished)
+static void add_next_page(scheduler *self, const request *request)
 {
-    const next_page *next = &finished->next_page;
+    const next_page *next = &request->next_page;
     input_row page = {.url = next->url.text, .host = next->url.host, .data = next->data, .page = next->number};
-    batch_add_next_page(self->changes, finished->id, &page, next->identity);
+    batch_add_next_page(self->changes, request->id, &page, next->identity);
 }
 
-static void record_result(scheduler *self, request *finished)
+static void record_result(scheduler *self, request *request)
 {
-    if (self->is_stopping && finished->leads.count > MANY_LINKS) {
-        results_leave_pending(self, finished, NULL);
+    if (self->is_stopping && request->outlinks.count > MANY_LINKS) {
+        results_leave_pending(self, request, NULL);
         return;
     }
-    result *ending = &finished->result;
-    if (finished->was_sent && !finished->is_robots && !method_is_idempotent(settings_method(self->settings)))
-        result_mark_sent(ending);
-    if (finished->draft)
-        saved_body_confirm(&finished->draft, ending->path);
-    if (self->settings->save && !finished->is_robots)
-        resume_forget(finished->url, finished->data);
-    if (ending->attempts || finished->progress.redirects)
-        ending->final_url = copy_of(finished->progress.url);
+    result *result = &request->result;
+    if (request->was_sent && !request->is_robots && !method_is_idempotent(settings_method(self->settings)))
+        result_mark_sent(result);
+    if (request->draft)
+        saved_body_confirm(&request->draft, result->path);
+    if (self->settings->save && !request->is_robots)
+        resume_forget(request->url, request->data);
+    if (result->attempts || request->progress.redirects)
+        result->final_url = copy_of(request->progress.url);
     if (self->settings->keep_redirects && !self->crawler)
-        details_add_redirects(&ending->details, finished->chain);
+        details_add_redirects(&result->details, request->chain);
     if (self->settings->verbose)
-        verdict_on_request(finished);
-    if (finished->next_page.url.text)
-        add_next_page(self, finished);
-    finished->owner->hops += !finished->sent;
-    finished->owner->answered |= ending->outcome == OUTCOME_OK;
-    if (finished->is_robots)
-        robots_conclude(self, finished);
+        log_result(request);
+    if (request->next_page.url.text)
+        add_next_page(self, request);
+    request->owner->hops += !request->sent;
+    request->owner->answered |= result->outcome == OUTCOME_OK;
+    if (request->is_robots)
+        robots_conclude(self, request);
     else if (self->crawler)
-        crawler_record(self->changes, finished->id, ending, &finished->leads);
+        crawler_record(self->changes, request->id, result, &request->outlinks);
     else
-        batch_add_result(self->changes, finished->id, ending);
-    request_disown(self, finished);
-    request_free(finished);
+        batch_add_result(self->changes, request->id, result);
+    request_disown(self, request);
+    request_free(request);
 }
 
 static void record_all(scheduler *self, request_list *finished)
@@ -123,22 +124,22 @@ static void record_all(scheduler *self, request_list *finished)
         record_result(self, each);
 }
 
-void results_take(scheduler *self, request *finished)
+void results_take(scheduler *self, request *request)
 {
-    host *owner = finished->owner;
-    denials *seen = &owner->window.denials;
+    host *owner = request->owner;
+    denials *denials = &owner->window.denials;
     /* Without a credential, a host that has never served anything simply wants one. */
-    if (self->rules.keep_going || (finished->result.status == 401 && !finished->has_credential && !owner->answered))
-        finished->denial = (denial){0};
-    if (finished->is_robots || (!finished->denial.place && !seen->run && !seen->held_count)) {
-        record_result(self, finished);
+    if (self->rules.keep_going || (request->result.status == 401 && !request->has_credential && !owner->answered))
+        request->denial = (denial){0};
+    if (request->is_robots || (!request->denial.location_hash && !denials->streak && !denials->held_count)) {
+        record_result(self, request);
         return;
     }
     request_list freed = STAILQ_HEAD_INITIALIZER(freed);
-    bool was_a_run = denials_are_a_run(seen);
-    finished->state = REQUEST_HELD;
-    denials_take(seen, finished, &freed);
-    if (!was_a_run && denials_are_a_run(seen))
+    bool was_a_streak = denials_are_a_streak(denials);
+    request->state = REQUEST_HELD;
+    denials_take(denials, request, &freed);
+    if (!was_a_streak && denials_are_a_streak(denials))
         weft_queue_drop_key(self->queue, owner->name, RECALLED);
     record_all(self, &freed);
     window_review(self, owner);
@@ -146,32 +147,33 @@ void results_take(scheduler *self, request *finished)
 
 static void set_aside_for_denials(host *owner, const request *denied)
 {
-    const char *url = denied->leads.is_redirect ? denied->leads.targets[0].url : denied->progress.url;
+    const char *url = denied->outlinks.is_redirect ? denied->outlinks.targets[0].url : denied->progress.url;
     weft_mutex_lock(&owner->lock);
     policy_set_aside(&owner->history);
     if (denied->token.is_doubtful)
-        host_explain(owner,
-                     formatted("refuses the headers of --header-command with HTTP %d, also after it has run again",
-                               denied->result.status));
+        host_keep_reason(owner,
+                         formatted("refuses the headers of --header-command with HTTP %d, also after it has run again",
+                                   denied->result.status));
     else if (denied->result.status == 401)
-        host_explain(
+        host_keep_reason(
             owner, copy_of("answers HTTP 401 to ten requests in a row, as if a credential were wrong or had expired"));
     else
-        host_explain(owner, formatted("redirects ten URLs in a row to %.*s, as if a session had expired and that were "
-                                      "its login page",
-                                      (int)strcspn(url_path(url), "?;"), url_path(url)));
+        host_keep_reason(owner,
+                         formatted("redirects ten URLs in a row to %.*s, as if a session had expired and that were "
+                                   "its login page",
+                                   (int)strcspn(url_path(url), "?;"), url_path(url)));
     weft_mutex_unlock(&owner->lock);
 }
 
 /* In a shared job, redirects from another host arrive a few at a time, at that host's pace. */
-static bool awaits_redirects(const scheduler *self, const denials *seen)
+static bool awaits_redirects(const scheduler *self, const denials *denials)
 {
-    const settings *chosen = self->settings;
-    double rate = chosen->rate_per_host > 0 ? chosen->rate_per_host : chosen->rate;
+    const settings *settings = self->settings;
+    double rate = settings->rate_per_host > 0 ? settings->rate_per_host : settings->rate;
     double gap = rate > 0 ? WEFT_SECOND / rate : 0;
-    for (const request *each = STAILQ_FIRST(&seen->held); self->is_shared && each; each = STAILQ_NEXT(each, link)) {
+    for (const request *each = STAILQ_FIRST(&denials->held); self->is_shared && each; each = STAILQ_NEXT(each, link)) {
         weft_duration waited = weft_now() - each->answered;
-        if (each->progress.left_origin && waited < chosen->max_wait &&
+        if (each->progress.left_origin && waited < settings->max_wait &&
             (double)waited < HAND_ON_TIME + 2 * (gap + (double)each->progress.spent))
             return true;
     }
@@ -180,20 +182,20 @@ static bool awaits_redirects(const scheduler *self, const denials *seen)
 
 void results_settle_denials(scheduler *self, host *owner)
 {
-    window *open = &owner->window;
+    window *window = &owner->window;
     request_list held = STAILQ_HEAD_INITIALIZER(held);
     request_list suspended = STAILQ_HEAD_INITIALIZER(suspended);
-    bool is_a_run = denials_are_a_run(&open->denials);
-    bool blames_token = tokens_are_at_fault(self, &open->denials);
-    bool more_will_come = (open->has_more && !open->is_leaving) || open->suspended_count ||
-                          awaits_redirects(self, &open->denials) || (blames_token && self->is_reading);
-    if ((is_a_run && open->denials.held_count) || (blames_token && !more_will_come))
-        set_aside_for_denials(owner, STAILQ_FIRST(&open->denials.held));
-    bool is_aside = host_recall(owner).state == HOST_SET_ASIDE;
+    bool is_a_streak = denials_are_a_streak(&window->denials);
+    bool blames_token = tokens_are_at_fault(self, &window->denials);
+    bool more_will_come = (window->has_more && !window->is_leaving) || window->suspended_count ||
+                          awaits_redirects(self, &window->denials) || (blames_token && self->is_reading);
+    if ((is_a_streak && window->denials.held_count) || (blames_token && !more_will_come))
+        set_aside_for_denials(owner, STAILQ_FIRST(&window->denials.held));
+    bool is_aside = host_get_history(owner).state == HOST_SET_ASIDE;
     if (is_aside || self->is_stopping || !more_will_come)
-        denials_release(&open->denials, &held);
-    STAILQ_CONCAT(&suspended, &open->suspended);
-    open->suspended_count = 0;
+        denials_release(&window->denials, &held);
+    STAILQ_CONCAT(&suspended, &window->suspended);
+    window->suspended_count = 0;
 
     for (request *each; (is_aside || self->is_stopping) && (each = request_list_pop(&held));)
         results_leave_pending(self, each, is_aside ? owner : NULL);

@@ -15,13 +15,13 @@ typedef struct scheduler scheduler;
 
 /** The channels between the scheduler and the writer. Each has room for one item. */
 typedef struct {
-    weft_chan *questions; /**< Carries exchange pointers. The scheduler closes it at its end. */
-    weft_chan *answers;   /**< Brings them back, filled in. */
-    weft_chan *news;      /**< An empty item says that the writer has added rows, or reached the end of the lists. */
+    weft_chan *to_writer;   /**< Carries exchange pointers. The scheduler closes it at its end. */
+    weft_chan *from_writer; /**< Brings them back, filled in. */
+    weft_chan *rows_added;  /**< An empty item says that the writer has added rows, or reached the end of the lists. */
 } scheduler_channels;
 
 /** Reads from `store` what earlier runs have learnt of its hosts. Borrows its arguments. `crawler` may be NULL. */
-scheduler *scheduler_new(const settings *chosen, store *store, http_client *http, crawler *crawler, stopper *stop,
+scheduler *scheduler_new(const settings *settings, store *store, http_client *http, crawler *crawler, stopper *stop,
                          scheduler_channels channels);
 
 /** Works until the job is finished, `stop` says so, or the scheduler is halted. */

@@ -10,21 +10,21 @@
 
 #define COMMAND_LIMIT (30 * WEFT_SECOND) /* for one run of the command, even if --timeout is shorter */
 
-bool tokens_equip(scheduler *self, request *leaving, hop *step)
+bool tokens_attach(scheduler *self, request *request, hop *hop)
 {
-    const settings *chosen = self->settings;
-    if (!self->command || step->left_origin)
+    const settings *settings = self->settings;
+    if (!self->command || hop->left_origin)
         return true;
-    weft_duration limit = chosen->timeout > COMMAND_LIMIT ? chosen->timeout : COMMAND_LIMIT;
-    step->token = header_command_token(self->work, self->command, limit);
-    const char *failure = step->token.headers ? NULL : header_command_failure(self->command);
+    weft_duration limit = settings->timeout > COMMAND_LIMIT ? settings->timeout : COMMAND_LIMIT;
+    hop->token = header_command_token(self->work, self->command, limit);
+    const char *failure = hop->token.headers ? NULL : header_command_failure(self->command);
     if (failure) {
-        weft_mutex_lock(&leaving->host->lock);
-        policy_set_aside(&leaving->host->history);
-        host_explain(leaving->host, formatted("needs the headers of --header-command, which %s", failure));
-        weft_mutex_unlock(&leaving->host->lock);
+        weft_mutex_lock(&request->host->lock);
+        policy_set_aside(&request->host->history);
+        host_keep_reason(request->host, formatted("needs the headers of --header-command, which %s", failure));
+        weft_mutex_unlock(&request->host->lock);
     }
-    return step->token.headers;
+    return hop->token.headers;
 }
 
 static bool leads_to_login(const char *location)
@@ -39,49 +39,50 @@ static bool leads_to_login(const char *location)
 }
 
 /* A POST may be redirected anywhere after it has taken effect. */
-static bool is_refusal(const scheduler *self, const hop *step, const reply *seen)
+static bool is_refusal(const scheduler *self, const hop *hop, const reply *reply)
 {
-    if (seen->ending == HOP_REDIRECT)
-        return leads_to_login(seen->location) && !leads_to_login(step->url) && hop_is_repeatable(self->http, step);
-    int status = seen->result.status;
-    return (status == 401 || status == 403) && seen->ending != HOP_REFUSED && seen->result.outcome != OUTCOME_OK;
+    if (reply->ending == HOP_REDIRECT)
+        return leads_to_login(reply->location) && !leads_to_login(hop->url) && hop_is_repeatable(self->http, hop);
+    int status = reply->result.status;
+    return (status == 401 || status == 403) && reply->ending != HOP_REFUSED && reply->result.outcome != OUTCOME_OK;
 }
 
-bool tokens_resend(scheduler *self, request *back, const hop *step, reply *seen)
+bool tokens_resend(scheduler *self, request *request, const hop *hop, reply *reply)
 {
     header_command *command = self->command;
-    back->token.is_doubtful = false;
-    if (!step->token.headers || back->is_robots || !seen->result.status)
+    request->token.is_doubtful = false;
+    if (!hop->token.headers || request->is_robots || !reply->result.status)
         return false;
-    if (!is_refusal(self, step, seen)) {
-        if (seen->result.outcome == OUTCOME_OK || seen->result.outcome == OUTCOME_BROKEN)
-            header_command_note_served(command, &step->token, back->sent);
+    if (!is_refusal(self, hop, reply)) {
+        if (reply->result.outcome == OUTCOME_OK || reply->result.outcome == OUTCOME_BROKEN)
+            header_command_note_served(command, &hop->token, request->sent);
         return false;
     }
-    refusal_verdict verdict = header_command_judge(self->work, command, &step->token, back->sent, &back->token);
-    back->token.is_doubtful = verdict == REFUSAL_DOUBTFUL;
-    if (verdict == REFUSAL_DOUBTFUL && seen->ending == HOP_REDIRECT) {
-        seen->ending = HOP_FINAL;
-        back->result.outcome = OUTCOME_UNVERIFIED;
-        replace(&back->result.error, formatted("%s: redirected to a login page", back->result.cause));
+    refusal_verdict verdict = header_command_judge(self->work, command, &hop->token, request->sent, &request->token);
+    request->token.is_doubtful = verdict == REFUSAL_DOUBTFUL;
+    if (verdict == REFUSAL_DOUBTFUL && reply->ending == HOP_REDIRECT) {
+        reply->ending = HOP_FINAL;
+        request->result.outcome = OUTCOME_UNVERIFIED;
+        replace(&request->result.error, formatted("%s: redirected to a login page", request->result.cause));
     }
     if (verdict == REFUSAL_RESEND && self->settings->verbose)
         verbose_say(
-            step,
+            hop,
             "verdict: HTTP %d may mean an expired token; again with the next of --header-command, using no attempt",
-            seen->result.status);
+            reply->result.status);
     return verdict == REFUSAL_RESEND;
 }
 
 /* With nothing left to try a new token on, the refusals are put down to the requests only if an earlier token has
  * served others, and the request is alone or was overtaken by those. */
-bool tokens_are_at_fault(const scheduler *self, const denials *seen)
+bool tokens_are_at_fault(const scheduler *self, const denials *denials)
 {
-    if (!self->command || !seen->held_count)
+    if (!self->command || !denials->held_count)
         return false;
     token_standing standing = header_command_standing(self->command);
-    for (const request *each = STAILQ_FIRST(&seen->held); each && !standing.is_proven; each = STAILQ_NEXT(each, link)) {
-        bool is_alone = seen->held_count == 1 && standing.served && paging_number(each->data) == 1;
+    for (const request *each = STAILQ_FIRST(&denials->held); each && !standing.is_proven;
+         each = STAILQ_NEXT(each, link)) {
+        bool is_alone = denials->held_count == 1 && standing.served && paging_number(each->data) == 1;
         if (each->token.is_doubtful && !is_alone && standing.served <= each->token.first_sent)
             return true;
     }

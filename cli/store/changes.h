@@ -54,7 +54,7 @@ struct batch {
     bool replaces_settings;
     VECTOR(named_bytes) settings;
     bool begins_refresh; /* forgets the last one, unless that has requests left */
-    VECTOR(reopening) reopened, refreshed;
+    VECTOR(reopening) refreshed, reopened;
     VECTOR(const char *) sites;
     VECTOR(link_change) starts, links;
     VECTOR(result_change) results;

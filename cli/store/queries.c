@@ -18,6 +18,7 @@ typedef struct {
         throttled_host_visitor *throttled_host;
         milestone_visitor *milestone;
         page_visitor *page;
+        failure_visitor *failure;
     } visit;
     void *arg;
     weft_ctx *ctx;  /* cancels a query that can take long; or NULL */
@@ -75,6 +76,12 @@ static bool give_row(void *arg, const cell *row)
     case QUERY_PAGES:
         out->visit.page(out->arg, &(stored_page){row[0].number, row[1].text, (unsigned)row[2].number,
                                                  outcome_named(row[3].text), row[4].text, row[5].text});
+        break;
+    case QUERY_REFRESH_TOTALS:
+        *(refresh_totals *)out->arg = (refresh_totals){row[0].number, row[1].number, row[2].number, row[3].number};
+        break;
+    case QUERY_REFRESH_FAILURES:
+        out->visit.failure(out->arg, row[0].text, row[1].text);
         break;
     case QUERY_FORMAT:
     case QUERY_UNADMITTED:
@@ -177,6 +184,18 @@ void store_each_milestone(store *store, milestone_visitor *visit, void *arg)
 int64_t store_count_unadmitted(store *store)
 {
     return list(store, NULL, (listing){.which = QUERY_UNADMITTED});
+}
+
+refresh_totals store_refresh_totals(store *store)
+{
+    refresh_totals found = {0};
+    list(store, NULL, (listing){QUERY_REFRESH_TOTALS, .arg = &found});
+    return found;
+}
+
+void store_each_refresh_failure(store *store, int count, failure_visitor *visit, void *arg)
+{
+    list_first(store, (size_t)count, (listing){QUERY_REFRESH_FAILURES, .visit.failure = visit, .arg = arg});
 }
 
 static bool give_record(void *arg, const cell *row)

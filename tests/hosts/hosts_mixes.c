@@ -77,7 +77,7 @@ static bool is_decent(const server *kind)
 static void choose_servers(server *kinds, uint64_t random)
 {
     random *= 0x9E3779B97F4A7C15;
-    kinds[0] = (server){.rows = 5}; /* a witness */
+    kinds[0] = (server){.rows = 5}; /* a canary */
     for (int i = 1; i < KINDS; i++)
         kinds[i] = one_in(&random, 3) ? hopeless_server(&random) : decent_server(&random);
 }

@@ -60,7 +60,7 @@ SINGLE_TEST(a_stopped_process_spends_no_row)
     }
 }
 
-SINGLE_TEST(an_outage_past_the_max_wait_stops_the_run_and_the_next_remembers_its_witnesses)
+SINGLE_TEST(an_outage_past_the_max_wait_stops_the_run_and_the_next_remembers_its_canaries)
 {
     EACH_WORLD (web, WIDE) {
         web->settings.max_wait = SECONDS(20);

@@ -29,7 +29,7 @@ static int take(int status, denial denied, weft_time sent)
 static void deny(int count, denial denied)
 {
     while (count--)
-        EXPECT_EQ(take(denied.place == denial_by_status().place ? 401 : 200, denied, now + 1), 0);
+        EXPECT_EQ(take(denied.location_hash == denial_by_status().location_hash ? 401 : 200, denied, now + 1), 0);
 }
 
 static int release(void)
@@ -52,11 +52,11 @@ SINGLE_TEST(ten_denials_are_a_run_until_a_later_request_is_served)
 {
     denials_init(&seen);
     deny(9, denial_by_status());
-    EXPECT(!denials_are_a_run(&seen));
+    EXPECT(!denials_are_a_streak(&seen));
     deny(1, denial_by_status());
-    EXPECT(denials_are_a_run(&seen));
+    EXPECT(denials_are_a_streak(&seen));
     EXPECT_EQ(take(200, (denial){0}, now + 1), 11);
-    EXPECT(!denials_are_a_run(&seen));
+    EXPECT(!denials_are_a_streak(&seen));
 }
 
 SINGLE_TEST(neither_a_failure_nor_an_earlier_request_explains_a_denial)
@@ -66,7 +66,7 @@ SINGLE_TEST(neither_a_failure_nor_an_earlier_request_explains_a_denial)
     EXPECT_EQ(take(500, (denial){0}, now + 1), 1);
     EXPECT_EQ(take(200, (denial){0}, 0), 1);
     deny(1, denial_by_status());
-    EXPECT(denials_are_a_run(&seen));
+    EXPECT(denials_are_a_streak(&seen));
     EXPECT_EQ(release(), 10);
 }
 
@@ -76,7 +76,7 @@ SINGLE_TEST(released_denials_still_count)
     deny(6, denial_by_status());
     EXPECT_EQ(release(), 6);
     deny(4, denial_by_status());
-    EXPECT(denials_are_a_run(&seen));
+    EXPECT(denials_are_a_streak(&seen));
     EXPECT_EQ(release(), 4);
 }
 
@@ -85,7 +85,7 @@ SINGLE_TEST(login_forms_are_alike_whatever_their_query_and_token)
     denials_init(&seen);
     deny(5, landing("http://a.test/login?next=1", "<input type=password><input value=17>"));
     deny(5, landing("http://a.test/login;id=2", "<INPUT TYPE = 'password'><input value=18>"));
-    EXPECT(denials_are_a_run(&seen));
+    EXPECT(denials_are_a_streak(&seen));
     EXPECT_EQ(release(), 10);
 }
 
@@ -94,7 +94,7 @@ SINGLE_TEST(different_pages_at_one_path_are_no_run)
     denials_init(&seen);
     for (char text[] = "a"; text[0] <= 'z'; text[0]++) {
         EXPECT_EQ(take(200, landing("http://a.test/item?id=1", text), now + 1), text[0] > 'a');
-        EXPECT(!denials_are_a_run(&seen));
+        EXPECT(!denials_are_a_streak(&seen));
     }
     EXPECT_EQ(release(), 1);
 }

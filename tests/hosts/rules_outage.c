@@ -14,18 +14,18 @@ SINGLE_TEST(only_a_success_that_began_later_blames_the_host)
     outage_note_success(&watch, AT(30), AT(40));
     EXPECT(outage_has_verdict(&watch, AT(10)));
     EXPECT(!outage_excuses(&watch, AT(0)));
-    EXPECT_EQ(outage_advance(&watch, AT(10000)), PROBE_NO_WITNESS);
+    EXPECT_EQ(outage_advance(&watch, AT(10000)), PROBE_NO_CANARY);
 }
 
-SINGLE_TEST(witnesses_that_keep_failing_make_an_outage)
+SINGLE_TEST(canaries_that_keep_failing_make_an_outage)
 {
     outage_watch watch = {0};
     outage_note_failure(&watch, AT(0), AT(0));
-    EXPECT_EQ(outage_advance(&watch, AT(100)), PROBE_NO_WITNESS);
-    EXPECT_EQ(outage_advance(&watch, AT(300)), PROBE_ONE_WITNESS);
+    EXPECT_EQ(outage_advance(&watch, AT(100)), PROBE_NO_CANARY);
+    EXPECT_EQ(outage_advance(&watch, AT(300)), PROBE_ONE_CANARY);
     int rounds = 0;
     for (int now = 400; now <= 10300; now += 100) {
-        rounds += outage_advance(&watch, AT(now)) == PROBE_ALL_WITNESSES;
+        rounds += outage_advance(&watch, AT(now)) == PROBE_ALL_CANARIES;
         EXPECT_EQ(watch.is_down, now >= 3000);
     }
     EXPECT_EQ(rounds, 10);
@@ -39,11 +39,11 @@ SINGLE_TEST(witnesses_that_keep_failing_make_an_outage)
     EXPECT(!outage_excuses(&watch, AT(10500)));
 }
 
-SINGLE_TEST(a_hiccup_that_a_witness_saw_is_excused)
+SINGLE_TEST(a_hiccup_that_a_canary_saw_is_excused)
 {
     outage_watch watch = {0};
     outage_note_failure(&watch, AT(0), AT(0));
-    outage_note_witness_failure(&watch, AT(300));
+    outage_note_canary_failure(&watch, AT(300));
     outage_note_success(&watch, AT(600), AT(610));
     EXPECT(outage_excuses(&watch, AT(-10)));
 }
@@ -52,7 +52,7 @@ SINGLE_TEST(a_freeze_excuses_what_began_before_and_is_no_outage)
 {
     outage_watch watch = {0};
     outage_note_failure(&watch, AT(0), AT(0));
-    EXPECT_EQ(outage_advance(&watch, AT(300)), PROBE_ONE_WITNESS);
+    EXPECT_EQ(outage_advance(&watch, AT(300)), PROBE_ONE_CANARY);
     outage_note_freeze(&watch, AT(32000));
     outage_advance(&watch, AT(32300));
     EXPECT(!watch.is_down);

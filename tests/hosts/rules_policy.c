@@ -42,7 +42,7 @@ SINGLE_TEST(only_a_503s_pause_can_be_for_one_url)
 
 SINGLE_TEST(a_429_uses_no_attempt_where_refused_urls_get_served)
 {
-    host_history host = {.state = HOST_OPEN, .relented = 1};
+    host_history host = {.state = HOST_OPEN, .served_after_refusal = 1};
     EXPECT_EQ(refuse(&host, &(request_history){.is_singled_out = true}, 429, 0, MINUTE).next, NEXT_THROTTLE);
 }
 

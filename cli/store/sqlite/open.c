@@ -132,7 +132,7 @@ static void load(sqlite_store *self)
     self->pass = SQL_RUN(self, "SELECT pass FROM job", "");
     self->positions = SQL_RUN(self, "SELECT positions FROM job", "");
     self->may_have_pages = SQL_RUN(self, "SELECT 1 FROM pages", "");
-    self->may_refresh = self->writes && SQL_RUN(self, "SELECT 1 FROM refreshes WHERE verdict IS NULL", "");
+    self->may_refresh = SQL_RUN(self, "SELECT 1 FROM refreshes WHERE verdict IS NULL", "");
     self->may_have_redirects = SQL_RUN(self, "SELECT 1 FROM redirects", "");
     self->may_have_repeats = SQL_RUN(self, "SELECT 1 FROM entries WHERE repeats > 0", "");
     sql_commit(self);

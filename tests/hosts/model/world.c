@@ -168,12 +168,12 @@ static int interrupt(weft_ctx *ctx, void *arg)
 
 static void write_until_the_end(scheduler_channels channels)
 {
-    for (exchange *asked; weft_chan_recv(NULL, channels.questions, &asked) == 0;) {
+    for (exchange *asked; weft_chan_recv(NULL, channels.to_writer, &asked) == 0;) {
         weft_sleep(NULL, COMMIT_TIME);
         job_commit(asked->changes);
         asked->receipt.committed = true;
-        exchange_answer(asked, NULL);
-        weft_chan_send(NULL, channels.answers, &asked);
+        exchange_run(asked, NULL);
+        weft_chan_send(NULL, channels.from_writer, &asked);
     }
 }
 
@@ -198,9 +198,9 @@ static int run_program(weft_ctx *ctx, void *arg)
     web->took = world_now() - web->clock;
     web->clock = world_now();
     stopper_destroy(&stop);
-    weft_chan_free(channels.questions);
-    weft_chan_free(channels.answers);
-    weft_chan_free(channels.news);
+    weft_chan_free(channels.to_writer);
+    weft_chan_free(channels.from_writer);
+    weft_chan_free(channels.rows_added);
     return 0;
 }
 

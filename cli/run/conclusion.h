@@ -1,6 +1,6 @@
 /* What a run says at its end: the counts, what to do next, and the exit status. */
-#ifndef WEFT_CLI_REPORT_CONCLUSION_H
-#define WEFT_CLI_REPORT_CONCLUSION_H
+#ifndef WEFT_CLI_RUN_CONCLUSION_H
+#define WEFT_CLI_RUN_CONCLUSION_H
 
 #include "options/command_line.h"
 #include "run/pipeline.h"

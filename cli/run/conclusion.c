@@ -1,14 +1,14 @@
-#include "report/conclusion.h"
+#include "run/conclusion.h"
 
 #include "base/console.h"
 #include "crawl/anchor_check.h"
 #include "crawl/coverage.h"
 #include "crawl/widening.h"
-#include "refresh.h"
 #include "report/export.h"
 #include "report/format.h"
 #include "report/summary.h"
-#include "retry.h"
+#include "run/refresh.h"
+#include "run/retry.h"
 
 #include <stdlib.h>
 
@@ -76,11 +76,11 @@ static void summarise(const finished_run *run)
 
 static void mention_unprinted(const finished_run *run)
 {
-    const settings *chosen = &run->line->settings;
+    const settings *settings = &run->line->settings;
     const totals *rows = &run->report.totals;
     bool has_unprinted = rows->rows - rows->by_outcome[OUTCOME_PENDING] > run->report.produced;
-    if (has_unprinted && !run->printed_earlier && (!chosen->output || export_is_report(chosen)) &&
-        stream_style_for(chosen) == STREAM_JSON)
+    if (has_unprinted && !run->printed_earlier && (!settings->output || export_is_report(settings)) &&
+        stream_style_for(settings) == STREAM_JSON)
         advise(run, "only the new records were printed; to get them all", "export");
 }
 
@@ -126,12 +126,12 @@ static int exit_status(const finished_run *run, int64_t lacking)
 
 static void advise_retry(const finished_run *run, int64_t lacking)
 {
-    const settings *chosen = &run->line->settings;
+    const settings *settings = &run->line->settings;
     if (lacking)
         say("%lld ok row%s fetched earlier, without %s%s%s%s%s", (long long)lacking, lacking == 1 ? " was" : "s were",
-            chosen->save ? "--save" : "", chosen->save && chosen->keep_body ? " or " : "",
-            chosen->keep_body ? "--body" : "", chosen->expected_types ? " or this --expect-type" : "",
-            chosen->save && !store_is_shared(run->job) ? ", or the saved file is gone" : "");
+            settings->save ? "--save" : "", settings->save && settings->keep_body ? " or " : "",
+            settings->keep_body ? "--body" : "", settings->expected_types ? " or this --expect-type" : "",
+            settings->save && !store_is_shared(run->job) ? ", or the saved file is gone" : "");
     const int64_t *rows = run->report.totals.by_outcome;
     int64_t risky = retry_takes_risk(run->line) ? 0 : retry_count_risky(run->line, run->job);
     if (risky < rows[OUTCOME_BROKEN] + rows[OUTCOME_UNVERIFIED] + lacking) {
@@ -142,7 +142,7 @@ static void advise_retry(const finished_run *run, int64_t lacking)
         return;
     char *again = command_to(run, "retry");
     say("the %s of %lld row%s may have taken effect, so weft retry leaves %s; if twice does no harm: %s --retry-post",
-        settings_method(chosen), (long long)risky, risky == 1 ? "" : "s",
+        settings_method(settings), (long long)risky, risky == 1 ? "" : "s",
         risky == 1 ? "it as it is" : "them as they are", again);
     free(again);
 }
