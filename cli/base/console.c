@@ -16,23 +16,23 @@
 #define ERASE_LINE "\r\033[K"
 
 /* How often a wait for the reader checks the deadline, and the bytes at which a message is cut. */
-enum { GLANCE_MS = 50, MAX_MESSAGE = 8192 };
+enum { POLL_INTERVAL_MS = 50, MAX_MESSAGE = 8192 };
 
 static atomic_bool status_shown;
-static _Atomic weft_time patient_until = WEFT_FOREVER;
+static _Atomic weft_time write_deadline = WEFT_FOREVER;
 
 void console_set_deadline(weft_time deadline)
 {
-    patient_until = deadline;
+    write_deadline = deadline;
 }
 
 static void discard_messages(void)
 {
-    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    if (nowhere < 0)
+    int null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (null_fd < 0)
         return;
-    dup2(nowhere, STDERR_FILENO);
-    close(nowhere);
+    dup2(null_fd, STDERR_FILENO);
+    close(null_fd);
 }
 
 /* Waits until standard error has room, because a write to a full pipe cannot be interrupted at the deadline. It uses
@@ -40,8 +40,8 @@ static void discard_messages(void)
 static void wait_for_reader(void)
 {
     struct pollfd console = {.fd = STDERR_FILENO, .events = POLLOUT};
-    while (poll(&console, 1, GLANCE_MS) <= 0) {
-        if (weft_now() >= patient_until) {
+    while (poll(&console, 1, POLL_INTERVAL_MS) <= 0) {
+        if (weft_now() >= write_deadline) {
             discard_messages();
             return;
         }
@@ -86,6 +86,6 @@ bool console_is_live(int fd)
 
 bool console_has_color(int fd)
 {
-    const char *refusal = getenv("NO_COLOR");
-    return console_is_live(fd) && !(refusal && *refusal);
+    const char *no_color = getenv("NO_COLOR");
+    return console_is_live(fd) && !(no_color && *no_color);
 }

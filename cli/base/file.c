@@ -12,14 +12,14 @@
 #include <unistd.h>
 #include <weft/weft.h>
 
-static void forget(whole_file *file)
+static void reset(whole_file *file)
 {
     free(file->path);
     free(file->draft);
     *file = (whole_file){0};
 }
 
-static const char *name_in(const char *path)
+static const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
@@ -28,7 +28,7 @@ static const char *name_in(const char *path)
 /* Returns "dir/." for "dir/name". A name appended to that is a hidden file in the directory. */
 static char *directory_of(const char *path)
 {
-    return formatted("%.*s.", (int)(name_in(path) - path), path);
+    return formatted("%.*s.", (int)(base_name(path) - path), path);
 }
 
 /* A directory that we may not read cannot be synced, and some file systems have no such call. */
@@ -48,7 +48,7 @@ int whole_file_open(whole_file *file, const char *path)
 {
     char *directory = directory_of(path);
     file->path = copy_of(path);
-    const char *name = name_in(path);
+    const char *name = base_name(path);
     if (strlen(name) + strlen("..part") <= NAME_MAX)
         file->draft = formatted("%s%s.part", directory, name);
     else
@@ -60,7 +60,7 @@ int whole_file_open(whole_file *file, const char *path)
     int err = file->fd < 0 ? -errno : 0;
     free(directory);
     if (err)
-        forget(file);
+        reset(file);
     return err;
 }
 
@@ -96,7 +96,7 @@ int whole_file_close_as_draft(whole_file *file, char **draft)
     if (err)
         unlink(file->draft);
     *draft = err ? NULL : copy_of(file->draft);
-    forget(file);
+    reset(file);
     return err;
 }
 
@@ -108,7 +108,7 @@ int whole_file_close(whole_file *file, char **draft)
     if (close(file->fd) != 0 && !err)
         err = -errno;
     *draft = NULL;
-    forget(file);
+    reset(file);
     return err;
 }
 
@@ -139,7 +139,7 @@ void whole_file_discard(whole_file *file)
     close(file->fd);
     if (!file->unnamed)
         unlink(file->draft);
-    forget(file);
+    reset(file);
 }
 
 int open_scratch_file(void)
@@ -220,18 +220,19 @@ int make_directories(const char *path)
 
 int make_way_to(const char *path, size_t known)
 {
-    char *way = copy_of(path);
+    char *prefix = copy_of(path);
     struct stat status;
     int err = 0;
-    for (char *slash = strchr(way + known, '/'); slash && !err; slash = strchr(slash + 1, '/')) {
+    for (char *slash = strchr(prefix + known, '/'); slash && !err; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (lstat(way, &status) != 0 && ((mkdir(way, 0777) != 0 && errno != EEXIST) || lstat(way, &status) != 0))
+        if (lstat(prefix, &status) != 0 &&
+            ((mkdir(prefix, 0777) != 0 && errno != EEXIST) || lstat(prefix, &status) != 0))
             err = -errno;
         else if (!S_ISDIR(status.st_mode))
             err = -ENOTDIR;
         *slash = '/';
     }
-    free(way);
+    free(prefix);
     return !err && lstat(path, &status) == 0 && !S_ISREG(status.st_mode) ? -EEXIST : err;
 }
 
@@ -261,7 +262,7 @@ bool same_file(const char *left, const char *right)
 {
     char *left_directory = directory_of(left);
     char *right_directory = directory_of(right);
-    bool same_name = strcmp(name_in(left), name_in(right)) == 0 && same_inode(left_directory, right_directory);
+    bool same_name = strcmp(base_name(left), base_name(right)) == 0 && same_inode(left_directory, right_directory);
     free(left_directory);
     free(right_directory);
     return same_name || same_inode(left, right);

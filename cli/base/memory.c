@@ -11,11 +11,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const char *_Atomic way_to_resume;
+static const char *_Atomic resume_advice;
 
 void memory_set_way_to_resume(const char *lines)
 {
-    way_to_resume = lines;
+    resume_advice = lines;
 }
 
 /* Safe in a signal handler. */
@@ -25,7 +25,7 @@ static _Noreturn void stop_for_lack_of_memory(void)
     static atomic_flag stopping = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&stopping)) /* another thread is already ending the program */
         pause();
-    const char *advice = way_to_resume;
+    const char *advice = resume_advice;
     if (write(STDERR_FILENO, notice, strlen(notice)) > 0 && advice)
         (void)!write(STDERR_FILENO, advice, strlen(advice));
     _Exit(advice ? EXIT_WORK_LEFT : EXIT_FATAL);
@@ -34,10 +34,10 @@ static _Noreturn void stop_for_lack_of_memory(void)
 void memory_stop_if_short(void)
 {
     const size_t headroom = (size_t)32 << 20; /* more than the runtime maps at once */
-    void *room = mmap(NULL, headroom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED)
+    void *probe = mmap(NULL, headroom, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (probe == MAP_FAILED)
         stop_for_lack_of_memory();
-    munmap(room, headroom);
+    munmap(probe, headroom);
 }
 
 /* If memory is not short, the signal is raised again with its default action. */

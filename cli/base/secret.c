@@ -74,23 +74,23 @@ static void add_masked(strbuf *to, const char *text, bool is_url)
     strbuf_add_string(to, rest);
 }
 
-const char *mask_passwords(const char *text, strbuf *room)
+const char *mask_passwords(const char *text, strbuf *scratch)
 {
     if (!text || !strchr(text, '@'))
         return text;
-    strbuf_resize(room, 0);
-    add_masked(room, text, true);
-    return room->data;
+    strbuf_resize(scratch, 0);
+    add_masked(scratch, text, true);
+    return scratch->data;
 }
 
 bool header_name_is_credential(strview name)
 {
-    static const char *const signs[] = {"auth", "cookie",  "key",       "token", "secret", "pass",       "pwd",
-                                        "jwt",  "session", "signature", "csrf",  "xsrf",   "credential", NULL};
+    static const char *const markers[] = {"auth", "cookie",  "key",       "token", "secret", "pass",       "pwd",
+                                          "jwt",  "session", "signature", "csrf",  "xsrf",   "credential", NULL};
     static const char *const harmless[] = {"Idempotency-Key", "X-Idempotency-Key", "Sec-WebSocket-Key", NULL};
-    for (const char *const *sign = signs; *sign; sign++)
-        for (size_t at = 0; at + strlen(*sign) <= name.length; at++)
-            if (strncasecmp(name.data + at, *sign, strlen(*sign)) == 0)
+    for (const char *const *marker = markers; *marker; marker++)
+        for (size_t at = 0; at + strlen(*marker) <= name.length; at++)
+            if (strncasecmp(name.data + at, *marker, strlen(*marker)) == 0)
                 return !strview_is_one_of(name, harmless);
     return false;
 }
@@ -114,18 +114,18 @@ bool name_is_secret(strview name)
 }
 
 /* A password lies between a colon and an at sign, and neither can be part of an escape. */
-const char *mask_passwords_in_json(const char *json, strbuf *room)
+const char *mask_passwords_in_json(const char *json, strbuf *scratch)
 {
     if (!json || !strchr(json, '@'))
         return json;
-    strbuf_resize(room, 0);
+    strbuf_resize(scratch, 0);
     strbuf copy = {0};
     const char *done = json;
     for (strview text; (text = next_json_string(&json)).data; done = text.data + text.length) {
-        strbuf_add(room, done, (size_t)(text.data - done));
-        add_masked(room, strbuf_set(&copy, text), false);
+        strbuf_add(scratch, done, (size_t)(text.data - done));
+        add_masked(scratch, strbuf_set(&copy, text), false);
     }
-    strbuf_add_string(room, done);
+    strbuf_add_string(scratch, done);
     strbuf_free(&copy);
-    return room->data;
+    return scratch->data;
 }

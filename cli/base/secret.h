@@ -5,13 +5,13 @@
 
 #include "base/strbuf.h"
 
-/* Each returns its text if there is no password to mask, and otherwise a copy in `room`. NULL gives NULL. */
+/* Each returns its text if there is no password to mask, and otherwise a copy in `scratch`. NULL gives NULL. */
 
 /** For a URL as someone wrote it, perhaps without a scheme, or for a message that may hold some. */
-const char *mask_passwords(const char *text, strbuf *room);
+const char *mask_passwords(const char *text, strbuf *scratch);
 
 /** For the URLs within the strings of valid JSON, which stays valid. */
-const char *mask_passwords_in_json(const char *json, strbuf *room);
+const char *mask_passwords_in_json(const char *json, strbuf *scratch);
 
 /** Whether a header of that name is taken to hold a credential. */
 bool header_name_is_credential(strview name);

@@ -5,19 +5,19 @@
 
 #include <signal.h>
 
-#define STAGE (600 * WEFT_MS) /* two stages and the last commit must fit into two seconds */
+#define STAGE_TIME (600 * WEFT_MS) /* two stages and the last commit must fit into two seconds */
 
-static void go_through_stages(void *arg)
+static void run_stages(void *arg)
 {
     stopper *stop = arg;
     weft_time began = weft_now();
     if (!stop->faulted) {
-        console_set_deadline(began + 2 * STAGE);
+        console_set_deadline(began + 2 * STAGE_TIME);
         say("stopping; a second Ctrl-C stops at once");
     }
-    weft_sleep(stop->over, began + STAGE - weft_now());
+    weft_sleep(stop->destroyed, began + STAGE_TIME - weft_now());
     weft_ctx_cancel(stop->transfers, 0);
-    weft_sleep(stop->over, began + 2 * STAGE - weft_now());
+    weft_sleep(stop->destroyed, began + 2 * STAGE_TIME - weft_now());
     weft_ctx_cancel(stop->output, 0);
 }
 
@@ -40,18 +40,18 @@ void stopper_init(stopper *stop)
     *stop = (stopper){.work = weft_ctx_with_signals(NULL),
                       .transfers = weft_ctx_new(NULL),
                       .output = weft_ctx_new(NULL),
-                      .over = weft_ctx_new(NULL)};
-    stop->stages = allocated(weft_ctx_on_cancel(stop->work, go_through_stages, stop));
+                      .destroyed = weft_ctx_new(NULL)};
+    stop->stages = allocated(weft_ctx_on_cancel(stop->work, run_stages, stop));
 }
 
 void stopper_destroy(stopper *stop)
 {
-    weft_ctx_cancel(stop->over, 0);
+    weft_ctx_cancel(stop->destroyed, 0);
     weft_hook_free(stop->stages);
     weft_ctx_free(stop->work);
     weft_ctx_free(stop->transfers);
     weft_ctx_free(stop->output);
-    weft_ctx_free(stop->over);
+    weft_ctx_free(stop->destroyed);
 }
 
 void stop_because(stopper *stop, const char *reason)

@@ -9,7 +9,7 @@ typedef struct {
     weft_ctx *work;      /**< Cancelled first, by a signal or stop_because(): nothing new starts. */
     weft_ctx *transfers; /**< Then the requests in flight are abandoned. */
     weft_ctx *output;    /**< And last, whatever is still being written. */
-    weft_ctx *over;      /**< Cancelled by stopper_destroy(), to cut the stages short. */
+    weft_ctx *destroyed; /**< Cancelled by stopper_destroy(), to cut the stages short. */
     weft_hook *stages;
     atomic_bool faulted;
 } stopper;

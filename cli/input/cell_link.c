@@ -1,5 +1,4 @@
-/* A cell of a workbook may show one thing and link to another. */
-#include "input/layout.h"
+#include "input/cell_link.h"
 
 #include <string.h>
 

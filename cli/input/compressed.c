@@ -1,5 +1,4 @@
-/* xz, zstd and bzip2, through libarchive. */
-#include "input/unpack.h"
+#include "input/compressed.h"
 
 #include "base/memory.h"
 
@@ -10,21 +9,21 @@ typedef struct {
     const char *method;
     struct archive *archive;
     bool opened;
-    strbuf packed;   /* what libarchive is working on */
-    strbuf upcoming; /* what it gets next */
-    int64_t offered; /* all that it has been given, in bytes */
+    strbuf compressed;   /* what libarchive is working on */
+    strbuf next_input;   /* what it gets next */
+    int64_t bytes_given; /* all that it has been given, in bytes */
 } compressed_source;
 
-static la_ssize_t supply(struct archive *archive, void *arg, const void **bytes)
+static la_ssize_t on_read(struct archive *archive, void *arg, const void **bytes)
 {
     (void)archive;
     compressed_source *self = arg;
-    if (self->upcoming.length == 0 && !source_read_inner(&self->source, &self->upcoming, true))
+    if (self->next_input.length == 0 && !source_read_inner(&self->source, &self->next_input, true))
         return self->source.status == INPUT_ROW ? 0 : ARCHIVE_FATAL;
-    *bytes = strbuf_set(&self->packed, (strview){self->upcoming.data, self->upcoming.length});
-    strbuf_resize(&self->upcoming, 0);
-    self->offered += (int64_t)self->packed.length;
-    return (la_ssize_t)self->packed.length;
+    *bytes = strbuf_set(&self->compressed, (strview){self->next_input.data, self->next_input.length});
+    strbuf_resize(&self->next_input, 0);
+    self->bytes_given += (int64_t)self->compressed.length;
+    return (la_ssize_t)self->compressed.length;
 }
 
 /* Returns false unless a filter has recognised the data, since libarchive passes unknown data through unchanged. */
@@ -32,7 +31,7 @@ static bool start(compressed_source *self)
 {
     struct archive_entry *entry = NULL;
     self->opened = true;
-    return archive_read_open(self->archive, self, NULL, supply, NULL) == ARCHIVE_OK &&
+    return archive_read_open(self->archive, self, NULL, on_read, NULL) == ARCHIVE_OK &&
            archive_filter_count(self->archive) > 1 && archive_read_next_header(self->archive, &entry) >= ARCHIVE_OK;
 }
 
@@ -40,15 +39,15 @@ static bool start(compressed_source *self)
  * for the end of the data. */
 static bool has_used_all(compressed_source *self)
 {
-    return archive_filter_bytes(self->archive, -1) == self->offered && self->upcoming.length == 0 &&
-           !source_read_inner(&self->source, &self->upcoming, true) && self->source.status == INPUT_ROW;
+    return archive_filter_bytes(self->archive, -1) == self->bytes_given && self->next_input.length == 0 &&
+           !source_read_inner(&self->source, &self->next_input, true) && self->source.status == INPUT_ROW;
 }
 
 static bool read_compressed(list_source *source, strbuf *out, bool may_wait)
 {
     compressed_source *self = (compressed_source *)source;
     /* Once called, libarchive waits until it has a whole block. */
-    if (!may_wait && self->upcoming.length == 0 && !source_read_inner(source, &self->upcoming, false) &&
+    if (!may_wait && self->next_input.length == 0 && !source_read_inner(source, &self->next_input, false) &&
         source->inner->status != INPUT_END)
         return false;
     la_ssize_t size = ARCHIVE_FATAL;
@@ -68,8 +67,8 @@ static void close_compressed(list_source *source)
 {
     compressed_source *self = (compressed_source *)source;
     archive_read_free(self->archive);
-    strbuf_free(&self->packed);
-    strbuf_free(&self->upcoming);
+    strbuf_free(&self->compressed);
+    strbuf_free(&self->next_input);
 }
 
 static list_source *open_with(list_source *inner, const source_kind *kind, const char *method,

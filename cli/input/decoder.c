@@ -37,7 +37,7 @@ static bool has_signature(const strbuf *bytes, const char *signature)
 static bool start(list_decoder *decoder)
 {
     const strbuf *bytes = &decoder->bytes;
-    if (has_signature(bytes, "\xEF\xBB\xBF") || workbook_account(decoder->source))
+    if (has_signature(bytes, "\xEF\xBB\xBF") || workbook_description(decoder->source))
         decoder->encoding = "UTF-8";
     else if ((has_signature(bytes, "\xFF\xFE") && !strstr(decoder->encoding, "32")) || has_signature(bytes, "\xFE\xFF"))
         decoder->encoding = "UTF-16";

@@ -24,11 +24,11 @@ static void add_row(strbuf *out, const input_row *row)
     strbuf_add_string(out, "\n");
 }
 
-static void add_packings(strbuf *out, const list_source *source)
+static void add_layers(strbuf *out, const list_source *source)
 {
     for (; source; source = source->inner)
-        if (source->kind->packing)
-            strbuf_printf(out, ", %s", source->kind->packing);
+        if (source->kind->label)
+            strbuf_printf(out, ", %s", source->kind->label);
 }
 
 static void add_heading(strbuf *out, const input *in)
@@ -36,11 +36,11 @@ static void add_heading(strbuf *out, const input *in)
     const list_source *source = in->lines.decoder.source;
     strbuf_add_string(out, "list: ");
     add_list_name(out, in);
-    if (!workbook_account(source)) {
+    if (!workbook_description(source)) {
         strbuf_printf(out, "\nencoding: %s", in->own_encoding ? in->own_encoding : in->lines.decoder.encoding);
-        add_packings(out, source);
+        add_layers(out, source);
     }
-    strbuf_printf(out, "\n%s", strbuf_string(&in->account));
+    strbuf_printf(out, "\n%s", strbuf_string(&in->description));
     for (size_t i = 0; i < input_column_count(in); i++) {
         strbuf_add_string(out, i == 0 ? "other columns: " : ", ");
         strbuf_add_printable(out, input_column_name(in, i), BYTES_SHOWN);

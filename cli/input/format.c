@@ -1,8 +1,8 @@
-/* Detects the format of a list. A character that a URL could contain, such as a comma, is never evidence by itself. */
-#include "input/reader.h"
+/* In detecting a format, a character that a URL could contain, such as a comma, is never evidence by itself. */
+#include "input/format.h"
 
 #include "base/memory.h"
-#include "input/markup.h"
+#include "input/markup_kind.h"
 #include "input/workbook.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ bool set_named_format(input *in, const char *name)
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (strview_is(strview_of(name), formats[i].name)) {
             in->format = formats[i].format;
-            in->usual_delimiter = formats[i].delimiter;
+            in->default_delimiter = formats[i].delimiter;
             return true;
         }
     }
@@ -50,21 +50,21 @@ typedef struct {
     line_reader *lines;
     strbuf line; /* the first that is not blank */
     markup_kind markup;
-} list_opening;
+} list_start;
 
 /* JSON and markup may be all on one line, so its end is not waited for. */
-static bool study_opening(void *arg, bool last)
+static bool scan_start(void *arg, bool last)
 {
-    list_opening *opening = arg;
-    const char *text = strview_trim(lines_unread(opening->lines)).data;
-    opening->markup = kind_of_markup(text, last);
-    if (opening->markup != MARKUP_NONE)
-        return opening->markup != MARKUP_UNDECIDED;
-    for (list_line line; opening->line.length == 0 && lines_next(opening->lines, &line);)
-        strbuf_set(&opening->line, without_comment(line.text));
-    if (opening->line.length == 0 && (starts_with(text, "[{") || starts_with(text, "[\"") || starts_with(text, "{\"")))
-        strbuf_set(&opening->line, (strview){text, 2});
-    return opening->line.length > 0;
+    list_start *head = arg;
+    const char *text = strview_trim(lines_unread(head->lines)).data;
+    head->markup = kind_of_markup(text, last);
+    if (head->markup != MARKUP_NONE)
+        return head->markup != MARKUP_UNDECIDED;
+    for (list_line line; head->line.length == 0 && lines_next(head->lines, &line);)
+        strbuf_set(&head->line, without_comment(line.text));
+    if (head->line.length == 0 && (starts_with(text, "[{") || starts_with(text, "[\"") || starts_with(text, "{\"")))
+        strbuf_set(&head->line, (strview){text, 2});
+    return head->line.length > 0;
 }
 
 /* Whether the line has several cells, no URL, and the name of the column that is wanted. */
@@ -123,17 +123,17 @@ static const char *choose_markup(input *in, markup_kind markup)
     return NULL;
 }
 
-static const char *choose_by_opening(input *in, const list_opening *opening)
+static const char *choose_by_start(input *in, const list_start *head)
 {
     static const char *const of_pages[] = {"html", "htm", "xhtml", NULL};
-    const char *line = strbuf_string(&opening->line);
+    const char *line = strbuf_string(&head->line);
     strview extension = extension_of(in);
-    if (workbook_account(in->lines.decoder.source))
+    if (workbook_description(in->lines.decoder.source))
         in->format = &table_format;
     else if (in->format == &html_format || in->format == &sitemap_format)
         return NULL;
-    else if (opening->markup != MARKUP_NONE)
-        return choose_markup(in, opening->markup);
+    else if (head->markup != MARKUP_NONE)
+        return choose_markup(in, head->markup);
     else if (!in->format && strview_is_one_of(extension, of_pages))
         in->format = !*line || *line == '<' || strcasestr(in->lines.window.data, "href") ? &html_format : NULL;
     else if (!in->format && strview_is(extension, "xml"))
@@ -147,13 +147,13 @@ static const char *choose_by_opening(input *in, const list_opening *opening)
 
 bool choose_format(input *in)
 {
-    list_opening opening = {.lines = &in->lines};
+    list_start head = {.lines = &in->lines};
     in->lines.decoder.copy = &in->first_bytes;
-    bool seen = lines_sample(&in->lines, study_opening, &opening);
+    bool seen = lines_sample(&in->lines, scan_start, &head);
     in->lines.decoder.copy = NULL;
-    const char *problem = seen ? choose_by_opening(in, &opening) : NULL;
+    const char *problem = seen ? choose_by_start(in, &head) : NULL;
     if (problem)
         strbuf_add_string(&in->error, problem);
-    strbuf_free(&opening.line);
+    strbuf_free(&head.line);
     return seen && !problem;
 }

@@ -1,5 +1,4 @@
-/* Gzip, through zlib itself: libarchive would hold back a slow pipe, and does not check gzip's checksum. */
-#include "input/unpack.h"
+#include "input/gzip.h"
 
 #include <zlib.h>
 
@@ -7,7 +6,7 @@
 
 typedef struct {
     list_source source;
-    strbuf packed; /* read, and not yet inflated */
+    strbuf compressed; /* read, and not yet inflated */
     z_stream zlib;
     bool inside_member;
 } gzip_source;
@@ -40,16 +39,16 @@ static bool read_gzip(list_source *source, strbuf *out, bool may_wait)
 {
     gzip_source *gzip = (gzip_source *)source;
     while (!inflate_some(gzip, out)) {
-        strbuf_resize(&gzip->packed, 0);
-        if (source->status != INPUT_ROW || !source_read_inner(source, &gzip->packed, may_wait)) {
+        strbuf_resize(&gzip->compressed, 0);
+        if (source->status != INPUT_ROW || !source_read_inner(source, &gzip->compressed, may_wait)) {
             if (source->status == INPUT_ROW && source->inner->status == INPUT_END)
                 source->status = INPUT_END;
             if (source->status == INPUT_END && gzip->inside_member)
                 source_fail(source, "the gzip data is cut short; get the file again");
             return false;
         }
-        gzip->zlib.next_in = (Bytef *)gzip->packed.data;
-        gzip->zlib.avail_in = (uInt)gzip->packed.length;
+        gzip->zlib.next_in = (Bytef *)gzip->compressed.data;
+        gzip->zlib.avail_in = (uInt)gzip->compressed.length;
     }
     return true;
 }
@@ -58,12 +57,12 @@ static void close_gzip(list_source *source)
 {
     gzip_source *gzip = (gzip_source *)source;
     inflateEnd(&gzip->zlib);
-    strbuf_free(&gzip->packed);
+    strbuf_free(&gzip->compressed);
 }
 
 list_source *gzip_open(list_source *inner)
 {
-    static const source_kind kind = {.read = read_gzip, .close = close_gzip, .packing = "gzipped"};
+    static const source_kind kind = {.read = read_gzip, .close = close_gzip, .label = "gzipped"};
     gzip_source *gzip = source_wrap(inner, &kind, sizeof *gzip);
     if (inflateInit2(&gzip->zlib, GZIP_ONLY) != Z_OK)
         source_fail(&gzip->source, "zlib could not start");

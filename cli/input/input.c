@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "input/format.h"
 #include "input/workbook.h"
 
 #include <ctype.h>
@@ -32,13 +33,13 @@ static const char *apply_options(input *in)
     const char *naming = options->column ? options->column : options->url_template;
     if (naming && !is_utf8(strview_of(naming)))
         return "--column and --url must be valid UTF-8";
-    const char *misuse = request_template_parse(&in->request, options);
-    if (misuse || !options->url_template)
-        return misuse;
-    misuse = template_parse(&in->pattern, options->url_template);
-    if (!misuse && !first_named_column(in))
+    const char *usage_error = request_template_parse(&in->request, options);
+    if (usage_error || !options->url_template)
+        return usage_error;
+    usage_error = template_parse(&in->pattern, options->url_template);
+    if (!usage_error && !first_named_column(in))
         return "--url names no column; write it like 'https://example.com/orders/{id}'";
-    return misuse;
+    return usage_error;
 }
 
 /* Sets the final status and the message. A format that stops without an error of its own has run out of lines. A
@@ -50,7 +51,7 @@ static input_status finish(input *in)
     in->status = *cause ? INPUT_FAILED : lines_status(&in->lines);
     if (in->status == INPUT_FAILED) {
         add_list_name(&in->message, in);
-        const char *sheet = cause == in->error.data ? workbook_account(in->lines.decoder.source) : NULL;
+        const char *sheet = cause == in->error.data ? workbook_description(in->lines.decoder.source) : NULL;
         if (sheet)
             strbuf_printf(&in->message, ", %s", sheet);
         if (in->line > 0)
@@ -66,14 +67,14 @@ input *input_open(const char *path, const input_options *options)
     in->path = copy_of(path);
     if (options)
         in->options = *options;
-    in->usual_delimiter = ',';
+    in->default_delimiter = ',';
     in->names = allocated(json_array());
     in->name_set = allocated(json_object());
     lines_open(&in->lines, path, &in->options);
 
-    const char *misuse = apply_options(in);
-    if (misuse) {
-        strbuf_add_string(&in->message, misuse);
+    const char *usage_error = apply_options(in);
+    if (usage_error) {
+        strbuf_add_string(&in->message, usage_error);
         in->status = INPUT_FAILED;
     } else if (lines_status(&in->lines) == INPUT_FAILED) {
         finish(in);
@@ -146,8 +147,8 @@ void input_close(input *in)
     url_free(&in->url);
     json_decref(in->names);
     json_decref(in->name_set);
-    strbuf *buffers[] = {&in->first_bytes, &in->account, &in->given,  &in->problem,
-                         &in->columns,     &in->error,   &in->message};
+    strbuf *buffers[] = {&in->first_bytes, &in->description, &in->given,  &in->problem,
+                         &in->columns,     &in->error,       &in->message};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         strbuf_free(buffers[i]);
     free(in->url_column);

@@ -39,7 +39,7 @@ static bool read_row(json_state *state, json_walker *walker, list_line *text)
 }
 
 /* A syntax error ends the sample. It is reported later, when the rows are read. */
-static void weigh_sample(json_state *state, bool nested, bool *last)
+static void sample_rows(json_state *state, bool nested, bool *last)
 {
     input *in = state->in;
     line_position start = in->lines.position;
@@ -49,11 +49,11 @@ static void weigh_sample(json_state *state, bool nested, bool *last)
     for (list_line text; rows < SAMPLE_ROWS && read_row(state, &walker, &text); rows++) {
         json_t *row = state->row.value;
         if (nested) /* an array may hold more URLs in one row than in another, so an index is never guessed */
-            weigh_nested_keys(&state->sample, row, in->options.column || first_named_column(in));
+            sample_nested_keys(&state->sample, row, in->options.column || first_named_column(in));
         else if (json_row_string(row))
-            weigh_value(&state->strings, json_row_string(row));
+            sample_value(&state->strings, json_row_string(row));
         else
-            weigh_keys(&state->sample, row);
+            sample_keys(&state->sample, row);
     }
     *last |= rows == SAMPLE_ROWS || in->error.length > 0;
     strbuf_resize(&in->error, 0);
@@ -70,7 +70,7 @@ static bool bind_keys(json_state *state)
 static bool bind_nested_keys(json_state *state, bool *last)
 {
     input *in = state->in;
-    weigh_sample(state, true, last);
+    sample_rows(state, true, last);
     if (!bind_keys(state))
         return false;
     if (in->options.column || in->options.url_template ||
@@ -81,12 +81,12 @@ static bool bind_nested_keys(json_state *state, bool *last)
     return false;
 }
 
-static bool study(void *arg, bool last)
+static bool parse_sample(void *arg, bool last)
 {
     json_state *state = arg;
     json_columns_clear(&state->sample);
     state->strings = (column_evidence){0};
-    weigh_sample(state, false, &last);
+    sample_rows(state, false, &last);
     if (state->sample.count == 0) {
         bool has_string = memcmp(&state->strings, &(column_evidence){0}, sizeof state->strings) != 0;
         check_entries(state->in, &state->strings, "json");
@@ -106,14 +106,14 @@ static bool start(input *in)
     if (in->format == &json_format && !json_find_shape(in, &state->shape))
         return false;
     state->walker = new_walker(state);
-    if (!lines_sample(&in->lines, study, state) || in->error.length > 0)
+    if (!lines_sample(&in->lines, parse_sample, state) || in->error.length > 0)
         return false;
-    strbuf_add_string(&in->account, state->shape.is_document ? "format: JSON" : "format: JSON Lines");
+    strbuf_add_string(&in->description, state->shape.is_document ? "format: JSON" : "format: JSON Lines");
     if (state->shape.path) {
-        strbuf_add_string(&in->account, ", with the rows under ");
-        strbuf_add_printable(&in->account, state->shape.path, SIZE_MAX);
+        strbuf_add_string(&in->description, ", with the rows under ");
+        strbuf_add_printable(&in->description, state->shape.path, SIZE_MAX);
     }
-    strbuf_add_string(&in->account, "\n");
+    strbuf_add_string(&in->description, "\n");
     if (state->url_column != NO_COLUMN)
         note_url_column(in, state->sample.columns[state->url_column].name);
     return true;

@@ -12,7 +12,7 @@ typedef struct {
     const table_record *header; /* one of them, or NULL */
     size_t first_row;           /* the index of the first that is data; those before the header are titles */
     size_t width;               /* a row with a value past this many cells is invalid */
-    char rival;                 /* another delimiter that fits just as well, or 0 */
+    char tied_delimiter;        /* another delimiter that fits just as well, or 0 */
 } table_layout;
 
 /** Finds the layout of the sample. Call it from a callback of lines_sample(). `delimiter` is 0 if it has to be
@@ -20,9 +20,6 @@ typedef struct {
 void layout_find(table_layout *layout, input *in, char delimiter);
 
 void layout_free(table_layout *layout);
-
-/** Sets the row's URL, and perhaps its problem, from a cell's text or its hyperlink. */
-void take_url_from_cell(input *in, const table_record *record, size_t column);
 
 /** Whether the record is one cell that starts with "# ". */
 bool is_comment(const table_record *record);

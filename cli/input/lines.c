@@ -4,9 +4,9 @@
 
 /* In bytes. The usual sample holds SAMPLE_ROWS ordinary rows. The largest holds a header and a row of the greatest
  * length, with room to spare. */
-#define USUAL_SAMPLE ((size_t)256 * 1024)
-#define LARGEST_SAMPLE (3 * INPUT_MAX_ROW)
-#define SHOWN_OF_LONG_LINE 200
+#define SAMPLE_SIZE ((size_t)256 * 1024)
+#define MAX_SAMPLE_SIZE (3 * INPUT_MAX_ROW)
+#define MAX_LONG_LINE_SHOWN 200
 
 void lines_open(line_reader *lines, const char *path, const input_options *options)
 {
@@ -79,7 +79,7 @@ static const char *finish_break(line_reader *lines)
 
 /* The size of the invalid sequence or NUL at `bytes`, or 0 if it is text. iconv lets code points past U+10FFFF
  * through. */
-static size_t flaw_size(const unsigned char *bytes)
+static size_t invalid_size(const unsigned char *bytes)
 {
     if (bytes[0] != 0 && (bytes[0] < 0xF4 || (bytes[0] == 0xF4 && bytes[1] < 0x90)))
         return 0;
@@ -104,7 +104,7 @@ static const char *copy_text(line_reader *lines, strview raw)
     size_t copied = 0;
     strbuf_resize(&lines->text, 0);
     for (size_t i = 0; i < raw.length; i++) {
-        size_t size = flaw_size((const unsigned char *)raw.data + i);
+        size_t size = invalid_size((const unsigned char *)raw.data + i);
         if (size == 0)
             continue;
         problem = raw.data[i] ? lines_undecodable(lines) : "the line has a NUL byte in it";
@@ -120,7 +120,7 @@ static const char *copy_text(line_reader *lines, strview raw)
 void lines_check_text(line_reader *lines, strview raw, list_line *line)
 {
     bool too_long = raw.length > INPUT_MAX_ROW;
-    line->problem = copy_text(lines, too_long ? strview_cut(raw, SHOWN_OF_LONG_LINE) : raw);
+    line->problem = copy_text(lines, too_long ? strview_cut(raw, MAX_LONG_LINE_SHOWN) : raw);
     if (too_long)
         line->problem = "the line is longer than 1 MiB";
     line->text = lines->text.data;
@@ -170,15 +170,15 @@ bool lines_next(line_reader *lines, list_line *line)
     return true;
 }
 
-bool lines_sample(line_reader *lines, lines_study *study, void *arg)
+bool lines_sample(line_reader *lines, sample_parser *parse_sample, void *arg)
 {
     line_position start = lines->position;
-    for (size_t wanted = USUAL_SAMPLE;; wanted = USUAL_SAMPLE + lines->window.length) {
+    for (size_t wanted = SAMPLE_SIZE;; wanted = SAMPLE_SIZE + lines->window.length) {
         while (lines->window.length < wanted && extend_window(lines, false))
             continue;
-        bool last = lines_status(lines) == INPUT_END || lines->window.length >= LARGEST_SAMPLE;
+        bool last = lines_status(lines) == INPUT_END || lines->window.length >= MAX_SAMPLE_SIZE;
         lines->sampling = true;
-        bool enough = study(arg, last);
+        bool enough = parse_sample(arg, last);
         lines->sampling = false;
         lines->position = start;
         if (enough || (last && lines_status(lines) != INPUT_FAILED))

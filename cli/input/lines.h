@@ -60,11 +60,11 @@ void lines_check_text(line_reader *lines, strview raw, list_line *line);
 const char *lines_undecodable(line_reader *lines);
 
 /** Reads a sample with lines_next(), and returns whether it has seen enough. With `last`, no larger one follows. */
-typedef bool lines_study(void *arg, bool last);
+typedef bool sample_parser(void *arg, bool last);
 
-/** Offers `study` the lines that can be had without waiting, then more as they arrive, and consumes none of them.
- *  Returns false if the source stopped or failed first. */
-bool lines_sample(line_reader *lines, lines_study *study, void *arg);
+/** Offers `parse_sample` the lines that can be had without waiting, then more as they arrive, and consumes none of
+ * them. Returns false if the source stopped or failed first. */
+bool lines_sample(line_reader *lines, sample_parser *parse_sample, void *arg);
 
 void lines_close(line_reader *lines);
 

@@ -108,11 +108,11 @@ static bool start(input *in)
     markup_state *state = in->state = allocate(sizeof *state);
     state->in = in;
     state->decodes_itself = !in->options.encoding && strcmp(in->lines.decoder.encoding, "UTF-8") == 0;
-    strview opening = lines_unread(&in->lines);
-    state->is_bookmarks = starts_with(strview_trim(opening).data, "<!doctype netscape-bookmark");
+    strview head = lines_unread(&in->lines);
+    state->is_bookmarks = starts_with(strview_trim(head).data, "<!doctype netscape-bookmark");
     if (state->decodes_itself) {
-        opening = (strview){strbuf_string(&in->first_bytes), in->first_bytes.length};
-        in->own_encoding = sniff_charset(&(strview){opening.data, opening.length}, NULL, is_html);
+        head = (strview){strbuf_string(&in->first_bytes), in->first_bytes.length};
+        in->own_encoding = sniff_charset(&(strview){head.data, head.length}, NULL, is_html);
     }
     /* Without a charset, a reader holds its links back while it looks for one. Only HTML may still name it. */
     char *type = formatted("charset=%s", in->own_encoding ? in->own_encoding : "utf-8");
@@ -121,8 +121,8 @@ static bool start(input *in)
     else
         state->sitemap = sitemap_open(type, (link_sink){enqueue, state});
     free(type);
-    strbuf_add_string(&in->account, is_html ? "format: HTML, a row for each link\n" : "format: sitemap or feed\n");
-    push(state, opening);
+    strbuf_add_string(&in->description, is_html ? "format: HTML, a row for each link\n" : "format: sitemap or feed\n");
+    push(state, head);
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "input/markup.h"
+#include "input/markup_kind.h"
 
 #include "base/strview.h"
 

@@ -2,7 +2,23 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <string.h>
+
+strview without_comment(const char *line)
+{
+    strview text = strview_trim(strview_of(line));
+    if (starts_with(text.data, "```")) /* the fence around a list that was pasted from Markdown */
+        text.length = 0;
+    const char *end = text.data + text.length;
+    for (const char *mark = text.data; (mark = memchr(mark, '#', (size_t)(end - mark))) != NULL;) {
+        const char *after = mark + strspn(mark, "#");
+        if ((mark == text.data || isblank((unsigned char)mark[-1])) && (after == end || isblank((unsigned char)*after)))
+            return strview_trim((strview){text.data, (size_t)(mark - text.data)});
+        mark = after;
+    }
+    return text;
+}
 
 name_kind kind_of_wanted_name(const input *in, const char *name)
 {
@@ -72,9 +88,9 @@ void add_list_name(strbuf *out, const input *in)
 void note_url_column(input *in, const char *name)
 {
     in->url_column = copy_of(name);
-    strbuf_add_string(&in->account, "URL column: ");
-    strbuf_add_printable(&in->account, name, SIZE_MAX);
-    strbuf_add_string(&in->account, "\n");
+    strbuf_add_string(&in->description, "URL column: ");
+    strbuf_add_printable(&in->description, name, SIZE_MAX);
+    strbuf_add_string(&in->description, "\n");
 }
 
 void note_column(input *in, const char *name)

@@ -25,7 +25,7 @@ struct input {
     url_template pattern;
     request_template request; /* a format gives its slots their values */
     char delimiter;           /* from --delimiter, or 0 */
-    char usual_delimiter;     /* the format's default */
+    char default_delimiter;   /* the format's default */
     line_reader lines;
 
     const list_format *format; /* NULL until it is known */
@@ -33,7 +33,7 @@ struct input {
     const char *own_encoding;  /* the encoding that the markup declares, or NULL */
     void *state;
     bool started;
-    strbuf account; /* for --dry-run: lines on how the format reads the list */
+    strbuf description; /* for --dry-run: lines on how the format reads the list */
 
     char *url_column;         /* its name, or NULL */
     json_t *names, *name_set; /* of the other columns, as an array and as an object's keys */
@@ -46,12 +46,6 @@ struct input {
     strbuf error;   /* the bare cause */
     strbuf message; /* the cause after the file's name */
 };
-
-/** Settles `format` from the options, the file's name and its first line. Returns false as start() does. */
-bool choose_format(input *in);
-
-/** Applies --input-format, and returns false if it names no format. */
-bool set_named_format(input *in, const char *name);
 
 /** `line` without its comment and the spaces around it. */
 strview without_comment(const char *line);

@@ -1,13 +1,12 @@
 #include "input/records.h"
 
-#include "base/memory.h"
 #include "input/workbook.h"
 
 #include <string.h>
 
 void records_open(record_reader *reader, line_reader *lines, char delimiter)
 {
-    *reader = (record_reader){.lines = lines};
+    *reader = (record_reader){.lines = lines, .shape.delimiter = (unsigned char)delimiter};
     csv_init(&reader->parser, CSV_STRICT);
     csv_set_delim(&reader->parser, (unsigned char)delimiter);
     csv_set_blk_size(&reader->parser, INPUT_MAX_ROW / 16);
@@ -18,48 +17,9 @@ void records_close(record_reader *reader)
     csv_free(&reader->parser);
 }
 
-const char *record_cell(const table_record *record, size_t index)
-{
-    return index < record->count ? record->text.data + record->cells[index].text : "";
-}
-
-const char *record_link(const table_record *record, size_t index)
-{
-    return index < record->count && record->cells[index].link ? record->text.data + record->cells[index].link : NULL;
-}
-
-const char *record_target(const table_record *record, size_t index)
-{
-    const char *link = record_link(record, index);
-    return link && *link ? link : record_cell(record, index);
-}
-
-void record_free(table_record *record)
-{
-    strbuf_free(&record->text);
-    free(record->cells);
-    *record = (table_record){0};
-}
-
-static void add_cell(table_record *record, strview cell)
-{
-    if (record->count == record->capacity) {
-        record->capacity = 2 * record->capacity + 8;
-        record->cells = allocated(reallocarray(record->cells, record->capacity, sizeof *record->cells));
-    }
-    record->cells[record->count].link = 0;
-    record->cells[record->count++].text = record->text.length;
-    strbuf_add(&record->text, cell.data, cell.length);
-    strbuf_add(&record->text, "", 1);
-    if (strview_trim(cell).length > 0) {
-        record->extent = record->count;
-        record->filled++;
-    }
-}
-
 static void on_cell(void *data, size_t size, void *arg)
 {
-    add_cell(((record_reader *)arg)->record, (strview){data, size});
+    record_add_cell(((record_reader *)arg)->record, (strview){data, size});
 }
 
 static void on_row_end(int terminator, void *arg)
@@ -111,9 +71,9 @@ static bool restore_break(record_reader *reader, const char *line_break)
     return feed(reader, strview_of(line_break));
 }
 
-typedef enum { QUOTE_CLOSED, QUOTE_BROKEN, QUOTE_STRAY, QUOTE_CUT_OFF } quote_ending;
+typedef enum { QUOTE_CLOSED, QUOTE_BROKEN, QUOTE_STRAY, QUOTE_CUT_OFF } quote_result;
 
-static quote_ending read_to_closing_quote(record_reader *reader, uint64_t last_offset)
+static quote_result read_to_closing_quote(record_reader *reader, uint64_t last_offset)
 {
     line_reader *lines = reader->lines;
     for (list_line line; !reader->complete;) {
@@ -123,24 +83,24 @@ static quote_ending read_to_closing_quote(record_reader *reader, uint64_t last_o
             !feed_line(reader, &line))
             return QUOTE_BROKEN;
     }
-    return has_swallowed_row(reader) ? QUOTE_STRAY : QUOTE_CLOSED;
+    return has_swallowed_row(reader->record, &reader->shape) ? QUOTE_STRAY : QUOTE_CLOSED;
 }
 
 /* If the quote is broken or stray, goes back to the line after `first`. */
-static quote_ending finish_quoted(record_reader *reader, const list_line *first)
+static quote_result finish_quoted(record_reader *reader, const list_line *first)
 {
     line_reader *lines = reader->lines;
     if (first->number < reader->unclosed_until)
         return QUOTE_BROKEN;
     line_position second = lines->position;
     lines->held = &second;
-    quote_ending ending = read_to_closing_quote(reader, second.offset + INPUT_MAX_ROW - first->length);
+    quote_result result = read_to_closing_quote(reader, second.offset + INPUT_MAX_ROW - first->length);
     lines->held = NULL;
-    if (ending == QUOTE_BROKEN || ending == QUOTE_STRAY) {
+    if (result == QUOTE_BROKEN || result == QUOTE_STRAY) {
         reader->unclosed_until = lines->position.lines_before;
         lines->position = second;
     }
-    return ending;
+    return result;
 }
 
 /* Most programs that write tab-separated values quote nothing, so there a stray quote is plain text. */
@@ -154,7 +114,7 @@ static void recover(record_reader *reader, const list_line *line, const char *pr
         feed_line(reader, line);
         csv_set_quote(&reader->parser, '"');
     } else {
-        add_cell(record, (strview){line->text, line->length});
+        record_add_cell(record, (strview){line->text, line->length});
         record->problem = line->problem ? line->problem : problem;
         record->unsplit = true;
     }
@@ -167,7 +127,7 @@ static void split_sheet_row(table_record *record, const list_line *line)
     for (const char *cell = line->text, *end = cell; *end; cell = end + 1) {
         end = strchrnul(cell, SHEET_DELIMITER);
         size_t start = record->text.length;
-        add_cell(record, (strview){cell, (size_t)(end - cell)});
+        record_add_cell(record, (strview){cell, (size_t)(end - cell)});
         for (char *at = record->text.data + start; *at; at++) {
             if (*at == SHEET_LF || *at == SHEET_CR) {
                 *at = *at == SHEET_LF ? '\n' : '\r';
@@ -194,18 +154,19 @@ static bool read_record(record_reader *reader, list_line *line)
         return true;
 
     const char *delimiter = strchr(line->text, csv_get_delim(&reader->parser));
-    reader->is_spaced = delimiter && delimiter[1] == ' ' && !memchr(line->text, '"', (size_t)(delimiter - line->text));
+    reader->shape.is_spaced =
+        delimiter && delimiter[1] == ' ' && !memchr(line->text, '"', (size_t)(delimiter - line->text));
     strbuf first = {0};
     line->text = strbuf_set(&first, (strview){line->text, line->length});
-    quote_ending ending = finish_quoted(reader, line);
-    if (ending == QUOTE_BROKEN)
+    quote_result result = finish_quoted(reader, line);
+    if (result == QUOTE_BROKEN)
         recover(reader, line, "a quote opens on this line, and does not close at the end of a cell within 1 MiB");
-    else if (ending == QUOTE_STRAY)
+    else if (result == QUOTE_STRAY)
         recover(reader, line,
                 "a quote opens on this line, and would swallow rows with their URLs; write a quote that is part of a "
                 "cell as \"\", inside quotes");
     strbuf_free(&first);
-    return ending != QUOTE_CUT_OFF;
+    return result != QUOTE_CUT_OFF;
 }
 
 bool records_next(record_reader *reader, table_record *record)

@@ -110,8 +110,8 @@ const char *request_template_parse(request_template *pattern, const input_option
     if (options->checksum)
         APPEND(pattern->slots) =
             (request_slot){.kind = SLOT_CHECKSUM, .option = "--checksum", .name = copy_of(options->checksum)};
-    const char *misuse = options->json.data ? parse_json(pattern, options->json) : NULL;
-    return !misuse && options->file_name ? parse_name(pattern, options->file_name) : misuse;
+    const char *usage_error = options->json.data ? parse_json(pattern, options->json) : NULL;
+    return !usage_error && options->file_name ? parse_name(pattern, options->file_name) : usage_error;
 }
 
 static void add_within_string(strbuf *body, const strbuf *value)
@@ -174,9 +174,9 @@ static void add_to_name(strbuf *name, const request_slot *slot, strbuf *problem)
 static void end_name(request_template *pattern, strbuf *problem)
 {
     strbuf_add_string(&pattern->name, pattern->name_tail);
-    const char *misfit = file_name_problem(pattern->name.data);
-    if (misfit && !problem->length)
-        strbuf_add_string(problem, misfit);
+    const char *name_problem = file_name_problem(pattern->name.data);
+    if (name_problem && !problem->length)
+        strbuf_add_string(problem, name_problem);
 }
 
 static void take_checksum(strbuf *checksum, const request_slot *slot, strbuf *problem)

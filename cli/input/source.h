@@ -14,7 +14,7 @@ typedef struct {
     /** As source_read(). Called only while `status` is INPUT_ROW. */
     bool (*read)(list_source *source, strbuf *out, bool may_wait);
     void (*close)(list_source *source);
-    const char *packing; /* for --dry-run; NULL if there is none */
+    const char *label; /* for --dry-run; NULL if there is none */
 } source_kind;
 
 /** The first member of each kind's own state. */

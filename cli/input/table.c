@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
+#include "input/cell_link.h"
 #include "input/workbook.h"
 
 #include <ctype.h>
@@ -60,7 +61,7 @@ static void choose_columns(table_state *table)
         columns[c].name = column_name(table, c);
     for (size_t i = layout->first_row; i < layout->sampled; i++)
         for (size_t c = 0; c < count && c < layout->sample[i].extent && !layout->sample[i].unsplit; c++)
-            weigh_value(&columns[c], record_target(&layout->sample[i], c));
+            sample_value(&columns[c], record_target(&layout->sample[i], c));
     input *in = table->in;
     bool is_bare_list = count == 1 && !layout->header && !table->delimiter && !in->options.column;
     if (bind_columns(in, columns, count, &table->url_column) && is_bare_list && is_mostly_urls_with_names(columns))
@@ -110,9 +111,9 @@ static void check_layout(table_state *table)
     else if (!table->in->options.no_header && !table->in->options.header_line && template_is_numbered(table->in))
         strbuf_add_string(error, "--url numbers its columns, so say whether there is a header: add --no-header, or "
                                  "--header-line 1");
-    else if (layout->rival)
+    else if (layout->tied_delimiter)
         strbuf_printf(error, "the cells could be separated by '%c' or by '%c'; choose one with --delimiter",
-                      layout->delimiter, layout->rival);
+                      layout->delimiter, layout->tied_delimiter);
     else if ((header ? header->extent : layout->width) > INPUT_MAX_COLUMNS)
         strbuf_printf(error, "the table has more than %d columns", INPUT_MAX_COLUMNS);
     else
@@ -122,7 +123,7 @@ static void check_layout(table_state *table)
                       table->url_column + 1);
 }
 
-static bool study(void *arg, bool last)
+static bool parse_sample(void *arg, bool last)
 {
     table_state *table = arg;
     table_layout *layout = &table->layout;
@@ -153,25 +154,25 @@ static void read_sep_line(table_state *table)
         table->delimiter = text[4];
 }
 
-static void write_account(const table_state *table)
+static void write_description(const table_state *table)
 {
     const table_layout *layout = &table->layout;
-    strbuf *account = &table->in->account;
+    strbuf *description = &table->in->description;
     if (layout->delimiter == SHEET_DELIMITER)
-        strbuf_printf(account, "format: workbook, %s\n", workbook_account(table->in->lines.decoder.source));
+        strbuf_printf(description, "format: workbook, %s\n", workbook_description(table->in->lines.decoder.source));
     else if (layout->delimiter == NO_CHARACTER)
-        strbuf_add_string(account, "format: table of one column\n");
+        strbuf_add_string(description, "format: table of one column\n");
     else if (layout->delimiter == '\t')
-        strbuf_add_string(account, "format: table, separated by tabs\n");
+        strbuf_add_string(description, "format: table, separated by tabs\n");
     else
-        strbuf_printf(account, "format: table, separated by '%c'\n", layout->delimiter);
+        strbuf_printf(description, "format: table, separated by '%c'\n", layout->delimiter);
     if (layout->header)
-        strbuf_printf(account, "header: line %lld\n", (long long)layout->header->line);
+        strbuf_printf(description, "header: line %lld\n", (long long)layout->header->line);
     else
-        strbuf_add_string(account, "header: none\n");
+        strbuf_add_string(description, "header: none\n");
     size_t titles = layout->first_row - (layout->header != NULL);
     if (titles > 0)
-        strbuf_printf(account, "title rows skipped: %zu\n", titles);
+        strbuf_printf(description, "title rows skipped: %zu\n", titles);
     if (table->url_column != NO_COLUMN)
         note_url_column(table->in, column_name(table, table->url_column));
 }
@@ -182,15 +183,15 @@ static bool start(input *in)
     *table = (table_state){.in = in, .delimiter = in->delimiter, .url_column = NO_COLUMN};
     table->names = allocated(json_array());
     table->others = allocated(json_object());
-    if (workbook_account(in->lines.decoder.source))
+    if (workbook_description(in->lines.decoder.source))
         table->delimiter = SHEET_DELIMITER;
     else
         read_sep_line(table);
-    if (!lines_sample(&in->lines, study, table) || in->error.length > 0)
+    if (!lines_sample(&in->lines, parse_sample, table) || in->error.length > 0)
         return false;
 
     const table_layout *layout = &table->layout;
-    write_account(table);
+    write_description(table);
     table->named_width = layout->header ? layout->header->extent : 0;
     for (size_t c = 0; c < table->named_width; c++)
         if (c != table->url_column)
@@ -199,9 +200,9 @@ static bool start(input *in)
     for (size_t i = 0; i < layout->first_row; i++)
         records_next(&table->reader, &table->record);
     if (table->url_column != NO_COLUMN) {
-        table->reader.width = layout->width;
-        table->reader.url_column = table->url_column;
-        table->reader.has_full_urls = table->has_full_urls;
+        table->reader.shape.width = layout->width;
+        table->reader.shape.url_column = table->url_column;
+        table->reader.shape.has_full_urls = table->has_full_urls;
     }
     return true;
 }

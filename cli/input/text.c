@@ -4,52 +4,36 @@
 #include "base/json.h"
 #include "base/memory.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-strview without_comment(const char *line)
-{
-    strview text = strview_trim(strview_of(line));
-    if (starts_with(text.data, "```")) /* the fence around a list that was pasted from Markdown */
-        text.length = 0;
-    const char *end = text.data + text.length;
-    for (const char *mark = text.data; (mark = memchr(mark, '#', (size_t)(end - mark))) != NULL;) {
-        const char *after = mark + strspn(mark, "#");
-        if ((mark == text.data || isblank((unsigned char)mark[-1])) && (after == end || isblank((unsigned char)*after)))
-            return strview_trim((strview){text.data, (size_t)(mark - text.data)});
-        mark = after;
-    }
-    return text;
-}
 
 typedef struct {
     input *in;
     column_evidence entries;
-    int64_t weighed_until; /* the number of the last line that was added to `entries` */
-    size_t weighed;
+    int64_t sampled_until; /* the number of the last line that was added to `entries` */
+    size_t sampled;
 } text_state;
 
 /* Adds one of the list's first lines to the evidence. On a slow pipe this happens as the lines arrive, so that none is
  * held back for a full sample. */
-static void weigh_line(text_state *state, const list_line *line, strview text)
+static void sample_line(text_state *state, const list_line *line, strview text)
 {
-    if (line->number <= state->weighed_until || state->weighed == SAMPLE_ROWS)
+    if (line->number <= state->sampled_until || state->sampled == SAMPLE_ROWS)
         return;
-    state->weighed_until = line->number;
-    state->weighed++;
-    weigh_value(&state->entries, strbuf_set(&state->in->given, text));
+    state->sampled_until = line->number;
+    state->sampled++;
+    sample_value(&state->entries, strbuf_set(&state->in->given, text));
     strbuf_resize(&state->in->given, 0);
 }
 
-static bool study(void *arg, bool last)
+static bool parse_sample(void *arg, bool last)
 {
     (void)last;
     text_state *state = arg;
-    for (list_line line; state->weighed < SAMPLE_ROWS && lines_next(&state->in->lines, &line);) {
+    for (list_line line; state->sampled < SAMPLE_ROWS && lines_next(&state->in->lines, &line);) {
         strview text = without_comment(line.text);
         if (text.length > 0 && kind_of_wanted_name(state->in, line.text) != NAME_IS_URL)
-            weigh_line(state, &line, text);
+            sample_line(state, &line, text);
     }
     return true;
 }
@@ -57,7 +41,7 @@ static bool study(void *arg, bool last)
 static bool start(input *in)
 {
     const url_template *pattern = &in->pattern;
-    strbuf_add_string(&in->account,
+    strbuf_add_string(&in->description,
                       in->options.url_template ? "format: text, one value a line\n" : "format: text, one URL a line\n");
     for (size_t i = 1; i < pattern->count; i++) {
         if (strcmp(pattern->fields[i].name, pattern->fields[0].name) != 0) {
@@ -78,7 +62,7 @@ static bool start(input *in)
         note_column(in, first_named_column(in));
     text_state *state = in->state = allocate(sizeof *state);
     state->in = in;
-    return lines_sample(&in->lines, study, state) && check_entries(in, &state->entries, "text");
+    return lines_sample(&in->lines, parse_sample, state) && check_entries(in, &state->entries, "text");
 }
 
 static const char *whole_line(void *value, const template_field *field)
@@ -112,8 +96,8 @@ static bool next(input *in)
         in->line = line.number;
         if (first && kind_of_wanted_name(in, line.text) == NAME_IS_URL)
             continue; /* a header over the one column */
-        weigh_line(state, &line, text);
-        if (line.number == state->weighed_until && !check_entries(in, &state->entries, "text")) {
+        sample_line(state, &line, text);
+        if (line.number == state->sampled_until && !check_entries(in, &state->entries, "text")) {
             in->line--;
             return false;
         }

@@ -1,12 +1,15 @@
 #include "input/unpack.h"
 
 #include "base/memory.h"
+#include "input/compressed.h"
+#include "input/gzip.h"
+#include "input/zip_source.h"
 
 #include <ctype.h>
 #include <string.h>
 
 /* An archive can hold itself, so there has to be a limit. */
-#define MAX_PACKINGS 4
+#define MAX_LAYERS 4
 
 #define TAR_SIGNATURE_OFFSET 257
 
@@ -106,9 +109,9 @@ static bool is_tar(const strbuf *head)
            starts_with(head->data + TAR_SIGNATURE_OFFSET, "ustar");
 }
 
-static size_t count_packings(const list_source *source)
+static size_t count_layers(const list_source *source)
 {
-    return source->inner ? 1 + count_packings(source->inner) : 0;
+    return source->inner ? 1 + count_layers(source->inner) : 0;
 }
 
 bool unpack(list_source **outermost, bool may_wait)
@@ -130,8 +133,8 @@ bool unpack(list_source **outermost, bool may_wait)
     }
     if (!kinds[kind].open)
         return refuse(source, kinds[kind].advice);
-    if (count_packings(source) == MAX_PACKINGS)
-        return source_fail(source, "the list is packed more than %d times over; unpack it", MAX_PACKINGS);
+    if (count_layers(source) == MAX_LAYERS)
+        return source_fail(source, "the list is packed more than %d times over; unpack it", MAX_LAYERS);
     drop_extensions(source->name);
     *outermost = kinds[kind].open(source);
     return unpack(outermost, may_wait);

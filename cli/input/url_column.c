@@ -1,55 +1,13 @@
 #include "input/url_column.h"
 
 #include "base/memory.h"
-#include "model/url.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define LISTED_COLUMNS 40
-#define SHOWN_OF_NAME 60
-
-static const char *const url_words[] = {"url", "uri", "urls", "href", NULL};
-
-/* In "Page URL", "page_url" and "pageUrl" alike. */
-static strview last_word(strview name)
-{
-    size_t start = name.length;
-    while (start > 0 && isalpha((unsigned char)name.data[start - 1])) {
-        start--;
-        if (start > 0 && isupper((unsigned char)name.data[start]) && islower((unsigned char)name.data[start - 1]))
-            break;
-    }
-    return (strview){name.data + start, name.length - start};
-}
-
-name_kind kind_of_name(const char *name)
-{
-    static const char *const hints[] = {"link",     "links",  "website", "site",    "page",     "homepage",
-                                        "endpoint", "domain", "host",    "address", "hostname", NULL};
-    strview trimmed = strview_trim(strview_of(name));
-    if (strview_is(trimmed, "url") || strview_is(trimmed, "uri"))
-        return NAME_IS_URL;
-    strview word = last_word(trimmed);
-    bool suggests = strview_is_one_of(word, url_words) || strview_is_one_of(word, hints);
-    return suggests && !strchr(name, '/') ? NAME_SUGGESTS_URL : NAME_OTHER;
-}
-
-value_kind kind_of_value(const char *value)
-{
-    strview trimmed = strview_trim(strview_of(value));
-    if (trimmed.length == 0)
-        return VALUE_BLANK;
-    if (starts_with(trimmed.data + strcspn(trimmed.data, " :/"), "://"))
-        return VALUE_FULL_URL;
-    if (!strpbrk(value, ".:") || (!strchr(value, '/') && strview_is_one_of(last_word(trimmed), url_words)))
-        return VALUE_OTHER; /* "page.url" is a name */
-    clean_url url;
-    bool usable = url_clean(value, NULL, &url);
-    url_free(&url);
-    return usable || starts_with(trimmed.data, "mailto:") ? VALUE_BARE_URL : VALUE_OTHER;
-}
+#define MAX_NAME_SHOWN 60
 
 bool name_matches(const char *name, const char *wanted)
 {
@@ -79,7 +37,7 @@ static void list_columns(const column_evidence *columns, size_t count, column_te
             return;
         }
         strbuf_add_string(out, listed++ ? ", \"" : "\"");
-        strbuf_add_printable(out, columns[i].name, SHOWN_OF_NAME);
+        strbuf_add_printable(out, columns[i].name, MAX_NAME_SHOWN);
         strbuf_add_string(out, "\"");
     }
     strbuf_add_string(out, listed ? "" : "none");
@@ -96,7 +54,7 @@ size_t find_column(const column_evidence *columns, size_t count, const char *wan
     if (column_number(wanted) < count)
         return column_number(wanted);
     strbuf_add_string(error, "there is no column \"");
-    strbuf_add_printable(error, wanted, SHOWN_OF_NAME);
+    strbuf_add_printable(error, wanted, MAX_NAME_SHOWN);
     strbuf_add_string(error, "\"; the columns are ");
     list_columns(columns, count, NULL, error);
     return NO_COLUMN;
@@ -153,7 +111,7 @@ static size_t unless_file_names(const column_evidence *columns, size_t index, st
     strbuf_add_string(error, "the column ");
     list_columns(columns + index, 1, NULL, error);
     strbuf_add_string(error, " seems to hold file names, not URLs; build URLs from them with --url 'https://host/{");
-    strbuf_add_printable(error, columns[index].name, SHOWN_OF_NAME);
+    strbuf_add_printable(error, columns[index].name, MAX_NAME_SHOWN);
     strbuf_add_string(error, "}', or name it with --column if they are host names");
     return NO_COLUMN;
 }

@@ -5,12 +5,12 @@
 
 #include <string.h>
 
-#define SHOWN_OF_NAME 60
+#define MAX_NAME_SHOWN 60
 
 typedef struct {
     list_source source;
     cell_store *cells;
-    strbuf account;
+    strbuf description;
     int64_t row; /* the one being written */
     size_t column;
     bool has_cell; /* in that row */
@@ -64,9 +64,9 @@ static void apply_formula(sheet_source *sheet, sheet_cell *cell)
 
 static void add_cell(sheet_source *sheet, sheet_cell *cell, strbuf *out)
 {
-    size_t column = (size_t)(cell->place % SHEET_COLUMNS);
-    if (cell->place / SHEET_COLUMNS > sheet->row)
-        end_rows(sheet, cell->place / SHEET_COLUMNS, out);
+    size_t column = (size_t)(cell->position % SHEET_COLUMNS);
+    if (cell->position / SHEET_COLUMNS > sheet->row)
+        end_rows(sheet, cell->position / SHEET_COLUMNS, out);
     add_repeated(out, SHEET_DELIMITER, column - sheet->column);
     sheet->column = column;
     sheet->has_cell = true;
@@ -102,7 +102,7 @@ static void close_sheet(list_source *source)
 {
     sheet_source *sheet = (sheet_source *)source;
     cells_close(sheet->cells);
-    strbuf_free(&sheet->account);
+    strbuf_free(&sheet->description);
     strbuf_free(&sheet->text);
     strbuf_free(&sheet->link);
 }
@@ -118,18 +118,18 @@ list_source *workbook_open(list_source *inner, zip_reader *zip)
     read_first_sheet(zip, sheet->cells, &choice);
     zip_close(zip);
 
-    strbuf_add_string(&sheet->account, "sheet \"");
-    strbuf_add_printable(&sheet->account, strbuf_string(&choice.name), SHOWN_OF_NAME);
-    strbuf_add_string(&sheet->account, "\"");
+    strbuf_add_string(&sheet->description, "sheet \"");
+    strbuf_add_printable(&sheet->description, strbuf_string(&choice.name), MAX_NAME_SHOWN);
+    strbuf_add_string(&sheet->description, "\"");
     if (choice.sheets > 1)
-        strbuf_printf(&sheet->account, ", the first of %zu", choice.sheets);
+        strbuf_printf(&sheet->description, ", the first of %zu", choice.sheets);
     if (choice.sheets > 1 && cells_width(sheet->cells) == 0)
-        source_fail(&sheet->source, "%s, is empty; move the sheet with the URLs to the front", sheet->account.data);
+        source_fail(&sheet->source, "%s, is empty; move the sheet with the URLs to the front", sheet->description.data);
     strbuf_free(&choice.name);
     return &sheet->source;
 }
 
-const char *workbook_account(const list_source *source)
+const char *workbook_description(const list_source *source)
 {
-    return source->kind == &sheet_kind ? ((const sheet_source *)source)->account.data : NULL;
+    return source->kind == &sheet_kind ? ((const sheet_source *)source)->description.data : NULL;
 }

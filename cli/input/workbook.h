@@ -15,6 +15,6 @@
 list_source *workbook_open(list_source *inner, zip_reader *zip);
 
 /** For --dry-run: which sheet it is. NULL if `source` is not a workbook. */
-const char *workbook_account(const list_source *source);
+const char *workbook_description(const list_source *source);
 
 #endif

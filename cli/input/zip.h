@@ -12,6 +12,13 @@ typedef struct {
     int64_t unread;          /* bytes left of the size that the directory states for that file */
 } zip_reader;
 
+/** Goes back to before the first file. Returns false on failure. */
+bool zip_rewind(zip_reader *zip);
+
+/** Makes the next file the current one, skipping folders and the files that systems add. Returns false at the end, or
+ * on failure. */
+bool zip_next_file(zip_reader *zip);
+
 /** Makes the file with that name, in any case, the current one. Returns false if there is none, or on failure. */
 bool zip_find(zip_reader *zip, const char *name);
 

@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* Nobody types a longer path or a higher index, and a long array would crowd out the other columns. */
-#define LONGEST_PATH 256
-#define ELEMENTS_NAMED 32
+#define MAX_PATH_LENGTH 256
+#define MAX_ARRAY_INDEX 32
 
 static json_place find_in_array(json_t *array, const char *name)
 {
@@ -36,7 +36,7 @@ json_place json_find_key(json_t *row, const char *name)
     return found;
 }
 
-static void weigh(json_columns *sample, const char *name, const json_t *value)
+static void sample_key(json_columns *sample, const char *name, const json_t *value)
 {
     if (!sample->indexes)
         sample->indexes = allocated(json_object());
@@ -47,42 +47,42 @@ static void weigh(json_columns *sample, const char *name, const json_t *value)
     }
     const json_t *index = json_object_get(sample->indexes, name);
     if (index && json_row_string(value))
-        weigh_value(&sample->columns[json_integer_value(index)], json_row_string(value));
+        sample_value(&sample->columns[json_integer_value(index)], json_row_string(value));
 }
 
-void weigh_keys(json_columns *sample, json_t *row)
+void sample_keys(json_columns *sample, json_t *row)
 {
     for (void *at = json_object_iter(row); at; at = json_object_iter_next(row, at))
-        weigh(sample, json_object_iter_key(at), json_object_iter_value(at));
+        sample_key(sample, json_object_iter_key(at), json_object_iter_value(at));
 }
 
-static void weigh_within(json_columns *sample, strbuf *path, json_t *value, bool through_arrays)
+static void sample_within(json_columns *sample, strbuf *path, json_t *value, bool through_arrays)
 {
     size_t length = path->length;
-    if (length > LONGEST_PATH)
+    if (length > MAX_PATH_LENGTH)
         return;
     if (!json_is_object(value) && !json_is_array(value))
-        weigh(sample, path->data, value);
+        sample_key(sample, path->data, value);
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at)) {
         strbuf_printf(path, ".%s", json_object_iter_key(at));
-        weigh_within(sample, path, json_object_iter_value(at), through_arrays);
+        sample_within(sample, path, json_object_iter_value(at), through_arrays);
         strbuf_resize(path, length);
     }
-    for (size_t i = 0; through_arrays && i < json_array_size(value) && i < ELEMENTS_NAMED; i++) {
+    for (size_t i = 0; through_arrays && i < json_array_size(value) && i < MAX_ARRAY_INDEX; i++) {
         strbuf_printf(path, ".%zu", i);
-        weigh_within(sample, path, json_array_get(value, i), through_arrays);
+        sample_within(sample, path, json_array_get(value, i), through_arrays);
         strbuf_resize(path, length);
     }
 }
 
-void weigh_nested_keys(json_columns *sample, json_t *row, bool through_arrays)
+void sample_nested_keys(json_columns *sample, json_t *row, bool through_arrays)
 {
     strbuf path = {0};
     for (void *at = json_object_iter(row); at; at = json_object_iter_next(row, at)) {
         json_t *value = json_object_iter_value(at);
         strbuf_set(&path, strview_of(json_object_iter_key(at)));
         if (json_is_object(value) || json_is_array(value))
-            weigh_within(sample, &path, value, through_arrays);
+            sample_within(sample, &path, value, through_arrays);
     }
     strbuf_free(&path);
 }

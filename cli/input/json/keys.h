@@ -22,8 +22,8 @@ typedef struct {
 } json_columns;
 
 /** These are separate so that a row's top-level keys are added first, and nested keys do not change their numbers. */
-void weigh_keys(json_columns *sample, json_t *row);
-void weigh_nested_keys(json_columns *sample, json_t *row, bool through_arrays);
+void sample_keys(json_columns *sample, json_t *row);
+void sample_nested_keys(json_columns *sample, json_t *row, bool through_arrays);
 
 void json_columns_clear(json_columns *sample);
 

@@ -14,7 +14,7 @@
 #define LARGE_INTEGER_MARK "\"\\u0000"
 
 /* Returns the length of the digits and the point. Up to DBL_DIG digits survive a double; with more, all are needed. */
-static size_t survey_number(json_row *row, const char *text)
+static size_t prescan_number(json_row *row, const char *text)
 {
     size_t length = strspn(text, DIGITS ".");
     bool has_point = memchr(text, '.', length) != NULL;
@@ -24,7 +24,7 @@ static size_t survey_number(json_row *row, const char *text)
 }
 
 /* Returns the depth of nesting, and sets `precision`. */
-static size_t survey(json_row *row, const char *text)
+static size_t prescan(json_row *row, const char *text)
 {
     size_t depth = 0;
     size_t deepest = 0;
@@ -38,7 +38,7 @@ static size_t survey(json_row *row, const char *text)
         else if ((*text == ']' || *text == '}') && depth > 0)
             depth--;
         else if (isdigit((unsigned char)*text))
-            text += survey_number(row, text) - 1;
+            text += prescan_number(row, text) - 1;
     }
     return deepest;
 }
@@ -117,7 +117,7 @@ void json_row_parse(json_row *row, strview text, strbuf *problem)
 {
     json_decref(row->value);
     *row = (json_row){.precision = JSON_REAL_PRECISION(DBL_DIG)};
-    if (survey(row, text.data) > MAX_JSON_DEPTH) {
+    if (prescan(row, text.data) > MAX_JSON_DEPTH) {
         strbuf_printf(problem, "the JSON is nested more than %d deep", MAX_JSON_DEPTH);
         return;
     }

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHOWN_OF_PATH 100
+#define MAX_PATH_SHOWN 100
 
 typedef struct {
     input *in;
     json_shape *shape;
-    char *rival; /* the path of another array with URLs, or of a URL beside the array */
-    bool is_row; /* the first object has the URL column itself */
-} shape_study;
+    char *other_path; /* the path of another array with URLs, or of a URL beside the array */
+    bool is_row;      /* the first object has the URL column itself */
+} shape_search;
 
 /* What --column has after `path`: "" if nothing, and NULL if it does not start with it. */
 static const char *column_within(const input *in, const char *path)
@@ -48,77 +48,77 @@ static bool is_chosen(const input *in, const char *path)
     return rest && (*rest < '0' || *rest > '9');
 }
 
-static void weigh_item(shape_study *study, const json_walker *walker, const list_line *item)
+static void sample_item(shape_search *search, const json_walker *walker, const list_line *item)
 {
-    json_shape *shape = study->shape;
+    json_shape *shape = search->shape;
     const char *path = strbuf_string(&walker->path);
     if (shape->path_chosen || (shape->path && strcmp(shape->path, path) == 0))
         return;
     if (!walker->in_array) {
         bool is_url = starts_with(item->text, "\"http:") || starts_with(item->text, "\"https:");
-        bool has_options = study->in->options.column || study->in->options.url_template;
-        study->is_row |= kind_of_wanted_name(study->in, path) == NAME_IS_URL && (is_url || has_options);
-        if (is_url && !has_options && walker->depth == 1 && !study->rival)
-            study->rival = copy_of(path);
-    } else if (is_chosen(study->in, path)) {
+        bool has_options = search->in->options.column || search->in->options.url_template;
+        search->is_row |= kind_of_wanted_name(search->in, path) == NAME_IS_URL && (is_url || has_options);
+        if (is_url && !has_options && walker->depth == 1 && !search->other_path)
+            search->other_path = copy_of(path);
+    } else if (is_chosen(search->in, path)) {
         replace(&shape->path, copy_of(path));
-        replace(&study->rival, NULL);
+        replace(&search->other_path, NULL);
         shape->path_chosen = true;
-    } else if (!study->rival || !shape->path) {
-        if (could_be_row(study->in, item))
-            *(shape->path ? &study->rival : &shape->path) = copy_of(path);
+    } else if (!search->other_path || !shape->path) {
+        if (could_be_row(search->in, item))
+            *(shape->path ? &search->other_path : &shape->path) = copy_of(path);
     }
 }
 
 /* An object wraps the rows only if it is alone in the file. Followed by another, it is a row with an array in it. */
-static bool study_object(void *arg, bool last)
+static bool scan_object(void *arg, bool last)
 {
-    shape_study *study = arg;
-    json_shape *shape = study->shape;
+    shape_search *search = arg;
+    json_shape *shape = search->shape;
     replace(&shape->path, NULL);
-    replace(&study->rival, NULL);
+    replace(&search->other_path, NULL);
     shape->path_chosen = false;
-    json_walker walker = {.lines = &study->in->lines, .enters_objects = true};
+    json_walker walker = {.lines = &search->in->lines, .enters_objects = true};
     size_t rows = 0;
-    for (list_line item; !study->is_row && json_walk(&walker, &item) && walker.documents == 1;) {
-        weigh_item(study, &walker, &item);
+    for (list_line item; !search->is_row && json_walk(&walker, &item) && walker.documents == 1;) {
+        sample_item(search, &walker, &item);
         rows += shape->path != NULL;
     }
-    if (study->is_row || (walker.documents > 1 && !walker.flaw))
+    if (search->is_row || (walker.documents > 1 && !walker.problem))
         replace(&shape->path, NULL);
     /* A file of one malformed line is a broken document, not JSON Lines with one bad row. */
-    shape->is_document |= walker.flaw && walker.documents == 1 && walker.lines->position.lines_before == 0 &&
+    shape->is_document |= walker.problem && walker.documents == 1 && walker.lines->position.lines_before == 0 &&
                           lines_unread(walker.lines).length == 0;
     bool has_ended = walker.documents > 0 && walker.depth == 0;
-    bool enough = last || walker.flaw || study->is_row || (has_ended && !shape->path) || rows >= SAMPLE_ROWS;
+    bool enough = last || walker.problem || search->is_row || (has_ended && !shape->path) || rows >= SAMPLE_ROWS;
     json_walker_free(&walker);
     return enough;
 }
 
-static bool fail_as_ambiguous(input *in, const char *path, const char *rival)
+static bool fail_as_ambiguous(input *in, const char *path, const char *other_path)
 {
     strbuf_add_string(&in->error, "both \"");
-    strbuf_add_printable(&in->error, path, SHOWN_OF_PATH);
+    strbuf_add_printable(&in->error, path, MAX_PATH_SHOWN);
     strbuf_add_string(&in->error, "\" and \"");
-    strbuf_add_printable(&in->error, rival, SHOWN_OF_PATH);
+    strbuf_add_printable(&in->error, other_path, MAX_PATH_SHOWN);
     strbuf_add_string(&in->error, "\" hold URLs; choose one with --column");
     return false;
 }
 
 bool json_find_shape(input *in, json_shape *shape)
 {
-    json_skip_remarks(&in->lines);
+    json_skip_comments(&in->lines);
     const char *text = strview_trim(lines_unread(&in->lines)).data;
     shape->is_document = *text == '[';
     if (*text != '{')
         return true;
     /* An object that is spread over lines, as jq prints them. */
     shape->is_document = text[1 + strspn(text + 1, " \t")] == '\n' || text[1 + strspn(text + 1, " \t")] == '\r';
-    shape_study study = {.in = in, .shape = shape};
-    bool found = lines_sample(&in->lines, study_object, &study);
-    if (found && shape->path && study.rival)
-        found = fail_as_ambiguous(in, shape->path, study.rival);
-    free(study.rival);
+    shape_search search = {.in = in, .shape = shape};
+    bool found = lines_sample(&in->lines, scan_object, &search);
+    if (found && shape->path && search.other_path)
+        found = fail_as_ambiguous(in, shape->path, search.other_path);
+    free(search.other_path);
     shape->is_document |= shape->path != NULL;
     if (shape->path && shape->path_chosen) {
         const char *rest = column_within(in, shape->path);
@@ -134,8 +134,9 @@ static bool next_line(input *in, list_line *line)
         if (!lines_next(&in->lines, line))
             return false;
         text = strview_trim((strview){line->text, line->length});
-    } while (text.length == 0 ? !line->problem
-                              : json_is_remark(text.data) || (*text.data == '#' && !without_comment(text.data).length));
+    } while (text.length == 0
+                 ? !line->problem
+                 : json_is_comment(text.data) || (*text.data == '#' && !without_comment(text.data).length));
     return true;
 }
 
@@ -150,8 +151,8 @@ bool json_next_row(input *in, const json_shape *shape, json_walker *walker, list
         if (walker->in_array && !shape->path_chosen && could_be_row(in, row))
             return fail_as_ambiguous(in, shape->path, path);
     }
-    if (walker->flaw) {
-        strbuf_printf(&in->error, "line %lld: %s", (long long)in->lines.position.lines_before + 1, walker->flaw);
+    if (walker->problem) {
+        strbuf_printf(&in->error, "line %lld: %s", (long long)in->lines.position.lines_before + 1, walker->problem);
         in->line = 0; /* the message has a better one */
     }
     return false;

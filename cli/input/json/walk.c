@@ -6,15 +6,15 @@
 #define NO_MORE (-1)
 
 /* A key is only compared with --column and shown, and this keeps a path short. */
-#define LONGEST_KEY 200
+#define MAX_KEY_LENGTH 200
 
-static bool fail(json_walker *walker, const char *flaw)
+static bool fail(json_walker *walker, const char *problem)
 {
-    walker->flaw = flaw;
+    walker->problem = problem;
     return false;
 }
 
-static bool run_out(json_walker *walker)
+static bool fail_at_end(json_walker *walker)
 {
     return fail(walker, lines_status(walker->lines) == INPUT_END ? "the JSON is cut short; get the file again" : NULL);
 }
@@ -34,7 +34,7 @@ static int peek(line_reader *lines)
     }
 }
 
-bool json_is_remark(const char *line)
+bool json_is_comment(const char *line)
 {
     size_t length = strcspn(line, "\r\n");
     if (starts_with(line, "```"))
@@ -42,13 +42,13 @@ bool json_is_remark(const char *line)
     return starts_with(line, "// ") || starts_with(line, "# ");
 }
 
-void json_skip_remarks(line_reader *lines)
+void json_skip_comments(line_reader *lines)
 {
     for (int next; (next = peek(lines)) == '`' || next == '/' || next == '#';) {
         while (!strpbrk(lines_unread(lines).data, "\r\n") && lines_unread(lines).length < INPUT_MAX_ROW &&
                lines_read_more(lines))
             continue;
-        if (!json_is_remark(lines_unread(lines).data))
+        if (!json_is_comment(lines_unread(lines).data))
             return;
         lines_skip(lines, strcspn(lines_unread(lines).data, "\r\n"));
     }
@@ -98,7 +98,7 @@ static bool read_value(json_walker *walker, list_line *item)
             strbuf_add(&walker->item, rest.data, length);
         lines_skip(lines, length - scan.broken);
         if (!scan.ended && !lines_read_more(lines))
-            return run_out(walker);
+            return fail_at_end(walker);
     }
     if (scan.broken || walker->item.length == 0)
         return fail(walker,
@@ -117,14 +117,14 @@ static bool read_key(json_walker *walker)
     if (!read_value(walker, &text))
         return false;
     json_t *key = *text.text == '"' ? json_loads(text.text, JSON_DECODE_ANY, NULL) : NULL;
-    strview name = strview_cut(strview_of(key ? json_string_value(key) : text.text), LONGEST_KEY);
+    strview name = strview_cut(strview_of(key ? json_string_value(key) : text.text), MAX_KEY_LENGTH);
     strbuf_resize(&walker->path, walker->path_length[walker->depth - 1]);
     strbuf_add_string(&walker->path, walker->depth > 1 ? "." : "");
     strbuf_add(&walker->path, name.data, name.length);
     json_decref(key);
     int next = peek(walker->lines);
     if (next == NO_MORE)
-        return run_out(walker);
+        return fail_at_end(walker);
     if (*text.text != '"' || next != ':')
         return fail(walker, "not valid JSON: a key or its colon is missing");
     lines_skip(walker->lines, 1);
@@ -159,10 +159,10 @@ bool json_walk(json_walker *walker, list_line *item)
     for (;;) {
         bool at_top = walker->depth == 0 && !walker->in_array;
         if (at_top)
-            json_skip_remarks(walker->lines);
+            json_skip_comments(walker->lines);
         int next = peek(walker->lines);
         if (next == NO_MORE)
-            return !at_top && run_out(walker);
+            return !at_top && fail_at_end(walker);
         if (at_top) {
             walker->documents++;
             strbuf_resize(&walker->path, 0);

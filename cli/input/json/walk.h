@@ -18,17 +18,17 @@ typedef struct {
     size_t path_length[MAX_JSON_DEPTH]; /* the length of `path` at each depth */
     bool after_value;
     strbuf item;
-    const char *flaw; /* why the walk ended early, or NULL */
+    const char *problem; /* why the walk ended early, or NULL */
 } json_walker;
 
-/** Reads the next item. Returns false after setting `flaw`, or as lines_next() does. */
+/** Reads the next item. Returns false after setting `problem`, or as lines_next() does. */
 bool json_walk(json_walker *walker, list_line *item);
 
 /** Whether a line is a comment, or the fence around JSON that was pasted from Markdown. */
-bool json_is_remark(const char *line);
+bool json_is_comment(const char *line);
 
 /** Skips such lines, and white space. */
-void json_skip_remarks(line_reader *lines);
+void json_skip_comments(line_reader *lines);
 
 void json_walker_free(json_walker *walker);
 

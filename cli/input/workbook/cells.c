@@ -14,7 +14,7 @@ static const char schema[] = "PRAGMA journal_mode = OFF; BEGIN;"
                              "CREATE TABLE strings (number INTEGER PRIMARY KEY, text);"
                              "CREATE TABLE targets (id PRIMARY KEY, target) WITHOUT ROWID;"
                              "CREATE TABLE formulas (number INTEGER PRIMARY KEY, formula, origin);"
-                             "CREATE TABLE cells (place INTEGER PRIMARY KEY, text, link, formula, origin);";
+                             "CREATE TABLE cells (position INTEGER PRIMARY KEY, text, link, formula, origin);";
 
 enum { ADD_STRING, STRING, ADD_TARGET, TARGET, ADD_FORMULA, FORMULA, ADD_CELL, LINK, CELL, ALL_CELLS, STATEMENTS };
 
@@ -26,11 +26,11 @@ static const char *const sql[STATEMENTS] = {
     [TARGET] = "SELECT target FROM targets WHERE id = $id",
     [ADD_FORMULA] = "REPLACE INTO formulas VALUES (:number, $formula, :origin)",
     [FORMULA] = "SELECT formula, origin FROM formulas WHERE number = :number",
-    [ADD_CELL] = "INSERT OR IGNORE INTO cells VALUES (:place, $text, NULL, $formula, :origin)",
-    [LINK] = ("UPDATE cells SET link = $target WHERE place BETWEEN :first AND :last"
-              " AND place % :columns BETWEEN :first % :columns AND :last % :columns"),
-    [CELL] = "SELECT * FROM cells WHERE place = :place",
-    [ALL_CELLS] = "SELECT * FROM cells ORDER BY place",
+    [ADD_CELL] = "INSERT OR IGNORE INTO cells VALUES (:position, $text, NULL, $formula, :origin)",
+    [LINK] = ("UPDATE cells SET link = $target WHERE position BETWEEN :first AND :last"
+              " AND position % :columns BETWEEN :first % :columns AND :last % :columns"),
+    [CELL] = "SELECT * FROM cells WHERE position = :position",
+    [ALL_CELLS] = "SELECT * FROM cells ORDER BY position",
 };
 
 struct cell_store {
@@ -41,7 +41,7 @@ struct cell_store {
     int64_t steps_left; /* for linking; each cell and each link adds some */
 };
 
-cell_place parse_place(const char **text, cell_place from, cell_place to)
+cell_position parse_cell_name(const char **text, cell_position from, cell_position to)
 {
     const char *at = *text;
     bool fixed_column = *at == '$';
@@ -135,12 +135,12 @@ const char *cells_target(cell_store *cells, const char *id)
     return text_of(run(cells, TARGET, id), 0);
 }
 
-void cells_add_formula(cell_store *cells, int64_t number, const char *formula, cell_place origin)
+void cells_add_formula(cell_store *cells, int64_t number, const char *formula, cell_position origin)
 {
     run(cells, ADD_FORMULA, number, formula, origin);
 }
 
-const char *cells_formula(cell_store *cells, int64_t number, cell_place *origin)
+const char *cells_formula(cell_store *cells, int64_t number, cell_position *origin)
 {
     sqlite3_stmt *row = run(cells, FORMULA, number);
     if (row)
@@ -150,15 +150,15 @@ const char *cells_formula(cell_store *cells, int64_t number, cell_place *origin)
 
 bool cells_add(cell_store *cells, const sheet_cell *cell)
 {
-    size_t column = (size_t)(cell->place % SHEET_COLUMNS);
+    size_t column = (size_t)(cell->position % SHEET_COLUMNS);
     if (column >= cells->width)
         cells->width = column + 1;
     cells->steps_left += STEPS_PER_LINK;
-    run(cells, ADD_CELL, cell->place, cell->text, cell->formula, cell->formula ? cell->origin : 0);
+    run(cells, ADD_CELL, cell->position, cell->text, cell->formula, cell->formula ? cell->origin : 0);
     return sqlite3_changes(cells->db) == 1;
 }
 
-bool cells_link(cell_store *cells, cell_place first, cell_place last, const char *target)
+bool cells_link(cell_store *cells, cell_position first, cell_position last, const char *target)
 {
     run(cells, LINK, target, first, last, (int64_t)SHEET_COLUMNS);
     cells->steps_left += STEPS_PER_LINK - sqlite3_stmt_status(cells->statements[LINK], SQLITE_STMTSTATUS_VM_STEP, true);
@@ -173,9 +173,9 @@ static bool take_cell(sqlite3_stmt *row, sheet_cell *cell)
     return row != NULL;
 }
 
-bool cells_get(cell_store *cells, cell_place place, sheet_cell *cell)
+bool cells_get(cell_store *cells, cell_position position, sheet_cell *cell)
 {
-    return take_cell(run(cells, CELL, place), cell);
+    return take_cell(run(cells, CELL, position), cell);
 }
 
 bool cells_next(cell_store *cells, sheet_cell *cell)

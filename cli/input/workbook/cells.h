@@ -10,19 +10,19 @@
 /** The size of a sheet. */
 enum { SHEET_ROWS = 1048576, SHEET_COLUMNS = 16384 };
 
-/** row * SHEET_COLUMNS + column, both from 0, so that places sort as they are read. */
-typedef int64_t cell_place;
+/** row * SHEET_COLUMNS + column, both from 0, so that positions sort as they are read. */
+typedef int64_t cell_position;
 
 /** Reads "B7" or "$B$7", and moves `*text` past it. A row or column without a "$" is shifted as when a formula is
- *  copied from `from` to `to`. Returns -1 if it is not a place on the sheet. */
-cell_place parse_place(const char **text, cell_place from, cell_place to);
+ *  copied from `from` to `to`. Returns -1 if it is not a position on the sheet. */
+cell_position parse_cell_name(const char **text, cell_position from, cell_position to);
 
 typedef struct {
-    cell_place place;
-    const char *text;    /* NULL for a formula that was saved without its value */
-    const char *link;    /* a hyperlink's target, or NULL */
-    const char *formula; /* NULL unless it is needed */
-    cell_place origin;   /* the cell that `formula` was written for */
+    cell_position position;
+    const char *text;     /* NULL for a formula that was saved without its value */
+    const char *link;     /* a hyperlink's target, or NULL */
+    const char *formula;  /* NULL unless it is needed */
+    cell_position origin; /* the cell that `formula` was written for */
 } sheet_cell;
 
 typedef struct cell_store cell_store;
@@ -40,17 +40,17 @@ void cells_add_target(cell_store *cells, const char *id, const char *target);
 const char *cells_target(cell_store *cells, const char *id);
 
 /** Formulas that several cells share, with the first of those cells. */
-void cells_add_formula(cell_store *cells, int64_t number, const char *formula, cell_place origin);
-const char *cells_formula(cell_store *cells, int64_t number, cell_place *origin);
+void cells_add_formula(cell_store *cells, int64_t number, const char *formula, cell_position origin);
+const char *cells_formula(cell_store *cells, int64_t number, cell_position *origin);
 
-/** Returns false if that place is taken. */
+/** Returns false if that position is taken. */
 bool cells_add(cell_store *cells, const sheet_cell *cell);
 
 /** Links the cells of a rectangle. Returns false if such rectangles overlap so much that it would take too long. */
-bool cells_link(cell_store *cells, cell_place first, cell_place last, const char *target);
+bool cells_link(cell_store *cells, cell_position first, cell_position last, const char *target);
 
 /** These return false if there is no such cell. Its strings last until the next call of the same function. */
-bool cells_get(cell_store *cells, cell_place place, sheet_cell *cell);
+bool cells_get(cell_store *cells, cell_position position, sheet_cell *cell);
 bool cells_next(cell_store *cells, sheet_cell *cell);
 
 /** One more than the last column that has a cell. */

@@ -27,7 +27,7 @@ bool formula_has_link(const char *formula)
 
 bool formula_gives_text(const char *formula)
 {
-    parse_place(&formula, 0, 0);
+    parse_cell_name(&formula, 0, 0);
     formula += strspn(formula, " ");
     return *formula == '"' || *formula == '&' || starts_with(formula, "HYPERLINK(") || starts_with(formula, "CONCAT") ||
            starts_with(formula, "_xlfn.CONCAT(");
@@ -62,10 +62,10 @@ static bool add_quoted(evaluation *e, strbuf *out)
 
 static bool add_reference(evaluation *e, strbuf *out)
 {
-    cell_place place = parse_place(&e->at, e->cell->origin, e->cell->place);
+    cell_position position = parse_cell_name(&e->at, e->cell->origin, e->cell->position);
     sheet_cell cell;
-    if (place < 0 || !cells_get(e->cells, place, &cell))
-        return place >= 0;
+    if (position < 0 || !cells_get(e->cells, position, &cell))
+        return position >= 0;
     if (cell.text) {
         strbuf_add_string(out, cell.text);
         return true;

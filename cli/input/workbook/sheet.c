@@ -13,12 +13,12 @@ typedef struct {
     cell_store *cells;
     const number_styles *styles;
     bool in_rows, in_phonetic;
-    cell_place place;       /* of the current cell */
-    cell_place next_place;  /* of a cell that does not give its own */
-    int64_t next_row;       /* likewise */
-    cell_type type;         /* this and the rest are of the current cell */
-    size_t style;           /* an index into `styles` */
-    int64_t shared_formula; /* its number, or -1 */
+    cell_position position;      /* of the current cell */
+    cell_position next_position; /* of a cell that does not give its own */
+    int64_t next_row;            /* likewise */
+    cell_type type;              /* this and the rest are of the current cell */
+    size_t style;                /* an index into `styles` */
+    int64_t shared_formula;      /* its number, or -1 */
     strbuf value, formula, text;
 } sheet_reader;
 
@@ -60,16 +60,16 @@ static void start_row(sheet_reader *reader, const char *number)
     if (row < 0 || row >= SHEET_ROWS)
         workbook_is_damaged(reader->zip, "a row is outside the sheet");
     reader->next_row = row + 1;
-    reader->next_place = row * SHEET_COLUMNS;
+    reader->next_position = row * SHEET_COLUMNS;
 }
 
 static void start_cell(sheet_reader *reader, const char **attributes)
 {
     const char *name = xml_attribute(attributes, "r");
-    reader->place = *name ? parse_place(&name, 0, 0) : reader->next_place;
-    if (reader->place < 0 || reader->place / SHEET_COLUMNS >= SHEET_ROWS || *name)
+    reader->position = *name ? parse_cell_name(&name, 0, 0) : reader->next_position;
+    if (reader->position < 0 || reader->position / SHEET_COLUMNS >= SHEET_ROWS || *name)
         workbook_is_damaged(reader->zip, "a cell is outside the sheet");
-    reader->next_place = reader->place + 1;
+    reader->next_position = reader->position + 1;
     const char *type = xml_attribute(attributes, "t");
     reader->type = !*type || strcmp(type, "n") == 0 ? CELL_NUMBER
                    : strcmp(type, "s") == 0         ? CELL_SHARED_STRING
@@ -108,11 +108,11 @@ static bool lacks_value(const sheet_reader *reader, const char *formula)
 
 static void end_cell(sheet_reader *reader)
 {
-    sheet_cell cell = {.place = reader->place, .origin = reader->place};
+    sheet_cell cell = {.position = reader->position, .origin = reader->position};
     cell.text = reader->value.length ? text_of_cell(reader) : NULL;
     cell.formula = reader->formula.length ? reader->formula.data : NULL;
     if (reader->shared_formula >= 0 && cell.formula)
-        cells_add_formula(reader->cells, reader->shared_formula, cell.formula, cell.place);
+        cells_add_formula(reader->cells, reader->shared_formula, cell.formula, cell.position);
     else if (reader->shared_formula >= 0)
         cell.formula = cells_formula(reader->cells, reader->shared_formula, &cell.origin);
 
@@ -131,11 +131,11 @@ static void add_hyperlink(sheet_reader *reader, const char **attributes)
     if (!*id)
         return;
     const char *range = xml_attribute(attributes, "ref");
-    cell_place first = parse_place(&range, 0, 0);
-    cell_place last = first;
+    cell_position first = parse_cell_name(&range, 0, 0);
+    cell_position last = first;
     if (*range == ':') {
         range++;
-        last = parse_place(&range, 0, 0);
+        last = parse_cell_name(&range, 0, 0);
     }
     const char *target = cells_target(reader->cells, id);
     if (!target || first < 0 || last < 0) {

@@ -18,9 +18,10 @@ typedef struct {
     size_t depth;
 } xml_reader;
 
-bool workbook_is_damaged(zip_reader *zip, const char *flaw)
+bool workbook_is_damaged(zip_reader *zip, const char *problem)
 {
-    return source_fail(zip->owner, "the workbook is damaged: %s; get the file again, or save the sheet as CSV", flaw);
+    return source_fail(zip->owner, "the workbook is damaged: %s; get the file again, or save the sheet as CSV",
+                       problem);
 }
 
 static const char *without_prefix(const char *name)

@@ -18,7 +18,7 @@ bool xml_read_part(zip_reader *zip, const char *part, const xml_visitor *visitor
 /** "" if there is none. */
 const char *xml_attribute(const char **attributes, const char *name);
 
-/** Fails the archive's owner, and returns false. `flaw` follows "the workbook is damaged: ". */
-bool workbook_is_damaged(zip_reader *zip, const char *flaw);
+/** Fails the archive's owner, and returns false. `problem` follows "the workbook is damaged: ". */
+bool workbook_is_damaged(zip_reader *zip, const char *problem);
 
 #endif

@@ -1,8 +1,53 @@
+#include "input/evidence.h"
+
+#include "base/strbuf.h"
+#include "model/url.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char *const url_words[] = {"url", "uri", "urls", "href", NULL};
+
+strview last_word(strview name)
+{
+    size_t start = name.length;
+    while (start > 0 && isalpha((unsigned char)name.data[start - 1])) {
+        start--;
+        if (start > 0 && isupper((unsigned char)name.data[start]) && islower((unsigned char)name.data[start - 1]))
+            break;
+    }
+    return (strview){name.data + start, name.length - start};
+}
+
+name_kind kind_of_name(const char *name)
+{
+    static const char *const hints[] = {"link",     "links",  "website", "site",    "page",     "homepage",
+                                        "endpoint", "domain", "host",    "address", "hostname", NULL};
+    strview trimmed = strview_trim(strview_of(name));
+    if (strview_is(trimmed, "url") || strview_is(trimmed, "uri"))
+        return NAME_IS_URL;
+    strview word = last_word(trimmed);
+    bool suggests = strview_is_one_of(word, url_words) || strview_is_one_of(word, hints);
+    return suggests && !strchr(name, '/') ? NAME_SUGGESTS_URL : NAME_OTHER;
+}
+
+value_kind kind_of_value(const char *value)
+{
+    strview trimmed = strview_trim(strview_of(value));
+    if (trimmed.length == 0)
+        return VALUE_BLANK;
+    if (starts_with(trimmed.data + strcspn(trimmed.data, " :/"), "://"))
+        return VALUE_FULL_URL;
+    if (!strpbrk(value, ".:") || (!strchr(value, '/') && strview_is_one_of(last_word(trimmed), url_words)))
+        return VALUE_OTHER; /* "page.url" is a name */
+    clean_url url;
+    bool usable = url_clean(value, NULL, &url);
+    url_free(&url);
+    return usable || starts_with(trimmed.data, "mailto:") ? VALUE_BARE_URL : VALUE_OTHER;
+}
+
 /* Detects values that parse as URLs but are probably something else, such as file names. One value proves nothing, so
  * the tests ask whether most values of a column are like that. */
-#include "input/url_column.h"
-
-#include <string.h>
 
 /* None is a top-level domain but "zip" and "mov", which are far more often files. */
 static const char file_extensions[] =
@@ -16,15 +61,15 @@ static const char file_extensions[] =
 /* Extensions that are also the top-level domains of countries. */
 static const char country_extensions[] = " md py sh ";
 
-enum { LONGEST_EXTENSION = 11 };
+enum { MAX_EXTENSION_LENGTH = 11 };
 
 static bool has_extension_in(strview name, const char *extensions)
 {
     const char *dot = memrchr(name.data, '.', name.length);
     size_t length = dot ? (size_t)(name.data + name.length - dot - 1) : 0;
-    if (length == 0 || length > LONGEST_EXTENSION)
+    if (length == 0 || length > MAX_EXTENSION_LENGTH)
         return false;
-    char word[LONGEST_EXTENSION + sizeof "  "] = " ";
+    char word[MAX_EXTENSION_LENGTH + sizeof "  "] = " ";
     memcpy(word + 1, dot + 1, length);
     word[length + 1] = ' ';
     return strcasestr(extensions, word) != NULL;
@@ -52,7 +97,7 @@ static bool is_row(const char *value)
            starts_with_url((strview){value, length});
 }
 
-void weigh_value(column_evidence *column, const char *value)
+void sample_value(column_evidence *column, const char *value)
 {
     value_kind kind = kind_of_value(value);
     column->values[kind]++;

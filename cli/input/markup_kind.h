@@ -1,6 +1,6 @@
-/* Lists that are markup: a sitemap or a feed, and the links of an HTML file. */
-#ifndef WEFT_CLI_INPUT_MARKUP_H
-#define WEFT_CLI_INPUT_MARKUP_H
+/* Recognises a list that is markup: a sitemap, a feed or an HTML file. */
+#ifndef WEFT_CLI_INPUT_MARKUP_KIND_H
+#define WEFT_CLI_INPUT_MARKUP_KIND_H
 
 #include <stdbool.h>
 
