@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <functional>
 #include <stdexcept>
 #include <sys/mman.h>
@@ -160,6 +161,29 @@ SINGLE_TEST(an_exception_that_nobody_asks_for_is_printed)
     EXPECT_CONTAINS(run_in_child(forget_an_exception).errors, "nobody called wait() or get(): disk full");
 }
 
+static void add_in_a_task()
+{
+    int sum = 0, step = 1;
+    weft::group all;
+    all.go([&] { sum += step; });
+    all.wait();
+    std::fprintf(stderr, "%d", sum);
+}
+
+static void add_now_and_at_exit()
+{
+    add_in_a_task();
+    EXPECT_OK(std::atexit(add_in_a_task));
+}
+
+/* By then the thread's variables have been destroyed, as they are for the destructor of a static object. */
+SINGLE_TEST(a_task_can_start_while_the_process_exits)
+{
+    struct ending ending = run_in_child(add_now_and_at_exit);
+    EXPECT_EQ(ending.signal, 0);
+    EXPECT_STR(ending.errors, "11");
+}
+
 TEST(run_and_go)
 {
     EXPECT_EQ(weft::run([] { return token<>(5); }).value, 5);
@@ -246,6 +270,18 @@ TEST(a_pool_goes_on_after_an_exception)
     EXPECT_EQ(code_of([&] { workers.go([own = token<>(1)] {}); }), WEFT_ECLOSED);
     EXPECT_EQ(code_of([&] { workers.submit([own = token<>(1)] {}).get(); }), WEFT_ECLOSED);
     EXPECT_EQ(live_tokens, 0);
+}
+
+TEST(a_cancelled_task_hides_no_failure_in_its_pool)
+{
+    weft::pool one(1, 8);
+    auto give_up = [] { weft::sleep_for(weft::with_timeout(0s), 1h); };
+    one.go(give_up);
+    one.go([] { throw 1; });
+    one.go(give_up);
+    EXPECT_THROWS(int, one.wait());
+    one.go(give_up);
+    EXPECT_THROWS(weft::cancelled, one.wait());
 }
 
 TEST(channels_move_items_between_tasks)

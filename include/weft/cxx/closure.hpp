@@ -33,20 +33,21 @@ class closure_block
     /* Not inline, so that the caller cannot keep the address of the thread's variable across a wait. */
     __attribute__((__noinline__)) static void *allocate(size_t size)
     {
-#ifdef WEFT__THREAD_SANITIZER
-        cursor own; /* the sanitizer would take two fibers on one thread for a race */
-#else
-        static thread_local cursor own;
-#endif
-        size = sizeof(closure_block *) + (size + alignment - 1) / alignment * alignment;
-        if (own.used + size > block_size) {
-            own.retire();
-            own.block = new closure_block;
-            own.used = 0;
+#ifndef WEFT__THREAD_SANITIZER /* which would take two fibers on one thread for a race */
+        /* The destructors of static objects run after the cursor's, and may start tasks. */
+        static thread_local bool is_gone = false;
+        struct thread_cursor : cursor {
+            ~thread_cursor()
+            {
+                is_gone = true;
+            }
+        };
+        if (!is_gone) {
+            static thread_local thread_cursor own;
+            return own.cut(size);
         }
-        own.closures++;
-        char *place = own.block->bytes_ + std::exchange(own.used, own.used + size);
-        return new (place) closure_block *(own.block) + 1;
+#endif
+        return cursor().cut(size);
     }
 
     static void release(void *closure) noexcept
@@ -61,6 +62,19 @@ class closure_block
         closure_block *block = nullptr;
         size_t used = block_size;
         long closures = 0;
+
+        void *cut(size_t size)
+        {
+            size = sizeof(closure_block *) + (size + alignment - 1) / alignment * alignment;
+            if (used + size > block_size) {
+                retire();
+                block = new closure_block;
+                used = 0;
+            }
+            closures++;
+            char *place = block->bytes_ + std::exchange(used, used + size);
+            return new (place) closure_block *(block) + 1;
+        }
 
         void retire() noexcept
         {

@@ -117,7 +117,8 @@ class pool
         go({}, std::forward<F>(callable));
     }
 
-    /** Waits until no task is unfinished. Throws the first exception that left a task of go() since the last time. */
+    /** Waits until no task is unfinished. Throws the first exception that left a task of go() since the last time; a
+     *  weft::cancelled only if there was no other. */
     WEFT__WRAPPER void wait(const context &ctx = {})
     {
         check(weft_pool_wait(ctx, handle_.get()));

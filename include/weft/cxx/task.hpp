@@ -61,12 +61,15 @@ class first_exception
         }
     }
 
-    /* Call it in a catch block. Returns the task's result. */
-    int keep() noexcept
+    /* Call it in a catch block. Returns the task's result. One that `gives_way` is kept only until another kind comes.
+     */
+    int keep(bool gives_way = false) noexcept
     {
         std::lock_guard<mutex> held(lock_);
-        if (!exception_ || was_seen_)
+        if (!exception_ || was_seen_ || (gives_way_ && !gives_way)) {
             exception_ = std::current_exception();
+            gives_way_ = gives_way;
+        }
         was_seen_ = false;
         return threw;
     }
@@ -96,7 +99,7 @@ class first_exception
   private:
     mutex lock_;
     std::exception_ptr exception_;
-    bool was_seen_ = false;
+    bool was_seen_ = false, gives_way_ = false;
     int uncaught_ = std::uncaught_exceptions();
 };
 
@@ -179,6 +182,8 @@ template <class F> struct task {
         try {
             (void)call((*own).callable, ctx);
             return 0;
+        } catch (const cancelled &) { /* The tasks are independent, so it must not hide another's failure. */
+            return (*own).failure->keep(true);
         } catch (...) {
             return (*own).failure->keep();
         }
