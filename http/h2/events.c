@@ -101,7 +101,10 @@ static int on_data(nghttp2_session *session, uint8_t flags, int32_t id, const ui
     weft__h2_stream *stream = find(arg, id);
     if (stream)
         weft__h2_on_data(arg, stream, data, size);
-    return nghttp2_session_consume_connection(session, size) ? NGHTTP2_ERR_CALLBACK_FAILURE : 0;
+    if (nghttp2_session_consume_connection(session, size) == 0)
+        return 0;
+    weft__h2_fail(arg, (weft__h2_failure){.err = -ENOMEM}); /* or the server would be blamed */
+    return NGHTTP2_ERR_CALLBACK_FAILURE;
 }
 
 static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, void *arg)

@@ -24,13 +24,19 @@ static void fail_in_nghttp2(weft__h2 *self, ssize_t code)
     weft__h2_fail(self, (weft__h2_failure){err, nghttp2_strerror((int)code), .avoid_http2 = err != -ENOMEM});
 }
 
-/* An alert of TLS, such as the demand for a certificate, says nothing about HTTP/2, and would come again. */
+/* Whether a socket's error says that the server has gone. A shortage here does not. An alert of TLS, such as the demand
+ * for a certificate, says nothing about HTTP/2, and would come again. */
+static bool is_loss(int err)
+{
+    return err != WEFT_ETLS && err != -ENOMEM && err != -ENOBUFS;
+}
+
 static void fail_in_socket(weft__h2 *self, int err)
 {
     /* nghttp2 has found a protocol error, and the writer has not come to its GOAWAY yet. */
     if (!self->has_goaway && !nghttp2_session_check_request_allowed(self->session))
         weft__h2_fail_as_broken(self);
-    bool lost = err != WEFT_ETLS && err != -ENOMEM;
+    bool lost = is_loss(err);
     weft__h2_failure failure = {err, weft_tls_strerror(self->socket, err), .unanswered = lost,
                                 .avoid_http2 = lost && (self->blamed || !self->has_settings)};
     if (err == WEFT_ETRUNCATED)
@@ -174,8 +180,11 @@ static int writer(weft_ctx *ctx, void *arg)
         weft_mutex_unlock(&self->lock);
         int err = weft_socket_write(ctx, self->socket, output.data, output.size, NULL);
         weft_mutex_lock(&self->lock);
-        /* Answers and a GOAWAY may still be unread, so it is for the reader to find the end. */
         if (err) {
+            /* After a loss, answers and a GOAWAY may still be unread, so it is for the reader to find the end. After
+             * any other error, no end would come. */
+            if (!is_loss(err) && !self->failure.err)
+                fail_in_socket(self, err);
             self->cannot_write = true;
             weft__h2_retire(self);
             break;
