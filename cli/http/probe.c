@@ -25,6 +25,7 @@ static void look_up(weft_ctx *ctx, http_client *client, probe *trial)
     int err = resolver_look_up(ctx, client->dns, name, trial->is_urgent, &found);
     for (weft_duration waited = 0; wait_for_descriptors(ctx, err, &waited);)
         err = resolver_look_up(ctx, client->dns, name, trial->is_urgent, &found);
+    allocated(err == -ENOMEM ? NULL : trial);
     trial->was_resolved = !err;
     if (!err)
         replace(&trial->addresses, found);
