@@ -150,18 +150,20 @@ int transfer_read_body(weft_ctx *ctx, transfer *running)
         drain_if_small(ctx, response);
         return 0;
     }
-    int64_t size = running->resume.is_resumed ? running->resume.range.total : weft_http_content_length(response);
+    bool is_head = strcmp(hop_method(running->client, step), "HEAD") == 0;
+    int64_t length = is_head ? 0 : weft_http_content_length(response);
+    int64_t size = running->resume.is_resumed ? running->resume.range.total : length;
     running->is_too_large = !drops_body(running) && size > running->client->max_size;
     if (running->is_too_large)
         return 0;
-    bool saves = chosen->save && !drops_body(running) && running->is_accepted && status_has_content(running->status) &&
-                 strcmp(hop_method(running->client, step), "HEAD") != 0;
+    bool saves =
+        chosen->save && !drops_body(running) && running->is_accepted && status_has_content(running->status) && !is_head;
     if (saves && !open_file(running)) {
         drain_if_small(ctx, response);
         return 0;
     }
-    if (running->bytes_to_read && weft_http_content_length(response) > 0)
-        spool_expect(&running->text, (size_t)weft_http_content_length(response));
+    if (running->bytes_to_read && length > 0)
+        spool_expect(&running->text, (size_t)length);
     if (keeps_gzip(running))
         weft_http_set_decoding(response, WEFT_HTTP_DECODE_KEEP_GZIP);
     return resume_end_body(running, read_pieces(ctx, running));

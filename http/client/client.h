@@ -31,7 +31,7 @@ struct weft_http_response {
     weft__upload *upload;
     weft__decoder *decoder;
     weft_http_decoding decoding;
-    bool is_being_read;
+    bool answers_head, is_being_read;
     int failure; /* Of a read. */
     weft_http_info info;
 };

@@ -129,6 +129,7 @@ int weft__send_hop(weft_ctx *ctx, weft__call *call)
     call->proxy = weft_proxies_choose(call->client->options.proxies, response->url->secure, response->url->host);
     call->asks_for_range = false;
     call->stale_at = 0;
+    response->answers_head = strcmp(call->method, "HEAD") == 0;
     start_over(call);
     if (call->request->connect_only)
         return connect_only(ctx, call);

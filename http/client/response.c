@@ -1,6 +1,7 @@
 /* A response: its head, reading its body, and the end of its stream. */
 #include "client/client.h"
 #include "client/timeout.h"
+#include "wire/framing.h"
 #include <stdlib.h>
 
 #define DRAIN_TIMEOUT (100 * WEFT_MS)
@@ -175,7 +176,11 @@ bool weft_http_header_at(const weft_http_response *response, size_t index, const
 
 int64_t weft_http_content_length(const weft_http_response *response)
 {
-    return response->stream.length;
+    const weft__stream *stream = &response->stream;
+    if (!response->answers_head)
+        return stream->length;
+    weft__head to_get = {.kind = WEFT__RESPONSE, .status = stream->status, .fields = stream->fields};
+    return !weft__frame_response(&to_get) && to_get.framing == WEFT__FRAMING_LENGTH ? (int64_t)to_get.length : -1;
 }
 
 const weft_url *weft_http_response_url(const weft_http_response *response)

@@ -182,7 +182,7 @@ uint64_t weft__body_ahead(const weft__body *body)
 int weft__body_end(weft__body *body)
 {
     if (body->state != DONE && body->framing != WEFT__FRAMING_CLOSE) {
-        body->problem = "a body that was cut short";
+        body->problem = "the connection ended within the body";
         return WEFT_ETRUNCATED;
     }
     body->state = DONE;

@@ -46,7 +46,7 @@ static weft__bytes unread(const weft__decoder *decoder)
 
 static int fail(weft__decoder *decoder, int error)
 {
-    decoder->problem = error == WEFT_ETRUNCATED  ? "a compressed body that was cut short"
+    decoder->problem = error == WEFT_ETRUNCATED  ? "the compressed data lacks its end"
                        : error == WEFT_EENCODING ? "a body that is damaged, or not compressed as its label says"
                        : error == WEFT_ETOOLARGE ? "a compressed body that needs too large a window"
                                                  : NULL;

@@ -159,7 +159,8 @@ WEFT_API const char *weft_http_header(const weft_http_response *response, const 
 WEFT_API bool weft_http_header_at(const weft_http_response *response, size_t index, const char **name,
                                   const char **value);
 
-/** The size of the body on the wire, or -1 if it was not announced. It is 0 for the answer to HEAD, a 204 and a 304. */
+/** The size of the body on the wire, or -1 if it was not announced. For the answer to HEAD, it is that of the body
+ * which GET would bring. It is 0 for a 204 and a 304. */
 WEFT_API int64_t weft_http_content_length(const weft_http_response *response);
 
 /** The URL that answered. */

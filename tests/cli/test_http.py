@@ -89,6 +89,10 @@ class Bodies(Case):
         self.assertEqual((run.column("outcome"), run.column("attempts")), (["ok", "unverified"], [1, 1]))
         self.assertEqual(run.records[0]["bytes"], 102400)
 
+    def test_the_size_does_not_limit_head(self):
+        site = self.site(lambda request: reply(body=b"x" * 2000).removesuffix(b"x" * 2000))
+        self.assertEqual(self.fetch([site.url], "-X", "HEAD", "--max-size", "1K").column("bytes"), [0])
+
     def test_bodies_are_kept_exactly(self):
         bodies = ['{"é":\0\n}'.encode(), b"\xff\xfe", b""]
         run = self.fetch(self.site(lambda request: reply(body=bodies[int(request.path[1:])])).urls(3), "--body")
@@ -112,7 +116,7 @@ class Bodies(Case):
     def test_only_whole_files_show(self):
         short, endless = self.site(lambda request: [reply()[:-1], HANG_UP]), self.site(self.trickle)
         process = self.start("fetch", short.url, endless.url, "--save", "bodies", "--retries", "0")
-        self.assertIn(b"cut short", process.stdout.readline())
+        self.assertIn(b"body cut short: the connection ended within the body", process.stdout.readline())
         self.wait_until(lambda: endless.requests)
         process.kill()
         process.wait()

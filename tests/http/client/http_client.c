@@ -119,6 +119,37 @@ SINGLE_TEST(framing)
     site_free(server);
 }
 
+static void announce(visit *request)
+{
+    const char *status = strcmp(request->path, "/304") == 0 ? "304 Not Modified" : "200 OK";
+    const char *more = strcmp(request->path, "/chunked") == 0 ? "Transfer-Encoding: chunked\r\n"
+                       : strcmp(request->path, "/two") == 0   ? "Content-Length: 7\r\n"
+                                                              : "";
+    const char *length = strcmp(request->path, "/none") == 0 ? "" : "Content-Length: 5000000000\r\n";
+    send_text(request, "HTTP/1.1 %s\r\n%s%s\r\n", status, length, more);
+}
+
+SINGLE_TEST(head_gives_the_announced_length)
+{
+    static const struct {
+        const char *path;
+        int64_t length;
+    } cases[] = {{"/", 5000000000}, {"/none", -1}, {"/chunked", -1}, {"/two", -1}, {"/304", 0}};
+    site *server = site_new(announce, NULL);
+    weft_http_client *client = client_new((weft_http_client_options){0});
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char url[256];
+        snprintf(url, sizeof url, "%s%s", server->url, cases[i].path);
+        weft_http_response *response;
+        EXPECT_OK(weft_http_do(NULL, client, &(weft_http_request){.method = "HEAD", .url = url}, &response));
+        EXPECT_EQ(weft_http_content_length(response), cases[i].length);
+        weft_http_response_free(response);
+    }
+    EXPECT_EQ(server->connections, 1);
+    weft_http_client_free(client);
+    site_free(server);
+}
+
 static void answer_deflated(visit *request)
 {
     static const unsigned char zeros[100000];

@@ -31,7 +31,7 @@ static const example responses[] = {
     {OK "Content-Length: 2, 02\r\ncontent-length: +2;\r\n\r\nhi",
      "200 OK|Content-Length=2, 02|content-length=+2;|keep|hi|"},
     {OK "Content-Length: 18446744073709551615\r\n\r\nhi", "200 OK|Content-Length=18446744073709551615|close|hi|"},
-    {OK "Content-Length: 3\r\n\r\nhi", "200 OK|Content-Length=3|keep|hi!a body that was cut short"},
+    {OK "Content-Length: 3\r\n\r\nhi", "200 OK|Content-Length=3|keep|hi!the connection ended within the body"},
     {OK "Content-Length: 2\r\nContent-Length: 3\r\n\r\n", "!Content-Lengths that differ"},
     {OK "Content-Length: -1\r\n\r\n", "!an invalid Content-Length"},
     {OK "Content-Length: 1e3\r\n\r\n", "!an invalid Content-Length"},
@@ -55,7 +55,7 @@ static const example responses[] = {
     {CHUNKS "0x2\r\nab\r\n\r\n", CHUNKS_SEEN "!a malformed trailer"},
     {CHUNKS "\r\n", CHUNKS_SEEN "!a malformed chunk size"},
     {CHUNKS "10000000000000002\r\nab\r\n0\r\n\r\n", CHUNKS_SEEN "!a malformed chunk size"},
-    {CHUNKS "2\r\nab\r\n", CHUNKS_SEEN "ab!a body that was cut short"},
+    {CHUNKS "2\r\nab\r\n", CHUNKS_SEEN "ab!the connection ended within the body"},
 };
 
 #define POST "POST / HTTP/1.1\r\nHost: a\r\n"

@@ -20,10 +20,10 @@
 
 const difference differences[] = {
     /* weft refuses what would give a wrong result. */
-    {"a compressed stream that is cut short is not the whole body", "compressed body that was cut short", ACCEPTS,
+    {"a compressed stream that is cut short is not the whole body", "compressed data lacks its end", ACCEPTS,
      "Encoding:", EXAMPLE(OK "Content-Encoding: gzip\r\n\r\n\x1f\x8b\x08\0\0\0\0\0\0\x03\xcb\xc8\x04")},
     {"a head that is cut short is no answer", "ended within the head", ACCEPTS, ANYTHING, EXAMPLE(OK "Content-Le")},
-    {"a chunked body needs its last line feed", "a body that was cut short", ACCEPTS, "chunked.*\n\r$",
+    {"a chunked body needs its last line feed", "ended within the body", ACCEPTS, "chunked.*\n\r$",
      EXAMPLE(CHUNKED "0\r\n\r")},
     {"of two lengths that differ, neither can be trusted", "Content-Lengths that differ", ACCEPTS, ANYTHING,
      EXAMPLE(OK "Content-Length: 1\r\nContent-Length: 2\r\n\r\nhi")},
