@@ -15,7 +15,7 @@ from pathlib import Path
 # The folders of each part, from the lowest layer up. A folder may include those of earlier layers, but not the others
 # of its own. A folder's subfolders count as the folder, and "." is the files at the top of the part.
 LAYERS = {
-    "src": ["os", "sched", "sync", "work net", "io simnet", "inspect"],
+    "src": ["os", "util", "sched", "sync", "work queue net", "io simnet", "inspect", "sim"],
     "http": ["url wire", "cookies dial", "client server", "h2 debug"],
 }
 # Each of these may include only its own headers and the public ones. The tests may include any.

@@ -1,6 +1,6 @@
 /* Dumps, and the check for leaked tasks. */
+#include "inspect/capture.h"
 #include "inspect/limit_report.h"
-#include "inspect/look.h"
 #include "inspect/stack_listing.h"
 #include "os/clock.h"
 #include "sched/runtime.h"

@@ -1,6 +1,6 @@
 #include "inspect/dump_signal.h"
 #include "os/signals.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
 #include "sched/runtime.h"
 #include <unistd.h>
 #include <weft/debug.h>

@@ -1,6 +1,8 @@
 /* In C++ every wait is in a wrapper that was inlined, and the line table gives the wrapper's line. The user's is in
  * .debug_info, whose entries for inlined calls come outermost first. So the last call that covers an address, and is
  * not itself in a wrapper, is the one wanted. */
+#include "inspect/dwarf_inlines.h"
+#include "inspect/dwarf_lines.h"
 #include "inspect/dwarf_reader.h"
 #include <stdlib.h>
 

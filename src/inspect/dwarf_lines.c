@@ -1,4 +1,5 @@
 /* Each unit of .debug_line is a header that lists its files, and a program whose rows map addresses to lines. */
+#include "inspect/dwarf_lines.h"
 #include "inspect/dwarf_reader.h"
 #include <string.h>
 

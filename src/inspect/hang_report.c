@@ -1,6 +1,6 @@
 #include "inspect/hang_report.h"
+#include "inspect/capture.h"
 #include "inspect/lock_wording.h"
-#include "inspect/look.h"
 #include "inspect/stack_listing.h"
 #include "inspect/wording.h"
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "inspect/limit_report.h"
-#include "inspect/look.h"
+#include "inspect/capture.h"
 #include "inspect/stack_listing.h"
 #include "os/report.h"
 #include "sched/limits.h"

@@ -9,8 +9,8 @@
  * A new wait counts as suspect unseen, so that passing contention costs no graph. A sound one can turn suspect only
  * through something that the keeper hears of, so it does not keep the keeper awake. */
 #include "inspect/lock_watch.h"
+#include "inspect/capture.h"
 #include "inspect/lock_wording.h"
-#include "inspect/look.h"
 #include "inspect/stack_listing.h"
 #include "sched/observer.h"
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* The waits that have lasted longest, as JSON. */
-#include "inspect/look.h"
+#include "inspect/capture.h"
 #include "inspect/stack_listing.h"
 #include "inspect/wording.h"
 #include "sched/runtime.h"

@@ -2,6 +2,8 @@
  * all addresses in a file are looked up at once. */
 #include "inspect/pprof.h"
 #include "inspect/dwarf.h"
+#include "inspect/dwarf_inlines.h"
+#include "inspect/dwarf_lines.h"
 #include "inspect/wording.h"
 #include <stdlib.h>
 #include <string.h>

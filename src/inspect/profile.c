@@ -1,5 +1,5 @@
 /* A snapshot as a profile of fibers. */
-#include "inspect/look.h"
+#include "inspect/capture.h"
 #include "inspect/pprof.h"
 #include "inspect/wording.h"
 #include "sched/runtime.h"

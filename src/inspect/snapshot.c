@@ -1,4 +1,5 @@
 #include "inspect/snapshot.h"
+#include "os/backtrace.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #include "inspect/code_list.h"
 #include "inspect/compare.h"
 #include "inspect/lock_graph.h"
-#include "os/code_map.h"
+#include "os/backtrace.h"
 #include "sched/park.h"
 
 typedef enum weft__activity {

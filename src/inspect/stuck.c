@@ -1,6 +1,6 @@
 #include "inspect/stuck.h"
+#include "inspect/capture.h"
 #include "inspect/hang_report.h"
-#include "inspect/look.h"
 #include "inspect/wording.h"
 #include "os/clock.h"
 #include <stdlib.h>

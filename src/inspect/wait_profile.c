@@ -3,9 +3,10 @@
  * While it is recorded every turn begins at home, so a wait is counted there, as its fiber is about to run again. That
  * of a thread is counted as it wakes. A snapshot at the stop adds the waits that go on. Some end while that is taken,
  * and may or may not be in it: they are counted as they end, and listed as `late` for the snapshot to leave out. */
-#include "inspect/look.h"
+#include "inspect/capture.h"
 #include "inspect/snapshot.h"
 #include "inspect/wait_tally.h"
+#include "os/backtrace.h"
 #include "os/clock.h"
 #include "os/memory.h"
 #include "sched/observer.h"

@@ -1,5 +1,6 @@
 #include "inspect/wait_tally.h"
 #include "inspect/wording.h"
+#include "os/backtrace.h"
 #include <stdlib.h>
 #include <string.h>
 

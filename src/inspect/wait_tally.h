@@ -3,6 +3,7 @@
 #define WEFT_INSPECT_WAIT_TALLY_H
 
 #include "inspect/pprof.h"
+#include "os/backtrace.h"
 #include "sched/park.h"
 
 enum { WEFT__TALLY_BITS = 15, WEFT__TALLY_SITES = 1 << (WEFT__TALLY_BITS - 1) };

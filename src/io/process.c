@@ -1,5 +1,6 @@
 /* A child's life: waiting for it, signalling it and ending it. */
 #include "io/process.h"
+#include "io/process_group.h"
 #include "net/descriptor.h"
 #include "os/clock.h"
 #include "os/spawn.h"

@@ -2,12 +2,11 @@
 #ifndef WEFT_IO_PROCESS_H
 #define WEFT_IO_PROCESS_H
 
+#include "io/process_group.h"
 #include <weft/lock.h>
 #include <weft/process.h>
 
 enum { WEFT__STREAMS = 3 };
-
-typedef struct weft__forwarding weft__forwarding;
 
 struct weft_process {
     pid_t id;
@@ -27,25 +26,5 @@ int weft__process_spawn(weft_process *process, const char *const argv[], const w
 
 /* process.c: ends and reaps the child, as weft_process_free() describes. */
 void weft__process_stop(weft_process *process);
-
-/* process_program.c. Each result is one block for free(). */
-
-/* Looks `name` up in PATH, unless it has a slash. Returns 0, -ENOENT, -EACCES or -ENOMEM. */
-int weft__find_program(const char *name, char **path);
-
-/* NULL without memory. The strings are borrowed. */
-const char **weft__make_environment(const char *const *changes, bool clear);
-
-/* process_group.c */
-
-/* Whether the process group has a member that is not a zombie. */
-bool weft__group_is_alive(pid_t group);
-
-/* From begin to end, the signals that end this program also go to the group, once that is set. NULL without memory.
- * While the group is WEFT__STARTING they wait for it, so the thread that is to set it must block them. */
-enum { WEFT__STARTING = -1 };
-weft__forwarding *weft__forwarding_begin(void);
-void weft__forwarding_set_group(weft__forwarding *forwarding, pid_t group);
-void weft__forwarding_end(weft__forwarding *forwarding);
 
 #endif

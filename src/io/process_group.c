@@ -3,7 +3,7 @@
  * A terminal sends Ctrl-C to one group only, so a child with its own would outlive the program. While there are such
  * children, a handler stands in for the default action of the signals that end a program, and passes them on first.
  * A program that handles one itself cancels its contexts instead. */
-#include "io/process.h"
+#include "io/process_group.h"
 #include "os/futex.h"
 #include <dirent.h>
 #include <signal.h>
@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <weft/error.h>
+#include <weft/lock.h>
 
 enum { MOST_NAPS = 1000 };
 

@@ -1,10 +1,10 @@
-/* What a child runs, and in which environment. */
-#include "io/process.h"
+#include "io/process_program.h"
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <weft/error.h>
 
 #define DEFAULT_PATH "/bin:/usr/bin"
 

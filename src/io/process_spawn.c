@@ -1,5 +1,7 @@
 /* Starting a child, with the descriptors that its options ask for. */
 #include "io/process.h"
+#include "io/process_group.h"
+#include "io/process_program.h"
 #include "os/spawn.h"
 #include <fcntl.h>
 #include <signal.h>

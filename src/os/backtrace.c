@@ -1,4 +1,4 @@
-#include "os/code_map.h"
+#include "os/backtrace.h"
 #include "os/report.h"
 #include "os/switch.h"
 #include <stdlib.h>
@@ -65,7 +65,7 @@ size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *c
 {
     /* Below the task lie the runtime's frames. */
     for (size_t i = 1; i < *count; i++)
-        if (is_in(map, frames[i], "weft__scope_"))
+        if (is_in(map, frames[i], WEFT__TASK_CALLER_PREFIX))
             *count = i;
     for (size_t i = 0; i < *count && i < DEEPEST_OWN_CALL; i++)
         if (is_in(map, frames[i], "weft_") && !is_in(map, frames[i], "weft__"))

@@ -1,4 +1,4 @@
-/* The code that is loaded in this process: unwinding stacks, and naming addresses.
+/* The code that is loaded in this process: its rules for unwinding, and the names of its addresses.
  *
  * Both read the ELF files' own tables, so they need no frame pointers and no -rdynamic. Nothing here uses malloc or
  * stdio, and only opening a map takes a lock, the loader's. A map has one user at a time. */
@@ -6,10 +6,8 @@
 #define WEFT_OS_CODE_MAP_H
 
 #include "os/frame_rule.h"
-#include "os/registers.h"
 #include <stddef.h>
-
-enum { WEFT__MAX_FRAMES = 48 };
+#include <stdint.h>
 
 typedef struct weft__code_map weft__code_map;
 
@@ -47,25 +45,5 @@ weft__section weft__section_at(weft__code_map *map, uintptr_t address, const cha
 
 /* The rule for the frame that is executing `address`. */
 weft__frame_rule weft__rule_at(weft__code_map *map, uintptr_t address);
-
-/* backtrace.c */
-
-/* Stores an address within each active call, innermost first, and returns how many. It reads only between `low`
- * and `end`, so a stack that changes meanwhile gives nonsense but no fault. */
-size_t weft__unwind(weft__code_map *map, weft__registers from, uintptr_t low, uintptr_t end,
-                    uintptr_t frames[WEFT__MAX_FRAMES]);
-
-/* Narrows frames to what concerns the user: from their call of weft, down to their task. Returns the first index. */
-size_t weft__trim_frames(weft__code_map *map, const uintptr_t *frames, size_t *count);
-
-/* Gives a readable name to be freed, or NULL to keep the symbol's. */
-typedef char *weft__name_filter(const char *name);
-
-/* Both, and writes the frames to standard error as "name (file+0x1234)", with the address that addr2line wants.
- * `demangle` may be NULL. */
-void weft__print_stack(weft__registers from, uintptr_t low, uintptr_t end, weft__name_filter *demangle);
-
-/* Whether one of the caller's nearest callers is `function`. */
-bool weft__is_called_from(const char *function);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sched/blocking.h"
 #include "sched/preempt.h"
+#include "sched/procs.h"
 #include "sched/runtime.h"
 #include <sys/resource.h>
 

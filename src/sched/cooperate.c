@@ -1,6 +1,7 @@
 /* What a fiber can tell the scheduler about itself. */
 #include "os/report.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
+#include "sched/procs.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include <sched.h>

@@ -4,6 +4,7 @@
 #include "sched/observer.h"
 #include "sched/overflow.h"
 #include "sched/sched.h"
+#include "sched/wake.h"
 #include <weft/error.h>
 
 /* Fibers start at different offsets in their pages, or the busy tops of all stacks would share a few cache sets. */

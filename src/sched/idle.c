@@ -1,5 +1,7 @@
 #include "sched/idle.h"
+#include "sched/keeper.h"
 #include "sched/monitor.h"
+#include "sched/procs.h"
 #include "sched/sched.h"
 #include <string.h>
 

@@ -1,6 +1,6 @@
+#include "sched/keeper.h"
 #include "os/clock.h"
 #include "sched/limits.h"
-#include "sched/monitor.h"
 #include "sched/observer.h"
 #include "sched/poller.h"
 #include "sched/runtime.h"

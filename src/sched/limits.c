@@ -1,10 +1,11 @@
 #include "sched/limits.h"
 #include "os/clock.h"
 #include "os/report.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
 #include "sched/observer.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
+#include "sched/wake.h"
 #include <string.h>
 #include <weft/error.h>
 

@@ -6,8 +6,10 @@
 #include "sched/limits.h"
 #include "sched/poller.h"
 #include "sched/preempt.h"
+#include "sched/procs.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
+#include "sched/wake.h"
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/timerfd.h>

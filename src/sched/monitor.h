@@ -1,8 +1,6 @@
-/* The two threads that run no fibers. Waking either is safe anywhere, also in a signal handler.
- *
- * The monitor acts while every processor is busy: it fires timers, polls, and takes processors from threads that block
- * or spin. It is the way out of every jam, so it never calls malloc, stdio or pthread_create.
- * The keeper does what needs those: it starts and joins threads, follows the CPU quota, and frees idle stacks. */
+/* The monitor: a thread that runs no fibers, and acts while every processor is busy. It fires timers, polls, and takes
+ * processors from threads that block or spin. It must go on when every other thread is stuck, so it never calls malloc,
+ * stdio or pthread_create. Waking it is safe anywhere, also in a signal handler. */
 #ifndef WEFT_SCHED_MONITOR_H
 #define WEFT_SCHED_MONITOR_H
 
@@ -23,20 +21,5 @@ void weft__monitor_wake_after(weft_duration delay);
 
 /* Whether it has nothing to do until it is woken. */
 bool weft__monitor_sleeps(void);
-
-void *weft__keeper_main(void *unused);
-void weft__keeper_wake(void);
-
-/* The keeper's rounds stop in an idle program, until this is called. */
-void weft__keeper_note_activity(void);
-
-/* Something for the keeper to call soon, once for any number of requests. Define it statically. */
-typedef struct weft__keeper_job {
-    void (*function)(void);
-    _Atomic bool requested;
-    struct weft__keeper_job *next;
-} weft__keeper_job;
-
-void weft__keeper_request(weft__keeper_job *job);
 
 #endif

@@ -1,10 +1,10 @@
 #include "sched/overflow.h"
+#include "os/backtrace.h"
 #include "os/clock.h"
-#include "os/code_map.h"
 #include "os/futex.h"
 #include "os/report.h"
 #include "os/signals.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
 #include "sched/thread.h"
 
 enum { SAVING_CODE_SIZE = 64, RED_ZONE = 128 };

@@ -1,7 +1,8 @@
 #include "sched/park.h"
 #include "os/clock.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
 #include "sched/observer.h"
+#include "sched/procs.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include <unistd.h>

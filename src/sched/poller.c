@@ -2,6 +2,7 @@
 #include "os/clock.h"
 #include "os/report.h"
 #include "sched/sched.h"
+#include "sched/wake.h"
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>

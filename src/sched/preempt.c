@@ -2,6 +2,7 @@
 #include "os/clock.h"
 #include "os/report.h"
 #include "os/signals.h"
+#include "sched/procs.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include <weft/error.h>

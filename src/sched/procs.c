@@ -3,12 +3,15 @@
  * Besides queued work, two lines of threads wait with a fiber that cannot leave them: those returning from a blocking
  * call, which take turns with queued work, and those held after a preemption, which come last but for a turn now and
  * then. */
+#include "sched/procs.h"
 #include "os/clock.h"
+#include "sched/keeper.h"
 #include "sched/limits.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
 #include "sched/preempt.h"
 #include "sched/sched.h"
+#include "sched/wake.h"
 
 #define HELD_TURN_EVERY (16 * WEFT_MS) /* for each processor */
 /* A held fiber may own a lock that everything else is stuck on. */

@@ -1,9 +1,10 @@
 #include "sched/runtime.h"
+#include "os/backtrace.h"
 #include "os/clock.h"
-#include "os/code_map.h"
 #include "os/report.h"
 #include "os/signals.h"
 #include "sched/deferral.h"
+#include "sched/keeper.h"
 #include "sched/limits.h"
 #include "sched/monitor.h"
 #include "sched/observer.h"
@@ -12,6 +13,7 @@
 #include "sched/preempt.h"
 #include "sched/sched.h"
 #include "sched/sizing.h"
+#include "sched/wake.h"
 #include <string.h>
 #include <weft/error.h>
 #include <weft/task.h>

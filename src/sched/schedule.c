@@ -1,10 +1,15 @@
 /* What a thread does at home: chores, looking for work, and whatever is too slow or too deep for a fiber's stack. */
+#include "sched/schedule.h"
 #include "os/clock.h"
 #include "os/report.h"
 #include "sched/blocking.h"
 #include "sched/deferral.h"
 #include "sched/poller.h"
+#include "sched/procs.h"
 #include "sched/sched.h"
+#include "sched/sleep.h"
+#include "sched/steal.h"
+#include "sched/wake.h"
 
 #define POLL_EVERY (100 * WEFT_US)
 #define TASKS_AHEAD_FOR WEFT_MS

@@ -2,6 +2,7 @@
 #include "os/cgroup.h"
 #include "os/clock.h"
 #include "os/report.h"
+#include "sched/procs.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
 #include <stdlib.h>

@@ -1,8 +1,9 @@
-/* How a thread without work goes to sleep, and when it exits. idle.h has the terms and the rules. */
+#include "sched/sleep.h"
 #include "os/clock.h"
 #include "sched/deferral.h"
 #include "sched/poller.h"
 #include "sched/sched.h"
+#include "sched/wake.h"
 
 #define RETIRE_AFTER (2 * WEFT_SECOND)
 #define LONG_SLEEP (200 * WEFT_US)

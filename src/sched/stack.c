@@ -2,8 +2,8 @@
  * so a free stack's own pages can go back to the kernel; and when all are free, the page tables go too. */
 #include "sched/stack.h"
 #include "os/memory.h"
-#include "sched/list.h"
 #include "sched/thread.h"
+#include "util/list.h"
 #include <unistd.h>
 
 enum { MAX_SLOTS = 64, SLAB_ORDER = 24, HEADER_SIZE = WEFT__GUARD_SIZE, CANARY_SIZE = 4096 };

@@ -4,6 +4,7 @@
  * its victim for a moment, and leaves a short queue alone if the victim is in and out of the runtime all the while.
  * Now and then it steals anyway: fibers that do talk will pull each other back, since a fiber wakes where its waker
  * runs, and independent ones stay spread out. */
+#include "sched/steal.h"
 #include "os/clock.h"
 #include "sched/deferral.h"
 #include "sched/sched.h"

@@ -1,9 +1,10 @@
 /* A thread's life, from the keeper's pthread_create to its join. */
 #include "os/clock.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
 #include "sched/preempt.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
+#include "sched/schedule.h"
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

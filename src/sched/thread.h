@@ -10,7 +10,7 @@
 #include "os/registers.h"
 #include "os/spin.h"
 #include "sched/fiber.h"
-#include "sched/list.h"
+#include "util/list.h"
 #include <pthread.h>
 
 typedef enum weft__thread_state {

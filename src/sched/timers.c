@@ -1,6 +1,7 @@
 #include "sched/timers.h"
 #include "os/clock.h"
 #include "sched/sched.h"
+#include "sched/wake.h"
 #include <string.h>
 
 /* The state changes under the heap's lock. */

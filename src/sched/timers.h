@@ -3,8 +3,8 @@
 #ifndef WEFT_SCHED_TIMERS_H
 #define WEFT_SCHED_TIMERS_H
 
-#include "sched/heap.h"
 #include "sched/thread.h"
+#include "util/heap.h"
 
 /* Zeroed is stopped. */
 typedef struct weft__timer {

@@ -1,5 +1,6 @@
-/* When a sleeping thread is woken. idle.h has the terms and the rules. */
+#include "sched/wake.h"
 #include "sched/deferral.h"
+#include "sched/keeper.h"
 #include "sched/monitor.h"
 #include "sched/poller.h"
 #include "sched/sched.h"

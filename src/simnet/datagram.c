@@ -3,6 +3,8 @@
  * sender waits for the receiver. */
 #include "os/clock.h"
 #include "simnet/endpoint.h"
+#include "simnet/events.h"
+#include "simnet/hosts.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* What dumps call a simulated socket. */
 #include "simnet/endpoint.h"
+#include "simnet/hosts.h"
 #include "simnet/simnet.h"
 #include <stdio.h>
 #include <string.h>

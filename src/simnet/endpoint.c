@@ -1,5 +1,6 @@
 /* An endpoint's life, and the table of operations for a simulated socket. */
 #include "simnet/endpoint.h"
+#include "simnet/events.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #ifndef WEFT_SIMNET_ENDPOINT_H
 #define WEFT_SIMNET_ENDPOINT_H
 
+#include "simnet/events.h"
 #include "simnet/world.h"
 
 /* The first is the bytes of a stream, or a datagram. The others open and end streams, and are named as in TCP. */

@@ -1,4 +1,5 @@
 /* The network's clock, and its dice. All events share one timer, since a timer may not free itself. */
+#include "simnet/events.h"
 #include "os/clock.h"
 #include "simnet/world.h"
 

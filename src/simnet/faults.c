@@ -1,5 +1,7 @@
 /* What a test can do to hosts: partition, heal, reset and crash them. */
 #include "simnet/endpoint.h"
+#include "simnet/host_tasks.h"
+#include "simnet/hosts.h"
 #include <string.h>
 
 /* Finds the hosts of a call, and on success enters the runtime. */

@@ -1,6 +1,8 @@
 /* Giving a task to a host. The simulator passes the host on to whatever the task starts. */
+#include "simnet/host_tasks.h"
 #include "os/report.h"
 #include "sched/runtime.h"
+#include "simnet/hosts.h"
 #include "simnet/world.h"
 #include "sync/scope.h"
 #include "sync/wait.h"

@@ -1,5 +1,6 @@
-/* Hosts, and their names and addresses. */
+#include "simnet/hosts.h"
 #include "simnet/endpoint.h"
+#include "simnet/events.h"
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>

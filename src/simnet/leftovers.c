@@ -1,5 +1,6 @@
 /* Sockets that outlive their run. All that is behind one goes with the run, but somebody may still have the pointer,
  * in a static variable perhaps. So the weft_socket itself stays, closed, until it is freed. */
+#include "simnet/leftovers.h"
 #include "net/layer.h"
 #include "simnet/world.h"
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Socket options. Any can be set and read back, and a few have an effect: the buffers' sizes, lingering, keepalive. */
 #include "simnet/endpoint.h"
+#include "simnet/events.h"
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>

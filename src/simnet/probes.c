@@ -3,6 +3,8 @@
  * an event. */
 #include "os/clock.h"
 #include "simnet/endpoint.h"
+#include "simnet/events.h"
+#include "simnet/hosts.h"
 #include <netinet/tcp.h>
 
 #define FULL_WINDOW_PATIENCE (925 * WEFT_SECOND) /* as long as for a packet */

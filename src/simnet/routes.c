@@ -1,5 +1,6 @@
 /* Which endpoint holds an address, and where a packet for one goes. */
 #include "simnet/endpoint.h"
+#include "simnet/hosts.h"
 #include <string.h>
 
 enum { FIRST_FREE_PORT = 32768, FREE_PORTS = 28232 /* as in Linux */, IPV4_AT = 12 };

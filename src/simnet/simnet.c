@@ -1,6 +1,9 @@
 /* The network's beginning and end, and its part as a weft__network: dialling and listening. */
 #include "simnet/simnet.h"
 #include "simnet/endpoint.h"
+#include "simnet/host_tasks.h"
+#include "simnet/hosts.h"
+#include "simnet/leftovers.h"
 #include <stdio.h>
 #include <stdlib.h>
 

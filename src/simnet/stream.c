@@ -1,5 +1,6 @@
 /* What a program does with a stream, and with a listener. The results are those of Linux. */
 #include "simnet/endpoint.h"
+#include "simnet/events.h"
 #include <stdlib.h>
 #include <string.h>
 

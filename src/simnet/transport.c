@@ -2,6 +2,8 @@
  * arrive is tried again at the intervals of Linux's TCP, until the sender gives up as that would. */
 #include "os/clock.h"
 #include "simnet/endpoint.h"
+#include "simnet/events.h"
+#include "simnet/hosts.h"
 
 #define FIRST_SYN_TIMEOUT WEFT_SECOND
 #define FIRST_TIMEOUT (200 * WEFT_MS)

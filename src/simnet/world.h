@@ -61,46 +61,4 @@ static inline int weft__simnet_leave(int result)
     return result;
 }
 
-/* events.c */
-
-typedef struct weft__net_event {
-    weft__deadline in_heap;
-    void (*run)(struct weft__net_event *event); /* may free it */
-} weft__net_event;
-
-/* Sets or moves the event's time. WEFT_FOREVER takes it back. */
-void weft__net_event_set(weft__net_event *event, weft_time when);
-
-/* The seed's choices: a packet's time on its way, which is never 0; the room in a socket's buffer; how many of `size`
- * bytes go together, at least 1; and whether something of that probability happens. */
-weft_duration weft__draw_delay(void);
-size_t weft__draw_buffer(void);
-size_t weft__draw_piece(size_t size);
-bool weft__draw_chance(double probability);
-
-/* hosts.c */
-
-bool weft__is_host_name(const char *name);
-void weft__host_add(weft__simnet *net, weft__host *host, const char *name);
-
-/* By its name or its address, or NULL. */
-weft__host *weft__host_named(const char *name);
-weft__host *weft__host_with_ip(const struct in6_addr *ip);
-
-/* The calling task's, or NULL if that has crashed since the task began. */
-weft__host *weft__own_host(void);
-
-bool weft__can_reach(const weft__host *from, const weft__host *to);
-int weft__simnet_look_up(weft_ctx *ctx, const weft__name *name, weft__addresses *found);
-
-/* leftovers.c */
-
-void weft__leftovers_close(weft__list *sockets, bool has_discarded);
-
-/* host_tasks.c */
-
-/* Cancels the contexts of the tasks that were given to the host. */
-void weft__host_tasks_cancel(weft__host *host);
-void weft__host_tasks_free(weft__simnet *net);
-
 #endif

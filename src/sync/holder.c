@@ -1,5 +1,5 @@
 #include "sync/holder.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
 #include <unistd.h>
 
 /* The list is split by the waiter's address, so that the waiters of one lock do not all meet a second time here. */

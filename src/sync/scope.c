@@ -1,5 +1,5 @@
 #include "sync/scope.h"
-#include "os/code_map.h"
+#include "os/backtrace.h"
 #include "os/report.h"
 #include <stdarg.h>
 #include <stdio.h>

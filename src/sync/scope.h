@@ -3,6 +3,7 @@
 #ifndef WEFT_SYNC_SCOPE_H
 #define WEFT_SYNC_SCOPE_H
 
+#include "os/backtrace.h"
 #include "sched/thread.h"
 #include <setjmp.h>
 #include <weft/task.h>
@@ -59,10 +60,11 @@ WEFT__INLINE weft__scope *weft__current_scope(void)
 }
 
 /* On a fiber: runs the task in `scope`, then its clean-ups, and returns its result. A panic aborts. */
-int weft__scope_run(weft__scope *scope, weft_task *task, weft_ctx *ctx, void *arg);
+int weft__scope_run(weft__scope *scope, weft_task *task, weft_ctx *ctx, void *arg) WEFT__TASK_CALLER(run);
 
 /* The same, but a panic gives WEFT_EPANIC. Set `landing->quiet` before. */
-int weft__scope_catch(weft__scope *scope, weft__landing *landing, weft_task *task, weft_ctx *ctx, void *arg);
+int weft__scope_catch(weft__scope *scope, weft__landing *landing, weft_task *task, weft_ctx *ctx, void *arg)
+    WEFT__TASK_CALLER(catch);
 
 /* In a task, while races are watched: runs a part of it that might as well have run beside the other parts. It follows
  * the caller, who does not follow it, and releases `ends`. A panic gives WEFT_EPANIC. See os/race.h. */

@@ -1,7 +1,7 @@
 /* Contexts that SIGINT and SIGTERM cancel. The handler can take no lock, so the keeper does the cancelling. */
 #include "os/futex.h"
 #include "os/signals.h"
-#include "sched/monitor.h"
+#include "sched/keeper.h"
 #include "sched/runtime.h"
 #include "sync/context.h"
 #include <stdlib.h>

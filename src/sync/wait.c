@@ -1,7 +1,6 @@
 #include "sync/wait.h"
 #include "os/clock.h"
 #include "os/report.h"
-#include "sched/runtime.h"
 #include <weft/task.h>
 
 void weft__waitq_claim_all(weft__waitq *queue, weft__list *chosen)
@@ -116,40 +115,4 @@ int weft_sleep(weft_ctx *ctx, weft_duration duration)
         end = WEFT_FOREVER;
     err = wait_alone(ctx, end, (weft__purpose){.reason = WEFT__FOR_TIME});
     return err == WEFT__TIMED_OUT ? 0 : err;
-}
-
-/* The deadline that limits a shutdown must not be what prevents it. */
-static int try_stop_despite_deadline(weft_ctx *ctx)
-{
-    int result = weft__try_stop();
-    if (result != -EBUSY || !ctx)
-        return result;
-    weft__enter();
-    bool was_pending = weft__timer_stop(&ctx->timer);
-    weft__leave();
-    if (!was_pending)
-        return weft__ctx_err(ctx) ? weft__ctx_err(ctx) : result;
-
-    result = weft__try_stop();
-    if (!result) {
-        weft_ctx_cancel(ctx, 0); /* nothing is left to fire its timer */
-        return 0;
-    }
-    /* The lock keeps out a cancellation, which stops the timer. */
-    weft__acquire(&ctx->first.lock);
-    if (!weft__ctx_err(ctx))
-        weft__timer_start(&ctx->timer, ctx->deadline);
-    weft__release(&ctx->first.lock);
-    return result;
-}
-
-int weft_shutdown(weft_ctx *ctx)
-{
-    if (weft__self())
-        return WEFT_EDEADLOCK;
-    int result = weft__ctx_err(ctx);
-    /* Polling keeps a count of all tasks off the fast paths. */
-    while (!result && (result = try_stop_despite_deadline(ctx)) == WEFT_EAGAIN)
-        result = weft_sleep(ctx, 200 * WEFT_US);
-    return result;
 }

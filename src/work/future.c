@@ -1,24 +1,7 @@
-#include "work/crew.h"
+#include "work/executor.h"
+#include "work/worker.h"
 #include <stdlib.h>
 #include <weft/future.h>
-
-struct weft_future {
-    uint64_t crew_identity; /* not its address: the pool may be gone */
-    size_t position;        /* under the crew's lock */
-    _Atomic(weft__worker *) worker;
-    _Atomic int references; /* the caller's and the job's */
-    weft__lock lock;
-    _Atomic bool done;
-    int result;
-    const void *site;
-    weft__waitq waiters;
-};
-
-static void drop(weft_future *future)
-{
-    if (--future->references == 0)
-        weft__race_free(future);
-}
 
 int weft_pool_submit_future(weft_ctx *ctx, weft_pool *pool, weft_task *task, void *arg, weft_future **future)
 {
@@ -36,28 +19,6 @@ int weft_pool_submit_future(weft_ctx *ctx, weft_pool *pool, weft_task *task, voi
         free(made);
     }
     return err;
-}
-
-void weft__future_queued(weft_future *future, size_t position)
-{
-    future->position = position;
-}
-
-void weft__future_started(weft_future *future, weft__worker *worker)
-{
-    future->worker = worker;
-}
-
-void weft__future_ended(weft_future *future, int result)
-{
-    weft__list chosen = {0};
-    weft__race_release(future);
-    weft__acquire(&future->lock);
-    future->result = result;
-    future->done = true;
-    weft__waitq_claim_all(&future->waiters, &chosen);
-    weft__release_and_wake_all(&future->lock, &chosen, result);
-    drop(future);
 }
 
 /* Runs the future's job on the caller's worker, if it is still queued. */
@@ -122,5 +83,5 @@ void weft_future_free(weft_future *future)
     if (!future)
         return;
     weft__waitq_drain(&future->waiters, &future->lock, "a future");
-    drop(future);
+    weft__future_drop(future);
 }

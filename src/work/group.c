@@ -1,4 +1,4 @@
-#include "work/crew.h"
+#include "work/executor.h"
 #include <stdlib.h>
 #include <weft/group.h>
 

@@ -1,4 +1,5 @@
-#include "work/crew.h"
+#include "work/executor.h"
+#include "work/worker.h"
 #include <stdlib.h>
 #include <weft/runtime.h>
 

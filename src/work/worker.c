@@ -1,8 +1,7 @@
-/* A crew's workers. */
+#include "work/worker.h"
 #include "os/clock.h"
 #include "sched/runtime.h"
 #include "sched/sched.h"
-#include "work/crew.h"
 #include <stdlib.h>
 
 #define DEFAULT_IDLE_TIMEOUT (10 * WEFT_SECOND)
@@ -75,6 +74,50 @@ int weft__worker_perform_unwatched(weft__worker *worker, const weft__job *job)
     if (job->future)
         weft__future_ended(job->future, result);
     return result;
+}
+
+typedef struct performance {
+    weft__worker *worker;
+    weft__job job;
+    bool has_slot; /* unless it runs inside another job */
+    int result;
+} performance;
+
+/* The order that a pool or a group promises, as told to a program's ThreadSanitizer (os/race.h).
+ *
+ * A job follows its submitter, the job whose slot it gets, and the earlier jobs of a worker that has state. A submitter
+ * follows the job that made room for it, and a wait for the crew follows them all. */
+static void perform(void *arg)
+{
+    performance *self = arg;
+    weft__crew *crew = self->worker->crew;
+    weft__submission *box = self->job.arg;
+    weft__race_acquire(box);
+    self->job.arg = box->arg;
+    free(box);
+    if (self->has_slot)
+        weft__race_take_slots(&crew->running_order, 1, crew->limit);
+    if (crew->options.worker_init)
+        weft__race_acquire(self->worker);
+
+    self->result = weft__worker_perform_unwatched(self->worker, &self->job);
+
+    if (crew->options.worker_init)
+        weft__race_release(self->worker);
+    if (self->has_slot)
+        weft__race_return_slots(&crew->running_order, 1);
+    weft__race_return_slots(&crew->accepting_order, 1);
+    weft__race_release(crew);
+}
+
+int weft__worker_perform_watched(weft__worker *worker, const weft__job *job)
+{
+    performance self = {worker, *job, .has_slot = weft__current_scope()->internal};
+    const weft__submission *box = job->arg;
+    if (!self.has_slot)
+        weft__race_release(box); /* it borrows the caller's worker and slot */
+    weft__race_run_watched(box->site, perform, &self);
+    return self.result;
 }
 
 /* The lock is held at the start and the end of this and the next. */

@@ -1,5 +1,7 @@
 /* The input is the sections, each after its size in two bytes. */
 #include "fuzz.h"
+#include "inspect/dwarf_inlines.h"
+#include "inspect/dwarf_lines.h"
 #include "inspect/dwarf_reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

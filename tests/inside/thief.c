@@ -1,5 +1,7 @@
 /* A thief's choices, with records in place of threads. Whenever the thief reads the clock, its victim has been busy. */
+#include "sched/procs.h"
 #include "sched/sched.h"
+#include "sched/steal.h"
 #include "support/test.h"
 #include <string.h>
 

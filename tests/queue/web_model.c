@@ -1,7 +1,9 @@
 #include "web_model.h"
+#include "queue/key.h"
+#include "queue/verdict.h"
 
+#include "queue/state.h"
 #include "support/test.h"
-#include "work/queue_plan.h"
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,0 +1,64 @@
+/* How hard to press one key: its limits, and what it has taught by refusing. No locks, no clock, no memory.
+ *
+ * A server may limit requests at once or requests a second, and does not say which. A refusal in a crowd that has not
+ * yet proved acceptable lowers the concurrency; any other lowers the rate to just under what was served. Both limits
+ * then probe upwards, and more rarely each time that a probe fails. If slowing down keeps bringing no relief, the
+ * refusals have another cause, and are ignored for a while. */
+#ifndef WEFT_QUEUE_PACE_H
+#define WEFT_QUEUE_PACE_H
+
+#include <weft/time.h>
+
+typedef struct weft__pace {
+    size_t max_concurrency;     /* as configured */
+    weft_duration min_interval; /* the same, between starts */
+    size_t concurrency;         /* as learnt */
+    double interval;            /* the same; 0 is none */
+    double stall_interval;      /* a longer one, until the key serves again */
+    double latency;             /* a moving average over served items; 0 before the first */
+
+    unsigned cuts;     /* An item that started before the latest cut says nothing about the present limits. */
+    bool cut_for_rate; /* which kind that was */
+    unsigned relief;   /* items started and served since the latest refusal */
+    unsigned futile;   /* cuts after which refusals went on, less those that helped */
+    unsigned lenience; /* items still to serve while refusals are ignored */
+    unsigned credit;   /* how far refusals may outnumber served items meanwhile */
+
+    unsigned streak;      /* items served at the full concurrency, since that changed or was refused */
+    unsigned probe_after; /* the streak at which to try a higher one */
+    bool probing;         /* the concurrency was raised, and is not yet proved */
+
+    weft_time sample_start; /* a refusal, at which the server's allowance was spent */
+    unsigned sample;        /* items served since */
+    double cycle;           /* how long the rate takes to climb back to where it was refused */
+    double climbed;         /* how long it has been climbing */
+    double estimate;        /* the interval that the previous sample showed */
+} weft__pace;
+
+/* The circumstances in which an item started. */
+typedef struct weft__ticket {
+    weft_time start;
+    size_t crowd; /* items of its key that were running, itself included */
+    unsigned cuts;
+} weft__ticket;
+
+weft__pace weft__pace_new(size_t concurrency, weft_duration interval);
+
+/* The least time between two starts. */
+weft_duration weft__pace_interval(const weft__pace *pace);
+
+/* Whether it is below a configured limit. */
+bool weft__pace_slowed(const weft__pace *pace);
+
+void weft__pace_served(weft__pace *pace, const weft__ticket *ticket, weft_time now);
+
+/* `others` of the key's items are still running. */
+void weft__pace_refused(weft__pace *pace, const weft__ticket *ticket, size_t others, weft_time now);
+
+/* For a refusal that seems to be about the item, and so has spent as much of the server's allowance as an answer. */
+void weft__pace_overlooked(weft__pace *pace, const weft__ticket *ticket);
+
+/* Returns to the configured limits. */
+void weft__pace_forget(weft__pace *pace);
+
+#endif
