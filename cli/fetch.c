@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "base/console.h"
+#include "base/exit_status.h"
 #include "base/memory.h"
 #include "crawl/anchor_check.h"
 #include "crawl/widening.h"
@@ -9,7 +10,8 @@
 #include "http/saved_body.h"
 #include "report/destination.h"
 #include "report/export.h"
-#include "report/format.h"
+#include "report/output.h"
+#include "report/stream.h"
 #include "run/conclusion.h"
 #include "run/diagnostics.h"
 #include "run/lists.h"
@@ -104,7 +106,7 @@ static bool finish_output(session *run, const finished_run *ended, int64_t print
     bool is_stale = ended->printed_earlier && !weft_ctx_err(run->stop.work) &&
                     printed_earlier + ended->report.produced != rows->rows - rows->by_outcome[OUTCOME_PENDING];
     bool written = !is_stale || reprint_results(run->stop.output, run->job);
-    if (settings->output || export_takes_stdout(settings))
+    if (settings->output || output_takes_stdout(settings))
         written &= export_job(run->stop.output, run->job, settings);
     if (stream_style_for(settings) == STREAM_LINKS_AT_END && !store_error(run->job))
         written &= print_broken_links(run->stop.output, run->job);

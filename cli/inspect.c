@@ -2,8 +2,10 @@
 #include "commands.h"
 
 #include "base/console.h"
+#include "base/exit_status.h"
 #include "report/destination.h"
 #include "report/export.h"
+#include "report/status_json.h"
 #include "report/summary.h"
 
 static bool show_status(store *store, const settings *settings)

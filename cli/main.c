@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "base/console.h"
+#include "base/exit_status.h"
 #include "base/memory.h"
 
 #include <fcntl.h>

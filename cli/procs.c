@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "base/console.h"
+#include "base/exit_status.h"
 
 #include <stdio.h>
 #include <weft/weft.h>

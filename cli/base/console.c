@@ -1,6 +1,7 @@
 #include "base/console.h"
 
 #include "base/memory.h"
+#include "base/printable.h"
 #include "base/strbuf.h"
 
 #include <fcntl.h>
@@ -50,13 +51,12 @@ static void wait_for_reader(void)
 
 void say(const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = vformatted(format, arguments);
     va_end(arguments);
     strbuf line = {0};
-    strbuf_add_printable(&line, allocated(length < 0 ? NULL : text), MAX_MESSAGE);
+    strbuf_add_printable(&line, text, MAX_MESSAGE);
     free(text);
     wait_for_reader();
     fprintf(stderr, "%sweft: %s\n", atomic_exchange(&status_shown, false) ? ERASE_LINE : "", line.data);

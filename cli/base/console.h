@@ -6,9 +6,6 @@
 #include <stddef.h>
 #include <weft/time.h>
 
-/** The program's exit statuses. */
-enum { EXIT_ALL_OK = 0, EXIT_FATAL = 1, EXIT_SOME_NOT_OK = 2, EXIT_WORK_LEFT = 3 };
-
 /** Prints one line after "weft: ", without control characters or the passwords of URLs. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -33,6 +33,11 @@ static int add_piece(const char *data, size_t size, void *to)
     return 0;
 }
 
+bool add_json(strbuf *to, const json_t *value, size_t flags)
+{
+    return json_dump_callback(value, add_piece, to, flags) == 0;
+}
+
 static bool needs_no_escape(strview text)
 {
     for (size_t i = 0; i < text.length; i++) {
@@ -54,7 +59,7 @@ bool add_json_string(strbuf *to, strview text)
     json_t *string = json_stringn(text.data, text.length);
     if (!string)
         return false;
-    json_dump_callback(string, add_piece, to, JSON_ENCODE_ANY);
+    add_json(to, string, JSON_ENCODE_ANY);
     json_decref(string);
     return true;
 }

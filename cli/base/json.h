@@ -4,12 +4,16 @@
 
 #include "base/strbuf.h"
 
+#include <jansson.h>
 #include <stdint.h>
 
 bool is_utf8(strview text);
 
 /** A copy of `bytes`, such as a file's name, that is UTF-8: if they are not, those past ASCII are percent-encoded. */
 char *copy_as_utf8(const char *bytes);
+
+/** Adds `value` as json_dumps() writes it with `flags`. Returns false if that fails. */
+bool add_json(strbuf *to, const json_t *value, size_t flags);
 
 /** Adds `text` in quotes. Returns false, and adds nothing, unless it is UTF-8. */
 bool add_json_string(strbuf *to, strview text);

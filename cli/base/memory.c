@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/console.h"
+#include "base/exit_status.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -69,14 +69,19 @@ char *copy_of(const char *text)
     return text ? allocated(strdup(text)) : NULL;
 }
 
-char *formatted(const char *format, ...)
+char *vformatted(const char *format, va_list arguments)
 {
     char *text;
+    return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *formatted(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = vformatted(format, arguments);
     va_end(arguments);
-    return allocated(length < 0 ? NULL : text);
+    return text;
 }
 
 void replace(char **slot, char *text)

@@ -2,6 +2,7 @@
 #ifndef WEFT_CLI_BASE_MEMORY_H
 #define WEFT_CLI_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -27,6 +28,7 @@ char *copy_of(const char *text);
 
 /** A new string, as printf() would write it. */
 char *formatted(const char *format, ...) __attribute__((returns_nonnull, format(printf, 1, 2)));
+char *vformatted(const char *format, va_list arguments) __attribute__((returns_nonnull, format(printf, 1, 0)));
 
 /** Frees `*slot`, and puts `text` there. */
 void replace(char **slot, char *text);

@@ -47,8 +47,6 @@ void strbuf_drop_front(strbuf *buffer, size_t size);
 void strbuf_add_percent_encoded(strbuf *buffer, char byte);
 void strbuf_add_hex(strbuf *buffer, const unsigned char *data, size_t size);
 __attribute__((format(printf, 2, 3))) void strbuf_printf(strbuf *buffer, const char *format, ...);
-/** Adds UTF-8 in a form that is safe on a terminal and shows no URL's password, cut short after about `limit` bytes. */
-void strbuf_add_printable(strbuf *buffer, const char *string, size_t limit);
 const char *strbuf_set(strbuf *buffer, strview view);
 const char *strbuf_string(const strbuf *buffer);
 void strbuf_free(strbuf *buffer);

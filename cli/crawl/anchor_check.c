@@ -10,7 +10,7 @@
 
 /* A visitor must not call the store, so the batches are committed after all pages have been read. */
 typedef struct {
-    store *job;
+    store *store;
     survey seen;
     VECTOR(batch *) batches;
 } verdicts;
@@ -20,7 +20,7 @@ static void add_verdict(verdicts *all, int64_t source, const char *link, outcome
     static const char *const causes[OUTCOME_COUNT] = {
         [OUTCOME_BROKEN] = ANCHOR_CAUSE, [OUTCOME_SKIPPED] = "anchor that is no longer checked"};
     if (!all->batches.count || batch_is_full(all->batches.items[all->batches.count - 1])) {
-        batch *changes = store_new_batch(all->job);
+        batch *changes = store_new_batch(all->store);
         APPEND(all->batches) = changes;
     }
     char *page = allocated(strndup(link, strcspn(link, "#")));
@@ -39,7 +39,7 @@ static void add_verdicts(void *arg, const stored_page *page)
     const survey *seen = &all->seen;
     if (page->roles & ROLE_ANCHOR && survey_outcome_of(seen, page->url) != OUTCOME_PENDING)
         add_verdict(all, 0, page->url, survey_outcome_of(seen, page->url));
-    json_t *kept = survey_kept_of(page);
+    json_t *kept = survey_anchors_of(page);
     const json_t *links = json_object_get(kept, "links");
     for (size_t i = 0; i < json_array_size(links); i++) {
         const char *link = json_string_value(json_array_get(links, i));
@@ -60,19 +60,19 @@ static void note_missing(void *has_missing, outcome which, const char *cause, in
     *(bool *)has_missing |= strcmp(cause, ANCHOR_CAUSE) == 0;
 }
 
-static bool has_missing_anchors(store *job)
+static bool has_missing_anchors(store *store)
 {
     bool found = false;
-    store_each_cause(job, note_missing, &found);
+    store_each_cause(store, note_missing, &found);
     return found;
 }
 
-bool anchor_check(weft_ctx *ctx, const settings *chosen, store *job, batch_committer *commit, void *arg)
+bool anchor_check(weft_ctx *ctx, const settings *chosen, store *store, batch_committer *commit, void *arg)
 {
-    if (!chosen->check_anchors && !has_missing_anchors(job))
+    if (!chosen->check_anchors && !has_missing_anchors(store))
         return true;
-    verdicts all = {.job = job};
-    bool whole = survey_begin(ctx, &all.seen, chosen, job) && store_each_page(ctx, job, add_verdicts, &all);
+    verdicts all = {.store = store};
+    bool whole = survey_begin(ctx, &all.seen, chosen, store) && store_each_page(ctx, store, add_verdicts, &all);
     FOR_EACH (changes, all.batches) {
         whole = whole && !weft_ctx_err(ctx) && commit(arg, *changes);
         batch_free(*changes);
@@ -89,10 +89,10 @@ static bool is_in_set(void *urls, const char *url, const result *ending)
 }
 
 /* Makes the pages in the set `urls` pending again, and frees the set. */
-static void reopen(store *job, json_t *urls)
+static void reopen(store *store, json_t *urls)
 {
     if (json_object_size(urls))
-        store_reopen(job, &(selection){.without_file = true, .with_file = true, .wanted = is_in_set, .arg = urls});
+        store_reopen(store, &(selection){.without_file = true, .with_file = true, .wanted = is_in_set, .arg = urls});
     json_decref(urls);
 }
 
@@ -104,45 +104,45 @@ static void note_unread(void *urls, const stored_page *page)
         json_object_set_new(urls, page->url, json_null());
 }
 
-static json_t *unread_pages(weft_ctx *ctx, const settings *chosen, store *job)
+static json_t *unread_pages(weft_ctx *ctx, const settings *chosen, store *store)
 {
     json_t *urls = json_object();
     if (chosen->check_anchors)
-        store_each_page(ctx, job, note_unread, urls);
+        store_each_page(ctx, store, note_unread, urls);
     return urls;
 }
 
-void anchor_check_reopen_unread(weft_ctx *ctx, const settings *chosen, store *job)
+void anchor_check_reopen_unread(weft_ctx *ctx, const settings *chosen, store *store)
 {
-    json_t *urls = unread_pages(ctx, chosen, job);
+    json_t *urls = unread_pages(ctx, chosen, store);
     size_t count = json_object_size(urls);
     if (count)
         say("%zu page%s read without --check-anchors, and will be fetched again", count,
             count == 1 ? " was" : "s were");
-    reopen(job, urls);
+    reopen(store, urls);
 }
 
-bool anchor_check_is_complete(const settings *chosen, store *job)
+bool anchor_check_is_complete(const settings *chosen, store *store)
 {
-    json_t *urls = unread_pages(NULL, chosen, job);
+    json_t *urls = unread_pages(NULL, chosen, store);
     size_t count = json_object_size(urls);
     if (count)
         say("%zu page%s read without --check-anchors; to check %s, run the command again", count,
             count == 1 ? " was" : "s were", count == 1 ? "it" : "them");
     json_decref(urls);
-    return !count && !store_error(job);
+    return !count && !store_error(store);
 }
 
-int64_t anchor_check_reopen_targets(weft_ctx *ctx, const settings *chosen, store *job,
+int64_t anchor_check_reopen_targets(weft_ctx *ctx, const settings *chosen, store *store,
                                     bool (*wanted)(const settings *chosen, const char *url, const result *ending))
 {
-    if (!chosen->check_anchors || !has_missing_anchors(job))
+    if (!chosen->check_anchors || !has_missing_anchors(store))
         return 0;
     survey seen;
     json_t *urls = json_object();
     int64_t rows = 0;
-    survey_begin(ctx, &seen, chosen, job);
-    EACH_MEMBER (page, seen.landings) {
+    survey_begin(ctx, &seen, chosen, store);
+    EACH_MEMBER (page, seen.links_by_target) {
         EACH_MEMBER (at, json_object_iter_value(page)) {
             const char *link = json_object_iter_key(at);
             if (survey_outcome_of(&seen, link) != OUTCOME_BROKEN ||
@@ -153,6 +153,6 @@ int64_t anchor_check_reopen_targets(weft_ctx *ctx, const settings *chosen, store
         }
     }
     survey_end(&seen);
-    reopen(job, urls);
+    reopen(store, urls);
     return rows;
 }

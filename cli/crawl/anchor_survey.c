@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-json_t *survey_kept_of(const stored_page *page)
+json_t *survey_anchors_of(const stored_page *page)
 {
     return page->anchors ? json_loads(page->anchors, 0, NULL) : NULL;
 }
@@ -39,7 +39,7 @@ outcome survey_outcome_of(const survey *seen, const char *link)
 static void note_links(void *arg, const stored_page *page)
 {
     survey *seen = arg;
-    json_t *kept = survey_kept_of(page);
+    json_t *kept = survey_anchors_of(page);
     const json_t *links = json_object_get(kept, "links");
     for (size_t i = 0; i < json_array_size(links); i++)
         set_outcome(seen, json_string_value(json_array_get(links, i)), OUTCOME_SKIPPED);
@@ -70,24 +70,24 @@ static void follow(survey *seen, const char *link)
          hops++) {
         if (strchr(location, '#')) {
             fragment = strchr(location, '#') + 1;
-            json_object_set_new(seen->passed, page, json_null());
+            json_object_set_new(seen->overriding, page, json_null());
         }
         replace(&page, without_fragment(location));
     }
-    char *arrival = formatted("%s#%s", page, fragment);
-    if (!is_excluded(seen, link) && !is_excluded(seen, arrival)) {
-        if (!json_object_get(seen->landings, page))
-            json_object_set_new(seen->landings, page, json_object());
-        json_object_set_new(json_object_get(seen->landings, page), link, json_string(fragment));
+    char *target_url = formatted("%s#%s", page, fragment);
+    if (!is_excluded(seen, link) && !is_excluded(seen, target_url)) {
+        if (!json_object_get(seen->links_by_target, page))
+            json_object_set_new(seen->links_by_target, page, json_object());
+        json_object_set_new(json_object_get(seen->links_by_target, page), link, json_string(fragment));
     }
-    free(arrival);
+    free(target_url);
     free(page);
 }
 
 const char *survey_link_of_redirect(const survey *seen, const char *url)
 {
     const char *location = json_string_value(json_object_get(seen->locations, url));
-    return location && strchr(location, '#') && !json_object_get(seen->passed, url) ? location : NULL;
+    return location && strchr(location, '#') && !json_object_get(seen->overriding, url) ? location : NULL;
 }
 
 static void follow_all(survey *seen)
@@ -101,17 +101,17 @@ static void follow_all(survey *seen)
     }
 }
 
-static void judge_arrivals(void *arg, const stored_page *page)
+static void check_incoming_links(void *arg, const stored_page *page)
 {
     survey *seen = arg;
     char *url = survey_url_of(page);
-    json_t *arrivals = page->roles & ROLE_ANCHOR ? NULL : json_object_get(seen->landings, url);
-    json_t *kept = arrivals && page->outcome == OUTCOME_OK ? survey_kept_of(page) : NULL;
+    json_t *incoming = page->roles & ROLE_ANCHOR ? NULL : json_object_get(seen->links_by_target, url);
+    json_t *kept = incoming && page->outcome == OUTCOME_OK ? survey_anchors_of(page) : NULL;
     const json_t *listed = json_object_get(kept, "names");
     json_t *names = json_object();
     for (size_t i = 0; i < json_array_size(listed); i++)
         json_object_set_new(names, json_string_value(json_array_get(listed, i)), json_null());
-    EACH_MEMBER (at, arrivals) {
+    EACH_MEMBER (at, incoming) {
         bool is_there = anchor_is_among(names, json_string_value(json_object_iter_value(at)));
         if (listed)
             set_outcome(seen, json_object_iter_key(at), is_there ? OUTCOME_OK : OUTCOME_BROKEN);
@@ -123,25 +123,25 @@ static void judge_arrivals(void *arg, const stored_page *page)
     free(url);
 }
 
-bool survey_begin(weft_ctx *ctx, survey *seen, const settings *chosen, store *job)
+bool survey_begin(weft_ctx *ctx, survey *seen, const settings *chosen, store *store)
 {
     *seen = (survey){.exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
                      .locations = json_object(),
                      .links = json_object(),
-                     .landings = json_object(),
-                     .passed = json_object()};
+                     .links_by_target = json_object(),
+                     .overriding = json_object()};
     if (!chosen->check_anchors)
         return true;
-    if (!store_each_page(ctx, job, note_links, seen))
+    if (!store_each_page(ctx, store, note_links, seen))
         return false;
     follow_all(seen);
-    return store_each_page(ctx, job, judge_arrivals, seen);
+    return store_each_page(ctx, store, check_incoming_links, seen);
 }
 
 void survey_end(survey *seen)
 {
     patterns_free(&seen->exclude);
-    json_t *objects[] = {seen->locations, seen->links, seen->landings, seen->passed};
+    json_t *objects[] = {seen->locations, seen->links, seen->links_by_target, seen->overriding};
     for (size_t i = 0; i < COUNT_OF(objects); i++)
         json_decref(objects[i]);
 }

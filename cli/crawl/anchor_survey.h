@@ -12,17 +12,17 @@
 /** The objects have URLs for keys. */
 typedef struct {
     pattern_list exclude;
-    json_t *locations; /**< For each page that redirects, its target. */
-    json_t *links;     /**< For each link, its outcome. */
-    json_t *landings;  /**< For each page, the links that end there, with their fragments on arrival. */
-    json_t *passed;    /**< The redirects whose own fragment has replaced that of some link. */
+    json_t *locations;       /**< For each page that redirects, its target. */
+    json_t *links;           /**< For each link, its outcome. */
+    json_t *links_by_target; /**< For each page, the links that end there, with their fragments on arrival. */
+    json_t *overriding;      /**< The redirects whose own fragment has replaced that of some link. */
 } survey;
 
 #define EACH_MEMBER(at, object) \
     for (void *(at) = json_object_iter(object); (at); (at) = json_object_iter_next(object, at))
 
 /** Returns false if the context or a failure cut it short. It must be ended even so. */
-bool survey_begin(weft_ctx *ctx, survey *seen, const settings *chosen, store *job);
+bool survey_begin(weft_ctx *ctx, survey *seen, const settings *chosen, store *store);
 void survey_end(survey *seen);
 
 /** Pending while its target is, and skipped if it is excluded or cannot be judged. */
@@ -33,7 +33,7 @@ outcome survey_outcome_of(const survey *seen, const char *link);
 const char *survey_link_of_redirect(const survey *seen, const char *url);
 
 /** Parses the page's object that anchors.h describes. Returns NULL if it has none. The caller releases it. */
-json_t *survey_kept_of(const stored_page *page);
+json_t *survey_anchors_of(const stored_page *page);
 
 /** The page's URL in the spelling that links have now. A job of release 1.0 may have stored another. The caller frees
  *  it. */

@@ -70,7 +70,7 @@ static json_t *links_to_check(const anchors *found, const char *url, references 
         weft_url *target = resolved(json_object_iter_key(at), base);
         bool is_wanted = target && needs_checking(target, url, found->names);
         if (is_wanted && json_array_size(links) == MAX_REFERENCES)
-            references_fall_short(document, "over 50000 links on one page");
+            references_set_problem(document, "over 50000 links on one page");
         else if (is_wanted)
             json_array_append_new(links, json_string(target->text));
         weft_url_free(target);
@@ -110,7 +110,7 @@ char *anchors_of_page(anchors *found, const char *url, strview body, const resul
     json_t *links = links_to_check(found, url, document);
     json_t *kept = is_html || json_array_size(links) ? json_pack("{sO}", "links", links) : NULL;
     /* Any other status that is accepted comes with a part of the page, or with another. */
-    bool is_whole = (ending->status == 200 || ending->status == 203) && !document->shortfall && !document->is_sitemap;
+    bool is_whole = (ending->status == 200 || ending->status == 203) && !document->problem && !document->is_sitemap;
     if (is_html && is_whole && (ending->content_type || looks_like_html(body)))
         json_object_set_new(kept, "names", keys_of(found->names));
     json_decref(links);
@@ -122,9 +122,9 @@ char *anchors_of_page(anchors *found, const char *url, strview body, const resul
 char *anchors_of_redirect(const char *target, const char *location)
 {
     weft_url *base = url_parsed(target);
-    weft_url *landing = resolved(strchrnul(location, '#'), base);
-    char *text = as_text(json_pack("{ss}", "location", landing ? landing->text : target));
-    weft_url_free(landing);
+    weft_url *final_url = resolved(strchrnul(location, '#'), base);
+    char *text = as_text(json_pack("{ss}", "location", final_url ? final_url->text : target));
+    weft_url_free(final_url);
     weft_url_free(base);
     return text;
 }

@@ -21,7 +21,7 @@ enum { RECENT_REDIRECTS = 16384 };
 struct crawler {
     const settings *settings;
     stopper *stop;
-    scope *bounds;
+    scope *scope;
     atomic_bool has_refused;
     _Atomic uint64_t *redirects; /* the hash of a URL in the upper half, and of its target in the lower */
 };
@@ -31,7 +31,7 @@ crawler *crawler_new(const settings *chosen, stopper *stop)
     if (!settings_is_crawl(chosen))
         return NULL;
     crawler *self = allocate(sizeof *self);
-    *self = (crawler){.settings = chosen, .stop = stop, .bounds = scope_new(chosen)};
+    *self = (crawler){.settings = chosen, .stop = stop, .scope = scope_new(chosen)};
     self->redirects = allocate(RECENT_REDIRECTS * sizeof *self->redirects);
     return self;
 }
@@ -40,7 +40,7 @@ void crawler_free(crawler *self)
 {
     if (!self)
         return;
-    scope_free(self->bounds);
+    scope_free(self->scope);
     free(self->redirects);
     free(self);
 }
@@ -64,12 +64,12 @@ bool crawler_has_refused(const crawler *self)
 static void load_site(void *arg, const char *origin)
 {
     crawler *self = arg;
-    if (scope_is_home(self->bounds, origin))
+    if (scope_is_home(self->scope, origin))
         return;
     if (self->settings->credential)
         refuse_move(self, origin);
     else
-        scope_add_home(self->bounds, origin);
+        scope_add_home(self->scope, origin);
 }
 
 void crawler_load_sites(crawler *self, store *store)
@@ -101,8 +101,8 @@ static size_t limit_for_anchors(const settings *chosen, const char *url, const c
 
 void crawler_prepare(const crawler *self, unsigned roles, hop *step)
 {
-    step->left_origin = !scope_is_home(self->bounds, step->url);
-    step->drops_body = !scope_is_inside(self->bounds, step->url);
+    step->left_origin = !scope_is_home(self->scope, step->url);
+    step->drops_body = !scope_is_inside(self->scope, step->url);
     if (step->drops_body)
         step->bytes_to_read = self->settings->check_anchors ? limit_for_anchors : NULL;
     else if (roles & (ROLE_SITEMAP | ROLE_GUESS))
@@ -113,7 +113,7 @@ void crawler_prepare(const crawler *self, unsigned roles, hop *step)
 
 bool crawler_is_named(const crawler *self, const char *url)
 {
-    return scope_is_named(self->bounds, url);
+    return scope_is_named(self->scope, url);
 }
 
 void crawler_mark_internal(const crawler *self, outlinks *found)
@@ -122,7 +122,7 @@ void crawler_mark_internal(const crawler *self, outlinks *found)
     for (link_target *each = found->targets; each && each < found->targets + found->count; each++) {
         if (each->verdict == OUTCOME_INVALID || strcmp(each->host, named) == 0)
             continue;
-        if (scope_is_named(self->bounds, each->url))
+        if (scope_is_named(self->scope, each->url))
             named = each->host;
         else
             each->roles |= ROLE_INTERNAL;
@@ -146,12 +146,12 @@ bool crawler_closes_loop(crawler *self, const char *url, const char *location)
         at = (uint32_t)known;
     }
     /* Hashes can collide, and that must not take the crawl out of its scope. */
-    return self->settings->check_outside || scope_is_inside(self->bounds, location);
+    return self->settings->check_outside || scope_is_inside(self->scope, location);
 }
 
 bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location)
 {
-    return self->settings->check_outside || scope_is_inside(self->bounds, location) ||
+    return self->settings->check_outside || scope_is_inside(self->scope, location) ||
            is_same_site(robots_url, location);
 }
 
@@ -186,13 +186,13 @@ static bool leaves_credential(const settings *chosen, const char *url, const cha
 static clean_url follow_refresh(crawler *self, const char *url, const char *refresh)
 {
     clean_url target;
-    bool moves = url_clean(refresh, url, &target) && scope_is_home(self->bounds, url) &&
-                 is_same_site(url, target.text) && scope_is_twin(self->bounds, target.text);
+    bool moves = url_clean(refresh, url, &target) && scope_is_home(self->scope, url) &&
+                 is_same_site(url, target.text) && scope_differs_by_www(self->scope, target.text);
     bool is_refused = moves && leaves_credential(self->settings, url, target.text);
     if (is_refused)
         refuse_move(self, target.text);
     if (moves && !is_refused)
-        scope_add_home(self->bounds, target.text);
+        scope_add_home(self->scope, target.text);
     else
         url_free(&target);
     return target;
@@ -210,12 +210,12 @@ static void add_moved_start(outlinks *found, clean_url start)
 /* The links of an outside page are neither followed nor checked. */
 static outlinks read_only_anchors(const char *url, strbuf body, const result *ending)
 {
-    anchors places = anchors_new();
-    references written = {.anchors = {anchors_take, &places}};
+    anchors page_anchors = anchors_new();
+    references written = {.anchors = {anchors_take, &page_anchors}};
     strview text = {strbuf_string(&body), body.length};
     document_find_links(text, ending->content_type, SITEMAP_UNWANTED, &written);
-    json_object_clear(places.links);
-    outlinks found = {.anchors = anchors_of_page(&places, url, text, ending, &written)};
+    json_object_clear(page_anchors.links);
+    outlinks found = {.anchors = anchors_of_page(&page_anchors, url, text, ending, &written)};
     references_free(&written);
     strbuf_free(&body);
     return found;
@@ -224,21 +224,21 @@ static outlinks read_only_anchors(const char *url, strbuf body, const result *en
 outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
 {
     bool checks_anchors = self->settings->check_anchors;
-    if (checks_anchors && (!body.data || !scope_is_inside(self->bounds, url)))
+    if (checks_anchors && (!body.data || !scope_is_inside(self->scope, url)))
         return read_only_anchors(url, body, ending);
     if (!body.data)
         return (outlinks){0};
     const char *type = ending->content_type;
-    anchors places = checks_anchors ? anchors_new() : (anchors){0};
-    references written = {.anchors = {checks_anchors ? anchors_take : NULL, &places}};
+    anchors page_anchors = checks_anchors ? anchors_new() : (anchors){0};
+    references written = {.anchors = {checks_anchors ? anchors_take : NULL, &page_anchors}};
     sitemap_chance chance = sitemap_chance_of(roles, url, type, self->settings->sitemaps);
     strview text = {body.data, body.length};
     document_find_links(text, type, chance, &written);
-    char *kept = checks_anchors ? anchors_of_page(&places, url, text, ending, &written) : NULL;
+    char *kept = checks_anchors ? anchors_of_page(&page_anchors, url, text, ending, &written) : NULL;
     strbuf_free(&body);
     /* Many sites answer every path with a page, so a guessed /sitemap.xml that is no sitemap is skipped. A page that it
      * redirects to is read like any other. */
-    if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.shortfall &&
+    if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.problem &&
         strcmp(url_path(url), USUAL_SITEMAP) == 0) {
         ending->outcome = OUTCOME_SKIPPED;
         ending->cause = copy_of("the site has no sitemap");
@@ -247,16 +247,16 @@ outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf bod
     }
     clean_url moved =
         roles & ROLE_START && written.refresh ? follow_refresh(self, url, written.refresh) : (clean_url){0};
-    outlinks found = scope_judge(self->bounds, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
+    outlinks found = scope_judge(self->scope, url, &written, written.are_sitemaps ? ROLE_SITEMAP : 0);
     found.anchors = kept;
     if (moved.text)
         add_moved_start(&found, moved);
     if (written.is_sitemap && roles & ROLE_START && self->settings->starts.count == 1 && are_all_outside(&found))
-        references_fall_short(&written, "sitemap of other hosts, which need --allow-host");
-    if (written.shortfall) {
+        references_set_problem(&written, "sitemap of other hosts, which need --allow-host");
+    if (written.problem) {
         ending->outcome = OUTCOME_UNVERIFIED;
-        ending->cause = copy_of(written.shortfall);
-        ending->error = formatted("%s: not all of its links were followed", written.shortfall);
+        ending->cause = copy_of(written.problem);
+        ending->error = formatted("%s: not all of its links were followed", written.problem);
     }
     references_free(&written);
     return found;
@@ -264,17 +264,17 @@ outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf bod
 
 outlinks crawler_redirect(crawler *self, unsigned roles, const char *url, const char *location, const char *header)
 {
-    bool moves_site = roles & ROLE_START && scope_is_home(self->bounds, url) && is_same_site(url, location) &&
-                      !scope_is_given(self->bounds, location);
-    if (moves_site && !scope_is_home(self->bounds, location)) {
+    bool moves_site = roles & ROLE_START && scope_is_home(self->scope, url) && is_same_site(url, location) &&
+                      !scope_is_given(self->scope, location);
+    if (moves_site && !scope_is_home(self->scope, location)) {
         if (leaves_credential(self->settings, url, location)) {
             refuse_move(self, location);
             return (outlinks){0};
         }
-        scope_add_home(self->bounds, location);
+        scope_add_home(self->scope, location);
     }
     char *only = (char *)location;
-    outlinks found = scope_judge(self->bounds, location, &(references){.items = &only, .count = 1},
+    outlinks found = scope_judge(self->scope, location, &(references){.items = &only, .count = 1},
                                  roles & ~(ROLE_SIBLING | ROLE_INTERNAL));
     found.is_redirect = true;
     found.moves_site = moves_site;
@@ -290,7 +290,7 @@ static void add_starts(batch *changes, outlinks starts)
 
 void crawler_add_starts(const crawler *self, batch *changes)
 {
-    add_starts(changes, scope_starts(self->bounds));
+    add_starts(changes, scope_starts(self->scope));
 }
 
 void crawler_record(batch *changes, claim_id id, result *ending, const outlinks *found)
@@ -313,12 +313,12 @@ void crawler_record(batch *changes, claim_id id, result *ending, const outlinks 
 
 void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named, bool is_internal)
 {
-    if (!self->settings->sitemaps || !scope_is_inside(self->bounds, url))
+    if (!self->settings->sitemaps || !scope_is_inside(self->scope, url))
         return;
     unsigned role = named->count ? ROLE_SITEMAP : ROLE_GUESS;
     if (role == ROLE_GUESS)
         references_add(named, strview_of(USUAL_SITEMAP));
-    outlinks found = scope_judge(self->bounds, url, named, role);
+    outlinks found = scope_judge(self->scope, url, named, role);
     if (is_internal)
         crawler_mark_internal(self, &found);
     add_starts(changes, found);

@@ -131,14 +131,14 @@ static bool read_sitemap(strview file, const char *content_type, sitemap_chance 
         problem = push_gzipped(reader, file);
     else
         sitemap_push(reader, file);
-    sitemap_ending ending = sitemap_close(reader);
+    sitemap_result parsed = sitemap_close(reader);
     if (file.length > MAX_SITEMAP_SIZE)
         problem = too_large;
     bool is_meant =
         chance == SITEMAP_GUESSED && (is_packed || mentions(file, "<urlset") || mentions(file, "<sitemapindex"));
-    if (ending.form != SITEMAP_NONE || chance == SITEMAP_EXPECTED || is_meant)
-        references_fall_short(found, problem ? problem : ending.problem);
-    found->is_sitemap = ending.form != SITEMAP_NONE;
+    if (parsed.form != SITEMAP_NONE || chance == SITEMAP_EXPECTED || is_meant)
+        references_set_problem(found, problem ? problem : parsed.problem);
+    found->is_sitemap = parsed.form != SITEMAP_NONE;
     return found->is_sitemap;
 }
 
@@ -149,7 +149,7 @@ void document_find_links(strview body, const char *content_type, sitemap_chance 
     if (!document_is_html(content_type) && !is_css(content_type))
         return;
     if (body.length > MAX_PAGE_SIZE) {
-        references_fall_short(found, "page over 10 MiB");
+        references_set_problem(found, "page over 10 MiB");
         body.length = MAX_PAGE_SIZE;
     }
     link_sink sink = {take_link, found};
@@ -161,5 +161,5 @@ void document_find_links(strview body, const char *content_type, sitemap_chance 
     if (found->anchors.take)
         html_yield_anchors(reader);
     html_push(reader, body);
-    references_fall_short(found, html_close(reader));
+    references_set_problem(found, html_close(reader));
 }

@@ -19,7 +19,7 @@ void references_add(references *found, strview text)
     char *copy = allocated(strndup(text.data, text.length));
     if (found->count == MAX_REFERENCES) {
         if (!tfind(copy, &found->by_text, compare_texts))
-            references_fall_short(found, "over 50000 links on one page");
+            references_set_problem(found, "over 50000 links on one page");
         free(copy);
         return;
     }
@@ -34,9 +34,9 @@ void references_add(references *found, strview text)
     found->items[found->count++] = copy;
 }
 
-void references_fall_short(references *found, const char *reason)
+void references_set_problem(references *found, const char *reason)
 {
-    found->shortfall = found->shortfall ? found->shortfall : reason;
+    found->problem = found->problem ? found->problem : reason;
 }
 
 void references_free(references *found)

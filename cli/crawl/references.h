@@ -14,18 +14,18 @@ typedef struct {
     char **items;
     size_t count, capacity;
     void *by_text;
-    char *base;            /**< What the document says that they are relative to, or NULL. */
-    char *refresh;         /**< The one that its first `meta` refresh names, or NULL. */
-    link_sink anchors;     /**< If the caller sets it, this gets the anchors and the uncut links. */
-    bool is_sitemap;       /**< The document is a sitemap. */
-    bool are_sitemaps;     /**< It is an index, so its links are sitemaps too. */
-    const char *shortfall; /**< A static phrase that says why some may be missing, or NULL. */
+    char *base;          /**< What the document says that they are relative to, or NULL. */
+    char *refresh;       /**< The one that its first `meta` refresh names, or NULL. */
+    link_sink anchors;   /**< If the caller sets it, this gets the anchors and the uncut links. */
+    bool is_sitemap;     /**< The document is a sitemap. */
+    bool are_sitemaps;   /**< It is an index, so its links are sitemaps too. */
+    const char *problem; /**< A static phrase that says why some may be missing, or NULL. */
 } references;
 
 void references_add(references *found, strview text);
 
 /** Records why links may be missing. Only the first `reason` that is not NULL is kept. */
-void references_fall_short(references *found, const char *reason);
+void references_set_problem(references *found, const char *reason);
 
 void references_free(references *found);
 

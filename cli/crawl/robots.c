@@ -77,28 +77,28 @@ static strview first_word(const char *text)
 }
 
 /* The rules for our name and those for everyone are gathered apart, since ours may come last. */
-enum { OURS, EVERYONE, AUDIENCES };
+enum { OURS, EVERYONE, AGENT_KINDS };
 
 /* The User-agent lines that the following lines belong to. */
 typedef struct {
-    bool names[AUDIENCES];
+    bool names[AGENT_KINDS];
     bool is_complete; /* the next one starts a new group */
-} heading;
+} agent_group;
 
 typedef struct {
     char *name;
-    strbuf rules[AUDIENCES];
-    double delays[AUDIENCES];
+    strbuf rules[AGENT_KINDS];
+    double delays[AGENT_KINDS];
     /* The RFC lets no other line end a group of rules. But one crawler's Crawl-delay is not meant for another. */
-    heading of_rules, of_delay;
+    agent_group of_rules, of_delay;
     bool was_named;
     references *sitemaps;
 } parser;
 
-static void take_agent(parser *in, heading *present, const char *value)
+static void take_agent(parser *in, agent_group *present, const char *value)
 {
     if (present->is_complete)
-        *present = (heading){0};
+        *present = (agent_group){0};
     present->names[EVERYONE] |= value[0] == '*' && (!value[1] || isblank((unsigned char)value[1]));
     present->names[OURS] |= *in->name && strview_is(first_word(value), in->name);
     in->was_named |= present->names[OURS];
@@ -118,7 +118,7 @@ static void take_line(parser *in, char *line)
         references_add(in->sitemaps, value);
     in->of_rules.is_complete |= is_rule;
     in->of_delay.is_complete |= is_rule || key == KEY_DELAY;
-    for (int who = 0; who < AUDIENCES; who++) {
+    for (int who = 0; who < AGENT_KINDS; who++) {
         if (in->of_rules.names[who] && is_rule)
             add_rule(&in->rules[who], value, key == KEY_ALLOW);
         if (in->of_delay.names[who] && key == KEY_DELAY && strtod(value.data, NULL) > in->delays[who])

@@ -8,7 +8,7 @@
 enum { MAX_KEY = 16 };
 
 /* Whether they differ by at most a wrong, missing or added letter, or by two that are swapped. */
-static bool is_near(const char *typed, const char *word)
+static bool is_within_one_typo(const char *typed, const char *word)
 {
     while (*typed && *typed == *word)
         typed++, word++;
@@ -37,7 +37,7 @@ static robots_key key_named(const char *name, const char *end)
             typed[length++] = letter;
     }
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (is_near(typed, keys[i].word))
+        if (is_within_one_typo(typed, keys[i].word))
             return keys[i].key;
     /* "allow" must match exactly, since too many other words are one typo away from it. */
     return strcmp(typed, "alow") == 0 || strcmp(typed, "alowed") == 0 ? KEY_ALLOW : KEY_OTHER;

@@ -14,15 +14,15 @@
 typedef struct {
     char *(*part_of)(const char *url);
     void *tree;
-} parts;
+} url_part_set;
 
 struct scope {
     const settings *settings;
     pattern_list include, exclude;
-    parts given, sites; /* the origins and the registrable domains of the starts */
-    parts named;        /* their hosts, and the allowed ones */
-    weft_rwlock lock;   /* guards `homes` and `hosts`, which grow when a start moves */
-    parts homes, hosts;
+    url_part_set given, sites; /* the origins and the registrable domains of the starts */
+    url_part_set named;        /* their hosts, and the allowed ones */
+    weft_rwlock lock;          /* guards `homes` and `hosts`, which grow when a start moves */
+    url_part_set homes, hosts;
 };
 
 static int compare_texts(const void *left, const void *right)
@@ -30,14 +30,14 @@ static int compare_texts(const void *left, const void *right)
     return strcmp(left, right);
 }
 
-static void add_part(parts *set, const char *url)
+static void add_part(url_part_set *set, const char *url)
 {
     char *part = set->part_of(url);
     if (*(char **)allocated(tsearch(part, &set->tree, compare_texts)) != part)
         free(part);
 }
 
-static bool has_part(const parts *set, const char *url)
+static bool has_part(const url_part_set *set, const char *url)
 {
     char *part = set->part_of(url);
     bool found = tfind(part, &set->tree, compare_texts) != NULL;
@@ -45,7 +45,7 @@ static bool has_part(const parts *set, const char *url)
     return found;
 }
 
-static void add_parts(parts *set, const text_list *given)
+static void add_parts(url_part_set *set, const text_list *given)
 {
     for (size_t i = 0; i < given->count; i++) {
         clean_url url;
@@ -57,86 +57,86 @@ static void add_parts(parts *set, const text_list *given)
 
 scope *scope_new(const settings *chosen)
 {
-    scope *bounds = allocate(sizeof *bounds);
-    *bounds = (scope){.settings = chosen,
-                      .include = patterns_new(chosen->include.items, chosen->include.count),
-                      .exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
-                      .given = {.part_of = url_origin},
-                      .sites = {.part_of = site_of_url},
-                      .named = {.part_of = url_authority},
-                      .homes = {.part_of = url_origin},
-                      .hosts = {.part_of = url_authority}};
-    add_parts(&bounds->given, &chosen->starts);
-    add_parts(&bounds->named, &chosen->starts);
-    add_parts(&bounds->named, &chosen->allowed_hosts);
-    add_parts(&bounds->homes, &chosen->starts);
-    add_parts(&bounds->hosts, &chosen->starts);
-    add_parts(&bounds->hosts, &chosen->allowed_hosts);
+    scope *self = allocate(sizeof *self);
+    *self = (scope){.settings = chosen,
+                    .include = patterns_new(chosen->include.items, chosen->include.count),
+                    .exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
+                    .given = {.part_of = url_origin},
+                    .sites = {.part_of = site_of_url},
+                    .named = {.part_of = url_authority},
+                    .homes = {.part_of = url_origin},
+                    .hosts = {.part_of = url_authority}};
+    add_parts(&self->given, &chosen->starts);
+    add_parts(&self->named, &chosen->starts);
+    add_parts(&self->named, &chosen->allowed_hosts);
+    add_parts(&self->homes, &chosen->starts);
+    add_parts(&self->hosts, &chosen->starts);
+    add_parts(&self->hosts, &chosen->allowed_hosts);
     /* With one start and no sitemaps, nothing is read before the site has moved, so there are no siblings. */
     if (chosen->starts.count > 1 || chosen->sitemaps)
-        add_parts(&bounds->sites, &chosen->starts);
-    return bounds;
+        add_parts(&self->sites, &chosen->starts);
+    return self;
 }
 
-void scope_free(scope *bounds)
+void scope_free(scope *scope)
 {
-    tdestroy(bounds->given.tree, free);
-    tdestroy(bounds->sites.tree, free);
-    tdestroy(bounds->named.tree, free);
-    tdestroy(bounds->homes.tree, free);
-    tdestroy(bounds->hosts.tree, free);
-    patterns_free(&bounds->include);
-    patterns_free(&bounds->exclude);
-    free(bounds);
+    tdestroy(scope->given.tree, free);
+    tdestroy(scope->sites.tree, free);
+    tdestroy(scope->named.tree, free);
+    tdestroy(scope->homes.tree, free);
+    tdestroy(scope->hosts.tree, free);
+    patterns_free(&scope->include);
+    patterns_free(&scope->exclude);
+    free(scope);
 }
 
-static bool has_part_now(scope *bounds, const parts *set, const char *url)
+static bool has_part_now(scope *scope, const url_part_set *set, const char *url)
 {
-    weft_rwlock_read_lock(&bounds->lock);
+    weft_rwlock_read_lock(&scope->lock);
     bool found = has_part(set, url);
-    weft_rwlock_read_unlock(&bounds->lock);
+    weft_rwlock_read_unlock(&scope->lock);
     return found;
 }
 
-bool scope_is_inside(scope *bounds, const char *url)
+bool scope_is_inside(scope *scope, const char *url)
 {
-    return has_part_now(bounds, &bounds->hosts, url);
+    return has_part_now(scope, &scope->hosts, url);
 }
 
-bool scope_is_twin(scope *bounds, const char *url)
+bool scope_differs_by_www(scope *scope, const char *url)
 {
-    char *twin = twin_of_url(url);
-    bool is_twin = scope_is_inside(bounds, twin) && !scope_is_inside(bounds, url);
-    free(twin);
-    return is_twin;
+    char *variant = toggle_www(url);
+    bool differs = scope_is_inside(scope, variant) && !scope_is_inside(scope, url);
+    free(variant);
+    return differs;
 }
 
-bool scope_is_home(scope *bounds, const char *url)
+bool scope_is_home(scope *scope, const char *url)
 {
-    return has_part_now(bounds, &bounds->homes, url);
+    return has_part_now(scope, &scope->homes, url);
 }
 
-bool scope_is_given(const scope *bounds, const char *url)
+bool scope_is_given(const scope *scope, const char *url)
 {
-    return has_part(&bounds->given, url);
+    return has_part(&scope->given, url);
 }
 
-bool scope_is_named(const scope *bounds, const char *url)
+bool scope_is_named(const scope *scope, const char *url)
 {
-    return has_part(&bounds->named, url);
+    return has_part(&scope->named, url);
 }
 
-void scope_add_home(scope *bounds, const char *url)
+void scope_add_home(scope *scope, const char *url)
 {
-    weft_rwlock_write_lock(&bounds->lock);
-    add_part(&bounds->homes, url);
-    add_part(&bounds->hosts, url);
-    weft_rwlock_write_unlock(&bounds->lock);
+    weft_rwlock_write_lock(&scope->lock);
+    add_part(&scope->homes, url);
+    add_part(&scope->hosts, url);
+    weft_rwlock_write_unlock(&scope->lock);
 }
 
-outlinks scope_starts(const scope *bounds)
+outlinks scope_starts(const scope *scope)
 {
-    const text_list *starts = &bounds->settings->starts;
+    const text_list *starts = &scope->settings->starts;
     outlinks all = {.targets = allocate((starts->count + 1) * sizeof(link_target))};
     for (size_t i = 0; i < starts->count; i++) {
         clean_url url;
@@ -156,21 +156,21 @@ static link_target ruled_out(link_target target, outcome verdict, const char *ca
 /* --include selects among the pages of the site, so it does not apply to outside links, starts or sitemaps. A sibling
  * is ruled out for its host only after all other tests, since the store reverses that verdict if the site moves
  * there. */
-static link_target judge(scope *bounds, clean_url url, unsigned roles)
+static link_target judge(scope *scope, clean_url url, unsigned roles)
 {
-    bool is_inside = scope_is_inside(bounds, url.text);
-    bool is_sibling = !is_inside && bounds->sites.tree && has_part(&bounds->sites, url.text);
-    bool is_unwanted = !is_inside && !bounds->settings->check_outside;
+    bool is_inside = scope_is_inside(scope, url.text);
+    bool is_sibling = !is_inside && scope->sites.tree && has_part(&scope->sites, url.text);
+    bool is_unwanted = !is_inside && !scope->settings->check_outside;
     link_target target = {.url = url.text, .host = url.host, .roles = roles | (is_sibling ? ROLE_SIBLING : 0)};
     if (is_unwanted && !is_sibling)
         return ruled_out(target, OUTCOME_SKIPPED, OUTSIDE_CAUSE);
     if (strlen(url.text) > MAX_CRAWLED_URL)
         return ruled_out(target, OUTCOME_SKIPPED, "URL over 2048 bytes");
-    match excluded = patterns_search(&bounds->exclude, url.text);
+    match excluded = patterns_search(&scope->exclude, url.text);
     if (excluded == MATCH_YES)
         return ruled_out(target, OUTCOME_SKIPPED, "out of scope: matches --exclude");
-    bool must_match = (is_inside || is_unwanted) && !roles && bounds->include.count;
-    match included = must_match ? patterns_search(&bounds->include, url.text) : MATCH_YES;
+    bool must_match = (is_inside || is_unwanted) && !roles && scope->include.count;
+    match included = must_match ? patterns_search(&scope->include, url.text) : MATCH_YES;
     if (included == MATCH_NO)
         return ruled_out(target, OUTCOME_SKIPPED, "out of scope: matches no --include");
     if (excluded == MATCH_UNDECIDED || included == MATCH_UNDECIDED)
@@ -178,12 +178,12 @@ static link_target judge(scope *bounds, clean_url url, unsigned roles)
     return is_unwanted ? ruled_out(target, OUTCOME_SKIPPED, OUTSIDE_CAUSE) : target;
 }
 
-bool scope_takes(scope *bounds, const char *url)
+bool scope_takes(scope *scope, const char *url)
 {
-    return !judge(bounds, (clean_url){.text = (char *)url}, 0).cause;
+    return !judge(scope, (clean_url){.text = (char *)url}, 0).cause;
 }
 
-outlinks scope_judge(scope *bounds, const char *url, const references *found, unsigned roles)
+outlinks scope_judge(scope *scope, const char *url, const references *found, unsigned roles)
 {
     clean_url own;
     clean_url named = {0};
@@ -196,7 +196,7 @@ outlinks scope_judge(scope *bounds, const char *url, const references *found, un
         const char *written = found->items[i];
         clean_url target;
         if (url_resolve(written, base, &target)) {
-            all.targets[all.count++] = judge(bounds, target, roles);
+            all.targets[all.count++] = judge(scope, target, roles);
         } else if (!target.other_scheme && is_utf8(strview_of(written))) {
             all.targets[all.count++] =
                 (link_target){copy_of(written), copy_of(own.host), OUTCOME_INVALID, target.problem, 0};

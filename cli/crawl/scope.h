@@ -16,36 +16,36 @@ typedef struct scope scope;
 
 /** The settings have been checked by their parsers. */
 scope *scope_new(const settings *chosen);
-void scope_free(scope *bounds);
+void scope_free(scope *scope);
 
 /* These take cleaned URLs. */
 
 /** Whether `url` is inside. The default ports of http and https count as one. */
-bool scope_is_inside(scope *bounds, const char *url);
+bool scope_is_inside(scope *scope, const char *url);
 
 /** Whether it is outside, but would be inside with or without "www.". */
-bool scope_is_twin(scope *bounds, const char *url);
+bool scope_differs_by_www(scope *scope, const char *url);
 
 /** Whether the origin (scheme, host and port) of `url` is a home. Only such a URL may get the user's headers. */
-bool scope_is_home(scope *bounds, const char *url);
+bool scope_is_home(scope *scope, const char *url);
 
 /** Whether it has the origin of a start as the user gave it. */
-bool scope_is_given(const scope *bounds, const char *url);
+bool scope_is_given(const scope *scope, const char *url);
 
 /** Whether the user has named its host, in a start or by --allow-host. */
-bool scope_is_named(const scope *bounds, const char *url);
+bool scope_is_named(const scope *scope, const char *url);
 
 /** Makes its origin a home. */
-void scope_add_home(scope *bounds, const char *url);
+void scope_add_home(scope *scope, const char *url);
 
 /** The starts, to which no pattern applies. */
-outlinks scope_starts(const scope *bounds);
+outlinks scope_starts(const scope *scope);
 
 /** Whether a link to it would be fetched. */
-bool scope_takes(scope *bounds, const char *url);
+bool scope_takes(scope *scope, const char *url);
 
 /** Where the links of the document at `url` lead, and what is to become of each. They get `roles`. Other schemes are
  *  left out. */
-outlinks scope_judge(scope *bounds, const char *url, const references *found, unsigned roles);
+outlinks scope_judge(scope *scope, const char *url, const references *found, unsigned roles);
 
 #endif

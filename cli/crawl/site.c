@@ -35,14 +35,14 @@ static char *domain_of_url(const char *url)
     return name;
 }
 
-char *twin_of_url(const char *url)
+char *toggle_www(const char *url)
 {
     char *host = url_authority(url);
     bool has_www = starts_with(host, "www.");
-    char *twin = formatted("%.*s://%s%s", (int)strcspn(url, ":"), url, has_www ? "" : "www.",
-                           has_www ? host + strlen("www.") : host);
+    char *variant = formatted("%.*s://%s%s", (int)strcspn(url, ":"), url, has_www ? "" : "www.",
+                              has_www ? host + strlen("www.") : host);
     free(host);
-    return twin;
+    return variant;
 }
 
 char *site_of_url(const char *url)

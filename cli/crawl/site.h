@@ -5,7 +5,7 @@
 #include "model/url.h"
 
 /** The origin with "www." put before its name, or taken away. */
-char *twin_of_url(const char *url);
+char *toggle_www(const char *url);
 
 /** The registrable domain by the Public Suffix List: "example.com". An address, or a name like localhost, is its own.
  */

@@ -11,47 +11,47 @@
 
 typedef struct {
     const settings *settings;
-    scope *bounds;
+    scope *scope;
     bool keeps_to_limit;
     void *origins; /* that have a page to fetch again */
-    char *twin;    /* the first skipped host that differs from one in scope only by "www." */
-} review;
+    char *variant; /* the first skipped host that differs from one in scope only by "www." */
+} rescan;
 
-static void add_home(void *bounds, const char *origin)
+static void add_home(void *scope, const char *origin)
 {
-    scope_add_home(bounds, origin);
+    scope_add_home(scope, origin);
 }
 
-static review review_begin(const settings *chosen, store *job)
+static rescan rescan_begin(const settings *chosen, store *store)
 {
-    review self = {.settings = chosen, .bounds = scope_new(chosen)};
-    store_each_site(job, add_home, self.bounds);
+    rescan self = {.settings = chosen, .scope = scope_new(chosen)};
+    store_each_site(store, add_home, self.scope);
     return self;
 }
 
-static void review_end(review *self)
+static void rescan_end(rescan *self)
 {
-    scope_free(self->bounds);
+    scope_free(self->scope);
     tdestroy(self->origins, free);
-    free(self->twin);
+    free(self->variant);
 }
 
 /* A URL that redirects has the result of its target. */
 static bool is_wanted_now(void *arg, const char *url, const result *ending)
 {
-    review *self = arg;
+    rescan *self = arg;
     if (strcmp(ending->cause, DISALLOWED_CAUSE) == 0)
         return !settings_obeys_robots(self->settings);
     return starts_with(ending->cause, "out of scope") && !self->keeps_to_limit &&
-           scope_takes(self->bounds, ending->final_url ? ending->final_url : url);
+           scope_takes(self->scope, ending->final_url ? ending->final_url : url);
 }
 
-void widening_reopen(const settings *chosen, store *job)
+void widening_reopen(const settings *chosen, store *store)
 {
-    review self = review_begin(chosen, job);
+    rescan self = rescan_begin(chosen, store);
     self.keeps_to_limit = chosen->max_pages != INT64_MAX;
-    store_reopen(job, &(selection){.skipped = true, .wanted = is_wanted_now, .arg = &self});
-    review_end(&self);
+    store_reopen(store, &(selection){.skipped = true, .wanted = is_wanted_now, .arg = &self});
+    rescan_end(&self);
 }
 
 static int compare_texts(const void *left, const void *right)
@@ -62,8 +62,8 @@ static int compare_texts(const void *left, const void *right)
 static bool is_first_of_origin(void *arg, const char *url, const result *ending)
 {
     (void)ending;
-    review *self = arg;
-    if (!scope_is_inside(self->bounds, url))
+    rescan *self = arg;
+    if (!scope_is_inside(self->scope, url))
         return false;
     char *origin = url_origin(url);
     bool is_first = *(char **)allocated(tsearch(origin, &self->origins, compare_texts)) == origin;
@@ -72,19 +72,19 @@ static bool is_first_of_origin(void *arg, const char *url, const result *ending)
     return is_first;
 }
 
-void widening_seek_sitemaps(const settings *chosen, store *job)
+void widening_seek_sitemaps(const settings *chosen, store *store)
 {
-    review self = review_begin(chosen, job);
-    store_reopen(job,
+    rescan self = rescan_begin(chosen, store);
+    store_reopen(store,
                  &(selection){.without_file = true, .with_file = true, .wanted = is_first_of_origin, .arg = &self});
-    review_end(&self);
+    rescan_end(&self);
 }
 
-bool widening_check(const settings *chosen, store *job)
+bool widening_check(const settings *chosen, store *store)
 {
-    review self = review_begin(chosen, job);
-    int64_t rows = store_count(job, &(selection){.skipped = true, .wanted = is_wanted_now, .arg = &self});
-    review_end(&self);
+    rescan self = rescan_begin(chosen, store);
+    int64_t rows = store_count(store, &(selection){.skipped = true, .wanted = is_wanted_now, .arg = &self});
+    rescan_end(&self);
     if (rows > 0)
         say("%lld skipped URL%s in scope now; to fetch %s, run the command again%s", (long long)rows,
             rows == 1 ? " is" : "s are", rows == 1 ? "it" : "them",
@@ -92,22 +92,22 @@ bool widening_check(const settings *chosen, store *job)
     return rows <= 0;
 }
 
-static bool is_on_twin(void *arg, const char *url, const result *ending)
+static bool differs_by_www(void *arg, const char *url, const result *ending)
 {
-    review *self = arg;
-    bool is_twin = strcmp(ending->cause, OUTSIDE_CAUSE) == 0 && scope_is_twin(self->bounds, url);
-    if (is_twin && !self->twin)
-        self->twin = url_authority(url);
-    return is_twin;
+    rescan *self = arg;
+    bool differs = strcmp(ending->cause, OUTSIDE_CAUSE) == 0 && scope_differs_by_www(self->scope, url);
+    if (differs && !self->variant)
+        self->variant = url_authority(url);
+    return differs;
 }
 
-void widening_suggest(const settings *chosen, store *job)
+void widening_suggest(const settings *chosen, store *store)
 {
-    review self = review_begin(chosen, job);
-    store_count(job, &(selection){.skipped = true, .wanted = is_on_twin, .arg = &self});
-    if (self.twin)
+    rescan self = rescan_begin(chosen, store);
+    store_count(store, &(selection){.skipped = true, .wanted = differs_by_www, .arg = &self});
+    if (self.variant)
         say("the links to %s were skipped, since that is another host; to follow them, crawl again with --allow-host "
             "%s",
-            self.twin, self.twin);
-    review_end(&self);
+            self.variant, self.variant);
+    rescan_end(&self);
 }

@@ -30,13 +30,12 @@ static void add_without_keys(strbuf *to, const char *text)
 
 void verbose_say(const hop *step, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = vformatted(format, arguments);
     va_end(arguments);
     strbuf line = {0};
-    add_without_keys(&line, allocated(length < 0 ? NULL : text));
+    add_without_keys(&line, text);
     say("[%lld] %s", (long long)step->request, line.data);
     strbuf_free(&line);
     free(text);

@@ -1,4 +1,5 @@
 /* The description of a list that --dry-run prints. */
+#include "base/printable.h"
 #include "input/reader.h"
 #include "input/workbook.h"
 

@@ -3,6 +3,7 @@
 #include "input/json/shape.h"
 
 #include "base/memory.h"
+#include "base/printable.h"
 
 #include <stdlib.h>
 #include <string.h>

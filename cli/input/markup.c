@@ -75,9 +75,9 @@ static const char *close_page(markup_state *state)
 
 static const char *close_sitemap(markup_state *state)
 {
-    sitemap_ending ending = sitemap_close(state->sitemap);
+    sitemap_result parsed = sitemap_close(state->sitemap);
     state->sitemap = NULL;
-    return ending.problem;
+    return parsed.problem;
 }
 
 /* Returns false if there is nothing more to read. */

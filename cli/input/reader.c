@@ -1,6 +1,8 @@
 #include "input/reader.h"
 
+#include "base/json.h"
 #include "base/memory.h"
+#include "base/printable.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -101,15 +103,9 @@ void note_column(input *in, const char *name)
     json_array_append_new(in->names, allocated(json_string_nocheck(name)));
 }
 
-static int add_json(const char *data, size_t size, void *out)
-{
-    strbuf_add(out, data, size);
-    return 0;
-}
-
 void set_columns(input *in, const json_t *object)
 {
-    if (json_object_size(object) > 0 && json_dump_callback(object, add_json, &in->columns, JSON_COMPACT) != 0) {
+    if (json_object_size(object) > 0 && !add_json(&in->columns, object, JSON_COMPACT)) {
         strbuf_resize(&in->columns, 0);
         set_problem(in, "the other columns cannot be written as JSON");
     }

@@ -26,10 +26,9 @@ bool source_fail(list_source *source, const char *format, ...)
         return false;
     va_list arguments;
     va_start(arguments, format);
-    char *cause = NULL;
-    int length = vasprintf(&cause, format, arguments);
+    char *cause = vformatted(format, arguments);
     va_end(arguments);
-    strbuf_add_string(&source->error, allocated(length < 0 ? NULL : cause));
+    strbuf_add_string(&source->error, cause);
     free(cause);
     source->status = INPUT_FAILED;
     return false;

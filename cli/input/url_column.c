@@ -1,6 +1,7 @@
 #include "input/url_column.h"
 
 #include "base/memory.h"
+#include "base/printable.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "input/workbook.h"
 
+#include "base/printable.h"
 #include "input/workbook/formula.h"
 #include "input/workbook/package.h"
 

@@ -122,22 +122,22 @@ static strview first_character(const char *text, const char *end)
     return (strview){text, length <= (size_t)(end - text) ? length : 1};
 }
 
-strview charset_repair(const char *charset, strview text, strbuf *spare)
+strview charset_repair(const char *charset, strview text, strbuf *scratch)
 {
     if (is_ascii(text))
         return text;
     bool falls_back = !charset && !is_utf8(text);
-    strbuf_resize(spare, 0);
+    strbuf_resize(scratch, 0);
     for (const char *at = text.data, *end = at + text.length; at < end;) {
         strview character = first_character(at, end);
         bool is_valid = !falls_back && *at && is_utf8(character);
         if (is_valid)
-            strbuf_add(spare, at, character.length);
+            strbuf_add(scratch, at, character.length);
         else
-            add_windows_1252(spare, falls_back ? (unsigned char)*at : 0);
+            add_windows_1252(scratch, falls_back ? (unsigned char)*at : 0);
         at += is_valid ? character.length : 1;
     }
-    return (strview){spare->data, spare->length};
+    return (strview){scratch->data, scratch->length};
 }
 
 static uint32_t code_point_of(strview character)
@@ -176,7 +176,7 @@ static void add_converted(strbuf *to, iconv_t converter, strview text)
     }
 }
 
-strview charset_encode_query(const char *charset, strview url, strbuf *spare)
+strview charset_encode_query(const char *charset, strview url, strbuf *scratch)
 {
     if (charset_is_unicode(charset) || is_ascii(url))
         return url;
@@ -187,9 +187,9 @@ strview charset_encode_query(const char *charset, strview url, strbuf *spare)
     iconv_t converter = query ? iconv_open(charset, "UTF-8") : NULL;
     if (!query || (intptr_t)converter == -1)
         return url;
-    strbuf_set(spare, (strview){url.data, (size_t)(query - url.data)});
-    add_converted(spare, converter, (strview){query, (size_t)(fragment - query)});
-    strbuf_add(spare, fragment, (size_t)(end - fragment));
+    strbuf_set(scratch, (strview){url.data, (size_t)(query - url.data)});
+    add_converted(scratch, converter, (strview){query, (size_t)(fragment - query)});
+    strbuf_add(scratch, fragment, (size_t)(end - fragment));
     iconv_close(converter);
-    return (strview){spare->data, spare->length};
+    return (strview){scratch->data, scratch->length};
 }

@@ -22,10 +22,10 @@ void add_code_point(strbuf *to, uint32_t code);
 void add_windows_1252(strbuf *to, unsigned char byte);
 
 /** Returns `text`, which has been through a transcoder for `charset`, as valid UTF-8 without NULs; if need be in
- *  `spare`. Without a charset, text that is not UTF-8 is windows-1252, which browsers also fall back on. */
-strview charset_repair(const char *charset, strview text, strbuf *spare);
+ *  `scratch`. Without a charset, text that is not UTF-8 is windows-1252, which browsers also fall back on. */
+strview charset_repair(const char *charset, strview text, strbuf *scratch);
 
-/** Browsers send the query of a link in the charset of its page. Returns `url`, or such a copy in `spare`. */
-strview charset_encode_query(const char *charset, strview url, strbuf *spare);
+/** Browsers send the query of a link in the charset of its page. Returns `url`, or such a copy in `scratch`. */
+strview charset_encode_query(const char *charset, strview url, strbuf *scratch);
 
 #endif

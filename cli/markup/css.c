@@ -49,7 +49,7 @@ static const char *after(const char *at, const char *word)
 void css_find_links(const char *text, const char *charset, int64_t line, link_sink sink)
 {
     strbuf value = {0};
-    strbuf spare = {0};
+    strbuf scratch = {0};
     size_t set_depth = 0; /* of brackets in an image-set(). At 1 a string is a URL; at 2 it is a type(). */
     while (*(text += strcspn(text, set_depth ? "/\"'\\@uU();}" : "/\"'\\@uUiI"))) {
         bool is_string = *text == '"' || *text == '\'';
@@ -59,7 +59,7 @@ void css_find_links(const char *text, const char *charset, int64_t line, link_si
         if (link || (is_string && set_depth == 1)) {
             text = read_value(link ? link : text, &value);
             set_depth += set_depth && url;
-            strview found = charset_repair(charset, (strview){value.data, value.length}, &spare);
+            strview found = charset_repair(charset, (strview){value.data, value.length}, &scratch);
             if (found.length && found.data[0] != '#')
                 sink.take(sink.arg, &(markup_link){found, LINK_RESOURCE, line});
         } else if (is_string) {
@@ -78,7 +78,7 @@ void css_find_links(const char *text, const char *charset, int64_t line, link_si
         }
     }
     strbuf_free(&value);
-    strbuf_free(&spare);
+    strbuf_free(&scratch);
 }
 
 void css_read(strview bytes, const char *content_type, link_sink sink)

@@ -63,21 +63,21 @@ static const char *add_numeric(strbuf *to, const char *mark, const char *end, bo
     return at + is_closed;
 }
 
-strview entities_decode(strview text, bool is_xml, strbuf *spare)
+strview entities_decode(strview text, bool is_xml, strbuf *scratch)
 {
     if (!text.length || !memchr(text.data, '&', text.length))
         return text;
-    strbuf_resize(spare, 0);
+    strbuf_resize(scratch, 0);
     const char *at = text.data;
     const char *end = at + text.length;
     for (const char *sign; (sign = memchr(at, '&', (size_t)(end - at)));) {
-        strbuf_add(spare, at, (size_t)(sign - at));
-        at = (sign + 1 < end && sign[1] == '#' ? add_numeric : add_named)(spare, sign + 1, end, is_xml);
+        strbuf_add(scratch, at, (size_t)(sign - at));
+        at = (sign + 1 < end && sign[1] == '#' ? add_numeric : add_named)(scratch, sign + 1, end, is_xml);
         if (!at) {
-            strbuf_add_string(spare, "&");
+            strbuf_add_string(scratch, "&");
             at = sign + 1;
         }
     }
-    strbuf_add(spare, at, (size_t)(end - at));
-    return (strview){spare->data, spare->length};
+    strbuf_add(scratch, at, (size_t)(end - at));
+    return (strview){scratch->data, scratch->length};
 }

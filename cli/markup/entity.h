@@ -4,8 +4,8 @@
 
 #include "base/strbuf.h"
 
-/** Returns `text` with its references replaced, as in an attribute of HTML; if need be in `spare`. In XML, they all
+/** Returns `text` with its references replaced, as in an attribute of HTML; if need be in `scratch`. In XML, they all
  *  end in ";". Any other "&" stays. */
-strview entities_decode(strview text, bool is_xml, strbuf *spare);
+strview entities_decode(strview text, bool is_xml, strbuf *scratch);
 
 #endif

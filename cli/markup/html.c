@@ -91,7 +91,7 @@ static const struct {
     strview tag;
     attribute attribute;
     void (*read)(html_reader *self, const markup_tag *tag, strview value);
-} places[] = {
+} link_attributes[] = {
     {NAME("a"), ATTRIBUTE_HREF, read_page},          {NAME("a"), ATTRIBUTE_XLINK_HREF, read_page},
     {NAME("area"), ATTRIBUTE_HREF, read_page},       {NAME("link"), ATTRIBUTE_HREF, read_resource},
     {NAME("img"), ATTRIBUTE_SRC, read_resource},     {NAME("img"), ATTRIBUTE_SRCSET, read_srcset},
@@ -116,9 +116,9 @@ static void read_attributes(html_reader *self, const markup_tag *tag)
 {
     const strview *values = tag->values;
 #pragma GCC unroll 32
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (values[places[i].attribute].length && name_is(tag->name, places[i].tag))
-            places[i].read(self, tag, values[places[i].attribute]);
+    for (size_t i = 0; i < COUNT_OF(link_attributes); i++)
+        if (values[link_attributes[i].attribute].length && name_is(tag->name, link_attributes[i].tag))
+            link_attributes[i].read(self, tag, values[link_attributes[i].attribute]);
     if (values[ATTRIBUTE_STYLE].length)
         css_find_links(as_string(self, values[ATTRIBUTE_STYLE]), "UTF-8", tokenizer_line(&self->tokens), self->sink);
     if (values[ATTRIBUTE_HREF].data && !self->has_base && name_is(tag->name, (strview)NAME("base"))) {

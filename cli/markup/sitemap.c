@@ -32,7 +32,7 @@ struct sitemap_reader {
     transcoder bytes;
     tokenizer tokens; /* stopped when nothing more is to be read, in text too */
     link_sink sink;
-    sitemap_ending ending;
+    sitemap_result parsed;
     enum { UNSEEN, LINES, TAGS } syntax;
     strbuf entry, repaired, decoded;
     int64_t line; /* of the entry */
@@ -45,7 +45,7 @@ struct sitemap_reader {
 
 static void fail(sitemap_reader *self, const char *problem)
 {
-    self->ending.problem = self->ending.problem ? self->ending.problem : problem;
+    self->parsed.problem = self->parsed.problem ? self->parsed.problem : problem;
 }
 
 static void add_to_entry(sitemap_reader *self, strview text)
@@ -58,7 +58,7 @@ static void yield(sitemap_reader *self, strview text)
 {
     strview url = charset_repair(self->bytes.charset, text, &self->repaired);
     url = strview_trim(self->syntax == TAGS ? entities_decode(url, true, &self->decoded) : url);
-    link_kind kind = self->ending.form == SITEMAP_INDEX ? LINK_SITEMAP : LINK_PAGE;
+    link_kind kind = self->parsed.form == SITEMAP_INDEX ? LINK_SITEMAP : LINK_PAGE;
     self->has_url |= url.length > 0;
     if (url.length)
         self->sink.take(self->sink.arg, &(markup_link){url, kind, self->line});
@@ -69,11 +69,11 @@ static void end_line(sitemap_reader *self)
 {
     strview line = strview_trim((strview){strbuf_string(&self->entry), self->entry.length});
     if (starts_with(line.data, "http://") || starts_with(line.data, "https://")) {
-        self->ending.form = SITEMAP_TEXT;
+        self->parsed.form = SITEMAP_TEXT;
         yield(self, line);
     } else if (line.length && line.data[0] != '#') {
         fail(self, "sitemap with a line that is no URL");
-        self->tokens.is_stopped = self->ending.form == SITEMAP_NONE;
+        self->tokens.is_stopped = self->parsed.form == SITEMAP_NONE;
     }
     strbuf_resize(&self->entry, 0);
 }
@@ -100,10 +100,10 @@ static void open_root(sitemap_reader *self, strview name)
         if (strview_is(name, dialects[i].root))
             self->dialect = &dialects[i];
     if (self->dialect)
-        self->ending.form = self->dialect->form;
+        self->parsed.form = self->dialect->form;
     else
         fail(self, malformed);
-    self->tokens.is_stopped = !self->dialect || self->ending.problem == declares_entities;
+    self->tokens.is_stopped = !self->dialect || self->parsed.problem == declares_entities;
     self->tokens.wants_text = false;
 }
 
@@ -135,7 +135,7 @@ static void close_element(sitemap_reader *self)
     if (self->depth-- != self->entry_depth)
         return;
     self->entry_depth = 0;
-    if (!self->has_url && self->ending.form != SITEMAP_FEED)
+    if (!self->has_url && self->parsed.form != SITEMAP_FEED)
         fail(self, "sitemap with an entry that has no URL");
 }
 
@@ -212,7 +212,7 @@ bool sitemap_push(sitemap_reader *self, strview bytes)
     return !self->tokens.is_stopped;
 }
 
-sitemap_ending sitemap_close(sitemap_reader *self)
+sitemap_result sitemap_close(sitemap_reader *self)
 {
     transcoder_end(&self->bytes);
     tokenizer_end(&self->tokens);
@@ -220,12 +220,12 @@ sitemap_ending sitemap_close(sitemap_reader *self)
         end_line(self);
     if (self->depth)
         fail(self, malformed);
-    sitemap_ending ending = self->ending;
-    if (ending.form == SITEMAP_NONE)
-        ending.problem = "not a sitemap";
+    sitemap_result parsed = self->parsed;
+    if (parsed.form == SITEMAP_NONE)
+        parsed.problem = "not a sitemap";
     strbuf_free(&self->entry);
     strbuf_free(&self->repaired);
     strbuf_free(&self->decoded);
     free(self);
-    return ending;
+    return parsed;
 }

@@ -10,7 +10,7 @@ typedef enum { SITEMAP_NONE, SITEMAP_TEXT, SITEMAP_XML, SITEMAP_INDEX, SITEMAP_F
 typedef struct {
     sitemap_form form;   /**< With SITEMAP_NONE it is another kind of document, and has yielded nothing. */
     const char *problem; /**< NULL if all of it was read. Otherwise a static phrase, such as "malformed sitemap". */
-} sitemap_ending;
+} sitemap_result;
 
 typedef struct sitemap_reader sitemap_reader;
 
@@ -21,6 +21,6 @@ sitemap_reader *sitemap_open(const char *content_type, link_sink sink);
 bool sitemap_push(sitemap_reader *self, strview bytes);
 
 /** Yields the last links, and frees the reader. */
-sitemap_ending sitemap_close(sitemap_reader *self);
+sitemap_result sitemap_close(sitemap_reader *self);
 
 #endif

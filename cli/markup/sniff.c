@@ -25,7 +25,7 @@ static const char *shown_by_bytes(strview *start)
     if (take_prefix(start, "\xFE\xFF"))
         return "UTF-16BE";
     const char *bytes = start->data;
-    if (start->length < MARK_SIZE || !bytes[0] == !bytes[1] || !bytes[0] != !bytes[2] || !bytes[1] != !bytes[3])
+    if (start->length < BOM_SIZE || !bytes[0] == !bytes[1] || !bytes[0] != !bytes[2] || !bytes[1] != !bytes[3])
         return NULL;
     return bytes[0] ? "UTF-16LE" : "UTF-16BE";
 }

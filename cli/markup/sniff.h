@@ -6,12 +6,12 @@
 #include "base/strview.h"
 
 enum {
-    MARK_SIZE = 4,         /**< Enough for a byte-order mark, and to tell UTF-16 without one. */
+    BOM_SIZE = 4,          /**< Enough for a byte-order mark, and to tell UTF-16 without one. */
     SNIFF_SIZE = 64 << 10, /**< Browsers also heed a `meta` tag that comes late, as after a long script. */
 };
 
 /** `given` is the charset of the header, or NULL. `start` is the whole document, or at least SNIFF_SIZE bytes of it;
- *  with `given`, MARK_SIZE. A byte-order mark is taken off it. Returns NULL if nothing names a charset. */
+ *  with `given`, BOM_SIZE. A byte-order mark is taken off it. Returns NULL if nothing names a charset. */
 const char *sniff_charset(strview *start, const char *given, bool is_html);
 
 #endif

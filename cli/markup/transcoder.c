@@ -54,7 +54,7 @@ static strview pass_on(transcoder *self, strview bytes)
 void transcoder_push(transcoder *self, strview bytes)
 {
     strbuf *unread = &self->unread;
-    size_t wanted = self->charset ? MARK_SIZE : SNIFF_SIZE;
+    size_t wanted = self->charset ? BOM_SIZE : SNIFF_SIZE;
     if (bytes.length == 0)
         return;
     if (unread->length == 0 && (self->has_started || bytes.length >= wanted)) {

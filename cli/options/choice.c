@@ -57,14 +57,14 @@ strview choice_label(const choice *secret)
 void add_shell_word(strbuf *text, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:,@%+=";
-    strbuf room = {0};
-    word = mask_passwords(word, &room);
+    strbuf scratch = {0};
+    word = mask_passwords(word, &scratch);
     const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
     strbuf_printf(text, " %s", quote);
     for (; *word; word++)
         strbuf_add(text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
     strbuf_add_string(text, quote);
-    strbuf_free(&room);
+    strbuf_free(&scratch);
 }
 
 void choice_write(strbuf *text, const choice *made)

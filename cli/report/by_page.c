@@ -1,6 +1,7 @@
 #include "report/by_page.h"
 
 #include "base/memory.h"
+#include "base/printable.h"
 #include "report/format.h"
 
 #include <search.h>
@@ -36,11 +37,11 @@ static bool take_link(void *arg, const record *row)
     return true;
 }
 
-static void add_page(const void *node, VISIT turn, void *arg)
+static void add_page(const void *node, VISIT visit, void *arg)
 {
     const listing *self = arg;
     const page *source = *(page *const *)node;
-    if (turn != postorder && turn != leaf)
+    if (visit != postorder && visit != leaf)
         return;
     strbuf_add_string(self->to, self->in_color ? "\033[1m" : "");
     strbuf_add_printable(self->to, *source->url ? source->url : "(a start)", SIZE_MAX);
@@ -55,7 +56,7 @@ static void free_page(void *old)
     free(source);
 }
 
-bool list_by_page(strbuf *to, failure_source links, bool in_color)
+bool list_by_page(strbuf *to, record_source links, bool in_color)
 {
     listing self = {.to = to, .in_color = in_color};
     bool whole = links.each(links.arg, (record_sink){take_link, &self});

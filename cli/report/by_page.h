@@ -2,9 +2,10 @@
 #ifndef WEFT_CLI_REPORT_BY_PAGE_H
 #define WEFT_CLI_REPORT_BY_PAGE_H
 
-#include "report/html/html.h"
+#include "base/strbuf.h"
+#include "report/record_source.h"
 
 /** Adds the list, with its pages in the order of their URLs. Returns false if the source cut it short. */
-bool list_by_page(strbuf *to, failure_source links, bool in_color);
+bool list_by_page(strbuf *to, record_source links, bool in_color);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/secret.h"
+#include "input/input.h"
 #include "report/format.h"
 
 #include <float.h>
@@ -40,9 +41,9 @@ static json_t *input_of(const record *row)
 {
     if (strcmp(row->input, "{}") == 0)
         return NULL;
-    strbuf room = {0};
-    json_t *columns = input_parse_columns(mask_passwords_in_json(row->input, &room));
-    strbuf_free(&room);
+    strbuf scratch = {0};
+    json_t *columns = input_parse_columns(mask_passwords_in_json(row->input, &scratch));
+    strbuf_free(&scratch);
     return columns;
 }
 
@@ -50,9 +51,9 @@ static json_t *details_of(const record *row)
 {
     if (!row->result->details)
         return NULL;
-    strbuf room = {0};
-    json_t *details = json_loads(mask_passwords_in_json(row->result->details, &room), 0, NULL);
-    strbuf_free(&room);
+    strbuf scratch = {0};
+    json_t *details = json_loads(mask_passwords_in_json(row->result->details, &scratch), 0, NULL);
+    strbuf_free(&scratch);
     return details;
 }
 
@@ -72,7 +73,7 @@ static void note_input(csv_table *table, const char *key)
         table->has_other_input = true;
 }
 
-bool csv_table_survey(void *arg, const record *row)
+bool csv_table_collect_columns(void *arg, const record *row)
 {
     csv_table *table = arg;
     json_t *columns = input_of(row);
@@ -91,7 +92,7 @@ bool csv_table_survey(void *arg, const record *row)
 }
 
 /* A spreadsheet runs such a cell as a formula, quoted or not. A signed number is only a number. */
-static bool would_run(const char *text)
+static bool is_formula(const char *text)
 {
     const char *first = text + strspn(text, " \t\r\n");
     if (*text == '\t' || *text == '\r')
@@ -107,7 +108,7 @@ static void add_cell(strbuf *to, const char *text)
     text = text ? text : "";
     const char *quote = text[strcspn(text, ",;\"\t\r\n")] ? "\"" : "";
     strbuf_add_string(to, quote);
-    strbuf_add_string(to, would_run(text) ? "'" : "");
+    strbuf_add_string(to, is_formula(text) ? "'" : "");
     for (const char *mark; (mark = strchr(text, '"')); text = mark + 1) {
         strbuf_add(to, text, (size_t)(mark + 1 - text));
         strbuf_add_string(to, "\"");
@@ -119,9 +120,9 @@ static void add_cell(strbuf *to, const char *text)
 
 static void add_masked_cell(strbuf *to, const char *text)
 {
-    strbuf room = {0};
-    add_cell(to, mask_passwords(text, &room));
-    strbuf_free(&room);
+    strbuf scratch = {0};
+    add_cell(to, mask_passwords(text, &scratch));
+    strbuf_free(&scratch);
 }
 
 static void end_row(strbuf *to)

@@ -11,7 +11,7 @@ csv_table *csv_table_new(void);
 void csv_table_free(csv_table *table);
 
 /** Takes note of the columns that `row` needs. It fits a record_sink. */
-bool csv_table_survey(void *arg, const record *row);
+bool csv_table_collect_columns(void *arg, const record *row);
 
 void csv_table_header(const csv_table *table, strbuf *to);
 void csv_table_row(const csv_table *table, strbuf *to, const record *row);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "options/command_line.h"
 #include "report/export.h"
+#include "report/output.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -28,32 +29,32 @@ static const char *const other_formats[] = {
 typedef struct {
     const settings *chosen;
     bool refused;
-} verdict;
+} output_check;
 
-static void protect(verdict *so_far, const char *path, const char *what)
+static void protect(output_check *check, const char *path, const char *what)
 {
-    const char *output = so_far->chosen->output;
-    bool by_option = !export_is_stdout(output) && same_file(output, path);
-    if (so_far->refused || !(by_option || same_file("/dev/stdout", path)))
+    const char *output = check->chosen->output;
+    bool by_option = !output_is_stdout(output) && same_file(output, path);
+    if (check->refused || !(by_option || same_file("/dev/stdout", path)))
         return;
     say("cannot write %s: it is %s", by_option ? output : "to standard output", what);
-    so_far->refused = true;
+    check->refused = true;
 }
 
-static void protect_input(void *so_far, const char *path)
+static void protect_input(void *check, const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        protect(so_far, path, "a list or another input of the job");
+        protect(check, path, "a list or another input of the job");
 }
 
-static void protect_job(verdict *so_far, const char *db)
+static void protect_job(output_check *check, const char *db)
 {
     static const char *const suffixes[] = {"", "-wal", "-shm", "-journal"};
     char *target = realpath(db, NULL); /* SQLite keeps its side files next to a symbolic link's target */
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         char *path = formatted("%s%s", target ? target : db, suffixes[i]);
-        protect(so_far, path, "the job's database");
+        protect(check, path, "the job's database");
         free(path);
     }
     free(target);
@@ -61,21 +62,21 @@ static void protect_job(verdict *so_far, const char *db)
 
 bool destination_check(const settings *chosen)
 {
-    verdict so_far = {chosen, false};
+    output_check check = {chosen, false};
     if (chosen->db)
-        protect_job(&so_far, chosen->db);
+        protect_job(&check, chosen->db);
     for (size_t i = 0; i < chosen->sources.count; i++)
-        protect_input(&so_far, chosen->sources.items[i]);
+        protect_input(&check, chosen->sources.items[i]);
     for (size_t i = 0; i < chosen->input_files.count; i++)
-        protect_input(&so_far, chosen->input_files.items[i]);
+        protect_input(&check, chosen->input_files.items[i]);
     if (chosen->cacert)
-        protect_input(&so_far, chosen->cacert);
+        protect_input(&check, chosen->cacert);
     if (chosen->cookies)
-        protect_input(&so_far, chosen->cookies);
-    if (so_far.refused || export_is_stdout(chosen->output))
-        return !so_far.refused;
+        protect_input(&check, chosen->cookies);
+    if (check.refused || output_is_stdout(chosen->output))
+        return !check.refused;
 
-    if (chosen->format == FORMAT_DEFAULT && strview_is_one_of(export_extension(chosen), other_formats)) {
+    if (chosen->format == FORMAT_DEFAULT && strview_is_one_of(output_extension(chosen), other_formats)) {
         say("cannot write %s: weft writes .csv, .jsonl and .html; choose one of these, or keep the name and add "
             "--format",
             chosen->output);
@@ -87,10 +88,10 @@ bool destination_check(const settings *chosen)
     return !err;
 }
 
-bool destination_check_job(const settings *chosen, store *job)
+bool destination_check_job(const settings *chosen, store *store)
 {
-    verdict so_far = {chosen, false};
-    job_each_input_file(job, protect_input, &so_far);
-    store_each_list(job, protect_input, &so_far);
-    return !so_far.refused;
+    output_check check = {chosen, false};
+    job_each_input_file(store, protect_input, &check);
+    store_each_list(store, protect_input, &check);
+    return !check.refused;
 }

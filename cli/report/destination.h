@@ -10,6 +10,6 @@
 bool destination_check(const settings *chosen);
 
 /** The same against those that earlier runs of the job have read. */
-bool destination_check_job(const settings *chosen, store *job);
+bool destination_check_job(const settings *chosen, store *store);
 
 #endif

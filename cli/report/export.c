@@ -8,7 +8,8 @@
 #include "report/by_page.h"
 #include "report/csv_table.h"
 #include "report/format.h"
-#include "report/html/html.h"
+#include "report/html/page.h"
+#include "report/output.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -26,38 +27,6 @@ typedef struct {
     strbuf unwritten;
     int64_t results; /* that write_result() has let through */
 } writer;
-
-bool export_is_stdout(const char *path)
-{
-    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
-strview export_extension(const settings *chosen)
-{
-    const char *dot = chosen->output ? strrchr(chosen->output, '.') : NULL;
-    return strview_of(dot ? dot : "");
-}
-
-static output_format format_of(const settings *chosen)
-{
-    static const char *const json_lines[] = {".jsonl", ".ndjson", NULL}, *const html[] = {".html", ".htm", NULL};
-    strview extension = export_extension(chosen);
-    if (strview_is(extension, ".csv"))
-        return FORMAT_CSV;
-    if (strview_is_one_of(extension, html))
-        return FORMAT_HTML;
-    return chosen->format == FORMAT_DEFAULT || strview_is_one_of(extension, json_lines) ? FORMAT_JSONL : chosen->format;
-}
-
-bool export_is_report(const settings *chosen)
-{
-    return format_of(chosen) == FORMAT_HTML;
-}
-
-bool export_takes_stdout(const settings *chosen)
-{
-    return chosen->output ? export_is_stdout(chosen->output) : format_of(chosen) != FORMAT_JSONL;
-}
 
 /* Whether it is a device or a named pipe. Those are written in place, whereas a regular file is replaced. */
 static bool is_special(const char *path)
@@ -108,7 +77,7 @@ static bool write_record(void *arg, const record *row)
 /* The records to write. */
 typedef struct {
     weft_ctx *ctx;
-    store *job;
+    store *store;
     bool broken_links;
     const settings *filter; /* or NULL */
     bool has_match;
@@ -129,13 +98,13 @@ static bool each_record(void *arg, record_sink sink)
     source *from = arg;
     from->sink = sink;
     return (from->broken_links ? store_each_broken_link : store_each_record)(
-        from->ctx, from->job, from->filter ? (record_sink){take_if_matching, from} : sink);
+        from->ctx, from->store, from->filter ? (record_sink){take_if_matching, from} : sink);
 }
 
 static bool write_table(writer *out, source *from)
 {
     out->table = csv_table_new();
-    bool whole = each_record(from, (record_sink){csv_table_survey, out->table});
+    bool whole = each_record(from, (record_sink){csv_table_collect_columns, out->table});
     csv_table_header(out->table, &out->unwritten);
     whole = whole && each_record(from, (record_sink){write_record, out});
     csv_table_free(out->table);
@@ -146,16 +115,16 @@ static int write_by_page(source *from)
 {
     writer out = {.ctx = from->ctx, .fd = STDOUT_FILENO};
     bool whole =
-        list_by_page(&out.unwritten, (failure_source){each_record, from}, console_has_color(out.fd)) && flush(&out);
+        list_by_page(&out.unwritten, (record_source){each_record, from}, console_has_color(out.fd)) && flush(&out);
     strbuf_free(&out.unwritten);
     return whole || out.err ? out.err : WEFT_ECANCELED;
 }
 
 static int write_job(source *from, int fd, const settings *chosen)
 {
-    output_format format = format_of(chosen);
+    output_format format = output_format_of(chosen);
     writer out = {.ctx = from->ctx, .fd = fd};
-    bool whole = format == FORMAT_HTML  ? html_report(&out.unwritten, from->job, (failure_source){each_record, from})
+    bool whole = format == FORMAT_HTML  ? html_report(&out.unwritten, from->store, (record_source){each_record, from})
                  : format == FORMAT_CSV ? write_table(&out, from)
                                         : each_record(from, (record_sink){write_record, &out});
     whole = whole && flush(&out);
@@ -196,47 +165,48 @@ static int write_to_path(source *from, const char *path, const settings *chosen)
     return err;
 }
 
-static bool explain(int err, const char *target, const store *job)
+static bool explain(int err, const char *target, const store *store)
 {
     const char *reason = err == WEFT_ECANCELED ? "stopped before its end" : weft_strerror(err);
     if (err)
-        say("cannot write %s: %s", export_is_stdout(target) ? "to standard output" : target,
-            job && store_error(job) ? store_error(job) : reason);
+        say("cannot write %s: %s", output_is_stdout(target) ? "to standard output" : target,
+            store && store_error(store) ? store_error(store) : reason);
     return !err;
 }
 
-static source source_for(weft_ctx *ctx, store *job, const settings *chosen)
+static source source_for(weft_ctx *ctx, store *store, const settings *chosen)
 {
-    return (source){ctx, job, .broken_links = chosen->broken_links || (export_is_report(chosen) && job_is_crawl(job))};
+    return (source){ctx, store,
+                    .broken_links = chosen->broken_links || (output_is_report(chosen) && job_is_crawl(store))};
 }
 
 static int write_output(source *from, const settings *chosen)
 {
     const char *path = chosen->output;
-    return export_is_stdout(path) ? write_job(from, STDOUT_FILENO, chosen) : write_to_path(from, path, chosen);
+    return output_is_stdout(path) ? write_job(from, STDOUT_FILENO, chosen) : write_to_path(from, path, chosen);
 }
 
-bool export_job(weft_ctx *ctx, store *job, const settings *chosen)
+bool export_job(weft_ctx *ctx, store *store, const settings *chosen)
 {
-    source from = source_for(ctx, job, chosen);
-    return explain(write_output(&from, chosen), chosen->output, job);
+    source from = source_for(ctx, store, chosen);
+    return explain(write_output(&from, chosen), chosen->output, store);
 }
 
-bool export_matching(store *job, const settings *chosen)
+bool export_matching(store *store, const settings *chosen)
 {
-    source from = source_for(NULL, job, chosen);
+    source from = source_for(NULL, store, chosen);
     from.filter = filter_is_given(chosen) ? chosen : NULL;
     bool is_for_people =
         chosen->broken_links && !chosen->output && chosen->format == FORMAT_DEFAULT && isatty(STDOUT_FILENO);
     int err = is_for_people ? write_by_page(&from) : write_output(&from, chosen);
     if (!err && from.filter && !from.has_match)
         filter_say_no_match(from.broken_links ? "broken link" : "row");
-    return explain(err, chosen->output, job);
+    return explain(err, chosen->output, store);
 }
 
-bool print_broken_links(weft_ctx *ctx, store *job)
+bool print_broken_links(weft_ctx *ctx, store *store)
 {
-    return explain(write_by_page(&(source){ctx, job, .broken_links = true}), NULL, job);
+    return explain(write_by_page(&(source){ctx, store, .broken_links = true}), NULL, store);
 }
 
 static bool write_result(void *arg, const record *row)
@@ -248,20 +218,20 @@ static bool write_result(void *arg, const record *row)
     return write_record(out, row);
 }
 
-bool print_results(weft_ctx *ctx, store *job, int64_t *count)
+bool print_results(weft_ctx *ctx, store *store, int64_t *count)
 {
     writer out = {.ctx = ctx, .fd = STDOUT_FILENO};
-    bool whole = store_each_record(ctx, job, (record_sink){write_result, &out}) && flush(&out);
+    bool whole = store_each_record(ctx, store, (record_sink){write_result, &out}) && flush(&out);
     strbuf_free(&out.unwritten);
     *count = out.results;
-    return explain(whole || out.err ? out.err : WEFT_ECANCELED, NULL, job);
+    return explain(whole || out.err ? out.err : WEFT_ECANCELED, NULL, store);
 }
 
-bool reprint_results(weft_ctx *ctx, store *job)
+bool reprint_results(weft_ctx *ctx, store *store)
 {
     int64_t count;
     bool emptied = ftruncate(STDOUT_FILENO, 0) == 0 && lseek(STDOUT_FILENO, 0, SEEK_SET) == 0;
-    return explain(emptied ? 0 : -errno, NULL, NULL) && print_results(ctx, job, &count);
+    return explain(emptied ? 0 : -errno, NULL, NULL) && print_results(ctx, store, &count);
 }
 
 bool sync_standard_output(void)

@@ -5,36 +5,23 @@
 #include "options/settings.h"
 #include "store/store.h"
 
-/** Whether this value of -o, which may be NULL, means standard output. */
-bool export_is_stdout(const char *path);
-
-/** Of -o, with its dot; empty if there is none. */
-strview export_extension(const settings *chosen);
-
-/** Whether the output is a page for people, which has no records. */
-bool export_is_report(const settings *chosen);
-
 /** Finds out whether `path` can be written, and changes nothing. Returns 0 or -errno. */
 int export_try(const char *path);
 
-/** Whether a run prints the whole job at its end, and not its results as they come: a table cannot name its columns
- *  before it has seen every row. */
-bool export_takes_stdout(const settings *chosen);
-
 /** Writes to -o, or without it to standard output. A file is replaced whole or not at all, and is then on disk. */
-bool export_job(weft_ctx *ctx, store *job, const settings *chosen);
+bool export_job(weft_ctx *ctx, store *store, const settings *chosen);
 
 /** The same for weft export, whose filters choose the rows, or the failures of a report. */
-bool export_matching(store *job, const settings *chosen);
+bool export_matching(store *store, const settings *chosen);
 
 /** Lists a crawl's broken links for a terminal. */
-bool print_broken_links(weft_ctx *ctx, store *job);
+bool print_broken_links(weft_ctx *ctx, store *store);
 
 /** Prints the rows that have a result as JSON Lines, and counts them. */
-bool print_results(weft_ctx *ctx, store *job, int64_t *count);
+bool print_results(weft_ctx *ctx, store *store, int64_t *count);
 
 /** The same, in place of all that standard output holds, which must be a regular file. */
-bool reprint_results(weft_ctx *ctx, store *job);
+bool reprint_results(weft_ctx *ctx, store *store);
 
 /** Waits until what was printed to a file is on disk. */
 bool sync_standard_output(void);

@@ -1,19 +1,17 @@
 #include "report/format.h"
 
-#include "base/console.h"
 #include "base/json.h"
+#include "base/printable.h"
 #include "base/secret.h"
-#include "report/export.h"
 
 #include <openssl/evp.h>
-#include <unistd.h>
 
 enum { MAX_SHOWN = 300 }; /* bytes of a URL or an error, so that one failure takes a few lines at most */
 
 void format_base64(strbuf *to, const result *ending)
 {
-    unsigned char *room = (unsigned char *)strbuf_room(to, (ending->body_size + 2) / 3 * 4);
-    int length = EVP_EncodeBlock(room, (const unsigned char *)ending->body, (int)ending->body_size);
+    unsigned char *scratch = (unsigned char *)strbuf_room(to, (ending->body_size + 2) / 3 * 4);
+    int length = EVP_EncodeBlock(scratch, (const unsigned char *)ending->body, (int)ending->body_size);
     strbuf_resize(to, to->length + (size_t)length);
 }
 
@@ -30,9 +28,9 @@ static void add_body(strbuf *to, const result *ending)
 void format_json(strbuf *to, const record *row)
 {
     const result *ending = row->result;
-    strbuf room = {0};
+    strbuf scratch = {0};
     strbuf_add_string(to, "{");
-    add_json_text(to, "url", mask_passwords(row->url, &room));
+    add_json_text(to, "url", mask_passwords(row->url, &scratch));
     add_json_number(to, "line", row->line);
     if (row->page)
         add_json_number(to, "page", row->page);
@@ -41,29 +39,29 @@ void format_json(strbuf *to, const record *row)
         add_json_number(to, "status", ending->status);
     else
         add_json_text(to, "status", NULL);
-    add_json_text(to, "final_url", mask_passwords(ending->final_url, &room));
-    add_json_text(to, "error", mask_passwords(ending->error, &room));
+    add_json_text(to, "final_url", mask_passwords(ending->final_url, &scratch));
+    add_json_text(to, "error", mask_passwords(ending->error, &scratch));
     add_json_number(to, "attempts", ending->attempts);
     add_json_number(to, "bytes", ending->bytes);
     add_json_text(to, "content_type", ending->content_type);
     add_json_number(to, "elapsed_ms", ending->elapsed_ms);
     add_json_name(to, "input");
-    strbuf_add_string(to, mask_passwords_in_json(row->input, &room));
+    strbuf_add_string(to, mask_passwords_in_json(row->input, &scratch));
     if (row->referrer)
-        add_json_text(to, "referrer", *row->referrer ? mask_passwords(row->referrer, &room) : NULL);
+        add_json_text(to, "referrer", *row->referrer ? mask_passwords(row->referrer, &scratch) : NULL);
     if (ending->path) {
         add_json_text(to, "path", ending->path);
         add_json_text(to, "sha256", ending->sha256);
     }
     if (ending->details) {
-        const char *members = mask_passwords_in_json(ending->details, &room) + 1;
+        const char *members = mask_passwords_in_json(ending->details, &scratch) + 1;
         strbuf_add_string(to, ",");
         strbuf_add(to, members, strlen(members) - 1);
     }
     if (ending->body)
         add_body(to, ending);
     strbuf_add_string(to, "}\n");
-    strbuf_free(&room);
+    strbuf_free(&scratch);
 }
 
 void format_failure(strbuf *to, const record *row, bool in_color)
@@ -77,25 +75,4 @@ void format_failure(strbuf *to, const record *row, bool in_color)
     strbuf_add_string(to, "  ");
     strbuf_add_printable(to, row->result->error ? row->result->error : "", MAX_SHOWN);
     strbuf_add_string(to, "\n");
-}
-
-stream_style stream_style_for(const settings *chosen)
-{
-    if (export_takes_stdout(chosen))
-        return STREAM_NOTHING;
-    bool only_copy_of_bodies = chosen->keep_body && !chosen->db && (!chosen->output || export_is_report(chosen));
-    if (chosen->format == FORMAT_JSONL || only_copy_of_bodies || !isatty(STDOUT_FILENO))
-        return STREAM_JSON;
-    if (settings_is_crawl(chosen))
-        return STREAM_LINKS_AT_END;
-    return console_has_color(STDOUT_FILENO) ? STREAM_FAILURES_IN_COLOR : STREAM_FAILURES;
-}
-
-void format_for_stream(strbuf *to, stream_style style, const record *row)
-{
-    if (style == STREAM_JSON)
-        format_json(to, row);
-    else if ((style == STREAM_FAILURES || style == STREAM_FAILURES_IN_COLOR) &&
-             outcome_is_failure(row->result->outcome))
-        format_failure(to, row, style == STREAM_FAILURES_IN_COLOR);
 }

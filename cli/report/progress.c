@@ -33,13 +33,13 @@ void progress_start(progress *bar, const totals *rows, bool prints_records)
                       .rows.count = done_in(rows)};
 }
 
-/* `memory` is the weight of the earlier rate. Before the first sample, the rate is that since the start. */
-static void measure(meter *self, int64_t count, weft_duration elapsed, double memory)
+/* `weight` is the weight of the earlier rate. Before the first sample, the rate is that since the start. */
+static void measure(meter *self, int64_t count, weft_duration elapsed, double weight)
 {
     if (elapsed < SAMPLE_EVERY && self->rate > 0)
         return;
     double recent = count > self->count ? (double)(count - self->count) * WEFT_SECOND / (double)(elapsed + 1) : 0;
-    self->rate = self->rate > 0 ? memory * self->rate + (1 - memory) * recent : recent;
+    self->rate = self->rate > 0 ? weight * self->rate + (1 - weight) * recent : recent;
     if (elapsed >= SAMPLE_EVERY)
         self->count = count;
 }
@@ -107,17 +107,17 @@ static void write_parts(strbuf *parts, const progress *bar, const standing *now)
 }
 
 /* Leaves out whole parts, since a number that is cut off would mislead. The outcomes take the place of the failures. */
-static void fit(strbuf *parts, size_t room)
+static void fit(strbuf *parts, size_t width)
 {
-    static const part by_worth[PARTS] = {COUNT, FAILED, BYTES, ETA, THROTTLED, OUTCOMES, ROW_RATE, BAR};
+    static const part by_priority[PARTS] = {COUNT, FAILED, BYTES, ETA, THROTTLED, OUTCOMES, ROW_RATE, BAR};
     for (size_t i = 0; i < PARTS; i++) {
-        strbuf *next = &parts[by_worth[i]];
-        if (by_worth[i] == OUTCOMES && next->length <= room + parts[FAILED].length) {
-            room += parts[FAILED].length;
+        strbuf *next = &parts[by_priority[i]];
+        if (by_priority[i] == OUTCOMES && next->length <= width + parts[FAILED].length) {
+            width += parts[FAILED].length;
             strbuf_free(&parts[FAILED]);
         }
-        if (next->length <= room)
-            room -= next->length;
+        if (next->length <= width)
+            width -= next->length;
         else
             strbuf_free(next);
     }

@@ -1,5 +1,4 @@
-/* What weft status shows, for programs. docs/fetch.md lists the members. */
-#include "report/summary.h"
+#include "report/status_json.h"
 
 #include "base/json.h"
 
@@ -36,18 +35,18 @@ static void add_host(void *to, const char *name, const totals *rows)
     strbuf_add_string(to, "}");
 }
 
-void print_status_json(FILE *out, store *job)
+void print_status_json(FILE *out, store *store)
 {
-    totals rows = store_totals(job);
+    totals rows = store_totals(store);
     strbuf text = {0};
     strbuf_add_string(&text, "{");
-    add_json_flag(&text, "finished", !rows.by_outcome[OUTCOME_PENDING] && !store_pass_is_open(job));
+    add_json_flag(&text, "finished", !rows.by_outcome[OUTCOME_PENDING] && !store_pass_is_open(store));
     add_counts(&text, &rows);
     strbuf_add_string(&text, ",\"causes\":[");
-    store_each_cause(job, add_cause, &text);
+    store_each_cause(store, add_cause, &text);
     strbuf_add_string(&text, "],\"hosts\":[");
-    store_each_host(job, INT_MAX, add_host, &text);
-    if (!store_error(job))
+    store_each_host(store, INT_MAX, add_host, &text);
+    if (!store_error(store))
         fprintf(out, "%s]}\n", text.data);
     strbuf_free(&text);
 }

@@ -1,5 +1,7 @@
 #include "report/summary.h"
 
+#include "base/printable.h"
+
 enum { HOSTS_SHOWN = 20 };
 
 void describe_outcomes(strbuf *to, const totals *rows)
@@ -20,9 +22,9 @@ static void print_cause(void *out, outcome which, const char *cause, int64_t row
     strbuf_free(&shown);
 }
 
-void print_causes(FILE *out, store *job)
+void print_causes(FILE *out, store *store)
 {
-    store_each_cause(job, print_cause, out);
+    store_each_cause(store, print_cause, out);
 }
 
 static void print_host(void *out, const char *name, const totals *rows)
@@ -33,20 +35,20 @@ static void print_host(void *out, const char *name, const totals *rows)
     strbuf_free(&outcomes);
 }
 
-void print_status(FILE *out, store *job)
+void print_status(FILE *out, store *store)
 {
-    totals rows = store_totals(job);
+    totals rows = store_totals(store);
     strbuf outcomes = {0};
     describe_outcomes(&outcomes, &rows);
     fprintf(out, "%lld row%s: %s\n", (long long)rows.rows, rows.rows == 1 ? "" : "s", outcomes.data);
     strbuf_free(&outcomes);
-    if (store_pass_is_open(job))
+    if (store_pass_is_open(store))
         fputs("The list has not been read to its end, so there may be more.\n", out);
     if (rows.rows > rows.by_outcome[OUTCOME_OK] + rows.by_outcome[OUTCOME_PENDING])
         fputs("\nBy error:\n", out);
-    print_causes(out, job);
+    print_causes(out, store);
     fputs("\nBy host:\n", out);
-    int64_t hosts = store_each_host(job, HOSTS_SHOWN, print_host, out);
+    int64_t hosts = store_each_host(store, HOSTS_SHOWN, print_host, out);
     if (hosts > HOSTS_SHOWN)
         fprintf(out, "%10s  and %lld more hosts\n", "", (long long)hosts - HOSTS_SHOWN);
 }

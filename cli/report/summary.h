@@ -9,10 +9,9 @@
 void describe_outcomes(strbuf *to, const totals *rows);
 
 /** Prints a line for each cause of failure. */
-void print_causes(FILE *out, store *job);
+void print_causes(FILE *out, store *store);
 
 /** Prints what `weft status` shows. */
-void print_status(FILE *out, store *job);
-void print_status_json(FILE *out, store *job);
+void print_status(FILE *out, store *store);
 
 #endif

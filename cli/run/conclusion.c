@@ -1,11 +1,13 @@
 #include "run/conclusion.h"
 
 #include "base/console.h"
+#include "base/exit_status.h"
+#include "base/printable.h"
 #include "crawl/anchor_check.h"
 #include "crawl/coverage.h"
 #include "crawl/widening.h"
-#include "report/export.h"
-#include "report/format.h"
+#include "report/output.h"
+#include "report/stream.h"
 #include "report/summary.h"
 #include "run/refresh.h"
 #include "run/retry.h"
@@ -79,7 +81,7 @@ static void mention_unprinted(const finished_run *run)
     const settings *settings = &run->line->settings;
     const totals *rows = &run->report.totals;
     bool has_unprinted = rows->rows - rows->by_outcome[OUTCOME_PENDING] > run->report.produced;
-    if (has_unprinted && !run->printed_earlier && (!settings->output || export_is_report(settings)) &&
+    if (has_unprinted && !run->printed_earlier && (!settings->output || output_is_report(settings)) &&
         stream_style_for(settings) == STREAM_JSON)
         advise(run, "only the new records were printed; to get them all", "export");
 }

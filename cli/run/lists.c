@@ -1,8 +1,10 @@
 #include "run/lists.h"
 
 #include "base/console.h"
+#include "base/exit_status.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/printable.h"
 #include "input/request_template.h"
 #include "run/preflight.h"
 

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "crawl/anchor_check.h"
 #include "http/saved_body.h"
-#include "report/format.h"
+#include "report/stream.h"
 #include "run/lists.h"
 #include "run/printer.h"
 #include "run/stack_watch.h"

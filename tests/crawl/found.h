@@ -19,8 +19,8 @@ static inline void expect_found(strview body, const char *type, sitemap_chance c
         strbuf_printf(&all, "base=%s ", found.base);
     for (size_t i = 0; i < found.count; i++)
         strbuf_printf(&all, "%s%s", i ? " " : "", found.items[i]);
-    if (found.shortfall)
-        strbuf_printf(&all, "!%s", found.shortfall);
+    if (found.problem)
+        strbuf_printf(&all, "!%s", found.problem);
     EXPECT_STR(strbuf_string(&all), expected);
     strbuf_free(&all);
     references_free(&found);

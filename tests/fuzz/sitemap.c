@@ -10,7 +10,7 @@ static uint64_t digest_of(const char *opening, strview file, size_t size)
         sitemap_push(reader, strview_of(opening));
     while (file.length && sitemap_push(reader, next_piece(&file, size)))
         continue;
-    sitemap_ending ending = sitemap_close(reader);
+    sitemap_result ending = sitemap_close(reader);
     assert(ending.form != SITEMAP_NONE || (ending.problem && digest == HASH_START));
     return hash_text(digest, ending.problem ? ending.problem : "");
 }

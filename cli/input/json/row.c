@@ -2,6 +2,7 @@
  * string has a NUL, and json_row_write() turns it back into a number. */
 #include "input/json/row.h"
 
+#include "base/json.h"
 #include "input/input.h"
 
 #include <ctype.h>
@@ -139,17 +140,10 @@ const char *json_row_string(const json_t *value)
     return text && (*text || json_string_length(value) == 0) ? text : NULL;
 }
 
-static int add_piece(const char *data, size_t size, void *out)
-{
-    strbuf_add(out, data, size);
-    return 0;
-}
-
 void json_row_write(const json_row *row, const json_t *value, strbuf *out)
 {
     strbuf marked = {0};
-    json_dump_callback(value, add_piece, row->was_repaired ? &marked : out,
-                       JSON_COMPACT | JSON_ENCODE_ANY | row->precision);
+    add_json(row->was_repaired ? &marked : out, value, JSON_COMPACT | JSON_ENCODE_ANY | row->precision);
     const char *rest = strbuf_string(&marked);
     for (const char *mark; (mark = strstr(rest, LARGE_INTEGER_MARK)) != NULL;) {
         const char *digits = mark + strlen(LARGE_INTEGER_MARK);

@@ -1,6 +1,7 @@
 #include "input/json/shape.h"
 
 #include "base/memory.h"
+#include "base/printable.h"
 #include "input/json/keys.h"
 
 #include <stdlib.h>

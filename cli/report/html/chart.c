@@ -1,7 +1,7 @@
-/* Finished and failed rows over time, as SVG. */
-#include "report/html/html.h"
+#include "report/html/chart.h"
 
 #include "base/memory.h"
+#include "report/html/text.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -95,10 +95,10 @@ static void add_date(strbuf *to, const char *before, int64_t ms)
     strbuf_printf(to, "%s %s", before, text);
 }
 
-void html_chart(strbuf *to, store *job)
+void html_chart(strbuf *to, store *store)
 {
     timeline *line = allocate(sizeof *line);
-    store_each_milestone(job, add_point, line);
+    store_each_milestone(store, add_point, line);
     strbuf_add_string(to, "<h2>Progress</h2>");
     if (!line->count) {
         strbuf_add_string(to, "<p class=note>The job has no record of its progress.</p>");
@@ -107,7 +107,7 @@ void html_chart(strbuf *to, store *job)
     }
     line->points[line->count++] = line->last;
     int64_t duration = line->last.time + line->last.time / 100 + 1; /* so that the last step shows */
-    int64_t rows = store_totals(job).rows;
+    int64_t rows = store_totals(store).rows;
     rows = rows ? rows : 1;
     strbuf_printf(to, "<svg viewBox=\"%d %d %d %d\" role=img aria-label=\"Finished and failed rows over time\">", -LEFT,
                   -TOP, LEFT + WIDTH + RIGHT, TOP + HEIGHT + BELOW);

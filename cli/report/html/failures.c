@@ -1,9 +1,9 @@
-/* The failures: counted by cause and by page, and listed. */
-#include "report/html/html.h"
+#include "report/html/failures.h"
 
 #include "base/hash.h"
 #include "base/table.h"
 #include "base/vector.h"
+#include "report/html/text.h"
 
 enum {
     MAX_LISTED = 20000, /* rows that a browser still loads quickly; the counts cover all failures */
@@ -155,7 +155,7 @@ static void add_list(strbuf *to, failures *found)
     strbuf_add_string(to, found->list.count > MAX_IN_VIEW ? "</template></table>" : "</table>");
 }
 
-bool html_failures(strbuf *to, failure_source source)
+bool html_failures(strbuf *to, record_source source)
 {
     failures found = {0};
     bool whole = source.each(source.arg, (record_sink){take, &found});

@@ -1,17 +1,21 @@
 /* The page as a whole, with its outcomes and hosts. */
-#include "report/html/html.h"
+#include "report/html/page.h"
+
+#include "report/html/chart.h"
+#include "report/html/failures.h"
+#include "report/html/text.h"
 
 enum { HOSTS_SHOWN = 10 };
 
 extern const char report_style[], report_script[];
 
-static void add_outcomes(strbuf *to, store *job)
+static void add_outcomes(strbuf *to, store *store)
 {
-    totals rows = store_totals(job);
+    totals rows = store_totals(store);
     strbuf_add_string(to, "<h1>");
     html_number(to, rows.rows);
     strbuf_printf(to, " row%s</h1>", rows.rows == 1 ? "" : "s");
-    if (rows.by_outcome[OUTCOME_PENDING] || store_pass_is_open(job))
+    if (rows.by_outcome[OUTCOME_PENDING] || store_pass_is_open(store))
         strbuf_add_string(to, "<p class=warning>The job is not finished.</p>");
     strbuf bar = {0};
     strbuf_add_string(to, "<p id=outcomes>");
@@ -66,20 +70,20 @@ static void add_host_table(strbuf *to, const char *title, const char *columns, s
     strbuf_free(rows);
 }
 
-static void add_hosts(strbuf *to, store *job)
+static void add_hosts(strbuf *to, store *store)
 {
     strbuf rows = {0};
     strbuf_add_string(to, "<h2>Hosts</h2><div class=columns>");
-    store_each_slow_host(job, HOSTS_SHOWN, add_slow_host, &rows);
+    store_each_slow_host(store, HOSTS_SHOWN, add_slow_host, &rows);
     add_host_table(to, "Slowest", "<th>rows<th>mean ms<th>longest", &rows);
-    store_each_throttled_host(job, HOSTS_SHOWN, add_throttled_host, &rows);
+    store_each_throttled_host(store, HOSTS_SHOWN, add_throttled_host, &rows);
     add_host_table(to, "Throttled", "<th>refusals", &rows);
-    store_each_host(job, HOSTS_SHOWN, add_troubled_host, &rows);
+    store_each_host(store, HOSTS_SHOWN, add_troubled_host, &rows);
     add_host_table(to, "Most rows not ok", "<th>not ok<th>of", &rows);
     strbuf_add_string(to, "</div>");
 }
 
-bool html_report(strbuf *to, store *job, failure_source failures)
+bool html_report(strbuf *to, store *store, record_source failures)
 {
     strbuf_printf(to,
                   "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport content=width=device-width>\n"
@@ -88,10 +92,10 @@ bool html_report(strbuf *to, store *job, failure_source failures)
                   "<meta name=referrer content=no-referrer><meta http-equiv=x-dns-prefetch-control content=off>\n"
                   "<title>weft report</title>\n<style>\n%s</style>\n<body>",
                   report_style);
-    add_outcomes(to, job);
-    html_chart(to, job);
-    add_hosts(to, job);
+    add_outcomes(to, store);
+    html_chart(to, store);
+    add_hosts(to, store);
     bool whole = html_failures(to, failures);
     strbuf_printf(to, "\n<script>\n%s</script>\n", report_script);
-    return whole && !store_error(job);
+    return whole && !store_error(store);
 }

@@ -1,7 +1,7 @@
-/* The only way by which text from lists and servers gets into the page. */
-#include "report/html/html.h"
+#include "report/html/text.h"
 
 #include "base/json.h"
+#include "base/printable.h"
 
 #include <stdlib.h>
 #include <strings.h>
