@@ -16,7 +16,7 @@ from pathlib import Path
 # of its own. A folder's subfolders count as the folder, and "." is the files at the top of the part.
 LAYERS = {
     "src": ["os", "util", "sched", "sync", "work queue net", "io simnet", "inspect", "sim"],
-    "http": ["url wire", "cookies dial", "client server", "h2 debug"],
+    "http": [".", "url wire", "cookies dial", "client server", "h2 debug"],
 }
 # Each of these may include only its own headers and the public ones. The tests may include any.
 PARTS = ["src", "tls", "posix", "http", "curl", "cli", "include", "examples", "bench"]

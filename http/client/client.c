@@ -56,7 +56,7 @@ static int set_up(weft_http_client *self, char *error)
         weft__pool_init(&self->pool, (weft__pool_limits){.connections = options->max_connections,
                                                          .idle = options->max_idle < 0 ? 0 : (size_t)options->max_idle,
                                                          .idle_timeout = options->idle_timeout,
-                                                         .patience = options->stall_timeout});
+                                                         .wait_timeout = options->stall_timeout});
     if (err)
         return err;
     const char *problem = find_bad_option(options);

@@ -11,7 +11,8 @@
 #include "client/upload.h"
 #include "wire/decoder.h"
 
-/* A body of up to this size goes out with its head. One that comes in fits any socket's buffers. */
+/* A request body of up to this size is sent in one write with its head. A response body of this size fits any socket's
+ * buffers. */
 enum { WEFT__SMALL_BODY = 16 << 10 };
 
 struct weft_http_client {
@@ -32,7 +33,7 @@ struct weft_http_response {
     weft__decoder *decoder;
     weft_http_decoding decoding;
     bool answers_head, is_being_read;
-    int failure; /* Of a read. */
+    int failure; /* The error of the first read that failed. */
     weft_http_info info;
 };
 
@@ -63,7 +64,7 @@ static inline bool weft__is_forwarded(const weft__call *call)
 
 /* exchange.c: sends the hop, again if that is safe and useful, and waits for its head. */
 int weft__send_hop(weft_ctx *ctx, weft__call *call);
-/* Whether the request's body can be sent from its start, and making it so. */
+/* Whether the request's body can be sent from its start. The second call rewinds it if necessary. */
 bool weft__can_send_body(const weft__call *call);
 int weft__rewind_body(weft__call *call);
 
@@ -80,7 +81,7 @@ void weft__drain_stream(weft_ctx *ctx, weft_http_response *response);
 
 /* report.c */
 void weft__enter_phase(weft__call *call, weft_http_phase phase, int fd, const weft__message *message);
-/* These describe `err`, unless an earlier description stands, and return it. */
+/* These write the text of the error into `info`, unless it has one already, and return the error. */
 int weft__describe(weft_http_info *info, int err, const char *format, ...) __attribute__((format(printf, 3, 4)));
 int weft__describe_timeout(weft_http_info *info, weft_duration timeout);
 

@@ -75,7 +75,7 @@ static int dial(weft_ctx *ctx, weft__call *call, weft_tls *proxy_tls, weft_socke
     return err;
 }
 
-static int shake_hands(weft_ctx *ctx, weft__call *call, weft_tls *tls, weft_socket *socket, bool *is_http2)
+static int handshake(weft_ctx *ctx, weft__call *call, weft_tls *tls, weft_socket *socket, bool *is_http2)
 {
     weft_http_info *info = &call->response->info;
     weft__enter_phase(call, WEFT_HTTP_HANDSHAKING, -1, NULL);
@@ -89,14 +89,14 @@ static int shake_hands(weft_ctx *ctx, weft__call *call, weft_tls *tls, weft_sock
     return err;
 }
 
-static int fill_place(weft_ctx *ctx, weft__call *call, weft__pooled *place)
+static int fill_slot(weft_ctx *ctx, weft__call *call, weft__pooled *slot)
 {
     weft_http_client *client = call->client;
     weft_http_info *info = &call->response->info;
     weft_tls *tls = NULL, *proxy_tls = NULL;
     int err = 0;
     if (call->response->url->secure)
-        err = weft__trust_get(&client->trust, place->offers_http2 ? WEFT__TLS_ANY_HTTP : WEFT__TLS_HTTP1, &tls,
+        err = weft__trust_get(&client->trust, slot->offers_http2 ? WEFT__TLS_ANY_HTTP : WEFT__TLS_HTTP1, &tls,
                               info->error);
     if (!err && call->proxy && call->proxy->kind == WEFT_PROXY_HTTPS)
         err = weft__trust_get(&client->trust, WEFT__TLS_PROXY, &proxy_tls, info->error);
@@ -108,18 +108,18 @@ static int fill_place(weft_ctx *ctx, weft__call *call, weft__pooled *place)
     weft_ctx *limited = weft__timeout_begin(ctx, client->options.connect_timeout);
     err = dial(limited, call, proxy_tls, &socket);
     if (!err && tls)
-        err = shake_hands(limited, call, tls, socket, &place->is_http2);
+        err = handshake(limited, call, tls, socket, &slot->is_http2);
     weft_duration timeout = err == -ETIMEDOUT ? WEFT_FOREVER : client->options.connect_timeout;
     err = weft__timeout_end(ctx, limited, err);
     if (err) {
         weft_socket_free(socket);
         return err == -ETIMEDOUT ? weft__describe_timeout(info, timeout) : err;
     }
-    place->has_address = info->has_address;
-    place->address = info->address;
-    place->made = weft_now();
-    return (place->is_http2 ? weft__http2_new : weft__http1_new)(socket, client->options.max_head_size,
-                                                                 &place->connection);
+    slot->has_address = info->has_address;
+    slot->address = info->address;
+    slot->made = weft_now();
+    return (slot->is_http2 ? weft__http2_new : weft__http1_new)(socket, client->options.max_head_size,
+                                                                &slot->connection);
 }
 
 static bool is_stale(const weft__call *call, const weft__pooled *pooled, weft_time idle_since, bool must_be_alive)
@@ -155,7 +155,7 @@ int weft__connect(weft_ctx *ctx, weft__call *call, bool must_be_alive, weft__poo
     }
     info->reused = taken->connection != NULL;
     if (!info->reused) {
-        int err = fill_place(ctx, call, taken);
+        int err = fill_slot(ctx, call, taken);
         if (err) {
             weft__pool_give_up(pool, taken);
             return err;

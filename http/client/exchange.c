@@ -1,11 +1,11 @@
-/* Sending one hop, and deciding whether a failed sending is repeated. */
+/* Sends one hop, and decides whether to send it again after a failure. */
 #include "client/message.h"
 #include "client/timeout.h"
 #include <string.h>
 
-/* A healthy HTTP/2 server that takes few requests on each connection may turn away the same one many times, while it
- * serves others. That counts only towards the second limit. */
-enum { MOST_FAILURES = 8, MOST_SENDINGS = 1000 };
+/* A healthy HTTP/2 server that takes few requests on each connection may refuse the same request many times while it
+ * serves others. Such a refusal counts as an attempt, but not as a failure. */
+enum { MAX_FAILURES = 8, MAX_ATTEMPTS = 1000 };
 
 static bool is_idempotent(const weft__call *call)
 {
@@ -42,7 +42,7 @@ static void start_over(weft__call *call)
     weft__enter_phase(call, WEFT_HTTP_STARTING, -1, NULL);
 }
 
-/* The upload keeps the time-outs, since the head is not late while the body is still going out. */
+/* The upload enforces the time-outs, since the answer is not late while the body is still being sent. */
 static int upload_and_wait(weft_ctx *ctx, weft__call *call)
 {
     weft_http_response *response = call->response;
@@ -77,7 +77,7 @@ static int exchange(weft_ctx *ctx, weft__call *call, const weft__message *messag
     return err;
 }
 
-/* Whether the failure of the stream is the connection's, and another can do better without harm. */
+/* Whether the stream failed because of its connection, and sending it again on another is both safe and useful. */
 static bool should_send_again(weft__call *call, int err)
 {
     const weft_http_response *response = call->response;
@@ -98,13 +98,13 @@ static int send_message(weft_ctx *ctx, weft__call *call, const weft__message *me
 {
     weft_http_response *response = call->response;
     bool is_repeatable = is_idempotent(call) && !message->more_body;
-    for (int sendings = 1, failures = 0;; sendings++) {
+    for (int attempts = 1, failures = 0;; attempts++) {
         int err = weft__connect(ctx, call, !is_repeatable, &response->pooled);
         if (err || !(err = exchange(ctx, call, message)))
             return err;
         failures += !response->stream.crowded_out || !response->info.reused;
         bool again =
-            failures < MOST_FAILURES && sendings < MOST_SENDINGS && !weft_ctx_err(ctx) && should_send_again(call, err);
+            failures < MAX_FAILURES && attempts < MAX_ATTEMPTS && !weft_ctx_err(ctx) && should_send_again(call, err);
         err = weft__fail_stream(response, err);
         if (!again)
             return err;

@@ -1,6 +1,6 @@
 /* HTTP/1.1: one stream at a time. It has no buffer of its own. A head is read onto the stack, and a body straight into
  * the caller's buffer, where its framing is taken out. */
-#include "client/http1.h"
+#include "client/http1_format.h"
 #include "wire/body.h"
 #include <stdatomic.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@ typedef struct http1 {
     weft__connection base;
     weft_socket *socket;
     size_t head_limit;
-    _Atomic bool is_spoilt;
+    _Atomic bool must_close;
     bool has_tls, filled_buffer; /* With either, bytes that have arrived may still be unread after the last read. */
 
     /* Of the current stream. */
@@ -27,7 +27,7 @@ typedef struct http1 {
 
 static size_t capacity(const weft__connection *connection)
 {
-    return !((const http1 *)connection)->is_spoilt;
+    return !((const http1 *)connection)->must_close;
 }
 
 /* An idle connection is usable only if nothing can be read from it: neither data nor its end. */
@@ -71,7 +71,7 @@ static int open_stream(weft_ctx *ctx, weft__connection *connection, weft__stream
     self->is_chunked = message->unsized;
     self->has_head = false;
     if (asks_to_close(message))
-        self->is_spoilt = true;
+        self->must_close = true;
     size_t written = 0;
     int err = send_head(ctx, self, message, &written);
     self->is_sent = !err && !message->more_body;
@@ -120,7 +120,7 @@ static size_t unframe(http1 *self, weft__bytes input, char *out)
         size += piece.size;
     }
     if (input.size) /* The server and we disagree on where its answers end. */
-        self->is_spoilt = true;
+        self->must_close = true;
     return size;
 }
 
@@ -136,7 +136,7 @@ static int begin_body(http1 *self, weft__stream *stream, const weft__head *head,
     stream->version = 10 + head->minor;
     stream->length = head->framing == WEFT__FRAMING_LENGTH ? (int64_t)head->length : -1;
     if (!head->keep_alive || head->framing == WEFT__FRAMING_CLOSE)
-        self->is_spoilt = true;
+        self->must_close = true;
     weft__body_start(&self->body, head);
     if (input.size && !(self->held = malloc(input.size)))
         return -ENOMEM;
@@ -223,7 +223,7 @@ static void cancel(weft__connection *connection, weft__stream *stream)
 {
     (void)stream;
     http1 *self = (http1 *)connection;
-    self->is_spoilt = true;
+    self->must_close = true;
     weft_socket_close(self->socket);
 }
 
@@ -232,11 +232,11 @@ static void close_stream(weft__connection *connection, weft__stream *stream)
     (void)stream;
     http1 *self = (http1 *)connection;
     if (!self->is_sent || !self->has_head || self->failure || !weft__body_done(&self->body))
-        self->is_spoilt = true;
+        self->must_close = true;
     /* Check for surplus bytes now. A request that follows at once skips is_alive(), and would take them for its
      * answer. */
-    if (!self->is_spoilt && (self->has_tls || self->filled_buffer) && !is_alive(connection))
-        self->is_spoilt = true;
+    if (!self->must_close && (self->has_tls || self->filled_buffer) && !is_alive(connection))
+        self->must_close = true;
     free(self->held);
     self->held = NULL;
     self->held_start = self->held_end = 0;

@@ -1,4 +1,4 @@
-#include "client/http1.h"
+#include "client/http1_format.h"
 #include <string.h>
 
 typedef struct output {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OWN_HEADERS = 7 }; /* that this file can add to the user's */
+enum { MAX_OWN_HEADERS = 7 }; /* that this file can add to the user's */
 
 /* How the client treats a header that the user gave. */
 enum {
@@ -208,7 +208,7 @@ int weft__draft_init(weft__draft *draft, weft__call *call)
     size_t count = 0;
     while (call->request->headers && call->request->headers[count])
         count++;
-    size_t size = (count + MOST_OWN_HEADERS) * sizeof *draft->headers;
+    size_t size = (count + MAX_OWN_HEADERS) * sizeof *draft->headers;
     draft->headers = size <= sizeof draft->usual_headers ? draft->usual_headers : malloc(size);
     draft->authorization = draft->cookie = draft->origin = NULL;
     draft->message = (weft__message){.method = call->method,

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AVOIDANCE (3600 * WEFT_SECOND) /* after this, HTTP/2 is tried again, in case the server was fixed */
+#define AVOID_HTTP2_TIME (3600 * WEFT_SECOND) /* after this, HTTP/2 is tried again, in case the server was fixed */
 
 /* The table's address is the seed, so that no list of names collides in every process. */
 static uint64_t hash_of(const weft__origins *origins, const weft_url *url)
@@ -63,7 +63,7 @@ weft__origin *weft__origins_hold(weft__origins *origins, const weft_url *url)
     if (!origin)
         return NULL;
     *origin = (weft__origin){.references = 1, .hash = hash, .secure = url->secure, .size = size};
-    TAILQ_INIT(&origin->line);
+    TAILQ_INIT(&origin->wait_queue);
     memcpy(origin->authority, url->authority.data, size);
     insert(origins, origin);
     origins->count++;
@@ -86,7 +86,7 @@ void weft__origins_avoid_http2(weft__origins *origins, const weft__origin *origi
 {
     size_t slot = origin->hash % WEFT__AVOIDED_SLOTS;
     origins->avoided[slot].hash = origin->hash;
-    origins->avoided[slot].until = weft_now() + AVOIDANCE;
+    origins->avoided[slot].until = weft_now() + AVOID_HTTP2_TIME;
 }
 
 bool weft__origins_avoids_http2(const weft__origins *origins, const weft__origin *origin)

@@ -13,11 +13,11 @@ enum { WEFT__AVOIDED_SLOTS = 1024 };
 typedef struct weft__origin {
     LIST_HEAD(, weft__pooled) usable; /* Connections that may have room for a stream, the latest first. */
     size_t http2_capacity;            /* What the last HTTP/2 connection could carry, or 0 if that is not known. */
-    bool dials_at_once; /* The last dial failed or gave HTTP/1.1, so there is no point in waiting to share one. */
-    size_t scouts;      /* Dials in progress that may give HTTP/2, which other requests could share. */
-    size_t followers;   /* Requests that wait for those. */
-    weft_cond scouted;
-    TAILQ_HEAD(, weft__pool_waiter) line; /* Those of the pool's waiters that want this origin. */
+    bool dials_at_once;  /* The last dial failed or gave HTTP/1.1, so there is no point in waiting to share one. */
+    size_t shared_dials; /* Dials in progress that may give HTTP/2, which other requests could share. */
+    size_t dial_waiters; /* Requests that wait for those. */
+    weft_cond dial_ended;
+    TAILQ_HEAD(, weft__pool_waiter) wait_queue; /* Those of the pool's waiters that want this origin. */
 
     struct weft__origin *next;
     size_t references;

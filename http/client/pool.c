@@ -30,7 +30,7 @@ static int sweep(weft_ctx *ctx, void *arg)
     return 0;
 }
 
-static void begin_idleness(weft__pool *pool, weft__pooled *pooled, weft_time now)
+static void add_idle(weft__pool *pool, weft__pooled *pooled, weft_time now)
 {
     pooled->idle_since = now;
     TAILQ_INSERT_TAIL(&pool->idle, pooled, in_idle);
@@ -47,7 +47,7 @@ int weft__pool_init(weft__pool *pool, weft__pool_limits limits)
 {
     pool->limits = limits;
     TAILQ_INIT(&pool->idle);
-    TAILQ_INIT(&pool->line);
+    TAILQ_INIT(&pool->wait_queue);
     pool->ctx = weft_ctx_new(NULL);
     return weft_ctx_cause(pool->ctx);
 }
@@ -64,9 +64,9 @@ static void end_dialling(weft__pooled *pooled)
 {
     weft__origin *origin = pooled->origin;
     origin->dials_at_once = !pooled->connection || !pooled->is_http2;
-    origin->scouts -= pooled->is_scout;
+    origin->shared_dials -= pooled->is_shared_dial;
     if (pooled->offers_http2)
-        weft_cond_broadcast(&origin->scouted);
+        weft_cond_broadcast(&origin->dial_ended);
 }
 
 void weft__pool_add(weft__pool *pool, weft__pooled *pooled)
@@ -105,7 +105,7 @@ void weft__pool_release(weft__pool *pool, weft__pooled *pooled, bool retire)
     if (!pooled->streams && (!pooled->is_usable || !pool->limits.idle))
         discard(pool, pooled, &closing);
     else if (!pooled->streams)
-        begin_idleness(pool, pooled, now);
+        add_idle(pool, pooled, now);
     if (pool->idle_count > pool->limits.idle)
         discard_idle(pool, TAILQ_FIRST(&pool->idle), &closing);
     unlock_and_close(pool, &closing);

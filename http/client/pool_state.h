@@ -21,7 +21,7 @@ typedef struct weft__pooled {
     /* The pool's own. */
     weft__origin *origin;
     size_t streams;
-    bool is_scout, is_usable, is_retired;
+    bool is_shared_dial, is_usable, is_retired;
     bool has_served; /* A stream has ended, so by now it knows its capacity. */
     weft_time idle_since;
     LIST_ENTRY(weft__pooled) in_origin;
@@ -33,7 +33,7 @@ typedef TAILQ_HEAD(weft__pooled_list, weft__pooled) weft__pooled_list;
 typedef struct weft__pool_limits {
     size_t connections, idle;
     weft_duration idle_timeout;
-    weft_duration patience; /* How long a request waits for a slot while none is released. */
+    weft_duration wait_timeout; /* How long a request waits for a slot while none is released. */
 } weft__pool_limits;
 
 typedef struct weft__pool {
@@ -47,7 +47,7 @@ typedef struct weft__pool {
     size_t waiters; /* Requests in the wait queue, and those that were woken from it and have not run yet. */
     uint64_t releases;
     bool is_sweeping;
-    TAILQ_HEAD(, weft__pool_waiter) line; /* Requests that wait for a slot. */
+    TAILQ_HEAD(, weft__pool_waiter) wait_queue; /* Requests that wait for a slot. */
     weft__origins origins;
 } weft__pool;
 

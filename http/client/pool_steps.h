@@ -28,7 +28,7 @@ static inline void set_usable(weft__pooled *pooled, bool usable)
     pooled->is_usable = usable;
 }
 
-static inline void end_idleness(weft__pool *pool, weft__pooled *pooled)
+static inline void remove_idle(weft__pool *pool, weft__pooled *pooled)
 {
     TAILQ_REMOVE(&pool->idle, pooled, in_idle);
     pool->idle_count--;
@@ -45,41 +45,41 @@ static inline void discard(weft__pool *pool, weft__pooled *pooled, weft__pooled_
 
 static inline void discard_idle(weft__pool *pool, weft__pooled *pooled, weft__pooled_list *closing)
 {
-    end_idleness(pool, pooled);
+    remove_idle(pool, pooled);
     discard(pool, pooled, closing);
 }
 
-static inline bool has_room(const weft__pool *pool)
+static inline bool has_free_slot(const weft__pool *pool)
 {
     return pool->count < pool->limits.connections || pool->idle_count;
 }
 
 static inline void wake(weft__pool *pool, weft__pool_waiter *waiter)
 {
-    TAILQ_REMOVE(&pool->line, waiter, in_pool);
-    TAILQ_REMOVE(&waiter->origin->line, waiter, in_origin);
+    TAILQ_REMOVE(&pool->wait_queue, waiter, in_pool);
+    TAILQ_REMOVE(&waiter->origin->wait_queue, waiter, in_origin);
     waiter->origin = NULL;
     weft_cond_signal(&waiter->woken);
 }
 
 /* Wakes one waiter if a slot is available. Every operation ends with this, so a wake-up that a waiter did not need is
  * passed on. */
-static inline void offer_room(weft__pool *pool)
+static inline void offer_slot(weft__pool *pool)
 {
-    if (!TAILQ_EMPTY(&pool->line) && has_room(pool))
-        wake(pool, TAILQ_FIRST(&pool->line));
+    if (!TAILQ_EMPTY(&pool->wait_queue) && has_free_slot(pool))
+        wake(pool, TAILQ_FIRST(&pool->wait_queue));
 }
 
 /* Likewise for room on a busy HTTP/2 connection, which only its own origin can use. */
 static inline void offer_stream(weft__pool *pool, const weft__pooled *pooled)
 {
-    if (pooled->is_usable && pooled->streams && !TAILQ_EMPTY(&pooled->origin->line))
-        wake(pool, TAILQ_FIRST(&pooled->origin->line));
+    if (pooled->is_usable && pooled->streams && !TAILQ_EMPTY(&pooled->origin->wait_queue))
+        wake(pool, TAILQ_FIRST(&pooled->origin->wait_queue));
 }
 
 static inline void unlock_and_close(weft__pool *pool, weft__pooled_list *closing)
 {
-    offer_room(pool);
+    offer_slot(pool);
     weft_mutex_unlock(&pool->lock);
     for (weft__pooled *pooled = TAILQ_FIRST(closing), *next; pooled; pooled = next) {
         next = TAILQ_NEXT(pooled, in_idle);

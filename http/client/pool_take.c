@@ -5,10 +5,10 @@
 
 /* How long requests wait to share another's dial before they dial for themselves, so that one dial that hangs does not
  * block the whole host. */
-#define SCOUT_PATIENCE (2 * WEFT_SECOND)
+#define SHARED_DIAL_TIMEOUT (2 * WEFT_SECOND)
 
 /* After skipping this many unsuitable connections, a request makes a new one. That bounds the time under the lock. */
-enum { MOST_PASSED_OVER = 8 };
+enum { MAX_SKIPPED = 8 };
 
 /* One call of weft__pool_take(). */
 typedef struct search {
@@ -17,13 +17,13 @@ typedef struct search {
     weft__origin *origin;
     weft__pooled_list closing;
     bool wants_http2;
-    weft_time scout_deadline;
+    weft_time dial_deadline;
 } search;
 
 static weft__pooled *find_connection(search *self)
 {
-    int passed_over = 0;
-    for (weft__pooled *at = LIST_FIRST(&self->origin->usable), *next; at && passed_over < MOST_PASSED_OVER; at = next) {
+    int skipped = 0;
+    for (weft__pooled *at = LIST_FIRST(&self->origin->usable), *next; at && skipped < MAX_SKIPPED; at = next) {
         next = LIST_NEXT(at, in_origin);
         at->is_retired |= at->is_http2 && !self->wants_http2;
         if (at->streams >= capacity_of(at)) {
@@ -33,47 +33,48 @@ static weft__pooled *find_connection(search *self)
         } else if (self->query->suits(at, self->query->arg)) {
             return at;
         } else {
-            passed_over++;
+            skipped++;
         }
     }
     return NULL;
 }
 
-static bool should_wait_for_scout(search *self)
+static bool should_share_dial(search *self)
 {
     const weft__origin *origin = self->origin;
-    if (!self->wants_http2 || self->query->only_new || !origin->scouts || origin->dials_at_once)
+    if (!self->wants_http2 || self->query->only_new || !origin->shared_dials || origin->dials_at_once)
         return false;
-    if (origin->http2_capacity && origin->scouts + origin->followers >= origin->scouts * origin->http2_capacity)
+    if (origin->http2_capacity &&
+        origin->shared_dials + origin->dial_waiters >= origin->shared_dials * origin->http2_capacity)
         return false;
     weft_time now = weft_now();
-    if (!self->scout_deadline)
-        self->scout_deadline = now + SCOUT_PATIENCE;
-    return now < self->scout_deadline;
+    if (!self->dial_deadline)
+        self->dial_deadline = now + SHARED_DIAL_TIMEOUT;
+    return now < self->dial_deadline;
 }
 
-static int wait_for_scout(weft_ctx *ctx, search *self)
+static int wait_for_dial(weft_ctx *ctx, search *self)
 {
-    offer_room(self->pool);
-    self->origin->followers++;
-    weft_ctx *limited = weft__timeout_begin(ctx, self->scout_deadline - weft_now());
-    int err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &self->origin->scouted, &self->pool->lock));
-    self->origin->followers--;
+    offer_slot(self->pool);
+    self->origin->dial_waiters++;
+    weft_ctx *limited = weft__timeout_begin(ctx, self->dial_deadline - weft_now());
+    int err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &self->origin->dial_ended, &self->pool->lock));
+    self->origin->dial_waiters--;
     return err == -ETIMEDOUT ? 0 : err;
 }
 
 /* Waits for a slot. A long queue may take any time. The wait fails only if no slot at all is released for
  * `wait_timeout`, since the waiters may themselves hold every connection. */
-static int wait_for_room(weft_ctx *ctx, weft__pool *pool, weft__origin *origin)
+static int wait_for_slot(weft_ctx *ctx, weft__pool *pool, weft__origin *origin)
 {
     weft__pool_waiter waiter = {.origin = origin};
-    TAILQ_INSERT_TAIL(&pool->line, &waiter, in_pool);
-    TAILQ_INSERT_TAIL(&origin->line, &waiter, in_origin);
+    TAILQ_INSERT_TAIL(&pool->wait_queue, &waiter, in_pool);
+    TAILQ_INSERT_TAIL(&origin->wait_queue, &waiter, in_origin);
     pool->waiters++;
     int err = 0;
     while (!err && waiter.origin) {
         uint64_t releases = pool->releases;
-        weft_ctx *limited = weft__timeout_begin(ctx, pool->limits.patience);
+        weft_ctx *limited = weft__timeout_begin(ctx, pool->limits.wait_timeout);
         err = weft__timeout_end(ctx, limited, weft_cond_wait(limited, &waiter.woken, &pool->lock));
         if (err == -ETIMEDOUT)
             err = waiter.origin && releases == pool->releases ? WEFT_EFULL : 0;
@@ -86,49 +87,50 @@ static int wait_for_room(weft_ctx *ctx, weft__pool *pool, weft__origin *origin)
 
 /* A new request queues behind those that already wait, or callers in a loop would starve them. It may still share a
  * busy HTTP/2 connection. */
-static bool must_join_line(const search *self)
+static bool must_queue(const search *self)
 {
     const weft__pooled *first = LIST_FIRST(&self->origin->usable);
     return self->pool->waiters && !(first && first->streams);
 }
 
-static weft__pooled *make_place(search *self)
+static weft__pooled *make_slot(search *self)
 {
     weft__pool *pool = self->pool;
     weft__origin *origin = self->origin;
-    weft__pooled *place = malloc(sizeof *place);
-    if (!place)
+    weft__pooled *slot = malloc(sizeof *slot);
+    if (!slot)
         return NULL;
-    bool is_scout = self->wants_http2 && !origin->dials_at_once;
-    *place = (weft__pooled){.offers_http2 = self->wants_http2, .origin = origin, .streams = 1, .is_scout = is_scout};
-    origin->scouts += is_scout;
+    bool is_shared_dial = self->wants_http2 && !origin->dials_at_once;
+    *slot = (weft__pooled){
+        .offers_http2 = self->wants_http2, .origin = origin, .streams = 1, .is_shared_dial = is_shared_dial};
+    origin->shared_dials += is_shared_dial;
     origin->references++;
     if (pool->count++ == pool->limits.connections)
         discard_idle(pool, TAILQ_FIRST(&pool->idle), &self->closing);
-    return place;
+    return slot;
 }
 
 static int take_locked(weft_ctx *ctx, search *self, weft__pooled **taken, weft_time *idle_since)
 {
     weft__pool *pool = self->pool;
-    int err = must_join_line(self) ? wait_for_room(ctx, pool, self->origin) : 0;
+    int err = must_queue(self) ? wait_for_slot(ctx, pool, self->origin) : 0;
     while (!err) {
         self->wants_http2 = self->query->may_use_http2 && !weft__origins_avoids_http2(&pool->origins, self->origin);
         weft__pooled *found = *taken = self->query->only_new ? NULL : find_connection(self);
         if (found) {
             if (found->streams++ == 0) {
                 *idle_since = found->idle_since;
-                end_idleness(pool, found);
+                remove_idle(pool, found);
             }
             set_usable(found, found->streams < capacity_of(found));
             return 0;
         }
-        if (should_wait_for_scout(self))
-            err = wait_for_scout(ctx, self);
-        else if (!has_room(pool))
-            err = wait_for_room(ctx, pool, self->origin);
+        if (should_share_dial(self))
+            err = wait_for_dial(ctx, self);
+        else if (!has_free_slot(pool))
+            err = wait_for_slot(ctx, pool, self->origin);
         else
-            return (*taken = make_place(self)) ? 0 : -ENOMEM;
+            return (*taken = make_slot(self)) ? 0 : -ENOMEM;
     }
     return err;
 }

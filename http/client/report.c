@@ -1,6 +1,6 @@
 /* Reports a request's phases to its `trace` callback, and describes its errors. */
 #include "client/client.h"
-#include "client/http1.h"
+#include "client/http1_format.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "wire/framing.h"
 #include <stdlib.h>
 
-#define DRAIN_TIMEOUT (100 * WEFT_MS)
+#define DRAIN_TIMEOUT (100 * WEFT_MS) /* past this, a new connection is likely to be quicker */
 
 enum { DEFAULT_READ_LIMIT = 64 << 20, FIRST_CAPACITY = 4096 };
 

@@ -2,12 +2,9 @@
 #ifndef WEFT_HTTP_CLIENT_TIMEOUT_H
 #define WEFT_HTTP_CLIENT_TIMEOUT_H
 
-#include <weft/context.h>
+#include "deadline.h"
 
-static inline weft_time weft__time_after(weft_time time, weft_duration duration)
-{
-    return duration > WEFT_FOREVER - time ? WEFT_FOREVER : time + duration;
-}
+#include <weft/context.h>
 
 /* The context to wait with. That is `ctx` itself, at no cost, if it ends soon enough anyway. */
 static inline weft_ctx *weft__timeout_begin(weft_ctx *ctx, weft_duration timeout)

@@ -1,4 +1,6 @@
 /* Dates by the algorithm of RFC 6265: each word is tried as whichever of the four parts is still missing. */
+#include "ascii.h"
+
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
@@ -6,11 +8,6 @@
 #include <weft/http.h>
 
 enum { MISSING = -1 };
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static bool is_in_word(char c)
 {

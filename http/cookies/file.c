@@ -1,5 +1,6 @@
 /* Netscape's cookie file. A line has seven fields with tabs between them: the domain, whether hosts below it get the
  * cookie too, the path, whether it is secure, the expiry, the name and the value. */
+#include "ascii.h"
 #include "cookies/jar.h"
 #include "url/host.h"
 

@@ -54,59 +54,59 @@ static cookie *copy_of(const cookie *given)
     return copy;
 }
 
-static void drop(weft_cookies *jar, site *home, cookie **link)
+static void drop(weft_cookies *jar, site *owner, cookie **link)
 {
     cookie *gone = *link;
     *link = gone->next;
-    home->count--;
+    owner->count--;
     jar->size -= cost_of(gone);
     free(gone);
 }
 
-static void drop_expired(weft_cookies *jar, site *home, int64_t now)
+static void drop_expired(weft_cookies *jar, site *owner, int64_t now)
 {
-    for (cookie **link = &home->cookies; *link;) {
+    for (cookie **link = &owner->cookies; *link;) {
         if ((*link)->expiry <= now)
-            drop(jar, home, link);
+            drop(jar, owner, link);
         else
             link = &(*link)->next;
     }
 }
 
-static void drop_if_empty(weft_cookies *jar, site *home)
+static void drop_if_empty(weft_cookies *jar, site *owner)
 {
-    if (!home->count)
-        weft__sites_remove(&jar->sites, home);
+    if (!owner->count)
+        weft__sites_remove(&jar->sites, owner);
 }
 
 void weft_cookies_free(weft_cookies *jar)
 {
     while (jar && jar->sites.count) {
-        site *home = TAILQ_FIRST(&jar->sites.order);
-        drop_expired(jar, home, SESSION);
-        weft__sites_remove(&jar->sites, home);
+        site *owner = TAILQ_FIRST(&jar->sites.order);
+        drop_expired(jar, owner, SESSION);
+        weft__sites_remove(&jar->sites, owner);
     }
     free(jar);
 }
 
 /* Secure cookies go last, or a flood over plain HTTP could push them out. */
-static void evict(weft_cookies *jar, site *home)
+static void evict(weft_cookies *jar, site *owner)
 {
-    cookie **victim = &home->cookies;
+    cookie **victim = &owner->cookies;
     for (cookie **link = victim; *link; link = &(*link)->next)
         if ((*link)->secure == (*victim)->secure ? (*link)->last_use < (*victim)->last_use : (*victim)->secure)
             victim = link;
     if (*victim)
-        drop(jar, home, victim);
+        drop(jar, owner, victim);
 }
 
 /* Evicts cookies until the limits hold. Returns whether any was evicted. */
-static bool keep_limits(weft_cookies *jar, site *home)
+static bool keep_limits(weft_cookies *jar, site *owner)
 {
-    bool was_full = home->count > jar->max_per_site || jar->size > jar->max_size;
-    if (home->count > jar->max_per_site)
-        evict(jar, home);
-    drop_if_empty(jar, home);
+    bool was_full = owner->count > jar->max_per_site || jar->size > jar->max_size;
+    if (owner->count > jar->max_per_site)
+        evict(jar, owner);
+    drop_if_empty(jar, owner);
     while (jar->size > jar->max_size) {
         site *oldest = TAILQ_FIRST(&jar->sites.order);
         evict(jar, oldest);
@@ -121,9 +121,9 @@ static bool replaces(const cookie *fresh, const cookie *old)
            weft__span_equals(fresh->path, old->path) && fresh->host_only == old->host_only;
 }
 
-static bool shadows_secure_cookie(const site *home, const cookie *fresh)
+static bool shadows_secure_cookie(const site *owner, const cookie *fresh)
 {
-    for (const cookie *old = home->cookies; old; old = old->next)
+    for (const cookie *old = owner->cookies; old; old = old->next)
         if (old->secure && weft__span_equals(fresh->name, old->name) &&
             weft__cookie_path_matches(fresh->path, old->path) &&
             (weft__cookie_domain_matches(fresh->domain, old->domain) ||
@@ -133,17 +133,17 @@ static bool shadows_secure_cookie(const site *home, const cookie *fresh)
 }
 
 /* A cookie that replaces another takes its place in the order. */
-static void insert(weft_cookies *jar, site *home, cookie *fresh)
+static void insert(weft_cookies *jar, site *owner, cookie *fresh)
 {
-    cookie **link = &home->cookies;
+    cookie **link = &owner->cookies;
     while (*link && (*link)->path.size >= fresh->path.size && !replaces(fresh, *link))
         link = &(*link)->next;
     if (*link && replaces(fresh, *link))
-        drop(jar, home, link);
+        drop(jar, owner, link);
     fresh->next = *link;
     fresh->last_use = ++jar->uses;
     *link = fresh;
-    home->count++;
+    owner->count++;
     jar->size += cost_of(fresh);
 }
 
@@ -155,18 +155,18 @@ static int add(weft_cookies *jar, const cookie *given, bool is_trusted, int64_t 
         return -ENOMEM;
     atomic_store_explicit(&jar->was_used, true, memory_order_relaxed);
     weft_mutex_lock(&jar->lock);
-    site *home = weft__sites_use(&jar->sites, name);
-    int error = home || (home = weft__sites_add(&jar->sites, name)) ? 0 : -ENOMEM;
+    site *owner = weft__sites_use(&jar->sites, name);
+    int error = owner || (owner = weft__sites_add(&jar->sites, name)) ? 0 : -ENOMEM;
     if (!error) {
-        drop_expired(jar, home, now);
-        error = !is_trusted && shadows_secure_cookie(home, fresh) ? -EINVAL : 0;
+        drop_expired(jar, owner, now);
+        error = !is_trusted && shadows_secure_cookie(owner, fresh) ? -EINVAL : 0;
     }
     if (error) {
         free(fresh);
     } else {
-        insert(jar, home, fresh);
-        drop_expired(jar, home, now); /* which is how a server deletes one */
-        error = keep_limits(jar, home) ? -EFBIG : 0;
+        insert(jar, owner, fresh);
+        drop_expired(jar, owner, now); /* which is how a server deletes one */
+        error = keep_limits(jar, owner) ? -EFBIG : 0;
     }
     weft_mutex_unlock(&jar->lock);
     return error;
@@ -193,11 +193,11 @@ static bool goes_to(const cookie *one, const weft_url *url, span host)
            (one->host_only ? weft__span_equals(host, one->domain) : weft__cookie_domain_matches(host, one->domain));
 }
 
-static int write_header(weft_cookies *jar, site *home, const weft_url *url, span host, char **header)
+static int write_header(weft_cookies *jar, site *owner, const weft_url *url, span host, char **header)
 {
     uint64_t use = ++jar->uses;
     size_t size = 0;
-    for (cookie *one = home->cookies; one; one = one->next) {
+    for (cookie *one = owner->cookies; one; one = one->next) {
         if (goes_to(one, url, host)) {
             one->last_use = use;
             size += one->name.size + one->value.size + strlen("=; ");
@@ -208,7 +208,7 @@ static int write_header(weft_cookies *jar, site *home, const weft_url *url, span
     char *out = *header = malloc(size);
     if (!out)
         return -ENOMEM;
-    for (const cookie *one = home->cookies; one; one = one->next) {
+    for (const cookie *one = owner->cookies; one; one = one->next) {
         if (one->last_use != use)
             continue;
         if (out != *header)
@@ -230,11 +230,11 @@ int weft_cookies_get(weft_cookies *jar, const weft_url *url, char **header)
     span name = weft__cookie_site(host);
     int error = 0;
     weft_mutex_lock(&jar->lock);
-    site *home = weft__sites_use(&jar->sites, name);
-    if (home) {
-        drop_expired(jar, home, time(NULL));
-        error = write_header(jar, home, url, host, header);
-        drop_if_empty(jar, home);
+    site *owner = weft__sites_use(&jar->sites, name);
+    if (owner) {
+        drop_expired(jar, owner, time(NULL));
+        error = write_header(jar, owner, url, host, header);
+        drop_if_empty(jar, owner);
     }
     weft_mutex_unlock(&jar->lock);
     return error;

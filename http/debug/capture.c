@@ -2,46 +2,47 @@
 #include "debug/debug.h"
 #include "server/server.h"
 
-#define PATIENCE (2 * WEFT_SECOND) /* for another client's recording; a longer wait would outlast pprof's time-out */
+#define BUSY_TIMEOUT \
+    (2 * WEFT_SECOND) /* for another client's recording; a longer wait would outlast pprof's time-out */
 
 /* Marks a kind of capture as in progress. It lives on its client's stack. All snapshots count as one kind, whose
  * `start` is NULL. */
-typedef struct turn {
+typedef struct capture {
     int (*start)(void);
-    struct turn *next;
-} turn;
+    struct capture *next;
+} capture;
 
 static weft_mutex lock;
-static weft_cond turn_ended;
-static turn *turns;
+static weft_cond capture_ended;
+static capture *captures;
 
-static turn **find_turn(const turn *like)
+static capture **find_capture(const capture *like)
 {
-    turn **at = &turns;
+    capture **at = &captures;
     while (*at && (*at)->start != like->start)
         at = &(*at)->next;
     return at;
 }
 
-static int begin_turn(weft_ctx *client, turn *own)
+static int begin_capture(weft_ctx *client, capture *own)
 {
-    weft_ctx *ctx = weft_ctx_with_timeout(client, own->start ? PATIENCE : WEFT_FOREVER);
+    weft_ctx *ctx = weft_ctx_with_timeout(client, own->start ? BUSY_TIMEOUT : WEFT_FOREVER);
     int err = ctx ? 0 : -ENOMEM;
     weft_mutex_lock(&lock);
-    while (!err && *find_turn(own))
-        err = weft_cond_wait(ctx, &turn_ended, &lock);
+    while (!err && *find_capture(own))
+        err = weft_cond_wait(ctx, &capture_ended, &lock);
     if (!err)
-        *find_turn(own) = own;
+        *find_capture(own) = own;
     weft_mutex_unlock(&lock);
     weft_ctx_free(ctx);
     return err == WEFT_EDEADLINE ? -EBUSY : err;
 }
 
-static void end_turn(turn *own)
+static void end_capture(capture *own)
 {
     weft_mutex_lock(&lock);
-    *find_turn(own) = own->next;
-    weft_cond_broadcast(&turn_ended);
+    *find_capture(own) = own->next;
+    weft_cond_broadcast(&capture_ended);
     weft_mutex_unlock(&lock);
 }
 
@@ -76,11 +77,11 @@ static int record(weft_http_exchange *exchange, weft__debug_source source, weft_
 
 int weft__debug_capture(weft_http_exchange *exchange, weft__debug_source source, weft_duration duration, int fd)
 {
-    turn own = {.start = source.start};
-    int err = begin_turn(weft_http_connection_ctx(exchange), &own);
+    capture own = {.start = source.start};
+    int err = begin_capture(weft_http_connection_ctx(exchange), &own);
     if (err)
         return err;
     err = source.start ? record(exchange, source, duration, fd) : source.write(fd);
-    end_turn(&own);
+    end_capture(&own);
     return err;
 }

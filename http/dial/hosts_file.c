@@ -1,5 +1,7 @@
 #include "dial/hosts_file.h"
 
+#include "ascii.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,7 +30,7 @@ static bool add(weft__hosts *hosts, char *name, const char *address)
         hosts->entries = grown;
     }
     for (char *c = name; *c; c++)
-        *c = *c == '.' && !c[1] ? '\0' : weft__ascii_lower(*c);
+        *c = *c == '.' && !c[1] ? '\0' : ascii_lower(*c);
     hosts->entries[hosts->count++] = (entry){name, address, NULL};
     return true;
 }

@@ -24,10 +24,4 @@ static inline size_t weft__name_hash(const char *name)
     return hash ^ hash >> 16;
 }
 
-/** As tolower(), whatever the locale. */
-static inline char weft__ascii_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 #endif

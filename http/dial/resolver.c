@@ -1,4 +1,6 @@
 /* A name is tried as an address, as localhost, in the hosts file, in the cache, and then in the DNS. */
+#include "ascii.h"
+#include "deadline.h"
 #include "dial/hosts_file.h"
 #include "dial/name_cache.h"
 #include "dial/search.h"
@@ -41,11 +43,6 @@ struct weft_resolver {
 static bool is_simulated(void)
 {
     return weft_get_caller() == WEFT_CALLER_RUNTIME;
-}
-
-static weft_time after(weft_time start, weft_duration duration)
-{
-    return duration > WEFT_FOREVER - start ? WEFT_FOREVER : start + duration;
 }
 
 static void retire_channel(weft_resolver *self)
@@ -131,7 +128,7 @@ static int begin_search(weft_resolver *self, weft__search *search)
     search->conf = self->conf;
     weft_mutex_unlock(&self->lock);
     search->began = weft_now();
-    search->deadline = after(search->began, self->options.timeout);
+    search->deadline = weft__time_after(search->began, self->options.timeout);
     return err;
 }
 
@@ -145,7 +142,7 @@ static int ask_servers(weft_ctx *ctx, weft_resolver *self, const char *name, uin
     if (err && err != WEFT_ENOHOST)
         return err;
     weft_time now = weft_now();
-    weft_time latest = err ? now : after(now, self->options.max_ttl);
+    weft_time latest = err ? now : weft__time_after(now, self->options.max_ttl);
     if (found->expires > latest)
         found->expires = latest;
     weft_mutex_lock(&self->lock);
@@ -154,16 +151,16 @@ static int ask_servers(weft_ctx *ctx, weft_resolver *self, const char *name, uin
     return err;
 }
 
-static int ask_in_turn(weft_ctx *ctx, weft_resolver *self, const char *name, weft_resolved *found)
+static int ask_in_window(weft_ctx *ctx, weft_resolver *self, const char *name, weft_resolved *found)
 {
-    int err = weft_sem_acquire(ctx, self->window.places, 1);
+    int err = weft_sem_acquire(ctx, self->window.slots, 1);
     if (err)
         return err;
     if (self->options.pace)
         self->options.pace(ctx, self->options.user);
     uint64_t number = weft__window_number(&self->window);
     err = ask_servers(ctx, self, name, number, found);
-    weft__window_pass(&self->window, number);
+    weft__window_release(&self->window, number);
     return err;
 }
 
@@ -177,7 +174,7 @@ static int load(weft_ctx *ctx, const char *name, void **value, void *user)
     weft_mutex_lock(&self->lock);
     bool is_cached = weft__name_cache_get(self->cache, name, weft_now(), found);
     weft_mutex_unlock(&self->lock);
-    int err = is_cached ? 0 : ask_in_turn(ctx, self, name, found);
+    int err = is_cached ? 0 : ask_in_window(ctx, self, name, found);
     if (err)
         free(found);
     else
@@ -191,7 +188,7 @@ static void destroy(void *value, void *user)
     free(value);
 }
 
-static int ask_together(weft_ctx *ctx, weft_resolver *self, const char *name, weft_resolved *found)
+static int ask_once_for_all(weft_ctx *ctx, weft_resolver *self, const char *name, weft_resolved *found)
 {
     weft_flight *flight;
     int err = weft_singleflight_do(ctx, self->flights, name, &flight);
@@ -224,7 +221,7 @@ static int look_up(weft_ctx *ctx, weft_resolver *self, const char *given, bool a
     if (length == sizeof name || !length || given[0] == '.')
         return WEFT_ENOHOST;
     for (size_t i = 0; i <= length; i++)
-        dotless[i] = name[i] = weft__ascii_lower(given[i]);
+        dotless[i] = name[i] = ascii_lower(given[i]);
     if (name[length - 1] == '.')
         dotless[length - 1] = '\0';
 
@@ -234,7 +231,7 @@ static int look_up(weft_ctx *ctx, weft_resolver *self, const char *given, bool a
         return ask_simulation(ctx, dotless, found);
     int err = find_locally(self, name, dotless, !afresh, found);
     if (err == WEFT_EAGAIN)
-        err = afresh ? ask_servers(ctx, self, name, 0, found) : ask_together(ctx, self, name, found);
+        err = afresh ? ask_servers(ctx, self, name, 0, found) : ask_once_for_all(ctx, self, name, found);
     if (err)
         found->count = 0;
     return err;
@@ -264,12 +261,12 @@ static int set_up(weft_resolver *self, const weft_resolver_options *given)
     self->conf_file.path = conf_path ? strdup(conf_path) : NULL;
     self->hosts_file.path = strdup(given->hosts_file ? given->hosts_file : "/etc/hosts");
     self->cache = weft__name_cache_new(cache_size < 0 ? 0 : (size_t)cache_size);
-    self->window.places = weft_sem_new(WEFT__WINDOW_PLACES);
+    self->window.slots = weft_sem_new(WEFT__WINDOW_SLOTS);
     self->tasks = weft_group_new(NULL, 0);
     self->flights =
         weft_singleflight_new(NULL, &(weft_singleflight_options){.load = load, .destroy = destroy, .user = self});
     if ((has_servers && !self->servers) || (conf_path && !self->conf_file.path) || !self->hosts_file.path ||
-        !self->cache || !self->window.places || !self->tasks || !self->flights)
+        !self->cache || !self->window.slots || !self->tasks || !self->flights)
         return -ENOMEM;
     return has_servers ? open_channel(self) : 0;
 }
@@ -297,7 +294,7 @@ void weft_resolver_free(weft_resolver *resolver)
     weft_singleflight_free(resolver->flights);
     weft_group_free(resolver->tasks);
     weft__channel_drop(resolver->channel);
-    weft_sem_free(resolver->window.places);
+    weft_sem_free(resolver->window.slots);
     weft__name_cache_free(resolver->cache);
     weft__hosts_free(resolver->hosts);
     free(resolver->hosts_file.path);

@@ -1,16 +1,13 @@
 #include "dial/search.h"
 
+#include "deadline.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <weft/weft.h>
 
 /* Some servers never answer for AAAA. This is how long that may hold up IPv4 addresses. */
 #define V6_GRACE WEFT_SECOND
-
-static weft_time earlier(weft_time a, weft_time b)
-{
-    return a < b ? a : b;
-}
 
 static void wait_until(weft_ctx *ctx, weft__answer *answer, weft_time deadline)
 {
@@ -25,9 +22,9 @@ static void wait_until(weft_ctx *ctx, weft__answer *answer, weft_time deadline)
 static int await(weft_ctx *ctx, weft__search *search, weft__answer *answer, weft_time deadline)
 {
     if (search->number)
-        wait_until(ctx, answer, earlier(deadline, search->began + WEFT__WINDOW_PATIENCE));
+        wait_until(ctx, answer, weft__earlier(deadline, search->began + WEFT__WINDOW_TIMEOUT));
     if (!answer->has_arrived) {
-        weft__window_pass(search->window, search->number);
+        weft__window_release(search->window, search->number);
         search->number = 0;
         wait_until(ctx, answer, deadline);
     }
@@ -38,7 +35,7 @@ static void add_addresses(weft_resolved *found, const weft__answer *answer)
 {
     memcpy(found->addresses + found->count, answer->addresses, answer->count * sizeof(weft_ip));
     found->count += answer->count;
-    found->expires = earlier(found->expires, weft_now() + answer->ttl * WEFT_SECOND);
+    found->expires = weft__earlier(found->expires, weft_now() + answer->ttl * WEFT_SECOND);
 }
 
 static bool is_failure(int err)
@@ -54,7 +51,8 @@ static int ask(weft_ctx *ctx, weft__search *search, const char *name, weft_resol
     if (!question)
         return -ENOMEM;
     int v4 = await(ctx, search, &question->v4, search->deadline);
-    int v6 = await(ctx, search, &question->v6, earlier(search->deadline, v4 ? WEFT_FOREVER : weft_now() + V6_GRACE));
+    int v6 =
+        await(ctx, search, &question->v6, weft__earlier(search->deadline, v4 ? WEFT_FOREVER : weft_now() + V6_GRACE));
     found->count = 0;
     found->is_partial = is_failure(v4) || is_failure(v6);
     found->expires = found->is_partial ? weft_now() : WEFT_FOREVER;

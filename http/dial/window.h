@@ -12,14 +12,14 @@
 #include <weft/time.h>
 
 /** Linux's default buffer holds about 250 queries, and a look-up sends two. */
-#define WEFT__WINDOW_PLACES 96
+#define WEFT__WINDOW_SLOTS 96
 
 /** After this long a look-up frees its slot even without an answer. */
-#define WEFT__WINDOW_PATIENCE (200 * WEFT_MS)
+#define WEFT__WINDOW_TIMEOUT (200 * WEFT_MS)
 
 typedef struct weft__window {
-    weft_sem *places;
-    _Atomic uint64_t issued, passed;
+    weft_sem *slots;
+    _Atomic uint64_t issued, released;
 } weft__window;
 
 /** Returns the sequence number, from 1, for a look-up that has acquired one of `slots`. */
@@ -29,13 +29,13 @@ static inline uint64_t weft__window_number(weft__window *window)
 }
 
 /** Frees the slots of all look-ups up to `number` that still hold one. */
-static inline void weft__window_pass(weft__window *window, uint64_t number)
+static inline void weft__window_release(weft__window *window, uint64_t number)
 {
-    uint64_t passed = window->passed;
-    while (passed < number && !atomic_compare_exchange_weak(&window->passed, &passed, number))
+    uint64_t released = window->released;
+    while (released < number && !atomic_compare_exchange_weak(&window->released, &released, number))
         ;
-    if (passed < number)
-        weft_sem_release(window->places, number - passed);
+    if (released < number)
+        weft_sem_release(window->slots, number - released);
 }
 
 #endif

@@ -2,6 +2,7 @@
  *
  * What RFC 9113 forbids but cannot mislead is let through: capitals and odd characters in names, blanks around values,
  * fields such as Connection, and unknown or misplaced pseudo-headers. */
+#include "ascii.h"
 #include "h2/h2.h"
 #include "wire/body.h"
 #include <string.h>
@@ -14,21 +15,11 @@ static void reject(weft__h2 *self, weft__h2_stream *stream, int err, const char 
     weft__h2_stream_reset(self, stream, err == WEFT_EHTTP ? NGHTTP2_PROTOCOL_ERROR : NGHTTP2_CANCEL);
 }
 
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 weft__bytes weft__h2_trim(weft__bytes value)
 {
-    for (; value.size && is_blank(*value.data); value.size--)
+    for (; value.size && weft__is_blank(*value.data); value.size--)
         value.data++;
-    while (value.size && is_blank(value.data[value.size - 1]))
+    while (value.size && weft__is_blank(value.data[value.size - 1]))
         value.size--;
     return value;
 }
@@ -44,7 +35,7 @@ static int parse_status(weft__bytes text)
 {
     const char *at = text.data;
     if (text.size < 3 || !is_digit(at[0]) || !is_digit(at[1]) || !is_digit(at[2]) ||
-        (text.size > 3 && !is_blank(at[3])))
+        (text.size > 3 && !weft__is_blank(at[3])))
         return 0;
     return (at[0] - '0') * 100 + (at[1] - '0') * 10 + (at[2] - '0');
 }

@@ -96,7 +96,7 @@ int weft__http2_new(weft_socket *socket, size_t head_limit, weft__connection **c
                        .socket = socket,
                        .head_limit = head_limit,
                        .drain_at = WEFT_FOREVER,
-                       .heard_at = weft_now()};
+                       .last_input_at = weft_now()};
     int err = weft__h2_session_new(self);
     if (err)
         connection_free(&self->base);

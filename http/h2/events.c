@@ -4,7 +4,7 @@
 /* The connection's window is given back as data arrives, read or not, so that no stream can hold up another. */
 enum { CONNECTION_WINDOW = 1 << 30 };
 
-enum { LEAST_CONTINUATION = 1 << 10 }; /* A head may be cut into frames as small as this. */
+enum { MIN_CONTINUATION = 1 << 10 }; /* A head may be cut into frames as small as this. */
 
 static weft__h2_stream *find(const weft__h2 *self, int32_t id)
 {
@@ -50,14 +50,14 @@ static void on_settings(weft__h2 *self)
 static void on_goaway(weft__h2 *self, const nghttp2_goaway *frame)
 {
     self->has_goaway = true;
-    self->blamed |= blames_http2(self, frame->error_code);
+    self->has_protocol_error |= blames_http2(self, frame->error_code);
     weft__h2_retire(self);
     for (weft__h2_stream *stream = self->streams; stream; stream = stream->next)
         if (!stream->answered && (!stream->sent || stream->id > frame->last_stream_id))
             weft__h2_stream_fail(stream,
                                  (weft__h2_failure){WEFT_EREFUSED, "the server is closing the connection (GOAWAY)",
                                                     .unprocessed = true, .crowded_out = frame->last_stream_id > 0,
-                                                    .avoid_http2 = self->blamed});
+                                                    .avoid_http2 = self->has_protocol_error});
 }
 
 static int on_frame_received(nghttp2_session *session, const nghttp2_frame *frame, void *arg)
@@ -67,7 +67,7 @@ static int on_frame_received(nghttp2_session *session, const nghttp2_frame *fram
     if (frame->hd.type == NGHTTP2_SETTINGS && !(frame->hd.flags & NGHTTP2_FLAG_ACK))
         on_settings(self);
     else if (frame->hd.type == NGHTTP2_SETTINGS)
-        self->round_trip = self->heard_at - self->greeted_at;
+        self->round_trip = self->last_input_at - self->settings_sent_at;
     else if (frame->hd.type == NGHTTP2_GOAWAY)
         on_goaway(self, &frame->goaway);
 
@@ -112,10 +112,10 @@ static int on_frame_sent(nghttp2_session *session, const nghttp2_frame *frame, v
     (void)session;
     weft__h2 *self = arg;
     if (frame->hd.type == NGHTTP2_SETTINGS && !(frame->hd.flags & NGHTTP2_FLAG_ACK))
-        self->greeted_at = weft_now();
+        self->settings_sent_at = weft_now();
     /* We never submit a GOAWAY. nghttp2 sends one when the server has broken the protocol. */
     if (frame->hd.type == NGHTTP2_GOAWAY) {
-        self->saying_goodbye = true;
+        self->sending_goaway = true;
         weft__h2_fail_as_broken(self);
     }
     bool of_request = frame->hd.type == NGHTTP2_HEADERS || frame->hd.type == NGHTTP2_DATA;
@@ -185,7 +185,7 @@ static int configure(weft__h2 *self, nghttp2_session_callbacks *callbacks, nghtt
     nghttp2_option_set_no_http_messaging(options, 1); /* answer.c judges the fields, more tolerantly. */
     nghttp2_option_set_max_reserved_remote_streams(options, 0);
     nghttp2_option_set_max_send_header_block_length(options, INT32_MAX); /* The server decides what is too large. */
-    nghttp2_option_set_max_continuations(options, 8 + self->head_limit / LEAST_CONTINUATION);
+    nghttp2_option_set_max_continuations(options, 8 + self->head_limit / MIN_CONTINUATION);
     const nghttp2_settings_entry settings[] = {{NGHTTP2_SETTINGS_ENABLE_PUSH, 0},
                                                {NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, WEFT__H2_FIRST_WINDOW}};
     return nghttp2_session_client_new2(&self->session, callbacks, self, options) ||

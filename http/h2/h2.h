@@ -81,22 +81,22 @@ typedef struct weft__h2 {
     size_t growth;            /* The total by which the held streams' windows have grown. */
     unsigned resets;
     bool has_settings, has_answered, has_goaway;
-    bool blamed;              /* The server's GOAWAY said that one side broke HTTP/2. */
+    bool has_protocol_error;  /* The server's GOAWAY said that one side broke HTTP/2. */
     weft__h2_failure failure; /* Once it is set, the session gets no more calls. */
 
     bool reading, writing; /* Whether the task exists. */
     uint64_t batches;      /* How many writes are done. */
     bool cannot_write;
-    bool saying_goodbye; /* The writer has our GOAWAY, and closes the socket after it. */
+    bool sending_goaway; /* The writer has our GOAWAY, and closes the socket after it. */
     weft_ctx *alarm;     /* While the reader waits: its context, which ends at `alarm_at`. */
     weft_time alarm_at, drain_at;
 
     /* liveness.c */
-    weft_time heard_at;            /* The last input. */
-    weft_time asked_at, pinged_at; /* The first request, and the PING, since the last input; or 0. */
-    weft_time greeted_at;          /* When our SETTINGS left. */
-    weft_duration round_trip;      /* From then to their acknowledgement. */
-    unsigned keepalives;           /* PINGs since the last part of an answer. */
+    weft_time last_input_at;           /* The last input. */
+    weft_time requested_at, pinged_at; /* The first request, and the PING, since the last input; or 0. */
+    weft_time settings_sent_at;        /* When our SETTINGS left. */
+    weft_duration round_trip;          /* From then to their acknowledgement. */
+    unsigned keepalives;               /* PINGs since the last part of an answer. */
 } weft__h2;
 
 /* All of these are called under the lock, but for the operations of weft__connection_ops. */
@@ -108,9 +108,9 @@ void weft__h2_fail(weft__h2 *self, weft__h2_failure failure); /* Ends it, with a
 void weft__h2_fail_as_broken(weft__h2 *self);
 
 /* io.c */
-void weft__h2_attend(weft__h2 *self);   /* Starts or wakes the tasks that the latest changes need. */
-void weft__h2_unlock(weft__h2 *self);   /* Calls weft__h2_update_tasks(), and then unlocks. */
-void weft__h2_catch_up(weft__h2 *self); /* Processes the input that has arrived. The reader must not be waiting. */
+void weft__h2_update_tasks(weft__h2 *self); /* Starts or wakes the tasks that the latest changes need. */
+void weft__h2_unlock(weft__h2 *self);       /* Calls weft__h2_update_tasks(), and then unlocks. */
+void weft__h2_catch_up(weft__h2 *self);     /* Processes the input that has arrived. The reader must not be waiting. */
 
 /* events.c */
 int weft__h2_session_new(weft__h2 *self);
@@ -144,7 +144,7 @@ int weft__h2_read(weft_ctx *ctx, weft__connection *connection, weft__stream *out
                   size_t *count);
 
 /* liveness.c */
-void weft__h2_heard(weft__h2 *self);
+void weft__h2_note_input(weft__h2 *self);
 void weft__h2_uploaded(weft__h2 *self);
 void weft__h2_check_if_stale(weft__h2 *self, weft_time now);
 void weft__h2_gave_up(weft__h2 *self, weft__stream *outer);

@@ -38,15 +38,15 @@ static void fail_in_socket(weft__h2 *self, int err)
         weft__h2_fail_as_broken(self);
     bool lost = is_loss(err);
     weft__h2_failure failure = {err, weft_tls_strerror(self->socket, err), .unanswered = lost,
-                                .avoid_http2 = lost && (self->blamed || !self->has_settings)};
+                                .avoid_http2 = lost && (self->has_protocol_error || !self->has_settings)};
     if (err == WEFT_ETRUNCATED)
-        failure.problem = self->blamed ? "the server ended the connection with an HTTP/2 error"
-                                       : "the server closed the HTTP/2 connection";
+        failure.problem = self->has_protocol_error ? "the server ended the connection with an HTTP/2 error"
+                                                   : "the server closed the HTTP/2 connection";
     weft__h2_fail(self, failure);
 }
 
 /* Acts on the result of a read. */
-static void take_in(weft__h2 *self, int err, const uint8_t *data, size_t size)
+static void process_input(weft__h2 *self, int err, const uint8_t *data, size_t size)
 {
     if (self->failure.err)
         return;
@@ -54,7 +54,7 @@ static void take_in(weft__h2 *self, int err, const uint8_t *data, size_t size)
         fail_in_socket(self, err ? err : WEFT_ETRUNCATED);
         return;
     }
-    weft__h2_heard(self);
+    weft__h2_note_input(self);
     ssize_t result = nghttp2_session_mem_recv(self->session, data, size);
     if (result < 0)
         fail_in_nghttp2(self, result);
@@ -68,7 +68,7 @@ void weft__h2_catch_up(weft__h2 *self)
         int err = weft_socket_try_read(self->socket, input, sizeof input, &size);
         if (err == WEFT_EAGAIN)
             break;
-        take_in(self, err, input, size);
+        process_input(self, err, input, size);
     }
 }
 
@@ -97,7 +97,7 @@ static void read_until_alarm(weft__h2 *self)
         weft_mutex_lock(&self->lock);
         self->alarm = NULL;
         if (!err || err != weft_ctx_err(alarm))
-            take_in(self, err, input, size);
+            process_input(self, err, input, size);
     }
     if (weft_ctx_cause(alarm) == -ENOMEM)
         weft__h2_fail(self, (weft__h2_failure){.err = -ENOMEM});
@@ -162,7 +162,7 @@ static bool gather(weft__h2 *self, batch *output)
     return output->size > 0;
 }
 
-static void attend_to_reader(weft__h2 *self);
+static void update_reader(weft__h2 *self);
 
 static int writer(weft_ctx *ctx, void *arg)
 {
@@ -176,7 +176,7 @@ static int writer(weft_ctx *ctx, void *arg)
         weft_mutex_lock(&self->lock);
     }
     while (gather(self, &output)) {
-        attend_to_reader(self);
+        update_reader(self);
         weft_mutex_unlock(&self->lock);
         int err = weft_socket_write(ctx, self->socket, output.data, output.size, NULL);
         weft_mutex_lock(&self->lock);
@@ -195,7 +195,7 @@ static int writer(weft_ctx *ctx, void *arg)
             weft__h2_uploaded(self);
     }
     free(output.data);
-    attend_to_reader(self);
+    update_reader(self);
     if (self->failure.err)
         weft_socket_close(self->socket);
     self->writing = false;
@@ -212,7 +212,7 @@ static bool start(weft__h2 *self, weft_task *task, const char *name)
     return !err;
 }
 
-static void attend_to_reader(weft__h2 *self)
+static void update_reader(weft__h2 *self)
 {
     if (!self->reading && needs_reader(self))
         self->reading = start(self, reader, "HTTP/2 reader");
@@ -220,17 +220,17 @@ static void attend_to_reader(weft__h2 *self)
         weft_ctx_cancel(self->alarm, 0);
 }
 
-void weft__h2_attend(weft__h2 *self)
+void weft__h2_update_tasks(weft__h2 *self)
 {
     if (!self->writing && !self->failure.err && !self->cannot_write && nghttp2_session_want_write(self->session))
         self->writing = start(self, writer, "HTTP/2 writer");
-    attend_to_reader(self);
-    if (self->failure.err && !self->saying_goodbye)
+    update_reader(self);
+    if (self->failure.err && !self->sending_goaway)
         weft_socket_close(self->socket);
 }
 
 void weft__h2_unlock(weft__h2 *self)
 {
-    weft__h2_attend(self);
+    weft__h2_update_tasks(self);
     weft_mutex_unlock(&self->lock);
 }

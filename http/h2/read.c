@@ -2,7 +2,7 @@
 #include "h2/h2.h"
 
 /* The least round trip to assume. Below this, waking threads delays a window's update more than the network does. */
-#define LEAST_ROUND_TRIP (2 * WEFT_MS)
+#define MIN_ROUND_TRIP (2 * WEFT_MS)
 
 static bool has_head(const weft__h2_stream *stream)
 {
@@ -64,7 +64,7 @@ static int tune_window(weft__h2 *self, weft__h2_stream *stream, size_t count)
     if (stream->consumed < stream->window / 2)
         return 0;
     weft_time now = weft_now();
-    weft_duration round_trip = self->round_trip > LEAST_ROUND_TRIP ? self->round_trip : LEAST_ROUND_TRIP;
+    weft_duration round_trip = self->round_trip > MIN_ROUND_TRIP ? self->round_trip : MIN_ROUND_TRIP;
     bool is_fast = now - stream->consumed_since < 2 * round_trip;
     stream->consumed = 0;
     stream->consumed_since = now;

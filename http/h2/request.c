@@ -74,13 +74,13 @@ static ssize_t give_body(nghttp2_session *session, int32_t id, uint8_t *buffer, 
 
 /* Waits until a request may be sent. Only the first may go before the server's SETTINGS have arrived, and none while a
  * PING is unanswered. */
-static int wait_for_turn(weft_ctx *ctx, weft__h2 *self, weft__stream *outer)
+static int wait_until_sendable(weft_ctx *ctx, weft__h2 *self, weft__stream *outer)
 {
     weft_time now = weft_now();
     weft__h2_check_if_stale(self, now);
     int err = weft_ctx_err(ctx);
     while (!err && !weft__h2_is_retired(self) && (self->pinged_at || (!self->has_settings && self->streams))) {
-        weft__h2_attend(self);
+        weft__h2_update_tasks(self);
         if (!weft__h2_is_retired(self))
             err = weft_cond_wait(ctx, &self->changed, &self->lock);
         now = weft_now();
@@ -93,8 +93,8 @@ static int wait_for_turn(weft_ctx *ctx, weft__h2 *self, weft__stream *outer)
         return weft__h2_report(outer, (weft__h2_failure){WEFT_EREFUSED, "the HTTP/2 connection takes no more streams",
                                                          .unprocessed = true, .crowded_out = true,
                                                          .avoid_http2 = self->failure.avoid_http2});
-    if (!self->asked_at)
-        self->asked_at = now;
+    if (!self->requested_at)
+        self->requested_at = now;
     return 0;
 }
 
@@ -108,7 +108,7 @@ static int submit(weft__h2 *self, weft__stream *outer, const weft__message *mess
                                 .is_head_request = strcmp(message->method, "HEAD") == 0,
                                 .length = -1,
                                 .window = WEFT__H2_FIRST_WINDOW,
-                                .consumed_since = self->asked_at};
+                                .consumed_since = self->requested_at};
     if (message->body.size)
         memcpy(stream->small_body, message->body.data, message->body.size);
     nghttp2_data_provider body = {{.ptr = stream}, give_body};
@@ -136,7 +136,7 @@ int weft__h2_open(weft_ctx *ctx, weft__connection *connection, weft__stream *out
     if (!fields)
         return -ENOMEM;
     weft_mutex_lock(&self->lock);
-    int err = wait_for_turn(ctx, self, outer);
+    int err = wait_until_sendable(ctx, self, outer);
     if (!err)
         err = submit(self, outer, message, fields);
     weft__h2_unlock(self);
@@ -176,7 +176,7 @@ int weft__h2_write(weft_ctx *ctx, weft__connection *connection, weft__stream *ou
         stream->last = last;
         if (nghttp2_session_resume_data(self->session, stream->id) == NGHTTP2_ERR_NOMEM)
             err = -ENOMEM;
-        weft__h2_attend(self);
+        weft__h2_update_tasks(self);
     }
     while (!err && (last ? !stream->request_ended : stream->outgoing.size > 0) && !(err = check_writable(stream)))
         err = weft_cond_wait(ctx, &stream->writable, &self->lock);

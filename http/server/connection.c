@@ -1,4 +1,5 @@
 /* A connection's fiber: the handshake, one request after another, and the close. */
+#include "deadline.h"
 #include "server/server.h"
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -11,12 +12,7 @@
 #define LINGER_TIME (5 * WEFT_SECOND)
 #define LINGER_SILENCE WEFT_SECOND
 
-static weft_time earlier(weft_time a, weft_time b)
-{
-    return a < b ? a : b;
-}
-
-static int shake_hands(weft_ctx *ctx, void *arg)
+static int run_handshake(weft_ctx *ctx, void *arg)
 {
     weft__server_connection *connection = arg;
     char peer[WEFT_ADDRESS_SIZE];
@@ -31,13 +27,13 @@ static int shake_hands(weft_ctx *ctx, void *arg)
 
 typedef struct handshake {
     weft_ctx *ctx;
-    weft_time last_call;
+    weft_time shutdown_deadline;
 } handshake;
 
-static void hurry(void *arg)
+static void cancel_at_deadline(void *arg)
 {
     const handshake *late = arg;
-    weft_sleep(late->ctx, late->last_call - weft_now());
+    weft_sleep(late->ctx, late->shutdown_deadline - weft_now());
     weft_ctx_cancel(late->ctx, 0);
 }
 
@@ -46,22 +42,24 @@ static int secure(weft__server_connection *connection)
 {
     handshake self = {weft_ctx_with_timeout(connection->ctx, connection->server->options.head_timeout),
                       weft_now() + UNDER_WAY_TIME};
-    weft_hook *hook = weft_ctx_on_cancel(connection->reusable, hurry, &self);
-    int err = hook ? weft_run(self.ctx, shake_hands, connection) : -ENOMEM;
+    weft_hook *hook = weft_ctx_on_cancel(connection->reusable, cancel_at_deadline, &self);
+    int err = hook ? weft_run(self.ctx, run_handshake, connection) : -ENOMEM;
     weft_ctx_cancel(self.ctx, 0);
     weft_hook_free(hook);
     weft_ctx_free(self.ctx);
     return err;
 }
 
-/* Waits for input until `deadline`, or only until `last_call` once the connection is not reusable. */
-static int await_input(weft__server_connection *connection, weft_time deadline, weft_time last_call)
+/* Waits for input until `deadline`, or only until `shutdown_deadline` once the connection is not reusable. */
+static int await_input(weft__server_connection *connection, weft_time deadline, weft_time shutdown_deadline)
 {
     int err = weft__server_fill_while_reusable(connection, deadline);
     if (!err || !weft_ctx_err(connection->reusable))
         return err;
     err = weft__server_try_fill(connection);
-    return err == WEFT_EAGAIN ? weft__server_fill(connection->ctx, connection, earlier(deadline, last_call)) : err;
+    return err == WEFT_EAGAIN
+               ? weft__server_fill(connection->ctx, connection, weft__earlier(deadline, shutdown_deadline))
+               : err;
 }
 
 /* Waits for the first byte of a request. Some clients send an empty line after a body, which begins none. */
@@ -69,7 +67,7 @@ static int await_request(weft__server_connection *connection, bool is_first)
 {
     const weft_http_server_options *options = &connection->server->options;
     weft_time now = weft_now();
-    weft_time deadline = weft__server_after(now, is_first ? options->head_timeout : options->idle_timeout);
+    weft_time deadline = weft__time_after(now, is_first ? options->head_timeout : options->idle_timeout);
     /* Relaxed, and pairs with nothing: weft__server_make_room() reads it only as a hint. */
     atomic_store_explicit(&connection->waiting_since, now, memory_order_relaxed);
     for (size_t skipped = 0; skipped <= options->max_head_size; skipped++) {
@@ -89,7 +87,7 @@ static int read_head(weft__server_connection *connection, weft__head *head)
     int err = weft__head_parse(head, &connection->input);
     weft_time start = err == WEFT_EAGAIN ? weft_now() : 0;
     while (err == WEFT_EAGAIN) {
-        err = await_input(connection, weft__server_after(start, options->head_timeout), start + UNDER_WAY_TIME);
+        err = await_input(connection, weft__time_after(start, options->head_timeout), start + UNDER_WAY_TIME);
         if (!err)
             err = weft__head_parse(head, &connection->input);
     }
@@ -141,7 +139,7 @@ static void linger(weft__server_connection *connection)
     weft_time end = weft_now() + LINGER_TIME;
     int err = weft_socket_close_write(connection->socket);
     while (!err)
-        err = weft__server_fill(connection->ctx, connection, earlier(end, weft_now() + LINGER_SILENCE));
+        err = weft__server_fill(connection->ctx, connection, weft__earlier(end, weft_now() + LINGER_SILENCE));
 }
 
 static void hang_up(weft__server_connection *connection, outcome last)

@@ -54,7 +54,7 @@ static void answer_failure(weft_ctx *ctx, weft_http_exchange *exchange, int err)
         weft__exchange_refuse(exchange, 503, NULL);
 }
 
-static void conclude(weft_ctx *ctx, weft_http_exchange *exchange, int err)
+static void finish(weft_ctx *ctx, weft_http_exchange *exchange, int err)
 {
     bool is_short = exchange->state == WEFT__REPLYING && exchange->framing == WEFT__FRAMING_LENGTH;
     if (!err && (exchange->state == WEFT__UNREPLIED || is_short))
@@ -77,7 +77,7 @@ static void handle(weft_http_exchange *exchange)
     weft_ctx *ctx = weft_ctx_with_timeout(exchange->connection->ctx, options->request_timeout);
     int err = weft_run_with(ctx, call_handler, exchange, &(weft_task_options){.stack_size = options->stack_size});
     leave_flight(exchange); /* after a panic or a refusal */
-    conclude(ctx, exchange, err);
+    finish(ctx, exchange, err);
     weft_ctx_free(ctx);
 }
 

@@ -4,7 +4,7 @@
 
 /* Frees `limited`, a child of `ctx`. If it ended the wait while `ctx` lives, the error becomes -ETIMEDOUT or
  * -ENOMEM. */
-static int lift_limit(weft_ctx *ctx, weft_ctx *limited, int err)
+static int end_timeout(weft_ctx *ctx, weft_ctx *limited, int err)
 {
     if (err && err == weft_ctx_err(limited) && !weft_ctx_err(ctx))
         err = err == WEFT_EDEADLINE ? -ETIMEDOUT : -ENOMEM;
@@ -16,7 +16,7 @@ int weft__server_read(weft_ctx *ctx, weft__server_connection *connection, weft_t
                       size_t *count)
 {
     weft_ctx *limited = weft_ctx_with_deadline(ctx, deadline);
-    return lift_limit(ctx, limited, weft_socket_read(limited, connection->socket, buffer, size, count));
+    return end_timeout(ctx, limited, weft_socket_read(limited, connection->socket, buffer, size, count));
 }
 
 static int fill(weft_ctx *ctx, weft__server_connection *connection)
@@ -30,7 +30,7 @@ static int fill(weft_ctx *ctx, weft__server_connection *connection)
 int weft__server_fill(weft_ctx *ctx, weft__server_connection *connection, weft_time deadline)
 {
     weft_ctx *limited = weft_ctx_with_deadline(ctx, deadline);
-    return lift_limit(ctx, limited, fill(limited, connection));
+    return end_timeout(ctx, limited, fill(limited, connection));
 }
 
 /* Reuses the context of an earlier wait until it expires, which saves a timer for each request. If it expires too
@@ -72,7 +72,7 @@ static int write_rest(weft_ctx *ctx, weft__server_connection *connection, struct
             return 0;
         *parts = (struct iovec){(char *)parts->iov_base + done, parts->iov_len - done};
         weft_ctx *limited = weft_ctx_with_timeout(ctx, connection->server->options.io_timeout);
-        int err = lift_limit(ctx, limited, weft_socket_writev(limited, connection->socket, parts, n, &done));
+        int err = end_timeout(ctx, limited, weft_socket_writev(limited, connection->socket, parts, n, &done));
         if (err != -ETIMEDOUT || !done)
             return err;
     }

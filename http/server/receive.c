@@ -1,4 +1,5 @@
 /* Reading a request's body. */
+#include "deadline.h"
 #include "server/server.h"
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,7 @@ static int next_piece(weft_ctx *ctx, weft_http_exchange *exchange, char *buffer,
     weft__server_connection *connection = exchange->connection;
     weft__bytes direct = {buffer, 0};
     if (!connection->input.size) {
-        weft_time deadline = weft__server_after(weft_now(), connection->server->options.io_timeout);
+        weft_time deadline = weft__time_after(weft_now(), connection->server->options.io_timeout);
         uint64_t ahead = weft__body_ahead(&exchange->body);
         size_t wanted = ahead < size ? (size_t)ahead : size;
         int err = buffer && wanted >= WEFT__INPUT_SIZE

@@ -135,11 +135,6 @@ int weft__server_fill_while_reusable(weft__server_connection *connection, weft_t
 /* Adds to the input without waiting. Also returns WEFT_EOF, WEFT_EAGAIN, or WEFT_EFULL. */
 int weft__server_try_fill(weft__server_connection *connection);
 
-static inline weft_time weft__server_after(weft_time start, weft_duration duration)
-{
-    return duration > WEFT_FOREVER - start ? WEFT_FOREVER : start + duration;
-}
-
 static inline struct iovec weft__server_part(const void *data, size_t size)
 {
     return (struct iovec){(void *)(uintptr_t)data, size}; /* NOLINT(performance-no-int-to-ptr) */

@@ -16,7 +16,7 @@ static bool tcp_has_ended(weft_socket *socket)
            (info.tcpi_state == TCP_CLOSE_WAIT || info.tcpi_state == TCP_CLOSE);
 }
 
-static bool has_gone(weft__server_connection *connection)
+static bool has_disconnected(weft__server_connection *connection)
 {
     weft_mutex_lock(&connection->reading);
     int err;
@@ -34,7 +34,7 @@ static void watch_client(void *arg)
     if (atomic_exchange(&watch->is_claimed, true))
         return;
     while (weft_socket_wait(ctx, connection->socket, WEFT_READABLE) == 0) {
-        if (has_gone(connection)) {
+        if (has_disconnected(connection)) {
             weft_ctx_cancel(connection->ctx, -ECONNRESET);
             return;
         }

@@ -1,16 +1,13 @@
 #include "url/host.h"
 
+#include "ascii.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <idn2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 /* inet_ntop() would write some addresses with dots, which the standard never does. */
 static int write_ipv6(const uint8_t bytes[16], char *out)

@@ -10,11 +10,4 @@
 /** Writes the normal spelling of `written`, and a NUL, to `out`. Returns its length, -EINVAL or -ENOMEM. */
 int weft__url_host(weft_url_part written, char *out, bool *is_address);
 
-/** The value of a hexadecimal digit, or 16. */
-static inline unsigned hex_value(char digit)
-{
-    unsigned letter = ((unsigned char)digit | 0x20u) - 'a';
-    return digit >= '0' && digit <= '9' ? (unsigned)(digit - '0') : letter < 6 ? letter + 10 : 16;
-}
-
 #endif

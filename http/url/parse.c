@@ -2,6 +2,7 @@
  * normal spelling. What a relative reference leaves out is copied from the base. */
 #include "url/parse.h"
 
+#include "ascii.h"
 #include "url/host.h"
 #include "url/url.h"
 

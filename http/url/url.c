@@ -1,7 +1,7 @@
 /* A URL is one allocation: the struct, then its text, then its host. */
 #include "url/url.h"
 
-#include "url/host.h"
+#include "ascii.h"
 
 #include <stdlib.h>
 #include <string.h>

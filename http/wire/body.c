@@ -1,4 +1,5 @@
-/* A chunked body, where a strict one has each CR, and a lenient one any number of them:
+/* The states of a chunked body. Strict parsing needs exactly one CR before each LF, and lenient parsing takes any
+ * number:
  *
  *   SIZE_START -> SIZE -> [BLANKS] -> [EXTENSION] -> SIZE_LF -> DATA -> DATA_CR -> DATA_LF -> SIZE_START
  *                                                       | size 0
@@ -7,6 +8,8 @@
  *
  * Any other body is DATA and then DONE. */
 #include "wire/body.h"
+
+#include "ascii.h"
 
 #include <weft/error.h>
 
@@ -28,14 +31,6 @@ enum {
     INVALID,
 };
 
-static int hex_value(char c)
-{
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    c |= 0x20;
-    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
-}
-
 /* The state that a line's end leads to from `state`. */
 static int after_line(const weft__body *body, int state)
 {
@@ -54,7 +49,7 @@ static int end_line(const weft__body *body, char c, int lf_state, int otherwise)
 
 static int in_size_line(const weft__body *body, char c)
 {
-    if (body->state <= SIZE && hex_value(c) >= 0)
+    if (body->state <= SIZE && hex_value(c) < 16)
         return body->left > INT64_MAX / 16 ? INVALID : SIZE;
     if (body->state == SIZE_START)
         return INVALID;
@@ -116,7 +111,7 @@ static int take_framing(weft__body *body, char c)
 
     body->budget--;
     if (state == SIZE) {
-        body->left = body->left * 16 + (uint64_t)hex_value(c);
+        body->left = body->left * 16 + hex_value(c);
     } else if (state == DATA) {
         body->budget += body->left + WEFT__CHUNK_LINE_ALLOWANCE;
         if (body->budget > WEFT__CHUNK_LINE_LIMIT)

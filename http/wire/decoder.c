@@ -12,10 +12,10 @@
 #include <weft/task.h>
 
 enum {
-    INPUT_SIZE = 16 * 1024,      /* The most that a step reads, */
-    STEP_SIZE = 64 * 1024,       /* and writes. */
+    INPUT_SIZE = 16 * 1024,      /* The most that a step reads. */
+    STEP_SIZE = 64 * 1024,       /* The most that a step writes. */
     WORK_PER_YIELD = 128 * 1024, /* In bytes read and written. */
-    WORK_PER_STEP = 64,
+    WORK_PER_STEP = 64,          /* Counted for each step, so that tiny steps also lead to a yield. */
 };
 
 struct weft__decoder {

@@ -1,5 +1,7 @@
 #include "wire/fields.h"
 
+#include "ascii.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <weft/error.h>
@@ -101,15 +103,10 @@ weft__field weft__fields_at(const weft__fields *fields, size_t index)
     return (weft__field){fields->block + at->name, fields->block + at->value, at->name_size, at->value_size};
 }
 
-static inline int lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 static bool same_letters(const char *a, const char *b, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        if (a[i] != b[i] && lower(a[i]) != lower(b[i]))
+        if (a[i] != b[i] && ascii_lower(a[i]) != ascii_lower(b[i]))
             return false;
     return true;
 }

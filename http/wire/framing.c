@@ -1,14 +1,10 @@
 #include "wire/framing.h"
 
+#include "ascii.h"
 #include "wire/codec.h"
 #include <string.h>
 
 #define TOO_LONG UINT64_MAX
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 /* Reads the digits at `text`, and returns their end. A number above INT64_MAX becomes TOO_LONG. */
 static const char *read_number(const char *text, uint64_t *number)

@@ -2,6 +2,7 @@
  * searched twice, however the input is split. The first line stays at the start of the text. */
 #include "wire/head.h"
 
+#include "ascii.h"
 #include "wire/framing.h"
 #include <string.h>
 #include <weft/error.h>
@@ -12,11 +13,6 @@ static int refuse(weft__head *head, const char *problem)
         head->status = 400;
     head->problem = problem;
     return WEFT_EHTTP;
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 static char *skip_blanks(char *at, const char *end)

@@ -1,5 +1,6 @@
-#ifndef WEFT_HTTP_CLIENT_HTTP1_H
-#define WEFT_HTTP_CLIENT_HTTP1_H
+/* A request's head as the text of HTTP/1.1. */
+#ifndef WEFT_HTTP_CLIENT_HTTP1_FORMAT_H
+#define WEFT_HTTP_CLIENT_HTTP1_FORMAT_H
 
 #include "client/connection.h"
 
