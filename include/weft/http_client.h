@@ -160,7 +160,7 @@ WEFT_API bool weft_http_header_at(const weft_http_response *response, size_t ind
                                   const char **value);
 
 /** The size of the body on the wire, or -1 if it was not announced. For the answer to HEAD, it is that of the body
- * which GET would bring. It is 0 for a 204 and a 304. */
+ *  which GET would bring. It is 0 for a 204 and a 304. */
 WEFT_API int64_t weft_http_content_length(const weft_http_response *response);
 
 /** The URL that answered. */

@@ -61,8 +61,7 @@ class first_exception
         }
     }
 
-    /* Call it in a catch block. Returns the task's result. One that `gives_way` is kept only until another kind comes.
-     */
+    /* Call it in a catch block. Returns the task's result. One that `gives_way` is replaced by one that does not. */
     int keep(bool gives_way = false) noexcept
     {
         std::lock_guard<mutex> held(lock_);
