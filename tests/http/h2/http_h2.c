@@ -1,5 +1,6 @@
 /* What the client makes of a server's answers, good and bad. */
 #include "peer.h"
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -615,5 +616,29 @@ SIM_TEST(random_frames_do_no_harm, 400)
             EXPECT(streams[i].status >= 200 && (streams[i].length < 0 || (size_t)streams[i].length == size));
         close_stream(server.client, &streams[i]);
     }
+    peer_free(&server);
+}
+
+/* The pool's limit on idle connections bounds memory only if this holds. */
+SIM_TEST(an_idle_connection_keeps_nothing_of_its_answers, 1)
+{
+    enum { STREAMS = 8, SIZE = 100000 };
+    peer server = peer_start(STREAMS);
+    weft__stream streams[STREAMS];
+    for (int i = 0; i < STREAMS; i++) {
+        uint32_t id = request(&server, &streams[i]);
+        send_head(&server, id, 0, OK);
+        send_zeros(&server, id, END, SIZE);
+    }
+    for (int i = 0; i < STREAMS; i++) {
+        size_t size;
+        EXPECT_OK(i % 2 ? read_head(&server, &streams[i]) : read_answer(&server, &streams[i], &size));
+        close_stream(server.client, &streams[i]);
+    }
+    read_frames(&server, WEFT_SECOND);
+    size_t before = mallinfo2().uordblks;
+    server.client->ops->free(server.client);
+    server.client = NULL;
+    EXPECT_LT(before, mallinfo2().uordblks + (36 << 10)); /* Both are 0 if a sanitizer has replaced malloc(). */
     peer_free(&server);
 }
