@@ -42,12 +42,36 @@ static size_t quantifier_length(const char *at)
     return *at && strchr("*+?", *at);
 }
 
+/* A URL has a space or a character past ASCII only percent-encoded, so that is what one in a pattern must match. The
+ * group lets a repeat apply to all its bytes, and accepts hex digits in either case. Returns what follows it. */
+static const char *add_encoded_character(const char *at, strbuf *out)
+{
+    strbuf_add_string(out, "(?i:");
+    do
+        strbuf_add_percent_encoded(out, *at++);
+    while ((*at & 0xC0) == 0x80);
+    strbuf_add_string(out, ")");
+    return at;
+}
+
+/* Whether it has a (?#...) or sets the flag x. Its spaces and accents may then belong to comments or to the layout. */
+static bool has_comments(const char *at)
+{
+    while ((at = strstr(at, "(?"))) {
+        at += strlen("(?");
+        if (*at == '#' || memchr(at, 'x', strspn(at, "imnsxJU^")))
+            return true;
+    }
+    return false;
+}
+
 /* Spells the forms of POSIX and GNU as PCRE2 does. Returns NULL, or what is expected in place of a form to which the
  * two give different meanings. */
 static const char *translate(const char *at, strbuf *out)
 {
     static const char signs[] = "<>`'";
     static const char *const anchors[] = {"\\b(?=\\w)", "\\b(?<=\\w)", "\\A", "\\z"};
+    bool encodes = !has_comments(at);
     for (const char *next; *at; at = next) {
         size_t repeat = quantifier_length(at);
         bool is_escape = *at == '\\' && at[1];
@@ -62,6 +86,8 @@ static const char *translate(const char *at, strbuf *out)
                 " with no letter or digit after \\ but those of \\d, \\w, \\s, \\b, their capitals, and \\1 to \\9";
         if (is_escape && strchr(signs, at[1]))
             strbuf_add_string(out, anchors[strchr(signs, at[1]) - signs]);
+        else if (encodes && (at[is_escape] == ' ' || at[is_escape] & 0x80))
+            next = add_encoded_character(at + is_escape, out);
         else if (repeat && starts_with(at, "{,"))
             strbuf_printf(out, "{0%.*s", (int)repeat - 1, at + 1);
         else

@@ -1,11 +1,10 @@
 #include "options/pattern_file.h"
 
 #include "base/console.h"
-#include "base/file.h"
 #include "crawl/pattern.h"
+#include "options/text_file.h"
 
 #include <ctype.h>
-#include <weft/error.h>
 
 /* No URL has a space, so a "#" after one starts a comment too. */
 static strview without_comment(strview line)
@@ -30,12 +29,11 @@ static bool add_pattern(choice_list *list, strview text, const char *path, size_
 bool pattern_file_read(choice_list *list, const char *path)
 {
     strbuf contents = {0};
-    int err = read_file(&contents, path);
-    const char *at = strbuf_string(&contents);
-    bool is_valid = !err && strlen(at) == contents.length;
-    if (!is_valid)
-        say("--exclude-from: cannot read %s: %s", path, err ? weft_strerror(err) : "it is not text in UTF-8");
-    at += starts_with(at, "\xef\xbb\xbf") ? 3 : 0;
+    const char *problem = text_file_read(&contents, path, true);
+    if (problem)
+        say("--exclude-from: cannot read %s: %s", path, problem);
+    bool is_valid = !problem;
+    const char *at = contents.data;
     for (size_t number = 1; is_valid && *at; number++) {
         size_t length = strcspn(at, "\r\n");
         strview text = without_comment(strview_trim((strview){at, length}));

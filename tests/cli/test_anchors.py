@@ -6,7 +6,6 @@ from harness import Case
 from servers import reply
 from test_crawl import Crawling, html, moved, page, text
 
-
 class Anchors(Crawling, Case):
     def broken(self, site):
         """Pairs of a page and the link that it has."""
@@ -97,11 +96,11 @@ class Anchors(Crawling, Case):
         records = self.crawl(site, "--check-anchors", "--exclude-from", "ignored.txt", expect=2)
         self.assertEqual(self.broken(site), [("/", "/a#gone")])
         self.assertEqual((records["/private/a"]["outcome"], records["/b"]["outcome"]), ("skipped", "ok"))
-        patterns.write_bytes(b"/private/\n/a#")
+        patterns.write_bytes("/private/\r\n/a#".encode("utf-16"))
         self.assertEqual(self.crawl(site, "--exclude-from", "ignored.txt")["/a#gone"]["outcome"], "skipped")
         patterns.write_bytes(b"# nothing\n")
         self.crawl(site, "--exclude-from", "ignored.txt", expect=2)
         self.assertEqual(self.broken(site), [("/", "/a#L12"), ("/", "/a#gone"), ("/", "/private/a")])
-        for contents, problem in [(b"a\r\n\r\n(b\r\n", "line 3 of ignored.txt"), ("a".encode("utf-16"), "UTF-8")]:
+        for contents, problem in [(b"a\r\n\r\n(b\r\n", "line 3 of ignored.txt"), ("é".encode("cp1252"), "UTF-8")]:
             patterns.write_bytes(contents)
             self.assertIn(problem, self.weft("crawl", site.url, "--exclude-from", "ignored.txt", expect=1).err)

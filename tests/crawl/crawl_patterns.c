@@ -29,6 +29,19 @@ SINGLE_TEST(what_perl_adds_is_understood)
     }
 }
 
+SINGLE_TEST(a_space_or_an_accent_matches_its_encoded_form)
+{
+    static const char *const texts[] = {"/café/", "é+/my docs$", "\\é/my\\ d", "^/caf(é|è)/", "%20docs"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        EXPECT_EQ(search(texts[i], "/caf%C3%A9/my%20docs"), MATCH_YES);
+        EXPECT_EQ(search(texts[i], "/caf%c3%a9/my%20docs"), MATCH_YES);
+        EXPECT_EQ(search(texts[i], "/cafe/mydocs"), MATCH_NO);
+    }
+    EXPECT_EQ(search("^/aé?$", "/a"), MATCH_YES);
+    EXPECT_EQ(search("(?x) ^/a $", "/a"), MATCH_YES);
+    EXPECT_EQ(search("/a(?# é)", "/a"), MATCH_YES);
+}
+
 SINGLE_TEST(what_could_mean_two_things_is_refused)
 {
     static const char *const texts[] = {"",       "(",       "*.pdf",  "c++",     "a+?",
