@@ -67,12 +67,12 @@ static bool has_missing_anchors(store *store)
     return found;
 }
 
-bool anchor_check(weft_ctx *ctx, const settings *chosen, store *store, batch_committer *commit, void *arg)
+bool anchor_check(weft_ctx *ctx, const settings *settings, store *store, batch_committer *commit, void *arg)
 {
-    if (!chosen->check_anchors && !has_missing_anchors(store))
+    if (!settings->check_anchors && !has_missing_anchors(store))
         return true;
     verdicts all = {.store = store};
-    bool whole = survey_begin(ctx, &all.seen, chosen, store) && store_each_page(ctx, store, add_verdicts, &all);
+    bool whole = survey_begin(ctx, &all.seen, settings, store) && store_each_page(ctx, store, add_verdicts, &all);
     FOR_EACH (changes, all.batches) {
         whole = whole && !weft_ctx_err(ctx) && commit(arg, *changes);
         batch_free(*changes);
@@ -82,9 +82,9 @@ bool anchor_check(weft_ctx *ctx, const settings *chosen, store *store, batch_com
     return whole;
 }
 
-static bool is_in_set(void *urls, const char *url, const result *ending)
+static bool is_in_set(void *urls, const char *url, const result *result)
 {
-    (void)ending;
+    (void)result;
     return json_object_get(urls, url) != NULL;
 }
 
@@ -104,17 +104,17 @@ static void note_unread(void *urls, const stored_page *page)
         json_object_set_new(urls, page->url, json_null());
 }
 
-static json_t *unread_pages(weft_ctx *ctx, const settings *chosen, store *store)
+static json_t *unread_pages(weft_ctx *ctx, const settings *settings, store *store)
 {
     json_t *urls = json_object();
-    if (chosen->check_anchors)
+    if (settings->check_anchors)
         store_each_page(ctx, store, note_unread, urls);
     return urls;
 }
 
-void anchor_check_reopen_unread(weft_ctx *ctx, const settings *chosen, store *store)
+void anchor_check_reopen_unread(weft_ctx *ctx, const settings *settings, store *store)
 {
-    json_t *urls = unread_pages(ctx, chosen, store);
+    json_t *urls = unread_pages(ctx, settings, store);
     size_t count = json_object_size(urls);
     if (count)
         say("%zu page%s read without --check-anchors, and will be fetched again", count,
@@ -122,9 +122,9 @@ void anchor_check_reopen_unread(weft_ctx *ctx, const settings *chosen, store *st
     reopen(store, urls);
 }
 
-bool anchor_check_is_complete(const settings *chosen, store *store)
+bool anchor_check_is_complete(const settings *settings, store *store)
 {
-    json_t *urls = unread_pages(NULL, chosen, store);
+    json_t *urls = unread_pages(NULL, settings, store);
     size_t count = json_object_size(urls);
     if (count)
         say("%zu page%s read without --check-anchors; to check %s, run the command again", count,
@@ -133,20 +133,19 @@ bool anchor_check_is_complete(const settings *chosen, store *store)
     return !count && !store_error(store);
 }
 
-int64_t anchor_check_reopen_targets(weft_ctx *ctx, const settings *chosen, store *store,
-                                    bool (*wanted)(const settings *chosen, const char *url, const result *ending))
+int64_t anchor_check_reopen_targets(weft_ctx *ctx, const settings *settings, store *store, row_predicate *wanted)
 {
-    if (!chosen->check_anchors || !has_missing_anchors(store))
+    if (!settings->check_anchors || !has_missing_anchors(store))
         return 0;
     survey seen;
     json_t *urls = json_object();
     int64_t rows = 0;
-    survey_begin(ctx, &seen, chosen, store);
+    survey_begin(ctx, &seen, settings, store);
     EACH_MEMBER (page, seen.links_by_target) {
         EACH_MEMBER (at, json_object_iter_value(page)) {
             const char *link = json_object_iter_key(at);
             if (survey_outcome_of(&seen, link) != OUTCOME_BROKEN ||
-                !wanted(chosen, link, &(result){.outcome = OUTCOME_BROKEN, .cause = ANCHOR_CAUSE}))
+                !wanted(settings, link, &(result){.outcome = OUTCOME_BROKEN, .cause = ANCHOR_CAUSE}))
                 continue;
             json_object_set_new(urls, json_object_iter_key(page), json_null());
             rows++;

@@ -123,14 +123,14 @@ static void check_incoming_links(void *arg, const stored_page *page)
     free(url);
 }
 
-bool survey_begin(weft_ctx *ctx, survey *seen, const settings *chosen, store *store)
+bool survey_begin(weft_ctx *ctx, survey *seen, const settings *settings, store *store)
 {
-    *seen = (survey){.exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
+    *seen = (survey){.exclude = patterns_new(settings->exclude.items, settings->exclude.count),
                      .locations = json_object(),
                      .links = json_object(),
                      .links_by_target = json_object(),
                      .overriding = json_object()};
-    if (!chosen->check_anchors)
+    if (!settings->check_anchors)
         return true;
     if (!store_each_page(ctx, store, note_links, seen))
         return false;

@@ -22,7 +22,7 @@ typedef struct {
     for (void *(at) = json_object_iter(object); (at); (at) = json_object_iter_next(object, at))
 
 /** Returns false if the context or a failure cut it short. It must be ended even so. */
-bool survey_begin(weft_ctx *ctx, survey *seen, const settings *chosen, store *store);
+bool survey_begin(weft_ctx *ctx, survey *seen, const settings *settings, store *store);
 void survey_end(survey *seen);
 
 /** Pending while its target is, and skipped if it is excluded or cannot be judged. */

@@ -104,14 +104,14 @@ static char *as_text(json_t *kept)
     return text;
 }
 
-char *anchors_of_page(anchors *found, const char *url, strview body, const result *ending, references *document)
+char *anchors_of_page(anchors *found, const char *url, strview body, const result *result, references *document)
 {
-    bool is_html = ending->outcome == OUTCOME_OK && document_is_html(ending->content_type);
+    bool is_html = result->outcome == OUTCOME_OK && document_is_html(result->content_type);
     json_t *links = links_to_check(found, url, document);
     json_t *kept = is_html || json_array_size(links) ? json_pack("{sO}", "links", links) : NULL;
     /* Any other status that is accepted comes with a part of the page, or with another. */
-    bool is_whole = (ending->status == 200 || ending->status == 203) && !document->problem && !document->is_sitemap;
-    if (is_html && is_whole && (ending->content_type || looks_like_html(body)))
+    bool is_whole = (result->status == 200 || result->status == 203) && !document->problem && !document->is_sitemap;
+    if (is_html && is_whole && (result->content_type || looks_like_html(body)))
         json_object_set_new(kept, "names", keys_of(found->names));
     json_decref(links);
     json_decref(found->names);

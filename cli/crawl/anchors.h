@@ -23,7 +23,7 @@ void anchors_take(void *arg, const markup_link *link);
 
 /** Frees `found`. Returns what is to be kept of the answer from `url`, or NULL if it is no page and has no such links.
  *  `document` has its other links, and may gain a shortfall. The caller frees the text, here and below. */
-char *anchors_of_page(anchors *found, const char *url, strview body, const result *ending, references *document);
+char *anchors_of_page(anchors *found, const char *url, strview body, const result *result, references *document);
 
 /** For a redirect to the cleaned `target`, whose header was `location`. */
 char *anchors_of_redirect(const char *target, const char *location);

@@ -49,32 +49,32 @@ static unread_host *find_unread(const coverage *state, const char *url)
     return found ? *found : NULL;
 }
 
-static char *describe_failure(const coverage *state, const char *url, const char *final_url, const result *ending)
+static char *describe_failure(const coverage *state, const char *url, const char *final_url, const result *result)
 {
     if (!scope_is_inside(state->scope, final_url))
         return formatted("%s: it leads to %s, which is another site. To crawl that, start there in a new job", url,
                          final_url);
-    if (ending->cause && strcmp(ending->cause, DISALLOWED_CAUSE) == 0)
+    if (result->cause && strcmp(result->cause, DISALLOWED_CAUSE) == 0)
         return formatted("%s: robots.txt forbids it. If the site is yours, add --no-robots", url);
-    return ending->error ? formatted("%s: %s", url, ending->error) : formatted("%s: HTTP %d", url, ending->status);
+    return result->error ? formatted("%s: %s", url, result->error) : formatted("%s: HTTP %d", url, result->status);
 }
 
 /* The sitemaps of --sitemaps have no referrer either, and are no pages. */
 static bool take_record(void *arg, const record *row)
 {
     coverage *state = arg;
-    const result *ending = row->result;
-    unread_host *entry = ending->outcome == OUTCOME_INVALID ? NULL : find_unread(state, row->url);
+    const result *result = row->result;
+    unread_host *entry = result->outcome == OUTCOME_INVALID ? NULL : find_unread(state, row->url);
     if (!entry)
         return true;
     bool is_start = bsearch(&(link_target){.url = (char *)row->url}, state->starts.targets, state->starts.count,
                             sizeof(link_target), compare_urls) != NULL;
-    const char *final_url = ending->final_url ? ending->final_url : row->url;
-    if ((is_start || *row->referrer) && ending->status / 100 == 2 && scope_is_inside(state->scope, final_url)) {
+    const char *final_url = result->final_url ? result->final_url : row->url;
+    if ((is_start || *row->referrer) && result->status / 100 == 2 && scope_is_inside(state->scope, final_url)) {
         tdelete(entry, &state->unread, compare_hosts);
         free_host(entry);
     } else if (is_start && !entry->reason) {
-        entry->reason = describe_failure(state, row->url, final_url, ending);
+        entry->reason = describe_failure(state, row->url, final_url, result);
     }
     return state->unread != NULL;
 }
@@ -94,11 +94,11 @@ static void name_host(const void *node, VISIT visit, void *arg)
         say("no page could be read from %s", entry->reason);
 }
 
-bool coverage_check(const settings *chosen, store *store)
+bool coverage_check(const settings *settings, store *store)
 {
-    if (!settings_is_crawl(chosen))
+    if (!settings_is_crawl(settings))
         return true;
-    coverage state = {.scope = scope_new(chosen)};
+    coverage state = {.scope = scope_new(settings)};
     state.starts = scope_starts(state.scope);
     qsort(state.starts.targets, state.starts.count, sizeof(link_target), compare_urls);
     for (size_t i = 0; i < state.starts.count; i++) {

@@ -8,6 +8,6 @@
 
 /** For a finished crawl, prints each start URL on whose host no page was read, with the reason. Returns true if there
  *  are none, or if the job is no crawl. */
-bool coverage_check(const settings *chosen, store *store);
+bool coverage_check(const settings *settings, store *store);
 
 #endif

@@ -26,12 +26,12 @@ struct crawler {
     _Atomic uint64_t *redirects; /* the hash of a URL in the upper half, and of its target in the lower */
 };
 
-crawler *crawler_new(const settings *chosen, stopper *stop)
+crawler *crawler_new(const settings *settings, stopper *stop)
 {
-    if (!settings_is_crawl(chosen))
+    if (!settings_is_crawl(settings))
         return NULL;
     crawler *self = allocate(sizeof *self);
-    *self = (crawler){.settings = chosen, .stop = stop, .scope = scope_new(chosen)};
+    *self = (crawler){.settings = settings, .stop = stop, .scope = scope_new(settings)};
     self->redirects = allocate(RECENT_REDIRECTS * sizeof *self->redirects);
     return self;
 }
@@ -77,25 +77,25 @@ void crawler_load_sites(crawler *self, store *store)
     store_each_site(store, load_site, self);
 }
 
-static size_t limit_of_page(const settings *chosen, const char *url, const char *content_type)
+static size_t limit_of_page(const settings *settings, const char *url, const char *content_type)
 {
-    return document_size_limit(content_type, sitemap_chance_of(0, url, content_type, chosen->sitemaps));
+    return document_size_limit(content_type, sitemap_chance_of(0, url, content_type, settings->sitemaps));
 }
 
-static size_t limit_of_start(const settings *chosen, const char *url, const char *content_type)
+static size_t limit_of_start(const settings *settings, const char *url, const char *content_type)
 {
-    return document_size_limit(content_type, sitemap_chance_of(ROLE_START, url, content_type, chosen->sitemaps));
+    return document_size_limit(content_type, sitemap_chance_of(ROLE_START, url, content_type, settings->sitemaps));
 }
 
-static size_t limit_of_sitemap(const settings *chosen, const char *url, const char *content_type)
+static size_t limit_of_sitemap(const settings *settings, const char *url, const char *content_type)
 {
-    (void)chosen, (void)url, (void)content_type;
+    (void)settings, (void)url, (void)content_type;
     return MAX_SITEMAP_SIZE;
 }
 
-static size_t limit_for_anchors(const settings *chosen, const char *url, const char *content_type)
+static size_t limit_for_anchors(const settings *settings, const char *url, const char *content_type)
 {
-    (void)chosen, (void)url;
+    (void)settings, (void)url;
     return document_is_html(content_type) ? MAX_PAGE_SIZE : 0;
 }
 
@@ -163,22 +163,22 @@ static bool are_all_outside(const outlinks *found)
     return found->count > 0;
 }
 
-static bool has_credential(const settings *chosen, const char *url)
+static bool has_credential(const settings *settings, const char *url)
 {
     clean_url parts;
-    bool found = url_resolve(url, NULL, &parts) && credential_is_in_play(chosen, parts.text, parts.host);
+    bool found = url_resolve(url, NULL, &parts) && credential_is_in_play(settings, parts.text, parts.host);
     url_free(&parts);
     return found;
 }
 
 /* Only a --host-header can cover the new host, and even that is not taken from https to http. */
-static bool leaves_credential(const settings *chosen, const char *url, const char *location)
+static bool leaves_credential(const settings *settings, const char *url, const char *location)
 {
-    if (chosen->credential)
+    if (settings->credential)
         return true;
-    if (has_credential(chosen, location))
+    if (has_credential(settings, location))
         return url_is_https(url) && !url_is_https(location);
-    return has_credential(chosen, url);
+    return has_credential(settings, url);
 }
 
 /* A refresh may as well lead to a login or to a site for phones, so only one that adds or drops "www." is a move.
@@ -208,41 +208,41 @@ static void add_moved_start(outlinks *found, clean_url start)
 }
 
 /* The links of an outside page are neither followed nor checked. */
-static outlinks read_only_anchors(const char *url, strbuf body, const result *ending)
+static outlinks read_only_anchors(const char *url, strbuf body, const result *result)
 {
     anchors page_anchors = anchors_new();
     references written = {.anchors = {anchors_take, &page_anchors}};
     strview text = {strbuf_string(&body), body.length};
-    document_find_links(text, ending->content_type, SITEMAP_UNWANTED, &written);
+    document_find_links(text, result->content_type, SITEMAP_UNWANTED, &written);
     json_object_clear(page_anchors.links);
-    outlinks found = {.anchors = anchors_of_page(&page_anchors, url, text, ending, &written)};
+    outlinks found = {.anchors = anchors_of_page(&page_anchors, url, text, result, &written)};
     references_free(&written);
     strbuf_free(&body);
     return found;
 }
 
-outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending)
+outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *result)
 {
     bool checks_anchors = self->settings->check_anchors;
     if (checks_anchors && (!body.data || !scope_is_inside(self->scope, url)))
-        return read_only_anchors(url, body, ending);
+        return read_only_anchors(url, body, result);
     if (!body.data)
         return (outlinks){0};
-    const char *type = ending->content_type;
+    const char *type = result->content_type;
     anchors page_anchors = checks_anchors ? anchors_new() : (anchors){0};
     references written = {.anchors = {checks_anchors ? anchors_take : NULL, &page_anchors}};
     sitemap_chance chance = sitemap_chance_of(roles, url, type, self->settings->sitemaps);
     strview text = {body.data, body.length};
     document_find_links(text, type, chance, &written);
-    char *kept = checks_anchors ? anchors_of_page(&page_anchors, url, text, ending, &written) : NULL;
+    char *kept = checks_anchors ? anchors_of_page(&page_anchors, url, text, result, &written) : NULL;
     strbuf_free(&body);
     /* Many sites answer every path with a page, so a guessed /sitemap.xml that is no sitemap is skipped. A page that it
      * redirects to is read like any other. */
     if (chance == SITEMAP_GUESSED && !written.is_sitemap && !written.problem &&
         strcmp(url_path(url), USUAL_SITEMAP) == 0) {
-        ending->outcome = OUTCOME_SKIPPED;
-        ending->cause = copy_of("the site has no sitemap");
-        ending->error = copy_of(ending->cause);
+        result->outcome = OUTCOME_SKIPPED;
+        result->cause = copy_of("the site has no sitemap");
+        result->error = copy_of(result->cause);
         references_free(&written);
     }
     clean_url moved =
@@ -254,9 +254,9 @@ outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf bod
     if (written.is_sitemap && roles & ROLE_START && self->settings->starts.count == 1 && are_all_outside(&found))
         references_set_problem(&written, "sitemap of other hosts, which need --allow-host");
     if (written.problem) {
-        ending->outcome = OUTCOME_UNVERIFIED;
-        ending->cause = copy_of(written.problem);
-        ending->error = formatted("%s: not all of its links were followed", written.problem);
+        result->outcome = OUTCOME_UNVERIFIED;
+        result->cause = copy_of(written.problem);
+        result->error = formatted("%s: not all of its links were followed", written.problem);
     }
     references_free(&written);
     return found;
@@ -293,7 +293,7 @@ void crawler_add_starts(const crawler *self, batch *changes)
     add_starts(changes, scope_starts(self->scope));
 }
 
-void crawler_record(batch *changes, claim_id id, result *ending, const outlinks *found)
+void crawler_record(batch *changes, claim_id id, result *result, const outlinks *found)
 {
     if (found->moves_site) {
         char *origin = url_origin(found->targets->url);
@@ -308,7 +308,7 @@ void crawler_record(batch *changes, claim_id id, result *ending, const outlinks 
     }
     if (found->count)
         batch_add_links(changes, id.request, found->targets, found->count);
-    batch_add_result(changes, id, ending);
+    batch_add_result(changes, id, result);
 }
 
 void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named, bool is_internal)

@@ -11,7 +11,7 @@ typedef struct crawler crawler;
 
 /** NULL unless the job is a crawl. Borrows its arguments. It stops the run, with advice, rather than follow a site to
  *  where the user's credential may not go. */
-crawler *crawler_new(const settings *chosen, stopper *stop);
+crawler *crawler_new(const settings *settings, stopper *stop);
 
 /** Accepts NULL. */
 void crawler_free(crawler *self);
@@ -40,8 +40,8 @@ bool crawler_closes_loop(crawler *self, const char *url, const char *location);
 bool crawler_may_contact(const crawler *self, const char *robots_url, const char *location);
 
 /** The outlinks of a page, whose body it frees. That has no data if none was read.
- *  If some may be missing, `*ending` becomes unverified and says why. */
-outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *ending);
+ *  If some may be missing, `*result` becomes unverified and says why. */
+outlinks crawler_read(crawler *self, unsigned roles, const char *url, strbuf body, result *result);
 
 /** The outlinks of a redirect. A start takes the crawl along, if it stays within its site. There are none if the
  * crawler refuses that. `header` is the Location as it came. */
@@ -52,7 +52,7 @@ outlinks crawler_redirect(crawler *self, unsigned roles, const char *url, const 
 void crawler_add_starts(const crawler *self, batch *changes);
 
 /** Adds a result, whose strings it takes, with its outlinks. */
-void crawler_record(batch *changes, claim_id id, result *ending, const outlinks *found);
+void crawler_record(batch *changes, claim_id id, result *result, const outlinks *found);
 
 /** Takes the sitemaps that the robots.txt at `url` names, if they are wanted. Without any, it tries /sitemap.xml. */
 void crawler_add_sitemaps(const crawler *self, batch *changes, const char *url, references *named, bool is_internal);

@@ -55,26 +55,26 @@ static void add_parts(url_part_set *set, const text_list *given)
     }
 }
 
-scope *scope_new(const settings *chosen)
+scope *scope_new(const settings *settings)
 {
     scope *self = allocate(sizeof *self);
-    *self = (scope){.settings = chosen,
-                    .include = patterns_new(chosen->include.items, chosen->include.count),
-                    .exclude = patterns_new(chosen->exclude.items, chosen->exclude.count),
+    *self = (scope){.settings = settings,
+                    .include = patterns_new(settings->include.items, settings->include.count),
+                    .exclude = patterns_new(settings->exclude.items, settings->exclude.count),
                     .given = {.part_of = url_origin},
                     .sites = {.part_of = site_of_url},
                     .named = {.part_of = url_authority},
                     .homes = {.part_of = url_origin},
                     .hosts = {.part_of = url_authority}};
-    add_parts(&self->given, &chosen->starts);
-    add_parts(&self->named, &chosen->starts);
-    add_parts(&self->named, &chosen->allowed_hosts);
-    add_parts(&self->homes, &chosen->starts);
-    add_parts(&self->hosts, &chosen->starts);
-    add_parts(&self->hosts, &chosen->allowed_hosts);
+    add_parts(&self->given, &settings->starts);
+    add_parts(&self->named, &settings->starts);
+    add_parts(&self->named, &settings->allowed_hosts);
+    add_parts(&self->homes, &settings->starts);
+    add_parts(&self->hosts, &settings->starts);
+    add_parts(&self->hosts, &settings->allowed_hosts);
     /* With one start and no sitemaps, nothing is read before the site has moved, so there are no siblings. */
-    if (chosen->starts.count > 1 || chosen->sitemaps)
-        add_parts(&self->sites, &chosen->starts);
+    if (settings->starts.count > 1 || settings->sitemaps)
+        add_parts(&self->sites, &settings->starts);
     return self;
 }
 

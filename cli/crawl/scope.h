@@ -15,7 +15,7 @@ enum { MAX_CRAWLED_URL = 2048 };
 typedef struct scope scope;
 
 /** The settings have been checked by their parsers. */
-scope *scope_new(const settings *chosen);
+scope *scope_new(const settings *settings);
 void scope_free(scope *scope);
 
 /* These take cleaned URLs. */

@@ -22,9 +22,9 @@ static void add_home(void *scope, const char *origin)
     scope_add_home(scope, origin);
 }
 
-static rescan rescan_begin(const settings *chosen, store *store)
+static rescan rescan_begin(const settings *settings, store *store)
 {
-    rescan self = {.settings = chosen, .scope = scope_new(chosen)};
+    rescan self = {.settings = settings, .scope = scope_new(settings)};
     store_each_site(store, add_home, self.scope);
     return self;
 }
@@ -37,19 +37,19 @@ static void rescan_end(rescan *self)
 }
 
 /* A URL that redirects has the result of its target. */
-static bool is_wanted_now(void *arg, const char *url, const result *ending)
+static bool is_wanted_now(void *arg, const char *url, const result *result)
 {
     rescan *self = arg;
-    if (strcmp(ending->cause, DISALLOWED_CAUSE) == 0)
+    if (strcmp(result->cause, DISALLOWED_CAUSE) == 0)
         return !settings_obeys_robots(self->settings);
-    return starts_with(ending->cause, "out of scope") && !self->keeps_to_limit &&
-           scope_takes(self->scope, ending->final_url ? ending->final_url : url);
+    return starts_with(result->cause, "out of scope") && !self->keeps_to_limit &&
+           scope_takes(self->scope, result->final_url ? result->final_url : url);
 }
 
-void widening_reopen(const settings *chosen, store *store)
+void widening_reopen(const settings *settings, store *store)
 {
-    rescan self = rescan_begin(chosen, store);
-    self.keeps_to_limit = chosen->max_pages != INT64_MAX;
+    rescan self = rescan_begin(settings, store);
+    self.keeps_to_limit = settings->max_pages != INT64_MAX;
     store_reopen(store, &(selection){.skipped = true, .wanted = is_wanted_now, .arg = &self});
     rescan_end(&self);
 }
@@ -59,9 +59,9 @@ static int compare_texts(const void *left, const void *right)
     return strcmp(left, right);
 }
 
-static bool is_first_of_origin(void *arg, const char *url, const result *ending)
+static bool is_first_of_origin(void *arg, const char *url, const result *result)
 {
-    (void)ending;
+    (void)result;
     rescan *self = arg;
     if (!scope_is_inside(self->scope, url))
         return false;
@@ -72,38 +72,38 @@ static bool is_first_of_origin(void *arg, const char *url, const result *ending)
     return is_first;
 }
 
-void widening_seek_sitemaps(const settings *chosen, store *store)
+void widening_seek_sitemaps(const settings *settings, store *store)
 {
-    rescan self = rescan_begin(chosen, store);
+    rescan self = rescan_begin(settings, store);
     store_reopen(store,
                  &(selection){.without_file = true, .with_file = true, .wanted = is_first_of_origin, .arg = &self});
     rescan_end(&self);
 }
 
-bool widening_check(const settings *chosen, store *store)
+bool widening_check(const settings *settings, store *store)
 {
-    rescan self = rescan_begin(chosen, store);
+    rescan self = rescan_begin(settings, store);
     int64_t rows = store_count(store, &(selection){.skipped = true, .wanted = is_wanted_now, .arg = &self});
     rescan_end(&self);
     if (rows > 0)
         say("%lld skipped URL%s in scope now; to fetch %s, run the command again%s", (long long)rows,
             rows == 1 ? " is" : "s are", rows == 1 ? "it" : "them",
-            chosen->max_pages == INT64_MAX ? "" : " with --no-max-pages in place of --max-pages");
+            settings->max_pages == INT64_MAX ? "" : " with --no-max-pages in place of --max-pages");
     return rows <= 0;
 }
 
-static bool differs_by_www(void *arg, const char *url, const result *ending)
+static bool differs_by_www(void *arg, const char *url, const result *result)
 {
     rescan *self = arg;
-    bool differs = strcmp(ending->cause, OUTSIDE_CAUSE) == 0 && scope_differs_by_www(self->scope, url);
+    bool differs = strcmp(result->cause, OUTSIDE_CAUSE) == 0 && scope_differs_by_www(self->scope, url);
     if (differs && !self->variant)
         self->variant = url_authority(url);
     return differs;
 }
 
-void widening_suggest(const settings *chosen, store *store)
+void widening_suggest(const settings *settings, store *store)
 {
-    rescan self = rescan_begin(chosen, store);
+    rescan self = rescan_begin(settings, store);
     store_count(store, &(selection){.skipped = true, .wanted = differs_by_www, .arg = &self});
     if (self.variant)
         say("the links to %s were skipped, since that is another host; to follow them, crawl again with --allow-host "

@@ -57,9 +57,9 @@ static json_t *details_of(const record *row)
     return details;
 }
 
-static bool has_binary_body(const result *ending)
+static bool has_binary_body(const result *result)
 {
-    strview body = {ending->body, ending->body_size};
+    strview body = {result->body, result->body_size};
     return body.data && (memchr(body.data, '\0', body.length) || !is_utf8(body));
 }
 
@@ -174,15 +174,15 @@ static void add_value(strbuf *to, const json_t *value)
     free(text);
 }
 
-static void add_bodies(const csv_table *table, strbuf *to, const result *ending)
+static void add_bodies(const csv_table *table, strbuf *to, const result *result)
 {
-    bool binary = table->has_binary_bodies && has_binary_body(ending);
-    add_cell(to, binary ? NULL : ending->body);
+    bool binary = table->has_binary_bodies && has_binary_body(result);
+    add_cell(to, binary ? NULL : result->body);
     if (!table->has_binary_bodies)
         return;
     strbuf encoded = {0};
     if (binary)
-        format_base64(&encoded, ending);
+        format_base64(&encoded, result);
     add_cell(to, encoded.data);
     strbuf_free(&encoded);
 }
@@ -202,14 +202,14 @@ static void add_inputs(const csv_table *table, strbuf *to, const record *row)
 
 void csv_table_row(const csv_table *table, strbuf *to, const record *row)
 {
-    const result *ending = row->result;
+    const result *result = row->result;
     add_masked_cell(to, row->url);
-    strbuf_printf(to, "%lld,%s,%.0d,", (long long)row->line, outcome_name(ending->outcome), ending->status);
-    add_masked_cell(to, ending->final_url);
-    add_masked_cell(to, ending->error);
-    strbuf_printf(to, "%u,%lld,", ending->attempts, (long long)ending->bytes);
-    add_cell(to, ending->content_type);
-    strbuf_printf(to, "%lld,", (long long)ending->elapsed_ms);
+    strbuf_printf(to, "%lld,%s,%.0d,", (long long)row->line, outcome_name(result->outcome), result->status);
+    add_masked_cell(to, result->final_url);
+    add_masked_cell(to, result->error);
+    strbuf_printf(to, "%u,%lld,", result->attempts, (long long)result->bytes);
+    add_cell(to, result->content_type);
+    strbuf_printf(to, "%lld,", (long long)result->elapsed_ms);
 
     add_inputs(table, to, row);
     if (table->has_referrers)
@@ -221,10 +221,10 @@ void csv_table_row(const csv_table *table, strbuf *to, const record *row)
         add_value(to, json_object_get(details, json_object_iter_key(at)));
     json_decref(details);
     if (table->has_files) {
-        add_cell(to, ending->path);
-        add_cell(to, ending->sha256);
+        add_cell(to, result->path);
+        add_cell(to, result->sha256);
     }
     if (table->has_bodies)
-        add_bodies(table, to, ending);
+        add_bodies(table, to, result);
     end_row(to);
 }

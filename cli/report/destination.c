@@ -27,13 +27,13 @@ static const char *const other_formats[] = {
 /* clang-format on */
 
 typedef struct {
-    const settings *chosen;
+    const settings *settings;
     bool refused;
 } output_check;
 
 static void protect(output_check *check, const char *path, const char *what)
 {
-    const char *output = check->chosen->output;
+    const char *output = check->settings->output;
     bool by_option = !output_is_stdout(output) && same_file(output, path);
     if (check->refused || !(by_option || same_file("/dev/stdout", path)))
         return;
@@ -60,37 +60,37 @@ static void protect_job(output_check *check, const char *db)
     free(target);
 }
 
-bool destination_check(const settings *chosen)
+bool destination_check(const settings *settings)
 {
-    output_check check = {chosen, false};
-    if (chosen->db)
-        protect_job(&check, chosen->db);
-    for (size_t i = 0; i < chosen->sources.count; i++)
-        protect_input(&check, chosen->sources.items[i]);
-    for (size_t i = 0; i < chosen->input_files.count; i++)
-        protect_input(&check, chosen->input_files.items[i]);
-    if (chosen->cacert)
-        protect_input(&check, chosen->cacert);
-    if (chosen->cookies)
-        protect_input(&check, chosen->cookies);
-    if (check.refused || output_is_stdout(chosen->output))
+    output_check check = {settings, false};
+    if (settings->db)
+        protect_job(&check, settings->db);
+    for (size_t i = 0; i < settings->sources.count; i++)
+        protect_input(&check, settings->sources.items[i]);
+    for (size_t i = 0; i < settings->input_files.count; i++)
+        protect_input(&check, settings->input_files.items[i]);
+    if (settings->cacert)
+        protect_input(&check, settings->cacert);
+    if (settings->cookies)
+        protect_input(&check, settings->cookies);
+    if (check.refused || output_is_stdout(settings->output))
         return !check.refused;
 
-    if (chosen->format == FORMAT_DEFAULT && strview_is_one_of(output_extension(chosen), other_formats)) {
+    if (settings->format == FORMAT_DEFAULT && strview_is_one_of(output_extension(settings), other_formats)) {
         say("cannot write %s: weft writes .csv, .jsonl and .html; choose one of these, or keep the name and add "
             "--format",
-            chosen->output);
+            settings->output);
         return false;
     }
-    int err = export_try(chosen->output);
+    int err = export_try(settings->output);
     if (err)
-        say("cannot write %s: %s", chosen->output, weft_strerror(err));
+        say("cannot write %s: %s", settings->output, weft_strerror(err));
     return !err;
 }
 
-bool destination_check_job(const settings *chosen, store *store)
+bool destination_check_job(const settings *settings, store *store)
 {
-    output_check check = {chosen, false};
+    output_check check = {settings, false};
     job_each_input_file(store, protect_input, &check);
     store_each_list(store, protect_input, &check);
     return !check.refused;

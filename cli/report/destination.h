@@ -7,9 +7,9 @@
 #include "store/store.h"
 
 /** Checks -o and standard output against the files that the command line names. */
-bool destination_check(const settings *chosen);
+bool destination_check(const settings *settings);
 
 /** The same against those that earlier runs of the job have read. */
-bool destination_check_job(const settings *chosen, store *store);
+bool destination_check_job(const settings *settings, store *store);
 
 #endif

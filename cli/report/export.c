@@ -120,9 +120,9 @@ static int write_by_page(source *from)
     return whole || out.err ? out.err : WEFT_ECANCELED;
 }
 
-static int write_job(source *from, int fd, const settings *chosen)
+static int write_job(source *from, int fd, const settings *settings)
 {
-    output_format format = output_format_of(chosen);
+    output_format format = output_format_of(settings);
     writer out = {.ctx = from->ctx, .fd = fd};
     bool whole = format == FORMAT_HTML  ? html_report(&out.unwritten, from->store, (record_source){each_record, from})
                  : format == FORMAT_CSV ? write_table(&out, from)
@@ -147,19 +147,19 @@ static int open_special(weft_ctx *ctx, const char *path)
     }
 }
 
-static int write_to_path(source *from, const char *path, const settings *chosen)
+static int write_to_path(source *from, const char *path, const settings *settings)
 {
     if (is_special(path)) {
         int fd = open_special(from->ctx, path);
         if (fd < 0)
             return fd;
-        int err = write_job(from, fd, chosen);
+        int err = write_job(from, fd, settings);
         close(fd);
         return err;
     }
     whole_file file = {0};
     int err = open_replacement(&file, path);
-    err = err ? err : write_job(from, file.fd, chosen);
+    err = err ? err : write_job(from, file.fd, settings);
     err = err ? err : whole_file_publish(&file);
     whole_file_discard(&file);
     return err;
@@ -174,34 +174,34 @@ static bool explain(int err, const char *target, const store *store)
     return !err;
 }
 
-static source source_for(weft_ctx *ctx, store *store, const settings *chosen)
+static source source_for(weft_ctx *ctx, store *store, const settings *settings)
 {
     return (source){ctx, store,
-                    .broken_links = chosen->broken_links || (output_is_report(chosen) && job_is_crawl(store))};
+                    .broken_links = settings->broken_links || (output_is_report(settings) && job_is_crawl(store))};
 }
 
-static int write_output(source *from, const settings *chosen)
+static int write_output(source *from, const settings *settings)
 {
-    const char *path = chosen->output;
-    return output_is_stdout(path) ? write_job(from, STDOUT_FILENO, chosen) : write_to_path(from, path, chosen);
+    const char *path = settings->output;
+    return output_is_stdout(path) ? write_job(from, STDOUT_FILENO, settings) : write_to_path(from, path, settings);
 }
 
-bool export_job(weft_ctx *ctx, store *store, const settings *chosen)
+bool export_job(weft_ctx *ctx, store *store, const settings *settings)
 {
-    source from = source_for(ctx, store, chosen);
-    return explain(write_output(&from, chosen), chosen->output, store);
+    source from = source_for(ctx, store, settings);
+    return explain(write_output(&from, settings), settings->output, store);
 }
 
-bool export_matching(store *store, const settings *chosen)
+bool export_matching(store *store, const settings *settings)
 {
-    source from = source_for(NULL, store, chosen);
-    from.filter = filter_is_given(chosen) ? chosen : NULL;
+    source from = source_for(NULL, store, settings);
+    from.filter = filter_is_given(settings) ? settings : NULL;
     bool is_for_people =
-        chosen->broken_links && !chosen->output && chosen->format == FORMAT_DEFAULT && isatty(STDOUT_FILENO);
-    int err = is_for_people ? write_by_page(&from) : write_output(&from, chosen);
+        settings->broken_links && !settings->output && settings->format == FORMAT_DEFAULT && isatty(STDOUT_FILENO);
+    int err = is_for_people ? write_by_page(&from) : write_output(&from, settings);
     if (!err && from.filter && !from.has_match)
         filter_say_no_match(from.broken_links ? "broken link" : "row");
-    return explain(err, chosen->output, store);
+    return explain(err, settings->output, store);
 }
 
 bool print_broken_links(weft_ctx *ctx, store *store)

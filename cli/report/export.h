@@ -9,10 +9,10 @@
 int export_try(const char *path);
 
 /** Writes to -o, or without it to standard output. A file is replaced whole or not at all, and is then on disk. */
-bool export_job(weft_ctx *ctx, store *store, const settings *chosen);
+bool export_job(weft_ctx *ctx, store *store, const settings *settings);
 
 /** The same for weft export, whose filters choose the rows, or the failures of a report. */
-bool export_matching(store *store, const settings *chosen);
+bool export_matching(store *store, const settings *settings);
 
 /** Lists a crawl's broken links for a terminal. */
 bool print_broken_links(weft_ctx *ctx, store *store);

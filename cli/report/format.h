@@ -8,8 +8,8 @@
 /** Adds one line of JSON. */
 void format_json(strbuf *to, const record *row);
 
-/** Adds the body of `ending` in Base64, for one that is not text. */
-void format_base64(strbuf *to, const result *ending);
+/** Adds the body of `result` in Base64, for one that is not text. */
+void format_base64(strbuf *to, const result *result);
 
 /** Adds one line for people. */
 void format_failure(strbuf *to, const record *row, bool in_color);

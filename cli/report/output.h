@@ -8,16 +8,16 @@
 bool output_is_stdout(const char *path);
 
 /** The extension of -o, with its dot; empty if there is none. */
-strview output_extension(const settings *chosen);
+strview output_extension(const settings *settings);
 
 /** The format that the extension of -o names, or else --format. */
-output_format output_format_of(const settings *chosen);
+output_format output_format_of(const settings *settings);
 
 /** Whether the output is a page for people, which has no records. */
-bool output_is_report(const settings *chosen);
+bool output_is_report(const settings *settings);
 
 /** Whether a run prints the whole job at its end, and not its results as they come: a table cannot name its columns
  *  before it has seen every row. */
-bool output_takes_stdout(const settings *chosen);
+bool output_takes_stdout(const settings *settings);
 
 #endif

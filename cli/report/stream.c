@@ -6,14 +6,15 @@
 
 #include <unistd.h>
 
-stream_style stream_style_for(const settings *chosen)
+stream_style stream_style_for(const settings *settings)
 {
-    if (output_takes_stdout(chosen))
+    if (output_takes_stdout(settings))
         return STREAM_NOTHING;
-    bool only_copy_of_bodies = chosen->keep_body && !chosen->db && (!chosen->output || output_is_report(chosen));
-    if (chosen->format == FORMAT_JSONL || only_copy_of_bodies || !isatty(STDOUT_FILENO))
+    bool only_copy_of_bodies =
+        settings->keep_body && !settings->db && (!settings->output || output_is_report(settings));
+    if (settings->format == FORMAT_JSONL || only_copy_of_bodies || !isatty(STDOUT_FILENO))
         return STREAM_JSON;
-    if (settings_is_crawl(chosen))
+    if (settings_is_crawl(settings))
         return STREAM_LINKS_AT_END;
     return console_has_color(STDOUT_FILENO) ? STREAM_FAILURES_IN_COLOR : STREAM_FAILURES;
 }

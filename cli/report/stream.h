@@ -14,7 +14,7 @@ typedef enum {
     STREAM_NOTHING,      /**< It gets the whole job at the end. */
 } stream_style;
 
-stream_style stream_style_for(const settings *chosen);
+stream_style stream_style_for(const settings *settings);
 
 void format_for_stream(strbuf *to, stream_style style, const record *row);
 
