@@ -17,9 +17,8 @@
 
 enum {
     MAX_OUTPUT = 64 << 10, /* far more than servers accept as headers */
-    MAX_UNPROVEN = 3,      /* tokens in a row that serve nothing; this and the next two keep renewals from looping */
+    MAX_UNPROVEN = 3,      /* tokens in a row that serve nothing; this and the next keep renewals from looping */
     MAX_RENEWALS = 3,      /* renewals caused by one request */
-    MAX_REFUSALS = 20,     /* refusals of one request, while others keep renewing the token */
 };
 
 struct header_command {
@@ -106,7 +105,7 @@ static token copy_of_token(const token *original)
     return (token){original->headers ? allocated(json_deep_copy(original->headers)) : NULL, original->serial};
 }
 
-static token present_token(header_command *command)
+token header_command_token(header_command *command)
 {
     weft_mutex_lock(&command->lock);
     token copy = copy_of_token(&command->present);
@@ -114,19 +113,19 @@ static token present_token(header_command *command)
     return copy;
 }
 
-token header_command_token(weft_ctx *ctx, header_command *command, weft_duration limit)
+bool header_command_run(weft_ctx *ctx, header_command *command, weft_duration limit)
 {
-    token got = present_token(command);
-    if (got.headers || weft_sem_acquire(ctx, command->turn, 1) != 0)
-        return got;
-    got = present_token(command);
-    if (!got.headers && !header_command_failure(command)) {
+    if (weft_sem_acquire(ctx, command->turn, 1) != 0)
+        return false;
+    weft_mutex_lock(&command->lock);
+    bool is_due = !command->present.headers && !command->failure;
+    weft_mutex_unlock(&command->lock);
+    if (is_due) {
         json_t *headers = allocated(json_array());
         char *problem = run(ctx, command->text, limit, headers);
         weft_mutex_lock(&command->lock);
         if (!problem) {
-            command->present = copy_of_token(&(token){headers, got.serial + 1});
-            got = copy_of_token(&command->present);
+            command->present = copy_of_token(&(token){headers, command->present.serial + 1});
             command->issued = weft_now();
         } else if (!weft_ctx_err(ctx)) {
             command->failure = copy_of(problem);
@@ -136,7 +135,7 @@ token header_command_token(weft_ctx *ctx, header_command *command, weft_duration
         free(problem);
     }
     weft_sem_release(command->turn, 1);
-    return got;
+    return is_due;
 }
 
 const char *header_command_failure(header_command *command)
@@ -185,15 +184,16 @@ refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, con
         must_see = weft_sleep(ctx, GLANCE) == 0;
         weft_mutex_lock(&command->lock);
     }
-    refusal_verdict verdict = REFUSAL_RESEND;
+    refusal_verdict verdict;
     if (!is_present(command, used) || weft_ctx_err(ctx)) {
-        verdict = request->refusals < MAX_REFUSALS ? REFUSAL_RESEND : REFUSAL_MEANT;
+        verdict = REFUSAL_RESEND; /* however often, since the renewals themselves are bounded */
     } else if (may_be_meant && command->served > refused) {
         verdict = REFUSAL_MEANT;
     } else if (is_worth_renewing(command, sent) && request->renewals < MAX_RENEWALS) {
         request->renewals++;
         json_decref(command->present.headers);
         command->present.headers = NULL;
+        verdict = REFUSAL_RESEND;
     } else {
         verdict = command->proven == used->serial ? REFUSAL_MEANT : REFUSAL_DOUBTFUL;
     }

@@ -24,8 +24,11 @@ typedef struct {
     unsigned serial; /**< From 1. */
 } token;
 
-/** Waits for the command if it is due. There are no headers if the context has ended, or the command has failed. */
-token header_command_token(weft_ctx *ctx, header_command *command, weft_duration limit);
+/** The current token. It has no headers while a run is due, or after one has failed. */
+token header_command_token(header_command *command);
+
+/** Runs the command if that is due, or waits for the caller that is running it. Returns whether this one ran it. */
+bool header_command_run(weft_ctx *ctx, header_command *command, weft_duration limit);
 
 /** Why it has failed, or NULL. It is not run again after that. */
 const char *header_command_failure(header_command *command);

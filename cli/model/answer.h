@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     unsigned refusals, renewals;
     weft_time first_sent; /**< When the first of its refused hops was sent. */
+    bool has_waited;      /**< For the command to run. */
     bool is_doubtful;     /**< Its result is a refusal, but the token has never worked and may be to blame. */
 } token_history;
 

@@ -74,7 +74,7 @@ static void enqueue(scheduler *self, request *request)
     request->state = REQUEST_QUEUED;
     request->next_attempt = 1;
     request->host->has_queued = true;
-    int err = request->progress.redirects || request->token.refusals || request->is_robots
+    int err = request->progress.redirects || request->token.refusals || request->token.has_waited || request->is_robots
                   ? weft_queue_add_ahead(self->queue, request->host->name, request)
                   : weft_queue_try_add(self->queue, request->host->name, request);
     allocated(err == -ENOMEM ? NULL : request);

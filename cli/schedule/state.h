@@ -122,7 +122,7 @@ void redirect_return_to_start(request *request);
 
 /* tokens.c: --header-command. The first two run on the same fibers. */
 
-/** Waits for the hop's token, if it needs one. Returns false if there is none to be had. */
+/** Waits for the hop's token, if it needs one. Returns false if the request is to leave the work queue unsent. */
 bool tokens_attach(scheduler *self, request *request, hop *hop);
 
 /** Whether the request was refused for its token, and is to be sent again with another. May wait a moment. */

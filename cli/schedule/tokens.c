@@ -10,19 +10,38 @@
 
 #define COMMAND_LIMIT (30 * WEFT_SECOND) /* for one run of the command, even if --timeout is shorter */
 
+/* The work queue counts a host's gap from when a request got its turn, which was before the command ran. */
+static void restart_gap(const scheduler *self, const host *host)
+{
+    const double rates[] = {self->settings->rate, self->settings->rate_per_host};
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        if (rates[i] > 0)
+            weft_queue_pause_key(self->queue, host->name, (weft_duration)(WEFT_SECOND / rates[i]));
+}
+
+/* The requests that waited for another's run queue again, or they would all leave at once, whatever the rate or the
+ * host's pause. The one that ran the command goes on, since at a low rate the token might not last until its next turn.
+ */
 bool tokens_attach(scheduler *self, request *request, hop *hop)
 {
     const settings *settings = self->settings;
     if (!self->command || hop->left_origin)
         return true;
+    hop->token = header_command_token(self->command);
+    if (hop->token.headers)
+        return true;
+    request->token.has_waited = true;
     weft_duration limit = settings->timeout > COMMAND_LIMIT ? settings->timeout : COMMAND_LIMIT;
-    hop->token = header_command_token(self->work, self->command, limit);
-    const char *failure = hop->token.headers ? NULL : header_command_failure(self->command);
+    bool has_run = header_command_run(self->work, self->command, limit);
+    restart_gap(self, request->host);
+    const char *failure = header_command_failure(self->command);
     if (failure) {
         weft_mutex_lock(&request->host->lock);
         policy_set_aside(&request->host->history);
         host_keep_reason(request->host, formatted("needs the headers of --header-command, which %s", failure));
         weft_mutex_unlock(&request->host->lock);
+    } else if (has_run) {
+        hop->token = header_command_token(self->command);
     }
     return hop->token.headers;
 }
@@ -80,10 +99,12 @@ bool tokens_are_at_fault(const scheduler *self, const denials *denials)
     if (!self->command || !denials->held_count)
         return false;
     token_standing standing = header_command_standing(self->command);
+    size_t unexplained = 0;
     for (const request *each = STAILQ_FIRST(&denials->held); each && !standing.is_proven;
          each = STAILQ_NEXT(each, link)) {
-        bool is_alone = denials->held_count == 1 && standing.served && paging_number(each->data) == 1;
-        if (each->token.is_doubtful && !is_alone && standing.served <= each->token.first_sent)
+        if (!each->token.is_doubtful || standing.served > each->token.first_sent)
+            continue;
+        if (unexplained++ || !standing.served || paging_number(each->data) > 1)
             return true;
     }
     return false;
