@@ -35,16 +35,19 @@ const char *paging_first_url(const request *page)
     return first ? first : page->url;
 }
 
+static bool is_same_origin(const char *url, const char *other)
+{
+    char *left = url_origin(url);
+    char *right = url_origin(other);
+    bool is_same = strcmp(left, right) == 0;
+    free(left);
+    free(right);
+    return is_same;
+}
+
 bool paging_has_left_origin(const request *page)
 {
-    if (paging_first_url(page) == page->url)
-        return false;
-    char *first = url_origin(paging_first_url(page));
-    char *own = url_origin(page->url);
-    bool differs = strcmp(first, own) != 0;
-    free(first);
-    free(own);
-    return differs;
+    return paging_first_url(page) != page->url && !is_same_origin(paging_first_url(page), page->url);
 }
 
 static size_t page_limit(const settings *chosen, const char *url, const char *content_type)
@@ -79,14 +82,38 @@ static bool is_read_already(const request *page, const hop *step, const char *ur
     return strcmp(url, step->url) == 0 || strcmp(url, paging_first_url(page)) == 0 || (home && strcmp(url, home) == 0);
 }
 
+/* The "user:password@" of a cleaned URL, which is empty if it has none. */
+static strview user_info(const char *url)
+{
+    const char *authority = strstr(url, "://") + strlen("://");
+    size_t length = strcspn(authority, "@/");
+    return (strview){authority, authority[length] == '@' ? length + 1 : 0};
+}
+
+/* A service names its next page without the password that the row's URL has. */
+static void inherit_user_info(const char *first, char **url)
+{
+    strview given = user_info(first);
+    strview own = user_info(*url);
+    if (given.length && !own.length && is_same_origin(first, *url))
+        replace(url, formatted("%.*s%s", (int)(given.data + given.length - first), first, own.data));
+}
+
+/* The cursor that a page names. */
+typedef struct {
+    const char *text, *json;
+    json_int_t items; /* of that page, as count_items() gives them */
+} page_cursor;
+
 /* `body` is NULL to keep the request's own, and `cursor` if there is none. */
-static void go_on(request *page, const hop *step, const char *target, const char *body, const char *cursor)
+static void go_on(request *page, const hop *step, const char *target, const char *body, const page_cursor *cursor)
 {
     next_page *next = &page->next_page;
     if (!url_clean(target, step->url, &next->url)) {
         fail(page, "bad next page", copy_of(next->url.problem));
         return;
     }
+    inherit_user_info(paging_first_url(page), &next->url.text);
     if (!body && is_read_already(page, step, next->url.text)) {
         url_free(&next->url);
         return;
@@ -94,39 +121,56 @@ static void go_on(request *page, const hop *step, const char *target, const char
     bool is_first = paging_number(page->data) == 1;
     json_int_t chain = is_first ? page->id.request : json_integer_value(member(page->data, "chain"));
     json_t *data = allocated(page->data ? json_copy(page->data) : json_object());
-    json_object_del(data, "old"); /* what a refresh knows of this page says nothing about the next */
     if (body)
         json_object_set_new(data, "body", allocated(json_string(body)));
     next->number = paging_number(page->data) + 1;
-    json_t *state =
-        json_pack("{sI sI ss ss sb sb ss* sI}", "number", (json_int_t)next->number, "chain", chain, "first",
-                  paging_first_url(page), "home", is_first ? step->url : json_string_value(member(page->data, "home")),
-                  "is_public", page->progress.from_public, "is_get", step->turned_to_get && !cursor, "cursor", cursor,
-                  "size", (json_int_t)page->result.bytes);
+    json_t *state = json_pack(
+        "{sI sI ss ss sb sb ss* sI sI}", "number", (json_int_t)next->number, "chain", chain, "first",
+        paging_first_url(page), "home", is_first ? step->url : json_string_value(member(page->data, "home")),
+        "is_public", page->progress.from_public, "is_get", step->turned_to_get && !cursor, "cursor",
+        cursor ? cursor->text : NULL, "items", cursor ? cursor->items : 0, "size", (json_int_t)page->result.bytes);
     json_object_set_new(data, "page", allocated(state));
     next->data = allocated(json_dumps(data, JSON_COMPACT));
     next->identity = formatted("%lld %s", (long long)chain, body ? body : "");
     json_decref(data);
 }
 
-/* Some services end on the cursor that they were given, with an empty page. */
-static void end_on_same_cursor(request *page, const char *place)
+/* The elements of all the arrays within `value`, or -1 if it has no array. */
+static json_int_t count_items(json_t *value)
 {
-    if (paging_number(page->data) == 2 && page->result.bytes == json_integer_value(member(page->data, "size")))
+    json_int_t count = json_is_array(value) ? (json_int_t)json_array_size(value) : -1;
+    void *at = json_object_iter(value);
+    for (size_t i = 0; at || i < json_array_size(value); i++, at = json_object_iter_next(value, at)) {
+        json_int_t within = count_items(at ? json_object_iter_value(at) : json_array_get(value, i));
+        if (within >= 0)
+            count = (count > 0 ? count : 0) + within;
+    }
+    return count;
+}
+
+/* Some services end on the cursor that they were given, with an empty page. A page's items tell that better than its
+ * size, which changes with any time stamp in it. */
+static void end_on_same_cursor(request *page, const page_cursor *cursor, const char *place)
+{
+    bool is_as_full = cursor->items < 0
+                          ? page->result.bytes == json_integer_value(member(page->data, "size"))
+                          : cursor->items && cursor->items >= json_integer_value(member(page->data, "items"));
+    if (paging_number(page->data) == 2 && is_as_full)
         fail(page, "cursor ignored",
              formatted("the first page came again; say with --cursor where the cursor goes, which was %s", place));
 }
 
-static void follow_cursor(const settings *chosen, request *page, const hop *step, const char *cursor, const char *json)
+static void follow_cursor(const settings *chosen, request *page, const hop *step, const page_cursor *cursor)
 {
     const char *own_body = json_string_value(json_object_get(page->data, "body"));
     const char *old_body = own_body ? own_body : chosen->data.data;
     char *place = chosen->cursor ? copy_of(chosen->cursor) : usual_cursor_place(chosen->next, page->url, old_body);
     const char *earlier = json_string_value(member(page->data, "cursor"));
     bool is_in_body = place[0] == '/';
-    char *changed = is_in_body ? body_with_cursor(old_body, place, json) : url_with_cursor(page->url, place, cursor);
-    if (earlier && strcmp(earlier, cursor) == 0)
-        end_on_same_cursor(page, place);
+    char *changed =
+        is_in_body ? body_with_cursor(old_body, place, cursor->json) : url_with_cursor(page->url, place, cursor->text);
+    if (earlier && strcmp(earlier, cursor->text) == 0)
+        end_on_same_cursor(page, cursor, place);
     else if (!changed)
         fail(page, "bad next page", formatted("the request's body is not JSON with a place for %s", place));
     else
@@ -135,29 +179,47 @@ static void follow_cursor(const settings *chosen, request *page, const hop *step
     free(place);
 }
 
+/* A next page or offset of 0 would be the first again, so it stands for none. An id of 0 is like any other. */
+static bool is_the_end(const char *pointer, const char *json)
+{
+    static const char *const nothing[] = {"null", "false", "\"\"", "[]", "{}", NULL};
+    return strview_is_one_of(strview_of(json), nothing) ||
+           (strcmp(json, "0") == 0 && strcasestr(strrchr(pointer, '/'), "next"));
+}
+
+/* `value` is what --next points to in `body`, and `json` its text. */
+static void follow_value(const settings *chosen, request *page, const hop *step, json_t *body, const json_t *value,
+                         const char *json)
+{
+    const char *string = json_row_string(value);
+    bool goes_in_body = chosen->cursor && chosen->cursor[0] == '/';
+    bool is_usable = !json_is_true(value) && (goes_in_body || !(json_is_object(value) || json_is_array(value)));
+    if (!is_usable)
+        fail(page, "unreadable page", formatted("%s is neither a URL nor a cursor", chosen->next));
+    else if (string && !chosen->cursor && is_next_url(chosen->next, string))
+        go_on(page, step, string, NULL, NULL);
+    else
+        follow_cursor(chosen, page, step, &(page_cursor){string ? string : json, json, count_items(body)});
+}
+
 static void read_json(const settings *chosen, request *page, const hop *step, const strbuf *text)
 {
     json_row parsed = {0};
     strbuf problem = {0};
-    strbuf json = {0};
     if (text->length > MAX_PAGE_SIZE)
         strbuf_add_string(&problem, "it is over 100 MiB");
     else
         json_row_parse(&parsed, strview_trim((strview){strbuf_string(text), text->length}), &problem);
     const json_t *value = json_at_pointer(parsed.value, chosen->next);
+    strbuf json = {0};
     if (value) {
         has_found_the_place = true;
         json_row_write(&parsed, value, &json);
     }
-    const char *string = json_row_string(value);
     if (problem.length)
         fail(page, "unreadable page", copy_of(problem.data));
-    else if (json_is_object(value) || json_is_array(value) || json_is_true(value))
-        fail(page, "unreadable page", formatted("%s is neither a URL nor a cursor", chosen->next));
-    else if (string && !chosen->cursor && is_next_url(chosen->next, string))
-        go_on(page, step, string, NULL, NULL);
-    else if (value && !json_is_null(value) && !json_is_false(value) && !(string && !*string))
-        follow_cursor(chosen, page, step, string ? string : json.data, json.data);
+    else if (value && !is_the_end(chosen->next, json.data))
+        follow_value(chosen, page, step, parsed.value, value, json.data);
     json_decref(parsed.value);
     strbuf_free(&problem);
     strbuf_free(&json);

@@ -6,7 +6,8 @@
  *   first, home  the URL that it asked for, and the one that answered
  *   is_public    a public address has led here
  *   is_get       an earlier page has dropped the method and the body
- *   cursor, size the cursor that led here, and the size of the page that named it */
+ *   cursor       the cursor that led here
+ *   size, items  the bytes of the page that named it, and the elements of its arrays */
 #ifndef WEFT_CLI_HTTP_PAGING_H
 #define WEFT_CLI_HTTP_PAGING_H
 

@@ -11,7 +11,10 @@ bool refresh_is_possible(const settings *settings)
         say("weft refresh repeats only GET requests, and this job's method is %s", settings_method(settings));
     else if (settings_is_crawl(settings))
         say("weft refresh does not take a crawl, since a changed page has other links; crawl again into a new job");
-    return is_get && !settings_is_crawl(settings);
+    else if (settings->next)
+        say("weft refresh does not take a job with --next, since a changed page leads to other pages; fetch again into "
+            "a new job");
+    return is_get && !settings_is_crawl(settings) && !settings->next;
 }
 
 bool refresh_is_under_way(store *store)

@@ -98,7 +98,7 @@ void window_review(scheduler *self, host *host)
     self->busy += (size_t)is_busy - (size_t)window->is_busy;
     window->is_busy = is_busy;
     host->rows_left = window->has_more ? SIZE_MAX : host->inbound;
-    host->gets_no_more = !self->is_reading && !self->crawler && !self->is_shared;
+    host->gets_no_more = !self->is_reading && !self->crawler && !self->is_shared && !self->settings->next;
 
     /* The store would offer a released host again at once if it has pending rows. So such a host stays leased for as
      * long as it may get new rows. */
