@@ -109,8 +109,26 @@ bool name_is_secret(strview name)
     static const char *const endings[] = {"password",   "passwd",    "pwd",        "secret",        "token",
                                           "jwt",        "apikey",    "api_key",    "api-key",       "secret_key",
                                           "access_key", "signature", "credential", "authorization", NULL};
-    static const char *const cursors[] = {"pagetoken", "page_token", "nexttoken", "next_token", NULL};
+    static const char *const cursors[] = {"pagetoken",  "page_token", "page-token", "nexttoken",
+                                          "next_token", "next-token", NULL};
     return ends_with_any(name, endings) && !ends_with_any(name, cursors);
+}
+
+/* The key may be that of JSON within a string of JSON, and so end in an escaped quote. */
+bool text_names_secret(strview text)
+{
+    for (size_t at = 0; at < text.length; at++) {
+        char mark = text.data[at];
+        if (mark != ':' && mark != '=' && mark != '}')
+            continue;
+        size_t end = at;
+        while (end && text.data[end - 1] && strchr(" \t\"'\\", text.data[end - 1]))
+            end--;
+        bool is_name = mark == ':' ? end < at : mark == '=' || end == at;
+        if (is_name && name_is_secret((strview){text.data, end}))
+            return true;
+    }
+    return false;
 }
 
 /* A password lies between a colon and an at sign, and neither can be part of an escape. */

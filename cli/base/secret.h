@@ -20,4 +20,7 @@ bool header_name_is_credential(strview name);
  *  since such names are more varied: "author" and "keyword" are no secrets. */
 bool name_is_secret(strview name);
 
+/** Whether a body has such a name as a key of JSON, a field of a form, or a {placeholder}. */
+bool text_names_secret(strview text);
+
 #endif

@@ -160,8 +160,9 @@ static void fill_slots(json_state *state)
         const json_t *value = place_of(state, slot).value;
         if (value)
             json_row_write(&state->row, value, &slot->value);
-        if (value && state->row.was_repaired && strstr(slot->value.data, "\uFFFD"))
-            set_problem(state->in, "a value to be sent has \\u0000 or half a surrogate pair in it");
+        if (value && !state->in->problem.length && state->row.was_repaired && strstr(slot->value.data, "\uFFFD"))
+            strbuf_printf(&state->in->problem, "the value of {%s} for %s has \\u0000 or half a surrogate pair in it",
+                          slot->name, slot->option);
     }
 }
 

@@ -245,7 +245,8 @@ const char *request_template_fill(request_template *pattern, strbuf *problem)
 bool slot_is_secret(const request_slot *slot)
 {
     const char *value = strbuf_string(&slot->value);
-    return slot->is_secret ||
+    return slot->is_secret || (slot->kind == SLOT_BODY && text_names_secret(strview_of(value))) ||
+           (slot->kind == SLOT_VALUE && *value != '"' && text_names_secret(strview_of(value))) ||
            (slot->kind == SLOT_HEADER && (starts_with(value, "\"Bearer ") || starts_with(value, "\"Basic ")));
 }
 
