@@ -81,6 +81,8 @@ static bool take_piece(transfer *running, const char *data, size_t size)
 {
     running->bytes += (int64_t)size;
     atomic_fetch_add_explicit(&running->client->bytes_read, (int64_t)size, memory_order_relaxed);
+    if (running->client->settings->verbose && running->status >= 400)
+        verbose_keep_piece(&running->log, data, size);
     if (drops_body(running))
         return look_at_piece(running, data, size);
     running->is_too_large = running->bytes > running->client->max_size;

@@ -46,9 +46,9 @@ static void watch_for_silence(const weft_http_event *event, void *user)
 
 static void watch_and_tell(const weft_http_event *event, void *user)
 {
-    const transfer *running = user;
+    transfer *running = user;
     watch_for_silence(event, user);
-    verbose_event(running->client->settings, running->step, event);
+    verbose_event(running->client->settings, running->step, &running->log, event);
 }
 
 static void add_header(header_list *list, const char *header)
@@ -169,7 +169,7 @@ reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
         judged.links = joined_header(running.response, "Link");
     judged.result.details = details_of_hop(client->settings, running.response, &running.info);
     if (client->settings->verbose)
-        verbose_reply(step, &judged);
+        verbose_reply(step, &running.log, &judged);
     weft_http_response_free(running.response);
     saved_body_discard(&running.saved);
     free(running.conditions.headers[0]);

@@ -9,6 +9,7 @@
 #include "http/saved_body.h"
 #include "http/silence.h"
 #include "http/spool.h"
+#include "http/verbose.h"
 
 #include <weft/http_client.h>
 #include <weft/sem.h>
@@ -35,6 +36,7 @@ typedef struct transfer {
     connecting connecting;
     conditions conditions;
     resumption resume;
+    verbose_log log;
     weft_http_info info;
     weft_http_response *response; /* NULL without an answer */
     int status;

@@ -1,18 +1,69 @@
 #include "http/verbose.h"
 
 #include "base/console.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/secret.h"
 #include "http/credential.h"
 #include "http/details.h"
+#include "http/headers.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-/* Such as ?api_key=..., wherever in the line a URL stands. */
-static void add_without_keys(strbuf *to, const char *text)
+enum {
+    BODY_SHOWN = 1 << 10,
+    BODY_KEPT = 64 << 10, /* so that a secret which begins in the part that is shown is there whole, to be masked */
+};
+
+static void note_words(verbose_log *log, strview value, int (*is_in_word)(int), size_t least)
+{
+    static const char *const schemes[] = {"Bearer", "Basic", "Token", NULL};
+    for (size_t start = 0, end = 0; start < value.length; start = ++end) {
+        while (end < value.length && is_in_word((unsigned char)value.data[end]))
+            end++;
+        strview word = {value.data + start, end - start};
+        if (word.length >= least && !strview_is_one_of(word, schemes))
+            APPEND(log->secrets) = allocated(strndup(word.data, word.length));
+    }
+}
+
+static int is_in_token(int c)
+{
+    return !strchr(" ;,=\"", c);
+}
+
+/* A server may quote a secret in its answer, perhaps with its punctuation escaped. */
+static void note_secret(verbose_log *log, strview value)
+{
+    note_words(log, value, is_in_token, 4);
+    note_words(log, value, isalnum, 8);
+}
+
+/* Returns a new string. */
+static char *without_secrets(const verbose_log *log, const char *text)
+{
+    strbuf masked = {0};
+    strbuf_add_string(&masked, "");
+    while (*text) {
+        size_t longest = 0;
+        FOR_EACH (secret, log->secrets)
+            if (strncmp(text, *secret, strlen(*secret)) == 0 && strlen(*secret) > longest)
+                longest = strlen(*secret);
+        if (longest)
+            strbuf_add_string(&masked, "...");
+        else
+            strbuf_add(&masked, isspace((unsigned char)*text) ? " " : text, 1);
+        text += longest ? longest : 1;
+    }
+    return masked.data;
+}
+
+/* Such as ?api_key=..., wherever in the line a URL stands. `log` may be NULL. */
+static void add_without_keys(strbuf *to, const char *text, verbose_log *log)
 {
     static const char *const others[] = {"key", "sig", "auth", NULL};
     for (const char *mark; (mark = strpbrk(text, "?&"));) {
@@ -23,6 +74,8 @@ static void add_without_keys(strbuf *to, const char *text)
         if (*end == '=' && (name_is_secret(name) || strview_is_one_of(name, others))) {
             strbuf_add_string(to, "=...");
             text += strcspn(text, "& >");
+            if (log)
+                note_secret(log, (strview){end, (size_t)(text - end)});
         }
     }
     strbuf_add_string(to, text);
@@ -35,7 +88,7 @@ void verbose_say(const hop *step, const char *format, ...)
     char *text = vformatted(format, arguments);
     va_end(arguments);
     strbuf line = {0};
-    add_without_keys(&line, text);
+    add_without_keys(&line, text, NULL);
     say("[%lld] %s", (long long)step->request, line.data);
     strbuf_free(&line);
     free(text);
@@ -83,7 +136,34 @@ static void show_connection(const hop *step, const weft_http_info *info)
         verbose_say(step, "connected to %s in %.1f ms", address, milliseconds(info->started, info->connected));
 }
 
-static void show_request(const settings *chosen, const hop *step, const weft_http_event *event)
+/* A body has no fixed place for a secret, so one that names any is left out whole. */
+static void show_body(const hop *step, const verbose_log *log, char direction, strview body)
+{
+    char *kept = allocated(strndup(body.data, strview_cut(body, BODY_KEPT).length));
+    char *masked = without_secrets(log, kept);
+    strview shown = strview_trim(strview_cut(strview_of(masked), BODY_SHOWN));
+    if (log->hides_bodies || text_names_secret(body))
+        verbose_say(step, "%c (a body that may hold a credential)", direction);
+    else if (memchr(body.data, 0, body.length) || !is_utf8(shown))
+        verbose_say(step, "%c (a body that is not text)", direction);
+    else
+        verbose_say(step, "%c %.*s%s", direction, (int)shown.length, shown.data,
+                    strlen(masked) > BODY_SHOWN ? " (and more)" : "");
+    free(masked);
+    free(kept);
+}
+
+static void show_request_body(const settings *chosen, const hop *step, verbose_log *log)
+{
+    strview body = body_for_hop(chosen, step);
+    const char *column = chosen->input.data_column;
+    log->hides_bodies = text_names_secret(body) || text_names_secret(chosen->input.json) ||
+                        (column && name_is_secret(strview_of(column)));
+    if (body.length)
+        show_body(step, log, '>', body);
+}
+
+static void show_request(const settings *chosen, const hop *step, verbose_log *log, const weft_http_event *event)
 {
     const weft_http_info *info = event->info;
     if (info->reused || !info->secured)
@@ -94,40 +174,65 @@ static void show_request(const settings *chosen, const hop *step, const weft_htt
                     chosen->insecure ? "not checked" : "verified");
     char *head = allocated(weft_http_event_head(event));
     for (char *rest = head, *line; (line = strsep(&rest, "\r\n"));) {
-        if (line != head && strchr(line, ':') && is_secret(chosen, step, line))
-            verbose_say(step, "> %.*s: ...", (int)strcspn(line, ":"), line);
-        else if (*line)
-            verbose_say(step, "> %s", line);
+        strbuf shown = {0};
+        if (line != head && strchr(line, ':') && is_secret(chosen, step, line)) {
+            note_secret(log, strview_of(strchr(line, ':') + 1));
+            strbuf_printf(&shown, "%.*s: ...", (int)strcspn(line, ":"), line);
+        } else {
+            add_without_keys(&shown, line, log);
+        }
+        if (shown.length)
+            verbose_say(step, "> %s", shown.data);
+        strbuf_free(&shown);
     }
     free(head);
+    show_request_body(chosen, step, log);
 }
 
-static void show_answer(const hop *step, const weft_http_event *event)
+static void show_answer(const hop *step, verbose_log *log, const weft_http_event *event)
 {
     const weft_http_info *info = event->info;
     verbose_say(step, "< %s %d, after %.1f ms", protocol_of(info), weft_http_status(event->response),
                 milliseconds(info->started, weft_now()));
     const char *name;
     const char *value;
-    for (size_t i = 0; weft_http_header_at(event->response, i, &name, &value); i++)
-        verbose_say(step, "< %s: %s", name, answer_header_is_secret(name) ? "..." : value);
+    for (size_t i = 0; weft_http_header_at(event->response, i, &name, &value); i++) {
+        bool is_masked = answer_header_is_secret(name);
+        if (is_masked)
+            note_secret(log, (strview){value, strcspn(value, ";")});
+        char *shown = without_secrets(log, is_masked ? "..." : value);
+        verbose_say(step, "< %s: %s", name, shown);
+        free(shown);
+    }
 }
 
-void verbose_event(const settings *chosen, const hop *step, const weft_http_event *event)
+void verbose_event(const settings *chosen, const hop *step, verbose_log *log, const weft_http_event *event)
 {
     if (event->phase == WEFT_HTTP_RESOLVING)
         verbose_say(step, "connecting to %s, at %s", step->host, step->addresses ? step->addresses : "the proxy");
     else if (event->phase == WEFT_HTTP_HANDSHAKING)
         show_connection(step, event->info);
     else if (event->phase == WEFT_HTTP_SENDING)
-        show_request(chosen, step, event);
+        show_request(chosen, step, log, event);
     else if (event->phase == WEFT_HTTP_RECEIVING)
-        show_answer(step, event);
+        show_answer(step, log, event);
 }
 
-void verbose_reply(const hop *step, const reply *seen)
+void verbose_keep_piece(verbose_log *log, const char *data, size_t size)
+{
+    if (log->body.length < BODY_KEPT)
+        strbuf_add(&log->body, data, size);
+}
+
+void verbose_reply(const hop *step, verbose_log *log, const reply *seen)
 {
     const result *ending = &seen->result;
+    if (log->body.length)
+        show_body(step, log, '<', (strview){log->body.data, log->body.length});
+    FOR_EACH (secret, log->secrets)
+        free(*secret);
+    free(log->secrets.items);
+    strbuf_free(&log->body);
     if (ending->status)
         verbose_say(step, "read %lld bytes of the body", (long long)ending->bytes);
     if (ending->error && !starts_with(ending->error, "HTTP "))

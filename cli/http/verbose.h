@@ -2,17 +2,28 @@
 #ifndef WEFT_CLI_HTTP_VERBOSE_H
 #define WEFT_CLI_HTTP_VERBOSE_H
 
+#include "base/vector.h"
 #include "http/client.h"
 
 #include <weft/http_client.h>
 
+/** What -v remembers during one hop. Starts zeroed. */
+typedef struct {
+    VECTOR(char *) secrets; /**< The words of the values that it has masked. */
+    strbuf body;            /**< The start of an error's body. */
+    bool hides_bodies;      /**< The request's body holds a credential, which the answer may quote. */
+} verbose_log;
+
 /** One line, after the number of the hop's request. */
 void verbose_say(const hop *step, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-void verbose_event(const settings *chosen, const hop *step, const weft_http_event *event);
+void verbose_event(const settings *chosen, const hop *step, verbose_log *log, const weft_http_event *event);
 
-/** What a hop came to. */
-void verbose_reply(const hop *step, const reply *seen);
+/** Takes a piece of an error's body, which often says what is wrong. */
+void verbose_keep_piece(verbose_log *log, const char *data, size_t size);
+
+/** Says how a hop ended, and frees what its log holds. */
+void verbose_reply(const hop *step, verbose_log *log, const reply *seen);
 
 void verbose_probe(const probe *trial);
 
