@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import time
 from urllib.parse import parse_qs, urlsplit
 
 from harness import Case
@@ -51,6 +52,13 @@ class Bodies(Case):
         self.assertCountEqual([each.headers["x-api-key"] for each in site.requests], ["SECRET1", "SECRET2"])
         self.assertEqual([(each.body, "x-api-key" in each.headers) for each in other.requests], [(b"a=1", False)] * 2)
         self.assertNotIn("SECRET", run.out + run.err + self.weft("export", "--db", "job.db", "--format", "csv").out)
+
+    def test_a_cell_that_is_a_body_with_a_credential_is_masked(self):
+        site = self.site()
+        bodies = ["a=1&password=SECRET", '{"api_key" : "SECRET"}', {"user": {"token": "SECRET"}}, "token: none"]
+        run = self.send(site, [json.dumps({"b": each}) for each in bodies], "--data-column", "b", "-v")
+        self.assertEqual([each["b"] for each in run.column("input")], ["..."] * 3 + ["token: none"])
+        self.assertNotIn("SECRET", run.err)
 
     def test_retry_sends_the_rows_own_body_and_each_is_saved_apart(self):
         site = self.site(lambda request: reply(500 if request.body == b'"b"' and not self.gate.is_set() else 200,
@@ -101,6 +109,12 @@ class Tokens(Case):
         run = self.fetch(site.urls(100), "--header-command", COMMAND, "-d", "a=1", "--retries", "0")
         self.assertEqual((self.runs(), len(self.served), set(run.column("attempts"))), (3, 100, {1}))
 
+    def test_requests_that_waited_for_the_command_keep_to_the_rate(self):
+        site = self.site()
+        began = time.time()
+        self.fetch(site.urls(5), "--header-command", "sleep 0.3;" + COMMAND, "--rate-per-host", "20/s")
+        self.assertGreaterEqual(time.time() - began, 0.3 + 4 / 20)
+
     def test_a_403_or_a_login_page_renews_it_too(self):
         for refusal in reply(403), reply(302, Location="/users/login?next=1"):
             site = self.api(3, refusal)
@@ -122,6 +136,33 @@ class Tokens(Case):
             run = self.weft("fetch", *urls, "--header-command", COMMAND, "--per-host", "1", expect=2)
             self.assertEqual(run.column("status"), [401 if n == place else 200 for n in range(5)])
         self.assertLessEqual(self.runs(), 8)
+
+    def test_forbidden_urls_that_others_overtook_do_not_keep_the_last_one_pending(self):
+        def answer(request):
+            if request.path == "/early":
+                self.gate.set()
+                self.wait_until(lambda: "/last" in site.counts)
+            elif request.path.startswith("/after"):
+                self.gate.wait()
+            return reply(403 if request.path in ("/early", "/last") else 200)
+        site = self.site(answer)
+        urls = [f"{site.url}/{path}" for path in ("a", "b", "early", "after1", "after2", "after3", "last")]
+        run = self.fetch(urls, "--header-command", COMMAND, "--per-host", "2", expect=2)
+        self.assertEqual(run.column("status"), [200, 200, 403, 200, 200, 200, 403])
+
+    def test_a_request_may_outlast_any_number_of_tokens(self):
+        def answer(request):
+            token = int(request.headers["authorization"].removeprefix("Bearer t"))
+            if request.path == "/unlucky":
+                self.wait_until(lambda: token > 45 or self.runs() > token)
+                return reply(200 if token > 45 else 401)
+            with site.lock:
+                is_served = token > 45 or token not in used or request.path in used
+                used.update([token, request.path])
+            return reply(200 if is_served else 401)
+        used = set()
+        site = self.site(answer)
+        self.fetch([site.url + "/unlucky", *site.urls(150)], "--header-command", COMMAND, "--per-host", "2")
 
     def test_a_command_that_fails_leaves_the_rows_pending_and_is_not_stored(self):
         site = self.api(1000)
@@ -183,12 +224,44 @@ class Pages(Case):
                          [{}, {"after": 2 ** 70 + 1}, {"after": 2 ** 70 + 2}])
 
     def test_a_page_that_does_not_tell_is_not_the_last(self):
-        bodies = {"/html": b"<html>", "/cut": b'{"next": "/a', "/odd": b'{"next": {}}', "/deaf": b'{"next": "c"}',
+        bodies = {"/html": b"<html>", "/cut": b'{"next": "/a', "/odd": b'{"next": [1]}', "/deaf": b'{"next": "c"}',
                   "/ftp": b'{"next": "ftp://a/?b"}', "/last": b"{}"}
         site = self.site(lambda request: reply(body=bodies[urlsplit(request.path).path]))
         self.fetch([site.url + path for path in bodies], "--next", "/next", expect=2)
         self.assertEqual([(each["error"] or "").split(":")[0] for each in in_order(self.export())],
                          ["unreadable page"] * 3 + ["", "cursor ignored", "bad next page", ""])
+
+    def test_the_same_cursor_ends_a_row_only_with_fewer_items(self):
+        def answer(request):
+            is_later = "?" in request.path
+            items = {"/none": [], "/few": [] if is_later else [1], "/deaf": [1]}[urlsplit(request.path).path]
+            return as_json({"took": 9 if is_later and items else 10, "items": items, "next": "c"})
+        site = self.site(answer)
+        self.fetch([site.url + path for path in ("/none", "/few", "/deaf")], "--next", "/next", expect=2)
+        self.assertEqual([outcome for _, _, outcome in self.pages()], ["ok"] * 5 + ["unverified"])
+
+    def test_a_next_page_of_0_is_none(self):
+        site = self.site(lambda request: as_json({"next_cursor": 0 if "?" in request.path else 7}))
+        self.fetch([site.url], "--next", "/next_cursor")
+        self.assertEqual([each.path for each in site.requests], ["/", "/?cursor=7"])
+
+    def test_a_cursor_in_the_body_may_be_any_json(self):
+        cursors = [[1, "a"], {"id": 2}, []]
+        site = self.site(lambda request: as_json({"sort": cursors[request.number - 1]}))
+        self.fetch([site.url], "--json", "{}", "--next", "/sort", "--cursor", "/after")
+        self.assertEqual([json.loads(each.body).get("after") for each in site.requests], [None, *cursors[:2]])
+
+    def test_later_pages_keep_the_urls_password_on_its_origin(self):
+        other = self.site()
+        site = self.site(lambda request: reply(Link=f"<{site.url if request.path == '/' else other.url}/2>; rel=next"))
+        run = self.fetch([site.url.replace("//", "//ann:SECRET@")], "--next", "link")
+        self.assertEqual(["authorization" in each.headers for each in site.requests + other.requests],
+                         [True, True, False])
+        self.assertNotIn("SECRET", run.out)
+
+    def test_a_refresh_is_refused_since_pages_shift(self):
+        self.fetch([self.site().url], "--next", "link")
+        self.assertIn("--next", self.weft("refresh", "--db", "job.db", expect=1).err)
 
     def test_credentials_stay_with_their_origin(self):
         other = self.site(lambda request: as_json({"next": None}))
@@ -241,3 +314,11 @@ class Verbose(Case):
                                   r".*redirected to /b.*> Cookie: \.\.\..*HTTP 500 may pass.*attempt 2"
                                   r".*not in --retry-on.*verdict: broken.*HTTP 404")
         self.assertNotRegex(run.err, "SECRET|\x1b")
+
+    def test_it_shows_the_bodies_of_a_request_and_its_error(self):
+        body = b'{"error":\n"bad id for ab\\/SECRETSECRET and SECRET2\x1b"}'
+        site = self.site(lambda request: reply(400, body, X_Echo=request.headers["authorization"]))
+        run = self.weft("fetch", site.url + "/?key=SECRET2", "-v", "-H", "Authorization: Bearer ab/SECRETSECRET",
+                        "--json", '{"id": 7}', expect=2)
+        self.assertRegex(run.err, r'(?s)> {"id": 7}.*< X-Echo: Bearer \.\.\..*< {"error": "bad id for ')
+        self.assertNotRegex(run.err.split("verdict")[0], "SECRET|\x1b")
