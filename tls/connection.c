@@ -8,7 +8,7 @@
 void weft__tls_connection_free(void *state)
 {
     weft__tls_connection *self = state;
-    WEFT__UNSEEN((SSL_free(self->ssl), 0));
+    WEFT__TLS_UNSEEN((SSL_free(self->ssl), 0));
     weft__tls_buffers_release(&self->buffers);
     weft_tls_free(self->tls);
     free(self->server);
@@ -20,8 +20,8 @@ void weft__tls_connection_free(void *state)
 /* Peeking at the error queue costs far less than clearing it. */
 void weft__tls_clear_errors(void)
 {
-    if (WEFT__UNSEEN(ERR_peek_error()))
-        WEFT__UNSEEN((ERR_clear_error(), 0));
+    if (WEFT__TLS_UNSEEN(ERR_peek_error()))
+        WEFT__TLS_UNSEEN((ERR_clear_error(), 0));
 }
 
 int weft__tls_fail(weft__tls_connection *self, int err, const char *cause)
@@ -55,7 +55,7 @@ static int classify(weft__tls_connection *self, int returned)
 
 int weft__tls_outcome(weft__tls_connection *self, int returned)
 {
-    int outcome = WEFT__UNSEEN(classify(self, returned));
+    int outcome = WEFT__TLS_UNSEEN(classify(self, returned));
     weft__tls_clear_errors();
     return outcome;
 }

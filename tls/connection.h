@@ -15,6 +15,10 @@
 #include <weft/layer.h>
 #include <weft/lock.h>
 
+/* For a call to OpenSSL besides the handshake. To a program's ThreadSanitizer, its locks would put all connections in
+ * order. */
+#define WEFT__TLS_UNSEEN(call) WEFT__UNORDERED(WEFT__UNSEEN(call))
+
 enum { WEFT__TLS_NAME_SIZE = 254 };
 
 typedef enum weft__tls_state {

@@ -31,9 +31,9 @@ typedef enum operation { READ, PEEK, WRITE } operation;
 static int call_openssl(weft__tls_connection *self, operation what, void *data, size_t size, size_t *count)
 {
     weft__tls_clear_errors();
-    int returned = WEFT__UNSEEN(what == READ   ? SSL_read_ex(self->ssl, data, size, count)
-                                : what == PEEK ? SSL_peek_ex(self->ssl, data, size, count)
-                                               : SSL_write_ex(self->ssl, data, size, count));
+    int returned = WEFT__TLS_UNSEEN(what == READ   ? SSL_read_ex(self->ssl, data, size, count)
+                                    : what == PEEK ? SSL_peek_ex(self->ssl, data, size, count)
+                                                   : SSL_write_ex(self->ssl, data, size, count));
     return weft__tls_outcome(self, returned);
 }
 
@@ -156,7 +156,7 @@ static int queue_close_notify(weft__tls_connection *self)
     }
     self->state = WEFT__TLS_ENDED;
     weft__tls_clear_errors();
-    return as_write_result(weft__tls_outcome(self, WEFT__UNSEEN(SSL_shutdown(self->ssl)) < 0 ? -1 : 1));
+    return as_write_result(weft__tls_outcome(self, WEFT__TLS_UNSEEN(SSL_shutdown(self->ssl)) < 0 ? -1 : 1));
 }
 
 static int tls_flush(void *state)

@@ -4,9 +4,15 @@
 
 #define EVICTION_AGE WEFT_SECOND /* A connection that has waited less is probably about to be used. */
 
+/* To a program's ThreadSanitizer, one connection does not follow another. Only a wait for their ends does. */
+static void lock(weft__server *server)
+{
+    WEFT__UNORDERED((weft_mutex_lock(&server->lock), 0));
+}
+
 static void add(weft__server *server, weft__server_connection *connection)
 {
-    weft_mutex_lock(&server->lock);
+    lock(server);
     connection->older = server->newest;
     *(server->newest ? &server->newest->newer : &server->oldest) = connection;
     server->newest = connection;
@@ -38,7 +44,7 @@ void weft__server_release(weft__server_connection *connection)
 {
     weft__server *server = connection->server;
     weft_socket_free(connection->socket);
-    weft_mutex_lock(&server->lock);
+    lock(server);
     *(connection->older ? &connection->older->newer : &server->oldest) = connection->newer;
     *(connection->newer ? &connection->newer->older : &server->newest) = connection->older;
     server->connections--;
@@ -52,7 +58,7 @@ void weft__server_release(weft__server_connection *connection)
 
 size_t weft__server_count(weft__server *server)
 {
-    weft_mutex_lock(&server->lock);
+    lock(server);
     size_t connections = server->connections;
     weft_mutex_unlock(&server->lock);
     return connections;
@@ -73,7 +79,7 @@ void weft__server_make_room(weft__server *server)
 {
     weft_time long_ago = weft_now() - EVICTION_AGE;
     size_t evicted = 0;
-    weft_mutex_lock(&server->lock);
+    lock(server);
     for (weft__server_connection *each = server->oldest; each && evicted <= server->connections / 16;
          each = each->newer) {
         if (each->waiting_since <= long_ago && !weft_ctx_err(each->reusable)) {

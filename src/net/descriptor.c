@@ -193,6 +193,17 @@ int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor)
     return err;
 }
 
+bool weft__descriptor_is_watched(int fd)
+{
+    weft__descriptor *descriptor = find(fd);
+    if (!descriptor)
+        return false;
+    weft__acquire(&descriptor->readiness.lock);
+    bool watched = descriptor->watched;
+    weft__release(&descriptor->readiness.lock);
+    return watched;
+}
+
 int weft__descriptor_register(weft__descriptor *descriptor)
 {
     weft__start();

@@ -18,6 +18,8 @@ typedef struct weft__descriptor {
  * it can be carried through a shutdown and a fork. Returns 0, -EBUSY if it is watched already, or -errno. */
 int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor);
 
+bool weft__descriptor_is_watched(int fd);
+
 /* Before a listener waits: starts the runtime, and registers it there. Returns 0 or -errno. */
 int weft__descriptor_register(weft__descriptor *descriptor);
 

@@ -15,6 +15,7 @@ typedef struct weft__kernel_socket {
     bool listens; /* it is registered only once it has to wait: see weft__descriptor_watch() */
     weft__descriptor *descriptor;
     weft__address *pending; /* a Unix listener that had no room when it was dialled */
+    _Atomic enum { WEFT__UNKNOWN_PEER, WEFT__FOREIGN_PEER, WEFT__OTHER_PEER } peer_kind; /* see socket_order.c */
 
     weft_mutex reading;    /* guards the rest, and is never held during a wait for data */
     _Atomic bool may_hold; /* `ahead` may have bytes; this is read without the lock too */
@@ -28,6 +29,10 @@ int weft__kernel_socket_new(const weft__kernel_socket *model, weft__socket_kind 
 
 /* The result of an operation whose system call set `error`. */
 int weft__kernel_failure(weft__kernel_socket *self, int error);
+
+/* While races are watched: whether the sanitizer must see a stream's writes; and before a descriptor is lent. */
+bool weft__order_shows_writes(weft__kernel_socket *self) WEFT__COLD;
+void weft__order_lend(void) WEFT__COLD;
 
 /* Operations of the table that have files of their own. */
 int weft__kernel_read(void *state, void *buffer, size_t size, size_t *count);

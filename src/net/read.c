@@ -27,7 +27,7 @@ static inline int attempt_read(weft_socket *socket, void *arg)
 {
     int result = read_once(socket, arg);
     if (result != WEFT_EAGAIN)
-        weft__race_acquire(&weft__traffic);
+        WEFT__IF_WATCHED(weft__order_input(socket));
     return result;
 }
 

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <weft/runtime.h>
 
-const char weft__traffic;
-
 void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                        weft__socket_kind kind)
 {
@@ -34,8 +32,10 @@ int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
         return err;
     unsigned users = weft__load_relaxed(&socket->users);
     do {
-        if (!(users & WEFT__SOCKET_OPEN))
+        if (!(users & WEFT__SOCKET_OPEN)) {
+            weft__race_acquire(&socket->kind);
             return WEFT_ECLOSED;
+        }
     } while (!atomic_compare_exchange_weak(&socket->users, &users, users + WEFT__SOCKET_USER));
     return 0;
 }
@@ -43,7 +43,7 @@ int weft__socket_begin(weft_ctx *ctx, weft_socket *socket)
 int weft__socket_end(weft_socket *socket, int result)
 {
     if (weft__unlikely(result == WEFT_ECLOSED))
-        weft__race_acquire(&weft__traffic);
+        weft__race_acquire(&socket->kind);
     weft__race_release(&socket->users);
     if (atomic_fetch_sub(&socket->users, WEFT__SOCKET_USER) == WEFT__SOCKET_USER) {
         weft__race_acquire(&socket->users);
@@ -70,7 +70,7 @@ int weft__socket_ready(weft_socket *socket, int events)
 {
     int result = events & WEFT_READABLE ? socket->ops->ready(socket->state, WEFT_READABLE) : WEFT_EAGAIN;
     if (result != WEFT_EAGAIN)
-        weft__race_acquire(&weft__traffic);
+        WEFT__IF_WATCHED(weft__order_input(socket));
     if (result == WEFT_EAGAIN && events & WEFT_WRITABLE)
         result = socket->ops->ready(socket->state, WEFT_WRITABLE);
     return result;
@@ -91,7 +91,7 @@ static int attempt_accept(weft_socket *listener, void *socket)
 {
     int err = listener->kind == WEFT__LISTENER ? listener->ops->accept(listener->state, socket) : -EINVAL;
     if (!err)
-        weft__race_acquire(&weft__traffic);
+        WEFT__IF_WATCHED(weft__order_input(listener));
     return err;
 }
 
@@ -107,7 +107,7 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
 static int attempt_close_write(weft_socket *socket, void *arg)
 {
     (void)arg;
-    weft__race_release(&weft__traffic);
+    WEFT__IF_WATCHED(weft__order_output(socket));
     return socket->ops->close_write(socket->state);
 }
 
@@ -162,7 +162,8 @@ int weft_socket_close(weft_socket *socket)
     int err = weft__socket_begin(NULL, socket);
     if (err)
         return err;
-    weft__race_release(&weft__traffic);
+    WEFT__IF_WATCHED(weft__order_output(socket));
+    weft__race_release(&socket->kind); /* for the calls that find it closed */
     bool was_open = atomic_fetch_and(&socket->users, ~(unsigned)WEFT__SOCKET_OPEN) & WEFT__SOCKET_OPEN;
     weft__readiness_signal(socket->readiness, WEFT__EITHER);
     return weft__socket_end(socket, was_open ? 0 : WEFT_ECLOSED);

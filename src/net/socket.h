@@ -75,9 +75,10 @@ weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__re
 void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                        weft__socket_kind kind);
 
-/* For os/race.h: whatever is sent, closing included, comes before whatever is received later. The sanitizer takes the
- * same view of the kernel's sockets, since it cannot tell which two are connected. */
-extern const char weft__traffic WEFT__HIDDEN;
+/* While races are watched; see socket_order.c. Within a use: before it sends anything, and after it has received. */
+void weft__order_output(weft_socket *socket) WEFT__COLD;
+void weft__order_input(weft_socket *socket) WEFT__COLD;
+void weft__order_dial(void) WEFT__COLD;
 
 /* Around each use of the operations; the last use of a closed socket runs `close`. The first returns 0, the context's
  * error, -ENOTSUP or WEFT_ECLOSED, and the second its `result`. */

@@ -10,7 +10,6 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 void *__tsan_get_current_fiber(void) __attribute__((weak));
-void *__tsan_create_fiber(unsigned flags) __attribute__((weak));
 void __tsan_destroy_fiber(void *fiber) __attribute__((weak));
 void __tsan_switch_to_fiber(void *fiber, unsigned flags) __attribute__((weak));
 void __tsan_set_fiber_name(void *fiber, const char *name) __attribute__((weak));
@@ -18,8 +17,6 @@ void __tsan_func_entry(void *caller) __attribute__((weak));
 void __tsan_func_exit(void) __attribute__((weak));
 unsigned char __tsan_atomic8_load(const volatile void *address, int order) __attribute__((weak));
 /* NOLINTEND(bugprone-reserved-identifier) */
-void AnnotateIgnoreSyncBegin(const char *file, int line) __attribute__((weak));
-void AnnotateIgnoreSyncEnd(const char *file, int line) __attribute__((weak));
 void AnnotateBenignRaceSized(const char *file, int line, const volatile void *address, size_t size, const char *why)
     __attribute__((weak));
 

@@ -17,12 +17,17 @@
 /* Weak, so that a program built with the sanitizer can use a library that was not. Writes are ignored too. */
 void AnnotateIgnoreReadsBegin(const char *file, int line) __attribute__((weak));
 void AnnotateIgnoreReadsEnd(const char *file, int line) __attribute__((weak));
+void AnnotateIgnoreSyncBegin(const char *file, int line) __attribute__((weak));
+void AnnotateIgnoreSyncEnd(const char *file, int line) __attribute__((weak));
+
+/* This one shows the sanitizer. Other libraries, such as Abseil, define the annotations as empty functions. */
+void *__tsan_create_fiber(unsigned flags) __attribute__((weak)); /* NOLINT(bugprone-reserved-identifier) */
 
 /* Whether the program has the sanitizer and the library has not. A library that has it is checked like any code. */
 #ifdef WEFT__TSAN
 #define weft__races_watched() 0
 #else
-#define weft__races_watched() __builtin_expect(AnnotateIgnoreReadsBegin != NULL, 0)
+#define weft__races_watched() __builtin_expect(__tsan_create_fiber != NULL, 0)
 #endif
 
 /* The value of `call`, whose reads and writes are not checked, and which does not wait. OpenSSL needs it too, for what
@@ -33,6 +38,15 @@ void AnnotateIgnoreReadsEnd(const char *file, int line) __attribute__((weak));
         __typeof__(call) weft__unseen_ = (call); \
         AnnotateIgnoreReadsEnd(NULL, 0);         \
         weft__unseen_;                           \
+    }))
+
+/* The value of `call`, which orders nothing for the sanitizer, but whose reads and writes are checked. It may wait. */
+#define WEFT__UNORDERED(call)                       \
+    (!weft__races_watched() ? (call) : ({           \
+        AnnotateIgnoreSyncBegin(NULL, 0);           \
+        __typeof__(call) weft__unordered_ = (call); \
+        AnnotateIgnoreSyncEnd(NULL, 0);             \
+        weft__unordered_;                           \
     }))
 
 #ifndef __clang_analyzer__ /* which follows memory best through the plain calls */

@@ -1,8 +1,9 @@
-"""A program built with ThreadSanitizer, against a library that was not. user/races.c has the scenes."""
+"""A program built with ThreadSanitizer, against a library that was not. user/races* have the scenes."""
 import os
 import re
+import unittest
 
-from installed import USER, Case, attempt, needs, run
+from installed import CXX, EXAMPLE, HAS_HTTP, USER, Case, attempt, needs, run
 
 QUICK = "atexit_sleep_ms=0:symbolize=0"
 MODES = [("1", ()), ("4", ()), ("1", ("simulated",))]
@@ -27,7 +28,8 @@ class Tests(Case):
         self.assertEqual(len(re.findall(r"#0 touch ", said)), 2, said)
         lines = (USER / "races.c").read_text().splitlines()
         starts = [lines[int(line) - 1] for line in re.findall(r"(?s)created by.*?races\.c:(\d+)", said)]
-        self.assertEqual(sorted(re.search(r"weft_\w+", line)[0] for line in starts), ["weft_group_go", "weft_run"], said)
+        calls = [re.search(r"weft_\w+", line)[0] for line in starts]
+        self.assertCountEqual(calls, ["weft_group_go", "weft_run"], said)
 
     def check(self, cc):
         libraries = self.install()
@@ -48,3 +50,20 @@ class Tests(Case):
     @needs("clang")
     def test_tsan_of_clang_reports_only_races(self):
         self.check("clang")
+
+    def test_tsan_sees_cxx_tasks(self):
+        program = self.compile(self.install(), "weft", "races.cpp", "-std=c++17", "-O0", "-fsanitize=thread",
+                               compiler=CXX)
+        self.check_scenes(program, run(program).split(), MODES)
+
+    @unittest.skipUnless(HAS_HTTP, "weft-http is not built")
+    def test_tsan_sees_http_handlers(self):
+        program = self.compile(self.install(), "weft-http", "races_http.c", "-fsanitize=thread")
+        self.check_scenes(program, run(program).split(), MODES)
+
+    def test_empty_annotations_are_no_sanitizer(self):
+        """Abseil and others define these."""
+        source = self.scratch / "annotations.c"
+        source.write_text("".join(f"void AnnotateIgnore{what}{when}(const char *file, int line) {{}}\n"
+                                  for what in ("Reads", "Sync") for when in ("Begin", "End")))
+        self.check_example(self.compile(self.install(), "weft", EXAMPLE, source))

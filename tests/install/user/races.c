@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 #include <weft/weft.h>
 
 #define TASK(name) static int name(weft_ctx *ctx __attribute__((unused)), void *arg __attribute__((unused)))
@@ -13,7 +15,8 @@ static atomic_int step; /* relaxed: it makes one task wait for another, and orde
 static weft_chan *chan;
 static weft_sem *sem;
 static weft_ctx *cancelled;
-static weft_socket *near, *far;
+static weft_socket *near, *far, *other_near, *other_far;
+static int plain_end;
 static weft_mutex mutex;
 static weft_rwlock rwlock;
 static weft_waitgroup waitgroup;
@@ -110,6 +113,12 @@ STEP(cancel, weft_ctx_cancel(cancelled, 0))
 STEP(wait_for_cancel, weft_ctx_wait(cancelled))
 STEP(write_byte, weft_socket_write(NULL, near, "x", 1, NULL))
 STEP(read_byte, weft_socket_read(NULL, far, BUFFER, sizeof item, &(size_t){0}))
+STEP(hang_up, weft_socket_close(near))
+STEP(use_other_connection, weft_socket_write(NULL, other_near, "x", 1, NULL),
+     weft_socket_read(NULL, other_far, BUFFER, sizeof item, &(size_t){0}))
+STEP(read_by_libc, weft_fd_wait(NULL, plain_end, WEFT_READABLE), recv(plain_end, BUFFER, sizeof item, 0))
+STEP(write_to_libc, weft_socket_write(NULL, far, "x", 1, NULL))
+STEP(write_by_libc, send(plain_end, "x", 1, 0))
 STEP(lock_own, weft_mutex own = {0}; weft_mutex_lock(&own); weft_mutex_unlock(&own))
 LATE(late_nothing, (void)0)
 LATE(late_allocate, allocate())
@@ -119,18 +128,36 @@ LATE(late_read_lock, read_lock())
 LATE(late_write_lock, write_lock())
 LATE(late_use_slot, use_slot())
 LATE(late_call_once, call_once())
+LATE(late_use_other_connection, use_other_connection())
 
 TASK(through_socket)
 {
     weft_socket *listener;
     char address[WEFT_ADDRESS_SIZE];
     if (weft_socket_listen(NULL, "127.0.0.1:0", &listener) || weft_socket_local_address(listener, address) ||
-        weft_socket_dial(NULL, address, &near) || weft_socket_accept(NULL, listener, &far))
+        weft_socket_dial(NULL, address, &near) || weft_socket_accept(NULL, listener, &far) ||
+        weft_socket_dial(NULL, address, &other_near) || weft_socket_accept(NULL, listener, &other_far))
         return 1;
-    int err = both(NULL, &(pair){write_byte, read_byte, 0});
+    int err = both(NULL, arg);
+    weft_socket_free(other_near);
+    weft_socket_free(other_far);
     weft_socket_free(near);
     weft_socket_free(far);
     weft_socket_free(listener);
+    return err;
+}
+
+/* A simulation has no descriptors. */
+TASK(through_libc)
+{
+    int ends[2];
+    int err = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ? -errno : weft_socket_adopt(ends[0], &far);
+    if (err)
+        return err != -ENOTSUP;
+    plain_end = ends[1];
+    err = both(NULL, arg);
+    weft_socket_free(far);
+    close(plain_end);
     return err;
 }
 
@@ -343,6 +370,7 @@ static const struct {
     {"racy_receive_before_buffered_send", PAIR(get, put, 1)},
     {"racy_readers", PAIR(read_lock, late_read_lock, 0)},
     {"racy_semaphore_with_room", PAIR(use_slot, late_use_slot, 2)},
+    {"racy_two_connections", through_socket, &(pair){write_byte, late_use_other_connection, 0}},
     {"channel", PAIR(put, get, 0)},
     {"channel_backwards", PAIR(get, put, 0)},
     {"channel_with_buffer", PAIR(put, get, 3)},
@@ -357,7 +385,10 @@ static const struct {
     {"waitgroup", PAIR(done, wait_for_done, 0)},
     {"once", PAIR(call_once, late_call_once, 0)},
     {"cancellation", PAIR(cancel, wait_for_cancel, 0)},
-    {"socket", through_socket, NULL},
+    {"socket", through_socket, &(pair){write_byte, read_byte, 0}},
+    {"socket_closed", through_socket, &(pair){hang_up, read_byte, 0}},
+    {"socket_to_libc", through_libc, &(pair){write_to_libc, read_by_libc, 0}},
+    {"socket_from_libc", through_libc, &(pair){write_by_libc, read_byte, 0}},
     {"future", through_future, NULL},
     {"group_of_one", CROWD(in_group, toucher, 20, 1)},
     {"pool_of_one", CROWD(in_pool, toucher, 20, 1)},
