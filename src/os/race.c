@@ -3,7 +3,9 @@
 #include "os/report.h"
 #include <alloca.h>
 #include <errno.h>
+#include <limits.h>
 #include <link.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -333,4 +335,30 @@ void weft__race_thread_ends(void)
 {
     set_hiding(&this_thread()->own, 0);
     *this_thread() = (thread_state){0};
+}
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+static const char rounds[PTHREAD_DESTRUCTOR_ITERATIONS - 1]; /* the last is the sanitizer's */
+
+/* Asks for each further round of destructors. The sanitizer would not let the thread end hidden. */
+static void show_late(void *round)
+{
+    const char *next = (const char *)round + 1;
+    if (next == rounds + sizeof rounds || pthread_setspecific(exit_key, next) != 0)
+        weft__race_set_ignoring(false);
+}
+
+static void make_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, show_late) == 0;
+}
+
+void weft__race_hide_exit(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    weft__race_set_ignoring(true);
+    pthread_once(&once, make_exit_key);
+    if (!has_exit_key || pthread_setspecific(exit_key, rounds) != 0)
+        weft__race_set_ignoring(false);
 }

@@ -84,6 +84,9 @@ WEFT__INLINE void weft__race_run(const void *site, void (*body)(void *arg), void
 void weft__race_thread_begins(const void *ends) WEFT__COLD;
 void weft__race_thread_ends(void) WEFT__COLD;
 
+/* Hides the rest of the thread's life, in which destructors free what tasks have left in its variables. */
+void weft__race_hide_exit(void) WEFT__COLD;
+
 /* Drops the racers that were kept for reuse, which the sanitizer would count as threads at a fork. */
 void weft__race_drop_retired(void) WEFT__COLD;
 

@@ -57,6 +57,7 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     }
     weft__this_thread = NULL;
     sigaltstack(&earlier_stack, NULL);
+    WEFT__IF_WATCHED(weft__race_hide_exit());
 }
 
 static void serve_scheduler(weft__thread *thread)

@@ -1,5 +1,6 @@
 /* Scenes for ThreadSanitizer. Those named racy_* have one race, in touch(), and the others have none.
  * Usage: races [SCENE [simulated]]. Without a scene, it lists them. */
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -203,6 +204,13 @@ TASK(uses_own_things)
     return 0;
 }
 
+/* As OpenSSL does. The thread frees it when it ends. */
+TASK(leaves_memory_to_thread)
+{
+    pthread_key_t key;
+    return pthread_key_create(&key, free) || pthread_setspecific(key, malloc(1));
+}
+
 TASK(idles)
 {
     if (arg)
@@ -396,6 +404,7 @@ static const struct {
     {"key_of_one", CROWD(in_queue, NULL, 2, 1)},
     {"own_stacks_and_thread_locals", CROWD(in_group, uses_own_things, 20, 4)},
     {"worker_state_and_panics", CROWD(in_pool, uses_state, 20, 3)},
+    {"thread_specific_data", leaves_memory_to_thread, NULL},
     {"long_million_tasks", CROWD(in_group, idles, 1000000, 0)},
     {"long_thousands_wait", CROWD(many_wait, NULL, 5000, 0)},
 };
@@ -407,7 +416,7 @@ int main(int argc, char **argv)
             puts(scenes[i].name);
         else if (strcmp(argv[1], scenes[i].name) == 0)
             return argc > 2 ? weft_sim(scenes[i].task, scenes[i].arg, NULL) != 0
-                            : weft_run(NULL, scenes[i].task, scenes[i].arg) != 0;
+                            : weft_run(NULL, scenes[i].task, scenes[i].arg) || weft_shutdown(NULL);
     }
     return argc != 1;
 }
