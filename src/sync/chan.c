@@ -55,6 +55,8 @@ WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, boo
 /* The public functions jump to these and leave no frame, so they carry those names, as a compiler's own clones do. */
 static int send_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_send.locked");
 static int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_recv.locked");
+static int send_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits) __asm__("weft_chan_send.watched");
+static int recv_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits) __asm__("weft_chan_recv.watched");
 static int park_sender(void *thread, void *chan, void *item) __asm__("weft_chan_send.parked");
 static int park_receiver(void *thread, void *chan, void *item) __asm__("weft_chan_recv.parked");
 
@@ -78,15 +80,23 @@ static int park_receiver(void *thread, void *chan, void *item)
     return weft__release_and_park(thread, wait_request(chan, item, false));
 }
 
-static WEFT__COLD int transfer_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
+WEFT__INLINE int transfer_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
     weft__race_write_note();
     weft__acquire(&chan->lock);
-    int result = !waits  ? transfer_locked(ctx, chan, item, sends, false)
-                 : sends ? send_locked(ctx, chan, item)
-                         : recv_locked(ctx, chan, item);
+    int result = transfer_locked(ctx, chan, item, sends, waits);
     weft__chan_end_watched(chan, result);
     return result;
+}
+
+static WEFT__COLD int send_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits)
+{
+    return transfer_watched(ctx, chan, item, true, waits);
+}
+
+static WEFT__COLD int recv_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits)
+{
+    return transfer_watched(ctx, chan, item, false, waits);
 }
 
 static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
@@ -97,7 +107,7 @@ static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, b
     if (!chan)
         return waits ? weft_ctx_wait(ctx) : WEFT_EAGAIN;
     if (weft__races_watched())
-        return transfer_watched(ctx, chan, item, sends, waits);
+        return sends ? send_watched(ctx, chan, item, waits) : recv_watched(ctx, chan, item, waits);
     weft__acquire(&chan->lock);
     if (!waits)
         return transfer_locked(ctx, chan, item, sends, false);
