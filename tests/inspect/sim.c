@@ -76,7 +76,7 @@ SINGLE_TEST(check_then_act_is_found_and_its_seed_replays_it)
 }
 
 /* A hash of everything that a run saw, in its order. */
-static uint64_t history;
+static _Atomic uint64_t history;
 
 static void witness(uint64_t event)
 {

@@ -4,7 +4,7 @@
 enum { TIMES = 8 };
 
 struct starts {
-    int count;
+    _Atomic int count;
     weft_time at[TIMES];
 };
 

@@ -103,9 +103,9 @@ TEST(queued_tasks_run_in_order_after_a_cancellation)
 TEST(queue_is_bounded_and_the_counters_say_so)
 {
     make_busy_pool((weft_pool_options){.workers = 2, .queue = 3});
+    turns[1] = 1;
     for (int i = 0; i < 3; i++)
         EXPECT_OK(weft_pool_try_submit(NULL, pool, return_int, &turns[i]));
-    turns[1] = 1;
     EXPECT_EQ(weft_pool_try_submit(NULL, pool, count_call, &calls), WEFT_EAGAIN);
     weft_pool_counters full = counters();
     EXPECT(full.limit == 2 && full.workers == 2 && full.queued == 3 && full.blocked == 0);
