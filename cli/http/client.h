@@ -58,6 +58,8 @@ typedef struct {
     bool is_patient;       /**< A silent connection is not cut short before the time-out. */
     bool may_be_login;     /**< Its result may be dropped, so its saved file stays a draft. */
     bool is_guarded;       /**< As in address_rule.h. */
+    bool has_restarted;    /**< An earlier hop has given up a partial file. */
+    bool wants_identity;   /**< An earlier hop was cut within an encoded body. */
     /** How much of an ok body the reply is to hold as its text. NULL is none. */
     size_t (*bytes_to_read)(const settings *chosen, const char *url, const char *content_type);
 } hop;
@@ -84,6 +86,7 @@ typedef struct {
     bool is_proxy_fault;   /**< The result says nothing about the URL. */
     bool has_restarted;    /**< It removed the partial file of earlier attempts. */
     bool has_advanced;     /**< A download got far enough not to count as an attempt, or must begin again. */
+    bool was_cut_encoded;  /**< It could not keep what it got, because of the body's encoding. */
 } reply;
 
 /** Waits for the hop, and for room for its body. The caller owns the reply's strings and jar, and releases its memory.

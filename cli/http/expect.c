@@ -21,6 +21,11 @@ bool type_is_expected(const char *patterns, const char *type)
     return found;
 }
 
+bool type_is_html(const char *type)
+{
+    return type && (starts_with(type, "text/html") || starts_with(type, "application/xhtml"));
+}
+
 const EVP_MD *checksum_algorithm(const char *checksum)
 {
     switch (strlen(checksum)) {

@@ -8,6 +8,9 @@
 /** `patterns` are media types with wildcards, between commas; NULL takes anything. `type` may be NULL. */
 bool type_is_expected(const char *patterns, const char *type);
 
+/** `type` may be NULL. */
+bool type_is_html(const char *type);
+
 /** The algorithm whose digests have as many hex digits as `checksum`. */
 const EVP_MD *checksum_algorithm(const char *checksum);
 

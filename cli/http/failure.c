@@ -54,6 +54,8 @@ static char *detail_of(const transfer *done, int err)
         return formatted("timed out after %g s", (double)limit / WEFT_SECOND);
     if (err == -ETIMEDOUT && !*text)
         return copy_of("the body comes at less than a byte a second");
+    if (err == WEFT_ETRUNCATED && done->response && (!*text || strcmp(text, weft_strerror(err)) == 0))
+        return formatted("it ended after %lld bytes", (long long)done->bytes);
     if (err == WEFT_ECANCELED)
         return copy_of("no answer came during an outage");
     return copy_of(*text ? text : weft_strerror(err));

@@ -73,6 +73,7 @@ static int send_request(weft_ctx *ctx, transfer *running, bool only_connects)
         add_header(&headers, running->resume.headers[i]);
         add_header(&headers, running->conditions.headers[i]);
     }
+    add_header(&headers, running->resume.encoding);
     weft_http_request request = {.method = hop_method(client, step),
                                  .url = step->url,
                                  .headers = headers.items,

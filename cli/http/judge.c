@@ -82,6 +82,12 @@ static char *validator_of(const transfer *done, const char *name)
 
 static void judge_success(transfer *done, reply *judged)
 {
+    const char *old_type = type_lost_to_html(done->client->settings, done->step, judged->result.content_type);
+    if (old_type && done->status / 100 == 2) {
+        reply_fail(judged, HOP_FINAL, OUTCOME_UNVERIFIED, "HTML in place of the data",
+                   formatted("it was %s", old_type));
+        return;
+    }
     judged->result.outcome = OUTCOME_OK;
     judged->result.etag = validator_of(done, "ETag");
     judged->result.last_modified = validator_of(done, "Last-Modified");

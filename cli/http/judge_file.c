@@ -64,7 +64,8 @@ void judge_file(transfer *done, reply *judged)
         weft_blocking_begin();
         done->save_error = publish(done, judged);
         weft_blocking_end();
-    } else if (done->resume.is_resumed) { /* the server may have changed the file, and not its validator */
+    } else if (done->resume.is_resumed && !done->step->has_restarted) {
+        /* The server may have changed the file, and not its validator. That is worth one new start. */
         resume_reject(&done->resume);
         reply_fail(judged, HOP_LOST, OUTCOME_UNVERIFIED, "wrong checksum", mismatch);
     } else {

@@ -11,7 +11,7 @@ enum {
     SMALL_FILE = 256 << 10, /* so much of a body needs no partial file unless it is cut, which most never are */
 
     /* Progress is so many bytes, or such a share of the file. Less is a drip, which could go on for ever. */
-    LEAST_GAIN = 16 << 10,
+    LEAST_GAIN = 1 << 10,
     LEAST_SHARE = 100,
 };
 
@@ -25,13 +25,20 @@ static int64_t described_total(const resumption *resume)
     return json_integer_value(json_object_get(resume->part.description, "total"));
 }
 
+/* A checksum shows in the end whether the parts belong together, so less has to be known about them. */
+static bool has_checksum(const transfer *running)
+{
+    return json_object_get(running->step->data, "checksum");
+}
+
 static void ask_for_rest(transfer *running)
 {
     resumption *resume = &running->resume;
     const char *url = described(resume, "url");
     const char *etag = described(resume, "ETag");
     const char *validator = etag ? etag : described(resume, "Last-Modified");
-    if (!url || !validator_is_usable(validator) || !is_same_resource(url, running->step->url, etag))
+    if (!url || !validator_is_usable(validator) ||
+        !(has_checksum(running) || is_same_resource(url, running->step->url, etag)))
         return;
     /* If it is whole already, its last byte shows whether it is still the right one. */
     if (resume->part.size == described_total(resume) && partial_shorten(&resume->part, resume->part.size - 1) != 0)
@@ -40,26 +47,18 @@ static void ask_for_rest(transfer *running)
     resume->headers[1] = formatted("If-Range: %s", validator);
 }
 
-/* From --header-column. */
-static bool has_own_range(const hop *step)
-{
-    const json_t *headers = json_object_get(step->data, "headers");
-    for (size_t i = 0; i < json_array_size(headers); i++)
-        if (starts_with(json_string_value(json_array_get(headers, i)), "Range:"))
-            return true;
-    return false;
-}
-
 void resume_begin(transfer *running)
 {
     const settings *chosen = running->client->settings;
     const hop *step = running->step;
     if (!chosen->save || step->drops_body || strcmp(hop_method(running->client, step), "GET") != 0 ||
-        headers_include(chosen, "Range:") || headers_include(chosen, "If-Range:") || has_own_range(step))
+        headers_include(chosen, "Range:") || headers_include(chosen, "If-Range:"))
         return;
     running->resume.stem = saved_body_stem(step->first_url, step->data);
     if (partial_open(&running->resume.part, running->resume.stem))
         ask_for_rest(running);
+    if (!running->resume.headers[0] && step->wants_identity && !headers_include(chosen, "Accept-Encoding:"))
+        running->resume.encoding = "Accept-Encoding: identity";
 }
 
 static bool is_encoded(const weft_http_response *response)
@@ -77,7 +76,8 @@ static bool is_same_version(const transfer *running)
 {
     const char *etag = described(&running->resume, "ETag");
     const char *now = weft_http_header(running->response, etag ? "ETag" : "Last-Modified");
-    return now ? strcmp(now, etag ? etag : described(&running->resume, "Last-Modified")) == 0 : !etag;
+    return now ? strcmp(now, etag ? etag : described(&running->resume, "Last-Modified")) == 0
+               : !etag || has_checksum(running);
 }
 
 static bool is_the_rest(transfer *running)
@@ -103,11 +103,42 @@ void resume_reject(resumption *resume)
     start_again(resume);
 }
 
+/* Some servers send a part with the status 200. */
+static bool is_mislabelled_part(const transfer *running)
+{
+    byte_range range;
+    if (parse_content_range(weft_http_header(running->response, "Content-Range"), &range))
+        return range.end - range.start < range.total;
+    int64_t length = weft_http_content_length(running->response);
+    return is_same_version(running) && length >= 0 && length < described_total(&running->resume);
+}
+
+/* Whether the request may well get the file without its Range and If-Range. */
+static bool is_about_range(const transfer *running)
+{
+    switch (running->status) {
+    case 200:
+        return is_mislabelled_part(running);
+    case 304:
+        return !running->conditions.headers[0] && !running->conditions.headers[1];
+    case 204:
+    case 206:
+    case 400:
+    case 405:
+    case 406:
+    case 412:
+    case 416:
+    case 501:
+        return true;
+    default:
+        return false;
+    }
+}
+
 void resume_read_head(transfer *running)
 {
     resumption *resume = &running->resume;
-    /* Some servers say 412 where If-Range does not hold. */
-    if (!resume->headers[0] || (running->status != 206 && running->status != 416 && running->status != 412))
+    if (!resume->headers[0] || !is_about_range(running))
         return;
     resume->is_resumed = is_the_rest(running);
     if (!resume->is_resumed) {
@@ -197,6 +228,11 @@ void resume_end(transfer *done, reply *judged)
     resumption *resume = &done->resume;
     judged->has_restarted = resume->has_restarted;
     judged->has_advanced = resume->is_misfit || has_gained(resume);
+    judged->was_cut_encoded =
+        resume->stem && judged->ending == HOP_LOST && done->response && is_encoded(done->response);
+    /* The file itself was turned down, as for its size, so its rest is of no use. */
+    if (judged->ending == HOP_FINAL && (resume->is_resumed || resume->may_keep))
+        partial_remove(&resume->part);
     partial_close(&resume->part);
     free(resume->headers[0]);
     free(resume->headers[1]);

@@ -13,11 +13,12 @@ struct transfer;
 typedef struct {
     char *stem; /**< The path of the request's partial file, without its ending. */
     partial part;
-    char *headers[2]; /**< Range and If-Range, or NULL. */
-    byte_range range; /**< The bytes that the answer brings. The total is -1 if it is not known. */
-    bool may_keep;    /**< The answer could be resumed if it were cut. */
-    bool is_resumed;  /**< It is the rest of `part`. */
-    bool is_misfit;   /**< It does not fit `part`, which has been removed. */
+    char *headers[2];     /**< Range and If-Range, or NULL. */
+    const char *encoding; /**< A header that asks for a body that can be gone on with, or NULL. */
+    byte_range range;     /**< The bytes that the answer brings. The total is -1 if it is not known. */
+    bool may_keep;        /**< The answer could be resumed if it were cut. */
+    bool is_resumed;      /**< It is the rest of `part`. */
+    bool is_misfit;       /**< It does not fit `part`, which has been removed. */
     bool has_restarted;
 } resumption;
 

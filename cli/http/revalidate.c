@@ -40,3 +40,11 @@ conditions conditions_for(const settings *chosen, const hop *step)
     return (conditions){{validator_is_usable(etag) ? formatted("If-None-Match: %s", etag) : NULL,
                          has_date ? formatted("If-Modified-Since: %s", date) : NULL}};
 }
+
+const char *type_lost_to_html(const settings *chosen, const hop *step, const char *type)
+{
+    const json_t *old = json_object_get(step->data, "old");
+    const char *old_type = json_string_value(json_object_get(old, "content_type"));
+    bool has_data = json_is_string(json_object_get(old, "path")) || json_is_true(json_object_get(old, "has_body"));
+    return has_data && !chosen->expected_types && type_is_html(type) && !type_is_html(old_type) ? old_type : NULL;
+}

@@ -13,4 +13,9 @@ typedef struct {
 /** There are none unless the old result is from the hop's URL, and still has all that the user asks for. */
 conditions conditions_for(const settings *chosen, const hop *step);
 
+/** A site that is down, or has dropped a file, often says so in a page with the status 200. If an answer of this `type`
+ *  is HTML and would replace a file or body that is not, returns the type of that; otherwise NULL. An --expect-type
+ *  decides instead. */
+const char *type_lost_to_html(const settings *chosen, const hop *step, const char *type);
+
 #endif

@@ -143,8 +143,7 @@ static bool starts_like_html(const char *text)
 
 static bool is_html_answer(const saved_body *saved, const char *type)
 {
-    return (type && (starts_with(type, "text/html") || starts_with(type, "application/xhtml"))) ||
-           starts_like_html(strbuf_string(&saved->start));
+    return type_is_html(type) || starts_like_html(strbuf_string(&saved->start));
 }
 
 /* The file may be from another job, so only its name and its bytes can tell. */

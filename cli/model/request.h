@@ -81,6 +81,8 @@ typedef struct request {
     bool has_credential; /**< Known only after a 401. */
     bool was_sent;       /**< Some hop of some attempt may have reached a server. */
     bool was_silent;     /**< Its last hop ended with HOP_SILENT. */
+    bool has_advanced;   /**< Some hop has added to its partial file. */
+    bool wants_identity; /**< Its download was cut within an encoded body. */
     outlinks outlinks;   /**< In a crawl. */
     bool is_robots;      /**< It fetches a robots.txt, and has no row in the job. */
     strbuf text;         /**< The body of that robots.txt. */

@@ -55,6 +55,8 @@ static hop plan_hop(const scheduler *self, const request *request)
                .first_url = request->url,
                .cookies = request->cookies,
                .is_guarded = request->is_guarded,
+               .has_restarted = progress->has_restarted,
+               .wants_identity = request->wants_identity,
                .spent = progress->spent,
                .left_origin = progress->left_origin,
                .turned_to_get = progress->turned_to_get};
@@ -178,6 +180,8 @@ static int act_on(scheduler *self, weft_item *item, const hop *hop, reply *reply
         log_decision(self, request, hop, reply, decision);
     request->was_silent = reply->ending == HOP_SILENT;
     request->progress.has_restarted |= reply->has_restarted;
+    request->has_advanced |= reply->has_advanced;
+    request->wants_identity |= reply->was_cut_encoded;
     if (decision.next == NEXT_RESUME)
         redirect_return_to_start(request);
     if (decision.next == NEXT_WAIT || decision.next == NEXT_RESUME)

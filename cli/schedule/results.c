@@ -85,6 +85,14 @@ static void add_next_page(scheduler *self, const request *request)
     batch_add_next_page(self->changes, request->id, &page, next->identity);
 }
 
+/* Whether weft retry may be able to go on with its partial file. A server that has made it start again is unlikely to
+ * allow that, and so is one that answers 500 to every request for the rest. */
+static bool may_go_on_later(const request *request)
+{
+    return request->result.outcome == OUTCOME_UNVERIFIED && !request->progress.has_restarted &&
+           (request->result.status != 500 || request->has_advanced);
+}
+
 static void record_result(scheduler *self, request *request)
 {
     if (self->is_stopping && request->outlinks.count > MANY_LINKS) {
@@ -96,7 +104,7 @@ static void record_result(scheduler *self, request *request)
         result_mark_sent(result);
     if (request->draft)
         saved_body_confirm(&request->draft, result->path);
-    if (self->settings->save && !request->is_robots)
+    if (self->settings->save && !request->is_robots && !may_go_on_later(request))
         resume_forget(request->url, request->data);
     if (result->attempts || request->progress.redirects)
         result->final_url = copy_of(request->progress.url);

@@ -86,7 +86,11 @@ scheduler *scheduler_new(const settings *settings, store *store, http_client *ht
     for (layer which = 0; which < LAYERS; which++)
         STAILQ_INIT(&self->layers[which].unconfirmed);
 
-    store_each_answered_host(store, CANARIES, add_canary, self);
+    /* Hosts may have gone in the months before a refresh, so their silence is no sign of an outage until one answers.
+     */
+    refresh_totals refresh = store_refresh_totals(store);
+    if (!refresh.waiting || refresh.changed || refresh.unchanged)
+        store_each_answered_host(store, CANARIES, add_canary, self);
     pauses seen = {.self = self};
     store_each_paused_host(store, add_pause, &seen);
     if (seen.longest > LONG_PAUSE) /* or the run would seem to hang */

@@ -106,9 +106,42 @@ class Ranges(Downloads, Case):
         self.download(site)
         self.assertEqual((self.starts(site), list(self.files().values())), ([0, 1000], [OLD]))
 
-    def test_a_row_that_fails_leaves_no_partial_file(self):
+    def test_a_row_that_is_broken_leaves_no_partial_file(self):
         self.download(self.interrupted(lambda request: reply(404)), expect=2)
         self.assertEqual(self.files(), {})
+
+    def test_a_retry_goes_on_with_what_an_unverified_row_had(self):
+        failures = {"/500": reply(500), "/403": reply(403), "/lost": [HANG_UP]}
+        site = self.site(lambda request: failures[request.path] if start_of(request)
+                         else cut(served(request, OLD), 150_000))
+        self.fetch([site.url + path for path in failures], "--save", "out", "--retries", "0", expect=2)
+        site.answer = lambda request: served(request, OLD)
+        site.requests.clear()
+        self.weft("retry", "--db", "job.db")
+        self.assertEqual((self.starts(site), list(self.files().values())), ([150_000] * 3, [OLD] * 3))
+
+    def test_a_server_that_fails_on_every_range_is_in_the_end_asked_without(self):
+        site = self.interrupted(lambda request: reply(500) if start_of(request) else served(request, OLD))
+        self.download(site, "--retries", "0", expect=2)
+        self.weft("retry", "--db", "job.db")
+        self.assertEqual(list(self.files().values()), [OLD])
+
+    def test_a_file_that_turns_out_too_large_leaves_no_partial_file(self):
+        chunked = b'HTTP/1.1 200 -\r\nETag: "a"\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n'
+        self.download(self.site(lambda request: chunked % (len(OLD), OLD)), "--max-size", "350K", expect=2)
+        self.assertEqual(self.files(), {})
+
+    def test_a_kilobyte_is_progress(self):
+        site = self.site(lambda request: cut(served(request, OLD), 1024 if request.number < 4 else len(OLD)))
+        self.download(site, "--retries", "0")
+        self.assertEqual(self.starts(site), [0, 1024, 2048, 3072])
+
+    def test_a_body_that_was_cut_while_encoded_is_asked_for_without_an_encoding(self):
+        packed = reply(200, gzip.compress(OLD), ETag='W/"a"', Content_Encoding="gzip")
+        site = self.site(lambda request: cut(
+            packed if "gzip" in request.headers.get("accept-encoding", "") else served(request, OLD), 150_000))
+        self.download(site, "--retries", "1")
+        self.assertEqual((self.starts(site), list(self.files().values())), ([0, 0, 150_000, 300_000], [OLD]))
 
     def test_a_signed_url_goes_on_with_a_new_signature(self):
         def answer(request):
@@ -125,7 +158,10 @@ class Ranges(Downloads, Case):
         chunked = (b'HTTP/1.1 206 -\r\nETag: "a"\r\nTransfer-Encoding: chunked\r\n'
                    b"Content-Range: bytes 150000-399999/400000")
         seconds = {
-            "/whole": reply(200, NEW, ETag='"b"'), "/416": reply(416), "/412": reply(412),
+            "/whole": reply(200, NEW, ETag='"b"'),
+            **{f"/{status}": reply(status, b"") for status in (204, 304, 400, 405, 406, 412, 416, 501)},
+            "/rest-as-200": reply(200, OLD[150_000:], **same),
+            "/range-as-200": reply(200, OLD[150_000:], Content_Range=f"bytes 150000-{size - 1}/{size}"),
             "/etag": part(NEW, 150_000, ETag='"b"'), "/no-etag": part(NEW, 150_000),
             "/early": part(NEW, 149_999, **same), "/late": part(NEW, 150_001, **same),
             "/total": part(NEW + b"x", 150_000, **same),
@@ -143,10 +179,24 @@ class Ranges(Downloads, Case):
         self.fetch([site.url + path for path in seconds], "--save", "out", "--retries", "0")
         self.assertEqual([body == NEW for body in self.files().values()], [True] * len(seconds))
 
+    def test_with_a_checksum_the_rest_may_come_from_another_mirror_and_without_an_etag(self):
+        def answer(request):
+            if request.path == "/file":
+                return reply(302, Location=f"/mirror{request.repeat}")
+            return cut(part(OLD, start_of(request)) if start_of(request) else served(request, OLD), 150_000)
+        rows = [{"url": self.site(answer).url + "/file", "sum": hashlib.sha1(OLD).hexdigest()}]
+        self.table(rows, "--checksum", "sum", "--retries", "0")
+        self.assertEqual(list(self.files().values()), [OLD])
+
     def test_a_joined_file_with_the_wrong_checksum_starts_again(self):
         site = self.site(lambda request: cut(served(request, OLD if request.number == 1 else NEW, ETag='"a"'), 300_000))
         self.table([{"url": site.url, "sum": hashlib.sha1(NEW).hexdigest()}], "--checksum", "sum")
         self.assertEqual((self.starts(site), list(self.files().values())), ([0, 300_000] * 2, [NEW]))
+
+    def test_a_joined_file_that_has_the_wrong_checksum_twice_is_broken(self):
+        site = self.site(lambda request: cut(served(request, OLD), 300_000))
+        run = self.table([{"url": site.url, "sum": "0" * 32}], "--checksum", "sum", expect=2)
+        self.assertEqual((run.column("outcome"), self.starts(site), self.files()), (["broken"], [0, 300_000] * 2, {}))
 
     def test_it_needs_a_strong_validator_and_no_encoding(self):
         answers = {"/none": reply(200, OLD), "/weak": reply(200, OLD, ETag='W/"a"', Last_Modified=EARLIER, Date=LATER),
@@ -163,7 +213,8 @@ class Ranges(Downloads, Case):
                    "/416": lambda request: reply(416) if start_of(request) else cut(served(request, OLD), 100_000)}
         site = self.site(lambda request: answers[request.path](request))
         run = self.fetch([site.url + path for path in answers], "--save", "out", "--retries", "0", expect=2)
-        self.assertEqual((run.column("outcome"), self.files()), (["unverified"] * 4, {}))
+        self.assertEqual(run.column("outcome"), ["unverified"] * 4)
+        self.assertEqual([body for name, body in self.files().items() if not name.endswith(".resume")], [OLD[:1]])
         self.assertEqual(site.counts, {"/drip": 1, "/no-ranges": 3, "/changing": 4, "/416": 4})
 
 
@@ -323,6 +374,23 @@ class Jobs(Downloads):
 
 
 class SqliteJobs(Jobs, Case):
+    def test_a_refresh_does_not_take_a_page_for_data_of_another_type(self):
+        types = ["image/png", "application/json", "text/html"]
+        site = self.site(lambda request: reply(body=b"old", Content_Type=types[int(request.path[1:])]))
+        self.fetch(site.urls(3), "--body", "--save", "out")
+        site.answer = lambda request: reply(body=b"Back soon", Content_Type="text/html; charset=utf-8")
+        self.assertIn("1 changed, 0 unchanged, 2 failed", self.refresh(expect=2).err)
+        self.assertEqual(self.export().column("body"), ["old", "old", "Back soon"])
+        self.assertEqual(sorted(self.files().values()), [b"Back soon", b"old", b"old"])
+        self.assertIn("2 changed", self.refresh("--expect-type", "*/*").err)
+
+    def test_a_refresh_of_a_server_that_is_gone_fails_and_is_no_outage(self):
+        site = self.site()
+        self.fetch([site.url], "--save", "out")
+        site.close()
+        self.assertIn("1 failed", self.refresh("--retries", "0", expect=2).err)
+        self.assertEqual(list(self.files().values()), [b"fine"])
+
     def test_a_refresh_refuses_a_crawl(self):
         self.weft("crawl", self.site().url, "--db", "job.db")
         self.assertIn("crawl", self.refresh(expect=1).err)

@@ -35,6 +35,12 @@ weft_duration store_load_robots(store *store, const char *origin, strbuf *into)
 #define EACH_SITE(each) \
     for (site * (each) = the_world->sites; (each) < the_world->sites + the_world->site_count; (each)++)
 
+refresh_totals store_refresh_totals(store *store)
+{
+    (void)store;
+    return (refresh_totals){0};
+}
+
 void store_each_answered_host(store *store, size_t count, name_visitor *visit, void *arg)
 {
     (void)store;
