@@ -28,7 +28,7 @@
 
 typedef struct {
     command_line *line;
-    store *job;
+    store *store;
     char *db;
     bool temporary, worth_keeping;
     bool wants_whole_job; /* on standard output, with the records of earlier runs */
@@ -105,30 +105,30 @@ static bool finish_output(session *run, const finished_run *ended, int64_t print
     /* Other workers print their own results, and a corrected list takes rows away. */
     bool is_stale = ended->printed_earlier && !weft_ctx_err(run->stop.work) &&
                     printed_earlier + ended->report.produced != rows->rows - rows->by_outcome[OUTCOME_PENDING];
-    bool written = !is_stale || reprint_results(run->stop.output, run->job);
+    bool written = !is_stale || reprint_results(run->stop.output, run->store);
     if (settings->output || output_takes_stdout(settings))
-        written &= export_job(run->stop.output, run->job, settings);
-    if (stream_style_for(settings) == STREAM_LINKS_AT_END && !store_error(run->job))
-        written &= print_broken_links(run->stop.output, run->job);
+        written &= export_job(run->stop.output, run->store, settings);
+    if (stream_style_for(settings) == STREAM_LINKS_AT_END && !store_error(run->store))
+        written &= print_broken_links(run->stop.output, run->store);
     return written && (!run->temporary || sync_standard_output());
 }
 
 static int fetch_and_report(session *run, http_client *http)
 {
     const settings *settings = &run->line->settings;
-    finished_run ended = {.line = run->line, .job = run->job, .db = run->db, .temporary = run->temporary};
-    ended.refreshes = run->line->command == COMMAND_REFRESH || refresh_is_under_way(run->job);
+    finished_run ended = {.line = run->line, .store = run->store, .db = run->db, .temporary = run->temporary};
+    ended.refreshes = run->line->command == COMMAND_REFRESH || refresh_is_under_way(run->store);
     char *advice = way_to_resume(&ended);
     memory_set_way_to_resume(advice);
 
-    ended.before = store_totals(run->job);
+    ended.before = store_totals(run->store);
     ended.printed_earlier = run->wants_whole_job && ended.before.rows > 0 && stream_style_for(settings) == STREAM_JSON;
     int64_t printed_earlier = 0;
-    if (ended.printed_earlier && !print_results(run->stop.output, run->job, &printed_earlier))
+    if (ended.printed_earlier && !print_results(run->stop.output, run->store, &printed_earlier))
         stop_because(&run->stop, "the earlier records could not be printed");
 
     weft_time started = weft_now();
-    ended.report = pipeline_run(settings, run->job, http, &run->stop);
+    ended.report = pipeline_run(settings, run->store, http, &run->stop);
     ended.took = weft_now() - started;
     http_client_free(http);
     int err = saved_body_sync();
@@ -179,13 +179,13 @@ static int run_checked(command_line *line)
     int status = EXIT_FATAL;
     if (run.db) {
         store_mode mode = line->command & COMMANDS_THAT_START ? STORE_CREATE : STORE_WRITE;
-        run.job = store_open(run.stop.output, run.db, settings->job, run.temporary ? STORE_SCRATCH : mode);
-        http_client *http = prepare_job(line, run.job, run.stop.work);
+        run.store = store_open(run.stop.output, run.db, settings->job, run.temporary ? STORE_SCRATCH : mode);
+        http_client *http = prepare_job(line, run.store, run.stop.work);
         if (http)
             status = fetch_and_report(&run, http);
         else if (weft_ctx_err(run.stop.work))
             status = EXIT_WORK_LEFT;
-        store_close(run.job, run.temporary && !run.worth_keeping);
+        store_close(run.store, run.temporary && !run.worth_keeping);
     }
     stopper_destroy(&run.stop);
     free(run.db);

@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_CRAWL_ANCHOR_SURVEY_H
 #define WEFT_CLI_CRAWL_ANCHOR_SURVEY_H
 
-#include "crawl/pattern.h"
+#include "options/pattern.h"
 #include "options/settings.h"
 #include "store/store.h"
 

@@ -99,16 +99,16 @@ static size_t limit_for_anchors(const settings *settings, const char *url, const
     return document_is_html(content_type) ? MAX_PAGE_SIZE : 0;
 }
 
-void crawler_prepare(const crawler *self, unsigned roles, hop *step)
+void crawler_prepare(const crawler *self, unsigned roles, hop *hop)
 {
-    step->left_origin = !scope_is_home(self->scope, step->url);
-    step->drops_body = !scope_is_inside(self->scope, step->url);
-    if (step->drops_body)
-        step->bytes_to_read = self->settings->check_anchors ? limit_for_anchors : NULL;
+    hop->left_origin = !scope_is_home(self->scope, hop->url);
+    hop->drops_body = !scope_is_inside(self->scope, hop->url);
+    if (hop->drops_body)
+        hop->bytes_to_read = self->settings->check_anchors ? limit_for_anchors : NULL;
     else if (roles & (ROLE_SITEMAP | ROLE_GUESS))
-        step->bytes_to_read = limit_of_sitemap;
+        hop->bytes_to_read = limit_of_sitemap;
     else
-        step->bytes_to_read = roles & ROLE_START ? limit_of_start : limit_of_page;
+        hop->bytes_to_read = roles & ROLE_START ? limit_of_start : limit_of_page;
 }
 
 bool crawler_is_named(const crawler *self, const char *url)

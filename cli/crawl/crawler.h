@@ -25,7 +25,7 @@ void crawler_load_sites(crawler *self, store *store);
 bool crawler_has_refused(const crawler *self);
 
 /** Decides what becomes of the body of a new request, and whether it gets the user's headers. */
-void crawler_prepare(const crawler *self, unsigned roles, hop *step);
+void crawler_prepare(const crawler *self, unsigned roles, hop *hop);
 
 /** Whether the user has named the host of `url`. */
 bool crawler_is_named(const crawler *self, const char *url);

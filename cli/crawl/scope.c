@@ -2,8 +2,8 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "crawl/pattern.h"
 #include "crawl/site.h"
+#include "options/pattern.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* The description of a list that --dry-run prints. */
 #include "base/printable.h"
+#include "input/input.h"
 #include "input/reader.h"
 #include "input/workbook.h"
 

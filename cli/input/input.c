@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "input/format.h"
+#include "input/input.h"
 #include "input/workbook.h"
 
 #include <ctype.h>

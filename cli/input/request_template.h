@@ -11,7 +11,7 @@
 
 #include "base/strbuf.h"
 #include "base/vector.h"
-#include "input/input.h"
+#include "input/types.h"
 
 /** The place of one column in a request. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define WEFT_CLI_INPUT_SOURCE_H
 
 #include "base/strbuf.h"
-#include "input/input.h"
+#include "input/types.h"
 
 /** How much a source reads or unpacks at a time: the capacity of a pipe. */
 #define SOURCE_CHUNK 65536

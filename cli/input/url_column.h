@@ -4,7 +4,7 @@
 
 #include "base/strbuf.h"
 #include "input/evidence.h"
-#include "input/input.h"
+#include "input/types.h"
 
 #include <stdint.h>
 

@@ -20,20 +20,20 @@ bool command_line_parse(command_line *line, command which, int argc, char **argv
 
 /** Inherits the job's stored options where they are neither overridden nor switched off, and prints which they are.
  *  Fails if the command line would change what the job's requests are. */
-bool command_line_inherit(command_line *line, store *job);
+bool command_line_inherit(command_line *line, store *store);
 
 /** Whether every header and proxy that the job had has been given again, or dropped by --without-header or
  *  --no-NAME. */
 bool command_line_has_secrets(const command_line *line);
 
 /** Makes the options, given and inherited, the job's. */
-void command_line_save(const command_line *line, store *job);
+void command_line_save(const command_line *line, store *store);
 
-bool job_is_crawl(store *job);
-bool job_has_option(store *job, const char *name);
+bool job_is_crawl(store *store);
+bool job_has_option(store *store, const char *name);
 
 /** Visits the files that runs of fetch and crawl have read for the job. */
-void job_each_input_file(store *job, void (*visit)(void *arg, const char *path), void *arg);
+void job_each_input_file(store *store, void (*visit)(void *arg, const char *path), void *arg);
 
 /** A shell command that runs `name` on the job `db` with the options that are not stored, secrets left blank. For
  *  fetch and crawl it is the whole command again. The caller frees it. */

@@ -104,16 +104,16 @@ static bool has_cause(const text_list *causes, const char *cause)
     return false;
 }
 
-bool filter_is_given(const settings *chosen)
+bool filter_is_given(const settings *settings)
 {
-    return chosen->filter.outcomes || chosen->filter.hosts.count || chosen->filter.causes.count;
+    return settings->filter.outcomes || settings->filter.hosts.count || settings->filter.causes.count;
 }
 
-bool filter_takes(const settings *chosen, const char *url, const result *ending)
+bool filter_takes(const settings *settings, const char *url, const result *result)
 {
-    const row_filter *wanted = &chosen->filter;
-    return (!wanted->outcomes || wanted->outcomes & 1U << ending->outcome) &&
-           (!wanted->causes.count || has_cause(&wanted->causes, ending->cause)) &&
+    const row_filter *wanted = &settings->filter;
+    return (!wanted->outcomes || wanted->outcomes & 1U << result->outcome) &&
+           (!wanted->causes.count || has_cause(&wanted->causes, result->cause)) &&
            (!wanted->hosts.count || has_host(&wanted->hosts, url));
 }
 

@@ -8,10 +8,10 @@
 value_parser parse_outcomes;    /* unsigned, with a bit for each */
 value_parser parse_host_filter; /* host_patterns */
 
-bool filter_is_given(const settings *chosen);
+bool filter_is_given(const settings *settings);
 
 /** `url` is the row's, as given or cleaned. */
-bool filter_takes(const settings *chosen, const char *url, const result *ending);
+bool filter_takes(const settings *settings, const char *url, const result *result);
 
 /** Says that none of these `rows` matches. */
 void filter_say_no_match(const char *rows);

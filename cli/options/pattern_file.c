@@ -1,7 +1,7 @@
 #include "options/pattern_file.h"
 
 #include "base/console.h"
-#include "crawl/pattern.h"
+#include "options/pattern.h"
 #include "options/text_file.h"
 
 #include <ctype.h>

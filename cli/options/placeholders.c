@@ -49,23 +49,23 @@ static void collect(json_t *names, const char *text, place where)
     }
 }
 
-static bool lacks_data(const settings *chosen)
+static bool lacks_data(const settings *settings)
 {
     static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
-    return !settings_has_body(chosen) && strview_is_one_of(strview_of(settings_method(chosen)), with_body);
+    return !settings_has_body(settings) && strview_is_one_of(strview_of(settings_method(settings)), with_body);
 }
 
-placeholders *placeholders_new(const settings *chosen)
+placeholders *placeholders_new(const settings *settings)
 {
     json_t *names = allocated(json_object());
-    collect(names, chosen->data.data, IN_DATA);
-    collect(names, lacks_data(chosen) ? "{body} {data} {json} {payload}" : NULL, NO_DATA);
-    for (size_t i = 0; i < chosen->headers.count; i++)
-        collect(names, chosen->headers.items[i], IN_HEADER);
-    for (size_t i = 0; i < chosen->host_headers.count; i++)
-        collect(names, chosen->host_headers.items[i], IN_HOST_HEADER);
-    collect(names, chosen->user_agent, IN_USER_AGENT);
-    collect(names, chosen->save, IN_SAVE);
+    collect(names, settings->data.data, IN_DATA);
+    collect(names, lacks_data(settings) ? "{body} {data} {json} {payload}" : NULL, NO_DATA);
+    for (size_t i = 0; i < settings->headers.count; i++)
+        collect(names, settings->headers.items[i], IN_HEADER);
+    for (size_t i = 0; i < settings->host_headers.count; i++)
+        collect(names, settings->host_headers.items[i], IN_HOST_HEADER);
+    collect(names, settings->user_agent, IN_USER_AGENT);
+    collect(names, settings->save, IN_SAVE);
     if (json_object_size(names) == 0) {
         json_decref(names);
         return NULL;

@@ -8,7 +8,7 @@
 /** NULL stands for none, which every call accepts. */
 typedef struct placeholders placeholders;
 
-placeholders *placeholders_new(const settings *chosen);
+placeholders *placeholders_new(const settings *settings);
 void placeholders_free(placeholders *found);
 
 /** Returns false, after advising the user, if a column of this name shows one of those mistakes. */

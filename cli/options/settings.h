@@ -3,7 +3,7 @@
 #define WEFT_CLI_OPTIONS_SETTINGS_H
 
 #include "base/strbuf.h"
-#include "input/input.h"
+#include "input/types.h"
 
 #include <weft/ip.h>
 #include <weft/time.h>
@@ -101,33 +101,33 @@ typedef struct {
 } settings;
 
 /** Whether requests have a body, the same one or each its own. */
-static inline bool settings_has_body(const settings *chosen)
+static inline bool settings_has_body(const settings *settings)
 {
-    return chosen->data.data || chosen->input.json.data || chosen->input.data_column;
+    return settings->data.data || settings->input.json.data || settings->input.data_column;
 }
 
-static inline const char *settings_method(const settings *chosen)
+static inline const char *settings_method(const settings *settings)
 {
-    if (chosen->method)
-        return chosen->method;
-    return settings_has_body(chosen) ? "POST" : "GET";
+    if (settings->method)
+        return settings->method;
+    return settings_has_body(settings) ? "POST" : "GET";
 }
 
-static inline size_t settings_per_address(const settings *chosen)
+static inline size_t settings_per_address(const settings *settings)
 {
-    if (chosen->per_address)
-        return chosen->per_address;
-    return chosen->per_host > 32 ? chosen->per_host : 32;
+    if (settings->per_address)
+        return settings->per_address;
+    return settings->per_host > 32 ? settings->per_host : 32;
 }
 
-static inline bool settings_is_crawl(const settings *chosen)
+static inline bool settings_is_crawl(const settings *settings)
 {
-    return chosen->starts.count > 0;
+    return settings->starts.count > 0;
 }
 
-static inline bool settings_obeys_robots(const settings *chosen)
+static inline bool settings_obeys_robots(const settings *settings)
 {
-    return chosen->robots == PREFER_DEFAULT ? settings_is_crawl(chosen) : chosen->robots == PREFER_YES;
+    return settings->robots == PREFER_DEFAULT ? settings_is_crawl(settings) : settings->robots == PREFER_YES;
 }
 
 #endif

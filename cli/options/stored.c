@@ -17,10 +17,10 @@ static void load_choice(void *arg, const char *name, const char *value, size_t s
         choice_add(arg, spec, value, size);
 }
 
-static choice_list load_choices(store *job)
+static choice_list load_choices(store *store)
 {
     choice_list loaded = {0};
-    store_each_setting(job, load_choice, &loaded);
+    store_each_setting(store, load_choice, &loaded);
     return loaded;
 }
 
@@ -170,9 +170,9 @@ static void name_inherited(const command_line *line, const strbuf *replaced)
     strbuf_free(&inherited);
 }
 
-bool command_line_inherit(command_line *line, store *job)
+bool command_line_inherit(command_line *line, store *store)
 {
-    command_line earlier = {.command = COMMAND_FETCH, .stored = load_choices(job)};
+    command_line earlier = {.command = COMMAND_FETCH, .stored = load_choices(store)};
     bool was_crawl = choice_find(&earlier.stored, option_named("start")) != NULL;
     bool is_other_kind = line->command & COMMANDS_THAT_START && was_crawl != (line->command == COMMAND_CRAWL);
     strbuf replaced = {0};
@@ -181,7 +181,7 @@ bool command_line_inherit(command_line *line, store *job)
     bool fits = command_line_apply(&earlier) && command_line_apply(line);
 
     const char *change = fits ? change_of_requests(&earlier.settings, &line->settings) : NULL;
-    totals rows = store_totals(job);
+    totals rows = store_totals(store);
     if (fits && (is_other_kind ? rows.rows > 0 : change && rows.rows > rows.by_outcome[OUTCOME_INVALID])) {
         const char *other = is_postgres_url(line->settings.db) ? "--job" : "--db";
         if (is_other_kind)
@@ -226,33 +226,33 @@ static void save_choices(batch *changes, const choice_list *list)
     }
 }
 
-void command_line_save(const command_line *line, store *job)
+void command_line_save(const command_line *line, store *store)
 {
-    batch *changes = store_new_batch(job);
+    batch *changes = store_new_batch(store);
     batch_clear_settings(changes);
     save_choices(changes, &line->given);
     save_choices(changes, &line->stored);
-    store_commit(job, changes, (record_sink){0});
+    store_commit(store, changes, (record_sink){0});
     batch_free(changes);
 }
 
-bool job_has_option(store *job, const char *name)
+bool job_has_option(store *store, const char *name)
 {
-    choice_list stored = load_choices(job);
+    choice_list stored = load_choices(store);
     bool found = choice_find(&stored, option_named(name)) != NULL;
     choices_free(&stored);
     return found;
 }
 
-bool job_is_crawl(store *job)
+bool job_is_crawl(store *store)
 {
-    return job_has_option(job, "start");
+    return job_has_option(store, "start");
 }
 
-void job_each_input_file(store *job, void (*visit)(void *arg, const char *path), void *arg)
+void job_each_input_file(store *store, void (*visit)(void *arg, const char *path), void *arg)
 {
     static const char *const files[] = {"input-file", "cacert", "cookies", NULL};
-    choice_list stored = load_choices(job);
+    choice_list stored = load_choices(store);
     for (size_t i = 0; i < stored.count; i++)
         if (strview_is_one_of(strview_of(stored.items[i].spec->name), files))
             visit(arg, stored.items[i].value.data);

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "crawl/pattern.h"
+#include "options/pattern.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,7 +3,8 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/secret.h"
-#include "input/input.h"
+#include "input/json/row.h"
+#include "input/types.h"
 #include "report/format.h"
 
 #include <float.h>

@@ -5,6 +5,8 @@
 #include "base/strbuf.h"
 #include "store/store.h"
 
+#include <stdio.h>
+
 /** Adds "90 ok, 10 broken". */
 void describe_outcomes(strbuf *to, const totals *rows);
 

@@ -54,7 +54,7 @@ static void summarise(const finished_run *run)
 {
     const run_report *report = &run->report;
     const totals *rows = &report->totals;
-    bool finished = !rows->by_outcome[OUTCOME_PENDING] && !store_pass_is_open(run->job) && !store_error(run->job);
+    bool finished = !rows->by_outcome[OUTCOME_PENDING] && !store_pass_is_open(run->store) && !store_error(run->store);
     strbuf text = {0};
     strbuf_printf(&text, "%lld row%s: ", (long long)rows->rows, rows->rows == 1 ? "" : "s");
     describe_outcomes(&text, rows);
@@ -68,9 +68,9 @@ static void summarise(const finished_run *run)
     else
         say("%s; %lld in this run of %.1f s", text.data, (long long)report->produced, (double)run->took / WEFT_SECOND);
     strbuf_free(&text);
-    print_causes(stderr, run->job);
+    print_causes(stderr, run->store);
     bool is_at_limit = settings_is_crawl(&run->line->settings) && !report->more_to_admit;
-    int64_t left_out = is_at_limit ? store_count_unadmitted(run->job) : 0;
+    int64_t left_out = is_at_limit ? store_count_unadmitted(run->store) : 0;
     if (left_out)
         say("--max-depth or --max-pages left out %lld URL%s; with a higher limit and the same --db the crawl goes on",
             (long long)left_out, left_out == 1 ? "" : "s");
@@ -93,13 +93,13 @@ bool job_is_worth_keeping(const finished_run *run, int status)
 
 static bool list_is_unread(const finished_run *run)
 {
-    return store_pass_is_open(run->job) || (store_error(run->job) && run->line->command == COMMAND_FETCH);
+    return store_pass_is_open(run->store) || (store_error(run->store) && run->line->command == COMMAND_FETCH);
 }
 
 static bool has_work_left(const finished_run *run)
 {
     return list_is_unread(run) || run->report.more_to_admit || run->report.anchors_left ||
-           run->report.totals.by_outcome[OUTCOME_PENDING] || store_error(run->job);
+           run->report.totals.by_outcome[OUTCOME_PENDING] || store_error(run->store);
 }
 
 static bool has_failures(const finished_run *run)
@@ -112,8 +112,8 @@ static bool has_failures(const finished_run *run)
  * run has worked on the job. While work is left they are not counted. */
 static int64_t count_lacking(const finished_run *run)
 {
-    bool had_help = run->before.by_outcome[OUTCOME_OK] || store_is_shared(run->job);
-    return had_help && !has_work_left(run) ? retry_count_lacking(run->line, run->job) : 0;
+    bool had_help = run->before.by_outcome[OUTCOME_OK] || store_is_shared(run->store);
+    return had_help && !has_work_left(run) ? retry_count_lacking(run->line, run->store) : 0;
 }
 
 static int exit_status(const finished_run *run, int64_t lacking)
@@ -133,9 +133,9 @@ static void advise_retry(const finished_run *run, int64_t lacking)
         say("%lld ok row%s fetched earlier, without %s%s%s%s%s", (long long)lacking, lacking == 1 ? " was" : "s were",
             settings->save ? "--save" : "", settings->save && settings->keep_body ? " or " : "",
             settings->keep_body ? "--body" : "", settings->expected_types ? " or this --expect-type" : "",
-            settings->save && !store_is_shared(run->job) ? ", or the saved file is gone" : "");
+            settings->save && !store_is_shared(run->store) ? ", or the saved file is gone" : "");
     const int64_t *rows = run->report.totals.by_outcome;
-    int64_t risky = retry_takes_risk(run->line) ? 0 : retry_count_risky(run->line, run->job);
+    int64_t risky = retry_takes_risk(run->line) ? 0 : retry_count_risky(run->line, run->store);
     if (risky < rows[OUTCOME_BROKEN] + rows[OUTCOME_UNVERIFIED] + lacking) {
         const char *purpose = has_failures(run) ? "to fetch them, and try the failures again" : "to fetch them";
         advise(run, lacking ? purpose : "to try the failures again", "retry");
@@ -178,16 +178,16 @@ int conclude(const finished_run *run)
     int64_t lacking = count_lacking(run);
     int status = exit_status(run, lacking);
     bool is_finished = status == EXIT_ALL_OK || status == EXIT_SOME_NOT_OK;
-    if (run->refreshes && !refresh_summarise(run->job) && is_finished)
+    if (run->refreshes && !refresh_summarise(run->store) && is_finished)
         status = EXIT_SOME_NOT_OK;
-    if (is_finished && !coverage_check(&run->line->settings, run->job))
+    if (is_finished && !coverage_check(&run->line->settings, run->store))
         status = EXIT_SOME_NOT_OK;
     if (is_finished && settings_is_crawl(&run->line->settings))
-        widening_suggest(&run->line->settings, run->job);
+        widening_suggest(&run->line->settings, run->store);
     bool resumes_crawl = run->line->command == COMMAND_CRAWL && run->before.rows > 0;
-    if (is_finished && resumes_crawl && !widening_check(&run->line->settings, run->job))
+    if (is_finished && resumes_crawl && !widening_check(&run->line->settings, run->store))
         status = EXIT_SOME_NOT_OK;
-    if (is_finished && !anchor_check_is_complete(&run->line->settings, run->job))
+    if (is_finished && !anchor_check_is_complete(&run->line->settings, run->store))
         status = EXIT_SOME_NOT_OK;
     if (run->temporary && job_is_worth_keeping(run, status))
         say("the job is kept in %s", run->db);

@@ -7,7 +7,7 @@
 
 typedef struct {
     const command_line *line;
-    store *job;
+    store *store;
     const char *db;
     bool temporary;
     totals before;

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/printable.h"
+#include "input/input.h"
 #include "input/request_template.h"
 #include "run/preflight.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "http/credential.h"
+#include "input/input.h"
 #include "options/placeholders.h"
 
 #include <string.h>

@@ -16,7 +16,7 @@ enum { SAFE = 1, RISKY = 2 }; /* A risky request may have taken effect, and is n
 
 typedef struct {
     const char *method;
-    const settings *chosen;
+    const settings *settings;
     scope *bounds; /* a crawl's scope, outside which it keeps no bodies; or NULL */
     int kinds;
     selection rows;
@@ -53,14 +53,14 @@ __attribute__((noinline)) static bool is_gone(const char *path, const settings *
 static bool lacks_something(const filter *self, const result *result)
 {
     return (self->rows.without_body && !result->body) || (self->rows.without_file && !result->path) ||
-           (self->rows.with_file && is_gone(result->path, self->chosen));
+           (self->rows.with_file && is_gone(result->path, self->settings));
 }
 
 static bool is_wanted(void *arg, const char *url, const result *result)
 {
     filter *self = arg;
     bool has_wrong_type =
-        result->status / 100 == 2 && !type_is_expected(self->chosen->expected_types, result->content_type);
+        result->status / 100 == 2 && !type_is_expected(self->settings->expected_types, result->content_type);
     if (result->outcome == OUTCOME_OK && !has_wrong_type &&
         !(could_have_body(self, url, result) && lacks_something(self, result)))
         return false;

@@ -6,9 +6,9 @@
 #define WEFT_CLI_STORE_BATCH_H
 
 #include "base/strview.h"
-#include "input/input.h"
 #include "model/claim.h"
 #include "model/link.h"
+#include "model/row.h"
 
 /** From store_new_batch(). */
 typedef struct batch batch;

@@ -1,5 +1,6 @@
 #include "store/spellings.h"
 
+#include "model/url.h"
 #include "store/backend.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #include "support/test.h"
 
 #include "base/strbuf.h"
-#include "crawl/pattern.h"
+#include "options/pattern.h"
 
 #include <regex.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 
 #include "fuzz.h"
 #include "input/input.h"
+#include "input/json/row.h"
 
 static inline void check_utf8(const char *text)
 {

@@ -1,6 +1,8 @@
 /* JSON documents, nested keys, and the values that jansson alone would refuse. */
 #include "support.h"
 
+#include "input/json/row.h"
+
 #include <string.h>
 
 #define A "http://a.test/"

@@ -3,7 +3,7 @@
 #include "input/json/row.h"
 
 #include "base/json.h"
-#include "input/input.h"
+#include "input/types.h"
 
 #include <ctype.h>
 #include <float.h>

@@ -27,4 +27,7 @@ const char *json_row_string(const json_t *value);
 /** Adds a row, or a value in it, as compact JSON. */
 void json_row_write(const json_row *row, const json_t *value, strbuf *out);
 
+/** Parses input_row.columns for the caller to free. An integer that is too large for jansson becomes a string. */
+json_t *input_parse_columns(const char *columns);
+
 #endif

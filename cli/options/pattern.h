@@ -1,6 +1,6 @@
 /* The regular expressions of --include and --exclude: POSIX extended ones, with what Perl adds where that is clear. */
-#ifndef WEFT_CLI_CRAWL_PATTERN_H
-#define WEFT_CLI_CRAWL_PATTERN_H
+#ifndef WEFT_CLI_OPTIONS_PATTERN_H
+#define WEFT_CLI_OPTIONS_PATTERN_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "crawl/pattern.h"
+#include "options/pattern.h"
 
 #include "base/memory.h"
 #include "base/strbuf.h"
