@@ -12,37 +12,37 @@
 #define GLOBAL THREADS
 #define NONE 9
 
-mtype = { AWAKE, SPARE, SENTINEL, NO_WORK, OWNED_WORK, UNOWNED_WORK, NOBODY, FOREVER, NAP, TIMER };
+mtype = { AWAKE, SPARE, POLLING, NO_WORK, OWNED_WORK, UNOWNED_WORK, NOBODY, FOREVER, SOON, TIMER };
 
 byte owner[THREADS] = NONE, handed[THREADS] = NONE, queued[THREADS + 1];
 bool locked[THREADS + 1], listed[THREADS + 1], event[THREADS];
 mtype state[THREADS] = AWAKE;
-byte idle_procs = THREADS, searching, sentinel = NONE;
-mtype sentinel_until = NOBODY;
+byte idle_procs = THREADS, searching, polling_thread = NONE;
+mtype polling_until = NOBODY;
 bool watching, interrupted;
 bool timer_pending; /* weft__timers_due() is not WEFT_FOREVER; timers.pml shows that this covers every timer */
 byte events_left = EVENTS;
 
-/* Each d_step that changes `state`, `owner` or `sentinel` is one section under the scheduler's lock. */
+/* Each d_step that changes `state`, `owner` or `polling_thread` is one section under the scheduler's lock. */
 
 inline take_idle_proc(who, into) { into = (owner[0] == NONE -> 0 : 1); owner[into] = who; idle_procs-- }
 
 inline count_as_awake(who) {
     if
-    :: state[who] == SENTINEL -> sentinel_until = NOBODY
+    :: state[who] == POLLING -> polling_until = NOBODY
     :: else
     fi;
     state[who] = AWAKE
 }
 
-/* call_searcher(), for a claimed search. It moves `share` jobs from the caller's queue. */
-inline call_searcher(share, from) {
+/* assign_searcher(), for a claimed search. It moves `share` jobs from the caller's queue. */
+inline assign_searcher(share, from) {
     d_step {
-        other = (state[0] == SPARE || (state[0] == SENTINEL && state[1] != SPARE) -> 0 : 1);
+        other = (state[0] == SPARE || (state[0] == POLLING && state[1] != SPARE) -> 0 : 1);
         if
         :: idle_procs ->
             assert(state[other] != AWAKE);
-            flag = state[other] == SENTINEL;
+            flag = state[other] == POLLING;
             count_as_awake(other); take_idle_proc(other, handed[other]);
             if
             :: share && queued[from] -> queued[from]--; queued[handed[other]]++; listed[handed[other]] = true
@@ -69,7 +69,7 @@ inline call_searcher(share, from) {
  * the monitor then calls. */
 inline wake_searcher() {
     if
-    :: d_step { !searching -> searching = 1; flag = false }; call_searcher(0, 0)
+    :: d_step { !searching -> searching = 1; flag = false }; assign_searcher(0, 0)
     :: d_step { searching -> flag = false }
     fi
 }
@@ -79,7 +79,7 @@ inline wake_searcher() {
 /* weft__needs_searcher(), for a short queue. */
 #define needs_searcher (unattended && (!watching || idle_procs == THREADS))
 
-/* weft__spawn(). No fence follows the push, so it may become visible after the reads of weft__announce(). */
+/* weft__spawn(). No fence follows the push, so it may become visible after the reads of weft__notify_work(). */
 inline push(which) {
     d_step { !locked[which] -> locked[which] = true }
 #ifdef WITHOUT_LISTING_FIRST
@@ -100,12 +100,12 @@ inline push(which) {
 inline set_timer() {
     timer_pending = true;
     if
-#ifdef WITHOUT_INTERRUPTING_SENTINEL
-    :: sentinel_until == FOREVER
+#ifdef WITHOUT_INTERRUPTING_THE_POLLER
+    :: polling_until == FOREVER
 #else
-    :: sentinel_until == FOREVER -> interrupted = true
+    :: polling_until == FOREVER -> interrupted = true
 #endif
-    :: sentinel_until == NOBODY && unattended -> wake_searcher()
+    :: polling_until == NOBODY && unattended -> wake_searcher()
     :: else
     fi
 }
@@ -140,8 +140,8 @@ inline look_for_work(except) {
 #define unlist(which) listed[which] = listed[which] && (locked[which] || queued[which])
 #endif
 
-#define needs_sentinel (sentinel_until == NOBODY && timer_pending)
-#define must_wake (work == UNOWNED_WORK || (work == OWNED_WORK && !watching) || needs_sentinel)
+#define needs_polling_thread (polling_until == NOBODY && timer_pending)
+#define must_wake (work == UNOWNED_WORK || (work == OWNED_WORK && !watching) || needs_polling_thread)
 
 inline stop_searching() {
     if
@@ -164,7 +164,7 @@ inline stop_searching() {
 
 inline add_sleeper() {
     if
-    :: sentinel == NONE && idle_procs -> as = SENTINEL; sentinel = me; sentinel_until = FOREVER
+    :: polling_thread == NONE && idle_procs -> as = POLLING; polling_thread = me; polling_until = FOREVER
     :: else -> as = SPARE
     fi;
     state[me] = as; handed[me] = NONE; searching = searching - searches; searches = false
@@ -179,7 +179,7 @@ inline sleep_once() {
     fi;
 #endif
     d_step {
-        stay_up = work == UNOWNED_WORK || (unattended && needs_sentinel);
+        stay_up = work == UNOWNED_WORK || (unattended && needs_polling_thread);
 #ifndef WITHOUT_WATCHER
         watches = (watch || work == OWNED_WORK) && !watching;
 #endif
@@ -188,9 +188,9 @@ inline sleep_once() {
 end_asleep:
     if
     :: d_step { stay_up -> stay_up = false }
-    :: d_step { !stay_up && as == SENTINEL -> flag = timer_pending }
+    :: d_step { !stay_up && as == POLLING -> flag = timer_pending }
         if
-        :: d_step { sentinel_until == FOREVER -> sentinel_until = (flag -> TIMER : (watches -> NAP : FOREVER)) }
+        :: d_step { polling_until == FOREVER -> polling_until = (flag -> TIMER : (watches -> SOON : FOREVER)) }
 end_poll:   d_step { interrupted || flag || watches -> interrupted = false; flag = false }
         :: else -> flag = false
         fi
@@ -206,7 +206,7 @@ inline idle() {
         d_step {
             flag = state[me] == AWAKE && as == SPARE && !heard;
             count_as_awake(me);
-            sentinel = (as == SENTINEL -> NONE : sentinel);
+            polling_thread = (as == POLLING -> NONE : polling_thread);
             watching = watching && !watches; watches = false; heard = false;
             if
             :: handed[me] != NONE -> proc = handed[me]; handed[me] = NONE; searches = true
@@ -233,7 +233,7 @@ proctype thread(byte me) {
         if
         :: d_step { timer_pending -> timer_pending = false }; push(proc);
             if
-            :: d_step { idle_procs -> searching++ }; call_searcher(1, proc) /* weft__spread_fibers() */
+            :: d_step { idle_procs -> searching++ }; assign_searcher(1, proc) /* weft__spread_fibers() */
             :: true
             fi
         :: !timer_pending

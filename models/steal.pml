@@ -79,7 +79,7 @@ inline take_from(victim) {
     unlock(proc)
 }
 
-/* switch_away() and weft__swap_stacks(). `fiber` may be NONE, for home. */
+/* switch_away() and weft__swap_stacks(). `fiber` may be NONE, for the scheduler stack. */
 inline switch_to(fiber) {
     d_step {
         if
@@ -102,7 +102,7 @@ inline switch_to(fiber) {
 inline suspend() {
     if
     :: pick()
-    :: next = NONE /* time for the chores */
+    :: next = NONE /* time for the periodic checks */
     fi;
     if
     :: next == current -> next = NONE
@@ -122,7 +122,7 @@ proctype thread(byte me) {
     :: atomic { current != NONE && waiting[1 - current] -> waiting[1 - current] = false }; resume(1 - current)
     :: d_step { current != NONE && waits[current] < WAITS -> waits[current]++; waiting[current] = true }; suspend()
     :: d_step { current != NONE && waits[current] == WAITS -> waits[current]++; finished++ }; suspend()
-    /* At home. */
+    /* On the scheduler stack. */
     :: current == NONE && next != NONE -> is_free(next); switch_to(next); next = NONE
     :: current == NONE && next == NONE ->
         if

@@ -40,7 +40,7 @@ inline claim() {
 
 inline wake(with) { d_step { assert(on_stack && !woken); result = with }; woken = true }
 
-/* weft__release_and_wait() or _park(), weft__wait_cancellably() and park_fiber() */
+/* weft__unlock_and_wait() or _park(), weft__wait_cancellably() and park_fiber() */
 active proctype waiter() {
     bool won, too_late;
     atomic { if :: has_ctx = true :: true fi; if :: has_deadline = true :: true fi }
@@ -121,7 +121,7 @@ active proctype canceller() {
     fi
 }
 
-/* weft__waitq_claim() and weft__release_and_wake(), then weft_ctx_free() and weft__waitq_drain() */
+/* weft__waitq_claim() and weft__unlock_and_wake(), then weft_ctx_free() and weft__waitq_drain() */
 active proctype waker() {
     bool won;
     if

@@ -111,7 +111,7 @@ class Graft(Unwinder):  # type: ignore[misc]
     def of(self, fiber: Any) -> Iterator[None]:
         frame = gdb.newest_frame()
         self.onto = int(frame.read_register("sp")), int(frame.read_register("pc"))
-        self.saved_at = int(fiber["flow"]["sp"])
+        self.saved_at = int(fiber["coroutine"]["sp"])
         gdb.invalidate_cached_frames()
         try:
             yield

@@ -7,7 +7,7 @@
 #include <weft/error.h>
 #include <weft/runtime.h>
 
-enum { ATTEMPTS = 4, LATECOMERS = 16 };
+enum { ATTEMPTS = 4, EXTRA_ROOM = 16 };
 
 typedef struct placement {
     const weft__fiber *fiber;
@@ -17,19 +17,19 @@ typedef struct placement {
 /* Both lists are sorted by fiber. */
 typedef struct survey {
     weft__snapshot *snapshot;
-    weft__glimpse *sleepers;
-    size_t sleeper_count;
+    weft__raw_entry *parked;
+    size_t parked_count;
     placement *placements; /* fibers that are on threads */
     size_t placement_count;
 } survey;
 
-static void note_fiber(weft__glimpse *seen, const weft__fiber *copy)
+static void note_fiber(weft__raw_entry *seen, const weft__fiber *copy)
 {
-    seen->sighting.id = copy->id;
-    seen->sighting.identity = weft__task_identity(seen->sighting.fiber, copy);
-    seen->sighting.is_users_task = copy->runs_users_task;
-    seen->sighting.function = copy->runs_users_task ? (uintptr_t)copy->function : 0;
-    seen->sighting.site = copy->task.site ? (uintptr_t)copy->task.site - 1 : 0;
+    seen->entry.id = copy->id;
+    seen->entry.identity = weft__task_identity(seen->entry.fiber, copy);
+    seen->entry.is_users_task = copy->runs_users_task;
+    seen->entry.function = copy->runs_users_task ? (uintptr_t)copy->function : 0;
+    seen->entry.site = copy->task.site ? (uintptr_t)copy->task.site - 1 : 0;
     memcpy(seen->name, copy->name, sizeof seen->name);
 }
 
@@ -56,27 +56,27 @@ static bool copy_from_stack(void *to, const void *from, size_t size, const weft_
     if ((uintptr_t)from % sizeof(uintptr_t))
         return false;
     /* AddressSanitizer keeps local variables off the stack, in memory that may be gone. */
-    if (fiber && (uintptr_t)from - (uintptr_t)fiber->stack.low > fiber->flow.size - size)
+    if (fiber && (uintptr_t)from - (uintptr_t)fiber->stack.low > fiber->coroutine.size - size)
         return __sanitizer_start_switch_fiber && weft__copy_if_mapped(to, from, size);
     weft__racy_copy(to, from, size);
     return true;
 }
 
 /* `copy` is that of a parked fiber, or NULL for a sleeper, whose waiter cannot go away. */
-static void note_wait(weft__glimpse *seen, const weft__waiter *waiter, const weft__fiber *copy)
+static void note_wait(weft__raw_entry *seen, const weft__waiter *waiter, const weft__fiber *copy)
 {
     weft__waiter read;
-    seen->sighting.activity = WEFT__RUNNABLE;
+    seen->entry.activity = WEFT__RUNNABLE;
     if (!copy_from_stack(&read, waiter, sizeof read, copy) || !read.purpose.reason ||
         (unsigned)read.purpose.reason >= WEFT__REASONS)
         return;
     if (read.claimed) {
-        seen->sighting.woken_from = read.purpose.reason;
+        seen->entry.woken_from = read.purpose.reason;
         return;
     }
-    seen->sighting.activity = WEFT__WAITING;
-    seen->sighting.reason = read.purpose.reason;
-    seen->sighting.object = read.purpose.object;
+    seen->entry.activity = WEFT__WAITING;
+    seen->entry.reason = read.purpose.reason;
+    seen->entry.object = read.purpose.object;
     weft__origins origins = {read.purpose.origin != NULL, {read.purpose.origin}};
     if (read.purpose.reason == WEFT__TO_SELECT && !copy_from_stack(&origins, read.purpose.origin, sizeof origins, copy))
         return;
@@ -84,49 +84,49 @@ static void note_wait(weft__glimpse *seen, const weft__waiter *waiter, const wef
         seen->origins[seen->origin_count++] = (uintptr_t)origins.at[i] - 1;
 }
 
-static bool is_wanted(const weft__snapshot *snapshot, const weft__sighting *sighting)
+static bool is_wanted(const weft__snapshot *snapshot, const weft__snapshot_entry *entry)
 {
-    return !snapshot->least_wait || (weft__is_timed(sighting) && sighting->waited >= snapshot->least_wait);
+    return !snapshot->least_wait || (weft__is_timed(entry) && entry->waited >= snapshot->least_wait);
 }
 
-static void look_at_sleeper(weft__snapshot *snapshot, const weft__sleeper *sleeper, weft__glimpse *seen)
+static void capture_parked_thread(weft__snapshot *snapshot, const weft__parked_thread *parked, weft__raw_entry *seen)
 {
-    *seen = (weft__glimpse){.sighting = {.count = 1,
-                                         .is_thread = !sleeper->fiber,
-                                         .id = (uint64_t)sleeper->id,
-                                         .fiber = sleeper->fiber,
-                                         .identity = (weft__identity)sleeper->id,
-                                         .waited = snapshot->now - sleeper->since}};
-    if (sleeper->fiber)
-        note_fiber(seen, sleeper->fiber);
-    note_wait(seen, sleeper->waiter, NULL);
-    seen->depth = weft__unwind(snapshot->map, sleeper->at, 0, UINTPTR_MAX, seen->frames);
+    *seen = (weft__raw_entry){.entry = {.count = 1,
+                                        .is_thread = !parked->fiber,
+                                        .id = (uint64_t)parked->id,
+                                        .fiber = parked->fiber,
+                                        .identity = (weft__identity)parked->id,
+                                        .waited = snapshot->now - parked->since}};
+    if (parked->fiber)
+        note_fiber(seen, parked->fiber);
+    note_wait(seen, parked->waiter, NULL);
+    seen->depth = weft__unwind(snapshot->map, parked->at, 0, UINTPTR_MAX, seen->frames);
 }
 
-static int compare_sleepers(const void *left, const void *right)
+static int compare_parked(const void *left, const void *right)
 {
-    const weft__glimpse *a = left, *b = right;
-    WEFT__COMPARE_BY(a, b, sighting.fiber);
+    const weft__raw_entry *a = left, *b = right;
+    WEFT__COMPARE_BY(a, b, entry.fiber);
     return 0;
 }
 
-static void look_at_sleepers(survey *all)
+static void capture_parked_threads(survey *all)
 {
-    size_t room = weft__sleepers.count + LATECOMERS;
-    all->sleepers = malloc(room * sizeof *all->sleepers);
-    all->snapshot->out_of_memory |= !all->sleepers;
-    if (!all->sleepers || weft__simulated())
+    size_t room = weft__parked_threads.count + EXTRA_ROOM;
+    all->parked = malloc(room * sizeof *all->parked);
+    all->snapshot->out_of_memory |= !all->parked;
+    if (!all->parked || weft__simulated())
         return;
-    weft__acquire(&weft__sleepers.lock);
-    WEFT__EACH (link, &weft__sleepers.all)
-        if (all->sleeper_count < room)
-            look_at_sleeper(all->snapshot, WEFT__OWNER(link, weft__sleeper, link),
-                            &all->sleepers[all->sleeper_count++]);
-    weft__release(&weft__sleepers.lock);
-    qsort(all->sleepers, all->sleeper_count, sizeof *all->sleepers, compare_sleepers);
-    for (size_t i = 0; i < all->sleeper_count; i++)
-        if (is_wanted(all->snapshot, &all->sleepers[i].sighting))
-            weft__snapshot_add(all->snapshot, &all->sleepers[i]);
+    weft__enter_and_lock(&weft__parked_threads.lock);
+    WEFT__EACH (link, &weft__parked_threads.all)
+        if (all->parked_count < room)
+            capture_parked_thread(all->snapshot, WEFT__CONTAINER_OF(link, weft__parked_thread, link),
+                                  &all->parked[all->parked_count++]);
+    weft__unlock_and_leave(&weft__parked_threads.lock);
+    qsort(all->parked, all->parked_count, sizeof *all->parked, compare_parked);
+    for (size_t i = 0; i < all->parked_count; i++)
+        if (is_wanted(all->snapshot, &all->parked[i].entry))
+            weft__snapshot_add(all->snapshot, &all->parked[i]);
 }
 
 static int compare_placements(const void *left, const void *right)
@@ -161,74 +161,74 @@ static weft__thread *thread_of(const survey *all, const weft__fiber *fiber)
     return thread;
 }
 
-static void look_at_running(const survey *all, const weft__fiber *copy, weft__glimpse *seen)
+static void capture_running(const survey *all, const weft__fiber *copy, weft__raw_entry *seen)
 {
     weft__snapshot *snapshot = all->snapshot;
-    seen->sighting.activity = WEFT__RUNNING;
-    seen->sighting.is_caller = seen->sighting.fiber == weft__current_fiber();
-    if (seen->sighting.is_caller) {
-        weft__glimpse_stack(snapshot, seen, weft__registers_here(), copy);
+    seen->entry.activity = WEFT__RUNNING;
+    seen->entry.is_caller = seen->entry.fiber == weft__current_fiber();
+    if (seen->entry.is_caller) {
+        weft__capture_stack(snapshot, seen, weft__registers_here(), copy);
         return;
     }
-    weft__thread *thread = thread_of(all, seen->sighting.fiber);
+    weft__thread *thread = thread_of(all, seen->entry.fiber);
     weft_time still_since = thread ? thread->still_since : 0;
-    seen->sighting.waited = still_since ? snapshot->now - still_since : 0;
-    if (thread && (!snapshot->least_wait || seen->sighting.waited >= snapshot->least_wait))
-        weft__look_at_thread(snapshot, thread, copy, seen);
+    seen->entry.waited = still_since ? snapshot->now - still_since : 0;
+    if (thread && (!snapshot->least_wait || seen->entry.waited >= snapshot->least_wait))
+        weft__capture_thread(snapshot, thread, copy, seen);
 }
 
-static void look_at_parked(weft__snapshot *snapshot, const weft__fiber *copy, weft__glimpse *seen)
+static void capture_parked_fiber(weft__snapshot *snapshot, const weft__fiber *copy, weft__raw_entry *seen)
 {
-    seen->sighting.activity = WEFT__RUNNABLE;
-    seen->sighting.waited = snapshot->now - copy->waiting_since;
+    seen->entry.activity = WEFT__RUNNABLE;
+    seen->entry.waited = snapshot->now - copy->waiting_since;
     if (copy->waiter)
         note_wait(seen, copy->waiter, copy);
-    uintptr_t sp = (uintptr_t)copy->flow.sp;
-    if (is_wanted(snapshot, &seen->sighting) && sp - (uintptr_t)copy->stack.low < copy->flow.size)
-        weft__glimpse_stack(snapshot, seen, weft__registers_at_switch(sp), copy);
+    uintptr_t sp = (uintptr_t)copy->coroutine.sp;
+    if (is_wanted(snapshot, &seen->entry) && sp - (uintptr_t)copy->stack.low < copy->coroutine.size)
+        weft__capture_stack(snapshot, seen, weft__registers_at_switch(sp), copy);
 }
 
-static void look_at_fiber(const weft__stack *stack, void *arg)
+static void capture_fiber(const weft__stack *stack, void *arg)
 {
     survey *all = arg;
     weft__snapshot *snapshot = all->snapshot;
     const weft__fiber *fiber = weft__fiber_on(stack);
-    const weft__glimpse fresh = {.sighting = {.count = 1, .fiber = fiber}};
-    if (bsearch(&fresh, all->sleepers, all->sleeper_count, sizeof fresh, compare_sleepers))
+    const weft__raw_entry fresh = {.entry = {.count = 1, .fiber = fiber}};
+    if (bsearch(&fresh, all->parked, all->parked_count, sizeof fresh, compare_parked))
         return;
-    weft__glimpse seen;
+    weft__raw_entry seen;
     for (int attempt = 1;; attempt++) {
         weft__fiber copy;
         copy_fiber(&copy, fiber);
         if (!copy.id || copy.finished || copy.simulation != weft__simulated())
             return;
         copy.stack = *stack;
-        copy.flow.size = (size_t)((const char *)fiber - stack->low);
+        copy.coroutine.size = (size_t)((const char *)fiber - stack->low);
         seen = fresh;
         note_fiber(&seen, &copy);
         if (copy.on_cpu || attempt == ATTEMPTS) {
-            look_at_running(all, &copy, &seen);
+            capture_running(all, &copy, &seen);
             break;
         }
-        look_at_parked(snapshot, &copy, &seen);
+        capture_parked_fiber(snapshot, &copy, &seen);
         if (is_unchanged(fiber, &copy))
             break;
     }
-    if (is_wanted(snapshot, &seen.sighting))
+    if (is_wanted(snapshot, &seen.entry))
         weft__snapshot_add(snapshot, &seen);
 }
 
-static void look_at_all(weft__snapshot *snapshot)
+static void capture_all(weft__snapshot *snapshot)
 {
     survey all = {.snapshot = snapshot};
-    look_at_sleepers(&all);
+    capture_parked_threads(&all);
     list_placements(&all);
-    if (all.sleepers && all.placements)
-        weft__stacks_each(look_at_fiber, &all);
-    free(all.sleepers);
+    if (all.parked && all.placements)
+        weft__stacks_each(capture_fiber, &all);
+    free(all.parked);
     free(all.placements);
     if (!snapshot->least_wait && !weft__simulated())
-        weft__look_at_unstarted(snapshot);
+        weft__capture_unstarted(snapshot);
 }
 
 int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait)
@@ -244,7 +244,7 @@ int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait)
     if (snapshot->map) {
         weft__stacks_freeze();
         snapshot->out_of_memory = !weft__lock_graph_take(&snapshot->locks);
-        look_at_all(snapshot);
+        capture_all(snapshot);
         weft__stacks_unfreeze();
     }
     weft_unpin();

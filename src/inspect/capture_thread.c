@@ -12,7 +12,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define PATIENCE (50 * WEFT_MS) /* for a running thread's alarm */
+#define PATIENCE (50 * WEFT_MS) /* for a running thread's preemption timer */
 
 enum { DEEPEST_LOCK_FRAME = 4 }; /* libc's helpers lie above the call that the user made */
 
@@ -45,7 +45,7 @@ static bool where_blocked(const weft__thread *thread, weft__registers *at, syste
     return true;
 }
 
-static bool is_within(weft__snapshot *snapshot, const weft__glimpse *seen, const char *part_of_name)
+static bool is_within(weft__snapshot *snapshot, const weft__raw_entry *seen, const char *part_of_name)
 {
     for (size_t i = 0; i < seen->depth && i < DEEPEST_LOCK_FRAME; i++) {
         const char *name = weft__symbol_at(snapshot->map, seen->frames[i]).name;
@@ -56,7 +56,7 @@ static bool is_within(weft__snapshot *snapshot, const weft__glimpse *seen, const
 }
 
 /* glibc waits on a mutex's first word, and notes the owner beside it. */
-static void note_pthread_holder(weft__sighting *blocked, const void *futex)
+static void note_pthread_holder(weft__snapshot_entry *blocked, const void *futex)
 {
     blocked->object = futex;
 #ifdef __GLIBC__
@@ -72,49 +72,50 @@ static void note_pthread_holder(weft__sighting *blocked, const void *futex)
 #endif
 }
 
-static void classify(weft__snapshot *snapshot, weft__glimpse *seen, system_call call)
+static void classify(weft__snapshot *snapshot, weft__raw_entry *seen, system_call call)
 {
     if (call.number == SYS_nanosleep || call.number == SYS_clock_nanosleep)
-        seen->sighting.reason = WEFT__FOR_TIME;
+        seen->entry.reason = WEFT__FOR_TIME;
     if (call.number != SYS_futex)
         return;
     bool in_mutex = is_within(snapshot, seen, "pthread_mutex_");
     if (in_mutex || is_within(snapshot, seen, "pthread_rwlock_"))
-        seen->sighting.activity = WEFT__IN_PTHREAD_LOCK;
+        seen->entry.activity = WEFT__IN_PTHREAD_LOCK;
     if (in_mutex)
-        note_pthread_holder(&seen->sighting, call.first_argument);
+        note_pthread_holder(&seen->entry, call.first_argument);
 }
 
-void weft__look_at_thread(weft__snapshot *snapshot, weft__thread *thread, const weft__fiber *fiber, weft__glimpse *seen)
+void weft__capture_thread(weft__snapshot *snapshot, weft__thread *thread, const weft__fiber *fiber,
+                          weft__raw_entry *seen)
 {
     weft__thread_state state = thread->state;
     if (state == WEFT__HELD || state == WEFT__RETURNING)
-        seen->sighting.activity = state == WEFT__HELD ? WEFT__PREEMPTED : WEFT__RUNNABLE;
-    thread->asked_to_rest = true;
+        seen->entry.activity = state == WEFT__HELD ? WEFT__PREEMPTED : WEFT__RUNNABLE;
+    thread->pause_requested = true;
     weft__registers at = {0};
     system_call call = {0};
     for (weft_time give_up = weft__clock() + PATIENCE;; weft__nap(PATIENCE / 100)) {
         /* In this order, since a thread that rests is in a system call too. */
         bool blocked = where_blocked(thread, &at, &call);
-        if (thread->rests) {
-            weft__racy_copy(&at, &thread->resting_at, sizeof at);
+        if (thread->paused) {
+            weft__racy_copy(&at, &thread->paused_at, sizeof at);
             break;
         }
         if (blocked) {
             if (state == WEFT__AWAKE && !weft__is_inside(thread))
-                seen->sighting.activity = WEFT__BLOCKED;
+                seen->entry.activity = WEFT__BLOCKED;
             break;
         }
-        if (weft__config.no_preemption || weft__load_relaxed(&thread->fiber) != seen->sighting.fiber ||
+        if (weft__config.no_preemption || weft__load_relaxed(&thread->fiber) != seen->entry.fiber ||
             weft__clock() > give_up)
             break;
         weft__enter();
-        weft__set_alarm(thread);
+        weft__arm_preempt_timer(thread);
         weft__leave();
     }
-    if (at.pc && at.sp - (uintptr_t)fiber->stack.low < fiber->flow.size)
-        weft__glimpse_stack(snapshot, seen, at, fiber);
-    thread->asked_to_rest = false;
-    if (seen->sighting.activity == WEFT__BLOCKED)
+    if (at.pc && at.sp - (uintptr_t)fiber->stack.low < fiber->coroutine.size)
+        weft__capture_stack(snapshot, seen, at, fiber);
+    thread->pause_requested = false;
+    if (seen->entry.activity == WEFT__BLOCKED)
         classify(snapshot, seen, call);
 }

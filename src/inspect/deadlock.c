@@ -16,54 +16,54 @@
 
 enum { HELPER_THREADS = 2 };
 
-typedef struct books {
+typedef struct census {
     bool main_thread_waits;
-    bool promise; /* of a wake-up from a timer, a descriptor or a signal, which will be activity */
-    bool stirring;
-    long still_threads;
+    bool wake_pending; /* of a wake-up from a timer, a descriptor or a signal, which will be activity */
+    bool active;
+    long waiting_threads;
     uint64_t changes;
-} books;
+} census;
 
-static weft__lock hook_lock;
+static weft__spinlock hook_lock;
 static void (*hook)(const char *report, void *user);
 static void *hook_user;
 
 void weft_on_deadlock(void (*new_hook)(const char *report, void *user), void *user)
 {
-    weft__acquire(&hook_lock);
+    weft__enter_and_lock(&hook_lock);
     hook = new_hook;
     hook_user = user;
-    weft__release(&hook_lock);
+    weft__unlock_and_leave(&hook_lock);
 }
 
-static void read_sleepers(books *read)
+static void count_parked_threads(census *read)
 {
     pid_t main_thread = getpid();
-    weft__spin_lock(&weft__sleepers.lock);
-    read->changes += weft__sleepers.arrivals;
-    WEFT__EACH (link, &weft__sleepers.all) {
-        const weft__sleeper *sleeper = WEFT__OWNER(link, weft__sleeper, link);
-        bool still = sleeper->deadline == WEFT_FOREVER && !sleeper->waiter->claimed;
-        read->still_threads += still;
-        read->main_thread_waits |= still && sleeper->id == main_thread;
+    weft__spin_lock(&weft__parked_threads.lock);
+    read->changes += weft__parked_threads.arrivals;
+    WEFT__EACH (link, &weft__parked_threads.all) {
+        const weft__parked_thread *parked = WEFT__CONTAINER_OF(link, weft__parked_thread, link);
+        bool waits = parked->deadline == WEFT_FOREVER && !parked->waiter->claimed;
+        read->waiting_threads += waits;
+        read->main_thread_waits |= waits && parked->id == main_thread;
     }
-    weft__spin_unlock(&weft__sleepers.lock);
+    weft__spin_unlock(&weft__parked_threads.lock);
 }
 
-static books read_books(void)
+static census take_census(void)
 {
-    books read = {.still_threads = HELPER_THREADS + (__tsan_acquire != NULL)}; /* ThreadSanitizer has one too */
+    census read = {.waiting_threads = HELPER_THREADS + (__tsan_acquire != NULL)}; /* ThreadSanitizer has one too */
     weft__lock_scheduler();
-    read.promise = weft__all_timers_next() != WEFT_FOREVER || weft__poller_has_waiters() || weft__signal_contexts;
-    read.stirring = !weft__monitor_sleeps() || weft__busy_procs() > 0 || weft__run_queue_length(&weft__sched.global);
+    read.wake_pending = weft__all_timers_next() != WEFT_FOREVER || weft__poller_has_waiters() || weft__signal_contexts;
+    read.active = !weft__monitor_sleeps() || weft__busy_procs() > 0 || weft__run_queue_length(&weft__sched.global);
     for (int i = 0; i < weft__sched.procs_used; i++)
-        read.stirring |= weft__run_queue_length(&weft__procs[i].queue) != 0;
+        read.active |= weft__run_queue_length(&weft__procs[i].queue) != 0;
     for (const weft__thread *thread = weft__threads(); thread; thread = thread->older) {
-        read.still_threads += thread->state == WEFT__SPARE || thread->state == WEFT__SENTINEL;
+        read.waiting_threads += thread->state == WEFT__SPARE || thread->state == WEFT__POLLING;
         read.changes += weft__load_relaxed(&thread->turns);
     }
     weft__unlock_scheduler();
-    read_sleepers(&read);
+    count_parked_threads(&read);
     return read;
 }
 
@@ -96,14 +96,14 @@ static void report(void)
 bool weft__look_for_deadlock(void)
 {
     static uint64_t reported;
-    books before = read_books();
+    census before = take_census();
     /* While the main thread is elsewhere, it will either come to wait, which is activity, or end the process. */
-    if (!before.main_thread_waits || before.promise || before.changes == reported)
+    if (!before.main_thread_waits || before.wake_pending || before.changes == reported)
         return false;
-    long threads = before.stirring ? 0 : kernels_thread_count();
-    books after = read_books();
-    if (threads != before.still_threads || threads != after.still_threads || after.changes != before.changes ||
-        after.promise || after.stirring)
+    long threads = before.active ? 0 : kernels_thread_count();
+    census after = take_census();
+    if (threads != before.waiting_threads || threads != after.waiting_threads || after.changes != before.changes ||
+        after.wake_pending || after.active)
         return true;
     reported = before.changes;
     report();

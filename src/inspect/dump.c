@@ -12,12 +12,13 @@ static size_t count_users_tasks(const weft__snapshot *snapshot)
 {
     size_t count = 0;
     for (size_t i = 0; i < snapshot->count; i++)
-        count += snapshot->sightings[i].is_users_task ? snapshot->sightings[i].count : 0;
+        count += snapshot->entries[i].is_users_task ? snapshot->entries[i].count : 0;
     return count;
 }
 
 /* Writes the heading that `text` has, and then those whom `wanted` accepts out of `tasks`. */
-static int write_dump(int fd, weft__text *text, size_t tasks, bool (*wanted)(const weft__sighting *sighting, void *arg))
+static int write_dump(int fd, weft__text *text, size_t tasks,
+                      bool (*wanted)(const weft__snapshot_entry *entry, void *arg))
 {
     weft__snapshot snapshot;
     text->out_of_memory |= weft__snapshot_take(&snapshot, 0) != 0;
@@ -43,10 +44,10 @@ int weft_dump(int fd)
     return write_dump(fd, &text, tasks, NULL);
 }
 
-static bool is_left_over(const weft__sighting *sighting, void *unused)
+static bool is_left_over(const weft__snapshot_entry *entry, void *unused)
 {
     (void)unused;
-    return sighting->is_users_task && !sighting->is_caller;
+    return entry->is_users_task && !entry->is_caller;
 }
 
 size_t weft_check_leaks(int fd, weft_duration patience)

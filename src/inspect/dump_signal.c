@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <weft/debug.h>
 
-static weft__lock signal_lock;
+static weft__spinlock signal_lock;
 static weft__shared_signal dump_signal;
 
 static void dump_to_standard_error(void)
@@ -27,11 +27,11 @@ int weft__set_dump_signal(int number)
     if (number &&
         (!weft__signal_is_catchable(number) || (number == weft__config.preempt_signal && !weft__config.no_preemption)))
         return -EINVAL;
-    weft__acquire(&signal_lock);
+    weft__enter_and_lock(&signal_lock);
     weft__signal_restore(&dump_signal);
     if (number)
         weft__signal_install(&dump_signal, number, on_dump_signal);
-    weft__release(&signal_lock);
+    weft__unlock_and_leave(&signal_lock);
     return 0;
 }
 

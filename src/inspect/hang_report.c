@@ -8,7 +8,7 @@
 enum { MOST_LINES = 20 };
 
 /* Objects from one place in the code go together. Those that have no such place stand alone. */
-static int compare_objects(const weft__sighting *a, const weft__sighting *b)
+static int compare_objects(const weft__snapshot_entry *a, const weft__snapshot_entry *b)
 {
     WEFT__COMPARE_BY(a, b, activity);
     WEFT__COMPARE_BY(a, b, reason);
@@ -22,17 +22,17 @@ static int compare_objects(const weft__sighting *a, const weft__sighting *b)
 static void print_objects(weft__text *text, weft__snapshot *snapshot, const char *heading)
 {
     size_t count;
-    weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_objects, &count);
-    text->out_of_memory |= !bunches;
-    for (size_t i = 0; bunches && i < count && i < MOST_LINES; i++) {
+    weft__entry_group *groups = weft__snapshot_group(snapshot, compare_objects, &count);
+    text->out_of_memory |= !groups;
+    for (size_t i = 0; groups && i < count && i < MOST_LINES; i++) {
         weft__print(text, "weft: %s: ", heading);
-        weft__print_activity(text, snapshot->map, &bunches[i]);
+        weft__print_activity(text, snapshot->map, &groups[i]);
         weft__print(text, "%s\n",
-                    bunches[i].first->activity == WEFT__WAITING ? weft__complaint(bunches[i].first->reason) : "");
+                    groups[i].first->activity == WEFT__WAITING ? weft__complaint(groups[i].first->reason) : "");
     }
     if (count > MOST_LINES)
         weft__print(text, "weft: %s: and others wait for %zu more objects\n", heading, count - MOST_LINES);
-    free(bunches);
+    free(groups);
 }
 
 void weft__print_hang(weft__text *text, weft__snapshot *snapshot, const char *heading)

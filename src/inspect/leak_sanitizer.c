@@ -17,7 +17,7 @@ int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile v
 
 #define MAX_WORDS ((size_t)1 << 32)
 
-enum { MAX_NAPS = 200 };
+enum { MAX_TRIES = 200 };
 
 typedef struct roots {
     uintptr_t *words;
@@ -34,17 +34,17 @@ static void add_range(roots *found, const void *start, const void *end)
 }
 
 /* With detect_stack_use_after_return, local variables lie in frames elsewhere, to which the real stack points. */
-static void add_flow(roots *found, const weft__flow *flow)
+static void add_coroutine(roots *found, const weft__coroutine *coroutine)
 {
-    const char *sp = flow->sp;
-    if (sp < flow->low || sp >= flow->low + flow->size)
+    const char *sp = coroutine->sp;
+    if (sp < coroutine->low || sp >= coroutine->low + coroutine->size)
         return;
     size_t first = found->count;
-    add_range(found, sp, flow->low + flow->size);
-    for (size_t i = first, last = found->count; flow->asan_fake_stack && i < last; i++) {
+    add_range(found, sp, coroutine->low + coroutine->size);
+    for (size_t i = first, last = found->count; coroutine->asan_fake_stack && i < last; i++) {
         void *start, *end;
         /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        if (__asan_addr_is_in_fake_stack(flow->asan_fake_stack, (void *)found->words[i], &start, &end))
+        if (__asan_addr_is_in_fake_stack(coroutine->asan_fake_stack, (void *)found->words[i], &start, &end))
             add_range(found, start, end);
     }
 }
@@ -52,18 +52,18 @@ static void add_flow(roots *found, const weft__flow *flow)
 static void add_fiber(const weft__stack *stack, void *found)
 {
     weft__fiber *fiber = weft__fiber_on(stack);
-    if (fiber->finished || fiber->flow.low != stack->low)
+    if (fiber->finished || fiber->coroutine.low != stack->low)
         return;
     add_range(found, fiber, fiber + 1);
     if (fiber == weft__current_fiber())
         add_range(found, __builtin_frame_address(0), fiber);
     else
-        add_flow(found, &fiber->flow);
+        add_coroutine(found, &fiber->coroutine);
 }
 
 static void lock_and_add_tasks(weft__run_queue *queue, roots *found)
 {
-    weft__acquire(&queue->lock);
+    weft__enter_and_lock(&queue->lock);
     for (size_t i = 0; i < queue->task_count; i++)
         add_range(found, weft__run_queue_slot(queue, i), weft__run_queue_slot(queue, i) + 1);
 }
@@ -71,7 +71,7 @@ static void lock_and_add_tasks(weft__run_queue *queue, roots *found)
 static void unlock(weft__run_queue *queue, roots *found)
 {
     (void)found;
-    weft__release(&queue->lock);
+    weft__unlock_and_leave(&queue->lock);
 }
 
 /* By address, which is the order of their locks. */
@@ -111,16 +111,16 @@ static void show_region(const void *start, size_t size)
  * does not, the whole stack counts; and its thread's, which holds its registers while it is preempted. */
 static void show_running_fibers(void)
 {
-    int naps = 0;
+    int tries = 0;
     for (weft__thread *thread = weft__threads(); thread; thread = thread->older) {
         if (thread == exiting_thread)
             continue;
-        for (; thread->fiber && naps < MAX_NAPS; naps++)
+        for (; thread->fiber && tries < MAX_TRIES; tries++)
             nanosleep(&(struct timespec){.tv_nsec = WEFT_MS}, NULL);
         const weft__fiber *fiber = thread->fiber;
         if (fiber) {
-            show_region(fiber->flow.low, fiber->flow.size);
-            show_region(thread->home.low, thread->home.size);
+            show_region(fiber->coroutine.low, fiber->coroutine.size);
+            show_region(thread->scheduler.low, thread->scheduler.size);
         }
     }
 }

@@ -40,11 +40,11 @@ void weft__print_limit(weft__text *text)
     weft__print(text, "weft: %s\n", line);
 }
 
-static bool keeps_a_thread(const weft__sighting *sighting, void *unused)
+static bool keeps_a_thread(const weft__snapshot_entry *entry, void *unused)
 {
     (void)unused;
-    return sighting->activity == WEFT__BLOCKED || sighting->activity == WEFT__IN_PTHREAD_LOCK ||
-           sighting->activity == WEFT__RUNNING || sighting->activity == WEFT__PREEMPTED;
+    return entry->activity == WEFT__BLOCKED || entry->activity == WEFT__IN_PTHREAD_LOCK ||
+           entry->activity == WEFT__RUNNING || entry->activity == WEFT__PREEMPTED;
 }
 
 void weft__report_limit(weft_limit limit)

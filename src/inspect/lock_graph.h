@@ -25,7 +25,7 @@ typedef struct weft__lock_edge {
     bool orphaned;           /* the holder has ended */
     bool in_cycle, starts_cycle;
     weft__suspicion suspicion;
-    bool is_news; /* for lock_watch.c */
+    bool is_new; /* for lock_watch.c */
 } weft__lock_edge;
 
 typedef struct weft__lock_graph {

@@ -25,7 +25,7 @@ typedef struct review {
     weft_time now;
     weft__lock_graph graph;
     bool has_old_waits; /* seen before, with the same holder */
-    bool has_news;
+    bool has_new;
     bool unsettled;
 } review;
 
@@ -62,9 +62,9 @@ static void judge_cycle(review *all, weft__lock_edge *start)
     } while ((edge = edge->owner->wait) != start);
     if (!due || reported)
         return;
-    all->has_news = true;
+    all->has_new = true;
     do
-        edge->is_news = edge->suspicion.reported = true;
+        edge->is_new = edge->suspicion.reported = true;
     while ((edge = edge->owner->wait) != start);
 }
 
@@ -78,10 +78,10 @@ static weft__lock_edge *judge_lock(review *all, weft__lock_edge *first)
         reported |= end->orphaned && end->suspicion.reported;
     }
     for (weft__lock_edge *edge = first; edge < end && (due || reported); edge++) {
-        edge->is_news = !reported;
+        edge->is_new = !reported;
         edge->suspicion.reported = true;
     }
-    all->has_news |= due && !reported;
+    all->has_new |= due && !reported;
     return end;
 }
 
@@ -98,10 +98,10 @@ static void remember(weft__lock_wait *wait, void *arg)
     all->unsettled |= suspect && !edge->suspicion.reported;
 }
 
-static bool is_news(const weft__sighting *sighting, void *graph)
+static bool is_new(const weft__snapshot_entry *entry, void *graph)
 {
-    const weft__lock_edge *edge = weft__lock_graph_find(graph, sighting->object, sighting->identity);
-    return edge && edge->is_news;
+    const weft__lock_edge *edge = weft__lock_graph_find(graph, entry->object, entry->identity);
+    return edge && edge->is_new;
 }
 
 /* False without memory. */
@@ -110,7 +110,7 @@ static bool report(weft__lock_graph *graph)
     weft__snapshot snapshot;
     weft__text text = {0};
     text.out_of_memory = weft__snapshot_take(&snapshot, PATIENCE / 2) != 0;
-    weft__snapshot_filter(&snapshot, is_news, graph);
+    weft__snapshot_filter(&snapshot, is_new, graph);
     if (!text.out_of_memory && snapshot.count) {
         weft__print_lock_faults(&text, &snapshot, "likely deadlock");
         weft__print_stacks(&text, &snapshot);
@@ -135,7 +135,7 @@ bool weft__review_lock_waits(weft_time now)
             judge_cycle(&all, &all.graph.edges[i]);
     for (size_t i = 0; i < all.graph.count;)
         i = (size_t)(judge_lock(&all, &all.graph.edges[i]) - all.graph.edges);
-    if (all.has_news)
+    if (all.has_new)
         has_memory = report(&all.graph);
     if (has_memory)
         weft__lock_waits_each(remember, &all);

@@ -13,9 +13,9 @@ static void print_lock(weft__text *text, weft__code_map *map, const weft__lock_e
 
 static void print_owner(weft__text *text, const weft__lock_owner *owner)
 {
-    weft__print_who(text, &(weft__sighting){.is_thread = weft__is_thread(owner->identity),
-                                            .id = owner->id,
-                                            .name = owner->name[0] ? (char *)owner->name : NULL});
+    weft__print_who(text, &(weft__snapshot_entry){.is_thread = weft__is_thread(owner->identity),
+                                                  .id = owner->id,
+                                                  .name = owner->name[0] ? (char *)owner->name : NULL});
 }
 
 static void print_holder(weft__text *text, weft__code_map *map, const weft__lock_edge *edge)
@@ -34,7 +34,7 @@ static void print_holder(weft__text *text, weft__code_map *map, const weft__lock
 }
 
 /* A pthread mutex knows only the thread, which the fiber that locked it may have left. */
-static void print_pthread_holder(weft__text *text, weft__code_map *map, const weft__sighting *blocked)
+static void print_pthread_holder(weft__text *text, weft__code_map *map, const weft__snapshot_entry *blocked)
 {
     weft__print(text, "the pthread mutex");
     weft__print_variable(text, map, blocked->object);
@@ -44,17 +44,17 @@ static void print_pthread_holder(weft__text *text, weft__code_map *map, const we
     weft__print(text, "\n");
 }
 
-static bool has_known_holder(const weft__sighting *sighting)
+static bool has_known_holder(const weft__snapshot_entry *entry)
 {
-    const weft__lock_edge *edge = sighting->edge;
-    return sighting->holding_thread || (edge && edge->owner && (edge->owner->lives || edge->orphaned));
+    const weft__lock_edge *edge = entry->edge;
+    return entry->holding_thread || (edge && edge->owner && (edge->owner->lives || edge->orphaned));
 }
 
-void weft__print_holders(weft__text *text, weft__code_map *map, const weft__bunch *bunch)
+void weft__print_holders(weft__text *text, weft__code_map *map, const weft__entry_group *group)
 {
     size_t locks = 0;
     const void *latest = NULL;
-    for (const weft__sighting *each = bunch->first; each < bunch->first + bunch->sightings; each++) {
+    for (const weft__snapshot_entry *each = group->first; each < group->first + group->entries; each++) {
         if (each->object == latest || !has_known_holder(each))
             continue;
         latest = each->object;
@@ -95,13 +95,13 @@ static void print_cycle(weft__text *text, weft__code_map *map, const weft__lock_
 }
 
 /* Stands for the cycle that starts with this wait, or for its orphaned lock; otherwise 0. */
-static uintptr_t fault_of(const weft__sighting *sighting)
+static uintptr_t fault_of(const weft__snapshot_entry *entry)
 {
-    const weft__lock_edge *edge = sighting->edge;
+    const weft__lock_edge *edge = entry->edge;
     return !edge ? 0 : edge->starts_cycle ? (uintptr_t)edge : edge->orphaned ? (uintptr_t)edge->lock : 0;
 }
 
-static int compare_faults(const weft__sighting *a, const weft__sighting *b)
+static int compare_faults(const weft__snapshot_entry *a, const weft__snapshot_entry *b)
 {
     return (fault_of(a) > fault_of(b)) - (fault_of(a) < fault_of(b));
 }
@@ -109,16 +109,16 @@ static int compare_faults(const weft__sighting *a, const weft__sighting *b)
 void weft__print_lock_faults(weft__text *text, weft__snapshot *snapshot, const char *heading)
 {
     size_t count, faults = 0;
-    weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_faults, &count);
-    text->out_of_memory |= !bunches;
-    for (size_t i = 0; bunches && i < count; i++) {
-        const weft__lock_edge *edge = bunches[i].first->edge;
-        if (!fault_of(bunches[i].first) || ++faults > MOST_FAULTS)
+    weft__entry_group *groups = weft__snapshot_group(snapshot, compare_faults, &count);
+    text->out_of_memory |= !groups;
+    for (size_t i = 0; groups && i < count; i++) {
+        const weft__lock_edge *edge = groups[i].first->edge;
+        if (!fault_of(groups[i].first) || ++faults > MOST_FAULTS)
             continue;
         weft__print(text, "weft: %s: ", heading);
         (edge->starts_cycle ? print_cycle : print_holder)(text, snapshot->map, edge);
     }
     if (faults > MOST_FAULTS)
         weft__print(text, "weft: %s: and %zu more like these\n", heading, faults - MOST_FAULTS);
-    free(bunches);
+    free(groups);
 }

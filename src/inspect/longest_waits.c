@@ -10,7 +10,7 @@
 
 static int compare_longest(const void *left, const void *right)
 {
-    const weft__bunch *a = left, *b = right;
+    const weft__entry_group *a = left, *b = right;
     WEFT__COMPARE_BY(b, a, longest->waited);
     WEFT__COMPARE_BY(a, b, longest->id);
     return 0;
@@ -26,15 +26,15 @@ static void print_string(weft__text *text, const char *before, weft__text *value
     *value = (weft__text){0};
 }
 
-static void print_bunch(weft__text *text, weft__code_map *map, const weft__bunch *bunch)
+static void print_group(weft__text *text, weft__code_map *map, const weft__entry_group *group)
 {
-    const weft__sighting *longest = bunch->longest;
-    weft__print(text, "{\"count\":%zu,\"milliseconds\":%lld,\"%s\":%llu,\"name\":", bunch->total,
+    const weft__snapshot_entry *longest = group->longest;
+    weft__print(text, "{\"count\":%zu,\"milliseconds\":%lld,\"%s\":%llu,\"name\":", group->total,
                 (long long)(longest->waited / WEFT_MS), longest->is_thread ? "thread" : "fiber",
                 (unsigned long long)longest->id);
     weft__print_quoted(text, longest->name ? longest->name : "");
     weft__text value = {0};
-    weft__print_activity(&value, map, bunch);
+    weft__print_activity(&value, map, group);
     print_string(text, ",\"summary\":", &value);
     if (longest->function)
         weft__print_function(&value, map, longest->function);
@@ -52,19 +52,19 @@ int weft_write_longest_waits(int fd, size_t limit)
     weft__refuse_after_fork();
     weft__snapshot snapshot;
     size_t count = 0;
-    weft__bunch *bunches = NULL;
+    weft__entry_group *groups = NULL;
     if (weft__snapshot_take(&snapshot, LEAST_WAIT) == 0)
-        bunches = weft__snapshot_bunch(&snapshot, weft__compare_alike, &count);
-    weft__text text = {.out_of_memory = !bunches};
-    if (bunches)
-        qsort(bunches, count, sizeof *bunches, compare_longest);
+        groups = weft__snapshot_group(&snapshot, weft__compare_alike, &count);
+    weft__text text = {.out_of_memory = !groups};
+    if (groups)
+        qsort(groups, count, sizeof *groups, compare_longest);
     weft__print(&text, "[");
-    for (size_t i = 0; bunches && i < count && i < limit; i++) {
+    for (size_t i = 0; groups && i < count && i < limit; i++) {
         weft__print(&text, i ? ",\n" : "\n");
-        print_bunch(&text, snapshot.map, &bunches[i]);
+        print_group(&text, snapshot.map, &groups[i]);
     }
     weft__print(&text, "\n]\n");
-    free(bunches);
+    free(groups);
     weft__snapshot_free(&snapshot);
     return weft__text_finish(&text, fd);
 }

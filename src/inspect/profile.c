@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <weft/debug.h>
 
-static int compare_stacks(const weft__sighting *a, const weft__sighting *b)
+static int compare_stacks(const weft__snapshot_entry *a, const weft__snapshot_entry *b)
 {
     WEFT__COMPARE_BY(a, b, activity);
     WEFT__COMPARE_BY(a, b, function);
@@ -14,10 +14,10 @@ static int compare_stacks(const weft__sighting *a, const weft__sighting *b)
     return 0;
 }
 
-static bool is_fiber(const weft__sighting *sighting, void *unused)
+static bool is_fiber(const weft__snapshot_entry *entry, void *unused)
 {
     (void)unused;
-    return !sighting->is_thread;
+    return !entry->is_thread;
 }
 
 static void add_fibers(weft__pprof *profile, weft__snapshot *snapshot)
@@ -25,18 +25,18 @@ static void add_fibers(weft__pprof *profile, weft__snapshot *snapshot)
     weft__pprof_add_column(profile, "fiber", "count");
     size_t count;
     weft__snapshot_filter(snapshot, is_fiber, NULL);
-    weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_stacks, &count);
-    profile->out.out_of_memory |= !bunches;
-    for (size_t i = 0; bunches && i < count; i++) {
-        const weft__sighting *first = bunches[i].first;
+    weft__entry_group *groups = weft__snapshot_group(snapshot, compare_stacks, &count);
+    profile->out.out_of_memory |= !groups;
+    for (size_t i = 0; groups && i < count; i++) {
+        const weft__snapshot_entry *first = groups[i].first;
         weft__pprof_add_sample(profile, &(weft__pprof_sample){.frames = first->stack->at,
                                                               .depth = first->stack->count,
                                                               .task = first->function,
-                                                              .values = {bunches[i].total},
+                                                              .values = {groups[i].total},
                                                               .key = "state",
                                                               .label = weft__activity_name(first)});
     }
-    free(bunches);
+    free(groups);
 }
 
 int weft_write_profile(int fd)

@@ -10,20 +10,20 @@ static const weft__code_list *keep_list(weft__snapshot *snapshot, const uintptr_
     return kept;
 }
 
-void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen)
+void weft__snapshot_add(weft__snapshot *snapshot, weft__raw_entry *seen)
 {
     if (snapshot->count == snapshot->capacity) {
         size_t capacity = 2 * snapshot->capacity + 64;
-        weft__sighting *more = realloc(snapshot->sightings, capacity * sizeof *more);
+        weft__snapshot_entry *more = realloc(snapshot->entries, capacity * sizeof *more);
         if (!more) {
             snapshot->out_of_memory = true;
             return;
         }
-        snapshot->sightings = more;
+        snapshot->entries = more;
         snapshot->capacity = capacity;
     }
-    weft__sighting *added = &snapshot->sightings[snapshot->count++];
-    *added = seen->sighting;
+    weft__snapshot_entry *added = &snapshot->entries[snapshot->count++];
+    *added = seen->entry;
     added->edge = weft__lock_graph_find(&snapshot->locks, added->object, added->identity);
     seen->name[sizeof seen->name - 1] = '\0';
     if (seen->name[0] && !(added->name = strdup(seen->name)))
@@ -36,34 +36,34 @@ void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen)
 void weft__snapshot_free(weft__snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->count; i++)
-        free(snapshot->sightings[i].name);
-    free(snapshot->sightings);
+        free(snapshot->entries[i].name);
+    free(snapshot->entries);
     weft__lock_graph_free(&snapshot->locks);
     weft__code_lists_free(&snapshot->lists);
     weft__code_map_close(snapshot->map);
 }
 
-void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__sighting *sighting, void *arg),
+void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__snapshot_entry *entry, void *arg),
                            void *arg)
 {
     size_t kept = 0;
     for (size_t i = 0; i < snapshot->count; i++) {
-        if (wanted(&snapshot->sightings[i], arg))
-            snapshot->sightings[kept++] = snapshot->sightings[i];
+        if (wanted(&snapshot->entries[i], arg))
+            snapshot->entries[kept++] = snapshot->entries[i];
         else
-            free(snapshot->sightings[i].name);
+            free(snapshot->entries[i].name);
     }
     snapshot->count = kept;
 }
 
 typedef struct ordering {
-    int (*compare)(const weft__sighting *a, const weft__sighting *b);
+    int (*compare)(const weft__snapshot_entry *a, const weft__snapshot_entry *b);
 } ordering;
 
-/* Within a bunch, those that wait for the same object are neighbours. */
-static int compare_sightings(const void *left, const void *right, void *order)
+/* Within a group, those that wait for the same object are neighbours. */
+static int compare_entries(const void *left, const void *right, void *order)
 {
-    const weft__sighting *a = left, *b = right;
+    const weft__snapshot_entry *a = left, *b = right;
     int difference = ((const ordering *)order)->compare(a, b);
     if (difference)
         return difference;
@@ -72,32 +72,33 @@ static int compare_sightings(const void *left, const void *right, void *order)
     return 0;
 }
 
-static int compare_bunches(const void *left, const void *right)
+static int compare_groups(const void *left, const void *right)
 {
-    const weft__bunch *a = left, *b = right;
+    const weft__entry_group *a = left, *b = right;
     WEFT__COMPARE_BY(b, a, total);
     WEFT__COMPARE_BY(a, b, first->reason);
     WEFT__COMPARE_BY(a, b, first->id);
     return 0;
 }
 
-weft__bunch *weft__snapshot_bunch(weft__snapshot *snapshot,
-                                  int (*compare)(const weft__sighting *a, const weft__sighting *b), size_t *count)
+weft__entry_group *weft__snapshot_group(weft__snapshot *snapshot,
+                                        int (*compare)(const weft__snapshot_entry *a, const weft__snapshot_entry *b),
+                                        size_t *count)
 {
     *count = 0;
-    weft__bunch *bunches = malloc((snapshot->count + 1) * sizeof *bunches);
-    snapshot->out_of_memory |= !bunches;
-    if (!bunches || !snapshot->count)
-        return bunches;
-    qsort_r(snapshot->sightings, snapshot->count, sizeof *snapshot->sightings, compare_sightings, &(ordering){compare});
-    for (const weft__sighting *each = snapshot->sightings; each < snapshot->sightings + snapshot->count; each++) {
+    weft__entry_group *groups = malloc((snapshot->count + 1) * sizeof *groups);
+    snapshot->out_of_memory |= !groups;
+    if (!groups || !snapshot->count)
+        return groups;
+    qsort_r(snapshot->entries, snapshot->count, sizeof *snapshot->entries, compare_entries, &(ordering){compare});
+    for (const weft__snapshot_entry *each = snapshot->entries; each < snapshot->entries + snapshot->count; each++) {
         if (!*count || compare(each - 1, each) != 0)
-            bunches[(*count)++] = (weft__bunch){.first = each, .longest = each};
-        if (each->waited > bunches[*count - 1].longest->waited)
-            bunches[*count - 1].longest = each;
-        bunches[*count - 1].sightings++;
-        bunches[*count - 1].total += each->count;
+            groups[(*count)++] = (weft__entry_group){.first = each, .longest = each};
+        if (each->waited > groups[*count - 1].longest->waited)
+            groups[*count - 1].longest = each;
+        groups[*count - 1].entries++;
+        groups[*count - 1].total += each->count;
     }
-    qsort(bunches, *count, sizeof *bunches, compare_bunches);
-    return bunches;
+    qsort(groups, *count, sizeof *groups, compare_groups);
+    return groups;
 }

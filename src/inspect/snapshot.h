@@ -19,7 +19,7 @@ typedef enum weft__activity {
     WEFT__UNSTARTED,
 } weft__activity;
 
-typedef struct weft__sighting {
+typedef struct weft__snapshot_entry {
     size_t count; /* more than 1 only for unstarted tasks */
     weft__activity activity;
     bool is_thread, is_users_task, is_caller;
@@ -39,17 +39,17 @@ typedef struct weft__sighting {
     const weft__lock_edge *edge; /* if it waits for one of weft's locks */
     pid_t holding_thread;        /* of the pthread mutex, or 0 */
     uint64_t holding_fiber;      /* the id of the one on that thread, or 0 */
-} weft__sighting;
+} weft__snapshot_entry;
 
 /* Whether `waited` says how long it has stood still. For a blocked fiber only WEFT_DEBUG=stuck finds that out. */
-static inline bool weft__is_timed(const weft__sighting *sighting)
+static inline bool weft__is_timed(const weft__snapshot_entry *entry)
 {
-    bool blocked = sighting->activity == WEFT__BLOCKED || sighting->activity == WEFT__IN_PTHREAD_LOCK;
-    return sighting->activity == WEFT__WAITING || (blocked && sighting->waited);
+    bool blocked = entry->activity == WEFT__BLOCKED || entry->activity == WEFT__IN_PTHREAD_LOCK;
+    return entry->activity == WEFT__WAITING || (blocked && entry->waited);
 }
 
 typedef struct weft__snapshot {
-    weft__sighting *sightings;
+    weft__snapshot_entry *entries;
     size_t count, capacity;
     weft__code_map *map;
     weft__code_lists lists;
@@ -59,31 +59,32 @@ typedef struct weft__snapshot {
     bool out_of_memory;
 } weft__snapshot;
 
-/* A sighting with its parts inline, since it may be made under a lock that forbids malloc. */
-typedef struct weft__glimpse {
-    weft__sighting sighting;
+/* An entry with its parts inline, since it may be made under a lock that forbids malloc. */
+typedef struct weft__raw_entry {
+    weft__snapshot_entry entry;
     char name[WEFT__NAME_SIZE];
     size_t depth, origin_count;
     uintptr_t frames[WEFT__MAX_FRAMES];
     uintptr_t origins[sizeof((weft__origins *)0)->at / sizeof(void *)];
-} weft__glimpse;
+} weft__raw_entry;
 
-void weft__snapshot_add(weft__snapshot *snapshot, weft__glimpse *seen);
+void weft__snapshot_add(weft__snapshot *snapshot, weft__raw_entry *seen);
 
 void weft__snapshot_free(weft__snapshot *snapshot);
 
-/* Drops the sightings that `wanted` refuses. */
-void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__sighting *sighting, void *arg),
+/* Drops the entries that `wanted` refuses. */
+void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__snapshot_entry *entry, void *arg),
                            void *arg);
 
 /* Neighbours that compare equal. */
-typedef struct weft__bunch {
-    const weft__sighting *first, *longest; /* the latter by `waited` */
-    size_t sightings, total;
-} weft__bunch;
+typedef struct weft__entry_group {
+    const weft__snapshot_entry *first, *longest; /* the latter by `waited` */
+    size_t entries, total;
+} weft__entry_group;
 
-/* Sorts the sightings, and returns their bunches, the largest first, for the caller to free. NULL without memory. */
-weft__bunch *weft__snapshot_bunch(weft__snapshot *snapshot,
-                                  int (*compare)(const weft__sighting *a, const weft__sighting *b), size_t *count);
+/* Sorts the entries, and returns their groups, the largest first, for the caller to free. NULL without memory. */
+weft__entry_group *weft__snapshot_group(weft__snapshot *snapshot,
+                                        int (*compare)(const weft__snapshot_entry *a, const weft__snapshot_entry *b),
+                                        size_t *count);
 
 #endif

@@ -6,7 +6,7 @@
 
 enum { NAMED_MEMBERS = 8 };
 
-int weft__compare_alike(const weft__sighting *a, const weft__sighting *b)
+int weft__compare_alike(const weft__snapshot_entry *a, const weft__snapshot_entry *b)
 {
     WEFT__COMPARE_BY(a, b, activity);
     WEFT__COMPARE_BY(a, b, reason);
@@ -18,20 +18,20 @@ int weft__compare_alike(const weft__sighting *a, const weft__sighting *b)
     return 0;
 }
 
-static void print_waiting_time(weft__text *text, const weft__bunch *bunch)
+static void print_waiting_time(weft__text *text, const weft__entry_group *group)
 {
-    weft__print(text, bunch->total > 1 ? ", for up to " : ", for ");
-    weft__print_duration(text, bunch->longest->waited);
+    weft__print(text, group->total > 1 ? ", for up to " : ", for ");
+    weft__print_duration(text, group->longest->waited);
 }
 
-static void print_members(weft__text *text, const weft__bunch *bunch)
+static void print_members(weft__text *text, const weft__entry_group *group)
 {
-    for (size_t i = 0; i < bunch->sightings && i < NAMED_MEMBERS; i++) {
+    for (size_t i = 0; i < group->entries && i < NAMED_MEMBERS; i++) {
         weft__print(text, i ? ", " : "  ");
-        weft__print_who(text, &bunch->first[i]);
+        weft__print_who(text, &group->first[i]);
     }
-    if (bunch->sightings > NAMED_MEMBERS)
-        weft__print(text, " and %zu more", bunch->sightings - NAMED_MEMBERS);
+    if (group->entries > NAMED_MEMBERS)
+        weft__print(text, " and %zu more", group->entries - NAMED_MEMBERS);
     weft__print(text, "\n");
 }
 
@@ -44,17 +44,17 @@ static void print_frame(weft__text *text, weft__code_map *map, uintptr_t address
                 symbol.file ? symbol.file_address : address);
 }
 
-static void print_bunch(weft__text *text, weft__code_map *map, const weft__bunch *bunch)
+static void print_group(weft__text *text, weft__code_map *map, const weft__entry_group *group)
 {
-    const weft__sighting *first = bunch->first;
+    const weft__snapshot_entry *first = group->first;
     weft__print(text, "\n");
-    weft__print_activity(text, map, bunch);
+    weft__print_activity(text, map, group);
     if (weft__is_timed(first))
-        print_waiting_time(text, bunch);
+        print_waiting_time(text, group);
     weft__print(text, "\n");
     if (first->activity != WEFT__UNSTARTED)
-        print_members(text, bunch);
-    weft__print_holders(text, map, bunch);
+        print_members(text, group);
+    weft__print_holders(text, map, group);
     if (first->site) {
         weft__print(text, first->function ? "  task " : "  the library's own");
         if (first->function)
@@ -70,9 +70,9 @@ static void print_bunch(weft__text *text, weft__code_map *map, const weft__bunch
 void weft__print_stacks(weft__text *text, weft__snapshot *snapshot)
 {
     size_t count;
-    weft__bunch *bunches = weft__snapshot_bunch(snapshot, weft__compare_alike, &count);
-    text->out_of_memory |= !bunches;
-    for (size_t i = 0; bunches && i < count; i++)
-        print_bunch(text, snapshot->map, &bunches[i]);
-    free(bunches);
+    weft__entry_group *groups = weft__snapshot_group(snapshot, weft__compare_alike, &count);
+    text->out_of_memory |= !groups;
+    for (size_t i = 0; groups && i < count; i++)
+        print_group(text, snapshot->map, &groups[i]);
+    free(groups);
 }

@@ -5,10 +5,10 @@
 #include "inspect/snapshot.h"
 #include "inspect/text.h"
 
-/* Each bunch of equal sightings, with its stack. */
+/* Each group of equal entries, with its stack. */
 void weft__print_stacks(weft__text *text, weft__snapshot *snapshot);
 
 /* Equal for those that a listing groups. */
-int weft__compare_alike(const weft__sighting *a, const weft__sighting *b);
+int weft__compare_alike(const weft__snapshot_entry *a, const weft__snapshot_entry *b);
 
 #endif

@@ -9,7 +9,7 @@ static void count_thread(const weft__thread *thread, weft_stats *stats)
 {
     weft__thread_state state = thread->state;
     stats->threads += state != WEFT__ABSENT && state != WEFT__EXITED;
-    stats->idle_threads += state == WEFT__SPARE || state == WEFT__SENTINEL;
+    stats->idle_threads += state == WEFT__SPARE || state == WEFT__POLLING;
     stats->held_threads += state == WEFT__HELD;
     stats->blocked_threads += state != WEFT__HELD && weft__load_relaxed(&thread->fiber);
 }

@@ -11,7 +11,7 @@ enum { CHECKS_PER_THRESHOLD = 8, NAMED_TASKS = 4 };
 /* Readers of descriptors are counted apart, since a server has idle ones all the time. */
 typedef struct tally {
     size_t count;
-    bool news;
+    bool has_new;
 } tally;
 
 static weft_duration least_wait;
@@ -41,21 +41,20 @@ static void time_blocked_threads(void)
 }
 
 /* Sleepers and the library's idle fibers are where they want to be. */
-static bool may_be_stuck(const weft__sighting *sighting, void *unused)
+static bool may_be_stuck(const weft__snapshot_entry *entry, void *unused)
 {
     (void)unused;
-    bool sleeps = sighting->reason == WEFT__FOR_TIME || sighting->reason == WEFT__IN_SYSTEM_SLEEP;
-    return !sleeps && (sighting->is_users_task || sighting->is_thread);
+    bool sleeps = entry->reason == WEFT__FOR_TIME || entry->reason == WEFT__IN_SYSTEM_SLEEP;
+    return !sleeps && (entry->is_users_task || entry->is_thread);
 }
 
-static bool is_no_reader(const weft__sighting *sighting, void *unused)
+static bool is_no_reader(const weft__snapshot_entry *entry, void *unused)
 {
     (void)unused;
-    return sighting->reason != WEFT__FOR_READABLE && sighting->reason != WEFT__FOR_EITHER &&
-           sighting->reason != WEFT__TO_POLL;
+    return entry->reason != WEFT__FOR_READABLE && entry->reason != WEFT__FOR_EITHER && entry->reason != WEFT__TO_POLL;
 }
 
-static int compare_readers(const weft__sighting *a, const weft__sighting *b)
+static int compare_readers(const weft__snapshot_entry *a, const weft__snapshot_entry *b)
 {
     int order = is_no_reader(a, NULL) - is_no_reader(b, NULL);
     if (order)
@@ -67,18 +66,18 @@ static int compare_readers(const weft__sighting *a, const weft__sighting *b)
 static void print_readers(weft__text *text, weft__snapshot *snapshot, size_t readers)
 {
     size_t count, kinds = 0;
-    weft__bunch *bunches = weft__snapshot_bunch(snapshot, compare_readers, &count);
+    weft__entry_group *groups = weft__snapshot_group(snapshot, compare_readers, &count);
     weft__print(text, "weft: stuck: %zu wait to read from idle sockets or other descriptors", readers);
-    for (const weft__bunch *bunch = bunches; bunches && bunch < bunches + count && kinds < NAMED_TASKS; bunch++) {
-        if (is_no_reader(bunch->first, NULL))
+    for (const weft__entry_group *group = groups; groups && group < groups + count && kinds < NAMED_TASKS; group++) {
+        if (is_no_reader(group->first, NULL))
             continue;
-        weft__print(text, "%s %zu %s", kinds++ ? "," : ":", bunch->total,
-                    bunch->first->function ? "in task " : "on plain threads");
-        if (bunch->first->function)
-            weft__print_function(text, snapshot->map, bunch->first->function);
+        weft__print(text, "%s %zu %s", kinds++ ? "," : ":", group->total,
+                    group->first->function ? "in task " : "on plain threads");
+        if (group->first->function)
+            weft__print_function(text, snapshot->map, group->first->function);
     }
     weft__print(text, "\n");
-    free(bunches);
+    free(groups);
 }
 
 static void report(weft__snapshot *snapshot, tally readers, tally others)
@@ -90,7 +89,7 @@ static void report(weft__snapshot *snapshot, tally readers, tally others)
         print_readers(&text, snapshot, readers.count);
         weft__snapshot_filter(snapshot, is_no_reader, NULL);
     }
-    if (others.news || !folded) {
+    if (others.has_new || !folded) {
         weft__print_hang(&text, snapshot, "stuck");
         weft__print(&text, "\n");
     }
@@ -105,18 +104,18 @@ void weft__check_for_stuck(void)
         weft__snapshot_filter(&snapshot, may_be_stuck, NULL);
         tally readers = {0}, others = {0};
         for (size_t i = 0; i < snapshot.count; i++) {
-            const weft__sighting *each = &snapshot.sightings[i];
+            const weft__snapshot_entry *each = &snapshot.entries[i];
             tally *own = is_no_reader(each, NULL) ? &others : &readers;
             own->count++;
-            own->news |= each->waited - (snapshot.now - last_check) < least_wait;
+            own->has_new |= each->waited - (snapshot.now - last_check) < least_wait;
         }
         /* One that was slow to park is first seen past the threshold. */
-        readers.news |= readers.count > last_readers.count;
-        others.news |= others.count > last_others.count;
+        readers.has_new |= readers.count > last_readers.count;
+        others.has_new |= others.count > last_others.count;
         last_check = snapshot.now;
         last_readers = readers;
         last_others = others;
-        if (readers.news || others.news)
+        if (readers.has_new || others.has_new)
             report(&snapshot, readers, others);
     }
     weft__snapshot_free(&snapshot);

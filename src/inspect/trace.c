@@ -65,17 +65,17 @@ void weft__trace_turn_ends(weft__proc *proc)
     added->name[sizeof added->name - 1] = '\0';
 }
 
-/* Opens or closes the turn of whatever runs on each processor now. A thread that is at home gets a turn too, since it
- * may have decided already to run a fiber untraced. */
+/* Opens or closes the turn of whatever runs on each processor now. A thread that is on the scheduler stack gets a turn
+ * too, since it may have decided already to run a fiber untraced. */
 static void mark_all(bool opens)
 {
     for (int i = 0; i < weft__sched.procs_used; i++) {
-        weft__acquire(&weft__procs[i].queue.lock);
+        weft__enter_and_lock(&weft__procs[i].queue.lock);
         if (!opens)
             weft__trace_turn_ends(&weft__procs[i]);
         else if (!open_since[i] && weft__procs[i].owner)
             open_since[i] = weft__clock();
-        weft__release(&weft__procs[i].queue.lock);
+        weft__unlock_and_leave(&weft__procs[i].queue.lock);
     }
 }
 
@@ -91,7 +91,7 @@ int weft_trace_start(void)
         return -ENOMEM;
     }
     trace->began = weft__clock();
-    weft__dependants++;
+    weft__runtime_users++;
     weft__sched.tracing |= WEFT__TRACE_TURNS;
     mark_all(true);
     state = ON;
@@ -153,7 +153,7 @@ int weft_trace_stop(int fd)
     weft__sched.tracing &= (uint8_t)~WEFT__TRACE_TURNS;
     int err = write_trace(fd);
     weft__unmap(trace, sizeof *trace);
-    weft__dependants--;
+    weft__runtime_users--;
     state = OFF;
     return err;
 }

@@ -1,8 +1,9 @@
 /* The time spent in waits, by call site.
  *
- * While it is recorded every turn begins at home, so a wait is counted there, as its fiber is about to run again. That
- * of a thread is counted as it wakes. A snapshot at the stop adds the waits that go on. Some end while that is taken,
- * and may or may not be in it: they are counted as they end, and listed as `late` for the snapshot to leave out. */
+ * While it is recorded every turn begins on the scheduler stack, so a wait is counted there, as its fiber is about to
+ * run again. That of a thread is counted as it wakes. A snapshot at the stop adds the waits that go on. Some end while
+ * that is taken, and may or may not be in it: they are counted as they end, and listed as `late` for the snapshot to
+ * leave out. */
 #include "inspect/capture.h"
 #include "inspect/snapshot.h"
 #include "inspect/wait_tally.h"
@@ -28,7 +29,7 @@ typedef struct record {
 
 /* Threads spread over the shards. The lock guards the map and the tally of the same index. */
 typedef struct shard {
-    _Alignas(WEFT__CACHE_LINE) weft__lock lock;
+    _Alignas(WEFT__CACHE_LINE) weft__spinlock lock;
     weft__code_map *map; /* NULL while nothing is recorded */
 } shard;
 
@@ -73,24 +74,24 @@ void weft__count_fiber_wait(const weft__thread *thread, weft__fiber *fiber)
 {
     if (fiber->waiter && !thread->simulation)
         count_wait((size_t)(thread->proc - weft__procs) % SHARDS, key_of(false, fiber->id), fiber, fiber->waiter,
-                   weft__registers_at_switch((uintptr_t)fiber->flow.sp), &fiber->waiting_since);
+                   weft__registers_at_switch((uintptr_t)fiber->coroutine.sp), &fiber->waiting_since);
 }
 
-void weft__count_sleeper_wait(weft__sleeper *sleeper)
+void weft__count_thread_wait(weft__parked_thread *parked)
 {
-    const weft__fiber *fiber = sleeper->fiber;
+    const weft__fiber *fiber = parked->fiber;
     if (!weft__simulated())
-        count_wait((size_t)sleeper->id % SHARDS, key_of(!fiber, fiber ? fiber->id : (uint64_t)sleeper->id), fiber,
-                   sleeper->waiter, sleeper->at, &sleeper->since);
+        count_wait((size_t)parked->id % SHARDS, key_of(!fiber, fiber ? fiber->id : (uint64_t)parked->id), fiber,
+                   parked->waiter, parked->at, &parked->since);
 }
 
 /* It returns only once every count with the old map is complete. */
 static void set_map(shard *of, weft__code_map *map)
 {
-    weft__acquire(&of->lock);
+    weft__enter_and_lock(&of->lock);
     weft__code_map *old = of->map;
     of->map = map;
-    weft__release(&of->lock);
+    weft__unlock_and_leave(&of->lock);
     weft__code_map_close(old);
 }
 
@@ -104,7 +105,7 @@ static void stop_counting(void)
 static void free_record(void)
 {
     weft__unmap(waits, sizeof *waits);
-    weft__dependants--;
+    weft__runtime_users--;
     state = OFF;
 }
 
@@ -121,7 +122,7 @@ int weft_wait_profile_start(void)
         state = OFF;
         return -ENOMEM;
     }
-    weft__dependants++;
+    weft__runtime_users++;
     waits->ended = WEFT_FOREVER;
     waits->began = weft__clock();
     weft__sched.tracing |= WEFT__TRACE_WAITS;
@@ -149,7 +150,7 @@ static void count_unfinished(const weft__snapshot *snapshot)
     size_t late = waits->late_count < MAX_LATE ? waits->late_count : MAX_LATE;
     qsort(waits->late, late, sizeof *waits->late, compare_keys);
     for (size_t i = 0; i < snapshot->count; i++) {
-        const weft__sighting *each = &snapshot->sightings[i];
+        const weft__snapshot_entry *each = &snapshot->entries[i];
         weft__reason reason = each->activity == WEFT__WAITING ? each->reason : each->woken_from;
         weft_duration waited = recorded_part(snapshot->now - each->waited, WEFT_FOREVER);
         uint64_t key = key_of(each->is_thread, each->id);
@@ -181,8 +182,8 @@ int weft_wait_profile_stop(int fd)
     waits->ended = weft__clock();
     /* A count that saw no end is not listed as late, so it must be complete before the snapshot. */
     for (size_t i = 0; i < SHARDS; i++) {
-        weft__acquire(&shards[i].lock);
-        weft__release(&shards[i].lock);
+        weft__enter_and_lock(&shards[i].lock);
+        weft__unlock_and_leave(&shards[i].lock);
     }
     weft__snapshot snapshot;
     int err = weft__snapshot_take(&snapshot, 0);

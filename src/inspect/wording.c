@@ -21,7 +21,7 @@ static const struct {
     [WEFT__FOR_FLIGHT] = {"for a call of", "single flight", "single flights", ""},
     [WEFT__FOR_RESOURCE] = {"in line at", "resource pool", "resource pools", ", and none releases"},
     [WEFT__FOR_LOANS] = {"to free", "resource pool", "resource pools", ", and none releases"},
-    [WEFT__FOR_CREW] = {"for the tasks of", "pool or group", "pools or groups", ""},
+    [WEFT__FOR_TASKS] = {"for the tasks of", "pool or group", "pools or groups", ""},
     [WEFT__FOR_CANCELLATION] = {"for a cancellation", NULL, NULL, ", and none cancels"},
     [WEFT__IN_SYSTEM_CALL] = {"in a system call", NULL, NULL, ""},
     [WEFT__IN_SYSTEM_SLEEP] = {"in a sleep", NULL, NULL, ""},
@@ -63,9 +63,9 @@ const char *weft__complaint(weft__reason reason)
     return words[reason].complaint;
 }
 
-const char *weft__activity_name(const weft__sighting *sighting)
+const char *weft__activity_name(const weft__snapshot_entry *entry)
 {
-    return activities[sighting->activity];
+    return activities[entry->activity];
 }
 
 void weft__print_symbol(weft__text *text, const char *name)
@@ -89,12 +89,12 @@ void weft__print_function(weft__text *text, weft__code_map *map, uintptr_t addre
         weft__print(text, "()");
 }
 
-void weft__print_who(weft__text *text, const weft__sighting *sighting)
+void weft__print_who(weft__text *text, const weft__snapshot_entry *entry)
 {
-    weft__print(text, "%s %llu%s", sighting->is_thread ? "thread" : "fiber", (unsigned long long)sighting->id,
-                sighting->name ? " " : "");
-    if (sighting->name)
-        weft__print_quoted(text, sighting->name);
+    weft__print(text, "%s %llu%s", entry->is_thread ? "thread" : "fiber", (unsigned long long)entry->id,
+                entry->name ? " " : "");
+    if (entry->name)
+        weft__print_quoted(text, entry->name);
 }
 
 void weft__print_duration(weft__text *text, weft_duration duration)
@@ -118,7 +118,7 @@ void weft__print_variable(weft__text *text, weft__code_map *map, const void *add
         weft__print(text, "+%zu", variable.offset);
 }
 
-static bool is_for_descriptor(const weft__sighting *waiting)
+static bool is_for_descriptor(const weft__snapshot_entry *waiting)
 {
     return waiting->reason >= WEFT__FOR_READABLE && waiting->reason <= WEFT__FOR_EITHER;
 }
@@ -129,7 +129,7 @@ static const char *descriptors(void)
     return weft__simulated() ? "sockets" : "descriptors";
 }
 
-static void print_object(weft__text *text, weft__code_map *map, const weft__sighting *waiting)
+static void print_object(weft__text *text, weft__code_map *map, const weft__snapshot_entry *waiting)
 {
     if (is_for_descriptor(waiting) && weft__simulated()) {
         char socket[WEFT__DESCRIPTION_SIZE];
@@ -146,11 +146,11 @@ static void print_object(weft__text *text, weft__code_map *map, const weft__sigh
         weft__print_variable(text, map, waiting->object);
 }
 
-static void print_purpose(weft__text *text, weft__code_map *map, const weft__bunch *bunch)
+static void print_purpose(weft__text *text, weft__code_map *map, const weft__entry_group *group)
 {
-    const weft__sighting *first = bunch->first;
+    const weft__snapshot_entry *first = group->first;
     size_t objects = 1;
-    for (size_t i = 1; i < bunch->sightings; i++)
+    for (size_t i = 1; i < group->entries; i++)
         objects += first[i].object != first[i - 1].object;
     weft__print(text, "%s%s", words[first->reason].purpose, words[first->reason].noun ? " " : "");
     if (words[first->reason].noun && objects > 1)
@@ -167,16 +167,16 @@ static void print_purpose(weft__text *text, weft__code_map *map, const weft__bun
     }
 }
 
-void weft__print_activity(weft__text *text, weft__code_map *map, const weft__bunch *bunch)
+void weft__print_activity(weft__text *text, weft__code_map *map, const weft__entry_group *group)
 {
-    const weft__sighting *first = bunch->first;
-    bool one = bunch->total == 1;
+    const weft__snapshot_entry *first = group->first;
+    bool one = group->total == 1;
     const char *noun = first->is_thread ? "thread" : first->activity == WEFT__UNSTARTED ? "task" : "fiber";
-    weft__print(text, "%zu %s%s ", bunch->total, noun, one ? "" : "s");
+    weft__print(text, "%zu %s%s ", group->total, noun, one ? "" : "s");
     if (first->activity != WEFT__WAITING) {
         weft__print(text, "%s %s", one ? "is" : "are", weft__activity_name(first));
         return;
     }
     weft__print(text, one ? "waits " : "wait ");
-    print_purpose(text, map, bunch);
+    print_purpose(text, map, group);
 }

@@ -18,10 +18,10 @@ const char *weft__noun(weft__reason reason);
 void weft__print_function(weft__text *text, weft__code_map *map, uintptr_t address);
 
 /* "fiber 7 "name"" or "thread 1234". */
-void weft__print_who(weft__text *text, const weft__sighting *sighting);
+void weft__print_who(weft__text *text, const weft__snapshot_entry *entry);
 
 /* "5 fibers wait to send on the channel made in crawl()", "1 fiber is running", and so on. */
-void weft__print_activity(weft__text *text, weft__code_map *map, const weft__bunch *bunch);
+void weft__print_activity(weft__text *text, weft__code_map *map, const weft__entry_group *group);
 
 /* "to lock a mutex". */
 void weft__print_reason(weft__text *text, weft__reason reason);
@@ -30,7 +30,7 @@ void weft__print_reason(weft__text *text, weft__reason reason);
 const char *weft__complaint(weft__reason reason);
 
 /* "waiting", "running" and so on, for a label. */
-const char *weft__activity_name(const weft__sighting *sighting);
+const char *weft__activity_name(const weft__snapshot_entry *entry);
 
 /* "1.5 s". */
 void weft__print_duration(weft__text *text, weft_duration duration);

@@ -13,7 +13,7 @@
 #define FIRST_PAUSE (250 * WEFT_US)
 #define LONGEST_PAUSE (20 * WEFT_MS)
 /* SIGKILL needs a moment, or much longer for a process that is stuck in the kernel. */
-#define KILL_PATIENCE WEFT_SECOND
+#define KILL_TIMEOUT WEFT_SECOND
 
 static void destroy(weft_process *process)
 {
@@ -172,7 +172,7 @@ void weft__process_stop(weft_process *process)
             wait_for_group(process, process->grace);
         }
         if (signal_all(process, SIGKILL))
-            wait_for_group(process, KILL_PATIENCE);
+            wait_for_group(process, KILL_TIMEOUT);
     }
     reap(NULL, process);
 }

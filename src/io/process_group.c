@@ -15,7 +15,7 @@
 #include <weft/error.h>
 #include <weft/lock.h>
 
-enum { MOST_NAPS = 1000 };
+enum { MAX_TRIES = 1000 };
 
 /* Records are reused and never freed, since the handler reads them without a lock. */
 struct weft__forwarding {
@@ -52,7 +52,7 @@ static void forward(int number)
     for (weft__forwarding *each = newest; each; each = each->older) {
         if (each->parent != getpid())
             continue;
-        for (int naps = 0; each->group == WEFT__STARTING && naps < MOST_NAPS; naps++)
+        for (int tries = 0; each->group == WEFT__STARTING && tries < MAX_TRIES; tries++)
             weft__nap(WEFT_MS);
         pid_t group = each->group;
         if (group > 0)

@@ -94,7 +94,7 @@ static int start_copier(weft_ctx *ctx, struct copier *copier)
 
 /* The child is reaped last, so that its id still names its group if that has to be ended. The copiers have a context of
  * their own, so that they get what the child writes during its grace. */
-static int see_through(run *self, weft_ctx *copying)
+static int run_to_end(run *self, weft_ctx *copying)
 {
     int err = 0;
     for (int i = 0; i < WEFT__STREAMS && !err; i++)
@@ -163,7 +163,7 @@ int weft_process_run(weft_ctx *ctx, const char *const argv[], const weft_process
 
     int err = start(&self, argv);
     if (!err)
-        err = see_through(&self, copying);
+        err = run_to_end(&self, copying);
     if (err == WEFT_ECANCELED && !weft_ctx_err(ctx))
         err = weft_ctx_cause(self.ctx);
     if (status)

@@ -76,17 +76,17 @@ static void on_ready(uint64_t tag, uint32_t events)
     weft__descriptor *descriptor = find(fd);
     weft__readiness *readiness = &descriptor->readiness;
     weft__list chosen = {0};
-    weft__acquire(&readiness->lock);
+    weft__enter_and_lock(&readiness->lock);
     if (descriptor->generation == tag >> 32) {
         if (events & (EPOLLRDHUP | EPOLLERR | EPOLLHUP | EPOLLPRI))
             descriptor->may_stop_early = true;
         weft__readiness_claim(readiness, events, &chosen);
-        bool has_edges = descriptor->watched && descriptor->session == session;
+        bool has_edges = descriptor->edge_triggered && descriptor->session == session;
         descriptor->awaited = has_edges ? 0 : weft__readiness_awaited(readiness);
         if (descriptor->awaited && register_for(descriptor, fd, descriptor->awaited | EPOLLONESHOT) != 0)
             weft__readiness_claim(readiness, POLLERR, &chosen); /* their next call on it tells them why */
     }
-    weft__release_and_wake_all(&readiness->lock, &chosen, 0);
+    weft__unlock_and_wake_all(&readiness->lock, &chosen, 0);
 }
 
 /* The records and the readers' stacks were often last used on another core. Fetching them all at once beats waiting
@@ -97,9 +97,9 @@ static void on_events(const struct epoll_event *events, int count)
         __builtin_prefetch(find((int)(uint32_t)events[i].data.u64), 1);
     for (int i = 0; i < count; i++) {
         weft__descriptor *descriptor = find((int)(uint32_t)events[i].data.u64);
-        weft__acquire(&descriptor->readiness.lock);
-        __builtin_prefetch(descriptor->readiness.waiters.places.first, 1);
-        weft__release(&descriptor->readiness.lock);
+        weft__enter_and_lock(&descriptor->readiness.lock);
+        __builtin_prefetch(descriptor->readiness.waiters.nodes.first, 1);
+        weft__unlock_and_leave(&descriptor->readiness.lock);
     }
     for (int i = 0; i < count; i++)
         on_ready(events[i].data.u64, events[i].events);
@@ -154,9 +154,9 @@ int weft__descriptor_queue(int fd, unsigned events, weft__watch *watch, weft__wa
     weft__readiness *readiness = &descriptor->readiness;
     events &= EVERY_EVENT;
     weft__spin_lock(&readiness->lock);
-    descriptor->awaited = events | (readiness->waiters.places.first ? descriptor->awaited : 0);
-    int err = descriptor->watched ? register_edges(descriptor)
-                                  : register_for(descriptor, fd, descriptor->awaited | EPOLLONESHOT);
+    descriptor->awaited = events | (readiness->waiters.nodes.first ? descriptor->awaited : 0);
+    int err = descriptor->edge_triggered ? register_edges(descriptor)
+                                         : register_for(descriptor, fd, descriptor->awaited | EPOLLONESHOT);
     if (err && err != -EPERM) { /* epoll refuses regular files, whose readiness never changes */
         weft__spin_unlock(&readiness->lock);
         return err;
@@ -170,57 +170,57 @@ void weft__descriptor_unqueue(int fd, weft__watch *watch, const weft__waiter *wa
     weft__readiness_unqueue(&find(fd)->readiness, watch, waiter);
 }
 
-int weft__descriptor_watch(int fd, bool listens, weft__descriptor **descriptor)
+int weft__descriptor_attach(int fd, bool listens, weft__descriptor **descriptor)
 {
     if (!listens)
         weft__start();
     weft__descriptor *found = *descriptor = find(fd);
     if (!found)
         return -ENOMEM;
-    weft__acquire(&found->readiness.lock);
+    weft__enter_and_lock(&found->readiness.lock);
     int err = -EBUSY;
-    if (!found->watched) {
+    if (!found->edge_triggered) {
         found->readiness.number = fd;
         found->session = 0;
         found->may_stop_early = false;
-        weft__store_relaxed(&found->readiness.dry_at, 0);
+        weft__store_relaxed(&found->readiness.drained_at, 0);
         err = listens ? 0 : register_new(found);
-        found->watched = !err;
+        found->edge_triggered = !err;
     }
-    weft__release(&found->readiness.lock);
+    weft__unlock_and_leave(&found->readiness.lock);
     if (!err)
-        atomic_fetch_add(listens ? &listeners : &weft__dependants, 1);
+        atomic_fetch_add(listens ? &listeners : &weft__runtime_users, 1);
     return err;
 }
 
-bool weft__descriptor_is_watched(int fd)
+bool weft__descriptor_is_attached(int fd)
 {
     weft__descriptor *descriptor = find(fd);
     if (!descriptor)
         return false;
-    weft__acquire(&descriptor->readiness.lock);
-    bool watched = descriptor->watched;
-    weft__release(&descriptor->readiness.lock);
-    return watched;
+    weft__enter_and_lock(&descriptor->readiness.lock);
+    bool edge_triggered = descriptor->edge_triggered;
+    weft__unlock_and_leave(&descriptor->readiness.lock);
+    return edge_triggered;
 }
 
 int weft__descriptor_register(weft__descriptor *descriptor)
 {
     weft__start();
-    weft__acquire(&descriptor->readiness.lock);
+    weft__enter_and_lock(&descriptor->readiness.lock);
     int err = descriptor->session == session ? 0 : register_edges(descriptor);
-    weft__release(&descriptor->readiness.lock);
+    weft__unlock_and_leave(&descriptor->readiness.lock);
     return err;
 }
 
 /* Closing alone would leave it registered while a forked child still has a copy. That child shares the epoll instance,
  * so it must leave the parent's registration alone. */
-void weft__descriptor_unwatch(weft__descriptor *descriptor, bool listens)
+void weft__descriptor_detach(weft__descriptor *descriptor, bool listens)
 {
-    weft__acquire(&descriptor->readiness.lock);
+    weft__enter_and_lock(&descriptor->readiness.lock);
     if (descriptor->session == session && !weft__is_forked())
         control(descriptor, EPOLL_CTL_DEL, descriptor->readiness.number, 0);
-    descriptor->watched = false;
-    weft__release(&descriptor->readiness.lock);
-    atomic_fetch_sub(listens ? &listeners : &weft__dependants, 1);
+    descriptor->edge_triggered = false;
+    weft__unlock_and_leave(&descriptor->readiness.lock);
+    atomic_fetch_sub(listens ? &listeners : &weft__runtime_users, 1);
 }

@@ -48,7 +48,7 @@ static int dial_address(race *self, const weft__address *to, weft_socket **socke
 
 static void note_failure(race *self, int err)
 {
-    if (!self->err || !weft__is_telling(self->err))
+    if (!self->err || !weft__is_informative(self->err))
         self->err = err;
     self->next_start = self->last_start + LEAST_DELAY;
 }

@@ -116,7 +116,7 @@ static int kernel_get_option(void *state, int level, int option, void *value, si
 static void kernel_close(void *state)
 {
     weft__kernel_socket *self = state;
-    weft__descriptor_unwatch(self->descriptor, self->listens);
+    weft__descriptor_detach(self->descriptor, self->listens);
     WEFT__UNSEEN(close(self->fd)); /* by its last user, whoever that is */
     free(self->pending);
 }
@@ -143,7 +143,7 @@ int weft__kernel_socket_new(const weft__kernel_socket *model, weft__socket_kind 
     if (!self)
         return -ENOMEM;
     *self = *model;
-    int err = weft__descriptor_watch(self->fd, self->listens, &self->descriptor);
+    int err = weft__descriptor_attach(self->fd, self->listens, &self->descriptor);
     if (err) {
         free(self);
         return err;

@@ -12,7 +12,7 @@ typedef struct weft__kernel_socket {
     weft_socket socket;
     int fd;
     bool tcp;
-    bool listens; /* it is registered only once it has to wait: see weft__descriptor_watch() */
+    bool listens; /* it is registered only once it has to wait: see weft__descriptor_attach() */
     weft__descriptor *descriptor;
     weft__address *pending; /* a Unix listener that had no room when it was dialled */
     _Atomic enum { WEFT__UNKNOWN_PEER, WEFT__FOREIGN_PEER, WEFT__OTHER_PEER } peer_kind; /* see socket_order.c */
@@ -30,7 +30,7 @@ int weft__kernel_socket_new(const weft__kernel_socket *model, weft__socket_kind 
 /* The result of an operation whose system call set `error`. */
 int weft__kernel_failure(weft__kernel_socket *self, int error);
 
-/* While races are watched: whether the sanitizer must see a stream's writes; and before a descriptor is lent. */
+/* Under ThreadSanitizer: whether the sanitizer must see a stream's writes; and before a descriptor is lent. */
 bool weft__order_shows_writes(weft__kernel_socket *self) WEFT__COLD;
 void weft__order_lend(void) WEFT__COLD;
 

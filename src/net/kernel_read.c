@@ -18,7 +18,7 @@ static void lock_reading(weft__kernel_socket *self)
     weft_unpin();
 }
 
-static uint64_t dry_mark(const weft__readiness *readiness)
+static uint64_t drained_mark(const weft__readiness *readiness)
 {
     return (uint64_t)weft__edges(readiness, WEFT_READABLE) + 1;
 }
@@ -26,17 +26,17 @@ static uint64_t dry_mark(const weft__readiness *readiness)
 WEFT__INLINE int receive(weft__kernel_socket *self, void *buffer, size_t size, size_t *count)
 {
     weft__readiness *readiness = &self->descriptor->readiness;
-    uint64_t mark = dry_mark(readiness);
-    uint64_t dry_at = weft__load_relaxed(&readiness->dry_at);
-    if (dry_at == mark)
+    uint64_t mark = drained_mark(readiness);
+    uint64_t drained_at = weft__load_relaxed(&readiness->drained_at);
+    if (drained_at == mark)
         return WEFT_EAGAIN;
     ssize_t received = recv(self->fd, buffer, size, MSG_DONTWAIT);
     int err = received < 0 ? weft__kernel_failure(self, errno) : 0;
     bool fell_short = received > 0 && (size_t)received < size;
-    bool dry = err == WEFT_EAGAIN || (fell_short && self->tcp && !self->descriptor->may_stop_early);
-    /* Release: whoever sees the mark sees `may_hold`. Pairs with is_dry(). */
-    atomic_store_explicit(&readiness->dry_at, dry ? mark : 0, memory_order_release);
-    if (dry_at == WEFT__IN_DOUBT && received > 0)
+    bool drained = err == WEFT_EAGAIN || (fell_short && self->tcp && !self->descriptor->may_stop_early);
+    /* Release: whoever sees the mark sees `may_hold`. Pairs with is_drained(). */
+    atomic_store_explicit(&readiness->drained_at, drained ? mark : 0, memory_order_release);
+    if (drained_at == WEFT__UNKNOWN_IF_DRAINED && received > 0)
         weft__readiness_signal(readiness, WEFT_READABLE);
     *count = err ? 0 : (size_t)received;
     return err;
@@ -63,18 +63,18 @@ static int take(weft__kernel_socket *self, void *buffer, size_t size, size_t *co
 }
 
 /* The usual case before a wait, told without the lock. */
-static bool is_dry(const weft__kernel_socket *self)
+static bool is_drained(const weft__kernel_socket *self)
 {
     const weft__readiness *readiness = &self->descriptor->readiness;
     /* Acquire: pairs with receive(). */
-    return atomic_load_explicit(&readiness->dry_at, memory_order_acquire) == dry_mark(readiness) &&
+    return atomic_load_explicit(&readiness->drained_at, memory_order_acquire) == drained_mark(readiness) &&
            !weft__load_relaxed(&self->may_hold);
 }
 
 int weft__kernel_read(void *state, void *buffer, size_t size, size_t *count)
 {
     weft__kernel_socket *self = state;
-    if (is_dry(self))
+    if (is_drained(self))
         return WEFT_EAGAIN;
     lock_reading(self);
     int err = take(self, buffer, size, count);
@@ -86,12 +86,12 @@ int weft__kernel_read(void *state, void *buffer, size_t size, size_t *count)
 static int probe_input(weft__kernel_socket *self)
 {
     weft__readiness *readiness = &self->descriptor->readiness;
-    uint64_t mark = dry_mark(readiness);
+    uint64_t mark = drained_mark(readiness);
     if (self->ahead_start != self->ahead_end)
         return 0;
-    int result = weft__load_relaxed(&readiness->dry_at) == mark ? WEFT_EAGAIN : weft__probe(self->fd, POLLIN);
+    int result = weft__load_relaxed(&readiness->drained_at) == mark ? WEFT_EAGAIN : weft__probe(self->fd, POLLIN);
     if (result == WEFT_EAGAIN)
-        weft__store_relaxed(&readiness->dry_at, mark);
+        weft__store_relaxed(&readiness->drained_at, mark);
     return result;
 }
 

@@ -71,7 +71,7 @@ static int attempt_readable(weft_socket *below, void *state)
 static int linger(weft__layered *self, int event, int (*attempt)(weft_socket *below, void *state))
 {
     weft_ctx *ctx = weft_ctx_with_timeout(NULL, LINGER);
-    int err = weft__socket_persist(ctx, self->below, event, attempt, self);
+    int err = weft__socket_retry(ctx, self->below, event, attempt, self);
     weft_ctx_free(ctx);
     return err;
 }
@@ -81,7 +81,7 @@ static int send_the_rest(weft_ctx *ctx, void *arg)
     weft__layered *self = arg;
     int err;
     do {
-        err = weft__socket_persist(ctx, self->below, WEFT_WRITABLE, attempt_flush_while_open, self);
+        err = weft__socket_retry(ctx, self->below, WEFT_WRITABLE, attempt_flush_while_open, self);
         self->flushing = false; /* a write that still saw it set has left its bytes to this task */
     } while (!err && weft__would_wait(weft__layer_flush(self)) && !atomic_exchange(&self->flushing, true));
     return end_task(self);
@@ -102,7 +102,7 @@ int weft__layer_flush_later(void *state, bool failed)
 static int send_the_end(weft_ctx *ctx, void *arg)
 {
     weft__layered *self = arg;
-    int err = weft__socket_persist(ctx, self->below, WEFT_WRITABLE, attempt_flush_while_open, self);
+    int err = weft__socket_retry(ctx, self->below, WEFT_WRITABLE, attempt_flush_while_open, self);
     if (err == WEFT_ECLOSED)
         err = linger(self, WEFT_WRITABLE, attempt_flush);
     if (!err)

@@ -42,7 +42,7 @@ int weft_socket_resolve(weft_ctx *ctx, const char *address, char found[][WEFT_AD
 static int listen_on_first(const weft__addresses *found, const weft_socket_options *options, weft_socket **listener)
 {
     int err = -EAFNOSUPPORT;
-    for (size_t i = 0; i < found->count && !weft__is_telling(err); i++)
+    for (size_t i = 0; i < found->count && !weft__is_informative(err); i++)
         err = weft__network_here()->listen(&found->at[i], options, listener);
     return err;
 }

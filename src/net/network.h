@@ -23,7 +23,7 @@ const weft__network *weft__network_here(void);
 int weft__resolve(weft_ctx *ctx, const char *text, bool to_listen, weft__addresses *found);
 
 /* This machine may lack one of a name's address families, which is the least telling of errors. */
-static inline bool weft__is_telling(int err)
+static inline bool weft__is_informative(int err)
 {
     return err != -EAFNOSUPPORT && err != -EADDRNOTAVAIL && err != -ENETUNREACH;
 }

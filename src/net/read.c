@@ -34,7 +34,7 @@ static inline int attempt_read(weft_socket *socket, void *arg)
 WEFT__INLINE int read_waiting(weft_ctx *ctx, weft_socket *socket, reading *call)
 {
     int err = weft__socket_begin(ctx, socket);
-    return err ? err : weft__socket_end(socket, weft__socket_persist(ctx, socket, WEFT_READABLE, attempt_read, call));
+    return err ? err : weft__socket_end(socket, weft__socket_retry(ctx, socket, WEFT_READABLE, attempt_read, call));
 }
 
 int weft_socket_read(weft_ctx *ctx, weft_socket *socket, void *buffer, size_t size, size_t *count)

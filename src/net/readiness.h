@@ -12,19 +12,19 @@ enum { WEFT__EITHER = WEFT_READABLE | WEFT_WRITABLE };
 
 /* Zeroed is ready for use. */
 typedef struct weft__readiness {
-    weft__lock lock;
-    int number;                /* for dumps: the descriptor, or a simulated socket's number */
-    _Atomic unsigned edges[2]; /* readable, writable */
-    _Atomic uint64_t dry_at;   /* one more than the readable edges when the kernel was last seen to have nothing */
-    weft__waitq waiters;       /* a place's `data` is the poll() events that it waits for */
+    weft__spinlock lock;
+    int number;                  /* for dumps: the descriptor, or a simulated socket's number */
+    _Atomic unsigned edges[2];   /* readable, writable */
+    _Atomic uint64_t drained_at; /* one more than the readable edges when the kernel was last seen to have nothing */
+    weft__waitq waiters;         /* a node's `data` is the poll() events that it waits for */
 } weft__readiness;
 
-/* As `dry_at`: the kernel has to be asked, whatever the edges say. */
-#define WEFT__IN_DOUBT UINT64_MAX
+/* As `drained_at`: the kernel has to be asked, whatever the edges say. */
+#define WEFT__UNKNOWN_IF_DRAINED UINT64_MAX
 
 /* What a select case keeps about a readiness. */
 typedef struct weft__watch {
-    weft__place place;
+    weft__wait_node node;
     unsigned seen;
     uint16_t shard; /* of the poller's count of waiters */
     bool holds;     /* a use of its socket */

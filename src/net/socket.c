@@ -84,7 +84,7 @@ static int attempt_ready(weft_socket *socket, void *events)
 int weft_socket_wait(weft_ctx *ctx, weft_socket *socket, int events)
 {
     int err = weft__are_events(events) ? weft__socket_begin(ctx, socket) : -EINVAL;
-    return err ? err : weft__socket_end(socket, weft__socket_persist(ctx, socket, events, attempt_ready, &events));
+    return err ? err : weft__socket_end(socket, weft__socket_retry(ctx, socket, events, attempt_ready, &events));
 }
 
 static int attempt_accept(weft_socket *listener, void *socket)
@@ -101,7 +101,7 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
     int err = weft__socket_begin(ctx, listener);
     if (err)
         return err;
-    return weft__socket_end(listener, weft__socket_persist(ctx, listener, WEFT_READABLE, attempt_accept, socket));
+    return weft__socket_end(listener, weft__socket_retry(ctx, listener, WEFT_READABLE, attempt_accept, socket));
 }
 
 static int attempt_close_write(weft_socket *socket, void *arg)

@@ -9,7 +9,7 @@
 #include "net/readiness.h"
 #include <weft/waitgroup.h>
 
-/* In place of WEFT_EAGAIN from `connected` or an operation that writes, where no edge will come: the caller tries again
+/* In node of WEFT_EAGAIN from `connected` or an operation that writes, where no edge will come: the caller tries again
  * after a pause. */
 #define WEFT__TRY_LATER (-8200)
 #define WEFT__TRY_LATER_PAUSE (2 * WEFT_MS)
@@ -75,7 +75,7 @@ weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__re
 void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                        weft__socket_kind kind);
 
-/* While races are watched; see socket_order.c. Within a use: before it sends anything, and after it has received. */
+/* Under ThreadSanitizer; see socket_order.c. Within a use: before it sends anything, and after it has received. */
 void weft__order_output(weft_socket *socket) WEFT__COLD;
 void weft__order_input(weft_socket *socket) WEFT__COLD;
 void weft__order_dial(void) WEFT__COLD;
@@ -103,7 +103,7 @@ weft_case weft__socket_edge_case(weft_socket *socket, int events);
 /* For a caller that may not go on to wait. Edges are collected only while somebody waits, so it must ask the kernel. */
 static inline void weft__socket_refresh(weft_socket *socket)
 {
-    weft__store_relaxed(&socket->readiness->dry_at, WEFT__IN_DOUBT);
+    weft__store_relaxed(&socket->readiness->drained_at, WEFT__UNKNOWN_IF_DRAINED);
 }
 
 /* Within a use, after an operation that would wait gave `result`, with the edges `seen` before it. Returns 0 to try
@@ -120,8 +120,8 @@ WEFT__INLINE int weft__socket_wait(weft_ctx *ctx, weft_socket *socket, int resul
 
 /* Within a use: calls `attempt` until it need not wait for `events`. It is inlined, since each frame of a waiting
  * fiber is cold when it wakes. */
-WEFT__INLINE int weft__socket_persist(weft_ctx *ctx, weft_socket *socket, int events,
-                                      int (*attempt)(weft_socket *socket, void *arg), void *arg)
+WEFT__INLINE int weft__socket_retry(weft_ctx *ctx, weft_socket *socket, int events,
+                                    int (*attempt)(weft_socket *socket, void *arg), void *arg)
 {
     unsigned seen = weft__edges(socket->readiness, events);
     int result = attempt(socket, arg);

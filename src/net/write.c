@@ -71,7 +71,7 @@ static int write_waiting(weft_ctx *ctx, weft_socket *socket, writing *call, size
 {
     int err = weft__socket_begin(ctx, socket);
     if (!err) {
-        err = weft__socket_persist(ctx, socket, WEFT_WRITABLE, attempt_write, call);
+        err = weft__socket_retry(ctx, socket, WEFT_WRITABLE, attempt_write, call);
         int lost = err && socket->ops->flush_later ? socket->ops->flush_later(socket->state, true) : 0;
         err = weft__socket_end(socket, lost ? lost : err);
     }
@@ -117,9 +117,9 @@ int weft_socket_try_write(weft_socket *socket, const void *data, size_t size, si
 static int send_to_any(weft_ctx *ctx, weft_socket *socket, struct iovec part, const weft__addresses *found)
 {
     int err = -EAFNOSUPPORT;
-    for (size_t i = 0; i < found->count && !weft__is_telling(err); i++) {
+    for (size_t i = 0; i < found->count && !weft__is_informative(err); i++) {
         writing call = {.parts = &part, .n = 1, .to = &found->at[i]};
-        err = weft__socket_persist(ctx, socket, WEFT_WRITABLE, attempt_write, &call);
+        err = weft__socket_retry(ctx, socket, WEFT_WRITABLE, attempt_write, &call);
     }
     return err;
 }
@@ -188,7 +188,7 @@ static int send_file(weft_ctx *ctx, weft_socket *socket, file_range *range)
     while (!err && range->done < range->size) {
         err = reason_to_stop(ctx, socket);
         if (!err)
-            err = weft__socket_persist(ctx, socket, WEFT_WRITABLE, attempt_send_file, range);
+            err = weft__socket_retry(ctx, socket, WEFT_WRITABLE, attempt_send_file, range);
     }
     return err == -EINVAL ? copy_file(ctx, socket, range) : err;
 }

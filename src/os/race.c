@@ -1,5 +1,5 @@
 #include "os/race.h"
-#include "os/flow.h"
+#include "os/coroutine.h"
 #include "os/report.h"
 #include <alloca.h>
 #include <errno.h>
@@ -24,26 +24,27 @@ void AnnotateBenignRaceSized(const char *file, int line, const volatile void *ad
 
 enum { WITHOUT_ORDER = 1 /* the flag of a switch */ };
 
-/* A racer is dear to make, but a task that gets a used one follows the task that had it. So it rests for a while. */
-enum { RESTING_RACERS = 128, MOST_RETIRED = 192, LATE_FREES = 1024 };
+/* A sanitizer thread is dear to make, but a task that gets a used one follows the task that had it. So it rests for a
+ * while. */
+enum { REUSE_DISTANCE = 128, MOST_RETIRED = 192, LATE_FREES = 1024 };
 
-typedef struct weft__racer {
+typedef struct weft__tsan_thread {
     void *fiber; /* the sanitizer's */
     const void *site;
-    struct weft__racer *outer; /* in which it was called, on the same flow */
+    struct weft__tsan_thread *outer; /* in which it was called, on the same coroutine */
     int hidden;
-    void *note;
-} racer;
+    void *token;
+} tsan_thread;
 
 typedef struct thread_state {
-    racer own;        /* stands in where there is no other */
-    weft__flow *flow; /* the running one; NULL on a plain thread */
-    const void *ends; /* NULL on a plain thread */
+    tsan_thread own;            /* stands in where there is no other */
+    weft__coroutine *coroutine; /* the running one; NULL on a plain thread */
+    const void *ends;           /* NULL on a plain thread */
 } thread_state;
 
 /* For all below, and for slots. The sanitizer holds signals back until a call to libc, so no holder is preempted. */
 static atomic_flag busy = ATOMIC_FLAG_INIT;
-static racer *retired[MOST_RETIRED]; /* the oldest first */
+static tsan_thread *retired[MOST_RETIRED]; /* the oldest first */
 static size_t retired_count;
 static void *unfreed[LATE_FREES];
 static size_t late_frees;
@@ -67,13 +68,13 @@ static WEFT__NOINLINE thread_state *this_thread(void)
     return &state;
 }
 
-static racer *current(void)
+static tsan_thread *current(void)
 {
     thread_state *thread = this_thread();
-    return thread->flow && thread->flow->racer ? thread->flow->racer : &thread->own;
+    return thread->coroutine && thread->coroutine->tsan_thread ? thread->coroutine->tsan_thread : &thread->own;
 }
 
-/* Fibers share that racer, so it stays hidden whatever they ask. */
+/* Fibers share that sanitizer thread, so it stays hidden whatever they ask. */
 static bool is_outside_tasks(void)
 {
     return this_thread()->ends && current() == &this_thread()->own;
@@ -90,7 +91,7 @@ void weft__race_set_ignoring(bool ignores)
     }
 }
 
-static void set_hiding(racer *self, int depth)
+static void set_hiding(tsan_thread *self, int depth)
 {
     if (!depth != !self->hidden)
         weft__race_set_ignoring(depth);
@@ -157,29 +158,29 @@ const void *weft__race_address_for(const weft__race_names *names, const char *na
     return &names->addresses[hash % sizeof names->addresses];
 }
 
-void **weft__race_own_note(void)
+void **weft__race_own_token(void)
 {
-    return &current()->note;
+    return &current()->token;
 }
 
-void weft__race_write_note(void)
+void weft__race_release_token(void)
 {
-    void *note = current()->hidden ? NULL : malloc(1);
-    if (note)
-        weft__race_release(note);
-    current()->note = note;
+    void *token = current()->hidden ? NULL : malloc(1);
+    if (token)
+        weft__race_release(token);
+    current()->token = token;
 }
 
-void weft__race_read_note(bool acquires)
+void weft__race_acquire_token(bool acquires)
 {
-    void *note = current()->note;
-    current()->note = NULL;
-    if (note && acquires)
-        weft__race_acquire(note);
-    free(note);
+    void *token = current()->token;
+    current()->token = NULL;
+    if (token && acquires)
+        weft__race_acquire(token);
+    free(token);
 }
 
-static void destroy(racer *gone)
+static void destroy(tsan_thread *gone)
 {
     if (gone)
         __tsan_destroy_fiber(gone->fiber);
@@ -187,21 +188,21 @@ static void destroy(racer *gone)
 }
 
 /* Under the lock. The loop is volatile, or it would become a call to libc. */
-static racer *take_retired(size_t index)
+static tsan_thread *take_retired(size_t index)
 {
-    racer *taken = retired[index];
-    for (racer *volatile *each = &retired[index]; each + 1 < &retired[retired_count]; each++)
+    tsan_thread *taken = retired[index];
+    for (tsan_thread *volatile *each = &retired[index]; each + 1 < &retired[retired_count]; each++)
         each[0] = each[1];
     retired_count--;
     return taken;
 }
 
 /* A used one must be from the same site, since the sanitizer remembers where it was made. */
-static racer *racer_for(const void *site)
+static tsan_thread *tsan_thread_for(const void *site)
 {
-    racer *found = NULL;
+    tsan_thread *found = NULL;
     lock();
-    for (size_t i = 0; !found && i + RESTING_RACERS < retired_count; i++)
+    for (size_t i = 0; !found && i + REUSE_DISTANCE < retired_count; i++)
         if (retired[i]->site == site)
             found = take_retired(i);
     unlock();
@@ -219,10 +220,10 @@ static racer *racer_for(const void *site)
     return found;
 }
 
-static void retire(racer *ended)
+static void retire(tsan_thread *ended)
 {
     lock();
-    racer *oldest = retired_count == MOST_RETIRED ? take_retired(0) : NULL;
+    tsan_thread *oldest = retired_count == MOST_RETIRED ? take_retired(0) : NULL;
     retired[retired_count++] = ended;
     unlock();
     destroy(oldest);
@@ -232,7 +233,7 @@ void weft__race_drop_retired(void)
 {
     for (;;) {
         lock();
-        racer *last = retired_count ? retired[--retired_count] : NULL;
+        tsan_thread *last = retired_count ? retired[--retired_count] : NULL;
         unlock();
         if (!last)
             return;
@@ -265,51 +266,51 @@ static char *page_start(const void *address)
     return (char *)address - (uintptr_t)address % (size_t)getpagesize();
 }
 
-void weft__race_switch_to(weft__flow *flow)
+void weft__race_switch_to(weft__coroutine *coroutine)
 {
     weft__race_take_signals();
-    this_thread()->flow = flow;
+    this_thread()->coroutine = coroutine;
     __tsan_switch_to_fiber(current()->fiber, WITHOUT_ORDER);
 }
 
-void weft__race_run_watched(const void *site, void (*body)(void *arg), void *arg)
+void weft__race_run_tsan(const void *site, void (*body)(void *arg), void *arg)
 {
-    weft__flow *flow = this_thread()->flow;
+    weft__coroutine *coroutine = this_thread()->coroutine;
     /* The body gets pages of its own, which can be forgotten whole. */
     char *frame = __builtin_frame_address(0);
     char *end = page_start(frame);
     char *gap = alloca((size_t)(frame - end) + 1);
     __asm__ volatile("" : : "r"(gap) : "memory");
 
-    racer *self = racer_for(site);
-    self->outer = flow->racer;
-    flow->racer = self;
-    weft__race_switch_to(flow);
+    tsan_thread *self = tsan_thread_for(site);
+    self->outer = coroutine->tsan_thread;
+    coroutine->tsan_thread = self;
+    weft__race_switch_to(coroutine);
     __tsan_func_entry((void *)site);
     body(arg);
     __tsan_func_exit();
     set_hiding(self, 0); /* a panic may have jumped over a show */
     weft__race_release(this_thread()->ends);
-    flow->racer = self->outer;
-    weft__race_switch_to(flow);
+    coroutine->tsan_thread = self->outer;
+    weft__race_switch_to(coroutine);
     retire(self);
-    forget_stack(flow->low, end);
+    forget_stack(coroutine->low, end);
 }
 
-void weft__race_abandon(weft__flow *flow)
+void weft__race_abandon(weft__coroutine *coroutine)
 {
-    if (!flow->racer)
+    if (!coroutine->tsan_thread)
         return;
-    for (racer *each; (each = flow->racer);) {
-        flow->racer = each->outer;
+    for (tsan_thread *each; (each = coroutine->tsan_thread);) {
+        coroutine->tsan_thread = each->outer;
         __tsan_switch_to_fiber(each->fiber, WITHOUT_ORDER);
         set_hiding(each, 0);
         weft__race_release(this_thread()->ends);
         __tsan_switch_to_fiber(current()->fiber, WITHOUT_ORDER);
-        free(each->note);
+        free(each->token);
         destroy(each);
     }
-    forget_stack(flow->low, page_start(flow->low + flow->size));
+    forget_stack(coroutine->low, page_start(coroutine->low + coroutine->size));
 }
 
 static int exempt_thread_locals(struct dl_phdr_info *module, size_t size, void *unused)

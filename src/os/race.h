@@ -1,9 +1,10 @@
 /* What a program's ThreadSanitizer is told when the library was built without it. Otherwise all of this does nothing.
  *
- * Each task is a *racer*: a thread of its own to the sanitizer, which nothing orders but a release and a later acquire
- * of the same address. The sanitizer cannot see the library's atomics, so each order that the interface promises is
- * stated here by the code that keeps the promise. It does see the library's calls to libc, so those are hidden where
- * they would order tasks or draw reports. Whatever runs outside a racer, on a thread of the runtime, is all hidden. */
+ * Each task is a *sanitizer thread*: a thread of its own to the sanitizer, which nothing orders but a release and a
+ * later acquire of the same address. The sanitizer cannot see the library's atomics, so each order that the interface
+ * promises is stated here by the code that keeps the promise. It does see the library's calls to libc, so those are
+ * hidden where they would order tasks or draw reports. Whatever runs outside a sanitizer thread, on a thread of the
+ * runtime, is all hidden. */
 #ifndef WEFT_OS_RACE_H
 #define WEFT_OS_RACE_H
 
@@ -33,8 +34,8 @@ void weft__race_change_hiding(int change) WEFT__COLD;
 #define weft__race_show_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(false))
 void weft__race_set_ignoring(bool ignores) WEFT__COLD;
 
-/* The sanitizer holds a signal back until the racer that it met calls libc or has an atomic operation. This stands for
- * those, before the racer stops and after a system call that it cannot see. */
+/* The sanitizer holds a signal back until the sanitizer thread that it met calls libc or has an atomic operation. This
+ * stands for those, before the sanitizer thread stops and after a system call that it cannot see. */
 void weft__race_take_signals(void) WEFT__COLD;
 
 /* A release that counts while the caller is hidden. */
@@ -61,38 +62,39 @@ typedef struct weft__race_names {
 
 const void *weft__race_address_for(const weft__race_names *names, const char *name) WEFT__COLD;
 
-/* A note is an address that was released once, for whoever ends up with it. It lets a third party put two others in
+/* A token is an address that was released once, for whoever ends up with it. It lets a third party put two others in
  * order, as a channel does. The first gives the caller one, and the second acquires and frees the one that it has by
- * then. The third is where it is kept meanwhile; NULL is no note. */
-void weft__race_write_note(void) WEFT__COLD;
-void weft__race_read_note(bool acquires) WEFT__COLD;
-void **weft__race_own_note(void) WEFT__COLD;
+ * then. The third is where it is kept meanwhile; NULL is no token. */
+void weft__race_release_token(void) WEFT__COLD;
+void weft__race_acquire_token(bool acquires) WEFT__COLD;
+void **weft__race_own_token(void) WEFT__COLD;
 
-/* On a fiber: calls `body`, which must return, as a new racer that follows nothing. Reports name `site` as its start.
+/* On a fiber: calls `body`, which must return, as a new sanitizer thread that follows nothing. Reports name `site` as
+ * its start.
  */
-void weft__race_run_watched(const void *site, void (*body)(void *arg), void *arg) WEFT__COLD;
+void weft__race_run_tsan(const void *site, void (*body)(void *arg), void *arg) WEFT__COLD;
 
 WEFT__INLINE void weft__race_run(const void *site, void (*body)(void *arg), void *arg)
 {
     if (weft__races_watched())
-        weft__race_run_watched(site, body, arg);
+        weft__race_run_tsan(site, body, arg);
     else
         body(arg);
 }
 
-/* Around the life of a thread of the runtime. Each racer that ends on it releases `ends`. */
+/* Around the life of a thread of the runtime. Each sanitizer thread that ends on it releases `ends`. */
 void weft__race_thread_begins(const void *ends) WEFT__COLD;
 void weft__race_thread_ends(void) WEFT__COLD;
 
 /* Hides the rest of the thread's life, in which destructors free what tasks have left in its variables. */
 void weft__race_hide_exit(void) WEFT__COLD;
 
-/* Drops the racers that were kept for reuse, which the sanitizer would count as threads at a fork. */
+/* Drops the sanitizer threads that were kept for reuse, which the sanitizer would count as threads at a fork. */
 void weft__race_drop_retired(void) WEFT__COLD;
 
-/* For switch.c: before each switch, and for a flow that will not run again. */
-struct weft__flow;
-void weft__race_switch_to(struct weft__flow *flow);
-void weft__race_abandon(struct weft__flow *flow);
+/* For switch.c: before each switch, and for a coroutine that will not run again. */
+struct weft__coroutine;
+void weft__race_switch_to(struct weft__coroutine *coroutine);
+void weft__race_abandon(struct weft__coroutine *coroutine);
 
 #endif

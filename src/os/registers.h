@@ -71,7 +71,7 @@ static inline weft__registers weft__registers_at_signal(const ucontext_t *contex
 
 #endif
 
-/* Those of a flow that was switched away from at `sp`; see switch_*.S. */
+/* Those of a coroutine that was switched away from at `sp`; see switch_*.S. */
 static inline weft__registers weft__registers_at_switch(uintptr_t sp)
 {
     return (weft__registers){.pc = (weft__racy_load(sp + WEFT__SAVED_PC * sizeof sp) & WEFT__ADDRESS_BITS) - 1,

@@ -128,9 +128,9 @@ pid_t weft__spawn_program(const weft__program *program, int *pidfd)
 
 int weft__status_of_reaped(int pidfd)
 {
-    enum { EXIT_INFO = 8, MOST_NAPS = 100 };
+    enum { EXIT_INFO = 8, MAX_TRIES = 100 };
     /* The kernel records the status a moment after waitpid() has begun to fail. */
-    for (int naps = 0; naps < MOST_NAPS; naps++, weft__nap(WEFT_MS)) {
+    for (int tries = 0; tries < MAX_TRIES; tries++, weft__nap(WEFT_MS)) {
         struct pidfd_facts {
             uint64_t mask;
             uint32_t unused[13];

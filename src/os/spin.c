@@ -8,11 +8,18 @@
 #include "os/clock.h"
 #include "os/futex.h"
 
-#define FIRST_NAP (20 * WEFT_US)
-#define NAP_WITHOUT_SLOT (200 * WEFT_US) /* another lock's sleepers have it, which is rare */
-#define FILLERS_SLEEP WEFT_MS
-#define LONGEST_SLEEP (100 * WEFT_MS) /* long, or thousands of sleepers would use up the CPUs by waking */
-enum { FIRST_PAUSES = 16, PAUSE_DOUBLINGS = 3, SPINS = 12, NAP_DOUBLINGS = 7, LOOKS_BEFORE_SLEEP = 64, SLOT_BITS = 8 };
+#define FIRST_SLEEP (20 * WEFT_US)
+#define SLEEP_WITHOUT_SLOT (200 * WEFT_US) /* another lock's sleepers have it, which is rare */
+#define FIRST_SLEEPER_TIMEOUT WEFT_MS
+#define SLEEPER_TIMEOUT (100 * WEFT_MS) /* long, or thousands of sleepers would use up the CPUs by waking */
+enum {
+    FIRST_PAUSES = 16,
+    PAUSE_DOUBLINGS = 3,
+    SPINS = 12,
+    SLEEP_DOUBLINGS = 7,
+    LOOKS_BEFORE_SLEEP = 64,
+    SLOT_BITS = 8
+};
 
 weft__lock_count weft__awaited_locks;
 static _Atomic uint32_t slots[1 << SLOT_BITS];
@@ -23,8 +30,8 @@ static _Atomic uint32_t slots[1 << SLOT_BITS];
 void weft__back_off(unsigned *attempt)
 {
     if (*attempt >= SPINS) {
-        weft__nap(FIRST_NAP << (*attempt - SPINS));
-        *attempt += *attempt < SPINS + NAP_DOUBLINGS;
+        weft__nap(FIRST_SLEEP << (*attempt - SPINS));
+        *attempt += *attempt < SPINS + SLEEP_DOUBLINGS;
         return;
     }
     unsigned pauses = (unsigned)FIRST_PAUSES << (*attempt < PAUSE_DOUBLINGS ? *attempt : PAUSE_DOUBLINGS);
@@ -33,19 +40,19 @@ void weft__back_off(unsigned *attempt)
     ++*attempt;
 }
 
-static _Atomic uint32_t *slot_of(const weft__lock *lock)
+static _Atomic uint32_t *slot_of(const weft__spinlock *lock)
 {
     return &slots[((uintptr_t)lock * UINT64_C(0x9e3779b97f4a7c15)) >> (64 - SLOT_BITS)];
 }
 
 /* Never 0. Two locks with the same slot and tag only wake each other's sleepers. */
-static uint32_t tag_of(const weft__lock *lock)
+static uint32_t tag_of(const weft__spinlock *lock)
 {
     return (uint32_t)(uintptr_t)lock | 1;
 }
 
 /* "used": on x86-64 only assembly calls it. */
-__attribute__((used)) void weft__wake_lock_sleepers(const weft__lock *lock)
+__attribute__((used)) void weft__wake_lock_sleepers(const weft__spinlock *lock)
 {
     _Atomic uint32_t *slot = slot_of(lock);
     uint32_t tag = tag_of(lock);
@@ -86,17 +93,17 @@ static uint32_t fill_slot(_Atomic uint32_t *slot, uint32_t tag)
 }
 
 /* Whoever fills a slot takes the lock later, so an unlock always comes to empty it. */
-static void sleep_until_unlocked(weft__lock *lock)
+static void sleep_until_unlocked(weft__spinlock *lock)
 {
     _Atomic uint32_t *slot = slot_of(lock);
     uint32_t tag = tag_of(lock), found = fill_slot(slot, tag);
     if (found && found != tag)
-        weft__nap(NAP_WITHOUT_SLOT);
+        weft__nap(SLEEP_WITHOUT_SLOT);
     else if (lock->held)
-        weft__futex_wait(slot, tag, weft__clock() + (found ? LONGEST_SLEEP : FILLERS_SLEEP));
+        weft__futex_wait(slot, tag, weft__clock() + (found ? SLEEPER_TIMEOUT : FIRST_SLEEPER_TIMEOUT));
 }
 
-void weft__spin_lock_contended(weft__lock *lock)
+void weft__spin_lock_contended(weft__spinlock *lock)
 {
     for (unsigned attempt = 0;;) {
         if (attempt < SPINS)

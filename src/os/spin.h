@@ -8,9 +8,9 @@
 #include "os/cpu.h"
 #include <stdbool.h>
 
-typedef struct weft__lock {
+typedef struct weft__spinlock {
     _Atomic int held;
-} weft__lock;
+} weft__spinlock;
 
 /* How many locks have threads asleep on them. Every unlock reads it, so it has its cache line to itself. */
 typedef struct weft__lock_count {
@@ -23,18 +23,18 @@ extern weft__lock_count weft__awaited_locks WEFT__HIDDEN;
 void weft__back_off(unsigned *attempt);
 
 /* Spins, and then sleeps until an unlock. */
-void weft__spin_lock_contended(weft__lock *lock);
+void weft__spin_lock_contended(weft__spinlock *lock);
 
 /* Uses only the lock's address. */
-void weft__wake_lock_sleepers(const weft__lock *lock) WEFT__COLD;
+void weft__wake_lock_sleepers(const weft__spinlock *lock) WEFT__COLD;
 
 /* Sequentially consistent: pairs with may_have_work() in sched/wake.c. */
-WEFT__INLINE bool weft__spin_try_lock(weft__lock *lock)
+WEFT__INLINE bool weft__spin_try_lock(weft__spinlock *lock)
 {
     return !atomic_exchange(&lock->held, 1);
 }
 
-WEFT__INLINE void weft__spin_lock(weft__lock *lock)
+WEFT__INLINE void weft__spin_lock(weft__spinlock *lock)
 {
     if (weft__unlikely(!weft__spin_try_lock(lock)))
         weft__spin_lock_contended(lock);
@@ -53,7 +53,7 @@ WEFT__INLINE void weft__spin_lock(weft__lock *lock)
 #define WEFT__WAKE_LOCK_SLEEPERS(lock) weft__wake_lock_sleepers(lock)
 #endif
 
-WEFT__INLINE void weft__spin_unlock(weft__lock *lock)
+WEFT__INLINE void weft__spin_unlock(weft__spinlock *lock)
 {
     /* Release: pairs with the exchange of the next holder. */
     atomic_store_explicit(&lock->held, 0, memory_order_release);

@@ -4,31 +4,31 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 void __asan_unpoison_memory_region(const volatile void *address, size_t size) __attribute__((weak));
 
-bool weft__switches_watched;
+bool weft__switches_sanitized;
 
 /* Ahead of the program's constructors, which may start tasks. */
 __attribute__((constructor(101))) static void look_for_sanitizers(void)
 {
-    weft__switches_watched = __sanitizer_start_switch_fiber || weft__races_watched();
+    weft__switches_sanitized = __sanitizer_start_switch_fiber || weft__races_watched();
 }
 
-void weft__flow_create(weft__flow *flow, char *low, size_t size, void (*entry)(void *), void *arg)
+void weft__coroutine_create(weft__coroutine *coroutine, char *low, size_t size, void (*entry)(void *), void *arg)
 {
-    *flow = (weft__flow){.sp = weft__first_frame(low + size, entry, arg), .low = low, .size = size};
-    flow->valgrind_id = VALGRIND_STACK_REGISTER(low, low + size);
+    *coroutine = (weft__coroutine){.sp = weft__first_frame(low + size, entry, arg), .low = low, .size = size};
+    coroutine->valgrind_id = VALGRIND_STACK_REGISTER(low, low + size);
 #ifdef WEFT__TSAN
-    flow->tsan_fiber = __tsan_create_fiber(0);
+    coroutine->tsan_fiber = __tsan_create_fiber(0);
 #endif
 }
 
-void weft__flow_switch_watched(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
+void weft__switch_sanitized(weft__coroutine *from, weft__coroutine *to, _Atomic bool *in_use)
 {
     if (weft__races_watched())
         weft__race_switch_to(to);
     else
         __sanitizer_start_switch_fiber(&from->asan_fake_stack, to->low, to->size);
     weft__swap_stacks(&from->sp, to->sp, in_use);
-    weft__flow_arrive(from);
+    weft__finish_switch(from);
 }
 
 /* AddressSanitizer has no call for the two jobs below, but a switch that is announced and not made does both:
@@ -43,27 +43,28 @@ static void pretend_to_visit(void *fake_stack, const void **own_low, size_t *own
     __sanitizer_finish_switch_fiber(own_fake_stack, NULL, NULL);
 }
 
-void weft__flow_adopt_thread(weft__flow *flow)
+void weft__coroutine_adopt_thread(weft__coroutine *coroutine)
 {
-    *flow = (weft__flow){0};
+    *coroutine = (weft__coroutine){0};
     if (__sanitizer_start_switch_fiber)
-        pretend_to_visit(NULL, (const void **)&flow->low, &flow->size);
+        pretend_to_visit(NULL, (const void **)&coroutine->low, &coroutine->size);
 #ifdef WEFT__TSAN
-    flow->tsan_fiber = __tsan_get_current_fiber();
+    coroutine->tsan_fiber = __tsan_get_current_fiber();
 #endif
 }
 
-void weft__flow_destroy(weft__flow *flow)
+void weft__coroutine_destroy(weft__coroutine *coroutine)
 {
-    VALGRIND_STACK_DEREGISTER(flow->valgrind_id);
-    WEFT__IF_WATCHED(weft__race_abandon(flow));
+    VALGRIND_STACK_DEREGISTER(coroutine->valgrind_id);
+    WEFT__IF_WATCHED(weft__race_abandon(coroutine));
     if (__asan_unpoison_memory_region)
-        __asan_unpoison_memory_region(flow->sp, (size_t)(flow->low + flow->size - (char *)flow->sp));
-    if (flow->asan_fake_stack) {
-        weft__flow own;
-        pretend_to_visit(flow->asan_fake_stack, (const void **)&own.low, &own.size);
+        __asan_unpoison_memory_region(coroutine->sp,
+                                      (size_t)(coroutine->low + coroutine->size - (char *)coroutine->sp));
+    if (coroutine->asan_fake_stack) {
+        weft__coroutine own;
+        pretend_to_visit(coroutine->asan_fake_stack, (const void **)&own.low, &own.size);
     }
 #ifdef WEFT__TSAN
-    __tsan_destroy_fiber(flow->tsan_fiber);
+    __tsan_destroy_fiber(coroutine->tsan_fiber);
 #endif
 }

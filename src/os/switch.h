@@ -1,9 +1,9 @@
-/* Switching from one flow to another, and telling the sanitizers and Valgrind about it. */
+/* Switching from one coroutine to another, and telling the sanitizers and Valgrind about it. */
 #ifndef WEFT_OS_SWITCH_H
 #define WEFT_OS_SWITCH_H
 
+#include "os/coroutine.h"
 #include "os/cpu.h"
-#include "os/flow.h"
 #include "os/race.h"
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,32 +33,32 @@ void __sanitizer_start_switch_fiber(void **fake_stack, const void *low, size_t s
 void __sanitizer_finish_switch_fiber(void *fake_stack, const void **low, size_t *size) __attribute__((weak));
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* Prepares `entry(arg)` to run on the given stack. It must call weft__flow_arrive() first, and never return. */
-void weft__flow_create(weft__flow *flow, char *low, size_t size, void (*entry)(void *), void *arg);
+/* Prepares `entry(arg)` to run on the given stack. It must call weft__finish_switch() first, and never return. */
+void weft__coroutine_create(weft__coroutine *coroutine, char *low, size_t size, void (*entry)(void *), void *arg);
 
 /* Describes the calling thread's own stack. */
-void weft__flow_adopt_thread(weft__flow *flow);
+void weft__coroutine_adopt_thread(weft__coroutine *coroutine);
 
-/* Forgets a created flow that is not running. */
-void weft__flow_destroy(weft__flow *flow);
+/* Forgets a created coroutine that is not running. */
+void weft__coroutine_destroy(weft__coroutine *coroutine);
 
-WEFT__INLINE void weft__flow_arrive(weft__flow *flow)
+WEFT__INLINE void weft__finish_switch(weft__coroutine *coroutine)
 {
     if (weft__unlikely(__sanitizer_finish_switch_fiber))
-        __sanitizer_finish_switch_fiber(flow->asan_fake_stack, NULL, NULL);
+        __sanitizer_finish_switch_fiber(coroutine->asan_fake_stack, NULL, NULL);
 }
 
 /* Whether the program has a sanitizer that the switch must call. */
-extern bool weft__switches_watched WEFT__HIDDEN;
+extern bool weft__switches_sanitized WEFT__HIDDEN;
 
-void weft__flow_switch_watched(weft__flow *from, weft__flow *to, _Atomic bool *in_use) WEFT__COLD;
+void weft__switch_sanitized(weft__coroutine *from, weft__coroutine *to, _Atomic bool *in_use) WEFT__COLD;
 
 /* Clears `*in_use`, with release ordering, once it is off the stack of `from`. Nothing follows the swap, so a caller
  * that ends with this needs no frame of its own. */
-WEFT__INLINE void weft__flow_switch(weft__flow *from, weft__flow *to, _Atomic bool *in_use)
+WEFT__INLINE void weft__switch(weft__coroutine *from, weft__coroutine *to, _Atomic bool *in_use)
 {
-    if (weft__unlikely(weft__switches_watched)) {
-        weft__flow_switch_watched(from, to, in_use);
+    if (weft__unlikely(weft__switches_sanitized)) {
+        weft__switch_sanitized(from, to, in_use);
         return;
     }
     void *sp = to->sp;

@@ -1,9 +1,10 @@
 /* Whether a refusal is about the key or about the item. No locks, no clock, no memory.
  *
  * One refusal cannot tell, and neither can their share. But a key that is pressed too hard refuses whichever item
- * comes, and serves it later, while a choosy key refuses the same items again and serves others in between. So each
- * item that is served lets a refused one try again, and those trials show how many items are hopeless. A choosy key may
- * refuse about that many new items without being slowed. Beyond that, it is taken at its word until it serves again. */
+ * comes, and serves it later, while a selective key refuses the same items again and serves others in between. So each
+ * item that is served lets a refused one try again, and those trials show how many items are hopeless. A selective key
+ * may refuse about that many new items without being slowed. Beyond that, it is taken at its word until it serves
+ * again. */
 #ifndef WEFT_QUEUE_BLAME_H
 #define WEFT_QUEUE_BLAME_H
 
@@ -15,16 +16,16 @@ enum { WEFT__FREE_REFUSALS = 3 };
 /* What a key has done. A `number` is a start's place among the key's starts. */
 typedef struct weft__blame {
     uint64_t served;
-    uint64_t latest_served;   /* the highest number among those */
-    uint64_t latest_relented; /* the same, among those that it had refused */
-    unsigned toll;            /* the fewest refusals after which it has served an item */
-    weft_time stalled_since;  /* the first refusal since an item was served, or WEFT_FOREVER */
-    size_t run;               /* new items refused in this stall */
+    uint64_t latest_served;    /* the highest number among those */
+    uint64_t latest_recovered; /* the same, among those that it had refused */
+    unsigned baseline;         /* the fewest refusals after which it has served an item */
+    weft_time stalled_since;   /* the first refusal since an item was served, or WEFT_FOREVER */
+    size_t run;                /* new items refused in this stall */
 
-    bool has_witness;       /* it has served a new item, and no failed trial has been set against that yet */
+    bool served_new_item;   /* it has served a new item, and no failed trial has been set against that yet */
     unsigned failed_trials; /* with a witness each, since it last relented */
-    bool choosy;
-    double usual_run, hopeless_share; /* moving averages; the second is of the items that it refuses */
+    bool selective;
+    double usual_run, bad_share; /* moving averages; the second is of the items that it refuses */
     uint64_t trials;
     double credit; /* new items that it may still refuse */
 } weft__blame;
@@ -33,13 +34,13 @@ typedef struct weft__blame {
 typedef struct weft__refusals {
     uint64_t latest; /* its number */
     unsigned count;
-    unsigned overlooked; /* those that were not blamed on the key */
-    bool passed_over;    /* between two of them, the key served another item */
+    unsigned excused; /* those that were not blamed on the key */
+    bool skipped;     /* between two of them, the key served another item */
 } weft__refusals;
 
 typedef enum weft__culprit {
     WEFT__THE_KEY,
-    WEFT__THE_TOLL,       /* every item that the key has served was first refused as often */
+    WEFT__THE_BASELINE,   /* every item that the key has served was first refused as often */
     WEFT__MAYBE_THE_ITEM, /* sure enough not to slow the key */
     WEFT__THE_ITEM,       /* sure enough to use an attempt */
 } weft__culprit;

@@ -17,26 +17,26 @@ typedef enum weft__rank {
 } weft__rank;
 
 /* Zeroed, with a limit, is empty. */
-typedef struct weft__line {
-    weft__places places[WEFT__RANKS];
+typedef struct weft__fair_queue {
+    weft__positions positions[WEFT__RANKS];
     size_t limit;
     size_t keys;                   /* that share it, whether they are waiting or not */
     size_t running, quick_running; /* slots that are held */
     size_t credit;                 /* of the last eighth, how many ordinary keys may take */
-} weft__line;
+} weft__fair_queue;
 
 /* Whether a slot is free for a key of `rank`, whoever else is waiting. */
-bool weft__line_has_room(const weft__line *line, weft__rank rank);
+bool weft__fair_queue_has_room(const weft__fair_queue *fair_queue, weft__rank rank);
 
 /* The virtual time of the first key of `rank`, or WEFT_FOREVER if none of them may start now. */
-weft_time weft__line_next(const weft__line *line, weft__rank rank);
+weft_time weft__fair_queue_next(const weft__fair_queue *fair_queue, weft__rank rank);
 
 /* The rank whose first key starts next, or WEFT__RANKS if none may. */
-weft__rank weft__line_choose(const weft__line *line);
+weft__rank weft__fair_queue_choose(const weft__fair_queue *fair_queue);
 
-void weft__line_start(weft__line *line, weft__rank rank);
+void weft__fair_queue_start(weft__fair_queue *fair_queue, weft__rank rank);
 
 /* Frees the slot of an entry that started with `rank`. `promoted` says that its key has more, and is now quick. */
-void weft__line_end(weft__line *line, weft__rank rank, bool promoted);
+void weft__fair_queue_end(weft__fair_queue *fair_queue, weft__rank rank, bool promoted);
 
 #endif

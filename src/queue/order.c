@@ -18,14 +18,14 @@ void weft__order_grant_trial(weft__key *key)
         weft__list_prepend(&key->waiting, link);
 }
 
-bool weft__order_insists(const weft__key *key)
+bool weft__order_retries_at_once(const weft__key *key)
 {
-    return !key->blame.served && !key->running && key->queued && key->insisted < WEFT__FREE_REFUSALS;
+    return !key->blame.served && !key->running && key->queued && key->immediate_retries < WEFT__FREE_REFUSALS;
 }
 
 /* Bad items often stand together, as the URLs of one directory do. So a key that refuses everything is offered one from
  * each stretch of its list in turn, and distant stretches first. */
-static void mix(weft__list *entries)
+static void shuffle(weft__list *entries)
 {
     weft__list stretches[STRETCHES] = {0};
     size_t count = 0;
@@ -46,14 +46,14 @@ void weft__order_put_back(weft__entry *entry, bool named_pause, weft_time now)
 {
     weft__key *key = entry->key;
     /* The count keeps the cost of mixing constant for each entry. */
-    if (now - key->blame.stalled_since >= STALL && key->unmixed > key->queued / 4) {
-        mix(&key->waiting);
-        key->unmixed = 0;
+    if (now - key->blame.stalled_since >= STALL && key->unshuffled > key->queued / 4) {
+        shuffle(&key->waiting);
+        key->unshuffled = 0;
     }
-    bool insists = weft__order_insists(key);
-    key->insisted += insists;
+    bool retries_at_once = weft__order_retries_at_once(key);
+    key->immediate_retries += retries_at_once;
     /* No trial is fairer than the one right after the pause that ended the key's serving. */
-    if (insists || (named_pause && key->blame.served && key->blame.stalled_since == now))
+    if (retries_at_once || (named_pause && key->blame.served && key->blame.stalled_since == now))
         weft__list_prepend(&key->waiting, &entry->link);
     else
         weft__list_append(&key->refused, &entry->link);

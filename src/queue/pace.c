@@ -7,8 +7,8 @@ enum {
     LAST_PROBE = 2048, /* doubling up to this */
     MIN_SAMPLE = 4,    /* served items from which a rate can be estimated */
     MIN_CYCLE = 16,    /* intervals */
-    MAX_FUTILE = 6,
-    LENIENCE = 2048,
+    MAX_FUTILE_CUTS = 6,
+    IGNORE_FOR = 2048,
     MAX_CREDIT = 16,
 };
 
@@ -86,36 +86,36 @@ static void raise_rate(weft__pace *pace)
         pace->interval = 0;
 }
 
-static void probe_upwards(weft__pace *pace, const weft__ticket *ticket)
+static void probe_upwards(weft__pace *pace, const weft__start_info *started)
 {
     pace->stall_interval = 0;
-    if (ticket->crowd >= pace->concurrency)
+    if (started->running >= pace->concurrency)
         raise_concurrency(pace);
     /* The first item served may have profited from the wait before it. */
-    if (pace->interval > 0 && pace->relief != 1)
+    if (pace->interval > 0 && pace->served_since_cut != 1)
         raise_rate(pace);
 }
 
-void weft__pace_served(weft__pace *pace, const weft__ticket *ticket, weft_time now)
+void weft__pace_served(weft__pace *pace, const weft__start_info *started, weft_time now)
 {
-    double took = (double)(now - ticket->start) + WEFT_US; /* never 0, even on a virtual clock */
+    double took = (double)(now - started->start) + WEFT_US; /* never 0, even on a virtual clock */
     pace->latency += pace->latency > 0 ? (took - pace->latency) / 8 : took;
     pace->sample++;
-    if (pace->lenience) {
-        pace->lenience--;
+    if (pace->ignore_for) {
+        pace->ignore_for--;
         pace->credit += pace->credit < MAX_CREDIT;
     }
-    if (ticket->cuts == pace->cuts) {
-        pace->relief++;
-        probe_upwards(pace, ticket);
+    if (started->cuts == pace->cuts) {
+        pace->served_since_cut++;
+        probe_upwards(pace, started);
     }
 }
 
-void weft__pace_overlooked(weft__pace *pace, const weft__ticket *ticket)
+void weft__pace_excused(weft__pace *pace, const weft__start_info *started)
 {
     pace->sample++;
-    if (ticket->cuts == pace->cuts)
-        probe_upwards(pace, ticket);
+    if (started->cuts == pace->cuts)
+        probe_upwards(pace, started);
 }
 
 static void lower_concurrency(weft__pace *pace, size_t others)
@@ -130,7 +130,7 @@ static void cut_concurrency(weft__pace *pace, size_t others)
         pace->probe_after = FIRST_PROBE;
     else if (pace->probe_after < LAST_PROBE)
         pace->probe_after *= 2;
-    pace->futile += !pace->probing && pace->relief >= MIN_SAMPLE;
+    pace->futile_cuts += !pace->probing && pace->served_since_cut >= MIN_SAMPLE;
     pace->probing = false;
     lower_concurrency(pace, others);
 }
@@ -142,36 +142,36 @@ static void start_sample(weft__pace *pace, weft_time now)
 }
 
 /* The interval at which items were in fact starting. */
-static double actual_interval(const weft__pace *pace, const weft__ticket *ticket)
+static double actual_interval(const weft__pace *pace, const weft__start_info *started)
 {
-    double unpaced = (pace->latency > 0 ? pace->latency : GUESSED_LATENCY) / (double)ticket->crowd;
+    double unpaced = (pace->latency > 0 ? pace->latency : GUESSED_LATENCY) / (double)started->running;
     double paced = (double)weft__pace_interval(pace);
     return paced > unpaced ? paced : unpaced;
 }
 
-static void cut_rate(weft__pace *pace, const weft__ticket *ticket, bool probe_failed, weft_time now)
+static void cut_rate(weft__pace *pace, const weft__start_info *started, bool probe_failed, weft_time now)
 {
-    double actual = actual_interval(pace, ticket);
+    double actual = actual_interval(pace, started);
     bool first = pace->interval == 0; /* the sample then includes whatever burst the server allows */
     if (!first && pace->sample >= MIN_SAMPLE) {
         double estimate = (double)(now - pace->sample_start) / pace->sample;
         pace->interval = clamp(estimate * MARGIN, actual * MARGIN, actual * 2);
         if (!probe_failed || estimate > pace->estimate * 1.1)
-            pace->futile++;
-        else if (pace->futile)
-            pace->futile--;
+            pace->futile_cuts++;
+        else if (pace->futile_cuts)
+            pace->futile_cuts--;
         /* A quota would have gone on serving as many as before. */
-        pace->futile += pace->estimate > 0 && estimate > pace->estimate * 1.2;
+        pace->futile_cuts += pace->estimate > 0 && estimate > pace->estimate * 1.2;
         pace->estimate = estimate;
         if (probe_failed)
             pace->cycle = clamp(pace->cycle * 2, SHORT_CYCLE, LONG_CYCLE);
         if (pace->cycle < MIN_CYCLE * pace->interval)
             pace->cycle = MIN_CYCLE * pace->interval;
         start_sample(pace, now);
-    } else if (!first && pace->relief == 0 && pace->estimate > 0) {
+    } else if (!first && pace->served_since_cut == 0 && pace->estimate > 0) {
         /* An outage, or a window of time whose allowance is spent. What is known of the rate holds again after it. */
         pace->stall_interval = clamp(actual * 2, WEFT_MS, MAX_INTERVAL);
-    } else if (first || pace->relief <= 1) {
+    } else if (first || pace->served_since_cut <= 1) {
         pace->interval = clamp(actual * 2, WEFT_MS, MAX_INTERVAL);
         pace->cycle = SHORT_CYCLE;
         if (first)
@@ -188,37 +188,37 @@ void weft__pace_forget(weft__pace *pace)
     *pace = fresh;
 }
 
-static void become_lenient(weft__pace *pace)
+static void ignore_refusals(weft__pace *pace)
 {
     weft__pace_forget(pace);
-    pace->futile = MAX_FUTILE - 2;
-    pace->lenience = LENIENCE;
+    pace->futile_cuts = MAX_FUTILE_CUTS - 2;
+    pace->ignore_for = IGNORE_FOR;
     pace->credit = MAX_CREDIT;
 }
 
-void weft__pace_refused(weft__pace *pace, const weft__ticket *ticket, size_t others, weft_time now)
+void weft__pace_refused(weft__pace *pace, const weft__start_info *started, size_t others, weft_time now)
 {
-    if (pace->lenience && pace->credit) {
+    if (pace->ignore_for && pace->credit) {
         pace->credit--;
         return;
     }
-    pace->lenience = 0;
-    if (ticket->cuts != pace->cuts) {
+    pace->ignore_for = 0;
+    if (started->cuts != pace->cuts) {
         if (!pace->cut_for_rate)
             lower_concurrency(pace, others);
         return;
     }
 
-    bool climbed_back = pace->interval > 0 && pace->climbed > 0.6 * pace->cycle && pace->relief >= MIN_SAMPLE;
+    bool climbed_back = pace->interval > 0 && pace->climbed > 0.6 * pace->cycle && pace->served_since_cut >= MIN_SAMPLE;
     pace->cut_for_rate =
-        (ticket->crowd == 1 && !others) || concurrency_proved(pace) || (climbed_back && !pace->probing);
+        (started->running == 1 && !others) || concurrency_proved(pace) || (climbed_back && !pace->probing);
     if (pace->cut_for_rate)
-        cut_rate(pace, ticket, climbed_back, now);
+        cut_rate(pace, started, climbed_back, now);
     else
         cut_concurrency(pace, others);
     pace->cuts++;
-    pace->relief = 0;
+    pace->served_since_cut = 0;
     pace->streak = 0;
-    if (pace->futile >= MAX_FUTILE)
-        become_lenient(pace);
+    if (pace->futile_cuts >= MAX_FUTILE_CUTS)
+        ignore_refusals(pace);
 }

@@ -17,12 +17,12 @@ typedef struct weft__pace {
     double stall_interval;      /* a longer one, until the key serves again */
     double latency;             /* a moving average over served items; 0 before the first */
 
-    unsigned cuts;     /* An item that started before the latest cut says nothing about the present limits. */
-    bool cut_for_rate; /* which kind that was */
-    unsigned relief;   /* items started and served since the latest refusal */
-    unsigned futile;   /* cuts after which refusals went on, less those that helped */
-    unsigned lenience; /* items still to serve while refusals are ignored */
-    unsigned credit;   /* how far refusals may outnumber served items meanwhile */
+    unsigned cuts;             /* An item that started before the latest cut says nothing about the present limits. */
+    bool cut_for_rate;         /* which kind that was */
+    unsigned served_since_cut; /* items started and served since the latest refusal */
+    unsigned futile_cuts;      /* cuts after which refusals went on, less those that helped */
+    unsigned ignore_for;       /* items still to serve while refusals are ignored */
+    unsigned credit;           /* how far refusals may outnumber served items meanwhile */
 
     unsigned streak;      /* items served at the full concurrency, since that changed or was refused */
     unsigned probe_after; /* the streak at which to try a higher one */
@@ -36,11 +36,11 @@ typedef struct weft__pace {
 } weft__pace;
 
 /* The circumstances in which an item started. */
-typedef struct weft__ticket {
+typedef struct weft__start_info {
     weft_time start;
-    size_t crowd; /* items of its key that were running, itself included */
+    size_t running; /* items of its key that were running, itself included */
     unsigned cuts;
-} weft__ticket;
+} weft__start_info;
 
 weft__pace weft__pace_new(size_t concurrency, weft_duration interval);
 
@@ -50,13 +50,13 @@ weft_duration weft__pace_interval(const weft__pace *pace);
 /* Whether it is below a configured limit. */
 bool weft__pace_slowed(const weft__pace *pace);
 
-void weft__pace_served(weft__pace *pace, const weft__ticket *ticket, weft_time now);
+void weft__pace_served(weft__pace *pace, const weft__start_info *started, weft_time now);
 
 /* `others` of the key's items are still running. */
-void weft__pace_refused(weft__pace *pace, const weft__ticket *ticket, size_t others, weft_time now);
+void weft__pace_refused(weft__pace *pace, const weft__start_info *started, size_t others, weft_time now);
 
 /* For a refusal that seems to be about the item, and so has spent as much of the server's allowance as an answer. */
-void weft__pace_overlooked(weft__pace *pace, const weft__ticket *ticket);
+void weft__pace_excused(weft__pace *pace, const weft__start_info *started);
 
 /* Returns to the configured limits. */
 void weft__pace_forget(weft__pace *pace);

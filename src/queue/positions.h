@@ -6,51 +6,51 @@
 #include "util/list.h"
 
 /* Zeroed is nowhere. */
-typedef struct weft__place {
+typedef struct weft__position {
     weft__link link;
     bool listed;
     struct weft__group *group; /* NULL for a key */
     weft__deadline due;        /* `when` holds in the list too */
-} weft__place;
+} weft__position;
 
 /* Zeroed is empty; it must not move. */
-typedef struct weft__places {
-    weft__place *first;
+typedef struct weft__positions {
+    weft__position *first;
     weft__list in_order;
     weft__heap others;
-} weft__places;
+} weft__positions;
 
-static inline weft__place *weft__place_of(weft__link *link)
+static inline weft__position *weft__position_of(weft__link *link)
 {
-    return link ? WEFT__OWNER(link, weft__place, link) : NULL;
+    return link ? WEFT__CONTAINER_OF(link, weft__position, link) : NULL;
 }
 
-static inline weft_time weft__place_due(const weft__place *place)
+static inline weft_time weft__position_due(const weft__position *position)
 {
-    return place && (place->listed || place->due.slot) ? place->due.when : WEFT_FOREVER;
+    return position && (position->listed || position->due.slot) ? position->due.when : WEFT_FOREVER;
 }
 
 /* Puts or moves the place. WEFT_FOREVER takes it out. */
-static inline void weft__places_set(weft__places *places, weft__place *place, weft_time when)
+static inline void weft__positions_set(weft__positions *positions, weft__position *position, weft_time when)
 {
-    if (weft__place_due(place) == when)
+    if (weft__position_due(position) == when)
         return;
-    if (place->listed)
-        weft__list_remove(&places->in_order, &place->link);
-    else if (place->due.slot)
-        weft__heap_set(&places->others, &place->due, WEFT_FOREVER);
+    if (position->listed)
+        weft__list_remove(&positions->in_order, &position->link);
+    else if (position->due.slot)
+        weft__heap_set(&positions->others, &position->due, WEFT_FOREVER);
 
-    const weft__place *last = weft__place_of(places->in_order.last);
-    place->listed = when != WEFT_FOREVER && (!last || last->due.when <= when);
-    place->due.when = when;
-    if (place->listed)
-        weft__list_append(&places->in_order, &place->link);
+    const weft__position *last = weft__position_of(positions->in_order.last);
+    position->listed = when != WEFT_FOREVER && (!last || last->due.when <= when);
+    position->due.when = when;
+    if (position->listed)
+        weft__list_append(&positions->in_order, &position->link);
     else if (when != WEFT_FOREVER)
-        weft__heap_set(&places->others, &place->due, when);
+        weft__heap_set(&positions->others, &position->due, when);
 
-    places->first = weft__place_of(places->in_order.first);
-    if (places->others.first && places->others.first->when < weft__place_due(places->first))
-        places->first = WEFT__OWNER(places->others.first, weft__place, due);
+    positions->first = weft__position_of(positions->in_order.first);
+    if (positions->others.first && positions->others.first->when < weft__position_due(positions->first))
+        positions->first = WEFT__CONTAINER_OF(positions->others.first, weft__position, due);
 }
 
 #endif

@@ -23,7 +23,7 @@ weft_queue *weft_queue_new(weft_ctx *parent, const weft_queue_options *options)
     bool lacks_memory = weft_ctx_cause(queue->ctx) == -ENOMEM && !weft_ctx_err(parent);
     /* The clock alone would give every run of a simulation the same jitter. */
     uint64_t seed = (uint64_t)weft_now() ^ (uint64_t)weft__random_below(UINT32_MAX) << 32;
-    if (lacks_memory || weft__plan_init(&queue->plan, options, seed) != 0 || weft__queue_start(queue) != 0) {
+    if (lacks_memory || weft__queue_state_init(&queue->state, options, seed) != 0 || weft__queue_start(queue) != 0) {
         weft_ctx_free(queue->ctx);
         free(queue);
         return NULL;
@@ -62,11 +62,11 @@ static int refusal(const weft_queue *queue, bool from_inside)
 {
     int err = weft_ctx_err(queue->ctx);
     /* A handler's context may outlive it, and must not revive a queue that has ended. */
-    if (err || (from_inside && weft__plan_unfinished(&queue->plan)))
+    if (err || (from_inside && weft__queue_state_unfinished(&queue->state)))
         return err;
     if (queue->closed)
         return WEFT_ECLOSED;
-    return weft__plan_unfinished(&queue->plan) < queue->plan.options.capacity ? 0 : WEFT_EAGAIN;
+    return weft__queue_state_unfinished(&queue->state) < queue->state.options.capacity ? 0 : WEFT_EAGAIN;
 }
 
 typedef enum { WAIT_BEHIND, TRY_BEHIND, TRY_AHEAD } add_mode;
@@ -95,7 +95,7 @@ static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, add
             err = refusal(queue, from_inside);
     }
     if (!err)
-        err = weft__plan_add(&queue->plan, key, arg, mode == TRY_AHEAD, weft_now());
+        err = weft__queue_state_add(&queue->state, key, arg, mode == TRY_AHEAD, weft_now());
     if (err == -ENOMEM)
         weft_cond_signal(&queue->room); /* the place is still free */
     if (weft__races_watched() && err)
@@ -142,9 +142,9 @@ int weft_queue_wait(weft_ctx *ctx, weft_queue *queue)
         return err;
     weft__ctx_hold(ctx);
     lock(queue);
-    while (!err && weft__plan_unfinished(&queue->plan))
+    while (!err && weft__queue_state_unfinished(&queue->state))
         err = wait_for(ctx, queue, &queue->empty);
-    bool is_empty = !weft__plan_unfinished(&queue->plan);
+    bool is_empty = !weft__queue_state_unfinished(&queue->state);
     weft__race_show();
     if (is_empty)
         weft__race_acquire(queue);
@@ -171,7 +171,7 @@ void weft_queue_free(weft_queue *queue)
         weft_sleep(NULL, 50 * WEFT_US);
         lock(queue);
     }
-    weft__keys_clear(&queue->plan);
+    weft__keys_clear(&queue->state);
     weft__queue_unlock_only(queue);
     weft__race_acquire(queue);
     weft_ctx_free(queue->ctx);
@@ -181,60 +181,60 @@ void weft_queue_free(weft_queue *queue)
 void weft_queue_drop_key(weft_queue *queue, const char *key, int error)
 {
     lock_on_this_thread(queue);
-    weft__key *found = weft__key_find(&queue->plan, key);
+    weft__key *found = weft__key_find(&queue->state, key);
     if (found)
-        weft__key_drop(&queue->plan, found, error, weft_now());
+        weft__key_drop(&queue->state, found, error, weft_now());
     weft__queue_unlock(queue);
 }
 
 /* Locks the queue, and finds or makes the key. NULL without memory. */
-static weft__key *begin_steering(weft_queue *queue, const char *key)
+static weft__key *lock_key(weft_queue *queue, const char *key)
 {
     lock_on_this_thread(queue);
-    return weft__key_get(&queue->plan, key);
+    return weft__key_get(&queue->state, key);
 }
 
-static int end_steering(weft_queue *queue, weft__key *key)
+static int update_and_unlock(weft_queue *queue, weft__key *key)
 {
     if (key)
-        weft__key_place(&queue->plan, key, weft_now());
+        weft__key_update(&queue->state, key, weft_now());
     weft__queue_unlock(queue);
     return key ? 0 : -ENOMEM;
 }
 
 int weft_queue_pause_key(weft_queue *queue, const char *key, weft_duration pause)
 {
-    weft__key *found = begin_steering(queue, key);
+    weft__key *found = lock_key(queue, key);
     if (found)
         weft__key_pause(found, pause, weft_now());
-    return end_steering(queue, found);
+    return update_and_unlock(queue, found);
 }
 
 int weft_queue_set_key_rate(weft_queue *queue, const char *key, double rate)
 {
     if (!(rate >= 0))
         return -EINVAL;
-    weft__key *found = begin_steering(queue, key);
+    weft__key *found = lock_key(queue, key);
     if (found) {
         found->own_rate = rate > 0;
-        found->pace.min_interval = rate > 0 ? weft__interval_of(rate) : queue->plan.key_interval;
+        found->pace.min_interval = rate > 0 ? weft__interval_of(rate) : queue->state.key_interval;
     }
-    return end_steering(queue, found);
+    return update_and_unlock(queue, found);
 }
 
 int weft_queue_set_key_concurrency(weft_queue *queue, const char *key, size_t concurrency)
 {
-    weft__key *found = begin_steering(queue, key);
+    weft__key *found = lock_key(queue, key);
     if (found)
         found->own_concurrency = concurrency;
-    return end_steering(queue, found);
+    return update_and_unlock(queue, found);
 }
 
 int weft_queue_set_key_group(weft_queue *queue, const char *key, const char *group)
 {
-    weft__key *found = begin_steering(queue, key);
-    int err = found ? weft__key_set_group(&queue->plan, found, group, weft_now()) : -ENOMEM;
-    end_steering(queue, found);
+    weft__key *found = lock_key(queue, key);
+    int err = found ? weft__key_set_group(&queue->state, found, group, weft_now()) : -ENOMEM;
+    update_and_unlock(queue, found);
     return err;
 }
 
@@ -243,7 +243,7 @@ int weft_queue_set_rate(weft_queue *queue, double rate)
     if (!(rate >= 0))
         return -EINVAL;
     lock_on_this_thread(queue);
-    weft__plan_set_rate(&queue->plan, rate, weft_now());
+    weft__queue_state_set_rate(&queue->state, rate, weft_now());
     weft__queue_unlock(queue);
     return 0;
 }
@@ -253,16 +253,16 @@ static weft_time lock_and_advance(weft_queue *queue)
 {
     lock_on_this_thread(queue);
     weft_time now = weft_now();
-    weft__plan_advance(&queue->plan, now);
+    weft__queue_state_advance(&queue->state, now);
     return now;
 }
 
 void weft_queue_get_counters(weft_queue *queue, weft_queue_counters *counters)
 {
     lock_and_advance(queue);
-    *counters = queue->plan.counters;
-    counters->pending = weft__plan_unfinished(&queue->plan) - counters->delayed - counters->running;
-    counters->keys = queue->plan.keys.count;
+    *counters = queue->state.counters;
+    counters->pending = weft__queue_state_unfinished(&queue->state) - counters->delayed - counters->running;
+    counters->keys = queue->state.keys.count;
     weft__queue_unlock(queue);
 }
 
@@ -276,24 +276,24 @@ static weft_key_state state_of(const weft__key *key, weft_time now)
                             .pause = key->paused_until > now ? key->paused_until - now : 0};
 }
 
-void weft_queue_get_key(weft_queue *queue, const char *key, weft_key_state *state)
+void weft_queue_get_key(weft_queue *queue, const char *key, weft_key_state *key_state)
 {
     weft_time now = lock_and_advance(queue);
-    const weft__key *found = weft__key_find(&queue->plan, key);
-    weft__key fresh = {.pace = weft__pace_new(queue->plan.options.key_concurrency, queue->plan.key_interval)};
-    *state = state_of(found ? found : &fresh, now);
+    const weft__key *found = weft__key_find(&queue->state, key);
+    weft__key fresh = {.pace = weft__pace_new(queue->state.options.key_concurrency, queue->state.key_interval)};
+    *key_state = state_of(found ? found : &fresh, now);
     weft__queue_unlock(queue);
 }
 
 void weft_queue_each_throttled(weft_queue *queue,
-                               bool (*visit)(const char *key, const weft_key_state *state, void *arg), void *arg)
+                               bool (*visit)(const char *key, const weft_key_state *key_state, void *arg), void *arg)
 {
     weft_time now = lock_and_advance(queue);
-    WEFT__EACH (link, &queue->plan.throttled) {
-        const weft__key *key = WEFT__OWNER(link, weft__key, throttled_link);
-        weft_key_state state = state_of(key, now);
+    WEFT__EACH (link, &queue->state.throttled) {
+        const weft__key *key = WEFT__CONTAINER_OF(link, weft__key, throttled_link);
+        weft_key_state key_state = state_of(key, now);
         weft__race_show();
-        bool goes_on = visit(key->name, &state, arg);
+        bool goes_on = visit(key->name, &key_state, arg);
         weft__race_hide();
         if (!goes_on)
             break;

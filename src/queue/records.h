@@ -1,8 +1,8 @@
 /* Which of a queue's items runs next, and what a verdict does to it. No locks, no clock and no fibers: the caller
  * passes the time in.
  *
- * An entry is in one place: its key's `waiting`, `refused` or `delayed`, the plan's `ended`, or a turn. A key stands
- * in a line while it may start an entry, and has an alarm while time alone can change its state. So the next entry is
+ * An entry is in one place: its key's `waiting`, `refused` or `delayed`, the state's `ended`, or a turn. A key stands
+ * in a line while it may start an entry, and has a timer while time alone can change its state. So the next entry is
  * found without a search. A key outlives its entries. */
 #ifndef WEFT_QUEUE_RECORDS_H
 #define WEFT_QUEUE_RECORDS_H
@@ -17,9 +17,9 @@
 
 typedef struct weft__group {
     weft__named named;
-    weft__line line;
-    weft__place places[WEFT__RANKS]; /* in the queue's line, for its first key of each rank */
-    weft__deadline alarm;
+    weft__fair_queue fair_queue;
+    weft__position positions[WEFT__RANKS]; /* in the queue's line, for its first key of each rank */
+    weft__deadline timer;
     weft__pace pace;
     weft_time last_start; /* 0 before the first */
     double refusing;      /* a moving average of the share of its keys that refuse */
@@ -28,12 +28,12 @@ typedef struct weft__group {
 
 typedef struct weft__key {
     weft__named named;
-    weft__place place;
+    weft__position position;
     weft__link throttled_link;
     bool throttled; /* whether that is in use */
     bool succeeded; /* its latest entry did */
     weft__rank rank;
-    weft__deadline alarm;
+    weft__deadline timer;
     weft_duration hold; /* a moving average of how long its entries hold a slot; 0 before the first has ended */
     size_t earned;      /* entries that it may run beside a first one, however few slots are free */
 
@@ -46,7 +46,7 @@ typedef struct weft__key {
     weft__list waiting, delayed;
     weft__list refused; /* they go behind `waiting`, but for one each time that an entry is served */
     size_t queued;      /* entries in those three */
-    size_t unmixed;     /* entries added since `waiting` was mixed */
+    size_t unshuffled;  /* entries added since `waiting` was mixed */
     size_t running;     /* entries that are being handled */
     size_t entries;     /* all that point here */
 
@@ -54,11 +54,11 @@ typedef struct weft__key {
     weft_time last_start; /* 0 before the first */
     weft_time last_verdict;
     weft_time paused_until;
-    weft_time shut_until; /* a pause that it asked for lasts longer than the patience */
+    weft_time drop_until; /* a pause that it asked for lasts longer than the patience */
 
     uint64_t starts;
     weft__blame blame;
-    unsigned insisted; /* times that a refused entry went first again, before any was served */
+    unsigned immediate_retries; /* times that a refused entry went first again, before any was served */
 
     unsigned drops;
     int drop_error;
@@ -67,7 +67,7 @@ typedef struct weft__key {
 
 typedef struct weft__entry {
     weft__link link;
-    weft__deadline alarm; /* while delayed */
+    weft__deadline timer; /* while delayed */
     weft__key *key;
     void *arg;
     weft__refusals refusals;
@@ -78,12 +78,12 @@ typedef struct weft__entry {
 typedef enum weft__verdict { WEFT__END, WEFT__RETRY, WEFT__DEFER, WEFT__THROTTLED, WEFT__MOVE } weft__verdict;
 
 /* An entry that is out for a callback. */
-typedef struct weft__turn {
+typedef struct weft__execution {
     weft__entry *entry;
     bool ended; /* only its final callback is left */
     weft__rank rank;
     weft__group *group; /* whose slot it holds; its key may have left since */
-    weft__ticket ticket, group_ticket;
+    weft__start_info started, group_started;
     uint64_t number; /* among its key's starts */
     unsigned drops;  /* of its key, before it started */
 
@@ -91,34 +91,34 @@ typedef struct weft__turn {
     int result;
     weft_duration pause;
     char *next_key;
-} weft__turn;
+} weft__execution;
 
-typedef struct weft__plan {
+typedef struct weft__queue_state {
     weft_queue_options options; /* with the defaults filled in */
     weft_duration interval, key_interval;
     weft_time next_start;
     uint64_t random;
     int cancelled; /* the error with which every entry ends, or 0 */
 
-    weft__line line;
+    weft__fair_queue fair_queue;
     weft_time virtual_now;    /* the place of the latest start; it also ticks, so that equal keys stay in order */
     weft_duration first_hold; /* what a new key is expected to take */
 
     weft__table keys, groups;
     weft__list throttled; /* keys */
     weft__list ended;     /* entries */
-    weft__heap key_alarms, group_alarms, entry_alarms;
+    weft__heap key_timers, group_timers, entry_timers;
     weft_queue_counters counters; /* but for `pending` and `keys` */
-} weft__plan;
+} weft__queue_state;
 
 static inline weft__entry *weft__entry_of(weft__link *link)
 {
-    return WEFT__OWNER(link, weft__entry, link);
+    return WEFT__CONTAINER_OF(link, weft__entry, link);
 }
 
-static inline size_t weft__plan_unfinished(const weft__plan *plan)
+static inline size_t weft__queue_state_unfinished(const weft__queue_state *state)
 {
-    return (size_t)(plan->counters.accepted - plan->counters.completed);
+    return (size_t)(state->counters.accepted - state->counters.completed);
 }
 
 #endif

@@ -15,8 +15,8 @@
 
 typedef struct worker {
     weft_item item;
-    weft__turn turn;
-    weft_task *callback; /* these two while races are watched */
+    weft__execution execution;
+    weft_task *callback; /* these two under ThreadSanitizer */
     int result;
 } worker;
 
@@ -29,10 +29,10 @@ bool weft__queue_is_caller(const weft_queue *queue)
 
 static int give_verdict(weft_item *item, weft__verdict verdict, int result, weft_duration pause)
 {
-    weft__turn *turn = &WEFT__OWNER(item, worker, item)->turn;
-    turn->verdict = verdict;
-    turn->result = result;
-    turn->pause = pause;
+    weft__execution *execution = &WEFT__CONTAINER_OF(item, worker, item)->execution;
+    execution->verdict = verdict;
+    execution->result = result;
+    execution->pause = pause;
     return result;
 }
 
@@ -53,12 +53,12 @@ int weft_item_throttled(weft_item *item, int error, weft_duration pause)
 
 int weft_item_move(weft_item *item, const char *key)
 {
-    weft__turn *turn = &WEFT__OWNER(item, worker, item)->turn;
+    weft__execution *execution = &WEFT__CONTAINER_OF(item, worker, item)->execution;
     char *copy = strdup(key ? key : "");
     if (!copy)
         return -ENOMEM;
-    free(turn->next_key);
-    turn->next_key = copy;
+    free(execution->next_key);
+    execution->next_key = copy;
     return give_verdict(item, WEFT__MOVE, 0, 0);
 }
 
@@ -71,11 +71,11 @@ static void label_fiber(void (*callback)(void))
 static int call_handle(weft_ctx *ctx, void *arg)
 {
     worker *self = arg;
-    const weft_queue_options *options = &self->item.queue->plan.options;
+    const weft_queue_options *options = &self->item.queue->state.options;
     label_fiber((void (*)(void))options->handle);
     int result = options->handle(ctx, &self->item, options->user);
-    if (self->turn.verdict == WEFT__END)
-        self->turn.result = result;
+    if (self->execution.verdict == WEFT__END)
+        self->execution.result = result;
     return 0;
 }
 
@@ -83,18 +83,20 @@ static int call_finish(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
     const worker *self = arg;
-    const weft_queue_options *options = &self->item.queue->plan.options;
+    const weft_queue_options *options = &self->item.queue->state.options;
     label_fiber((void (*)(void))options->finish);
-    options->finish(&self->item, self->turn.entry->result, options->user);
+    options->finish(&self->item, self->execution.entry->result, options->user);
     return 0;
 }
 
 /* Returns 0 or WEFT_EPANIC. */
-static int call_unwatched(weft_queue *queue, worker *self, weft_task *callback)
+static int call_plain(weft_queue *queue, worker *self, weft_task *callback)
 {
-    const weft__entry *entry = self->turn.entry;
-    self->item = (weft_item){
-        .queue = queue, .key = entry->key->name, .arg = entry->arg, .attempts = entry->attempts + !self->turn.ended};
+    const weft__entry *entry = self->execution.entry;
+    self->item = (weft_item){.queue = queue,
+                             .key = entry->key->name,
+                             .arg = entry->arg,
+                             .attempts = entry->attempts + !self->execution.ended};
     weft__scope scope;
     weft__scope_init(&scope, queue->name, NULL);
     weft__cleanup mark = {.local = &current_queue, .arg = queue};
@@ -109,23 +111,23 @@ static int call_unwatched(weft_queue *queue, worker *self, weft_task *callback)
 
 /* A callback follows its item's past, the callback whose slot it gets, and the earlier handlers of a key or a group
  * that has a limit of its own. A wait for the queue follows them all. See os/race.h. */
-static void call_watched(void *arg)
+static void call_tsan(void *arg)
 {
     worker *self = arg;
     weft_queue *queue = self->item.queue;
-    const weft_queue_options *options = &queue->plan.options;
-    const weft__entry *entry = self->turn.entry;
+    const weft_queue_options *options = &queue->state.options;
+    const weft__entry *entry = self->execution.entry;
     const void *key = NULL, *group = NULL;
-    if (!self->turn.ended && (entry->key->own_concurrency || options->key_concurrency < options->concurrency))
+    if (!self->execution.ended && (entry->key->own_concurrency || options->key_concurrency < options->concurrency))
         weft__race_acquire(key = weft__race_address_for(&queue->keys, entry->key->name));
-    if (!self->turn.ended && self->turn.group && options->group_concurrency < options->concurrency)
-        weft__race_acquire(group = weft__race_address_for(&queue->groups, self->turn.group->name));
+    if (!self->execution.ended && self->execution.group && options->group_concurrency < options->concurrency)
+        weft__race_acquire(group = weft__race_address_for(&queue->groups, self->execution.group->name));
     weft__race_acquire(entry);
     weft__race_take_slots(&queue->order, 1, options->concurrency);
-    if (self->turn.ended && entry->result == weft__ctx_peek(queue->ctx))
+    if (self->execution.ended && entry->result == weft__ctx_err_raw(queue->ctx))
         weft__ctx_err(queue->ctx); /* it is told of the cancellation */
 
-    self->result = call_unwatched(queue, self, self->callback);
+    self->result = call_plain(queue, self, self->callback);
 
     weft__race_return_slots(&queue->order, 1);
     weft__race_release(entry);
@@ -139,31 +141,31 @@ static void call_watched(void *arg)
 static int call(weft_queue *queue, worker *self, weft_task *callback)
 {
     if (!weft__races_watched())
-        return call_unwatched(queue, self, callback);
+        return call_plain(queue, self, callback);
     self->item.queue = queue;
     self->callback = callback;
-    weft__race_run_watched(queue->site, call_watched, self);
+    weft__race_run_tsan(queue->site, call_tsan, self);
     return self->result;
 }
 
 static void notice_cancellation(weft_queue *queue, weft_time now)
 {
     int err = weft_ctx_err(queue->ctx);
-    if (err && !queue->plan.cancelled) {
-        weft__plan_cancel(&queue->plan, err, now);
+    if (err && !queue->state.cancelled) {
+        weft__queue_state_cancel(&queue->state, err, now);
         weft_cond_broadcast(&queue->room);
     }
 }
 
-static bool take(weft_queue *queue, weft__turn *turn, weft_time now)
+static bool take(weft_queue *queue, weft__execution *execution, weft_time now)
 {
     notice_cancellation(queue, now);
-    return weft__plan_take(&queue->plan, turn, now);
+    return weft__queue_state_take(&queue->state, execution, now);
 }
 
 static bool has_ended(const weft_queue *queue)
 {
-    return (queue->closed || queue->plan.cancelled) && !weft__plan_unfinished(&queue->plan);
+    return (queue->closed || queue->state.cancelled) && !weft__queue_state_unfinished(&queue->state);
 }
 
 static void fiber_main(const weft__task *task)
@@ -191,11 +193,11 @@ static int start_fiber(weft_queue *queue, weft_task *function)
 static weft_task work;
 
 /* Starts a worker if there is a turn for one. Returns when the dispatcher must look again. */
-static weft_time staff(weft_queue *queue)
+static weft_time start_worker_if_due(weft_queue *queue)
 {
     if (queue->starting || has_ended(queue))
         return WEFT_FOREVER;
-    weft_time due = weft__plan_due(&queue->plan);
+    weft_time due = weft__queue_state_due(&queue->state);
     if (due == WEFT_FOREVER || (due && due > weft_now()))
         return due;
     queue->starting = start_fiber(queue, work) == 0;
@@ -211,8 +213,8 @@ void weft__queue_unlock_only(weft_queue *queue)
 void weft__queue_unlock(weft_queue *queue)
 {
     if (has_ended(queue))
-        weft__keys_clear(&queue->plan);
-    if (staff(queue) < queue->dispatcher_wakes || has_ended(queue)) {
+        weft__keys_clear(&queue->state);
+    if (start_worker_if_due(queue) < queue->dispatcher_wakes || has_ended(queue)) {
         queue->dispatcher_wakes = 0;
         weft_cond_signal(&queue->due);
     }
@@ -223,7 +225,7 @@ void weft__queue_unlock(weft_queue *queue)
  * an item costs. */
 static weft_time handle(weft_queue *queue, worker *self)
 {
-    weft__turn *turn = &self->turn;
+    weft__execution *execution = &self->execution;
     weft__queue_unlock(queue);
     if (call(queue, self, call_handle) == WEFT_EPANIC)
         give_verdict(&self->item, WEFT__END, WEFT_EPANIC, 0);
@@ -231,23 +233,23 @@ static weft_time handle(weft_queue *queue, worker *self)
     weft_mutex_lock(&queue->mutex);
     weft_time now = weft_now();
     notice_cancellation(queue, now);
-    weft__plan_judge(&queue->plan, turn, now);
-    free(turn->next_key);
+    weft__apply_verdict(&queue->state, execution, now);
+    free(execution->next_key);
     return now;
 }
 
 static weft_time finish(weft_queue *queue, worker *self, weft_time now)
 {
-    if (queue->plan.options.finish) {
+    if (queue->state.options.finish) {
         weft__queue_unlock(queue);
         call(queue, self, call_finish);
         weft_mutex_lock(&queue->mutex);
         now = weft_now();
     }
-    weft__plan_retire(&queue->plan, &self->turn, now);
-    if (weft__plan_unfinished(&queue->plan) < queue->plan.options.capacity)
+    weft__queue_state_retire(&queue->state, &self->execution, now);
+    if (weft__queue_state_unfinished(&queue->state) < queue->state.options.capacity)
         weft_cond_signal(&queue->room);
-    if (!weft__plan_unfinished(&queue->plan))
+    if (!weft__queue_state_unfinished(&queue->state))
         weft_cond_broadcast(&queue->empty);
     return now;
 }
@@ -260,10 +262,10 @@ static int work(weft_ctx *ctx, void *arg)
     worker self;
     weft_mutex_lock(&queue->mutex);
     queue->starting = false;
-    for (weft_time now = weft_now(); take(queue, &self.turn, now);) {
-        if (!self.turn.ended)
+    for (weft_time now = weft_now(); take(queue, &self.execution, now);) {
+        if (!self.execution.ended)
             now = handle(queue, &self);
-        if (self.turn.ended)
+        if (self.execution.ended)
             now = finish(queue, &self, now);
     }
     weft__queue_unlock(queue);
@@ -273,7 +275,7 @@ static int work(weft_ctx *ctx, void *arg)
 /* It may return early. */
 static void wait_until_due(weft_queue *queue)
 {
-    weft_ctx *ctx = queue->plan.cancelled ? NULL : queue->ctx;
+    weft_ctx *ctx = queue->state.cancelled ? NULL : queue->ctx;
     weft_time until = queue->dispatcher_wakes;
     weft_ctx *timed = until == WEFT_FOREVER ? NULL : weft_ctx_with_deadline(ctx, until);
     if (weft_ctx_cause(timed) == -ENOMEM) {
@@ -295,7 +297,7 @@ static int dispatch(weft_ctx *ctx, void *arg)
         notice_cancellation(queue, weft_now());
         if (has_ended(queue))
             break;
-        queue->dispatcher_wakes = staff(queue);
+        queue->dispatcher_wakes = start_worker_if_due(queue);
         wait_until_due(queue);
     }
     weft__queue_unlock(queue);
@@ -305,6 +307,6 @@ static int dispatch(weft_ctx *ctx, void *arg)
 int weft__queue_start(weft_queue *queue)
 {
     weft__start();
-    queue->stack_order = weft__stack_order_or_default(queue->plan.options.stack_size);
+    queue->stack_order = weft__stack_order_or_default(queue->state.options.stack_size);
     return queue->stack_order < 0 ? -EINVAL : start_fiber(queue, dispatch);
 }

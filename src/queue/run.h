@@ -1,4 +1,4 @@
-/* A work queue is a plan behind a mutex. Whoever leaves the plan with a turn to take starts a worker, which takes
+/* A work queue is a state behind a mutex. Whoever leaves the state with a turn to take starts a worker, which takes
  * turns while there are any and then ends. A dispatcher fiber does the same for what time or a cancellation brings. */
 #ifndef WEFT_QUEUE_RUN_H
 #define WEFT_QUEUE_RUN_H
@@ -17,21 +17,21 @@ struct weft_queue {
     weft_waitgroup fibers;
 
     weft_mutex mutex; /* guards the rest */
-    weft__plan plan;
+    weft__queue_state state;
     bool closed;
     bool starting;              /* a worker is on its way, and will start the next if need be */
-    weft_time dispatcher_wakes; /* when it will look at the plan unasked; 0 if it is about to */
+    weft_time dispatcher_wakes; /* when it will look at the state unasked; 0 if it is about to */
     weft_cond due, room, empty;
     size_t waiters; /* on the last two */
 
-    weft__race_slots order; /* see call_watched() */
+    weft__race_slots order; /* see call_tsan() */
     weft__race_names keys, groups;
 };
 
 /* The mutex promises users no order, so they hide while they hold it (os/race.h), until this. */
 void weft__queue_unlock_only(weft_queue *queue);
 
-/* Unlocks after a change to the plan, and sees to it that what is due gets done. */
+/* Unlocks after a change to the state, and sees to it that what is due gets done. */
 void weft__queue_unlock(weft_queue *queue);
 
 /* Starts the dispatcher. Returns 0, -ENOMEM or -EINVAL. */

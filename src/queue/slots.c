@@ -6,14 +6,14 @@
 #define QUICK_HOLD WEFT_SECOND
 
 enum {
-    MEMORY = 4,       /* of the moving averages, in entries */
+    AVERAGE_OVER = 4, /* of the moving averages, in entries */
     LONG_LIST = 32,   /* entries that bring a new key forward by one turn */
     TRUSTED_LEAD = 4, /* turns from which its first entry counts as quick, so that hanging keys cannot keep it out */
 };
 
-static weft__line *line_of(weft__plan *plan, const weft__key *key)
+static weft__fair_queue *fair_queue_of(weft__queue_state *state, const weft__key *key)
 {
-    return key->group ? &key->group->line : &plan->line;
+    return key->group ? &key->group->fair_queue : &state->fair_queue;
 }
 
 /* Of the keys that have never started, those with long lists go first: they take longest to finish. */
@@ -23,84 +23,85 @@ static weft_duration lead_of(const weft__key *key)
     return (weft_duration)(lead < LONG_LIST ? lead : LONG_LIST);
 }
 
-static weft__rank rank_of(const weft__plan *plan, const weft__key *key)
+static weft__rank rank_of(const weft__queue_state *state, const weft__key *key)
 {
-    if (!plan->options.share_by_time || lead_of(key) >= TRUSTED_LEAD)
+    if (!state->options.share_by_time || lead_of(key) >= TRUSTED_LEAD)
         return WEFT__QUICK;
     if (key->running > key->earned)
         return WEFT__UNEARNED;
     return key->succeeded && key->hold < QUICK_HOLD ? WEFT__QUICK : WEFT__ORDINARY;
 }
 
-static weft_duration distance_of(const weft__plan *plan, const weft__key *key)
+static weft_duration distance_of(const weft__queue_state *state, const weft__key *key)
 {
-    return (key->hold ? key->hold : plan->first_hold) * (1 - lead_of(key));
+    return (key->hold ? key->hold : state->first_hold) * (1 - lead_of(key));
 }
 
-void weft__turn_await(weft__plan *plan, weft__key *key, bool ready, weft_time now)
+void weft__slot_await(weft__queue_state *state, weft__key *key, bool ready, weft_time now)
 {
-    weft_time was = weft__place_due(&key->place);
+    weft_time was = weft__position_due(&key->position);
     if (!ready && was == WEFT_FOREVER)
         return;
-    weft_time due = ready ? weft__earlier_of(was, ++plan->virtual_now + distance_of(plan, key)) : WEFT_FOREVER;
-    weft__rank rank = rank_of(plan, key);
+    weft_time due = ready ? weft__earlier_of(was, ++state->virtual_now + distance_of(state, key)) : WEFT_FOREVER;
+    weft__rank rank = rank_of(state, key);
     if (rank == key->rank && due == was)
         return;
-    weft__line *line = line_of(plan, key);
+    weft__fair_queue *fair_queue = fair_queue_of(state, key);
     if (rank != key->rank)
-        weft__places_set(&line->places[key->rank], &key->place, WEFT_FOREVER);
-    weft__places_set(&line->places[rank], &key->place, due);
+        weft__positions_set(&fair_queue->positions[key->rank], &key->position, WEFT_FOREVER);
+    weft__positions_set(&fair_queue->positions[rank], &key->position, due);
     key->rank = rank;
     if (key->group)
-        weft__group_place(plan, key->group, now);
+        weft__group_update(state, key->group, now);
 }
 
-weft__key *weft__turn_begin(weft__plan *plan, weft__turn *turn, weft_time now)
+weft__key *weft__slot_take(weft__queue_state *state, weft__execution *execution, weft_time now)
 {
-    weft__rank rank = weft__line_choose(&plan->line);
+    weft__rank rank = weft__fair_queue_choose(&state->fair_queue);
     if (rank == WEFT__RANKS)
         return NULL;
-    weft__place *first = plan->line.places[rank].first;
+    weft__position *first = state->fair_queue.positions[rank].first;
     /* The turn is the group's to give away, or its quick keys would get them all while the queue prefers that rank. */
-    weft__rank preferred = first->group ? weft__line_choose(&first->group->line) : rank;
-    if (preferred != rank && weft__line_has_room(&plan->line, preferred)) {
+    weft__rank preferred = first->group ? weft__fair_queue_choose(&first->group->fair_queue) : rank;
+    if (preferred != rank && weft__fair_queue_has_room(&state->fair_queue, preferred)) {
         rank = preferred;
-        first = &first->group->places[rank];
+        first = &first->group->positions[rank];
     }
-    *turn = (weft__turn){.rank = rank, .group = first->group};
-    weft__key *key = WEFT__OWNER(turn->group ? turn->group->line.places[rank].first : first, weft__key, place);
-    if (first->due.when > plan->virtual_now)
-        plan->virtual_now = first->due.when;
-    weft__line_start(&plan->line, rank);
-    if (turn->group)
-        weft__group_start(turn, now);
-    weft__turn_await(plan, key, false, now);
+    *execution = (weft__execution){.rank = rank, .group = first->group};
+    weft__key *key = WEFT__CONTAINER_OF(execution->group ? execution->group->fair_queue.positions[rank].first : first,
+                                        weft__key, position);
+    if (first->due.when > state->virtual_now)
+        state->virtual_now = first->due.when;
+    weft__fair_queue_start(&state->fair_queue, rank);
+    if (execution->group)
+        weft__group_start(execution, now);
+    weft__slot_await(state, key, false, now);
     return key;
 }
 
 static void average_in(weft_duration *average, weft_duration value)
 {
-    *average += *average ? (value - *average) / MEMORY : value;
+    *average += *average ? (value - *average) / AVERAGE_OVER : value;
 }
 
-static void learn(weft__plan *plan, weft__key *key, const weft__turn *turn, weft_time now)
+static void learn(weft__queue_state *state, weft__key *key, const weft__execution *execution, weft_time now)
 {
-    weft_duration held = now - turn->ticket.start + WEFT_MS; /* never 0, even on a virtual clock */
+    weft_duration held = now - execution->started.start + WEFT_MS; /* never 0, even on a virtual clock */
     if (!key->hold)
-        average_in(&plan->first_hold, held);
+        average_in(&state->first_hold, held);
     average_in(&key->hold, held);
-    key->succeeded = (turn->verdict == WEFT__END || turn->verdict == WEFT__MOVE) && turn->result == 0;
+    key->succeeded = (execution->verdict == WEFT__END || execution->verdict == WEFT__MOVE) && execution->result == 0;
     if (key->succeeded)
-        key->earned = turn->ticket.crowd > key->earned ? turn->ticket.crowd : key->earned + 1;
+        key->earned = execution->started.running > key->earned ? execution->started.running : key->earned + 1;
 }
 
-void weft__turn_end(weft__plan *plan, const weft__turn *turn, weft_time now)
+void weft__slot_free(weft__queue_state *state, const weft__execution *execution, weft_time now)
 {
-    weft__key *key = turn->entry->key;
-    if (plan->options.share_by_time)
-        learn(plan, key, turn, now);
-    bool promoted = key->queued && rank_of(plan, key) == WEFT__QUICK;
-    weft__line_end(&plan->line, turn->rank, promoted);
-    if (turn->group)
-        weft__group_end(plan, turn, promoted, now);
+    weft__key *key = execution->entry->key;
+    if (state->options.share_by_time)
+        learn(state, key, execution, now);
+    bool promoted = key->queued && rank_of(state, key) == WEFT__QUICK;
+    weft__fair_queue_end(&state->fair_queue, execution->rank, promoted);
+    if (execution->group)
+        weft__group_end(state, execution, promoted, now);
 }

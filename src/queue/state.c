@@ -12,24 +12,24 @@
 
 #define OR_DEFAULT(option, value) ((option) = (option) ? (option) : (value))
 
-int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_t seed)
+int weft__queue_state_init(weft__queue_state *state, const weft_queue_options *options, uint64_t seed)
 {
     if (!(options->rate >= 0 && options->key_rate >= 0) || options->backoff < 0 || options->max_backoff < 0 ||
         options->patience < 0)
         return -EINVAL;
-    *plan = (weft__plan){.options = *options,
-                         .interval = weft__interval_of(options->rate),
-                         .key_interval = weft__interval_of(options->key_rate),
-                         .random = seed,
-                         .first_hold = options->share_by_time ? WEFT_SECOND : 0,
-                         .keys.seed = seed,
-                         .groups.seed = seed};
-    weft_queue_options *own = &plan->options;
+    *state = (weft__queue_state){.options = *options,
+                                 .interval = weft__interval_of(options->rate),
+                                 .key_interval = weft__interval_of(options->key_rate),
+                                 .random = seed,
+                                 .first_hold = options->share_by_time ? WEFT_SECOND : 0,
+                                 .keys.seed = seed,
+                                 .groups.seed = seed};
+    weft_queue_options *own = &state->options;
     OR_DEFAULT(own->concurrency, 64);
     if (!own->key_concurrency || own->key_concurrency > own->concurrency)
         own->key_concurrency = own->concurrency;
     OR_DEFAULT(own->group_concurrency, own->concurrency);
-    plan->line.limit = own->concurrency;
+    state->fair_queue.limit = own->concurrency;
     OR_DEFAULT(own->capacity, SIZE_MAX);
     OR_DEFAULT(own->attempts, 4);
     OR_DEFAULT(own->backoff, 500 * WEFT_MS);
@@ -38,105 +38,105 @@ int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_
     return 0;
 }
 
-void weft__plan_set_rate(weft__plan *plan, double rate, weft_time now)
+void weft__queue_state_set_rate(weft__queue_state *state, double rate, weft_time now)
 {
     weft_duration interval = weft__interval_of(rate);
-    if (plan->next_start > now) {
-        double left = (double)(plan->next_start - now) / (double)plan->interval * (double)interval;
-        plan->next_start = weft__later(now, left < (double)interval ? (weft_duration)left : interval);
+    if (state->next_start > now) {
+        double left = (double)(state->next_start - now) / (double)state->interval * (double)interval;
+        state->next_start = weft__later(now, left < (double)interval ? (weft_duration)left : interval);
     }
-    plan->interval = interval;
+    state->interval = interval;
 }
 
-int weft__plan_add(weft__plan *plan, const char *name, void *arg, bool ahead, weft_time now)
+int weft__queue_state_add(weft__queue_state *state, const char *name, void *arg, bool ahead, weft_time now)
 {
     weft__entry *entry = malloc(sizeof *entry);
-    weft__key *key = entry ? weft__key_get(plan, name) : NULL;
+    weft__key *key = entry ? weft__key_get(state, name) : NULL;
     if (!key) {
         free(entry);
         return -ENOMEM;
     }
     *entry = (weft__entry){.arg = arg};
     WEFT__IF_WATCHED(weft__race_release_while_hidden(entry));
-    plan->counters.accepted++;
-    weft__key_accept(plan, key, entry, ahead, now);
+    state->counters.accepted++;
+    weft__key_accept(state, key, entry, ahead, now);
     return 0;
 }
 
-void weft__plan_advance(weft__plan *plan, weft_time now)
+void weft__queue_state_advance(weft__queue_state *state, weft_time now)
 {
-    while (weft__heap_next(&plan->entry_alarms) <= now) {
-        weft__entry *entry = WEFT__OWNER(plan->entry_alarms.first, weft__entry, alarm);
-        weft__key_end_delay(plan, entry);
-        weft__key_place(plan, entry->key, now);
+    while (weft__heap_next(&state->entry_timers) <= now) {
+        weft__entry *entry = WEFT__CONTAINER_OF(state->entry_timers.first, weft__entry, timer);
+        weft__key_end_delay(state, entry);
+        weft__key_update(state, entry->key, now);
     }
-    while (weft__heap_next(&plan->key_alarms) <= now)
-        weft__key_place(plan, WEFT__OWNER(plan->key_alarms.first, weft__key, alarm), now);
-    while (weft__heap_next(&plan->group_alarms) <= now)
-        weft__group_place(plan, WEFT__OWNER(plan->group_alarms.first, weft__group, alarm), now);
+    while (weft__heap_next(&state->key_timers) <= now)
+        weft__key_update(state, WEFT__CONTAINER_OF(state->key_timers.first, weft__key, timer), now);
+    while (weft__heap_next(&state->group_timers) <= now)
+        weft__group_update(state, WEFT__CONTAINER_OF(state->group_timers.first, weft__group, timer), now);
 }
 
-static bool start(weft__plan *plan, weft__turn *turn, weft_time now)
+static bool start(weft__queue_state *state, weft__execution *execution, weft_time now)
 {
-    weft__key *key = weft__turn_begin(plan, turn, now);
+    weft__key *key = weft__slot_take(state, execution, now);
     if (!key)
         return false;
     key->queued--;
     key->running++;
-    turn->entry = weft__order_pop(key);
-    turn->ticket = (weft__ticket){.start = now, .crowd = key->running, .cuts = key->pace.cuts};
-    turn->number = ++key->starts;
-    turn->drops = key->drops;
-    plan->next_start = weft__next_start(weft__count_from(plan->next_start, now), plan->interval);
+    execution->entry = weft__order_pop(key);
+    execution->started = (weft__start_info){.start = now, .running = key->running, .cuts = key->pace.cuts};
+    execution->number = ++key->starts;
+    execution->drops = key->drops;
+    state->next_start = weft__next_start(weft__count_from(state->next_start, now), state->interval);
     key->last_start = weft__count_from(weft__next_start(key->last_start, weft__pace_interval(&key->pace)), now);
-    weft__key_place(plan, key, now);
+    weft__key_update(state, key, now);
     return true;
 }
 
-bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now)
+bool weft__queue_state_take(weft__queue_state *state, weft__execution *execution, weft_time now)
 {
-    weft__plan_advance(plan, now);
-    if (plan->counters.running == plan->options.concurrency)
+    weft__queue_state_advance(state, now);
+    if (state->counters.running == state->options.concurrency)
         return false;
-    if (plan->ended.first)
-        *turn = (weft__turn){.entry = weft__entry_of(weft__list_pop(&plan->ended)), .ended = true};
-    else if (plan->next_start > now || !start(plan, turn, now))
+    if (state->ended.first)
+        *execution = (weft__execution){.entry = weft__entry_of(weft__list_pop(&state->ended)), .ended = true};
+    else if (state->next_start > now || !start(state, execution, now))
         return false;
-    plan->counters.running++;
+    state->counters.running++;
     return true;
 }
 
-weft_time weft__plan_due(const weft__plan *plan)
+weft_time weft__queue_state_due(const weft__queue_state *state)
 {
-    if (plan->counters.running == plan->options.concurrency)
+    if (state->counters.running == state->options.concurrency)
         return WEFT_FOREVER;
-    if (plan->ended.first)
+    if (state->ended.first)
         return 0;
-    weft_time due = weft__earlier_of(weft__heap_next(&plan->entry_alarms), weft__heap_next(&plan->key_alarms));
-    due = weft__earlier_of(due, weft__heap_next(&plan->group_alarms));
-    return weft__line_choose(&plan->line) != WEFT__RANKS ? weft__earlier_of(due, plan->next_start) : due;
+    weft_time due = weft__earlier_of(weft__heap_next(&state->entry_timers), weft__heap_next(&state->key_timers));
+    due = weft__earlier_of(due, weft__heap_next(&state->group_timers));
+    return weft__fair_queue_choose(&state->fair_queue) != WEFT__RANKS ? weft__earlier_of(due, state->next_start) : due;
 }
 
-void weft__plan_cancel(weft__plan *plan, int error, weft_time now)
+void weft__queue_state_cancel(weft__queue_state *state, int error, weft_time now)
 {
-    plan->cancelled = error;
+    state->cancelled = error;
     /* A key with entries is not freed, so the table keeps its shape. */
-    for (size_t i = 0; i < plan->keys.size; i++) {
-        for (weft__named *named = plan->keys.buckets[i]; named; named = named->next) {
-            weft__key *key = WEFT__OWNER(named, weft__key, named);
+    for (size_t i = 0; i < state->keys.size; i++) {
+        for (weft__named *named = state->keys.buckets[i]; named; named = named->next) {
+            weft__key *key = WEFT__CONTAINER_OF(named, weft__key, named);
             if (key->entries)
-                weft__key_drop(plan, key, error, now);
+                weft__key_drop(state, key, error, now);
         }
     }
 }
 
-void weft__plan_retire(weft__plan *plan, weft__turn *turn, weft_time now)
+void weft__queue_state_retire(weft__queue_state *state, weft__execution *execution, weft_time now)
 {
-    weft__key *key = turn->entry->key;
-    plan->counters.running--;
-    plan->counters.completed++;
-    plan->counters.failed += turn->entry->result != 0;
-    free(turn->entry);
+    weft__key *key = execution->entry->key;
+    state->counters.running--;
+    state->counters.completed++;
+    state->counters.failed += execution->entry->result != 0;
+    free(execution->entry);
     if (--key->entries == 0)
-        weft__key_place(plan, key, now);
+        weft__key_update(state, key, now);
 }

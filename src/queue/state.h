@@ -6,27 +6,27 @@
 #include "queue/records.h"
 
 /* Returns 0 or -EINVAL. */
-int weft__plan_init(weft__plan *plan, const weft_queue_options *options, uint64_t seed);
+int weft__queue_state_init(weft__queue_state *state, const weft_queue_options *options, uint64_t seed);
 
 /* Keeps the fraction of the present interval that has passed. */
-void weft__plan_set_rate(weft__plan *plan, double rate, weft_time now);
+void weft__queue_state_set_rate(weft__queue_state *state, double rate, weft_time now);
 
 /* Returns 0 or -ENOMEM. */
-int weft__plan_add(weft__plan *plan, const char *name, void *arg, bool ahead, weft_time now);
+int weft__queue_state_add(weft__queue_state *state, const char *name, void *arg, bool ahead, weft_time now);
 
 /* Does whatever time has made due. */
-void weft__plan_advance(weft__plan *plan, weft_time now);
+void weft__queue_state_advance(weft__queue_state *state, weft_time now);
 
-/* Fills `*turn` and returns true if an entry may start. */
-bool weft__plan_take(weft__plan *plan, weft__turn *turn, weft_time now);
+/* Fills `*execution` and returns true if an entry may start. */
+bool weft__queue_state_take(weft__queue_state *state, weft__execution *execution, weft_time now);
 
-/* When weft__plan_take() next has something to do, unless another call comes first. */
-weft_time weft__plan_due(const weft__plan *plan);
+/* When weft__queue_state_take() next has something to do, unless another call comes first. */
+weft_time weft__queue_state_due(const weft__queue_state *state);
 
 /* Ends a turn after its final callback, and frees the entry. */
-void weft__plan_retire(weft__plan *plan, weft__turn *turn, weft_time now);
+void weft__queue_state_retire(weft__queue_state *state, weft__execution *execution, weft_time now);
 
 /* Drops every key, now and from now on. */
-void weft__plan_cancel(weft__plan *plan, int error, weft_time now);
+void weft__queue_state_cancel(weft__queue_state *state, int error, weft_time now);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "queue/records.h"
 
-/* Acts on the verdict in `*turn`. That either sets `ended`, or takes the entry back and so ends the turn. */
-void weft__plan_judge(weft__plan *plan, weft__turn *turn, weft_time now);
+/* Acts on the verdict in `*execution`. That either sets `ended`, or takes the entry back and so ends the turn. */
+void weft__apply_verdict(weft__queue_state *state, weft__execution *execution, weft_time now);
 
 #endif

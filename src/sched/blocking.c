@@ -34,14 +34,14 @@ static bool hand_off_early(weft__thread *thread)
     if (weft__config.max_preempted && weft__load_relaxed(&weft__sched.held_count))
         return false;
     weft__store_relaxed(&proc->blocking_credit, credit - 1);
-    return weft__set_alarm(thread) && weft__evict(proc, thread);
+    return weft__arm_preempt_timer(thread) && weft__hand_off(proc, thread);
 }
 
 void weft__run_turn(weft__thread *thread, weft__fiber *fiber)
 {
     bool expected = thread->expects_blocking = hand_off_early(thread);
     long before = expected ? sleeps() : 0;
-    weft__run_from_home(thread, fiber);
+    weft__run_fiber(thread, fiber);
     if (thread->expects_blocking && sleeps() != before)
         weft__note_blocking(thread->proc);
 }

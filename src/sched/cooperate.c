@@ -48,7 +48,7 @@ void weft_blocking_begin(void)
     weft__thread *thread = weft__enter();
     weft__fiber *fiber = real_fiber();
     if (fiber && fiber->blocking++ == 0)
-        weft__evict(thread->proc, thread);
+        weft__hand_off(thread->proc, thread);
     weft__leave();
 }
 

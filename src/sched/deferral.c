@@ -3,31 +3,31 @@
 #include "sched/sched.h"
 
 #define DELAY (100 * WEFT_US)
-enum { ENOUGH_SPELLS = 6, PENALTY = 200 /* further spells, after a wake-up was put off in vain */ };
+enum { ENOUGH_BURSTS = 6, PENALTY = 200 /* further spells, after a wake-up was put off in vain */ };
 
 static struct {
     _Alignas(WEFT__CACHE_LINE) _Atomic bool pending; /* whoever clears it has the claim */
-    _Atomic int brief_spells;                        /* in a row; a hint */
+    _Atomic int short_bursts;                        /* in a row; a hint */
 } deferral;
 
-void weft__note_theft(void)
+void weft__note_steal(void)
 {
-    if (weft__load_relaxed(&deferral.brief_spells) > 0)
-        weft__store_relaxed(&deferral.brief_spells, 0);
+    if (weft__load_relaxed(&deferral.short_bursts) > 0)
+        weft__store_relaxed(&deferral.short_bursts, 0);
 }
 
-void weft__note_spell(weft_duration awake)
+void weft__note_awake_time(weft_duration awake)
 {
     if (awake >= DELAY)
-        weft__note_theft();
-    else if (weft__load_relaxed(&deferral.brief_spells) < ENOUGH_SPELLS)
-        weft__add_relaxed(&deferral.brief_spells, 1);
+        weft__note_steal();
+    else if (weft__load_relaxed(&deferral.short_bursts) < ENOUGH_BURSTS)
+        weft__add_relaxed(&deferral.short_bursts, 1);
 }
 
 bool weft__defer_search(void)
 {
     weft__thread *thread = weft__self();
-    if (weft__load_relaxed(&deferral.brief_spells) < ENOUGH_SPELLS || !thread || !weft__has_proc(thread) ||
+    if (weft__load_relaxed(&deferral.short_bursts) < ENOUGH_BURSTS || !thread || !weft__has_proc(thread) ||
         weft__busy_procs() != 1 || !weft__monitor_sleeps())
         return false;
     deferral.pending = true; /* first, so that the monitor finds it however soon it wakes */
@@ -53,12 +53,12 @@ bool weft__end_deferral(void)
 {
     if (!take_claim())
         return false;
-    weft__store_relaxed(&deferral.brief_spells, -PENALTY);
+    weft__store_relaxed(&deferral.short_bursts, -PENALTY);
     return true;
 }
 
 void weft__deferral_reset(void)
 {
     deferral.pending = false;
-    deferral.brief_spells = 0;
+    deferral.short_bursts = 0;
 }

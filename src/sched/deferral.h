@@ -11,8 +11,8 @@
 #include "sched/thread.h"
 
 /* What the choice goes by: how long a thread was awake before it slept, and that a second thread was of use. */
-void weft__note_spell(weft_duration awake);
-void weft__note_theft(void);
+void weft__note_awake_time(weft_duration awake);
+void weft__note_steal(void);
 
 /* For the winner of weft__claim_search(). False if it must call a searcher now. */
 bool weft__defer_search(void);

@@ -1,5 +1,5 @@
 /* The fast path: a fiber that stops picks the next one from its processor's queue and switches straight to it.
- * For anything else it switches home (schedule.c). */
+ * For anything else it switches to the scheduler stack (schedule.c). */
 #include "os/clock.h"
 #include "sched/observer.h"
 #include "sched/overflow.h"
@@ -30,7 +30,7 @@ static WEFT__NOINLINE int spawn_slowly(const weft__task *task)
     bool queued = weft__run_queue_push_task(queue, task);
     queue->order.offspring += queue->order.in_branch;
     weft__spin_unlock(&queue->lock);
-    weft__announce(queue);
+    weft__notify_work(queue);
     return queued ? 0 : -ENOMEM;
 }
 
@@ -38,7 +38,7 @@ WEFT__INLINE void push_and_unlock(weft__run_queue *queue, weft__fiber *fiber)
 {
     weft__run_queue_push_fiber(queue, fiber);
     weft__spin_unlock(&queue->lock);
-    weft__announce(queue);
+    weft__notify_work(queue);
 }
 
 static WEFT__NOINLINE void resume_slowly(weft__fiber *fiber)
@@ -120,24 +120,24 @@ int weft__resume_and_leave(weft__thread *thread, weft__fiber *fiber)
 
 WEFT__INLINE bool is_free(const weft__fiber *fiber)
 {
-    /* Acquire: its saved registers and stack. Pairs with weft__flow_switch(). */
+    /* Acquire: its saved registers and stack. Pairs with weft__switch(). */
     return !atomic_load_explicit(&fiber->on_cpu, memory_order_acquire);
 }
 
 /* Relaxed: whoever has an exception in flight has seen the runtime, and is_free() passes that on. */
-WEFT__INLINE bool has_yet_to_meet_cxx(const weft__thread *thread)
+WEFT__INLINE bool needs_cxx_binding(const weft__thread *thread)
 {
     return weft__unlikely(thread->get_exceptions != weft__load_relaxed(&weft__get_exceptions));
 }
 
 /* A fiber's errno and C++ exceptions travel with it. */
-WEFT__INLINE void switch_to(weft__thread *thread, weft__flow *from, _Atomic bool *in_use, weft__fiber *to)
+WEFT__INLINE void switch_to(weft__thread *thread, weft__coroutine *from, _Atomic bool *in_use, weft__fiber *to)
 {
     *thread->errno_location = to->saved_errno;
     *thread->exceptions = to->exceptions;
     weft__store_relaxed(&to->on_cpu, true);
     weft__store_relaxed(&thread->fiber, to);
-    weft__flow_switch(from, &to->flow, in_use);
+    weft__switch(from, &to->coroutine, in_use);
 }
 
 WEFT__INLINE void save_and_switch(weft__thread *thread, weft__fiber *from, weft__fiber *to)
@@ -147,15 +147,15 @@ WEFT__INLINE void save_and_switch(weft__thread *thread, weft__fiber *from, weft_
     from->stops++;
     thread->previous = from;
     if (weft__likely(to)) {
-        switch_to(thread, &from->flow, &from->on_cpu, to);
+        switch_to(thread, &from->coroutine, &from->on_cpu, to);
     } else {
         weft__store_relaxed(&thread->fiber, NULL);
-        weft__flow_switch(&from->flow, &thread->home, &from->on_cpu);
+        weft__switch(&from->coroutine, &thread->scheduler, &from->on_cpu);
     }
 }
 
 /* The thread's first use of the runtime's variables may call malloc, hence the care for errno. */
-static WEFT__NOINLINE void meet_cxx(weft__thread *thread)
+static WEFT__NOINLINE void bind_cxx(weft__thread *thread)
 {
     int saved = *thread->errno_location;
     thread->get_exceptions = weft__get_exceptions;
@@ -163,17 +163,17 @@ static WEFT__NOINLINE void meet_cxx(weft__thread *thread)
     *thread->errno_location = saved;
 }
 
-static WEFT__NOINLINE void meet_cxx_and_switch(weft__thread *thread, weft__fiber *from, weft__fiber *to)
+static WEFT__NOINLINE void bind_cxx_and_switch(weft__thread *thread, weft__fiber *from, weft__fiber *to)
 {
-    meet_cxx(thread);
+    bind_cxx(thread);
     save_and_switch(thread, from, to);
 }
 
-/* Switches to `to`, or home if that is NULL. */
+/* Switches to `to`, or to the scheduler stack if that is NULL. */
 WEFT__INLINE void switch_away(weft__thread *thread, weft__fiber *from, weft__fiber *to)
 {
-    if (has_yet_to_meet_cxx(thread))
-        meet_cxx_and_switch(thread, from, to);
+    if (needs_cxx_binding(thread))
+        bind_cxx_and_switch(thread, from, to);
     else
         save_and_switch(thread, from, to);
 }
@@ -199,7 +199,7 @@ static WEFT__NOINLINE void end_traced_turn(weft__thread *thread)
         weft__trace_turn_ends(thread->proc);
 }
 
-/* Ends a turn, with the queue locked. False if the thread must go home before the next. */
+/* Ends a turn, with the queue locked. False if the thread must go to the scheduler stack before the next. */
 WEFT__INLINE bool end_turn(weft__thread *thread)
 {
     if (weft__likely(weft__next_turn(thread) && weft__has_proc(thread)))
@@ -209,7 +209,8 @@ WEFT__INLINE bool end_turn(weft__thread *thread)
     return false;
 }
 
-/* Takes what is next from the locked queue, and returns the fiber to run: perhaps `current`, or NULL for home. */
+/* Takes what is next from the locked queue, and returns the fiber to run: perhaps `current`, or NULL for the scheduler
+ * stack. */
 WEFT__INLINE weft__fiber *pick(weft__thread *thread, weft__run_queue *queue, weft__fiber *current, bool finished)
 {
     if (!end_turn(thread))
@@ -323,7 +324,7 @@ void weft__abandon(void)
 static void fiber_main(void *arg)
 {
     weft__fiber *fiber = arg;
-    weft__flow_arrive(&fiber->flow);
+    weft__finish_switch(&fiber->coroutine);
     for (;;) {
         weft__leave();
         fiber->task.main(&fiber->task);
@@ -350,7 +351,7 @@ static WEFT__NOINLINE void yield_slowly(weft__thread *thread)
         return;
     /* Unless the thread is about to come back to this fiber, it now waits behind something else. */
     if (next || thread->picked || thread->picked_task.main)
-        weft__announce(queue);
+        weft__notify_work(queue);
     switch_away(thread, current, next);
 }
 
@@ -375,7 +376,7 @@ void weft__yield_turn(weft__thread *thread)
     switch_away(thread, current, next);
 }
 
-void weft__run_from_home(weft__thread *thread, weft__fiber *fiber)
+void weft__run_fiber(weft__thread *thread, weft__fiber *fiber)
 {
     for (unsigned attempt = 0; !is_free(fiber);)
         weft__back_off(&attempt);
@@ -384,10 +385,10 @@ void weft__run_from_home(weft__thread *thread, weft__fiber *fiber)
         weft__count_fiber_wait(thread, fiber);
         weft__trace_turn_begins(thread);
     }
-    if (has_yet_to_meet_cxx(thread))
-        meet_cxx(thread);
-    _Atomic bool home_in_use;
-    switch_to(thread, &thread->home, &home_in_use, fiber);
+    if (needs_cxx_binding(thread))
+        bind_cxx(thread);
+    _Atomic bool scheduler_in_use;
+    switch_to(thread, &thread->scheduler, &scheduler_in_use, fiber);
 }
 
 weft__fiber *weft__fiber_on(const weft__stack *stack)
@@ -407,7 +408,7 @@ weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task)
     fiber = weft__fiber_on(&stack);
     *fiber = (weft__fiber){.stack = stack, .task = *task, .simulation = thread->simulation};
     fiber->id = thread->simulation ? ++thread->simulation->fibers_made : atomic_fetch_add(&made, 1) + 1;
-    weft__flow_create(&fiber->flow, stack.low, (size_t)((char *)fiber - stack.low), fiber_main, fiber);
+    weft__coroutine_create(&fiber->coroutine, stack.low, (size_t)((char *)fiber - stack.low), fiber_main, fiber);
     return fiber;
 }
 
@@ -420,7 +421,7 @@ void weft__trim_fiber_cache(weft__thread *thread, unsigned keep)
             weft__fiber *fiber = thread->cache;
             thread->cache = fiber->next;
             fiber->simulation = NULL; /* or that would take the stack's next fiber for its own */
-            weft__flow_destroy(&fiber->flow);
+            weft__coroutine_destroy(&fiber->coroutine);
             stacks[count++] = fiber->stack;
         }
         weft__stacks_give_back(stacks, count);

@@ -32,7 +32,7 @@ typedef struct weft__fiber {
     int saved_errno;
     weft__exceptions exceptions;
     weft__stack stack;
-    weft__flow flow;
+    weft__coroutine coroutine;
     struct weft__scope *scope; /* see sync/scope.h */
     weft__task task;
 
@@ -84,13 +84,13 @@ _Noreturn void weft__abandon(void);
 /* Like weft__suspend(), with the running fiber put at the back of the queue. */
 void weft__yield_turn(weft__thread *thread);
 
-/* For a thread at home: runs `fiber`, and whichever follow it, until one of them comes home. */
-void weft__run_from_home(weft__thread *thread, weft__fiber *fiber);
+/* On the scheduler stack: runs `fiber`, and whichever follow it, until one of them comes to the scheduler stack. */
+void weft__run_fiber(weft__thread *thread, weft__fiber *fiber);
 
-/* For a thread at home: a fiber that will run `task`, or NULL if there is no memory for its stack. */
+/* On the scheduler stack: a fiber that will run `task`, or NULL if there is no memory for its stack. */
 weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task);
 
-/* For a thread at home: gives back its cached fibers, but for `keep` of them. */
+/* On the scheduler stack: gives back its cached fibers, but for `keep` of them. */
 void weft__trim_fiber_cache(weft__thread *thread, unsigned keep);
 
 #endif

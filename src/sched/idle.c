@@ -58,13 +58,13 @@ void weft__stop_watching(void)
     weft__idle.watched = false;
 }
 
-bool weft__set_sentinel_until(weft_time until)
+bool weft__set_polling_until(weft_time until)
 {
     weft_time undecided = WEFT_FOREVER;
-    return atomic_compare_exchange_strong(&weft__idle.sentinel_until, &undecided, until);
+    return atomic_compare_exchange_strong(&weft__idle.polling_until, &undecided, until);
 }
 
-void weft__thread_has_arrived(void)
+void weft__thread_is_available(void)
 {
     if (weft__idle.thread_wanted)
         weft__idle.thread_wanted = false;
@@ -88,7 +88,7 @@ weft__proc *weft__take_idle_proc(weft__thread *thread)
 {
     if (!weft__idle.procs.first)
         return NULL;
-    weft__proc *proc = WEFT__OWNER(weft__idle.procs.first, weft__proc, idle_link);
+    weft__proc *proc = WEFT__CONTAINER_OF(weft__idle.procs.first, weft__proc, idle_link);
     weft__set_owner(proc, thread);
     weft__remove_idle_proc(proc);
     weft__keeper_note_activity();
@@ -101,28 +101,29 @@ bool weft__take_proc_to_search(weft__thread *thread)
         return false;
     weft__start_searching(thread); /* first, or the monitor would be woken for the last processor */
     thread->proc = weft__take_idle_proc(thread);
-    weft__thread_has_arrived();
+    weft__thread_is_available();
     return true;
 }
 
 weft__thread_state weft__add_sleeper(weft__thread *thread)
 {
-    weft__thread_state as = !weft__idle.sentinel && weft__idle.procs.first ? WEFT__SENTINEL : WEFT__SPARE;
-    if (as == WEFT__SENTINEL) {
-        weft__idle.sentinel = thread;
-        weft__idle.sentinel_until = WEFT_FOREVER;
+    weft__thread_state as = !weft__idle.polling_thread && weft__idle.procs.first ? WEFT__POLLING : WEFT__SPARE;
+    if (as == WEFT__POLLING) {
+        weft__idle.polling_thread = thread;
+        weft__idle.polling_until = WEFT_FOREVER;
     } else {
         weft__list_prepend(&weft__idle.spares, &thread->link);
         weft__idle.spare_count++;
     }
     thread->state = as;
     thread->handed = NULL;
-    weft__thread_has_arrived();
+    weft__thread_is_available();
     weft__end_search(thread);
     return as;
 }
 
-/* Returns what the thread was. A sentinel keeps its post until it has left the poller, so that there is only one. */
+/* Returns what the thread was. A polling thread keeps its post until it has left the poller, so that there is only one.
+ */
 static weft__thread_state count_as_awake(weft__thread *thread)
 {
     weft__thread_state was = thread->state;
@@ -130,42 +131,42 @@ static weft__thread_state count_as_awake(weft__thread *thread)
         weft__list_remove(&weft__idle.spares, &thread->link);
         weft__idle.spare_count--;
     }
-    if (was == WEFT__SENTINEL)
-        weft__idle.sentinel_until = 0;
+    if (was == WEFT__POLLING)
+        weft__idle.polling_until = 0;
     thread->state = WEFT__AWAKE;
     return was;
 }
 
 bool weft__remove_sleeper(weft__thread *thread)
 {
-    if (weft__idle.sentinel == thread)
-        weft__idle.sentinel = NULL;
+    if (weft__idle.polling_thread == thread)
+        weft__idle.polling_thread = NULL;
     return count_as_awake(thread) == WEFT__AWAKE;
 }
 
-weft__call weft__dismiss_sleeper(void)
+weft__wakeup weft__dismiss_sleeper(void)
 {
-    weft__thread *thread = weft__idle.sentinel;
+    weft__thread *thread = weft__idle.polling_thread;
     if (weft__idle.spares.first)
-        thread = WEFT__OWNER(weft__idle.spares.first, weft__thread, link);
-    else if (!thread || thread->state != WEFT__SENTINEL)
-        return (weft__call){0};
-    return (weft__call){thread, count_as_awake(thread)};
+        thread = WEFT__CONTAINER_OF(weft__idle.spares.first, weft__thread, link);
+    else if (!thread || thread->state != WEFT__POLLING)
+        return (weft__wakeup){0};
+    return (weft__wakeup){thread, count_as_awake(thread)};
 }
 
-weft__call weft__call_sleeper(void)
+weft__wakeup weft__assign_sleeper(void)
 {
-    weft__call call = weft__idle.procs.first ? weft__dismiss_sleeper() : (weft__call){0};
-    if (call.thread) {
-        call.thread->handed = weft__take_idle_proc(call.thread);
-        return call;
+    weft__wakeup wakeup = weft__idle.procs.first ? weft__dismiss_sleeper() : (weft__wakeup){0};
+    if (wakeup.thread) {
+        wakeup.thread->handed = weft__take_idle_proc(wakeup.thread);
+        return wakeup;
     }
     /* Others may have relied on the claim. It ends under the lock, so whoever next brings a processor or a thread
      * sees no searcher, and looks for their work. */
     if (weft__idle.procs.first)
         weft__idle.thread_wanted = true;
     remove_searcher();
-    return call;
+    return wakeup;
 }
 
 void weft__idle_reset(void)

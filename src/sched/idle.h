@@ -1,18 +1,18 @@
 /* The idle state: which processors have no thread, and which threads have no work. Only idle.c changes it.
  *
  *   searcher   has a processor, and looks for work on the others
- *   sentinel   the one sleeper that waits in the poller, until the next timer
+ *   polling thread   the one sleeper that waits in the poller, until the next timer
  *   spare      any other sleeper, on its own event
  *   watcher    the one sleeper of either kind that wakes soon by itself, to look at work that was left to its owner
  *
  *              start_searching                  add_sleeper
- *    running  ---------------->  searcher  ------------------->  sentinel or spare
+ *    running  ---------------->  searcher  ------------------->  polling thread or spare
  *             <----------------            <-------------------
  *               end_search                  call_sleeper, or by itself: remove_sleeper and take_proc_to_search
  *
  * No work is left unattended. While a processor is idle:
  *  - queued work has a searcher or the watcher;
- *  - timers and descriptors have a searcher or the sentinel.
+ *  - timers and descriptors have a searcher or the polling thread.
  * Whoever adds work checks this afterwards, and whoever stops searching or watching checks for work afterwards, both
  * with sequentially consistent accesses, so at least one of the two sees the other. With no idle processor and no
  * searcher, the monitor stands in. models/sleep.pml checks these rules. */
@@ -27,11 +27,11 @@ typedef struct weft__idle_state {
     _Atomic int searchers; /* with those that have been claimed or called, and are not awake yet */
     _Atomic bool watched;
     _Atomic bool thread_wanted;
-    _Atomic weft_time sentinel_until;
+    _Atomic weft_time polling_until;
 
     /* Under the scheduler's lock. The latest to arrive is the first to leave, since its cache is warm. */
     _Alignas(WEFT__CACHE_LINE) weft__list procs, spares;
-    weft__thread *sentinel;
+    weft__thread *polling_thread;
     _Atomic int spare_count;
 } weft__idle_state;
 
@@ -57,10 +57,10 @@ WEFT__INLINE bool weft__has_watcher(void)
     return weft__idle.watched;
 }
 
-/* When the sentinel wakes by itself, or 0 without one. */
-WEFT__INLINE weft_time weft__sentinel_until(void)
+/* When the polling thread wakes by itself, or 0 without one. */
+WEFT__INLINE weft_time weft__polling_until(void)
 {
-    return weft__idle.sentinel_until;
+    return weft__idle.polling_until;
 }
 
 /* Whether there is work and a processor for a thread that does not exist. */
@@ -89,7 +89,7 @@ void weft__start_searching(weft__thread *thread);
 bool weft__end_search(weft__thread *thread);
 
 /* Counts a searcher that is yet to be called, unless there is one already. Of many that add work at once, only the
- * winner goes on to take the scheduler's lock. It must then use weft__call_sleeper(). */
+ * winner goes on to take the scheduler's lock. It must then use weft__assign_sleeper(). */
 bool weft__claim_search(void);
 
 /* The same, however many there are. */
@@ -99,11 +99,11 @@ void weft__claim_extra_search(void);
 bool weft__start_watching(void);
 void weft__stop_watching(void);
 
-/* For the sentinel, before it sleeps. False if it has been called meanwhile. */
-bool weft__set_sentinel_until(weft_time until);
+/* For the polling thread, before it sleeps. False if it has been called meanwhile. */
+bool weft__set_polling_until(weft_time until);
 
 /* For a new thread, which searches next unless no processor is idle. */
-void weft__thread_has_arrived(void);
+void weft__thread_is_available(void);
 
 /* These need the scheduler's lock. */
 
@@ -116,24 +116,24 @@ struct weft__proc *weft__take_idle_proc(weft__thread *thread);
 /* The same for the calling thread, which becomes a searcher. */
 bool weft__take_proc_to_search(weft__thread *thread);
 
-/* Makes the calling thread a sleeper, which ends its search. Returns WEFT__SENTINEL or WEFT__SPARE. */
+/* Makes the calling thread a sleeper, which ends its search. Returns WEFT__POLLING or WEFT__SPARE. */
 weft__thread_state weft__add_sleeper(weft__thread *thread);
 
 /* For that thread, once it has woken. True if it was called, and not merely timed out. */
 bool weft__remove_sleeper(weft__thread *thread);
 
 /* A sleeper that is now counted as awake. The caller must wake it. */
-typedef struct weft__call {
+typedef struct weft__wakeup {
     weft__thread *thread; /* NULL if there was none */
     weft__thread_state slept_as;
-} weft__call;
+} weft__wakeup;
 
 /* Hands an idle processor and the claimed search to a sleeper. Without either it gives the claim up, and if only the
  * sleeper was missing, a new thread is wanted. */
-weft__call weft__call_sleeper(void);
+weft__wakeup weft__assign_sleeper(void);
 
 /* Calls a sleeper and hands it nothing. */
-weft__call weft__dismiss_sleeper(void);
+weft__wakeup weft__dismiss_sleeper(void);
 
 /* At the shutdown, once all threads are gone. */
 void weft__idle_reset(void);

@@ -67,14 +67,14 @@ void *weft__keeper_main(void *unused)
     weft_time next_round = weft__clock() + ROUND;
     while (!weft__sched.stopping) {
         weft__threads_join_exited();
-        bool content = weft__limits_provide_thread();
+        bool has_threads = weft__limits_provide_thread();
         run_jobs();
         weft_time now = weft__clock();
         weft__note_time(now);
         if (now >= next_round || (next_round == WEFT_FOREVER && activity != DORMANT))
             next_round = do_round() ? now + ROUND : WEFT_FOREVER;
         weft_time next_look = weft__observe(now);
-        weft__event_wait(&event, weft__earlier_of(next_look, content ? next_round : now + RETRY_AFTER));
+        weft__event_wait(&event, weft__earlier_of(next_look, has_threads ? next_round : now + RETRY_AFTER));
     }
     weft__race_show();
     return unused;

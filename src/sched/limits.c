@@ -9,7 +9,7 @@
 #include <string.h>
 #include <weft/error.h>
 
-#define THREAD_PATIENCE (10 * WEFT_SECOND)     /* with no thread to be had and no turn ending, until the abort */
+#define THREAD_TIMEOUT (10 * WEFT_SECOND)      /* with no thread to be had and no turn ending, until the abort */
 #define REPEAT_REPORT_AFTER (60 * WEFT_SECOND) /* without that limit, so that a busy program does not flood its log */
 
 /* Tasks start freely below `floor` fibers. Above it, one more is allowed every (count / scale)^3 milliseconds. */
@@ -50,7 +50,7 @@ void weft__limits_update(void)
 {
     int held = weft__sched.held_count, most = weft__config.max_preempted;
     bool paused =
-        (most ? held + weft__sched.released_count >= most : held >= limits.held.allowed) || limits.too_many_blocked;
+        (most ? held + weft__sched.forced_count >= most : held >= limits.held.allowed) || limits.too_many_blocked;
     if (paused != weft__sched.tasks_paused)
         weft__sched.tasks_paused = paused;
 }
@@ -106,7 +106,7 @@ void weft__limits_tick(weft_time now)
     limits.too_many_blocked = !weft__config.max_threads && blocked >= limits.blocked.allowed;
     weft__limits_update();
     weft__unlock_scheduler();
-    weft__attend(); /* tasks may start again */
+    weft__wake_if_needed(); /* tasks may start again */
 }
 
 static bool at_max_threads(void)
@@ -117,7 +117,7 @@ static bool at_max_threads(void)
 
 static bool at_max_preempted(void)
 {
-    return weft__config.max_preempted && preempted_fibers() + weft__sched.released_count >= weft__config.max_preempted;
+    return weft__config.max_preempted && preempted_fibers() + weft__sched.forced_count >= weft__config.max_preempted;
 }
 
 static bool tasks_wait(void)
@@ -159,7 +159,7 @@ static void abort_if_stuck(weft_time now)
     if (!limits.refused_since || turns != limits.turns)
         limits.refused_since = now;
     limits.turns = turns;
-    if (now - limits.refused_since > THREAD_PATIENCE)
+    if (now - limits.refused_since > THREAD_TIMEOUT)
         weft__fatal("cannot start a thread: %s; tasks are waiting, and all %d threads are stuck",
                     weft_strerror(-limits.refusal), weft__sched.threads);
 }

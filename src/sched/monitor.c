@@ -27,15 +27,15 @@
 enum { IDLE_TICKS = 4 };
 
 /* What a processor's thread was doing at earlier ticks. */
-typedef struct sighting {
+typedef struct proc_sample {
     weft__thread *owner;
     unsigned turn;
     weft_time turn_began;
     weft_time sampled_at; /* 0 without a sample */
     weft_duration cpu_time;
-} sighting;
+} proc_sample;
 
-static sighting sightings[WEFT__MAX_PROCS];
+static proc_sample samples[WEFT__MAX_PROCS];
 static int timer;
 static _Atomic bool asleep;
 
@@ -106,7 +106,7 @@ static bool is_runnable(pid_t id)
 }
 
 /* Whether the thread spent most of the time since the last sample asleep in the user's code, and still is. */
-static bool is_blocked(sighting *seen, weft_time now)
+static bool is_blocked(proc_sample *seen, weft_time now)
 {
     weft__thread *thread = seen->owner;
     weft_duration cpu_time = weft__clock_read(thread->cpu_clock);
@@ -131,37 +131,38 @@ static demand survey(void)
 }
 
 /* True if it took the processor from a blocked thread. */
-static bool check_proc(weft__proc *proc, sighting *seen, demand waiting, weft_time now)
+static bool check_proc(weft__proc *proc, proc_sample *seen, demand waiting, weft_time now)
 {
     weft__thread *owner = proc->owner;
     unsigned turn = owner ? weft__load_relaxed(&owner->turns) : 0;
     if (owner != seen->owner)
-        *seen = (sighting){.owner = owner, .turn = turn, .turn_began = now};
+        *seen = (proc_sample){.owner = owner, .turn = turn, .turn_began = now};
     if (!owner)
         return false;
     if (turn != seen->turn) {
         seen->turn = turn;
         seen->turn_began = now;
     }
-    weft__store_relaxed(&proc->until_chores, 0);
+    weft__store_relaxed(&proc->until_checks, 0);
 
     bool has_held = weft__sched.held_count != 0;
     if (!waiting.shared && !waiting.local && !has_held) {
         seen->sampled_at = 0;
         return false;
     }
-    if (is_blocked(seen, now) && weft__evict(proc, owner)) {
+    if (is_blocked(seen, now) && weft__hand_off(proc, owner)) {
         weft__note_blocking(proc);
-        weft__set_alarm(owner);
+        weft__arm_preempt_timer(owner);
         return true;
     }
     bool urgent = waiting.shared || weft__load_relaxed(&proc->queue.fiber_count);
     weft_duration slice = turn != owner->resumed_turn ? FIRST_SLICE : urgent ? HURRIED_SLICE : LONG_SLICE;
     if ((urgent || has_held || weft__runnable(&proc->queue)) && now - seen->turn_began >= slice) {
         owner->overdue_turn = turn;
-        /* A thread that the system has refused an alarm cannot be stopped, so it runs on without a processor. */
-        if (!weft__set_alarm(owner) && !weft__config.no_preemption)
-            weft__evict(proc, owner);
+        /* A thread that the system has refused a preemption timer cannot be stopped, so it runs on without a processor.
+         */
+        if (!weft__arm_preempt_timer(owner) && !weft__config.no_preemption)
+            weft__hand_off(proc, owner);
     }
     return false;
 }
@@ -172,7 +173,7 @@ static bool tick(void)
     weft_time now = weft__clock();
     weft__limits_tick(now);
     if (weft__sched.held_count || weft__sched.returning_count)
-        weft__serve_line(now);
+        weft__resume_waiting_thread(now);
     /* An idle processor takes up whatever waits, unless it is itself waiting for a thread. */
     if (weft__idle_procs() && !weft__thread_is_wanted())
         return false;
@@ -181,7 +182,7 @@ static bool tick(void)
     demand waiting = survey();
     bool found_blocked = false;
     for (int i = 0, count = weft__sched.procs; i < count; i++)
-        found_blocked |= check_proc(&weft__procs[i], &sightings[i], waiting, now);
+        found_blocked |= check_proc(&weft__procs[i], &samples[i], waiting, now);
     return found_blocked;
 }
 
@@ -212,7 +213,7 @@ void *weft__monitor_main(void *unused)
         weft__nap(pause);
         pause = tick() ? SHORTEST_TICK : weft__earlier_of(pause + pause / 4, LONGEST_TICK);
     }
-    memset(sightings, 0, sizeof sightings);
+    memset(samples, 0, sizeof samples);
     weft__race_show();
     return unused;
 }

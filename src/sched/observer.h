@@ -28,6 +28,6 @@ void weft__trace_turn_ends(weft__proc *proc);
 /* While `tracing` is set, inside the runtime: for a fiber that is about to run, and for a sleeper that is still listed.
  */
 void weft__count_fiber_wait(const weft__thread *thread, weft__fiber *fiber);
-void weft__count_sleeper_wait(weft__sleeper *sleeper);
+void weft__count_thread_wait(weft__parked_thread *parked);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum { SAVING_CODE_SIZE = 64, RED_ZONE = 128 };
 
-#define KEEPERS_TIME (2 * WEFT_SECOND)
+#define KEEPER_TIMEOUT (2 * WEFT_SECOND)
 
 static weft__shared_signal fault;
 
@@ -38,7 +38,7 @@ static bool keeper_prints(const weft__fiber *fiber, weft__registers at)
         overflow.at = at;
         weft__keeper_request(&job);
     }
-    for (weft_time give_up = weft__clock() + KEEPERS_TIME; !overflow.printed && weft__clock() < give_up;)
+    for (weft_time give_up = weft__clock() + KEEPER_TIMEOUT; !overflow.printed && weft__clock() < give_up;)
         weft__nap(WEFT_MS / 10);
     return first && overflow.printed;
 }

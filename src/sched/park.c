@@ -7,20 +7,20 @@
 #include "sched/sched.h"
 #include <unistd.h>
 
-#define LINGER (50 * WEFT_US)
+#define SPIN_TIME (50 * WEFT_US)
 #define SHORT_WAIT (100 * WEFT_US)
 
-weft__sleeper_list weft__sleepers;
+weft__parked_thread_list weft__parked_threads;
 
-typedef struct alarm_clock {
+typedef struct wait_timer {
     weft__timer timer;
     weft__waiter *waiter;
-} alarm_clock;
+} wait_timer;
 
 static weft_time time_out(weft__timer *timer, weft_time now)
 {
     (void)now;
-    weft__waiter *waiter = WEFT__OWNER(timer, alarm_clock, timer)->waiter;
+    weft__waiter *waiter = WEFT__CONTAINER_OF(timer, wait_timer, timer)->waiter;
     if (weft__claim(waiter))
         weft__wake(waiter, WEFT__TIMED_OUT);
     return WEFT_FOREVER;
@@ -28,7 +28,7 @@ static weft_time time_out(weft__timer *timer, weft_time now)
 
 static void park_fiber(weft__waiter *waiter, weft_time deadline)
 {
-    alarm_clock clock = {.timer.fire = time_out, .waiter = waiter};
+    wait_timer clock = {.timer.fire = time_out, .waiter = waiter};
     weft__timer_start(&clock.timer, deadline);
     weft__park_fiber(weft__self(), waiter);
     weft__timer_stop(&clock.timer);
@@ -40,30 +40,30 @@ static bool wait_for_event(weft__event *event, weft_time since, weft_time deadli
 {
     static _Thread_local bool last_wait_was_short;
     if (last_wait_was_short && deadline == WEFT_FOREVER && weft__sched.procs > 1)
-        while (!weft__event_is_set(event) && weft__clock() < since + LINGER)
+        while (!weft__event_is_set(event) && weft__clock() < since + SPIN_TIME)
             weft__pause();
     bool was_set = weft__event_wait(event, deadline);
     last_wait_was_short = weft__clock() - since < SHORT_WAIT;
     return was_set;
 }
 
-void weft__sleeper_add(weft__sleeper *sleeper)
+void weft__parked_thread_add(weft__parked_thread *parked)
 {
-    weft__spin_lock(&weft__sleepers.lock);
-    weft__list_append(&weft__sleepers.all, &sleeper->link);
-    weft__add_relaxed(&weft__sleepers.count, 1);
-    weft__sleepers.arrivals++;
-    weft__spin_unlock(&weft__sleepers.lock);
+    weft__spin_lock(&weft__parked_threads.lock);
+    weft__list_append(&weft__parked_threads.all, &parked->link);
+    weft__add_relaxed(&weft__parked_threads.count, 1);
+    weft__parked_threads.arrivals++;
+    weft__spin_unlock(&weft__parked_threads.lock);
 }
 
-void weft__sleeper_remove(weft__sleeper *sleeper)
+void weft__parked_thread_remove(weft__parked_thread *parked)
 {
-    weft__spin_lock(&weft__sleepers.lock);
+    weft__spin_lock(&weft__parked_threads.lock);
     if (weft__load_relaxed(&weft__sched.tracing))
-        weft__count_sleeper_wait(sleeper);
-    weft__list_remove(&weft__sleepers.all, &sleeper->link);
-    weft__add_relaxed(&weft__sleepers.count, -1);
-    weft__spin_unlock(&weft__sleepers.lock);
+        weft__count_thread_wait(parked);
+    weft__list_remove(&weft__parked_threads.all, &parked->link);
+    weft__add_relaxed(&weft__parked_threads.count, -1);
+    weft__spin_unlock(&weft__parked_threads.lock);
 }
 
 static void park_thread(weft__waiter *waiter, weft_time deadline)
@@ -72,13 +72,13 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
     /* A wait with no end needs the keeper, who would notice a deadlock. */
     if (deadline == WEFT_FOREVER)
         weft__start();
-    weft__sleeper self = {.waiter = waiter,
-                          .fiber = weft__current_fiber(),
-                          .id = gettid(),
-                          .since = weft__clock(),
-                          .deadline = deadline,
-                          .at = weft__registers_here()};
-    weft__sleeper_add(&self);
+    weft__parked_thread self = {.waiter = waiter,
+                                .fiber = weft__current_fiber(),
+                                .id = gettid(),
+                                .since = weft__clock(),
+                                .deadline = deadline,
+                                .at = weft__registers_here()};
+    weft__parked_thread_add(&self);
     if (deadline == WEFT_FOREVER)
         weft__keeper_note_activity();
 
@@ -89,7 +89,7 @@ static void park_thread(weft__waiter *waiter, weft_time deadline)
             weft__event_wait(&waiter->event, WEFT_FOREVER);
     }
 
-    weft__sleeper_remove(&self);
+    weft__parked_thread_remove(&self);
 }
 
 int weft__park_slowly(weft__waiter *waiter, weft_time deadline)
@@ -102,7 +102,7 @@ int weft__park_slowly(weft__waiter *waiter, weft_time deadline)
     } else {
         /* A fiber that only a lock keeps on its thread must not count against `max_threads` either. */
         weft_pin();
-        weft__evict(thread->proc, thread);
+        weft__hand_off(thread->proc, thread);
         park_thread(waiter, deadline);
         weft__wait_for_proc(thread, WEFT__RETURNING);
         weft_unpin();

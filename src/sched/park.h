@@ -33,7 +33,7 @@ typedef enum weft__reason {
     WEFT__FOR_FLIGHT,
     WEFT__FOR_RESOURCE,
     WEFT__FOR_LOANS,
-    WEFT__FOR_CREW,
+    WEFT__FOR_TASKS,
     WEFT__FOR_CANCELLATION,
     WEFT__IN_SYSTEM_CALL,
     WEFT__IN_SYSTEM_SLEEP,
@@ -68,7 +68,7 @@ typedef struct weft__waiter {
     const void *chosen; /* for the winner to say where it found the waiter */
     weft__event event;
     weft__purpose purpose;
-    void **note; /* its owner's, while races are watched; see os/race.h */
+    void **token; /* its owner's, under ThreadSanitizer; see os/race.h */
 } weft__waiter;
 
 WEFT__INLINE void weft__waiter_init_for(weft__waiter *waiter, weft__fiber *fiber, weft__purpose purpose)
@@ -87,7 +87,7 @@ WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
     weft__fiber *fiber = weft__current_fiber();
     weft__waiter_init_for(waiter, fiber && weft__can_move(fiber) ? fiber : NULL, purpose);
     if (weft__races_watched())
-        waiter->note = weft__race_own_note();
+        waiter->token = weft__race_own_token();
 }
 
 WEFT__INLINE bool weft__claim(weft__waiter *waiter)
@@ -151,27 +151,27 @@ WEFT__INLINE int weft__unless_abandoned(int result)
 }
 
 /* A thread that sleeps in a wait: a plain one, or that of a fiber which keeps it. */
-typedef struct weft__sleeper {
+typedef struct weft__parked_thread {
     weft__link link;
     weft__waiter *waiter;
     weft__fiber *fiber;
     pid_t id;
     weft_time since, deadline;
     weft__registers at;
-} weft__sleeper;
+} weft__parked_thread;
 
 /* None of them can leave while the lock is held. */
-typedef struct weft__sleeper_list {
-    weft__lock lock;
+typedef struct weft__parked_thread_list {
+    weft__spinlock lock;
     weft__list all;
     _Atomic size_t count;
     uint64_t arrivals;
-} weft__sleeper_list;
+} weft__parked_thread_list;
 
-extern weft__sleeper_list weft__sleepers WEFT__HIDDEN;
+extern weft__parked_thread_list weft__parked_threads WEFT__HIDDEN;
 
 /* Both for inside the runtime. */
-void weft__sleeper_add(weft__sleeper *sleeper);
-void weft__sleeper_remove(weft__sleeper *sleeper);
+void weft__parked_thread_add(weft__parked_thread *parked);
+void weft__parked_thread_remove(weft__parked_thread *parked);
 
 #endif

@@ -15,7 +15,7 @@ static struct {
     int epoll, interruption;
     _Atomic(const weft__poller_client *) client;
     _Atomic bool interrupted; /* a write is on its way or unread, so another is needless */
-    _Atomic bool seen_ready;  /* the sentinel woke for an event, which must be taken even if nobody waits for it */
+    _Atomic bool seen_ready; /* the polling thread woke for an event, which must be taken even if nobody waits for it */
     _Atomic bool in_use;
     _Alignas(WEFT__CACHE_LINE) _Atomic bool polling;
     _Atomic weft_time polled_at;
@@ -97,7 +97,7 @@ void weft__poller_review(void)
         start_use();
 }
 
-/* A thread that finds another polling loses nothing: events that stay behind end the sentinel's sleep at once. */
+/* A thread that finds another polling loses nothing: events that stay behind end the polling thread's sleep at once. */
 int weft__poll_if_stale(weft_time now, weft_duration age)
 {
     if (!(poller.in_use || poller.seen_ready) || (age && now - weft__load_relaxed(&poller.polled_at) < age))

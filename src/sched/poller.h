@@ -1,4 +1,4 @@
-/* The one epoll instance. Any thread may poll it, one at a time; only the sentinel sleeps in it.
+/* The one epoll instance. Any thread may poll it, one at a time; only the polling thread sleeps in it.
  * Everything here keeps errno. */
 #ifndef WEFT_SCHED_POLLER_H
 #define WEFT_SCHED_POLLER_H

@@ -12,35 +12,35 @@
 #endif
 
 /* Relative, and long enough not to have passed when the call returns: that would send the signal from outside. */
-#define ALARM_DELAY (100 * WEFT_US)
+#define TIMER_DELAY (100 * WEFT_US)
 
 static weft__shared_signal preemption;
 
-static void program_alarm(weft__thread *thread, weft_duration delay)
+static void set_timer(weft__thread *thread, weft_duration delay)
 {
     int saved = errno;
     /* It repeats, because the first signal may find the thread inside the runtime. */
     struct itimerspec setting = {.it_value = weft__timespec(delay), .it_interval = weft__timespec(delay)};
-    timer_settime(thread->alarm, 0, &setting, NULL);
+    timer_settime(thread->preempt_timer, 0, &setting, NULL);
     errno = saved;
 }
 
-bool weft__set_alarm(weft__thread *thread)
+bool weft__arm_preempt_timer(weft__thread *thread)
 {
-    weft__spin_lock(&thread->alarm_lock);
-    if (thread->has_alarm && !thread->alarm_set)
-        program_alarm(thread, ALARM_DELAY);
-    bool is_set = thread->alarm_set = thread->has_alarm;
-    weft__spin_unlock(&thread->alarm_lock);
+    weft__spin_lock(&thread->timer_lock);
+    if (thread->has_timer && !thread->timer_armed)
+        set_timer(thread, TIMER_DELAY);
+    bool is_set = thread->timer_armed = thread->has_timer;
+    weft__spin_unlock(&thread->timer_lock);
     return is_set;
 }
 
-static void clear_alarm(weft__thread *thread)
+static void disarm_timer(weft__thread *thread)
 {
-    weft__spin_lock(&thread->alarm_lock);
-    program_alarm(thread, 0);
-    thread->alarm_set = false;
-    weft__spin_unlock(&thread->alarm_lock);
+    weft__spin_lock(&thread->timer_lock);
+    set_timer(thread, 0);
+    thread->timer_armed = false;
+    weft__spin_unlock(&thread->timer_lock);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -56,25 +56,25 @@ static void on_signal(int number, siginfo_t *info, void *context)
     int saved = errno;
     weft__race_hide_handler();
     weft__enter();
-    /* Clear first: whoever changes what is tested below sets the alarm afterwards. */
-    clear_alarm(thread);
-    thread->resting_at = weft__registers_at_signal(context);
-    thread->rests = true;
-    while (thread->asked_to_rest)
-        weft__nap(ALARM_DELAY);
+    /* Clear first: whoever changes what is tested below sets the preemption timer afterwards. */
+    disarm_timer(thread);
+    thread->paused_at = weft__registers_at_signal(context);
+    thread->paused = true;
+    while (thread->pause_requested)
+        weft__nap(TIMER_DELAY);
     if (weft__has_proc(thread)) {
         if (weft__load_relaxed(&thread->turns) == thread->overdue_turn)
             weft__wait_for_proc(thread, WEFT__HELD);
     } else if (!weft__load_relaxed(&thread->fiber)->blocking) {
         weft__wait_for_proc(thread, WEFT__RETURNING);
     }
-    thread->rests = false;
+    thread->paused = false;
     weft__leave();
     weft__race_show_handler();
     errno = saved;
 }
 
-void weft__alarm_create(weft__thread *thread)
+void weft__preempt_timer_create(weft__thread *thread)
 {
     if (weft__config.no_preemption)
         return;
@@ -84,7 +84,7 @@ void weft__alarm_create(weft__thread *thread)
         .sigev_value.sival_ptr = &preemption,
     };
     event.sigev_notify_thread_id = thread->id;
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->alarm) != 0) {
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->preempt_timer) != 0) {
         static _Atomic bool warned;
         if (!atomic_exchange(&warned, true))
             weft__warn("cannot make a thread's preemption timer: %s; fibers that keep such a thread busy will run "
@@ -92,18 +92,18 @@ void weft__alarm_create(weft__thread *thread)
                        weft_strerror(-errno));
         return;
     }
-    weft__spin_lock(&thread->alarm_lock);
-    thread->has_alarm = true;
-    weft__spin_unlock(&thread->alarm_lock);
+    weft__spin_lock(&thread->timer_lock);
+    thread->has_timer = true;
+    weft__spin_unlock(&thread->timer_lock);
 }
 
-void weft__alarm_destroy(weft__thread *thread)
+void weft__preempt_timer_destroy(weft__thread *thread)
 {
-    weft__spin_lock(&thread->alarm_lock);
-    if (thread->has_alarm)
-        timer_delete(thread->alarm);
-    thread->has_alarm = thread->alarm_set = false;
-    weft__spin_unlock(&thread->alarm_lock);
+    weft__spin_lock(&thread->timer_lock);
+    if (thread->has_timer)
+        timer_delete(thread->preempt_timer);
+    thread->has_timer = thread->timer_armed = false;
+    weft__spin_unlock(&thread->timer_lock);
 }
 
 void weft__preemption_start(void)

@@ -41,29 +41,29 @@ static void count_held(int change)
     weft__limits_update();
 }
 
-void weft__end_release(weft__thread *thread)
+void weft__end_forced_run(weft__thread *thread)
 {
-    if (!thread->released)
+    if (!thread->forced)
         return;
-    thread->released = false;
-    weft__sched.released_count--;
+    thread->forced = false;
+    weft__sched.forced_count--;
     weft__limits_update();
 }
 
-static void put_off_held(void)
+static void postpone_held(void)
 {
     weft__sched.held_due = weft__clock() + HELD_TURN_EVERY / weft__sched.procs;
 }
 
 static weft__thread *pop_held(void)
 {
-    put_off_held();
+    postpone_held();
     count_held(-1);
-    return WEFT__OWNER(weft__list_pop(&weft__sched.held), weft__thread, link);
+    return WEFT__CONTAINER_OF(weft__list_pop(&weft__sched.held), weft__thread, link);
 }
 
 /* Removes the waiting thread whose turn it is, or returns NULL if it is the turn of queued work. */
-static weft__thread *next_in_line(bool has_work, bool held_is_due)
+static weft__thread *next_waiting_thread(bool has_work, bool held_is_due)
 {
     if (weft__sched.held.first && (held_is_due || (!has_work && !weft__sched.returning.first)))
         return pop_held();
@@ -71,7 +71,7 @@ static weft__thread *next_in_line(bool has_work, bool held_is_due)
         return NULL;
     weft__sched.returning_goes_first = false;
     weft__sched.returning_count--;
-    return WEFT__OWNER(weft__list_pop(&weft__sched.returning), weft__thread, link);
+    return WEFT__CONTAINER_OF(weft__list_pop(&weft__sched.returning), weft__thread, link);
 }
 
 static void hand_to(weft__thread *waiting, weft__proc *proc)
@@ -87,8 +87,9 @@ static void hand_to(weft__thread *waiting, weft__proc *proc)
 static void pass_on_and_unlock(weft__proc *proc, bool preempted)
 {
     bool has_work = weft__runnable(&proc->queue) || weft__runnable(&weft__sched.global);
-    bool has_line = weft__sched.held.first || weft__sched.returning.first;
-    weft__thread *next = has_line ? next_in_line(has_work, !preempted && weft__clock() >= weft__sched.held_due) : NULL;
+    bool has_waiting = weft__sched.held.first || weft__sched.returning.first;
+    weft__thread *next =
+        has_waiting ? next_waiting_thread(has_work, !preempted && weft__clock() >= weft__sched.held_due) : NULL;
     if (next)
         hand_to(next, proc);
     else
@@ -96,13 +97,13 @@ static void pass_on_and_unlock(weft__proc *proc, bool preempted)
     weft__unlock_scheduler();
     if (next)
         weft__event_set(&next->event);
-    weft__attend(); /* also if it was passed on: with one thread fewer held, tasks may start again */
+    weft__wake_if_needed(); /* also if it was passed on: with one thread fewer held, tasks may start again */
     /* The thread that should take an idle processor may never come, and then the line must not wait for it. */
-    if (has_line)
+    if (has_waiting)
         weft__monitor_wake();
 }
 
-bool weft__evict(weft__proc *proc, weft__thread *owner)
+bool weft__hand_off(weft__proc *proc, weft__thread *owner)
 {
     weft__lock_scheduler();
     if (proc->owner != owner) {
@@ -114,7 +115,7 @@ bool weft__evict(weft__proc *proc, weft__thread *owner)
     return true;
 }
 
-bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
+bool weft__yield_proc(weft__thread *thread, bool has_work, weft_time now)
 {
     /* A thread that was woken for some work gets to start it. */
     bool held_is_due = !thread->searching && now >= weft__load_relaxed(&weft__sched.held_due);
@@ -122,7 +123,7 @@ bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
         (!weft__load_relaxed(&weft__sched.held_count) || (has_work && !held_is_due)))
         return false;
     weft__lock_scheduler();
-    weft__thread *next = weft__has_proc(thread) ? next_in_line(has_work, held_is_due) : NULL;
+    weft__thread *next = weft__has_proc(thread) ? next_waiting_thread(has_work, held_is_due) : NULL;
     if (next)
         hand_to(next, thread->proc);
     else if (weft__has_proc(thread))
@@ -133,7 +134,7 @@ bool weft__make_way(weft__thread *thread, bool has_work, weft_time now)
     return next != NULL;
 }
 
-static void join_line(weft__thread *thread, weft__thread_state as)
+static void add_waiting_thread(weft__thread *thread, weft__thread_state as)
 {
     thread->state = as;
     if (as == WEFT__RETURNING) {
@@ -143,10 +144,10 @@ static void join_line(weft__thread *thread, weft__thread_state as)
     }
     /* Other work gets its share between the end of one held thread's turn and the start of the next. */
     if (!weft__sched.held.first || weft__load_relaxed(&thread->turns) == thread->resumed_turn)
-        put_off_held();
+        postpone_held();
     weft__list_append(&weft__sched.held, &thread->link);
     count_held(1);
-    weft__end_release(thread);
+    weft__end_forced_run(thread);
     weft__sched.preemptions++;
 }
 
@@ -157,7 +158,7 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
     bool has_proc = weft__has_proc(thread);
     weft__proc *proc = has_proc ? NULL : weft__take_idle_proc(thread);
     if (!proc)
-        join_line(thread, as);
+        add_waiting_thread(thread, as);
     if (has_proc)
         pass_on_and_unlock(thread->proc, as == WEFT__HELD);
     else
@@ -169,7 +170,7 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
     if (proc)
         thread->proc = proc;
     else
-        weft__set_alarm(thread);
+        weft__arm_preempt_timer(thread);
     weft__add_relaxed(&thread->turns, 1);
     if (as == WEFT__HELD)
         thread->resumed_turn = weft__load_relaxed(&thread->turns);
@@ -178,16 +179,16 @@ void weft__wait_for_proc(weft__thread *thread, weft__thread_state as)
         weft__trace_turn_begins(thread);
 }
 
-void weft__serve_line(weft_time now)
+void weft__resume_waiting_thread(weft_time now)
 {
     weft__lock_scheduler();
     weft__thread *next = NULL;
     if (weft__idle_procs() && (weft__sched.returning.first || now >= weft__sched.held_due)) {
-        next = next_in_line(false, now >= weft__sched.held_due);
+        next = next_waiting_thread(false, now >= weft__sched.held_due);
     } else if (weft__sched.held.first && now >= weft__sched.held_due + LONGEST_STANDSTILL) {
-        weft__sched.released_count++;
+        weft__sched.forced_count++;
         next = pop_held();
-        next->released = true;
+        next->forced = true;
     }
     if (next) {
         hand_to(next, NULL);
@@ -196,11 +197,11 @@ void weft__serve_line(weft_time now)
     weft__unlock_scheduler();
     if (next) {
         weft__event_set(&next->event);
-        weft__attend(); /* with one fewer held, tasks may start again */
+        weft__wake_if_needed(); /* with one fewer held, tasks may start again */
     }
 }
 
-/* Without memory for the move, tasks stay until a thread at home adopts them. */
+/* Without memory for the move, tasks stay until a thread on its scheduler stack adopts them. */
 static void move_work_to_global(weft__run_queue *queue)
 {
     weft__run_queue *global = &weft__sched.global;
@@ -216,7 +217,7 @@ static void retire(weft__proc *proc)
     weft__thread *owner = proc->owner;
     if (owner) {
         weft__set_owner(proc, NULL);
-        weft__set_alarm(owner);
+        weft__arm_preempt_timer(owner);
     } else {
         weft__remove_idle_proc(proc);
     }
@@ -239,7 +240,7 @@ void weft__resize(int procs)
     weft__unlock_scheduler();
     if (shrinks)
         weft__wake_all_sleepers();
-    weft__attend();
+    weft__wake_if_needed();
     weft__monitor_wake();
     weft__keeper_wake();
 }

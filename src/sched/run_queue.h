@@ -18,7 +18,7 @@
 enum { WEFT__MAX_TASKS_AHEAD = 32 };
 
 typedef struct weft__run_queue {
-    weft__lock lock;
+    weft__spinlock lock;
     bool unlisted;        /* never set in the global queue or a simulation's */
     unsigned short index; /* of its processor */
     _Atomic size_t fiber_count, task_count;

@@ -23,7 +23,7 @@ typedef enum { STOPPED, RUNNING, FORKED } runtime_state;
 weft_config weft__config;
 int weft__default_stack_order = WEFT__DEFAULT_STACK_ORDER;
 sigset_t weft__signal_mask;
-_Atomic size_t weft__dependants, weft__signal_contexts;
+_Atomic size_t weft__runtime_users, weft__signal_contexts;
 
 static pthread_mutex_t lifecycle = PTHREAD_MUTEX_INITIALIZER; /* held to configure, start and stop */
 static _Atomic runtime_state state;
@@ -178,7 +178,7 @@ int weft__try_stop(void)
     if (state == RUNNING) {
         if (!is_empty())
             result = WEFT_EAGAIN;
-        else if (weft__dependants || weft__signal_contexts || weft__all_timers_next() != WEFT_FOREVER)
+        else if (weft__runtime_users || weft__signal_contexts || weft__all_timers_next() != WEFT_FOREVER)
             result = -EBUSY;
         else
             stop();

@@ -19,7 +19,7 @@ static inline int weft__stack_order_or_default(size_t size)
 extern sigset_t weft__signal_mask WEFT__HIDDEN;
 
 /* Objects that need the runtime without having a task or a timer in it. While there are any, it cannot stop. */
-extern _Atomic size_t weft__dependants WEFT__HIDDEN;
+extern _Atomic size_t weft__runtime_users WEFT__HIDDEN;
 
 /* The same, and while there are any, a signal may still wake somebody. */
 extern _Atomic size_t weft__signal_contexts WEFT__HIDDEN;

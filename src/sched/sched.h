@@ -11,20 +11,21 @@
 
 enum {
     WEFT__LONG_QUEUE = 64, /* worth sharing, however fast it moves */
-    WEFT__CHORES_EVERY = 128,
+    WEFT__CHECKS_EVERY = 128,
 };
 
 typedef struct weft__proc {
     _Alignas(WEFT__CACHE_LINE) weft__run_queue queue;
     _Atomic(weft__thread *) owner; /* changes under both the scheduler's lock and the queue's */
-    _Atomic int until_chores;      /* turns until its thread goes home to look at timers, I/O and the global queue */
+    _Atomic int until_checks;      /* turns until its thread goes to the scheduler stack to look at timers, I/O and the
+                                      global queue */
     weft_time fibers_due;          /* under the queue's lock; see keep_fair() */
     _Atomic int blocking_credit;   /* see blocking.h */
     _Atomic uint64_t steals;       /* by its owners */
     _Alignas(WEFT__CACHE_LINE) weft__timers timers;
     _Alignas(WEFT__CACHE_LINE) weft__link idle_link;
-    _Atomic unsigned spared;     /* searches that have left it its work since the last theft; a hint */
-    _Atomic unsigned turns_seen; /* its owner's, by the last search; a hint */
+    _Atomic unsigned skipped_steals; /* searches that have left it its work since the last theft; a hint */
+    _Atomic unsigned turns_seen;     /* its owner's, by the last search; a hint */
 } weft__proc;
 
 /* The bits of `tracing`: for a trace, and for a profile of waits. */
@@ -35,7 +36,7 @@ typedef struct weft__scheduler {
     _Alignas(WEFT__CACHE_LINE) _Atomic int procs; /* weft__procs[0 .. procs) may have an owner */
     _Atomic int procs_used;                       /* and those up to here may still have work or timers */
     _Atomic bool tasks_paused;                    /* see limits.h */
-    _Atomic uint8_t tracing;                      /* unless 0, every turn begins and ends at home */
+    _Atomic uint8_t tracing;                      /* unless 0, every turn begins and ends on the scheduler stack */
     _Atomic bool stopping;
     _Atomic weft_time coarse_now; /* at most a round of the keeper behind */
 
@@ -45,8 +46,8 @@ typedef struct weft__scheduler {
     weft__list returning, held;
     _Atomic uint64_t preemptions, handoffs;
 
-    /* Read at every visit home, and so kept away from the lock. */
-    _Alignas(WEFT__CACHE_LINE) _Atomic int threads, pinned, returning_count, held_count, released_count;
+    /* Read at every visit to the scheduler stack, and so kept away from the lock. */
+    _Alignas(WEFT__CACHE_LINE) _Atomic int threads, pinned, returning_count, held_count, forced_count;
     _Atomic bool thread_starting;
     _Atomic weft_time held_due; /* when a held thread goes ahead of other work */
     bool returning_goes_first;
@@ -91,11 +92,11 @@ static inline void weft__note_time(weft_time now)
         weft__store_relaxed(&weft__sched.coarse_now, now);
 }
 
-/* Counts the end of a turn. False if the thread should go home for its chores first. */
+/* Counts the end of a turn. False if the thread should go to the scheduler stack for its periodic checks first. */
 WEFT__INLINE bool weft__next_turn(weft__thread *thread)
 {
-    int left = weft__load_relaxed(&thread->proc->until_chores) - 1;
-    weft__store_relaxed(&thread->proc->until_chores, left);
+    int left = weft__load_relaxed(&thread->proc->until_checks) - 1;
+    weft__store_relaxed(&thread->proc->until_checks, left);
     weft__add_relaxed(&thread->turns, 1);
     return weft__likely(left >= 0) && weft__likely(!weft__load_relaxed(&weft__sched.tracing));
 }

@@ -1,4 +1,5 @@
-/* What a thread does at home: chores, looking for work, and whatever is too slow or too deep for a fiber's stack. */
+/* What a thread does on the scheduler stack: periodic checks, looking for work, and whatever is too slow or too deep
+ * for a fiber's stack. */
 #include "sched/schedule.h"
 #include "os/clock.h"
 #include "os/report.h"
@@ -13,7 +14,7 @@
 
 #define POLL_EVERY (100 * WEFT_US)
 #define TASKS_AHEAD_FOR WEFT_MS
-#define STACK_PATIENCE (10 * WEFT_SECOND)
+#define STACK_TIMEOUT (10 * WEFT_SECOND)
 enum { KEPT_FIBERS = 32 };
 
 /* Takes the next fiber or task of the thread's queue. */
@@ -53,16 +54,16 @@ static void poll_descriptors(weft__proc *proc, weft_time now, weft_duration age)
         weft__spread_fibers(&proc->queue);
 }
 
-static void do_chores(weft__thread *thread, weft_time now)
+static void do_periodic_checks(weft__thread *thread, weft_time now)
 {
     weft__proc *proc = thread->proc;
-    weft__store_relaxed(&proc->until_chores, WEFT__CHORES_EVERY);
+    weft__store_relaxed(&proc->until_checks, WEFT__CHECKS_EVERY);
     weft__note_time(now);
     weft__timers_fire(&proc->timers, now);
     if (weft__adopt_work(thread) && !thread->searching)
-        weft__announce(&proc->queue);
+        weft__notify_work(&proc->queue);
     if (weft__runnable(&proc->queue)) {
-        if (!weft__sentinel_until())
+        if (!weft__polling_until())
             poll_descriptors(proc, now, POLL_EVERY);
         if (!thread->searching)
             return;
@@ -81,8 +82,8 @@ static bool may_search(const weft__thread *thread)
 static bool find_work(weft__thread *thread, bool *watch)
 {
     weft_time now = weft__clock();
-    do_chores(thread, now);
-    if (weft__make_way(thread, weft__runnable(&thread->proc->queue) != 0, now))
+    do_periodic_checks(thread, now);
+    if (weft__yield_proc(thread, weft__runnable(&thread->proc->queue) != 0, now))
         return false;
     if (!weft__runnable(&thread->proc->queue))
         weft__take_over_search(thread);
@@ -92,11 +93,11 @@ static bool find_work(weft__thread *thread, bool *watch)
     }
     if (weft__runnable(&thread->proc->queue)) {
         weft__stop_searching(thread);
-        thread->naps = 0;
+        thread->rechecks = 0;
         keep_fair(thread->proc, now);
         return pick(thread);
     }
-    thread->naps = *watch ? thread->naps + 1 : 0;
+    thread->rechecks = *watch ? thread->rechecks + 1 : 0;
     return false;
 }
 
@@ -125,25 +126,25 @@ static void wait_for_stack(weft__thread *thread, shortage *lack)
     weft__spin_lock(&queue->lock);
     bool queued = weft__run_queue_push_task(queue, &thread->picked_task);
     weft__spin_unlock(&queue->lock);
-    if (!queued || now - lack->since > STACK_PATIENCE) {
+    if (!queued || now - lack->since > STACK_TIMEOUT) {
         size_t in_use, unguarded;
         weft__stacks_count(&in_use, &unguarded);
         weft__fatal("out of memory: no stack of %zu KiB for a task, and none of the %zu in use has come free; "
                     "run fewer tasks at once, give them smaller stacks, or raise ulimit -v or vm.max_map_count",
                     ((size_t)1 << thread->picked_task.stack_order) >> 10, in_use);
     }
-    weft__announce(queue);
+    weft__notify_work(queue);
     weft__trim_fiber_cache(thread, 0);
     if (!weft__load_relaxed(&queue->fiber_count))
         weft__nap(WEFT_MS);
 }
 
-static void end_release(weft__thread *thread)
+static void end_forced_run(weft__thread *thread)
 {
     weft__lock_scheduler();
-    weft__end_release(thread);
+    weft__end_forced_run(thread);
     weft__unlock_scheduler();
-    weft__attend(); /* tasks may start again */
+    weft__wake_if_needed(); /* tasks may start again */
 }
 
 void weft__schedule(weft__thread *thread)
@@ -168,8 +169,8 @@ void weft__schedule(weft__thread *thread)
         thread->picked_task.main = NULL;
         if (fiber)
             weft__run_turn(thread, fiber);
-        if (weft__unlikely(thread->released))
-            end_release(thread);
+        if (weft__unlikely(thread->forced))
+            end_forced_run(thread);
         if (thread->cached > 2 * KEPT_FIBERS)
             weft__trim_fiber_cache(thread, KEPT_FIBERS);
     }

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <weft/error.h>
 
-static weft__lock sizing;
+static weft__spinlock sizing;
 static _Atomic int fixed_procs; /* 0 follows the container */
 static _Atomic weft_time container_read_at;
 
@@ -26,19 +26,19 @@ void weft__follow_container(void)
     if (fixed_procs)
         return;
     int procs = container_procs();
-    weft__acquire(&sizing);
+    weft__enter_and_lock(&sizing);
     if (!fixed_procs && procs != weft__sched.procs)
         weft__resize(procs);
-    weft__release(&sizing);
+    weft__unlock_and_leave(&sizing);
 }
 
 static void fix_procs(int procs)
 {
-    weft__acquire(&sizing);
+    weft__enter_and_lock(&sizing);
     fixed_procs = procs;
     if (procs)
         weft__resize(procs);
-    weft__release(&sizing);
+    weft__unlock_and_leave(&sizing);
     weft__follow_container();
 }
 

@@ -7,19 +7,19 @@
 
 #define RETIRE_AFTER (2 * WEFT_SECOND)
 #define LONG_SLEEP (200 * WEFT_US)
-#define FIRST_NAP (25 * WEFT_US)
-enum { NAP_DOUBLINGS = 4, KEPT_TASK_SLOTS = 4096 };
+#define FIRST_RECHECK (25 * WEFT_US)
+enum { RECHECK_DOUBLINGS = 4, KEPT_TASK_SLOTS = 4096 };
 
 static bool has_extra_threads(void)
 {
     return weft__sched.threads > weft__sched.procs + weft__sched.pinned;
 }
 
-static void sleep_as_sentinel(weft_time until)
+static void sleep_in_poller(weft_time until)
 {
-    /* Read after weft__add_sleeper() has published the sentinel. Pairs with bring_forward() in timers.c. */
+    /* Read after weft__add_sleeper() has published the polling thread. Pairs with bring_forward() in timers.c. */
     until = weft__earlier_of(until, weft__timers_due());
-    if (weft__set_sentinel_until(until))
+    if (weft__set_polling_until(until))
         weft__poller_sleep(until);
 }
 
@@ -32,11 +32,11 @@ static bool sleep_once(weft__thread *thread, bool watch)
     weft__unlock_scheduler();
 
     weft__work work = weft__lacks_searcher() ? weft__look_for_work(NULL) : WEFT__NO_WORK;
-    bool stay_up = work == WEFT__UNOWNED_WORK || (weft__lacks_searcher() && weft__needs_sentinel());
+    bool stay_up = work == WEFT__UNOWNED_WORK || (weft__lacks_searcher() && weft__needs_polling_thread());
     bool watches = (watch || work == WEFT__OWNED_WORK) && weft__start_watching();
     weft_time now = weft__clock(), until = WEFT_FOREVER;
     if (watches)
-        until = now + (FIRST_NAP << (thread->naps < NAP_DOUBLINGS ? thread->naps : NAP_DOUBLINGS));
+        until = now + (FIRST_RECHECK << (thread->rechecks < RECHECK_DOUBLINGS ? thread->rechecks : RECHECK_DOUBLINGS));
     else if (as == WEFT__SPARE && extra)
         until = now + RETIRE_AFTER;
 
@@ -44,26 +44,26 @@ static bool sleep_once(weft__thread *thread, bool watch)
     if (!watches && !stay_up)
         weft__trim_fiber_cache(thread, 0);
 
-    weft__note_spell(now - thread->woke_at);
-    bool heard = false;
-    if (!stay_up && as == WEFT__SENTINEL)
-        sleep_as_sentinel(until);
+    weft__note_awake_time(now - thread->woke_at);
+    bool got_event = false;
+    if (!stay_up && as == WEFT__POLLING)
+        sleep_in_poller(until);
     else if (!stay_up)
-        heard = weft__event_wait(&thread->event, until);
+        got_event = weft__event_wait(&thread->event, until);
     thread->woke_at = weft__clock();
     thread->slept_long = !watches && thread->woke_at - now > LONG_SLEEP;
 
     weft__lock_scheduler();
-    bool called = weft__remove_sleeper(thread);
+    bool assigned = weft__remove_sleeper(thread);
     if (watches)
         weft__stop_watching();
-    if (called && as == WEFT__SPARE && !heard) {
+    if (assigned && as == WEFT__SPARE && !got_event) {
         /* The caller is about to set the event, which must not be left over for a later wait. */
         weft__unlock_scheduler();
         weft__event_wait(&thread->event, WEFT_FOREVER);
         weft__lock_scheduler();
     }
-    return as == WEFT__SPARE && !called && !watches && !stay_up;
+    return as == WEFT__SPARE && !assigned && !watches && !stay_up;
 }
 
 static void shrink_queue(weft__run_queue *queue)

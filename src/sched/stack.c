@@ -19,7 +19,7 @@ typedef struct weft__slab {
 } slab;
 
 static struct {
-    weft__lock lock;
+    weft__spinlock lock;
     weft__list with_room[WEFT__MAX_STACK_ORDER + 1]; /* the latest freed first */
     weft__list all;                                  /* only the holder of `trimming` removes from it */
     _Atomic size_t in_use, unguarded, splits, max_splits;
@@ -110,7 +110,7 @@ static bool refill(weft__stack_batch *batch, int order)
         weft__list_append(with_room, &made->link);
         weft__list_prepend(&stacks.all, &made->in_all);
     }
-    slab *owner = WEFT__OWNER(with_room->first, slab, link);
+    slab *owner = WEFT__CONTAINER_OF(with_room->first, slab, link);
     batch->slab = owner;
     batch->size = !batch->size ? 1 : batch->size < WEFT__STACK_BATCH ? 2 * batch->size : WEFT__STACK_BATCH;
     /* Those that still have their pages go first, and by themselves. */
@@ -226,7 +226,7 @@ bool weft__stacks_trim(void)
     weft__spin_lock(&stacks.lock);
     for (weft__link *link = stacks.all.first, *next; link; link = next) {
         next = link->next;
-        slab *each = WEFT__OWNER(link, slab, in_all);
+        slab *each = WEFT__CONTAINER_OF(link, slab, in_all);
         bool goes = each->free == each->all && each->stale == each->dirty;
         if (goes || each->stale)
             trim_slab(each, goes ? each->all : each->stale);
@@ -252,18 +252,18 @@ void weft__stacks_unfreeze(void)
 
 void weft__stacks_each(void (*visit)(const weft__stack *stack, void *arg), void *arg)
 {
-    weft__acquire(&stacks.lock);
+    weft__enter_and_lock(&stacks.lock);
     WEFT__EACH (link, &stacks.all) {
-        slab *each = WEFT__OWNER(link, slab, in_all);
+        slab *each = WEFT__CONTAINER_OF(link, slab, in_all);
         uint64_t used = each->all & ~each->free;
-        weft__release(&stacks.lock);
+        weft__unlock_and_leave(&stacks.lock);
         for (; used; used &= used - 1) {
             int slot = __builtin_ctzll(used);
             visit(&(weft__stack){each, guard_of(each, slot) + WEFT__GUARD_SIZE, each->order, slot, true}, arg);
         }
-        weft__acquire(&stacks.lock);
+        weft__enter_and_lock(&stacks.lock);
     }
-    weft__release(&stacks.lock);
+    weft__unlock_and_leave(&stacks.lock);
 }
 
 void weft__stacks_count(size_t *in_use, size_t *unguarded)

@@ -9,11 +9,11 @@
 #include "sched/deferral.h"
 #include "sched/sched.h"
 
-#define GLANCE (3 * WEFT_US)
-#define CHATTY_BEAT 300 /* nanoseconds between entries into the runtime */
+#define SAMPLE_TIME (3 * WEFT_US)
+#define CHATTY_INTERVAL 300 /* nanoseconds between entries into the runtime */
 enum {
-    GLANCES = 6,
-    PATIENCE = 12, /* searches that leave a victim its work, before one takes it */
+    SAMPLES = 6,
+    MAX_SKIPPED_STEALS = 12, /* searches that leave a victim its work, before one takes it */
     MAX_FIBERS = 64,
     MAX_TASKS = 512,
     MAX_WHILE_BUSY = 16,
@@ -102,8 +102,8 @@ static bool steal_from(weft__thread *thread, weft__proc *victim)
 {
     if (!take_from(thread, &victim->queue, 2, MAX_TASKS))
         return false;
-    weft__store_relaxed(&victim->spared, 0);
-    weft__note_theft();
+    weft__store_relaxed(&victim->skipped_steals, 0);
+    weft__note_steal();
     atomic_fetch_add_explicit(&thread->proc->steals, 1, memory_order_relaxed); /* a statistic */
     return true;
 }
@@ -131,22 +131,22 @@ static bool others_are_moving(const weft__thread *thread)
 
 typedef enum { NOTHING_THERE, LEFT_ALONE, STOLEN } verdict;
 
-static verdict glance_at(weft__thread *thread, weft__proc *victim)
+static verdict sample_and_steal(weft__thread *thread, weft__proc *victim)
 {
     weft__thread *owner = victim->owner;
     size_t length = weft__runnable(&victim->queue);
     if (!owner || length >= WEFT__LONG_QUEUE)
         return steal_from(thread, victim) ? STOLEN : NOTHING_THERE;
 
-    unsigned beats = weft__beats(owner);
+    unsigned entries = weft__entry_count(owner);
     unsigned turns = weft__load_relaxed(&owner->turns);
-    spin_until(weft__clock() + GLANCE);
+    spin_until(weft__clock() + SAMPLE_TIME);
     if (weft__runnable(&weft__sched.global))
         return NOTHING_THERE;
-    bool chatty = weft__beats(owner) - beats > GLANCE / CHATTY_BEAT;
+    bool chatty = weft__entry_count(owner) - entries > SAMPLE_TIME / CHATTY_INTERVAL;
     bool moves = weft__load_relaxed(&owner->turns) != turns;
     /* The count is the victim's: a thief that finds other work now and then would never reach it. */
-    bool impatient = weft__load_relaxed(&victim->spared) >= PATIENCE && (length > 1 || !moves);
+    bool impatient = weft__load_relaxed(&victim->skipped_steals) >= MAX_SKIPPED_STEALS && (length > 1 || !moves);
     if ((!chatty || impatient) && length && steal_from(thread, victim))
         return STOLEN;
     return chatty && (length || moves) ? LEFT_ALONE : NOTHING_THERE;
@@ -155,9 +155,9 @@ static verdict glance_at(weft__thread *thread, weft__proc *victim)
 bool weft__steal_work(weft__thread *thread, bool *watch)
 {
     /* After a nap, one look at each processor that is in use is enough. */
-    int enough = thread->naps ? weft__busy_procs() - weft__searchers() : GLANCES;
-    for (int glance = 0, left_alone = 0; glance < GLANCES && !weft__load_relaxed(&weft__sched.returning_count);
-         glance++) {
+    int enough = thread->rechecks ? weft__busy_procs() - weft__searchers() : SAMPLES;
+    for (int sample = 0, left_alone = 0; sample < SAMPLES && !weft__load_relaxed(&weft__sched.returning_count);
+         sample++) {
         if (weft__adopt_work(thread))
             return true;
         weft__proc *victim = choose_victim(thread);
@@ -165,16 +165,16 @@ bool weft__steal_work(weft__thread *thread, bool *watch)
         if (!victim && (!thread->fed_from_outside || thread->slept_long || weft__sched.procs == 1))
             break;
         if (!victim) {
-            spin_until(weft__clock() + GLANCE);
+            spin_until(weft__clock() + SAMPLE_TIME);
             continue;
         }
-        verdict found = glance_at(thread, victim);
+        verdict found = sample_and_steal(thread, victim);
         if (found == STOLEN)
             return true;
         if (found == NOTHING_THERE)
             continue;
         if (!left_alone)
-            weft__add_relaxed(&victim->spared, 1);
+            weft__add_relaxed(&victim->skipped_steals, 1);
         *watch = true;
         if (++left_alone >= enough)
             break;

@@ -27,7 +27,7 @@ typedef struct weft__task_order {
     weft_time round_ends;
 } weft__task_order;
 
-/* For a thread at home. Every round starts the oldest task, whatever else happens. */
+/* On the scheduler stack. Every round starts the oldest task, whatever else happens. */
 void weft__task_order_tick(weft__task_order *order, weft_time now);
 
 /* The slow path of the next function. */

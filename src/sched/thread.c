@@ -39,7 +39,7 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     weft__exceptions without_cxx = {0};
     thread->exceptions = &without_cxx;
     thread->get_exceptions = NULL;
-    weft__flow_adopt_thread(&thread->home);
+    weft__coroutine_adopt_thread(&thread->scheduler);
     thread->takes_slow_paths = thread->simulation || weft__races_watched();
     weft__this_thread = thread;
     /* A simulation follows its caller, who then follows all its tasks. weft_shutdown() follows all others. */
@@ -66,12 +66,12 @@ static void serve_scheduler(weft__thread *thread)
     pthread_getcpuclockid(pthread_self(), &cpu_clock);
     pthread_setname_np(pthread_self(), "weft");
     thread->cpu_clock = cpu_clock;
-    weft__alarm_create(thread);
+    weft__preempt_timer_create(thread);
     pthread_sigmask(SIG_SETMASK, &weft__signal_mask, NULL);
-    weft__thread_has_arrived();
+    weft__thread_is_available();
     weft__sched.thread_starting = false;
     weft__schedule(thread);
-    weft__alarm_destroy(thread);
+    weft__preempt_timer_destroy(thread);
 }
 
 static void *thread_main(void *arg)

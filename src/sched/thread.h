@@ -1,8 +1,8 @@
 /* The threads that run fibers.
  *
- * A thread is "at home" while it runs the scheduler on its own stack. It is "inside the runtime" at home, and between
- * weft__enter() and weft__leave(). There it is never preempted, so it may hold spin locks; and it never calls malloc,
- * free or stdio, whose locks a preempted fiber may hold. */
+ * A thread is "on the scheduler stack" while it runs the scheduler on its own stack. It is "inside the runtime" on the
+ * scheduler stack, and between weft__enter() and weft__leave(). There it is never preempted, so it may hold spin locks;
+ * and it never calls malloc, free or stdio, whose locks a preempted fiber may hold. */
 #ifndef WEFT_SCHED_THREAD_H
 #define WEFT_SCHED_THREAD_H
 
@@ -17,13 +17,14 @@ typedef enum weft__thread_state {
     WEFT__ABSENT, /* the record has no thread */
     WEFT__AWAKE,
     WEFT__SPARE,     /* asleep on its event */
-    WEFT__SENTINEL,  /* asleep in the poller, until the next timer */
+    WEFT__POLLING,   /* asleep in the poller, until the next timer */
     WEFT__RETURNING, /* has a fiber, and waits for a processor */
     WEFT__HELD,      /* the same after a preemption */
     WEFT__EXITED,    /* to be joined */
 } weft__thread_state;
 
-/* A thread that runs one has a processor that is no part of the scheduler, and comes home after every turn. */
+/* A thread that runs one has a processor that is no part of the scheduler, and comes to the scheduler stack after every
+ * turn. */
 typedef struct weft__simulation {
     _Atomic weft_time now;
     uint64_t seed;
@@ -37,18 +38,18 @@ typedef struct weft__simulation {
 /* Records last until the shutdown, so a stale pointer to one can always be read. */
 struct weft__thread {
     /* Written by the thread alone, and read by thieves and the monitor. */
-    _Alignas(WEFT__CACHE_LINE) _Atomic unsigned entries; /* see weft__is_inside() and weft__beats() */
+    _Alignas(WEFT__CACHE_LINE) _Atomic unsigned entries; /* see weft__is_inside() and weft__entry_count() */
     _Atomic unsigned turns;                              /* changes whenever a fiber's turn ends */
-    _Atomic(weft__fiber *) fiber;                        /* NULL at home */
+    _Atomic(weft__fiber *) fiber;                        /* NULL on the scheduler stack */
     _Atomic size_t accepted, ended;                      /* its share of weft_fiber_count() */
 
     /* The thread's own. */
     weft__simulation *simulation;
-    bool takes_slow_paths; /* in a simulation, or while races are watched */
+    bool takes_slow_paths; /* in a simulation, or under ThreadSanitizer */
     _Atomic weft_time *coarse_now;
     struct weft__proc *proc; /* the processor that it had last; only that one's `owner` says if it still has */
     weft__fiber *previous;   /* valid only in the switch away from it */
-    weft__fiber *picked;     /* what a fiber took from the queue and left for home to run... */
+    weft__fiber *picked;     /* what a fiber took from the queue and left for the scheduler stack to run... */
     weft__task picked_task;  /* ...or, if its `main` is set, to start */
     weft__fiber *cache;      /* finished fibers, the latest first */
     unsigned cached;
@@ -57,31 +58,31 @@ struct weft__thread {
     weft__exceptions *exceptions;
     weft__exceptions_getter *get_exceptions; /* which gave those; while it is NULL they are a stand-in */
     uint64_t random;
-    bool searching; /* counted among the searchers; see idle.h */
-    unsigned naps;  /* searches in a row that left work to others; see steal.c */
+    bool searching;    /* counted among the searchers; see idle.h */
+    unsigned rechecks; /* searches in a row that left work to others; see steal.c */
     weft_time woke_at;
     bool slept_long;       /* the last time: work is rare, and not worth spinning for */
     bool fed_from_outside; /* it has had work from the global queue since it last slept */
     bool expects_blocking; /* it gave up its processor before this turn; see blocking.h */
     weft__stack_batch stacks;
-    weft__flow home;
+    weft__coroutine scheduler;
 
     /* Under weft__sched.lock. */
     _Alignas(WEFT__CACHE_LINE) _Atomic weft__thread_state state;
     weft__link link;
     struct weft__proc *handed; /* given to it while it slept */
-    bool released;             /* from a hold, to run without a processor */
+    bool forced;               /* from a hold, to run without a processor */
     weft__event event;
 
     /* For the monitor and the keeper. */
     _Atomic unsigned overdue_turn; /* the value of `turns` that ran too long */
     _Atomic unsigned resumed_turn; /* and the one that began with the end of a hold */
-    weft__lock alarm_lock;
-    bool has_alarm, alarm_set;
-    timer_t alarm;
-    _Atomic bool asked_to_rest; /* by a dump: the alarm's handler waits until this is cleared */
-    _Atomic bool rests;         /* in that handler, having come from `resting_at` */
-    weft__registers resting_at;
+    weft__spinlock timer_lock;
+    bool has_timer, timer_armed;
+    timer_t preempt_timer;
+    _Atomic bool pause_requested; /* by a dump: the preemption timer's handler waits until this is cleared */
+    _Atomic bool paused;          /* in that handler, having come from `paused_at` */
+    weft__registers paused_at;
     weft_duration still_cpu_time;  /* for WEFT_DEBUG=stuck: its CPU time has been this... */
     _Atomic weft_time still_since; /* ...since then; 0 is unknown */
     _Atomic clockid_t cpu_clock;
@@ -145,23 +146,23 @@ WEFT__INLINE void weft__release_point(const void *address)
 
 /* `entries` has the depth of nesting in its low byte and counts all entries above that, so that entering is one store.
  */
-enum { WEFT__BEAT = 256 };
+enum { WEFT__ONE_ENTRY = 256 };
 
 static inline bool weft__is_inside(const weft__thread *thread)
 {
-    return weft__load_relaxed(&thread->entries) % WEFT__BEAT != 0;
+    return weft__load_relaxed(&thread->entries) % WEFT__ONE_ENTRY != 0;
 }
 
 /* Its entries so far, modulo 2^24: how finely its fibers communicate. */
-static inline unsigned weft__beats(const weft__thread *thread)
+static inline unsigned weft__entry_count(const weft__thread *thread)
 {
-    return weft__load_relaxed(&thread->entries) / WEFT__BEAT;
+    return weft__load_relaxed(&thread->entries) / WEFT__ONE_ENTRY;
 }
 
 /* For a caller that knows its thread. The fences pair with the preemption signal, which runs on that thread. */
 WEFT__INLINE void weft__enter_on(weft__thread *thread)
 {
-    weft__add_relaxed(&thread->entries, WEFT__BEAT + 1);
+    weft__add_relaxed(&thread->entries, WEFT__ONE_ENTRY + 1);
     atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -188,13 +189,13 @@ WEFT__INLINE void weft__leave(void)
 }
 
 /* Locks and unlocks, entering and leaving the runtime. */
-WEFT__INLINE void weft__acquire(weft__lock *lock)
+WEFT__INLINE void weft__enter_and_lock(weft__spinlock *lock)
 {
     weft__enter();
     weft__spin_lock(lock);
 }
 
-WEFT__INLINE void weft__release(weft__lock *lock)
+WEFT__INLINE void weft__unlock_and_leave(weft__spinlock *lock)
 {
     weft__spin_unlock(lock);
     weft__leave();
@@ -203,7 +204,7 @@ WEFT__INLINE void weft__release(weft__lock *lock)
 /* The newest of all records; follow `older`. */
 weft__thread *weft__threads(void);
 
-/* Makes the calling thread the one of `thread`, at home, for the time of `body`. */
+/* Makes the calling thread the one of `thread`, on the scheduler stack, for the time of `body`. */
 void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread));
 
 /* For the keeper: starts a thread. Returns 0 or an error number. */

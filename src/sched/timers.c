@@ -8,7 +8,8 @@
 enum { STOPPED, PENDING, FIRING, FIRING_LAST };
 
 /* A search reads only the due time. Once that has passed, one thread goes through the listed heaps and works it out
- * anew. Cancelling a timer leaves it as it is: the next timer is usually later, and so need not wake the sentinel. */
+ * anew. Cancelling a timer leaves it as it is: the next timer is usually later, and so need not wake the polling
+ * thread. */
 static struct {
     weft__mask listed;
     _Alignas(WEFT__CACHE_LINE) _Atomic weft_time due_before_forever; /* WEFT_FOREVER minus it, so zero means none */
@@ -16,7 +17,7 @@ static struct {
 
 static unsigned index_of(weft__timers *heap)
 {
-    return WEFT__OWNER(heap, weft__proc, timers)->queue.index;
+    return WEFT__CONTAINER_OF(heap, weft__proc, timers)->queue.index;
 }
 
 /* Sees to it that some thread looks at the timers by `when`. */
@@ -101,7 +102,7 @@ void weft__timers_fire(weft__timers *heap, weft_time now)
     weft_time restarted = WEFT_FOREVER;
     weft__spin_lock(&heap->lock);
     while (weft__heap_next(&heap->pending) <= now) {
-        weft__timer *timer = WEFT__OWNER(heap->pending.first, weft__timer, in_heap);
+        weft__timer *timer = WEFT__CONTAINER_OF(heap->pending.first, weft__timer, in_heap);
         take_out(heap, timer);
         weft__store_relaxed(&timer->state, FIRING);
         weft__spin_unlock(&heap->lock);

@@ -19,7 +19,7 @@ typedef struct weft__timer {
 
 /* Zeroed is empty. */
 typedef struct weft__timers {
-    weft__lock lock;
+    weft__spinlock lock;
     bool listed; /* among the heaps that may have timers */
     weft__heap pending;
     _Atomic weft_time before_forever; /* WEFT_FOREVER minus the earliest time, so that zero means no timer */

@@ -30,25 +30,25 @@ weft__work weft__look_for_work(const weft__thread *except)
     return WEFT__NO_WORK;
 }
 
-bool weft__needs_sentinel(void)
+bool weft__needs_polling_thread(void)
 {
-    return !weft__sentinel_until() && (weft__poller_in_use() || weft__timers_due() != WEFT_FOREVER);
+    return !weft__polling_until() && (weft__poller_in_use() || weft__timers_due() != WEFT_FOREVER);
 }
 
-static void wake(weft__call call)
+static void wake(weft__wakeup wakeup)
 {
-    if (call.slept_as == WEFT__SENTINEL)
+    if (wakeup.slept_as == WEFT__POLLING)
         weft__poller_interrupt();
     else
-        weft__event_set(&call.thread->event);
+        weft__event_set(&wakeup.thread->event);
 }
 
 /* Turns a claimed search into a searcher, and gives it up to `fibers` of those in `from`. False if there is none. */
-static bool call_searcher(weft__run_queue *from, size_t fibers)
+static bool assign_searcher(weft__run_queue *from, size_t fibers)
 {
     weft__lock_scheduler();
-    weft__call call = weft__call_sleeper();
-    weft__run_queue *to = call.thread ? &call.thread->handed->queue : NULL;
+    weft__wakeup wakeup = weft__assign_sleeper();
+    weft__run_queue *to = wakeup.thread ? &wakeup.thread->handed->queue : NULL;
     if (to && fibers && to != from) {
         weft__run_queue_lock_both(to, from);
         weft__run_queue_move(to, from, fibers, 0, false);
@@ -56,25 +56,25 @@ static bool call_searcher(weft__run_queue *from, size_t fibers)
         weft__spin_unlock(&to->lock);
     }
     weft__unlock_scheduler();
-    if (call.thread) {
-        wake(call);
+    if (wakeup.thread) {
+        wake(wakeup);
     } else if (weft__thread_is_wanted()) {
         weft__keeper_wake();
         weft__monitor_wake();
     }
-    return call.thread != NULL;
+    return wakeup.thread != NULL;
 }
 
 void weft__wake_searcher(void)
 {
     if (!weft__thread_is_wanted() && !weft__simulated() && weft__claim_search() && !weft__defer_search())
-        call_searcher(NULL, 0);
+        assign_searcher(NULL, 0);
 }
 
 void weft__wake_deferred_searcher(void)
 {
     if (weft__end_deferral())
-        call_searcher(NULL, 0);
+        assign_searcher(NULL, 0);
 }
 
 void weft__spread_fibers(weft__run_queue *queue)
@@ -84,44 +84,45 @@ void weft__spread_fibers(weft__run_queue *queue)
     size_t shares = fibers / LEAST_SHARE < procs ? fibers / LEAST_SHARE : procs;
     for (size_t given = 1; given < shares && !weft__thread_is_wanted(); given++) {
         weft__claim_extra_search();
-        if (!call_searcher(queue, fibers / shares))
+        if (!assign_searcher(queue, fibers / shares))
             break;
     }
 }
 
 void weft__wake_by(weft_time when)
 {
-    weft_time until = weft__sentinel_until();
+    weft_time until = weft__polling_until();
     if (when < until)
         weft__poller_interrupt();
     else if (!until && weft__lacks_searcher())
         weft__wake_searcher();
 }
 
-static void attend(const weft__thread *except)
+static void wake_if_needed(const weft__thread *except)
 {
     if (!weft__lacks_searcher())
         return;
     weft__work work = weft__look_for_work(except);
-    if (work == WEFT__UNOWNED_WORK || (work == WEFT__OWNED_WORK && !weft__has_watcher()) || weft__needs_sentinel())
+    if (work == WEFT__UNOWNED_WORK || (work == WEFT__OWNED_WORK && !weft__has_watcher()) ||
+        weft__needs_polling_thread())
         weft__wake_searcher();
 }
 
-void weft__attend(void)
+void weft__wake_if_needed(void)
 {
-    attend(NULL);
+    wake_if_needed(NULL);
 }
 
 void weft__stop_searching(weft__thread *thread)
 {
     if (weft__end_search(thread))
-        attend(thread);
+        wake_if_needed(thread);
 }
 
 void weft__wake_all_sleepers(void)
 {
     weft__lock_scheduler();
-    for (weft__call call; (call = weft__dismiss_sleeper()).thread;)
-        wake(call);
+    for (weft__wakeup wakeup; (wakeup = weft__dismiss_sleeper()).thread;)
+        wake(wakeup);
     weft__unlock_scheduler();
 }

@@ -18,7 +18,7 @@ WEFT__INLINE bool weft__needs_searcher(const weft__run_queue *queue)
 }
 
 /* After work was added to `queue`. */
-WEFT__INLINE void weft__announce(const weft__run_queue *queue)
+WEFT__INLINE void weft__notify_work(const weft__run_queue *queue)
 {
     if (weft__needs_searcher(queue))
         weft__wake_searcher();
@@ -31,7 +31,7 @@ void weft__spread_fibers(weft__run_queue *queue);
 void weft__wake_by(weft_time when);
 
 /* After a processor became idle, or the last searcher stopped: wakes a thread if anything is unattended. */
-void weft__attend(void);
+void weft__wake_if_needed(void);
 
 /* For a thread that has found work: ends its search, if any, and passes that on if more is unattended. */
 void weft__stop_searching(weft__thread *thread);
@@ -45,7 +45,7 @@ typedef enum weft__work { WEFT__NO_WORK, WEFT__OWNED_WORK, WEFT__UNOWNED_WORK } 
 /* The check after a search has ended. It passes over one item in the queue of `except`, which may be NULL. */
 weft__work weft__look_for_work(const weft__thread *except);
 
-/* Whether timers or descriptors wait, and there is no sentinel. */
-bool weft__needs_sentinel(void);
+/* Whether timers or descriptors wait, and there is no polling thread. */
+bool weft__needs_polling_thread(void);
 
 #endif

@@ -13,11 +13,12 @@ static void add_candidate(weft__simulator *sim, weft__candidate added)
 {
     if (sim->count == sim->capacity) {
         sim->capacity = 2 * sim->capacity + 64;
-        sim->bag = realloc(sim->bag, sim->capacity * sizeof added); /* NOLINT(bugprone-suspicious-realloc-usage) */
-        if (!sim->bag)
+        sim->candidates =
+            realloc(sim->candidates, sim->capacity * sizeof added); /* NOLINT(bugprone-suspicious-realloc-usage) */
+        if (!sim->candidates)
             weft__fatal("out of memory in a simulation");
     }
-    sim->bag[sim->count++] = added;
+    sim->candidates[sim->count++] = added;
 }
 
 /* The new tasks belong to `host`. */
@@ -38,15 +39,15 @@ static void collect(weft__simulator *sim, uint32_t host)
 
 static void run_fiber(weft__simulator *sim, weft__fiber *fiber)
 {
-    weft__store_relaxed(&sim->proc.until_chores, 0);
-    weft__run_from_home(&sim->thread, fiber);
+    weft__store_relaxed(&sim->proc.until_checks, 0);
+    weft__run_fiber(&sim->thread, fiber);
     sim->live -= fiber->finished;
 }
 
 /* Returns the host whose turn it was. */
 static uint32_t run_one(weft__simulator *sim)
 {
-    weft__candidate *drawn = &sim->bag[weft__random_below((uint32_t)sim->count)];
+    weft__candidate *drawn = &sim->candidates[weft__random_below((uint32_t)sim->count)];
     weft__fiber *fiber = drawn->fiber;
     if (!fiber) {
         fiber = weft__fiber_for(&sim->thread, &drawn->task);
@@ -55,7 +56,7 @@ static uint32_t run_one(weft__simulator *sim)
         fiber->host = drawn->host;
         sim->live++;
     }
-    *drawn = sim->bag[--sim->count];
+    *drawn = sim->candidates[--sim->count];
     run_fiber(sim, fiber);
     return fiber->host;
 }
@@ -66,7 +67,7 @@ static weft_time next_effective(weft__deadline *sibling) /* NOLINT(misc-no-recur
 {
     weft_time next = WEFT_FOREVER;
     for (; sibling; sibling = sibling->next) {
-        weft__timer *timer = WEFT__OWNER(sibling, weft__timer, in_heap);
+        weft__timer *timer = WEFT__CONTAINER_OF(sibling, weft__timer, in_heap);
         bool futile = timer->is_futile && timer->is_futile(timer);
         next = weft__earlier_of(next, futile ? next_effective(sibling->child) : sibling->when);
     }
@@ -74,7 +75,7 @@ static weft_time next_effective(weft__deadline *sibling) /* NOLINT(misc-no-recur
 }
 
 /* Returns true if it was the time limit that ended the run. */
-static bool run_until_still(weft__simulator *sim)
+static bool run_until_idle(weft__simulator *sim)
 {
     weft_time end = sim->options.time_limit ? weft__later(FIRST_MOMENT, sim->options.time_limit) : WEFT_FOREVER;
     for (uint32_t host = 0;;) {
@@ -133,7 +134,7 @@ static void run_first_task(void *arg)
     weft__count_task(true);
     int result = weft__scope_catch(&scope, &landing, task->function, NULL, task->arg);
     weft__count_task(false);
-    weft__simulator *sim = WEFT__OWNER(weft__self(), weft__simulator, thread);
+    weft__simulator *sim = WEFT__CONTAINER_OF(weft__self(), weft__simulator, thread);
     sim->first_has_ended = true;
     if (!sim->net.failure)
         sim->net.failure = result;
@@ -160,7 +161,7 @@ void weft__sim_run_once(weft__simulator *sim, uint64_t seed)
     sim->proc.queue.order.until_choice = WEFT__OLDEST_TASK_EVERY;
 
     add_candidate(sim, (weft__candidate){.task = sim->first_task});
-    bool out_of_time = run_until_still(sim);
+    bool out_of_time = run_until_idle(sim);
     sim->result = sim->net.failure;
     if (sim->live && !(out_of_time && sim->first_has_ended)) {
         report_the_rest(out_of_time ? "time limit" : "deadlock");
@@ -173,6 +174,6 @@ void weft__sim_run_once(weft__simulator *sim, uint64_t seed)
     collect(sim, 0); /* the hooks that this has set off, whose owners are gone */
     sim->count = 0;
     while (sim->proc.timers.pending.first)
-        weft__timer_stop(WEFT__OWNER(sim->proc.timers.pending.first, weft__timer, in_heap));
+        weft__timer_stop(WEFT__CONTAINER_OF(sim->proc.timers.pending.first, weft__timer, in_heap));
     weft__trim_fiber_cache(thread, 0);
 }

@@ -1,5 +1,6 @@
 /* The simulator is another scheduler for the same fibers: a thread with a private processor, to which every turn
- * comes home. There it empties the run queue into a bag, and draws the next fiber or task from that. */
+ * comes to the scheduler stack. There it empties the run queue into a bag, and draws the next fiber or task from that.
+ */
 #ifndef WEFT_SIM_RUN_H
 #define WEFT_SIM_RUN_H
 
@@ -19,7 +20,7 @@ typedef struct weft__simulator {
     weft__simnet net;
     weft__task first_task;
     weft_sim_options options;
-    weft__candidate *bag;
+    weft__candidate *candidates;
     size_t count, capacity;
     size_t live; /* fibers that have started and not finished */
     bool first_has_ended;
@@ -29,7 +30,7 @@ typedef struct weft__simulator {
 /* The `main` of `first_task`. */
 void weft__sim_first_task(const weft__task *task);
 
-/* On the simulator's thread, at home. Sets `result`. */
+/* On the simulator's thread, on the scheduler stack. Sets `result`. */
 void weft__sim_run_once(weft__simulator *sim, uint64_t seed);
 
 #endif

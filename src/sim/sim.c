@@ -13,7 +13,7 @@ enum { DEFAULT_PROCS = 4 };
 
 static void run_all(weft__thread *thread)
 {
-    weft__simulator *sim = WEFT__OWNER(thread, weft__simulator, thread);
+    weft__simulator *sim = WEFT__CONTAINER_OF(thread, weft__simulator, thread);
     for (size_t run = 0; run < sim->options.runs && !sim->result; run++)
         weft__sim_run_once(sim, sim->options.seed + run);
     if (sim->result)
@@ -30,13 +30,13 @@ static void *thread_main(void *thread)
     return NULL;
 }
 
-static weft__shared_signal abortion;
+static weft__shared_signal abort_signal;
 
 static void on_abort(int number, siginfo_t *info, void *context)
 {
     weft__name_failed_seed();
-    if (!weft__signal_pass_on(&abortion, info, context)) {
-        weft__signal_restore(&abortion);
+    if (!weft__signal_pass_on(&abort_signal, info, context)) {
+        weft__signal_restore(&abort_signal);
         (void)raise(number);
     }
 }
@@ -44,17 +44,17 @@ static void on_abort(int number, siginfo_t *info, void *context)
 /* While any simulation runs, a failed assertion or a fault says which seed it was. */
 static void count_simulations(int change)
 {
-    static weft__lock lock;
+    static weft__spinlock lock;
     static int running;
-    weft__acquire(&lock);
+    weft__enter_and_lock(&lock);
     running += change;
     if (running) {
-        weft__signal_install(&abortion, SIGABRT, on_abort);
+        weft__signal_install(&abort_signal, SIGABRT, on_abort);
         weft__overflow_reports_start();
     } else {
-        weft__signal_restore(&abortion);
+        weft__signal_restore(&abort_signal);
     }
-    weft__release(&lock);
+    weft__unlock_and_leave(&lock);
 }
 
 static int run_on_new_thread(weft__simulator *sim)
@@ -105,7 +105,7 @@ int weft_sim(weft_task *task, void *arg, const weft_sim_options *options)
 
     int result = run_on_new_thread(sim);
     weft__run_queue_shrink(&sim->proc.queue, 0);
-    free(sim->bag);
+    free(sim->candidates);
     free(sim);
     return result;
 }

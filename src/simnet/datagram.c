@@ -45,7 +45,7 @@ static void hand_over(datagram *sent, weft__endpoint *receiver)
 
 static void arrive(weft__net_event *event)
 {
-    datagram *sent = WEFT__OWNER(event, datagram, arrival);
+    datagram *sent = WEFT__CONTAINER_OF(event, datagram, arrival);
     weft__endpoint *sender = sent->sender;
     weft__list_remove(&sender->sending, &sent->packet.link);
     sender->unread -= cost(&sent->packet);
@@ -65,7 +65,7 @@ static void arrive(weft__net_event *event)
         weft__endpoint_free(sender);
 }
 
-static void set_off(weft__endpoint *self, datagram *sent)
+static void start_delivery(weft__endpoint *self, datagram *sent)
 {
     weft__simnet *net = weft__simnet_here();
     weft_time when = weft__later(weft_now(), weft__draw_delay());
@@ -107,7 +107,7 @@ static int send_to(weft__endpoint *self, const struct iovec *parts, size_t size,
     if (receiver)
         hand_over(sent, receiver);
     else
-        set_off(self, sent);
+        start_delivery(self, sent);
     return 0;
 }
 
@@ -126,7 +126,7 @@ static void wake_senders(const weft__endpoint *receiver)
     if (!weft__is_unix(&receiver->local) || !is_full(receiver))
         return;
     WEFT__EACH (link, &receiver->host->bound)
-        weft__readiness_signal(&WEFT__OWNER(link, weft__endpoint, bound_link)->readiness, WEFT_WRITABLE);
+        weft__readiness_signal(&WEFT__CONTAINER_OF(link, weft__endpoint, bound_link)->readiness, WEFT_WRITABLE);
 }
 
 int weft__datagram_receive(void *state, void *buffer, size_t size, size_t *count, weft__address *from)
@@ -136,7 +136,7 @@ int weft__datagram_receive(void *state, void *buffer, size_t size, size_t *count
         return self->error ? weft__endpoint_take_error(self) : WEFT_EAGAIN;
     weft__simnet_enter();
     wake_senders(self);
-    datagram *got = WEFT__OWNER(weft__list_pop(&self->received), datagram, packet.link);
+    datagram *got = WEFT__CONTAINER_OF(weft__list_pop(&self->received), datagram, packet.link);
     self->held -= cost(&got->packet);
     bool is_cut = got->packet.size > size;
     *count = is_cut ? size : got->packet.size;
@@ -156,6 +156,6 @@ void weft__datagram_close(weft__endpoint *self)
 void weft__datagrams_recall(weft__endpoint *self)
 {
     WEFT__EACH (link, &self->sending)
-        weft__net_event_set(&WEFT__OWNER(link, datagram, packet.link)->arrival, WEFT_FOREVER);
+        weft__net_event_set(&WEFT__CONTAINER_OF(link, datagram, packet.link)->arrival, WEFT_FOREVER);
     weft__packets_drop(&self->sending);
 }

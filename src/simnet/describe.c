@@ -37,6 +37,6 @@ void weft__simnet_describe(int number, char text[WEFT__DESCRIPTION_SIZE])
 {
     (void)snprintf(text, WEFT__DESCRIPTION_SIZE, "a socket");
     WEFT__EACH (link, &weft__simnet_here()->endpoints)
-        if (WEFT__OWNER(link, weft__endpoint, link)->readiness.number == number)
-            describe(WEFT__OWNER(link, weft__endpoint, link), text);
+        if (WEFT__CONTAINER_OF(link, weft__endpoint, link)->readiness.number == number)
+            describe(WEFT__CONTAINER_OF(link, weft__endpoint, link), text);
 }

@@ -55,7 +55,7 @@ static inline bool weft__is_unix(const weft__address *address)
 
 static inline weft__packet *weft__first_packet(const weft__list *list)
 {
-    return list->first ? WEFT__OWNER(list->first, weft__packet, link) : NULL;
+    return list->first ? WEFT__CONTAINER_OF(list->first, weft__packet, link) : NULL;
 }
 
 /* endpoint.c */

@@ -8,10 +8,10 @@
 
 static weft_time run_events(weft__timer *timer, weft_time now)
 {
-    weft__simnet *net = WEFT__OWNER(timer, weft__simnet, timer);
+    weft__simnet *net = WEFT__CONTAINER_OF(timer, weft__simnet, timer);
     net->runs_events = true;
     while (weft__heap_next(&net->events) <= now) {
-        weft__net_event *event = WEFT__OWNER(net->events.first, weft__net_event, in_heap);
+        weft__net_event *event = WEFT__CONTAINER_OF(net->events.first, weft__net_event, in_heap);
         weft__heap_set(&net->events, &event->in_heap, WEFT_FOREVER);
         event->run(event);
     }
@@ -34,7 +34,7 @@ void weft__net_event_set(weft__net_event *event, weft_time when)
 }
 
 /* Some faults need a slow network or bytes in crumbs, and others a fast one and whole messages. */
-static const weft__simnet *with_weather(void)
+static const weft__simnet *with_conditions(void)
 {
     static const weft_duration speeds[] = {1, 1, 10, 100};
     static const uint32_t split_odds[] = {0, 1, 2, 8};
@@ -54,7 +54,7 @@ static double draw_fraction(void)
 
 weft_duration weft__draw_delay(void)
 {
-    weft_duration most = with_weather()->max_delay;
+    weft_duration most = with_conditions()->max_delay;
     return 1 + (weft_duration)(draw_fraction() * (double)most);
 }
 
@@ -69,7 +69,7 @@ size_t weft__draw_buffer(void)
 size_t weft__draw_piece(size_t size)
 {
     enum { HEADER = 8 };
-    uint32_t one_in = with_weather()->split_one_in;
+    uint32_t one_in = with_conditions()->split_one_in;
     if (!one_in || weft__random_below(one_in))
         return size;
     /* An even draw would seldom cut the header of a long message. */

@@ -18,7 +18,7 @@ static int begin(const char *name, const char *other_name, weft__host **host, we
 static void check_probes(void)
 {
     WEFT__EACH (link, &weft__simnet_here()->endpoints)
-        weft__probes_check(WEFT__OWNER(link, weft__endpoint, link));
+        weft__probes_check(WEFT__CONTAINER_OF(link, weft__endpoint, link));
 }
 
 static int set_cut(const char *name, const char *other_name, bool cut)
@@ -30,7 +30,7 @@ static int set_cut(const char *name, const char *other_name, bool cut)
     if (!other)
         memset(host->cut, cut, sizeof host->cut);
     WEFT__EACH (link, &weft__simnet_here()->hosts) {
-        weft__host *each = WEFT__OWNER(link, weft__host, link);
+        weft__host *each = WEFT__CONTAINER_OF(link, weft__host, link);
         if (!other || each == other)
             host->cut[each->index] = each->cut[host->index] = cut;
     }
@@ -62,7 +62,7 @@ int weft_sim_reset(const char *host, const char *other)
         return err;
     for (weft__link *link = weft__simnet_here()->endpoints.first, *next; link; link = next) {
         next = link->next;
-        weft__endpoint *each = WEFT__OWNER(link, weft__endpoint, link);
+        weft__endpoint *each = WEFT__CONTAINER_OF(link, weft__endpoint, link);
         bool has_met_peer = each->connected || each->other;
         if (each->kind != WEFT__STREAM || !has_met_peer || !joins(each, one, another))
             continue;
@@ -85,7 +85,7 @@ int weft_sim_crash(const char *host)
     crashed->id += WEFT__MAX_HOSTS;
     for (weft__link *link = weft__simnet_here()->endpoints.first, *next; link; link = next) {
         next = link->next;
-        weft__endpoint *each = WEFT__OWNER(link, weft__endpoint, link);
+        weft__endpoint *each = WEFT__CONTAINER_OF(link, weft__endpoint, link);
         if (each->host == crashed)
             weft__endpoint_crash(each);
     }

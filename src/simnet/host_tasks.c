@@ -37,7 +37,7 @@ static void wait_for_earlier_lives(const host_task *self)
 {
     for (weft__link *link = self->link.prev; link && (self->host->old_tasks || weft__races_watched());
          link = link->prev) {
-        host_task *each = WEFT__OWNER(link, host_task, link);
+        host_task *each = WEFT__CONTAINER_OF(link, host_task, link);
         if (each->host != self->host || each->host_id == self->host_id)
             continue;
         if (each->has_ended)
@@ -83,7 +83,7 @@ static int find_or_add_host(const char *name, weft__host **host)
     weft__simnet *net = weft__simnet_here();
     if ((*host = weft__host_named(name)))
         return 0;
-    if (WEFT__OWNER(net->hosts.last, weft__host, link)->index == WEFT__MAX_HOSTS - 1)
+    if (WEFT__CONTAINER_OF(net->hosts.last, weft__host, link)->index == WEFT__MAX_HOSTS - 1)
         return WEFT_EFULL;
     if (!(*host = malloc(sizeof **host)))
         return -ENOMEM;
@@ -155,7 +155,7 @@ int weft_sim_run(weft_ctx *ctx, const char *host, weft_task *task, void *arg)
 void weft__host_tasks_cancel(weft__host *host)
 {
     WEFT__EACH (link, &weft__simnet_here()->host_tasks) {
-        host_task *each = WEFT__OWNER(link, host_task, link);
+        host_task *each = WEFT__CONTAINER_OF(link, host_task, link);
         if (each->host != host)
             continue;
         weft__ctx_cancel(each->ctx, WEFT_ECANCELED, -EHOSTDOWN);
@@ -171,7 +171,7 @@ void weft__host_tasks_free(weft__simnet *net)
 {
     for (weft__link *link = net->host_tasks.last, *earlier; link; link = earlier) {
         earlier = link->prev;
-        host_task *each = WEFT__OWNER(link, host_task, link);
+        host_task *each = WEFT__CONTAINER_OF(link, host_task, link);
         weft__ctx_discard(each->ctx);
         free(each);
     }

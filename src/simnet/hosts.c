@@ -30,7 +30,7 @@ bool weft__is_host_name(const char *name)
 
 void weft__host_add(weft__simnet *net, weft__host *host, const char *name)
 {
-    uint32_t index = net->hosts.last ? WEFT__OWNER(net->hosts.last, weft__host, link)->index + 1 : 0;
+    uint32_t index = net->hosts.last ? WEFT__CONTAINER_OF(net->hosts.last, weft__host, link)->index + 1 : 0;
     *host = (weft__host){.index = index, .id = index};
     (void)snprintf(host->name, sizeof host->name, "%s", name);
     weft__list_append(&net->hosts, &host->link);
@@ -49,7 +49,7 @@ void weft__host_add(weft__simnet *net, weft__host *host, const char *name)
 weft__host *weft__host_with_ip(const struct in6_addr *ip)
 {
     WEFT__EACH (link, &weft__simnet_here()->hosts) {
-        weft__host *host = WEFT__OWNER(link, weft__host, link);
+        weft__host *host = WEFT__CONTAINER_OF(link, weft__host, link);
         if (IN6_ARE_ADDR_EQUAL(ip, &host->ips[0]) || IN6_ARE_ADDR_EQUAL(ip, &host->ips[1]))
             return host;
     }
@@ -59,8 +59,8 @@ weft__host *weft__host_with_ip(const struct in6_addr *ip)
 weft__host *weft__host_named(const char *name)
 {
     WEFT__EACH (link, &weft__simnet_here()->hosts)
-        if (strcasecmp(WEFT__OWNER(link, weft__host, link)->name, name) == 0)
-            return WEFT__OWNER(link, weft__host, link);
+        if (strcasecmp(WEFT__CONTAINER_OF(link, weft__host, link)->name, name) == 0)
+            return WEFT__CONTAINER_OF(link, weft__host, link);
     struct in6_addr ip;
     return parse_ip(name, &ip) ? weft__host_with_ip(&ip) : NULL;
 }
@@ -69,8 +69,8 @@ weft__host *weft__own_host(void)
 {
     uint32_t id = weft__current_fiber()->host;
     WEFT__EACH (link, &weft__simnet_here()->hosts)
-        if (WEFT__OWNER(link, weft__host, link)->id == id)
-            return WEFT__OWNER(link, weft__host, link);
+        if (WEFT__CONTAINER_OF(link, weft__host, link)->id == id)
+            return WEFT__CONTAINER_OF(link, weft__host, link);
     return NULL;
 }
 

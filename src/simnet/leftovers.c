@@ -6,16 +6,16 @@
 #include <stdlib.h>
 
 /* Those whose owners may have been discarded, and are then not to blame for a leak. */
-static weft__lock lock;
+static weft__spinlock lock;
 static weft__list orphans;
 
 static void forget(void *orphan)
 {
     if (!orphan)
         return;
-    weft__acquire(&lock);
+    weft__enter_and_lock(&lock);
     weft__list_remove(&orphans, &((weft_socket *)orphan)->link);
-    weft__release(&lock);
+    weft__unlock_and_leave(&lock);
 }
 
 static void leave_closed(weft_socket *socket, bool is_orphan)
@@ -24,21 +24,21 @@ static void leave_closed(weft_socket *socket, bool is_orphan)
     *socket = (weft_socket){.ops = &closed, .state = is_orphan ? socket : NULL, .kind = socket->kind};
     if (!is_orphan)
         return;
-    weft__acquire(&lock);
+    weft__enter_and_lock(&lock);
     weft__list_append(&orphans, &socket->link);
-    weft__release(&lock);
+    weft__unlock_and_leave(&lock);
 }
 
 /* Without the usual close, which would wait for discarded calls. The newest layer of a socket is its topmost. */
 void weft__leftovers_close(weft__list *sockets, bool has_discarded)
 {
     for (weft__link *link = sockets->last; link; link = link->prev) {
-        const weft__layered *above = WEFT__OWNER(link, weft_socket, link)->above;
+        const weft__layered *above = WEFT__CONTAINER_OF(link, weft_socket, link)->above;
         if (above && above->layer->free)
             (above->layer->free)(above->state);
     }
     for (weft__link *link; (link = weft__list_pop(sockets));) {
-        weft_socket *socket = WEFT__OWNER(link, weft_socket, link);
+        weft_socket *socket = WEFT__CONTAINER_OF(link, weft_socket, link);
         if (socket->above) {
             free(socket->above);
             free(socket);

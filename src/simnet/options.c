@@ -17,7 +17,7 @@ typedef struct setting {
 static setting *find(const weft__endpoint *self, int level, int option)
 {
     WEFT__EACH (link, &self->options) {
-        setting *each = WEFT__OWNER(link, setting, link);
+        setting *each = WEFT__CONTAINER_OF(link, setting, link);
         if (each->level == level && each->option == option)
             return each;
     }
@@ -134,7 +134,7 @@ int weft__endpoint_inherit_options(weft__endpoint *self, const weft__endpoint *l
 {
     int err = 0;
     for (const weft__link *link = listener->options.first; link && !err; link = link->next) {
-        const setting *each = WEFT__OWNER(link, setting, link);
+        const setting *each = WEFT__CONTAINER_OF(link, setting, link);
         err = store(self, each->level, each->option, each->value, each->size);
     }
     return err;

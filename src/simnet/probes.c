@@ -11,7 +11,7 @@
 
 static void give_up_on_peer(weft__net_event *event)
 {
-    weft__endpoint *self = WEFT__OWNER(event, weft__endpoint, probes);
+    weft__endpoint *self = WEFT__CONTAINER_OF(event, weft__endpoint, probes);
     weft__stream_fail(self, weft__can_reach(self->host, self->peer_host) ? -ECONNRESET : -ETIMEDOUT);
     if (self->released)
         weft__endpoint_free(self);

@@ -78,7 +78,7 @@ static bool covers(const weft__address *bound, const weft__address *address)
 static bool is_taken(const weft__endpoint *self, bool may_share)
 {
     WEFT__EACH (link, &self->host->bound) {
-        const weft__endpoint *each = WEFT__OWNER(link, weft__endpoint, bound_link);
+        const weft__endpoint *each = WEFT__CONTAINER_OF(link, weft__endpoint, bound_link);
         bool is_unix = weft__is_unix(&self->local);
         bool competes = is_unix || ((each->kind == WEFT__DATAGRAMS) == (self->kind == WEFT__DATAGRAMS) &&
                                     !(may_share && each->reuses_port));
@@ -156,10 +156,10 @@ weft__endpoint *weft__route_end(const weft__route *route, weft__socket_kind kind
 {
     size_t count = 0;
     WEFT__EACH (link, &route->host->bound)
-        count += takes(WEFT__OWNER(link, weft__endpoint, bound_link), route, kind);
+        count += takes(WEFT__CONTAINER_OF(link, weft__endpoint, bound_link), route, kind);
     size_t skip = count > 1 ? weft__port_of(&route->from) % count : 0;
     WEFT__EACH (link, &route->host->bound) {
-        weft__endpoint *each = WEFT__OWNER(link, weft__endpoint, bound_link);
+        weft__endpoint *each = WEFT__CONTAINER_OF(link, weft__endpoint, bound_link);
         if (takes(each, route, kind) && skip-- == 0)
             return each;
     }

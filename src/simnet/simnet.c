@@ -58,7 +58,7 @@ static int bind_for(weft__endpoint *self, const weft__address *to)
     return weft__bind(self, &own);
 }
 
-static int aim(weft__endpoint *self, const weft__address *to)
+static int set_peer(weft__endpoint *self, const weft__address *to)
 {
     weft__route route;
     int err = weft__route_find(self, to, &route);
@@ -80,7 +80,7 @@ static int simnet_dial(const weft__address *to, const weft__address *from, const
     if (!err)
         err = from ? weft__bind(self, from) : bind_for(self, to);
     if (!err)
-        err = aim(self, to);
+        err = set_peer(self, to);
     err = finish(err, self, socket);
     if (!err && self->kind == WEFT__STREAM)
         weft__transmit(self, &self->opening, WEFT__SYN);
@@ -98,9 +98,9 @@ void weft__simnet_end(weft__simnet *net, bool has_discarded)
 {
     weft__leftovers_close(&net->simulation.sockets, has_discarded);
     while (net->endpoints.first)
-        weft__endpoint_free(WEFT__OWNER(net->endpoints.first, weft__endpoint, link));
+        weft__endpoint_free(WEFT__CONTAINER_OF(net->endpoints.first, weft__endpoint, link));
     weft__host_tasks_free(net);
     weft__list_remove(&net->hosts, &net->main_host.link);
     for (weft__link *link; (link = weft__list_pop(&net->hosts));)
-        free(WEFT__OWNER(link, weft__host, link));
+        free(WEFT__CONTAINER_OF(link, weft__host, link));
 }

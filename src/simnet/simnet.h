@@ -6,7 +6,7 @@
 
 /* Clears `net`, the simulation in it too, and gives it the host "main". */
 void weft__simnet_begin(weft__simnet *net, const weft_sim_options *options);
-/* At home, once no fiber is left: closes the sockets that remain, and frees the network. */
+/* On the scheduler stack, once no fiber is left: closes the sockets that remain, and frees the network. */
 void weft__simnet_end(weft__simnet *net, bool has_discarded);
 
 /* For dumps inside a simulation: says what the socket with that number is, as in "the listener db:5432". */

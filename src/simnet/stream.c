@@ -28,7 +28,7 @@ static size_t take_received(weft__endpoint *self, char *buffer, size_t size)
 {
     size_t there = 0;
     for (const weft__link *link = self->received.first; link && there < size; link = link->next)
-        there += WEFT__OWNER(link, weft__packet, link)->size;
+        there += WEFT__CONTAINER_OF(link, weft__packet, link)->size;
     size = weft__draw_piece(least(there, size));
     for (size_t done = 0; done < size;) {
         weft__packet *packet = weft__first_packet(&self->received);
@@ -130,7 +130,7 @@ int weft__stream_accept(void *state, weft_socket **socket)
     if (self->crashed || !self->backlog.first)
         return self->crashed ? self->error : WEFT_EAGAIN;
     weft__simnet_enter();
-    int err = weft__endpoint_wrap(WEFT__OWNER(self->backlog.first, weft__endpoint, backlog_link), socket);
+    int err = weft__endpoint_wrap(WEFT__CONTAINER_OF(self->backlog.first, weft__endpoint, backlog_link), socket);
     if (!err) {
         weft__list_pop(&self->backlog);
         self->backlog_room++;
@@ -141,7 +141,7 @@ int weft__stream_accept(void *state, weft_socket **socket)
 void weft__listener_close(weft__endpoint *self)
 {
     for (weft__link *link; (link = weft__list_pop(&self->backlog));) {
-        weft__endpoint *waiting = WEFT__OWNER(link, weft__endpoint, backlog_link);
+        weft__endpoint *waiting = WEFT__CONTAINER_OF(link, weft__endpoint, backlog_link);
         close_stream(waiting, true);
         weft__endpoint_release(waiting);
     }

@@ -139,7 +139,7 @@ static void deliver_due(weft__endpoint *self)
 
 static void on_delivery(weft__net_event *event)
 {
-    weft__endpoint *self = WEFT__OWNER(event, weft__endpoint, delivery);
+    weft__endpoint *self = WEFT__CONTAINER_OF(event, weft__endpoint, delivery);
     deliver_due(self);
     if (self->released && !self->sending.first)
         weft__endpoint_free(self);

@@ -46,7 +46,7 @@ typedef struct weft__simnet {
 
 static inline weft__simnet *weft__simnet_here(void)
 {
-    return WEFT__OWNER(weft__simulated(), weft__simnet, simulation);
+    return WEFT__CONTAINER_OF(weft__simulated(), weft__simnet, simulation);
 }
 
 /* Enters the runtime without giving up the turn: a layer may be in the middle of a library's call. */

@@ -9,8 +9,8 @@ int weft__ctx_listen(weft_ctx *ctx, weft__listener *listener)
     if (!err) {
         weft__list_append(&shard->listeners, &listener->link);
         weft__store_relaxed(&listener->shard, shard);
-        if (++shard->uses == WEFT__CTX_CROWD && shard == &ctx->first)
-            weft__store_relaxed(&ctx->crowded, true);
+        if (++shard->uses == WEFT__CTX_CONTENDED_AT && shard == &ctx->first)
+            weft__store_relaxed(&ctx->contended, true);
     }
     weft__spin_unlock(&shard->lock);
     return err;
@@ -18,7 +18,7 @@ int weft__ctx_listen(weft_ctx *ctx, weft__listener *listener)
 
 bool weft__ctx_unlisten(weft__listener *listener)
 {
-    /* Acquire: pairs with let_go(). */
+    /* Acquire: pairs with release_listener(). */
     weft__ctx_shard *shard = atomic_load_explicit(&listener->shard, memory_order_acquire);
     if (!shard)
         return false;
@@ -32,7 +32,7 @@ bool weft__ctx_unlisten(weft__listener *listener)
     return listening;
 }
 
-static void let_go(weft__listener *listener)
+static void release_listener(weft__listener *listener)
 {
     /* Release, and the last access: its owner may free it without the lock. Pairs with weft__ctx_unlisten(). */
     atomic_store_explicit(&listener->shard, NULL, memory_order_release);
@@ -62,7 +62,7 @@ static weft__listener *next_listener(weft_ctx *ctx)
         weft__ctx_shard *shard = ctx->walked ? &more->at[ctx->walked - 1].shard : &ctx->first;
         weft__link *link = weft__list_pop(&shard->listeners);
         if (link)
-            return WEFT__OWNER(link, weft__listener, link);
+            return WEFT__CONTAINER_OF(link, weft__listener, link);
         if (ctx->walked)
             weft__spin_unlock(&shard->lock);
         if (!more || ctx->walked == WEFT__CTX_SHARDS)
@@ -87,11 +87,11 @@ void weft__ctx_cancel(weft_ctx *ctx, int err, int cause)
             at = at->parent;
         } else if (listener->notify) {
             listener->notify(listener, err);
-        } else if (mark(WEFT__OWNER(listener, weft_ctx, in_parent), err, cause)) {
-            at = WEFT__OWNER(listener, weft_ctx, in_parent);
+        } else if (mark(WEFT__CONTAINER_OF(listener, weft_ctx, in_parent), err, cause)) {
+            at = WEFT__CONTAINER_OF(listener, weft_ctx, in_parent);
             continue;
         }
-        let_go(listener);
+        release_listener(listener);
     }
 }
 

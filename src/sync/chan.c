@@ -10,7 +10,7 @@ weft_chan *weft_chan_new(size_t item_size, size_t capacity)
     if (!chan)
         return NULL;
     *chan = (weft_chan){.capacity = capacity, .item_size = item_size, .site = __builtin_return_address(0)};
-    if (weft__races_watched() && capacity && !(chan->notes = calloc(capacity, sizeof *chan->notes))) {
+    if (weft__races_watched() && capacity && !(chan->tokens = calloc(capacity, sizeof *chan->tokens))) {
         free(chan);
         return NULL;
     }
@@ -23,10 +23,10 @@ void weft_chan_free(weft_chan *chan)
         return;
     weft__waitq_drain(&chan->receivers, &chan->lock, "a channel");
     weft__waitq_drain(&chan->senders, &chan->lock, "a channel");
-    if (chan->notes) {
+    if (chan->tokens) {
         for (size_t i = 0; i < chan->capacity; i++)
-            free(chan->notes[i]);
-        free(chan->notes);
+            free(chan->tokens[i]);
+        free(chan->tokens);
     }
     weft__race_free(chan);
 }
@@ -39,24 +39,24 @@ WEFT__INLINE weft__wait_request wait_request(weft_chan *chan, void *item, bool s
                                 .data = item};
 }
 
-/* Undoes weft__acquire(), as does everything below that finds the channel locked. */
+/* Undoes weft__enter_and_lock(), as does everything below that finds the channel locked. */
 WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
-    weft__place *partner = NULL;
+    weft__wait_node *partner = NULL;
     int result = WEFT_EAGAIN;
     if (waits || !weft__chan_try_is_early(chan, sends))
         result = sends ? weft__chan_put(chan, item, &partner) : weft__chan_take(chan, item, &partner);
     if (result == WEFT_EAGAIN && waits)
-        return weft__release_and_wait(ctx, wait_request(chan, item, sends));
-    weft__release_and_wake(&chan->lock, partner, 0);
+        return weft__unlock_and_wait(ctx, wait_request(chan, item, sends));
+    weft__unlock_and_wake(&chan->lock, partner, 0);
     return result;
 }
 
 /* The public functions jump to these and leave no frame, so they carry those names, as a compiler's own clones do. */
 static int send_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_send.locked");
 static int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_recv.locked");
-static int send_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits) __asm__("weft_chan_send.watched");
-static int recv_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits) __asm__("weft_chan_recv.watched");
+static int send_tsan(weft_ctx *ctx, weft_chan *chan, void *item, bool waits) __asm__("weft_chan_send.watched");
+static int recv_tsan(weft_ctx *ctx, weft_chan *chan, void *item, bool waits) __asm__("weft_chan_recv.watched");
 static int park_sender(void *thread, void *chan, void *item) __asm__("weft_chan_send.parked");
 static int park_receiver(void *thread, void *chan, void *item) __asm__("weft_chan_recv.parked");
 
@@ -72,31 +72,31 @@ static WEFT__NOINLINE int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item
 
 static int park_sender(void *thread, void *chan, void *item)
 {
-    return weft__release_and_park(thread, wait_request(chan, item, true));
+    return weft__unlock_and_park(thread, wait_request(chan, item, true));
 }
 
 static int park_receiver(void *thread, void *chan, void *item)
 {
-    return weft__release_and_park(thread, wait_request(chan, item, false));
+    return weft__unlock_and_park(thread, wait_request(chan, item, false));
 }
 
-WEFT__INLINE int transfer_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
+WEFT__INLINE int transfer_tsan(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
 {
-    weft__race_write_note();
-    weft__acquire(&chan->lock);
+    weft__race_release_token();
+    weft__enter_and_lock(&chan->lock);
     int result = transfer_locked(ctx, chan, item, sends, waits);
-    weft__chan_end_watched(chan, result);
+    weft__chan_end_tsan(chan, result);
     return result;
 }
 
-static WEFT__COLD int send_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits)
+static WEFT__COLD int send_tsan(weft_ctx *ctx, weft_chan *chan, void *item, bool waits)
 {
-    return transfer_watched(ctx, chan, item, true, waits);
+    return transfer_tsan(ctx, chan, item, true, waits);
 }
 
-static WEFT__COLD int recv_watched(weft_ctx *ctx, weft_chan *chan, void *item, bool waits)
+static WEFT__COLD int recv_tsan(weft_ctx *ctx, weft_chan *chan, void *item, bool waits)
 {
-    return transfer_watched(ctx, chan, item, false, waits);
+    return transfer_tsan(ctx, chan, item, false, waits);
 }
 
 static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, bool sends, bool waits)
@@ -107,8 +107,8 @@ static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, b
     if (!chan)
         return waits ? weft_ctx_wait(ctx) : WEFT_EAGAIN;
     if (weft__races_watched())
-        return sends ? send_watched(ctx, chan, item, waits) : recv_watched(ctx, chan, item, waits);
-    weft__acquire(&chan->lock);
+        return sends ? send_tsan(ctx, chan, item, waits) : recv_tsan(ctx, chan, item, waits);
+    weft__enter_and_lock(&chan->lock);
     if (!waits)
         return transfer_locked(ctx, chan, item, sends, false);
     return sends ? send_locked(ctx, chan, item) : recv_locked(ctx, chan, item);
@@ -132,7 +132,8 @@ WEFT__INLINE int pass_through_buffer(weft__thread *thread, weft_chan *chan, void
 }
 
 /* To or from a fiber that has been claimed. */
-WEFT__INLINE int hand_over(weft__thread *thread, weft_chan *chan, void *item, const weft__place *partner, bool sends)
+WEFT__INLINE int hand_over(weft__thread *thread, weft_chan *chan, void *item, const weft__wait_node *partner,
+                           bool sends)
 {
     weft__waiter *waiter = partner->waiter;
     weft__chan_copy(sends ? partner->data : item, sends ? item : partner->data, sizeof(uint64_t));
@@ -146,14 +147,14 @@ WEFT__INLINE int hand_over(weft__thread *thread, weft_chan *chan, void *item, co
 WEFT__INLINE int transfer_quickly(weft_ctx *ctx, weft_chan *chan, void *item, bool sends)
 {
     weft__thread *thread = weft__self();
-    if (weft__unlikely(!thread || thread->takes_slow_paths || !chan || weft__ctx_peek(ctx)))
+    if (weft__unlikely(!thread || thread->takes_slow_paths || !chan || weft__ctx_err_raw(ctx)))
         return transfer(ctx, chan, item, sends, true);
     weft__enter_on(thread);
     if (weft__unlikely(!weft__spin_try_lock(&chan->lock)))
         return transfer_contended(ctx, chan, item, sends);
 
     weft__waitq *partners = sends ? &chan->receivers : &chan->senders;
-    weft__place *partner = weft__waitq_first(partners);
+    weft__wait_node *partner = weft__waitq_first(partners);
     size_t count = weft__load_relaxed(&chan->count);
     bool is_word = chan->item_size == sizeof(uint64_t);
     if (weft__likely(!partner)) {
@@ -195,14 +196,14 @@ int weft_chan_close(weft_chan *chan)
     if (!chan)
         return -EINVAL;
     weft__list chosen = {0};
-    weft__acquire(&chan->lock);
+    weft__enter_and_lock(&chan->lock);
     int result = weft__load_relaxed(&chan->closed) ? WEFT_ECLOSED : 0;
     if (!result)
         weft__race_release(&chan->closed);
     weft__store_relaxed(&chan->closed, true);
     weft__waitq_claim_all(&chan->receivers, &chosen);
     weft__waitq_claim_all(&chan->senders, &chosen);
-    weft__release_and_wake_all(&chan->lock, &chosen, WEFT_ECLOSED);
+    weft__unlock_and_wake_all(&chan->lock, &chosen, WEFT_ECLOSED);
     return result;
 }
 

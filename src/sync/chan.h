@@ -2,7 +2,7 @@
  *
  * Under its lock: receivers wait only while the buffer is empty, senders only while it is full, and nobody once it is
  * closed. Both kinds wait at once only as one select on a rendezvous channel. Whoever arrives does the whole transfer,
- * so a woken caller has nothing left to do. A place's `data` points to its caller's item. */
+ * so a woken caller has nothing left to do. A node's `data` points to its caller's item. */
 #ifndef WEFT_SYNC_CHAN_H
 #define WEFT_SYNC_CHAN_H
 
@@ -11,14 +11,14 @@
 #include <weft/chan.h>
 
 struct weft_chan {
-    weft__lock lock;
+    weft__spinlock lock;
     _Atomic bool closed;
     _Atomic size_t count;
     size_t capacity, item_size;
     size_t oldest;
     weft__waitq receivers, senders;
     const void *site; /* the code that made it */
-    void **notes;     /* while races are watched: for each slot, that of its last user; see os/race.h */
+    void **tokens;    /* under ThreadSanitizer: for each slot, that of its last user; see os/race.h */
     char buffer[];
 };
 
@@ -65,42 +65,42 @@ WEFT__INLINE bool weft__chan_try_is_early(const weft_chan *chan, bool sends)
     return !chan->capacity && weft__waitq_is_preparing(sends ? &chan->receivers : &chan->senders);
 }
 
-/* While races are watched, an operation begins with weft__race_write_note() and ends with this. */
-void weft__chan_end_watched(const weft_chan *chan, int result) WEFT__COLD;
+/* Under ThreadSanitizer, an operation begins with weft__race_release_token() and ends with this. */
+void weft__chan_end_tsan(const weft_chan *chan, int result) WEFT__COLD;
 
-/* Under the lock, ahead of a transfer that will take place: trades the notes of those in it. */
-void weft__chan_trade_notes(weft_chan *chan, const weft__place *partner, bool sends) WEFT__COLD;
+/* Under the lock, ahead of a transfer that will take place: trades the tokens of those in it. */
+void weft__chan_swap_tokens(weft_chan *chan, const weft__wait_node *partner, bool sends) WEFT__COLD;
 
 /* These need the lock, and return 0, WEFT_ECLOSED or WEFT_EAGAIN. Wake `*partner`, if they set it, with 0. */
 
-WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__place **partner)
+WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__wait_node **partner)
 {
     if (weft__unlikely(weft__load_relaxed(&chan->closed)))
         return WEFT_ECLOSED;
     *partner = weft__waitq_claim(&chan->receivers);
     if (*partner) {
-        WEFT__IF_WATCHED(weft__chan_trade_notes(chan, *partner, true));
+        WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, *partner, true));
         weft__chan_copy((*partner)->data, item, chan->item_size);
         return 0;
     }
     if (weft__load_relaxed(&chan->count) == chan->capacity)
         return WEFT_EAGAIN;
-    WEFT__IF_WATCHED(weft__chan_trade_notes(chan, NULL, true));
+    WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, NULL, true));
     weft__chan_push(chan, item, chan->item_size);
     return 0;
 }
 
-WEFT__INLINE int weft__chan_take(weft_chan *chan, void *item, weft__place **partner)
+WEFT__INLINE int weft__chan_take(weft_chan *chan, void *item, weft__wait_node **partner)
 {
     *partner = weft__waitq_claim(&chan->senders);
     if (!weft__load_relaxed(&chan->count)) {
         if (!*partner)
             return weft__load_relaxed(&chan->closed) ? WEFT_ECLOSED : WEFT_EAGAIN;
-        WEFT__IF_WATCHED(weft__chan_trade_notes(chan, *partner, false));
+        WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, *partner, false));
         weft__chan_copy(item, (*partner)->data, chan->item_size);
         return 0;
     }
-    WEFT__IF_WATCHED(weft__chan_trade_notes(chan, *partner, false));
+    WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, *partner, false));
     weft__chan_pop(chan, item, chan->item_size);
     if (*partner)
         weft__chan_push(chan, (*partner)->data, chan->item_size);

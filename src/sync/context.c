@@ -15,21 +15,21 @@
 static weft_ctx out_of_memory = {.err = WEFT_ECANCELED, .cause = -ENOMEM, .deadline = WEFT_FOREVER};
 
 /* False if the tally is closed. */
-static bool tally(weft_ctx *ctx, long change)
+static bool count_in_shard(weft_ctx *ctx, long change)
 {
-    /* Release: what a holder did comes before the free. Pairs with close_tally(). */
+    /* Release: what a holder did comes before the free. Pairs with close_shard_count(). */
     return !(atomic_fetch_add_explicit(&weft__ctx_own_shard(ctx)->holds, 2 * change, memory_order_release) & 1);
 }
 
-static long close_tally(weft__ctx_shard *shard)
+static long close_shard_count(weft__ctx_shard *shard)
 {
-    /* Acquire: pairs with tally(). */
+    /* Acquire: pairs with count_in_shard(). */
     return atomic_exchange_explicit(&shard->holds, 1, memory_order_acquire) / 2;
 }
 
 void weft__ctx_add_reference(weft_ctx *ctx)
 {
-    if (!tally(ctx, 1))
+    if (!count_in_shard(ctx, 1))
         ctx->references++;
 }
 
@@ -45,7 +45,7 @@ static void destroy(weft_ctx *ctx)
         free(weft__load_relaxed(&ctx->more));
         free(ctx);
         ctx = parent;
-    } while (ctx && !tally(ctx, -1) && --ctx->references == 0);
+    } while (ctx && !count_in_shard(ctx, -1) && --ctx->references == 0);
 }
 
 /* Tasks can keep a context busy without ever waiting on it. This counts their ends, since a hold may not allocate. */
@@ -55,16 +55,16 @@ static void count_drop(weft_ctx *ctx)
         return;
     unsigned drops = weft__load_relaxed(&ctx->drops) + 1;
     weft__store_relaxed(&ctx->drops, drops);
-    if (drops == WEFT__CTX_CROWD) {
-        weft__store_relaxed(&ctx->crowded, true);
-        weft__ctx_spread(ctx);
+    if (drops == WEFT__CTX_CONTENDED_AT) {
+        weft__store_relaxed(&ctx->contended, true);
+        weft__ctx_add_shards(ctx);
     }
 }
 
 void weft__ctx_remove_reference(weft_ctx *ctx)
 {
     count_drop(ctx);
-    if (!tally(ctx, -1) && --ctx->references == 0)
+    if (!count_in_shard(ctx, -1) && --ctx->references == 0)
         destroy(ctx);
 }
 
@@ -76,9 +76,9 @@ void weft_ctx_free(weft_ctx *ctx)
     if (ctx->on_free)
         ctx->on_free(ctx);
     weft__ctx_shards *more = weft__load_relaxed(&ctx->more); /* final, now that it is cancelled */
-    long holds = close_tally(&ctx->first);
+    long holds = close_shard_count(&ctx->first);
     for (int i = 0; more && i < WEFT__CTX_SHARDS; i++)
-        holds += close_tally(&more->at[i].shard);
+        holds += close_shard_count(&more->at[i].shard);
     if (atomic_fetch_add(&ctx->references, holds - OWNED) == OWNED - holds)
         destroy(ctx);
 }
@@ -96,9 +96,9 @@ void weft__ctx_discard(weft_ctx *ctx)
         destroy(ctx);
 }
 
-void weft__ctx_spread(weft_ctx *ctx)
+void weft__ctx_add_shards(weft_ctx *ctx)
 {
-    if (weft__likely(!weft__load_relaxed(&ctx->crowded)) || !atomic_exchange(&ctx->crowded, false))
+    if (weft__likely(!weft__load_relaxed(&ctx->contended)) || !atomic_exchange(&ctx->contended, false))
         return;
     int saved = errno;
     weft__ctx_shards *more = aligned_alloc(_Alignof(weft__ctx_shards), sizeof *more);
@@ -106,12 +106,12 @@ void weft__ctx_spread(weft_ctx *ctx)
     if (!more)
         return;
     WEFT__UNSEEN(memset(more, 0, sizeof *more));
-    weft__acquire(&ctx->first.lock);
+    weft__enter_and_lock(&ctx->first.lock);
     bool wanted = !weft__load_relaxed(&ctx->err) && !weft__load_relaxed(&ctx->more);
     /* Release: pairs with weft__ctx_own_shard(). */
     if (wanted)
         atomic_store_explicit(&ctx->more, more, memory_order_release);
-    weft__release(&ctx->first.lock);
+    weft__unlock_and_leave(&ctx->first.lock);
     if (!wanted)
         free(more);
 }
@@ -124,7 +124,7 @@ static weft_ctx *allocate(weft_ctx *parent)
     /* Field by field: zeroing the whole costs more than the rest of the call. */
     atomic_init(&ctx->err, 0);
     atomic_init(&ctx->more, NULL);
-    atomic_init(&ctx->crowded, false);
+    atomic_init(&ctx->contended, false);
     atomic_init(&ctx->drops, 0);
     atomic_init(&ctx->references, OWNED);
     ctx->parent = parent;
@@ -142,7 +142,7 @@ static weft_ctx *allocate(weft_ctx *parent)
 static weft_time expire(weft__timer *timer, weft_time now)
 {
     (void)now;
-    weft__ctx_cancel(WEFT__OWNER(timer, weft_ctx, timer), WEFT_EDEADLINE, WEFT_EDEADLINE);
+    weft__ctx_cancel(WEFT__CONTAINER_OF(timer, weft_ctx, timer), WEFT_EDEADLINE, WEFT_EDEADLINE);
     return WEFT_FOREVER;
 }
 
@@ -169,7 +169,7 @@ static weft_ctx *make_child(weft_ctx *parent, weft_time deadline, weft_time now)
         expire(&ctx->timer, now);
     weft__leave();
     if (parent)
-        weft__ctx_spread(parent);
+        weft__ctx_add_shards(parent);
     return ctx;
 }
 

@@ -10,10 +10,10 @@
 #include <weft/context.h>
 #include <weft/error.h>
 
-enum { WEFT__CTX_SHARDS = 16, WEFT__CTX_CROWD = 64 /* listeners, or dropped references, that make it busy */ };
+enum { WEFT__CTX_SHARDS = 16, WEFT__CTX_CONTENDED_AT = 64 /* listeners, or dropped references, that make it busy */ };
 
 typedef struct weft__ctx_shard {
-    weft__lock lock;
+    weft__spinlock lock;
     unsigned uses;
     weft__list listeners;
     _Atomic long holds; /* twice the holds less the releases; odd once the owner has moved that to `references` */
@@ -42,7 +42,7 @@ struct weft_ctx {
     const void *key;
     void *value;
     void (*on_free)(weft_ctx *ctx);
-    _Atomic bool crowded;   /* it should get more shards */
+    _Atomic bool contended; /* it should get more shards */
     unsigned walked;        /* shards that the cancellation has finished */
     _Atomic unsigned drops; /* of references, while it has no shards; a hint */
     _Atomic long references;
@@ -52,7 +52,7 @@ struct weft_ctx {
 };
 
 /* For a caller that calls the next function if this gives an error. */
-WEFT__INLINE int weft__ctx_peek(const weft_ctx *ctx)
+WEFT__INLINE int weft__ctx_err_raw(const weft_ctx *ctx)
 {
     /* Acquire: the cause, and what the canceller did before. Pairs with mark() in cancel.c. */
     return weft__unlikely(ctx) ? atomic_load_explicit(&ctx->err, memory_order_acquire) : 0;
@@ -60,7 +60,7 @@ WEFT__INLINE int weft__ctx_peek(const weft_ctx *ctx)
 
 WEFT__INLINE int weft__ctx_err(const weft_ctx *ctx)
 {
-    int err = weft__ctx_peek(ctx);
+    int err = weft__ctx_err_raw(ctx);
     if (weft__unlikely(err))
         weft__race_acquire(&ctx->err);
     return err;
@@ -69,7 +69,7 @@ WEFT__INLINE int weft__ctx_err(const weft_ctx *ctx)
 /* The shard that the calling thread should use. */
 WEFT__INLINE weft__ctx_shard *weft__ctx_own_shard(weft_ctx *ctx)
 {
-    /* Acquire: pairs with weft__ctx_spread(). */
+    /* Acquire: pairs with weft__ctx_add_shards(). */
     weft__ctx_shards *more = atomic_load_explicit(&ctx->more, memory_order_acquire);
     weft__thread *thread = weft__self();
     return more && thread ? &more->at[thread->index % WEFT__CTX_SHARDS].shard : &ctx->first;
@@ -93,7 +93,7 @@ WEFT__INLINE void weft__ctx_drop(weft_ctx *ctx)
 }
 
 /* Outside the runtime, with a reference: gives a crowded context its shards. */
-void weft__ctx_spread(weft_ctx *ctx);
+void weft__ctx_add_shards(weft_ctx *ctx);
 
 /* weft_ctx_free() at the end of a simulated run, whose discarded fibers never drop what they hold. */
 void weft__ctx_discard(weft_ctx *ctx);

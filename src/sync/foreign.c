@@ -18,7 +18,7 @@ typedef struct interruptible_call {
     bool was_blocked; /* the signal */
     sigset_t signal;
     weft__waiter waiter; /* for dumps only */
-    weft__sleeper sleeper;
+    weft__parked_thread parked;
 } interruptible_call;
 
 static _Thread_local bool in_call __attribute__((tls_model("initial-exec")));
@@ -34,8 +34,8 @@ weft_caller weft_get_caller(void)
 static void interrupt(weft__listener *listener, int err)
 {
     (void)err;
-    interruptible_call *call = WEFT__OWNER(listener, interruptible_call, listener);
-    call->timer = weft__interrupts_start(call->sleeper.id, 1);
+    interruptible_call *call = WEFT__CONTAINER_OF(listener, interruptible_call, listener);
+    call->timer = weft__interrupts_start(call->parked.id, 1);
 }
 
 static weft__purpose purpose_of(const weft_interruptible_options *options)
@@ -60,9 +60,9 @@ static void begin(interruptible_call *call)
     }
     weft__ctx_hold(call->ctx);
     weft__enter();
-    weft__sleeper_add(&call->sleeper);
+    weft__parked_thread_add(&call->parked);
     if (call->ctx && weft__ctx_listen(call->ctx, &call->listener) != 0)
-        call->timer = weft__interrupts_start(call->sleeper.id, HEAD_START);
+        call->timer = weft__interrupts_start(call->parked.id, HEAD_START);
     weft__leave();
     errno = saved;
 }
@@ -73,7 +73,7 @@ static void end(void *arg)
     int saved = errno;
     weft__enter();
     weft__ctx_unlisten(&call->listener);
-    weft__sleeper_remove(&call->sleeper);
+    weft__parked_thread_remove(&call->parked);
     weft__leave();
     weft__interrupts_stop(call->timer);
     if (call->was_blocked)
@@ -102,12 +102,12 @@ int weft_interruptible(weft_ctx *ctx, weft_task *call, void *arg, const weft_int
     interruptible_call own = {.listener.notify = interrupt, .ctx = ctx, .timer = WEFT__NO_INTERRUPTS};
     weft__waiter_init_for(&own.waiter, NULL, purpose_of(options));
     /* Any deadline but WEFT_FOREVER tells the search for deadlocks that this wait can end from outside. */
-    own.sleeper = (weft__sleeper){.waiter = &own.waiter,
-                                  .fiber = weft__current_fiber(),
-                                  .id = thread ? thread->id : gettid(),
-                                  .since = weft__clock(),
-                                  .deadline = 0,
-                                  .at = weft__registers_here()};
+    own.parked = (weft__parked_thread){.waiter = &own.waiter,
+                                       .fiber = weft__current_fiber(),
+                                       .id = thread ? thread->id : gettid(),
+                                       .since = weft__clock(),
+                                       .deadline = 0,
+                                       .at = weft__registers_here()};
     begin(&own);
     return run_and_end(&own, call, arg);
 }

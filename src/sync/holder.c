@@ -6,7 +6,7 @@
 enum { SHARDS = 61 };
 
 typedef struct shard {
-    _Alignas(WEFT__CACHE_LINE) weft__lock lock;
+    _Alignas(WEFT__CACHE_LINE) weft__spinlock lock;
     weft__list waits;
 } shard;
 
@@ -65,28 +65,28 @@ void weft__lock_wait_begin(weft__lock_wait *wait, weft__purpose purpose, const w
                               .holder = holder,
                               .waiter = weft__own_identity(weft__self()),
                               .simulation = weft__simulated()};
-    weft__acquire(&shard_of(wait)->lock);
+    weft__enter_and_lock(&shard_of(wait)->lock);
     weft__list_append(&shard_of(wait)->waits, &wait->link);
-    weft__release(&shard_of(wait)->lock);
+    weft__unlock_and_leave(&shard_of(wait)->lock);
 }
 
 void weft__lock_wait_end(weft__lock_wait *wait)
 {
-    weft__acquire(&shard_of(wait)->lock);
+    weft__enter_and_lock(&shard_of(wait)->lock);
     weft__list_remove(&shard_of(wait)->waits, &wait->link);
-    weft__release(&shard_of(wait)->lock);
+    weft__unlock_and_leave(&shard_of(wait)->lock);
 }
 
 void weft__lock_waits_each(void (*visit)(weft__lock_wait *wait, void *arg), void *arg)
 {
     const weft__simulation *simulation = weft__simulated();
     for (shard *each = shards; each < shards + SHARDS; each++) {
-        weft__acquire(&each->lock);
+        weft__enter_and_lock(&each->lock);
         WEFT__EACH (link, &each->waits) {
-            weft__lock_wait *wait = WEFT__OWNER(link, weft__lock_wait, link);
+            weft__lock_wait *wait = WEFT__CONTAINER_OF(link, weft__lock_wait, link);
             if (wait->simulation == simulation)
                 visit(wait, arg);
         }
-        weft__release(&each->lock);
+        weft__unlock_and_leave(&each->lock);
     }
 }

@@ -21,7 +21,7 @@ struct weft_hook {
 static void destroy(weft_hook *hook)
 {
     weft__ctx_drop(hook->ctx);
-    weft__dependants--;
+    weft__runtime_users--;
     free(hook);
 }
 
@@ -58,7 +58,7 @@ static void hook_main(const weft__task *task)
 static void start_callback(weft__listener *listener, int err)
 {
     (void)err;
-    weft_hook *hook = WEFT__OWNER(listener, weft_hook, listener);
+    weft_hook *hook = WEFT__CONTAINER_OF(listener, weft_hook, listener);
     weft__task task = {.main = hook_main, .arg = hook, .site = hook->site, .stack_order = weft__default_stack_order};
     if (weft__spawn(&task) != 0)
         weft__fatal("out of memory: cannot start the callback of a cancelled context");
@@ -78,7 +78,7 @@ weft_hook *weft_ctx_on_cancel(weft_ctx *ctx, void (*callback)(void *arg), void *
         .host = weft__simulated() ? weft__current_fiber()->host : 0,
     };
     weft__start();
-    weft__dependants++;
+    weft__runtime_users++;
     if (!ctx)
         return hook;
     weft_waitgroup_add(&hook->running, 1);

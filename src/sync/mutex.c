@@ -32,17 +32,17 @@ static bool spin(weft__mutex *self)
 static int wait_for(weft__mutex *self, weft__purpose purpose)
 {
     for (unsigned losses = 0;; losses++) {
-        weft__acquire(&self->lock);
+        weft__enter_and_lock(&self->lock);
         unsigned kept = losses ? ~(unsigned)WOKEN : ~0U;
         unsigned state = self->state;
         while (!atomic_compare_exchange_weak(&self->state, &state, (state & kept) | (state & LOCKED ? QUEUED : LOCKED)))
             continue;
         if (!(state & LOCKED)) {
-            weft__release(&self->lock);
+            weft__unlock_and_leave(&self->lock);
             return 0;
         }
         weft__wait_request request = {purpose, &self->lock, &self->waiters, &losses, .in_front = losses};
-        int result = weft__release_and_wait_raw(NULL, request);
+        int result = weft__unlock_and_wait_raw(NULL, request);
         if (result != TRY_AGAIN)
             return result;
     }
@@ -96,13 +96,13 @@ int weft_mutex_try_lock(weft_mutex *mutex)
 
 static WEFT__NOINLINE void unlock_and_wake(weft__mutex *self)
 {
-    weft__acquire(&self->lock);
-    weft__place *next = weft__waitq_claim(&self->waiters);
+    weft__enter_and_lock(&self->lock);
+    weft__wait_node *next = weft__waitq_claim(&self->waiters);
     /* There is no waiter left if a simulation has abandoned them. */
     unsigned change = !next ? 0 : *(unsigned *)next->data >= MAX_LOSSES ? LOCKED : WOKEN;
     /* Release: pairs with try_lock(). Nobody else changes a state that is locked, without the inner lock. */
-    atomic_store_explicit(&self->state, (self->waiters.places.first ? QUEUED : 0) | change, memory_order_release);
-    weft__release_and_wake(&self->lock, next, change == LOCKED ? HANDED_OVER : TRY_AGAIN);
+    atomic_store_explicit(&self->state, (self->waiters.nodes.first ? QUEUED : 0) | change, memory_order_release);
+    weft__unlock_and_wake(&self->lock, next, change == LOCKED ? HANDED_OVER : TRY_AGAIN);
 }
 
 void weft_mutex_unlock(weft_mutex *mutex)

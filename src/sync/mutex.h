@@ -14,7 +14,7 @@
 
 typedef struct weft__mutex {
     _Atomic unsigned state; /* 0 while nobody holds it or waits */
-    weft__lock lock;
+    weft__spinlock lock;
     weft__waitq waiters; /* `data` points to the waiter's count of losses */
     weft__holder holder;
 } weft__mutex;

@@ -53,11 +53,11 @@ WEFT__INLINE void follow_holders(rwlock *self, size_t n)
 static bool try_take(rwlock *self, size_t n, const void *site)
 {
     weft__identity caller = weft__own_identity(weft__self());
-    weft__acquire(&self->slots.lock);
+    weft__enter_and_lock(&self->slots.lock);
     bool taken = weft__slots_try_take(&self->slots, EVERYTHING, n);
     if (taken)
         add_holder(self, caller, site);
-    weft__release(&self->slots.lock);
+    weft__unlock_and_leave(&self->slots.lock);
     if (taken)
         follow_holders(self, n);
     return taken;
@@ -74,9 +74,9 @@ WEFT__INLINE void take(rwlock *self, size_t n, const void *site)
     int result = weft__slots_take(NULL, &self->slots, EVERYTHING, n, purpose);
     weft__lock_wait_end(&wait);
     weft__unless_abandoned(result);
-    weft__acquire(&self->slots.lock);
+    weft__enter_and_lock(&self->slots.lock);
     add_holder(self, wait.waiter, site);
-    weft__release(&self->slots.lock);
+    weft__unlock_and_leave(&self->slots.lock);
     follow_holders(self, n);
 }
 
@@ -85,7 +85,7 @@ static bool give_back(rwlock *self, size_t n)
 {
     weft__identity caller = weft__own_identity(weft__self());
     weft__race_release(n == EVERYTHING ? (void *)self : &self->folded);
-    weft__acquire(&self->slots.lock);
+    weft__enter_and_lock(&self->slots.lock);
     bool held = self->slots.taken && (self->slots.taken == EVERYTHING) == (n == EVERYTHING);
     if (held)
         remove_holder(self, caller, self->slots.taken - n);

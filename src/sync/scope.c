@@ -8,16 +8,16 @@
 #include <weft/error.h>
 #include <weft/runtime.h>
 
-static _Thread_local weft__belongings plain_threads_own;
+static _Thread_local weft__cleanup_lists plain_threads_own;
 
-static weft__belongings *callers_own(void)
+static weft__cleanup_lists *callers_own(void)
 {
     weft__scope *scope = weft__current_scope();
     return scope ? &scope->own : &plain_threads_own;
 }
 
 /* Each is unlinked before it runs, so it may add others, or panic. Local values go last: clean-ups may use them. */
-static void run_cleanups(weft__belongings *own)
+static void run_cleanups(weft__cleanup_lists *own)
 {
     while (own->cleanups || own->locals) {
         weft__cleanup **list = own->cleanups ? &own->cleanups : &own->locals;
@@ -114,11 +114,11 @@ static void run_part(void *arg)
     weft__race_release(self->ends);
 }
 
-int weft__run_as_racer(const void *site, weft_task *task, weft_ctx *ctx, void *arg, const void *ends)
+int weft__run_as_tsan_thread(const void *site, weft_task *task, weft_ctx *ctx, void *arg, const void *ends)
 {
     part self = {task, ctx, arg, ends, 0};
     weft__race_release(&self);
-    weft__race_run_watched(site, run_part, &self);
+    weft__race_run_tsan(site, run_part, &self);
     return self.result;
 }
 

@@ -19,12 +19,12 @@ typedef struct weft__cleanup {
 } weft__cleanup;
 
 /* Each the latest first. */
-typedef struct weft__belongings {
+typedef struct weft__cleanup_lists {
     weft__cleanup *cleanups, *locals;
-} weft__belongings;
+} weft__cleanup_lists;
 
 typedef struct weft__scope {
-    weft__belongings own;
+    weft__cleanup_lists own;
     const char *name;            /* WEFT__NAME_SIZE bytes, or NULL */
     struct weft__worker *worker; /* of the pool or group whose task this is, or NULL */
     struct weft__landing *landing;
@@ -45,7 +45,7 @@ typedef struct weft__landing {
 
 WEFT__INLINE void weft__scope_init(weft__scope *scope, const char *name, struct weft__worker *worker)
 {
-    scope->own = (weft__belongings){0};
+    scope->own = (weft__cleanup_lists){0};
     scope->name = name;
     scope->worker = worker;
     scope->landing = NULL;
@@ -66,9 +66,9 @@ int weft__scope_run(weft__scope *scope, weft_task *task, weft_ctx *ctx, void *ar
 int weft__scope_catch(weft__scope *scope, weft__landing *landing, weft_task *task, weft_ctx *ctx, void *arg)
     WEFT__TASK_CALLER(catch);
 
-/* In a task, while races are watched: runs a part of it that might as well have run beside the other parts. It follows
+/* In a task, under ThreadSanitizer: runs a part of it that might as well have run beside the other parts. It follows
  * the caller, who does not follow it, and releases `ends`. A panic gives WEFT_EPANIC. See os/race.h. */
-int weft__run_as_racer(const void *site, weft_task *task, weft_ctx *ctx, void *arg, const void *ends) WEFT__COLD;
+int weft__run_as_tsan_thread(const void *site, weft_task *task, weft_ctx *ctx, void *arg, const void *ends) WEFT__COLD;
 
 /* A clean-up on the caller's stack, for a panic only: remove it before returning. */
 void weft__cleanup_push(weft__cleanup *cleanup);

@@ -6,22 +6,22 @@
 /* The result of a wait that the select ended itself. */
 #define LOOK_AGAIN WEFT_EAGAIN
 
-/* Cases that do the same on one channel share a place, which one of them holds. */
-typedef struct seat {
-    weft__place place; /* its waiter is NULL if another case holds it */
+/* Cases that do the same on one channel share a node, which one of them holds. */
+typedef struct case_node {
+    weft__wait_node node; /* its waiter is NULL if another case holds it */
     uint32_t sharers;
-} seat;
+} case_node;
 
-_Static_assert(sizeof(seat) <= sizeof((weft_case *)0)->reserved, "a case has room for its seat");
+_Static_assert(sizeof(case_node) <= sizeof((weft_case *)0)->reserved, "a case has room for its seat");
 
-static seat *seat_of(weft_case *each)
+static case_node *case_node_of(weft_case *each)
 {
-    return (seat *)each->reserved;
+    return (case_node *)each->reserved;
 }
 
-static weft__place *place_of(weft_case *each)
+static weft__wait_node *node_of(weft_case *each)
 {
-    return &seat_of(each)->place;
+    return &case_node_of(each)->node;
 }
 
 static weft__waitq *own_side(const weft_case *each)
@@ -66,7 +66,7 @@ WEFT__INLINE weft_case *choose(weft_case *cases, size_t n)
     return chosen;
 }
 
-/* A try that fails has removed the stale places that misled it, or else someone else is making progress. */
+/* A try that fails has removed the stale nodes that misled it, or else someone else is making progress. */
 WEFT__INLINE int try_cases(weft_case *cases, size_t n, bool waits)
 {
     unsigned attempt = 0;
@@ -74,16 +74,16 @@ WEFT__INLINE int try_cases(weft_case *cases, size_t n, bool waits)
         weft_chan *chan = each->chan;
         if (weft__unlikely(chan == &weft__ready_source))
             return (int)(each - cases);
-        weft__place *partner = NULL;
-        weft__acquire(&chan->lock);
+        weft__wait_node *partner = NULL;
+        weft__enter_and_lock(&chan->lock);
         if (!waits && weft__chan_try_is_early(chan, each->sends)) {
-            weft__release(&chan->lock);
+            weft__unlock_and_leave(&chan->lock);
             weft__back_off(&attempt);
             continue;
         }
         int result =
             each->sends ? weft__chan_put(chan, each->item, &partner) : weft__chan_take(chan, each->item, &partner);
-        weft__release_and_wake(&chan->lock, partner, 0);
+        weft__unlock_and_wake(&chan->lock, partner, 0);
         if (result != WEFT_EAGAIN) {
             each->err = result;
             return (int)(each - cases);
@@ -92,25 +92,25 @@ WEFT__INLINE int try_cases(weft_case *cases, size_t n, bool waits)
     return WEFT_EAGAIN;
 }
 
-/* Under the channel's lock. A partner takes the first place in the queue, so the draw among equal cases is made here.
+/* Under the channel's lock. A partner takes the first node in the queue, so the draw among equal cases is made here.
  */
-static void take_seat(weft_case *each, weft__waiter *waiter)
+static void queue_case(weft_case *each, weft__waiter *waiter)
 {
     weft__waitq *queue = own_side(each);
-    seat *own = seat_of(each);
-    *own = (seat){{.waiter = waiter, .data = each->item}, 1};
-    weft__link *last = queue->places.last;
-    if (weft__unlikely(last && WEFT__OWNER(last, weft__place, link)->waiter == waiter)) {
-        seat *holder = WEFT__OWNER(last, seat, place.link);
+    case_node *own = case_node_of(each);
+    *own = (case_node){{.waiter = waiter, .data = each->item}, 1};
+    weft__link *last = queue->nodes.last;
+    if (weft__unlikely(last && WEFT__CONTAINER_OF(last, weft__wait_node, link)->waiter == waiter)) {
+        case_node *holder = WEFT__CONTAINER_OF(last, case_node, node.link);
         own->sharers = ++holder->sharers;
         if (weft__random_below(own->sharers)) {
-            own->place.waiter = NULL;
+            own->node.waiter = NULL;
             return;
         }
-        weft__waitq_remove(queue, &holder->place);
-        holder->place.waiter = NULL;
+        weft__waitq_remove(queue, &holder->node);
+        holder->node.waiter = NULL;
     }
-    weft__waitq_add(queue, &own->place, false);
+    weft__waitq_add(queue, &own->node, false);
 }
 
 /* Returns how many cases it got through before one was ready. */
@@ -128,7 +128,7 @@ static size_t queue_on_each(weft_case *cases, size_t n, weft__waiter *waiter)
         weft__spin_lock(&each->chan->lock);
         bool ready = needs_no_partner(each) || weft__waitq_has_waiter(other_side(each), waiter);
         if (!ready)
-            take_seat(each, waiter);
+            queue_case(each, waiter);
         weft__spin_unlock(&each->chan->lock);
         if (ready)
             return i;
@@ -152,9 +152,9 @@ static int leave_each(weft_case *cases, size_t queued, const weft__waiter *waite
 {
     for (size_t i = 0; i < queued; i++) {
         weft_case *each = &cases[i];
-        if (!each->chan || !place_of(each)->waiter)
+        if (!each->chan || !node_of(each)->waiter)
             continue;
-        bool chosen = waiter->chosen == place_of(each);
+        bool chosen = waiter->chosen == node_of(each);
         if (weft__unlikely(each->chan == &weft__idle_source)) {
             weft__source_of(each)->unqueue(each, waiter);
             result = chosen ? LOOK_AGAIN : result;
@@ -162,9 +162,9 @@ static int leave_each(weft_case *cases, size_t queued, const weft__waiter *waite
             each->err = result;
             result = (int)i;
         } else {
-            weft__acquire(&each->chan->lock);
-            weft__waitq_remove(own_side(each), place_of(each));
-            weft__release(&each->chan->lock);
+            weft__enter_and_lock(&each->chan->lock);
+            weft__waitq_remove(own_side(each), node_of(each));
+            weft__unlock_and_leave(&each->chan->lock);
         }
     }
     return result;
@@ -224,23 +224,23 @@ WEFT__INLINE int select_waiting(weft_ctx *ctx, weft_case *cases, size_t n)
     }
 }
 
-static WEFT__COLD int end_watched(const weft_case *cases, int chosen)
+static WEFT__COLD int end_tsan(const weft_case *cases, int chosen)
 {
     bool is_channel = chosen >= 0 && cases[chosen].chan != &weft__ready_source;
-    weft__chan_end_watched(is_channel ? cases[chosen].chan : NULL, is_channel ? cases[chosen].err : WEFT_EAGAIN);
+    weft__chan_end_tsan(is_channel ? cases[chosen].chan : NULL, is_channel ? cases[chosen].err : WEFT_EAGAIN);
     return chosen;
 }
 
 int weft_try_select(weft_case *cases, size_t n)
 {
-    WEFT__IF_WATCHED(weft__race_write_note());
+    WEFT__IF_WATCHED(weft__race_release_token());
     int chosen = try_select(cases, n);
-    return weft__races_watched() ? end_watched(cases, chosen) : chosen;
+    return weft__races_watched() ? end_tsan(cases, chosen) : chosen;
 }
 
 int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
 {
-    WEFT__IF_WATCHED(weft__race_write_note());
+    WEFT__IF_WATCHED(weft__race_release_token());
     int chosen = select_waiting(ctx, cases, n);
-    return weft__races_watched() ? end_watched(cases, chosen) : chosen;
+    return weft__races_watched() ? end_tsan(cases, chosen) : chosen;
 }

@@ -8,7 +8,7 @@
 #include "sync/chan.h"
 #include <weft/select.h>
 
-/* The case's `item` and `sends`, and its `reserved` words but the last, are the source's. Those start with a place. */
+/* The case's `item` and `sends`, and its `reserved` words but the last, are the source's. Those start with a node. */
 typedef struct weft__source {
     /* Around the whole select; both may be NULL. */
     void (*hold)(weft_case *each);

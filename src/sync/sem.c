@@ -40,15 +40,15 @@ int weft_sem_try_acquire(weft_sem *sem, size_t n)
 {
     if (n > sem->size)
         return -EINVAL;
-    weft__acquire(&sem->slots.lock);
+    weft__enter_and_lock(&sem->slots.lock);
     bool taken = weft__slots_try_take(&sem->slots, sem->size, n);
-    weft__release(&sem->slots.lock);
+    weft__unlock_and_leave(&sem->slots.lock);
     return note_taking(sem, n, taken ? 0 : WEFT_EAGAIN);
 }
 
 void weft_sem_release(weft_sem *sem, size_t n)
 {
-    weft__acquire(&sem->slots.lock);
+    weft__enter_and_lock(&sem->slots.lock);
     if (n > sem->slots.taken)
         weft__fatal("a semaphore was released more than it was acquired");
     WEFT__IF_WATCHED(weft__race_return_slots(&sem->order, n));

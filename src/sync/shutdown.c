@@ -21,10 +21,10 @@ static int try_stop_despite_deadline(weft_ctx *ctx)
         return 0;
     }
     /* The lock keeps out a cancellation, which stops the timer. */
-    weft__acquire(&ctx->first.lock);
+    weft__enter_and_lock(&ctx->first.lock);
     if (!weft__ctx_err(ctx))
         weft__timer_start(&ctx->timer, ctx->deadline);
-    weft__release(&ctx->first.lock);
+    weft__unlock_and_leave(&ctx->first.lock);
     return result;
 }
 

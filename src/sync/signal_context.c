@@ -15,7 +15,7 @@ typedef struct subscriber {
     weft_ctx *ctx;
 } subscriber;
 
-static weft__lock lock;
+static weft__spinlock lock;
 static weft__list subscribers; /* those not yet freed */
 static weft__shared_signal interrupt, terminate;
 static _Atomic int caught;
@@ -31,14 +31,14 @@ static void cancel_subscribers(void)
 {
     if (may_echo)
         weft__nap(ECHO_TIME);
-    weft__acquire(&lock);
+    weft__enter_and_lock(&lock);
     int number = atomic_exchange(&caught, 0);
     if (number) {
         restore_handlers();
         WEFT__EACH (link, &subscribers)
-            weft__ctx_cancel(WEFT__OWNER(link, subscriber, link)->ctx, WEFT_ECANCELED, number);
+            weft__ctx_cancel(WEFT__CONTAINER_OF(link, subscriber, link)->ctx, WEFT_ECANCELED, number);
     }
-    weft__release(&lock);
+    weft__unlock_and_leave(&lock);
 }
 
 static weft__keeper_job job = {.function = cancel_subscribers};
@@ -63,13 +63,13 @@ static void on_signal(int number, siginfo_t *info, void *context)
 static void unsubscribe(weft_ctx *ctx)
 {
     subscriber *leaving = ctx->value;
-    weft__acquire(&lock);
+    weft__enter_and_lock(&lock);
     weft__list_remove(&subscribers, &leaving->link);
     if (!subscribers.first) {
         restore_handlers();
         caught = 0;
     }
-    weft__release(&lock);
+    weft__unlock_and_leave(&lock);
     weft__signal_contexts--;
     free(leaving);
 }
@@ -89,10 +89,10 @@ weft_ctx *weft_ctx_with_signals(weft_ctx *parent)
     ctx->on_free = unsubscribe;
     weft__start();
     weft__signal_contexts++;
-    weft__acquire(&lock);
+    weft__enter_and_lock(&lock);
     weft__list_append(&subscribers, &joining->link);
     weft__signal_install(&interrupt, SIGINT, on_signal);
     weft__signal_install(&terminate, SIGTERM, on_signal);
-    weft__release(&lock);
+    weft__unlock_and_leave(&lock);
     return ctx;
 }

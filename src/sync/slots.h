@@ -6,7 +6,7 @@
 #include "sync/wait.h"
 
 typedef struct weft__slots {
-    weft__lock lock;
+    weft__spinlock lock;
     uint32_t checksum; /* of a read-write lock's holders, which has no other room for it */
     size_t taken;
     weft__waitq waiters; /* `data` points to the number wanted */
@@ -24,7 +24,7 @@ WEFT__INLINE bool weft__slots_try_take(weft__slots *slots, size_t size, size_t n
 /* Waits for them. Returns 0, the context's error or WEFT__ABANDONED. */
 int weft__slots_take(weft_ctx *ctx, weft__slots *slots, size_t size, size_t n, weft__purpose purpose);
 
-/* Gives back `n` that are taken, serves the waiters that then fit, and undoes weft__acquire(). */
+/* Gives back `n` that are taken, serves the waiters that then fit, and undoes weft__enter_and_lock(). */
 void weft__slots_give_back(weft__slots *slots, size_t size, size_t n);
 
 #endif

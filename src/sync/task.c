@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Stands in for `arg` when a detached task has a name, or races are watched. */
+/* Stands in for `arg` when a detached task has a name, or under ThreadSanitizer. */
 typedef struct named {
     void *arg;
     char name[WEFT__NAME_SIZE];
@@ -106,14 +106,14 @@ WEFT__INLINE int launch(const weft__task *task)
     return err;
 }
 
-WEFT__INLINE int go(weft__task task, const weft_task_options *options, bool is_watched)
+WEFT__INLINE int go(weft__task task, const weft_task_options *options, bool under_tsan)
 {
     int err = prepare(&task, options);
     if (err)
         return err;
     named *box = NULL;
     const char *name = options ? options->name : NULL;
-    if (name || is_watched) {
+    if (name || under_tsan) {
         box = malloc(sizeof *box);
         if (!box)
             return -ENOMEM;
@@ -131,7 +131,7 @@ WEFT__INLINE int go(weft__task task, const weft_task_options *options, bool is_w
     return err;
 }
 
-static WEFT__COLD int go_watched(weft_ctx *ctx, weft_task *function, void *arg, const void *site)
+static WEFT__COLD int go_tsan(weft_ctx *ctx, weft_task *function, void *arg, const void *site)
 {
     return go((weft__task){detached_main, function, ctx, arg, .site = site}, NULL, true);
 }
@@ -170,7 +170,7 @@ static int run(weft__task task, const weft_task_options *options)
 int weft_go(weft_ctx *ctx, weft_task *task, void *arg)
 {
     if (weft__races_watched())
-        return go_watched(ctx, task, arg, __builtin_return_address(0));
+        return go_tsan(ctx, task, arg, __builtin_return_address(0));
     return go(TASK(detached_main), NULL, false);
 }
 

@@ -7,7 +7,7 @@
 #include <weft/timer.h>
 
 struct weft_timer {
-    weft__lock lock; /* among those who start and stop it */
+    weft__spinlock lock; /* among those who start and stop it */
     weft__timer timer;
     weft_duration delay;
     bool repeats;
@@ -16,7 +16,7 @@ struct weft_timer {
 
 static weft_time send_time(weft__timer *fired, weft_time now)
 {
-    weft_timer *timer = WEFT__OWNER(fired, weft_timer, timer);
+    weft_timer *timer = WEFT__CONTAINER_OF(fired, weft_timer, timer);
     weft_chan_try_send(timer->chan, &now);
     if (!timer->repeats)
         return WEFT_FOREVER;
@@ -25,14 +25,14 @@ static weft_time send_time(weft__timer *fired, weft_time now)
 
 static bool is_unread(weft__timer *fired)
 {
-    return weft_chan_len(WEFT__OWNER(fired, weft_timer, timer)->chan) != 0;
+    return weft_chan_len(WEFT__CONTAINER_OF(fired, weft_timer, timer)->chan) != 0;
 }
 
 static bool restart(weft_timer *timer, weft_duration delay)
 {
     if (delay != WEFT_FOREVER)
         weft__start();
-    weft__acquire(&timer->lock);
+    weft__enter_and_lock(&timer->lock);
     bool was_running = weft__timer_stop(&timer->timer);
     was_running |= timer->repeats && timer->delay != WEFT_FOREVER; /* not pending while it fires */
     weft__race_hide();
@@ -42,7 +42,7 @@ static bool restart(weft_timer *timer, weft_duration delay)
     weft_time when = weft__later(weft_now(), delay > 0 ? delay : 0);
     if (when != WEFT_FOREVER)
         weft__timer_start(&timer->timer, when);
-    weft__release(&timer->lock);
+    weft__unlock_and_leave(&timer->lock);
     return was_running;
 }
 

@@ -5,24 +5,24 @@
 
 void weft__waitq_claim_all(weft__waitq *queue, weft__list *chosen)
 {
-    for (weft__place *place; (place = weft__waitq_claim(queue));)
-        weft__list_append(chosen, &place->link);
+    for (weft__wait_node *node; (node = weft__waitq_claim(queue));)
+        weft__list_append(chosen, &node->link);
 }
 
-void weft__waitq_remove(weft__waitq *queue, weft__place *place)
+void weft__waitq_remove(weft__waitq *queue, weft__wait_node *node)
 {
-    if (place->passed_over) {
-        queue->passed_over--;
+    if (node->skipped) {
+        queue->skipped--;
         return;
     }
-    weft__list_remove(&queue->places, &place->link);
+    weft__list_remove(&queue->nodes, &node->link);
     weft__add_relaxed(&queue->length, -1);
 }
 
 bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except)
 {
-    WEFT__EACH (link, &queue->places) {
-        const weft__waiter *waiter = WEFT__OWNER(link, weft__place, link)->waiter;
+    WEFT__EACH (link, &queue->nodes) {
+        const weft__waiter *waiter = WEFT__CONTAINER_OF(link, weft__wait_node, link)->waiter;
         if (waiter != except && weft__load_relaxed(&waiter->claimed) != WEFT__CLAIMED)
             return true;
     }
@@ -31,19 +31,19 @@ bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except
 
 bool weft__waitq_is_preparing(const weft__waitq *queue)
 {
-    WEFT__EACH (link, &queue->places)
-        if (weft__load_relaxed(&WEFT__OWNER(link, weft__place, link)->waiter->claimed) != WEFT__PREPARING)
+    WEFT__EACH (link, &queue->nodes)
+        if (weft__load_relaxed(&WEFT__CONTAINER_OF(link, weft__wait_node, link)->waiter->claimed) != WEFT__PREPARING)
             return false;
-    return queue->places.first != NULL;
+    return queue->nodes.first != NULL;
 }
 
-void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what)
+void weft__waitq_drain(weft__waitq *queue, weft__spinlock *lock, const char *what)
 {
     for (int attempt = 0;; attempt++) {
-        weft__acquire(lock);
-        bool empty = !queue->places.first && !queue->passed_over;
+        weft__enter_and_lock(lock);
+        bool empty = !queue->nodes.first && !queue->skipped;
         bool waited_on = !empty && weft__waitq_has_waiter(queue, NULL);
-        weft__release(lock);
+        weft__unlock_and_leave(lock);
         if (empty)
             return;
         if (waited_on)
@@ -55,11 +55,11 @@ void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what)
     }
 }
 
-void weft__release_and_wake_all(weft__lock *lock, weft__list *chosen, int result)
+void weft__unlock_and_wake_all(weft__spinlock *lock, weft__list *chosen, int result)
 {
     weft__spin_unlock(lock);
     for (weft__link *link; (link = weft__list_pop(chosen));)
-        weft__wake(WEFT__OWNER(link, weft__place, link)->waiter, result);
+        weft__wake(WEFT__CONTAINER_OF(link, weft__wait_node, link)->waiter, result);
     weft__leave();
 }
 
@@ -70,7 +70,7 @@ typedef struct wait_listener {
 
 static void end_wait(weft__listener *listener, int err)
 {
-    weft__waiter *waiter = WEFT__OWNER(listener, wait_listener, listener)->waiter;
+    weft__waiter *waiter = WEFT__CONTAINER_OF(listener, wait_listener, listener)->waiter;
     if (weft__claim(waiter))
         weft__wake(waiter, err);
 }
@@ -83,9 +83,9 @@ int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadli
         result = weft__park(waiter, deadline);
     weft__ctx_unlisten(&own.listener);
     weft__leave();
-    if (weft__unlikely(result) && result == weft__ctx_peek(ctx))
+    if (weft__unlikely(result) && result == weft__ctx_err_raw(ctx))
         weft__race_acquire(&ctx->err);
-    weft__ctx_spread(ctx);
+    weft__ctx_add_shards(ctx);
     weft__ctx_drop(ctx);
     return result;
 }

@@ -1,7 +1,7 @@
 /* Waits that a context can end, and the queues in which objects keep their waiters.
  *
- * A queue is guarded by its object's lock. A waker claims a place under that lock and wakes it afterwards, and the
- * woken caller never touches the object again. A caller whose wait ended otherwise comes back to remove its place,
+ * A queue is guarded by its object's lock. A waker claims a node under that lock and wakes it afterwards, and the
+ * woken caller never touches the object again. A caller whose wait ended otherwise comes back to remove its node,
  * and weft__waitq_drain() waits for that before the object is freed. */
 #ifndef WEFT_SYNC_WAIT_H
 #define WEFT_SYNC_WAIT_H
@@ -9,78 +9,78 @@
 #include "sched/park.h"
 #include "sync/context.h"
 
-typedef struct weft__place {
+typedef struct weft__wait_node {
     weft__link link;
     weft__waiter *waiter;
     void *data; /* the object's business */
-    bool passed_over;
+    bool skipped;
     bool uncontested; /* nothing but this queue can end the wait, so its lock settles the claim */
-} weft__place;
+} weft__wait_node;
 
 /* Zeroed is empty. */
 typedef struct weft__waitq {
-    weft__list places;
+    weft__list nodes;
     _Atomic unsigned length;
-    unsigned passed_over; /* taken out of the list, with their owners still to come back */
+    unsigned skipped; /* taken out of the list, with their owners still to come back */
 } weft__waitq;
 
-WEFT__INLINE void weft__waitq_add(weft__waitq *queue, weft__place *place, bool in_front)
+WEFT__INLINE void weft__waitq_add(weft__waitq *queue, weft__wait_node *node, bool in_front)
 {
-    place->passed_over = false;
+    node->skipped = false;
     if (in_front)
-        weft__list_prepend(&queue->places, &place->link);
+        weft__list_prepend(&queue->nodes, &node->link);
     else
-        weft__list_append(&queue->places, &place->link);
+        weft__list_append(&queue->nodes, &node->link);
     weft__add_relaxed(&queue->length, 1);
 }
 
-/* The first place, whose wait may have ended already; or NULL. */
-WEFT__INLINE weft__place *weft__waitq_first(const weft__waitq *queue)
+/* The first node, whose wait may have ended already; or NULL. */
+WEFT__INLINE weft__wait_node *weft__waitq_first(const weft__waitq *queue)
 {
-    return queue->places.first ? WEFT__OWNER(queue->places.first, weft__place, link) : NULL;
+    return queue->nodes.first ? WEFT__CONTAINER_OF(queue->nodes.first, weft__wait_node, link) : NULL;
 }
 
-/* Removes the first place, and returns true if this won its claim. */
+/* Removes the first node, and returns true if this won its claim. */
 WEFT__INLINE bool weft__waitq_claim_first(weft__waitq *queue)
 {
-    weft__place *place = WEFT__OWNER(weft__list_pop(&queue->places), weft__place, link);
+    weft__wait_node *node = WEFT__CONTAINER_OF(weft__list_pop(&queue->nodes), weft__wait_node, link);
     weft__add_relaxed(&queue->length, -1);
-    bool won = weft__likely(place->uncontested) ? weft__claim_alone(place->waiter) : weft__claim(place->waiter);
+    bool won = weft__likely(node->uncontested) ? weft__claim_alone(node->waiter) : weft__claim(node->waiter);
     if (weft__likely(won)) {
-        place->waiter->chosen = place;
+        node->waiter->chosen = node;
         return true;
     }
-    place->passed_over = true;
-    queue->passed_over++;
+    node->skipped = true;
+    queue->skipped++;
     return false;
 }
 
-/* Claims the first place that still waits, or returns NULL. */
-WEFT__INLINE weft__place *weft__waitq_claim(weft__waitq *queue)
+/* Claims the first node that still waits, or returns NULL. */
+WEFT__INLINE weft__wait_node *weft__waitq_claim(weft__waitq *queue)
 {
-    for (weft__place *place; (place = weft__waitq_first(queue));)
+    for (weft__wait_node *node; (node = weft__waitq_first(queue));)
         if (weft__waitq_claim_first(queue))
-            return place;
+            return node;
     return NULL;
 }
 
 /* Claims them all, and appends them to `chosen`. */
 void weft__waitq_claim_all(weft__waitq *queue, weft__list *chosen);
 
-/* For the owner of a place that was not chosen. */
-void weft__waitq_remove(weft__waitq *queue, weft__place *place);
+/* For the owner of a node that was not chosen. */
+void weft__waitq_remove(weft__waitq *queue, weft__wait_node *node);
 
 /* Whether anyone but `except` still waits. */
 bool weft__waitq_has_waiter(const weft__waitq *queue, const weft__waiter *except);
 
-/* Whether there are places, and all of them belong to selects that are still preparing. */
+/* Whether there are nodes, and all of them belong to selects that are still preparing. */
 bool weft__waitq_is_preparing(const weft__waitq *queue);
 
 /* Before `what` is freed, without its lock: aborts if anyone still waits, and lets those who have stopped leave. */
-void weft__waitq_drain(weft__waitq *queue, weft__lock *lock, const char *what);
+void weft__waitq_drain(weft__waitq *queue, weft__spinlock *lock, const char *what);
 
-/* These undo weft__acquire(), and wake `chosen`, if any. */
-WEFT__INLINE void weft__release_and_wake(weft__lock *lock, weft__place *chosen, int result)
+/* These undo weft__enter_and_lock(), and wake `chosen`, if any. */
+WEFT__INLINE void weft__unlock_and_wake(weft__spinlock *lock, weft__wait_node *chosen, int result)
 {
     weft__spin_unlock(lock);
     if (chosen)
@@ -88,7 +88,7 @@ WEFT__INLINE void weft__release_and_wake(weft__lock *lock, weft__place *chosen, 
     weft__leave();
 }
 
-void weft__release_and_wake_all(weft__lock *lock, weft__list *chosen, int result);
+void weft__unlock_and_wake_all(weft__spinlock *lock, weft__list *chosen, int result);
 
 int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadline);
 
@@ -106,46 +106,47 @@ WEFT__INLINE int weft__wait(weft_ctx *ctx, weft__waiter *waiter, weft_time deadl
 /* One wait in one queue. */
 typedef struct weft__wait_request {
     weft__purpose purpose;
-    weft__lock *lock;
+    weft__spinlock *lock;
     weft__waitq *queue;
     void *data;
     weft_time deadline; /* 0 is none */
     bool in_front;
 } weft__wait_request;
 
-/* weft__release_and_wait() for a caller with something to undo before it calls weft__unless_abandoned() itself. */
-WEFT__INLINE int weft__release_and_wait_raw(weft_ctx *ctx, weft__wait_request request)
+/* weft__unlock_and_wait() for a caller with something to undo before it calls weft__unless_abandoned() itself. */
+WEFT__INLINE int weft__unlock_and_wait_raw(weft_ctx *ctx, weft__wait_request request)
 {
     weft__waiter waiter;
     weft__waiter_init(&waiter, request.purpose);
-    weft__place place = {.waiter = &waiter, .data = request.data, .uncontested = !ctx && !request.deadline};
-    weft__waitq_add(request.queue, &place, request.in_front);
+    weft__wait_node node = {.waiter = &waiter, .data = request.data, .uncontested = !ctx && !request.deadline};
+    weft__waitq_add(request.queue, &node, request.in_front);
     weft__ctx_hold(ctx);
     weft__spin_unlock(request.lock);
     int result = weft__wait(ctx, &waiter, request.deadline ? request.deadline : WEFT_FOREVER);
     if (weft__unlikely(!waiter.chosen)) {
-        weft__acquire(request.lock);
-        weft__waitq_remove(request.queue, &place);
-        weft__release(request.lock);
+        weft__enter_and_lock(request.lock);
+        weft__waitq_remove(request.queue, &node);
+        weft__unlock_and_leave(request.lock);
     }
     return result;
 }
 
-/* Undoes weft__acquire(), and waits in the queue. Returns the waker's result, the context's error or WEFT__TIMED_OUT.
+/* Undoes weft__enter_and_lock(), and waits in the queue. Returns the waker's result, the context's error or
+ * WEFT__TIMED_OUT.
  */
-WEFT__INLINE int weft__release_and_wait(weft_ctx *ctx, weft__wait_request request)
+WEFT__INLINE int weft__unlock_and_wait(weft_ctx *ctx, weft__wait_request request)
 {
-    return weft__unless_abandoned(weft__release_and_wait_raw(ctx, request));
+    return weft__unless_abandoned(weft__unlock_and_wait_raw(ctx, request));
 }
 
 /* The same for a wait that only the queue can end: that of a fiber which can move, without a context, a deadline or a
  * simulation. */
-WEFT__INLINE int weft__release_and_park(weft__thread *thread, weft__wait_request request)
+WEFT__INLINE int weft__unlock_and_park(weft__thread *thread, weft__wait_request request)
 {
     weft__waiter waiter;
     weft__waiter_init_for(&waiter, weft__load_relaxed(&thread->fiber), request.purpose);
-    weft__place place = {.waiter = &waiter, .data = request.data, .uncontested = true};
-    weft__waitq_add(request.queue, &place, request.in_front);
+    weft__wait_node node = {.waiter = &waiter, .data = request.data, .uncontested = true};
+    weft__waitq_add(request.queue, &node, request.in_front);
     weft__spin_unlock(request.lock);
     weft__park_fiber(thread, &waiter);
     weft__leave_on(weft__self());

@@ -9,7 +9,7 @@ enum { WAITERS = 1, ONE = 2 };
 
 typedef struct waitgroup {
     _Atomic int64_t state;
-    weft__lock lock;
+    weft__spinlock lock;
     weft__waitq waiters;
 } waitgroup;
 
@@ -26,13 +26,13 @@ static int64_t changed(int64_t state, int n)
 static WEFT__COLD void subtract_and_wake(waitgroup *group, int n)
 {
     weft__list chosen = {0};
-    weft__acquire(&group->lock);
+    weft__enter_and_lock(&group->lock);
     int64_t state = group->state;
     while (!atomic_compare_exchange_weak(&group->state, &state, changed(state, n) == WAITERS ? 0 : changed(state, n)))
         continue;
     if (changed(state, n) == WAITERS)
         weft__waitq_claim_all(&group->waiters, &chosen);
-    weft__release_and_wake_all(&group->lock, &chosen, 0);
+    weft__unlock_and_wake_all(&group->lock, &chosen, 0);
 }
 
 void weft_waitgroup_add(weft_waitgroup *wg, int n)
@@ -63,15 +63,15 @@ int weft_waitgroup_wait(weft_ctx *ctx, weft_waitgroup *wg)
     int err = weft__ctx_err(ctx);
     if (err)
         return err;
-    weft__acquire(&group->lock);
+    weft__enter_and_lock(&group->lock);
     int64_t state = group->state;
     while (state && !atomic_compare_exchange_weak(&group->state, &state, state | WAITERS))
         continue;
     if (state)
-        err = weft__release_and_wait(
+        err = weft__unlock_and_wait(
             ctx, (weft__wait_request){{WEFT__FOR_ZERO, wg, NULL}, &group->lock, .queue = &group->waiters});
     else
-        weft__release(&group->lock);
+        weft__unlock_and_leave(&group->lock);
     if (!err)
         weft__race_acquire(wg);
     return err;

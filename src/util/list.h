@@ -14,7 +14,7 @@ typedef struct weft__list {
 } weft__list;
 
 /* The struct of `type` whose `member` is at `pointer`. */
-#define WEFT__OWNER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define WEFT__CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 #define WEFT__EACH(link, list) for (weft__link * (link) = (list)->first; (link); (link) = (link)->next)
 

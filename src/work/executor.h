@@ -1,30 +1,30 @@
-/* A crew as its submitters and its owner see it. crew_state.h says what one is. */
+/* An executor as its submitters and its owner see it. crew_state.h says what one is. */
 #ifndef WEFT_WORK_EXECUTOR_H
 #define WEFT_WORK_EXECUTOR_H
 
 #include "work/executor_state.h"
 
 /* `options->workers` is set, and its stack size is valid. */
-void weft__crew_init(weft__crew *crew, const weft_pool_options *options, const void *site);
+void weft__executor_init(weft__executor *executor, const weft_pool_options *options, const void *site);
 
-/* Makes a new crew part of the calling task's. */
-void weft__crew_inherit(weft__crew *crew);
+/* Makes a new executor part of the calling task's. */
+void weft__executor_inherit(weft__executor *executor);
 
 /* As weft_pool_submit(), or without `waits` weft_pool_try_submit(). */
-int weft__crew_submit_unwatched(weft__crew *crew, weft__job *job, bool waits);
-int weft__crew_submit_watched(weft__crew *crew, weft__job *job, bool waits, const void *site) WEFT__COLD;
+int weft__executor_submit_plain(weft__executor *executor, weft__job *job, bool waits);
+int weft__executor_submit_tsan(weft__executor *executor, weft__job *job, bool waits, const void *site) WEFT__COLD;
 
 /* For a public function, whose caller is the site. */
-#define weft__crew_submit(crew, job, waits)                                                           \
-    (weft__races_watched() ? weft__crew_submit_watched(crew, job, waits, __builtin_return_address(0)) \
-                           : weft__crew_submit_unwatched(crew, job, waits))
+#define weft__executor_submit(executor, job, waits)                                                        \
+    (weft__races_watched() ? weft__executor_submit_tsan(executor, job, waits, __builtin_return_address(0)) \
+                           : weft__executor_submit_plain(executor, job, waits))
 
 /* As weft_pool_wait() or weft_group_wait(). */
-int weft__crew_wait(weft_ctx *ctx, weft__crew *crew);
+int weft__executor_wait(weft_ctx *ctx, weft__executor *executor);
 
-void weft__crew_close(weft__crew *crew);
+void weft__executor_close(weft__executor *executor);
 
-/* Closes the crew and waits for its workers; its memory can then go. `what` names it in a complaint. */
-void weft__crew_destroy(weft__crew *crew, const char *what);
+/* Closes the executor and waits for its workers; its memory can then go. `what` names it in a complaint. */
+void weft__executor_destroy(weft__executor *executor, const char *what);
 
 #endif

@@ -1,7 +1,7 @@
-/* A crew is the engine of a pool or a group: a queue of accepted jobs, and the workers that drain it.
+/* An executor is the engine of a pool or a group: a queue of accepted jobs, and the workers that drain it.
  *
  * A worker is a fiber that runs one job after another, and there are never more than `limit`. Under the lock: while a
- * job is queued and the limit allows, some worker is `coming`, and will call the next when it takes a job. So short
+ * job is queued and the limit allows, some worker is `starting`, and will call the next when it takes a job. So short
  * jobs run back to back on one fiber, and jobs that wait or last get as many as they need. */
 #ifndef WEFT_WORK_EXECUTOR_STATE_H
 #define WEFT_WORK_EXECUTOR_STATE_H
@@ -12,21 +12,21 @@
 #include "work/job_ring.h"
 #include <weft/pool.h>
 
-enum { WEFT__MAX_LINEAGE = 8 };
+enum { WEFT__MAX_ANCESTORS = 8 };
 
-typedef struct weft__crew {
-    weft__lock lock;
-    unsigned coming;     /* workers that were started or woken, and have not looked at the queue yet */
+typedef struct weft__executor {
+    weft__spinlock lock;
+    unsigned starting;   /* workers that were started or woken, and have not looked at the queue yet */
     weft__job_ring jobs; /* with room for the job of each blocked submitter */
     size_t running;
     size_t limit;
     size_t workers;
-    size_t leaving; /* of those, the ones that are destroying their state */
+    size_t exiting; /* of those, the ones that are destroying their state */
     uint64_t completed;
-    weft__waitq submitters; /* `data` points to the job */
-    weft__waitq idle;       /* the latest first, so that the others expire */
-    weft__waitq watchers;   /* wait until no job is left */
-    weft__waitq buriers;    /* wait until no worker is left */
+    weft__waitq submitters;   /* `data` points to the job */
+    weft__waitq idle;         /* the latest first, so that the others expire */
+    weft__waitq done_waiters; /* wait until no job is left */
+    weft__waitq exit_waiters; /* wait until no worker is left */
     bool closed;
     uint64_t refused;  /* with the blocked submitters */
     size_t unadmitted; /* submitters that began to wait and have not been accepted */
@@ -39,77 +39,78 @@ typedef struct weft__crew {
     char name[WEFT__NAME_SIZE];
     const void *site;
     weft_ctx *group_ctx; /* of all its jobs, which a failure cancels; NULL in a pool, whose jobs hold their own */
-    /* Its own identity, then those of the crews whose tasks it works for, whose limits it must not wait on. */
-    uint64_t lineage[WEFT__MAX_LINEAGE];
+    /* Its own identity, then those of the executors whose tasks it works for, whose limits it must not wait on. */
+    uint64_t ancestors[WEFT__MAX_ANCESTORS];
 
-    weft__race_slots running_order, accepting_order; /* see perform() in worker.c */
-} weft__crew;
+    weft__race_slots running_order, accepting_order; /* see run_job_as_tsan_thread() in worker.c */
+} weft__executor;
 
 typedef struct weft__worker {
-    weft__crew *crew;
+    weft__executor *executor;
     void *state;
     bool has_state;
     bool woke_submitter; /* since it last yielded */
 } weft__worker;
 
-/* While races are watched, it stands in for a job's `arg`. */
+/* Under ThreadSanitizer, it stands in for a job's `arg`. */
 typedef struct weft__submission {
     void *arg;
     const void *site;
 } weft__submission;
 
 struct weft_pool {
-    weft__crew crew;
+    weft__executor executor;
 };
 
-/* The worker of `crew` that the caller runs on, or NULL. */
-WEFT__INLINE weft__worker *weft__own_worker(const weft__crew *crew)
+/* The worker of `executor` that the caller runs on, or NULL. */
+WEFT__INLINE weft__worker *weft__own_worker(const weft__executor *executor)
 {
     weft__scope *scope = weft__current_scope();
-    return scope && scope->worker && scope->worker->crew == crew ? scope->worker : NULL;
+    return scope && scope->worker && scope->worker->executor == executor ? scope->worker : NULL;
 }
 
 /* The rest need the lock. */
 
-WEFT__INLINE bool weft__crew_has_room(const weft__crew *crew)
+WEFT__INLINE bool weft__executor_has_room(const weft__executor *executor)
 {
-    size_t unfinished = crew->running + crew->jobs.count;
-    return unfinished < crew->limit || unfinished - crew->limit < crew->options.queue;
+    size_t unfinished = executor->running + executor->jobs.count;
+    return unfinished < executor->limit || unfinished - executor->limit < executor->options.queue;
 }
 
-WEFT__INLINE void weft__crew_enqueue(weft__crew *crew, const weft__job *job)
+WEFT__INLINE void weft__executor_enqueue(weft__executor *executor, const weft__job *job)
 {
-    size_t position = weft__job_ring_push(&crew->jobs, job);
+    size_t position = weft__job_ring_push(&executor->jobs, job);
     if (job->future)
         weft__future_queued(job->future, position);
     weft__count_task(true);
 }
 
 /* Accepts the jobs of blocked submitters while there is room. */
-void weft__crew_admit(weft__crew *crew);
+void weft__executor_admit(weft__executor *executor);
 
 /* Counts a job's result. */
-WEFT__INLINE void weft__crew_count(weft__crew *crew, int result)
+WEFT__INLINE void weft__executor_count(weft__executor *executor, int result)
 {
-    crew->completed++;
+    executor->completed++;
     if (weft__unlikely(result)) {
-        crew->failed++;
-        crew->panicked += result == WEFT_EPANIC;
+        executor->failed++;
+        executor->panicked += result == WEFT_EPANIC;
     }
 }
 
-/* What a wait for the crew returns once no job is left. */
-WEFT__INLINE int weft__crew_outcome(const weft__crew *crew)
+/* What a wait for the executor returns once no job is left. */
+WEFT__INLINE int weft__executor_outcome(const weft__executor *executor)
 {
-    if (!crew->group_ctx)
+    if (!executor->group_ctx)
         return 0;
-    if (crew->first_error)
-        return crew->first_error;
+    if (executor->first_error)
+        return executor->first_error;
     /* A submitter that waited cannot leave word of its refusal: the group may be gone by then. */
-    return crew->first_refusal || !crew->unadmitted ? crew->first_refusal : weft__ctx_err(crew->group_ctx);
+    return executor->first_refusal || !executor->unadmitted ? executor->first_refusal
+                                                            : weft__ctx_err(executor->group_ctx);
 }
 
 /* Wakes every waiter of one of its queues. */
-void weft__crew_wake_all(weft__waitq *queue, int result);
+void weft__executor_wake_all(weft__waitq *queue, int result);
 
 #endif

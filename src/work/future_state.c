@@ -20,10 +20,10 @@ void weft__future_ended(weft_future *future, int result)
 {
     weft__list chosen = {0};
     weft__race_release(future);
-    weft__acquire(&future->lock);
+    weft__enter_and_lock(&future->lock);
     future->result = result;
     future->done = true;
     weft__waitq_claim_all(&future->waiters, &chosen);
-    weft__release_and_wake_all(&future->lock, &chosen, result);
+    weft__unlock_and_wake_all(&future->lock, &chosen, result);
     weft__future_drop(future);
 }

@@ -6,11 +6,11 @@
 #include <weft/future.h>
 
 struct weft_future {
-    uint64_t crew_identity; /* not its address: the pool may be gone */
-    size_t position;        /* under the crew's lock */
+    uint64_t executor_id; /* not its address: the pool may be gone */
+    size_t position;      /* under the executor's lock */
     _Atomic(struct weft__worker *) worker;
     _Atomic int references; /* the caller's and the job's */
-    weft__lock lock;
+    weft__spinlock lock;
     _Atomic bool done;
     int result;
     const void *site;

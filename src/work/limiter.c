@@ -11,7 +11,7 @@ struct weft_limiter {
     double rate;
     size_t burst;
     const void *site;
-    weft__lock lock; /* guards the rest; at a weft_mutex, the try form could change threads */
+    weft__spinlock lock; /* guards the rest; at a weft_mutex, the try form could change threads */
     double tokens;
     weft_time refilled;
     size_t waiters; /* a woken one comes back for the lock, so freeing waits until there are none */
@@ -62,9 +62,9 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
         double delay = ((double)n - limiter->tokens) / limiter->rate * WEFT_SECOND + 1;
         limiter->first_sleeps = true;
         limiter->first_ctx = ctx;
-        weft__release(&limiter->lock);
+        weft__unlock_and_leave(&limiter->lock);
         err = weft_sleep(ctx, delay < (double)WEFT_FOREVER ? (weft_duration)delay : WEFT_FOREVER);
-        weft__acquire(&limiter->lock);
+        weft__enter_and_lock(&limiter->lock);
         limiter->first_sleeps = false;
     }
     return err;
@@ -76,15 +76,15 @@ static int wait_in_line(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     int err = 0;
     limiter->waiters++;
     if (limiter->has_first) {
-        err = weft__release_and_wait(
+        err = weft__unlock_and_wait(
             ctx,
             (weft__wait_request){{WEFT__FOR_TOKENS, limiter, limiter->site}, &limiter->lock, .queue = &limiter->line});
-        weft__acquire(&limiter->lock);
+        weft__enter_and_lock(&limiter->lock);
     }
     if (!err) {
         limiter->has_first = true;
         err = sleep_and_take(ctx, limiter, n);
-        weft__place *next = weft__waitq_claim(&limiter->line);
+        weft__wait_node *next = weft__waitq_claim(&limiter->line);
         limiter->has_first = next != NULL;
         if (next)
             weft__wake(next->waiter, 0);
@@ -98,10 +98,10 @@ static int acquire(weft_ctx *ctx, weft_limiter *limiter, size_t n, bool may_wait
     if (n > limiter->burst)
         return -EINVAL;
     int err = 0;
-    weft__acquire(&limiter->lock);
+    weft__enter_and_lock(&limiter->lock);
     if (limiter->waiters || !take(limiter, n))
         err = may_wait ? wait_in_line(ctx, limiter, n) : WEFT_EAGAIN;
-    weft__release(&limiter->lock);
+    weft__unlock_and_leave(&limiter->lock);
     return err;
 }
 
@@ -125,15 +125,15 @@ void weft_limiter_free(weft_limiter *limiter)
 {
     if (!limiter)
         return;
-    weft__acquire(&limiter->lock);
+    weft__enter_and_lock(&limiter->lock);
     /* Those that are cancelled leave, and any other comes to be the sleeper. */
     while (limiter->waiters) {
         if (limiter->first_sleeps && !weft__ctx_err(limiter->first_ctx))
             weft__fatal("a limiter was freed while a call was waiting on it");
-        weft__release(&limiter->lock);
+        weft__unlock_and_leave(&limiter->lock);
         weft_sleep(NULL, 50 * WEFT_US);
-        weft__acquire(&limiter->lock);
+        weft__enter_and_lock(&limiter->lock);
     }
-    weft__release(&limiter->lock);
+    weft__unlock_and_leave(&limiter->lock);
     free(limiter);
 }

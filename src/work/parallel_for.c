@@ -10,7 +10,7 @@ typedef struct loop {
     void *arg;
     size_t count, run_length, runs;
     atomic_size_t next_run;
-    const void *site; /* set if each run is a racer; see os/race.h */
+    const void *site; /* set if each run is a sanitizer thread; see os/race.h */
 } loop;
 
 typedef struct run {
@@ -35,7 +35,7 @@ static int work(weft_ctx *ctx, void *arg)
     loop *self = arg;
     int err = 0;
     for (run next = {self, 0}; !err && (next.number = atomic_fetch_add(&self->next_run, 1)) < self->runs;)
-        err = self->site ? weft__run_as_racer(self->site, do_run, ctx, &next, self) : do_run(ctx, &next);
+        err = self->site ? weft__run_as_tsan_thread(self->site, do_run, ctx, &next, self) : do_run(ctx, &next);
     return err;
 }
 

@@ -22,7 +22,7 @@ typedef struct stream {
     weft_mutex receiving; /* guards the next two */
     size_t received;
     bool drained;
-    const void *site; /* set if each item has a racer; see os/race.h */
+    const void *site; /* set if each item has a sanitizer thread; see os/race.h */
 } stream;
 
 typedef struct mapping {
@@ -78,7 +78,7 @@ static int map_items(weft_ctx *ctx, void *arg)
         if (err)
             return err == WEFT_ECLOSED ? 0 : err;
         mapping item = {self, next};
-        err = self->site ? weft__run_as_racer(self->site, map_item, ctx, &item, self) : map_item(ctx, &item);
+        err = self->site ? weft__run_as_tsan_thread(self->site, map_item, ctx, &item, self) : map_item(ctx, &item);
         if (err)
             return err;
     }

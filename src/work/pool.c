@@ -11,59 +11,59 @@ weft_pool *weft_pool_new(const weft_pool_options *options)
         return NULL;
     if (!given.workers)
         given.workers = (size_t)weft_procs();
-    weft__crew_init(&pool->crew, &given, __builtin_return_address(0));
+    weft__executor_init(&pool->executor, &given, __builtin_return_address(0));
     return pool;
 }
 
 int weft_pool_submit(weft_ctx *ctx, weft_pool *pool, weft_task *task, void *arg)
 {
     weft__job job = {task, ctx, arg, NULL};
-    return weft__crew_submit(&pool->crew, &job, true);
+    return weft__executor_submit(&pool->executor, &job, true);
 }
 
 int weft_pool_try_submit(weft_ctx *ctx, weft_pool *pool, weft_task *task, void *arg)
 {
     weft__job job = {task, ctx, arg, NULL};
-    return weft__crew_submit(&pool->crew, &job, false);
+    return weft__executor_submit(&pool->executor, &job, false);
 }
 
 int weft_pool_resize(weft_pool *pool, size_t workers)
 {
     if (!workers)
         return -EINVAL;
-    weft__crew *crew = &pool->crew;
-    weft__acquire(&crew->lock);
-    crew->limit = workers;
-    if (crew->workers > workers)
-        weft__crew_wake_idle(crew, crew->workers - workers);
-    weft__crew_admit(crew);
-    weft__crew_recruit(crew, 1);
-    weft__release(&crew->lock);
+    weft__executor *executor = &pool->executor;
+    weft__enter_and_lock(&executor->lock);
+    executor->limit = workers;
+    if (executor->workers > workers)
+        weft__wake_idle_workers(executor, executor->workers - workers);
+    weft__executor_admit(executor);
+    weft__start_workers(executor, 1);
+    weft__unlock_and_leave(&executor->lock);
     return 0;
 }
 
 void weft_pool_close(weft_pool *pool)
 {
-    weft__crew_close(&pool->crew);
+    weft__executor_close(&pool->executor);
 }
 
 void weft_pool_reopen(weft_pool *pool)
 {
-    weft__acquire(&pool->crew.lock);
-    pool->crew.closed = false;
-    weft__release(&pool->crew.lock);
+    weft__enter_and_lock(&pool->executor.lock);
+    pool->executor.closed = false;
+    weft__unlock_and_leave(&pool->executor.lock);
 }
 
 int weft_pool_wait(weft_ctx *ctx, weft_pool *pool)
 {
-    return weft__crew_wait(ctx, &pool->crew);
+    return weft__executor_wait(ctx, &pool->executor);
 }
 
 void weft_pool_free(weft_pool *pool)
 {
     if (!pool)
         return;
-    weft__crew_destroy(&pool->crew, "a pool");
+    weft__executor_destroy(&pool->executor, "a pool");
     weft__race_free(pool);
 }
 
@@ -75,20 +75,20 @@ void *weft_pool_worker_state(void)
 
 void weft_pool_get_counters(weft_pool *pool, weft_pool_counters *counters)
 {
-    weft__crew *crew = &pool->crew;
-    weft__acquire(&crew->lock);
-    size_t blocked = weft__load_relaxed(&crew->submitters.length);
+    weft__executor *executor = &pool->executor;
+    weft__enter_and_lock(&executor->lock);
+    size_t blocked = weft__load_relaxed(&executor->submitters.length);
     *counters = (weft_pool_counters){
-        .limit = crew->limit,
-        .workers = crew->workers,
-        .running = crew->running,
-        .queued = crew->jobs.count,
+        .limit = executor->limit,
+        .workers = executor->workers,
+        .running = executor->running,
+        .queued = executor->jobs.count,
         .blocked = blocked,
-        .accepted = crew->completed + crew->running + crew->jobs.count,
-        .refused = crew->refused - blocked,
-        .completed = crew->completed,
-        .failed = crew->failed,
-        .panicked = crew->panicked,
+        .accepted = executor->completed + executor->running + executor->jobs.count,
+        .refused = executor->refused - blocked,
+        .completed = executor->completed,
+        .failed = executor->failed,
+        .panicked = executor->panicked,
     };
-    weft__release(&crew->lock);
+    weft__unlock_and_leave(&executor->lock);
 }

@@ -29,10 +29,10 @@ static void give_back_slot(void *arg)
     if (own->resource)
         empty_slot(own);
     weft__race_release(pool);
-    weft__acquire(&pool->lock);
-    weft__place *next = weft__waitq_claim(&pool->waiters);
+    weft__enter_and_lock(&pool->lock);
+    weft__wait_node *next = weft__waitq_claim(&pool->waiters);
     if (next) {
-        weft__release_and_wake(&pool->lock, next, 0);
+        weft__unlock_and_wake(&pool->lock, next, 0);
         return;
     }
     pool->slots--;
@@ -53,7 +53,7 @@ static int take_slot(weft_ctx *ctx, slot *own)
 {
     weft_resource_pool *pool = own->pool;
     int err = 0;
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     if (pool->closed)
         err = WEFT_ECLOSED;
     else if (pool->idle.last)
@@ -61,11 +61,11 @@ static int take_slot(weft_ctx *ctx, slot *own)
     else if (pool->slots < pool->options.limit)
         pool->slots++;
     else
-        return weft__release_and_wait(ctx, (weft__wait_request){{WEFT__FOR_RESOURCE, pool, pool->site},
-                                                                &pool->lock,
-                                                                .queue = &pool->waiters,
-                                                                .data = &own->resource});
-    weft__release(&pool->lock);
+        return weft__unlock_and_wait(ctx, (weft__wait_request){{WEFT__FOR_RESOURCE, pool, pool->site},
+                                                               &pool->lock,
+                                                               .queue = &pool->waiters,
+                                                               .data = &own->resource});
+    weft__unlock_and_leave(&pool->lock);
     return err;
 }
 
@@ -73,13 +73,13 @@ static int take_slot(weft_ctx *ctx, slot *own)
 static int trade_slot(slot *own)
 {
     weft_resource_pool *pool = own->pool;
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     int err = pool->closed ? WEFT_ECLOSED : 0;
     if (!err && pool->idle.last) {
         own->resource = weft__resource_take_idle(pool, pool->idle.last);
         pool->slots--;
     }
-    weft__release(&pool->lock);
+    weft__unlock_and_leave(&pool->lock);
     return err;
 }
 
@@ -105,9 +105,9 @@ static int create(weft_ctx *ctx, slot *own)
         return -ENOMEM;
     }
     *own->resource = (weft_resource){.pool = pool, .value = value};
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     err = pool->closed ? WEFT_ECLOSED : 0;
-    weft__release(&pool->lock);
+    weft__unlock_and_leave(&pool->lock);
     return err;
 }
 
@@ -178,13 +178,13 @@ void weft_resource_release(weft_resource *resource)
     weft__race_release(resource);
     weft__start();
     resource->idle_since = weft_now();
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     if (pool->closed) {
-        weft__release(&pool->lock);
+        weft__unlock_and_leave(&pool->lock);
         weft__resource_destroy(resource);
         return;
     }
-    weft__place *next = weft__waitq_claim(&pool->waiters);
+    weft__wait_node *next = weft__waitq_claim(&pool->waiters);
     if (next) {
         *(weft_resource **)next->data = resource;
     } else {
@@ -192,7 +192,7 @@ void weft_resource_release(weft_resource *resource)
         pool->idle_count++;
         weft__resource_pool_plan_expiry(pool);
     }
-    weft__release_and_wake(&pool->lock, next, 0);
+    weft__unlock_and_wake(&pool->lock, next, 0);
 }
 
 void weft_resource_discard(weft_resource *resource)

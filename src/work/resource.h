@@ -19,7 +19,7 @@ struct weft_resource {
 struct weft_resource_pool {
     weft_resource_pool_options options;
     const void *site;
-    weft__lock lock; /* for the rest */
+    weft__spinlock lock; /* for the rest */
     bool closed;
     bool expiring; /* the timer is pending, or its task has yet to end */
     size_t slots;  /* that are taken */
@@ -35,7 +35,7 @@ static inline weft_resource *weft__resource_take_idle(weft_resource_pool *pool, 
 {
     weft__list_remove(&pool->idle, link);
     pool->idle_count--;
-    return WEFT__OWNER(link, weft_resource, link);
+    return WEFT__CONTAINER_OF(link, weft_resource, link);
 }
 
 /* Destroys the value, and gives back its slot. */
@@ -44,7 +44,7 @@ void weft__resource_destroy(weft_resource *resource);
 /* Under the lock, when something is idle: starts the timer, unless that is taken care of. */
 void weft__resource_pool_plan_expiry(weft_resource_pool *pool);
 
-/* Undoes weft__acquire(), and lets the pool be freed if nothing is left in it. */
+/* Undoes weft__enter_and_lock(), and lets the pool be freed if nothing is left in it. */
 void weft__resource_pool_unlock(weft_resource_pool *pool);
 
 #endif

@@ -15,7 +15,8 @@ static weft_time next_expiry(const weft_resource_pool *pool)
 {
     if (!pool->idle.first)
         return WEFT_FOREVER;
-    return weft__later(WEFT__OWNER(pool->idle.first, weft_resource, link)->idle_since, pool->options.idle_timeout);
+    return weft__later(WEFT__CONTAINER_OF(pool->idle.first, weft_resource, link)->idle_since,
+                       pool->options.idle_timeout);
 }
 
 void weft__resource_pool_plan_expiry(weft_resource_pool *pool)
@@ -33,19 +34,19 @@ static bool is_empty(const weft_resource_pool *pool)
 
 void weft__resource_pool_unlock(weft_resource_pool *pool)
 {
-    weft__release_and_wake(&pool->lock, is_empty(pool) ? weft__waitq_claim(&pool->freeing) : NULL, 0);
+    weft__unlock_and_wake(&pool->lock, is_empty(pool) ? weft__waitq_claim(&pool->freeing) : NULL, 0);
 }
 
 static int destroy_expired(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
     weft_resource_pool *pool = arg;
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     while (next_expiry(pool) <= weft_now()) {
         weft_resource *expired = weft__resource_take_idle(pool, pool->idle.first);
-        weft__release(&pool->lock);
+        weft__unlock_and_leave(&pool->lock);
         weft__resource_destroy(expired);
-        weft__acquire(&pool->lock);
+        weft__enter_and_lock(&pool->lock);
     }
     weft__timer_stop(&pool->timer); /* the firing that started this task may not have returned yet */
     pool->expiring = pool->has_expiry_task = false;
@@ -69,7 +70,7 @@ static void expiry_main(const weft__task *task)
 /* A timer cannot run the user's code, so it starts a task. */
 static weft_time start_expiry(weft__timer *timer, weft_time now)
 {
-    weft_resource_pool *pool = WEFT__OWNER(timer, weft_resource_pool, timer);
+    weft_resource_pool *pool = WEFT__CONTAINER_OF(timer, weft_resource_pool, timer);
     weft__task task = {.main = expiry_main, .arg = pool, .site = pool->site, .stack_order = weft__default_stack_order};
     pool->has_expiry_task = weft__spawn(&task) == 0;
     return pool->has_expiry_task ? WEFT_FOREVER : now + RETRY_DELAY;
@@ -92,16 +93,16 @@ weft_resource_pool *weft_resource_pool_new(const weft_resource_pool_options *opt
 
 void weft_resource_pool_get_counters(weft_resource_pool *pool, weft_resource_pool_counters *counters)
 {
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     *counters = (weft_resource_pool_counters){
         .open = pool->slots, .idle = pool->idle_count, .waiting = weft__load_relaxed(&pool->waiters.length)};
-    weft__release(&pool->lock);
+    weft__unlock_and_leave(&pool->lock);
 }
 
 void weft_resource_pool_close(weft_resource_pool *pool)
 {
     weft__list chosen = {0};
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     pool->closed = true;
     weft__timer_stop(&pool->timer);
     pool->expiring = pool->has_expiry_task;
@@ -110,9 +111,9 @@ void weft_resource_pool_close(weft_resource_pool *pool)
     pool->idle = (weft__list){0};
     pool->idle_count = 0;
     weft__waitq_claim_all(&pool->waiters, &chosen);
-    weft__release_and_wake_all(&pool->lock, &chosen, WEFT_ECLOSED);
+    weft__unlock_and_wake_all(&pool->lock, &chosen, WEFT_ECLOSED);
     for (weft__link *link; (link = weft__list_pop(&idle));)
-        weft__resource_destroy(WEFT__OWNER(link, weft_resource, link));
+        weft__resource_destroy(WEFT__CONTAINER_OF(link, weft_resource, link));
 }
 
 void weft_resource_pool_free(weft_resource_pool *pool)
@@ -121,11 +122,11 @@ void weft_resource_pool_free(weft_resource_pool *pool)
         return;
     weft_resource_pool_close(pool);
     weft__purpose purpose = {WEFT__FOR_LOANS, pool, pool->site};
-    weft__acquire(&pool->lock);
+    weft__enter_and_lock(&pool->lock);
     if (is_empty(pool))
-        weft__release(&pool->lock);
+        weft__unlock_and_leave(&pool->lock);
     else
-        weft__release_and_wait(NULL, (weft__wait_request){purpose, &pool->lock, .queue = &pool->freeing});
+        weft__unlock_and_wait(NULL, (weft__wait_request){purpose, &pool->lock, .queue = &pool->freeing});
     weft__waitq_drain(&pool->waiters, &pool->lock, "a resource pool");
     weft__race_acquire(pool);
     free(pool);

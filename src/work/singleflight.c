@@ -33,7 +33,7 @@ struct weft_flight {
     size_t callers;
     bool joinable;
 
-    weft__lock lock; /* for the rest */
+    weft__spinlock lock; /* for the rest */
     bool done;
     int result;
     weft__waitq waiters;
@@ -82,7 +82,7 @@ static int compare_keys(const void *a, const void *b)
 static weft_flight *find(weft_singleflight *group, const char *key)
 {
     void **node = tfind(&key, &group->tree, compare_keys);
-    return node ? WEFT__OWNER(*node, weft_flight, key) : NULL;
+    return node ? WEFT__CONTAINER_OF(*node, weft_flight, key) : NULL;
 }
 
 static void forget(weft_flight *flight)
@@ -127,12 +127,12 @@ static int run_flight(weft_ctx *ctx, void *arg)
     lock(group);
     forget(flight);
     flight->ctx = NULL;
-    weft__acquire(&flight->lock);
+    weft__enter_and_lock(&flight->lock);
     flight->result = result;
     flight->done = true;
     bool unwanted = --flight->references == 0;
     weft__waitq_claim_all(&flight->waiters, &chosen);
-    weft__release_and_wake_all(&flight->lock, &chosen, result);
+    weft__unlock_and_wake_all(&flight->lock, &chosen, result);
     unlock(group);
     if (unwanted)
         destroy(flight);
@@ -188,10 +188,10 @@ static int join(weft_singleflight *group, const char *key, weft_flight **flight)
 static int wait_for_result(weft_ctx *ctx, weft_flight *flight)
 {
     weft__purpose purpose = {WEFT__FOR_FLIGHT, flight->group, flight->group->site};
-    weft__acquire(&flight->lock);
+    weft__enter_and_lock(&flight->lock);
     if (!flight->done)
-        return weft__release_and_wait(ctx, (weft__wait_request){purpose, &flight->lock, .queue = &flight->waiters});
-    weft__release(&flight->lock);
+        return weft__unlock_and_wait(ctx, (weft__wait_request){purpose, &flight->lock, .queue = &flight->waiters});
+    weft__unlock_and_leave(&flight->lock);
     return flight->result;
 }
 

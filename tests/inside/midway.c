@@ -48,7 +48,7 @@ TASK(pass_through_the_lock)
 /* The sleepers' time-out would hide a missing wake-up, but only a wake-up takes the lock out of the count. */
 SINGLE_TEST(unlock_wakes_those_who_sleep_on_a_spin_lock)
 {
-    static weft__lock lock;
+    static weft__spinlock lock;
     weft__spin_lock(&lock);
     actor *waiters[] = {on_thread(NULL, pass_through_the_lock, &lock), on_thread(NULL, pass_through_the_lock, &lock)};
     EVENTUALLY(weft__awaited_locks.count == 1);

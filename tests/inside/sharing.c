@@ -27,7 +27,7 @@ SINGLE_TEST(mask_agrees_with_an_array)
 SINGLE_TEST(context_that_tasks_only_hold_gets_shards)
 {
     weft_ctx *ctx = weft_ctx_new(NULL);
-    for (int i = 0; i < 2 * WEFT__CTX_CROWD; i++)
+    for (int i = 0; i < 2 * WEFT__CTX_CONTENDED_AT; i++)
         EXPECT_OK(weft_run(ctx, do_nothing, NULL));
     EXPECT(ctx->more != NULL);
     weft_ctx_free(ctx);

@@ -13,7 +13,7 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *now);
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
 {
-    victim.entries += 100 * WEFT__BEAT;
+    victim.entries += 100 * WEFT__ONE_ENTRY;
     return __real_clock_gettime(clock, now);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

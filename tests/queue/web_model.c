@@ -15,12 +15,12 @@ struct page {
 
 struct request {
     weft__deadline alarm;
-    weft__turn turn;
+    weft__execution execution;
     enum { SENT, SERVING, ANSWERED } stage;
 };
 
 struct web {
-    weft__plan plan;
+    weft__queue_state queue;
     weft__heap requests;
     weft_time now;
     uint64_t seed;
@@ -67,34 +67,34 @@ static void arrive(struct web *web, struct request *request, struct page *page)
     struct host *host = page->host;
     if (refuses(web, page)) {
         host->refused++;
-        request->turn.verdict = WEFT__THROTTLED;
-        request->turn.result = 429;
-        request->turn.pause = host->retry_after;
+        request->execution.verdict = WEFT__THROTTLED;
+        request->execution.result = 429;
+        request->execution.pause = host->retry_after;
         request->stage = ANSWERED;
         travel(web, request);
         return;
     }
     if (host->flaky && page->number % host->flaky == 0 && !page->stumbled) {
         page->stumbled = true;
-        request->turn.verdict = WEFT__RETRY;
-        request->turn.result = 500;
+        request->execution.verdict = WEFT__RETRY;
+        request->execution.result = 500;
     }
     host->active++;
     request->stage = SERVING;
     weft__heap_set(&web->requests, &request->alarm, web->now + host->latency);
 }
 
-static void retire(struct web *web, weft__turn *turn)
+static void retire(struct web *web, weft__execution *execution)
 {
-    struct host *host = ((struct page *)turn->entry->arg)->host;
-    ++*(turn->entry->result ? &host->failed : &host->served);
+    struct host *host = ((struct page *)execution->entry->arg)->host;
+    ++*(execution->entry->result ? &host->failed : &host->served);
     host->finished = web->now;
-    weft__plan_retire(&web->plan, turn, web->now);
+    weft__queue_state_retire(&web->queue, execution, web->now);
 }
 
 static void step(struct web *web, struct request *request)
 {
-    struct page *page = request->turn.entry->arg;
+    struct page *page = request->execution.entry->arg;
     if (request->stage == SENT) {
         arrive(web, request, page);
     } else if (request->stage == SERVING) {
@@ -103,26 +103,26 @@ static void step(struct web *web, struct request *request)
         travel(web, request);
     } else {
         weft__heap_set(&web->requests, &request->alarm, WEFT_FOREVER);
-        if (request->turn.pause)
-            page->host->paused_until = web->now + request->turn.pause;
-        weft__plan_judge(&web->plan, &request->turn, web->now);
-        if (request->turn.ended)
-            retire(web, &request->turn);
+        if (request->execution.pause)
+            page->host->paused_until = web->now + request->execution.pause;
+        weft__apply_verdict(&web->queue, &request->execution, web->now);
+        if (request->execution.ended)
+            retire(web, &request->execution);
         free(request);
     }
 }
 
 static void send_what_is_due(struct web *web)
 {
-    for (weft__turn turn; weft__plan_take(&web->plan, &turn, web->now);) {
-        if (turn.ended) {
-            retire(web, &turn);
+    for (weft__execution execution; weft__queue_state_take(&web->queue, &execution, web->now);) {
+        if (execution.ended) {
+            retire(web, &execution);
             continue;
         }
-        EXPECT_GE(web->now, ((struct page *)turn.entry->arg)->host->paused_until);
+        EXPECT_GE(web->now, ((struct page *)execution.entry->arg)->host->paused_until);
         struct request *request = calloc(1, sizeof *request);
         EXPECT(request);
-        request->turn = turn;
+        request->execution = execution;
         travel(web, request);
     }
 }
@@ -130,7 +130,7 @@ static void send_what_is_due(struct web *web)
 weft_duration fetch_all(struct host *hosts, int count, weft_queue_options options, uint64_t seed)
 {
     struct web web = {.seed = seed};
-    EXPECT_OK(weft__plan_init(&web.plan, &options, seed));
+    EXPECT_OK(weft__queue_state_init(&web.queue, &options, seed));
     size_t total = 0;
     for (int i = 0; i < count; i++)
         total += (size_t)hosts[i].pages;
@@ -145,19 +145,19 @@ weft_duration fetch_all(struct host *hosts, int count, weft_queue_options option
         hosts[i].tokens = hosts[i].burst;
         for (int number = 0; number < hosts[i].pages; number++, page++) {
             *page = new_page(&web, &hosts[i], number);
-            EXPECT_OK(weft__plan_add(&web.plan, name, page, false, 0));
+            EXPECT_OK(weft__queue_state_add(&web.queue, name, page, false, 0));
         }
     }
 
-    for (send_what_is_due(&web); weft__plan_unfinished(&web.plan); send_what_is_due(&web)) {
-        weft_time due = weft__plan_due(&web.plan);
+    for (send_what_is_due(&web); weft__queue_state_unfinished(&web.queue); send_what_is_due(&web)) {
+        weft_time due = weft__queue_state_due(&web.queue);
         weft_time event = weft__heap_next(&web.requests);
         web.now = due < event ? due : event;
         EXPECT_LT(web.now, WEFT_FOREVER);
         if (event == web.now)
-            step(&web, WEFT__OWNER(web.requests.first, struct request, alarm));
+            step(&web, WEFT__CONTAINER_OF(web.requests.first, struct request, alarm));
     }
-    weft__keys_clear(&web.plan);
+    weft__keys_clear(&web.queue);
     free(pages);
     return web.now;
 }

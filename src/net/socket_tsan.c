@@ -76,7 +76,7 @@ static bool find_foreign_peer(const weft__kernel_socket *self)
     bool found = false;
     for (const struct dirent *each; !found && (each = readdir(folder));) {
         int fd = (int)strtol(each->d_name, NULL, 10);
-        found = each->d_name[0] != '.' && !weft__descriptor_is_watched(fd) && is_bound_like(fd, &peer);
+        found = each->d_name[0] != '.' && !weft__descriptor_is_attached(fd) && is_bound_like(fd, &peer);
     }
     closedir(folder);
     return found;
