@@ -1,5 +1,5 @@
-/* Nothing is stopped for a look. A parked fiber is read as it lies, and read again if it has run meanwhile; every
- * pointer found that way is checked against its stack before it is followed. */
+/* Nothing is stopped for a snapshot. A parked fiber is read where it lies, and read again if it has run meanwhile.
+ * Every pointer found that way is checked against its stack before it is followed. */
 #include "inspect/capture.h"
 #include "os/backtrace.h"
 #include <stdlib.h>
@@ -7,7 +7,10 @@
 #include <weft/error.h>
 #include <weft/runtime.h>
 
-enum { ATTEMPTS = 4, EXTRA_ROOM = 16 };
+enum {
+    ATTEMPTS = 4,    /* a fiber that ran during this many reads counts as running */
+    EXTRA_ROOM = 16, /* for threads that park between the count and the copy */
+};
 
 typedef struct placement {
     const weft__fiber *fiber;
@@ -62,7 +65,7 @@ static bool copy_from_stack(void *to, const void *from, size_t size, const weft_
     return true;
 }
 
-/* `copy` is that of a parked fiber, or NULL for a sleeper, whose waiter cannot go away. */
+/* `copy` is that of a parked fiber, or NULL for a parked thread, whose waiter cannot go away. */
 static void note_wait(weft__raw_entry *seen, const weft__waiter *waiter, const weft__fiber *copy)
 {
     weft__waiter read;
@@ -148,7 +151,8 @@ static void list_placements(survey *all)
     qsort(all->placements, all->placement_count, sizeof *all->placements, compare_placements);
 }
 
-/* Or NULL. The list serves for those that stay put, of which there can be thousands. */
+/* The thread that runs the fiber, or NULL. The sorted list finds blocked fibers quickly, of which there can be
+ * thousands. */
 static weft__thread *thread_of(const survey *all, const weft__fiber *fiber)
 {
     const placement key = {.fiber = fiber};

@@ -1,12 +1,13 @@
-/* Finding out what everybody is doing, for a snapshot. */
+/* Taking a snapshot: capture.c reads the parked fibers and threads, and the other two files those that run or have yet
+ * to start. */
 #ifndef WEFT_INSPECT_CAPTURE_H
 #define WEFT_INSPECT_CAPTURE_H
 
 #include "inspect/snapshot.h"
 #include "os/backtrace.h"
 
-/* Outside the runtime. With a `least_wait`, it sees only those that have waited as long. Inside a simulation it sees
- * only that, and outside, none. Returns 0 or -ENOMEM; free the snapshot in either case. */
+/* Outside the runtime. With a `least_wait`, it includes only those that have waited that long. Inside a simulation it
+ * sees only that simulation, and outside it sees none. Returns 0 or -ENOMEM; free the snapshot in either case. */
 int weft__snapshot_take(weft__snapshot *snapshot, weft_duration least_wait);
 
 /* The rest is for capture*.c. */

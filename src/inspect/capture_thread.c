@@ -12,7 +12,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define PATIENCE (50 * WEFT_MS) /* for a running thread's preemption timer */
+#define PATIENCE (50 * WEFT_MS) /* for a running thread's preemption timer, which needs a kernel tick */
 
 enum { DEEPEST_LOCK_FRAME = 4 }; /* libc's helpers lie above the call that the user made */
 
@@ -95,7 +95,7 @@ void weft__capture_thread(weft__snapshot *snapshot, weft__thread *thread, const 
     weft__registers at = {0};
     system_call call = {0};
     for (weft_time give_up = weft__clock() + PATIENCE;; weft__nap(PATIENCE / 100)) {
-        /* In this order, since a thread that rests is in a system call too. */
+        /* In this order, since a paused thread is in a system call too. */
         bool blocked = where_blocked(thread, &at, &call);
         if (thread->paused) {
             weft__racy_copy(&at, &thread->paused_at, sizeof at);

@@ -2,7 +2,7 @@
 #include "inspect/capture.h"
 #include "sched/sched.h"
 
-enum { KINDS_OF_TASK = 32 };
+enum { KINDS_OF_TASK = 32 }; /* fixed, since they are counted under a spin lock */
 
 typedef struct kind_of_task {
     weft_task *function;

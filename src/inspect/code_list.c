@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKET_BITS = 14, BUCKETS = 1 << BUCKET_BITS };
+enum { BUCKET_BITS = 14, BUCKETS = 1 << BUCKET_BITS }; /* fixed: many fibers share few distinct stacks */
 
 const weft__code_list *weft__code_list_of(weft__code_lists *lists, const uintptr_t *at, size_t count)
 {

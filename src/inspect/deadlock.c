@@ -1,8 +1,8 @@
 /* Noticing that nothing can ever run again.
  *
- * Every thread of the process must be accounted for: the monitor and the keeper, the scheduler's sleepers, and those
- * that wait in weft with no deadline. The kernel's count of threads cannot be read under our locks, so the books are
- * read before and after it, and must not have changed. */
+ * Every thread of the process must be accounted for: the monitor and the keeper, the scheduler's sleeping threads, and
+ * those that wait in weft with no deadline. The kernel's count of threads cannot be read under our locks. So a census
+ * is taken before and after reading it, and the two must agree. */
 #include "inspect/hang_report.h"
 #include "os/report.h"
 #include "sched/monitor.h"
@@ -14,11 +14,11 @@
 #include <unistd.h>
 #include <weft/debug.h>
 
-enum { HELPER_THREADS = 2 };
+enum { HELPER_THREADS = 2 }; /* the monitor and the keeper */
 
 typedef struct census {
     bool main_thread_waits;
-    bool wake_pending; /* of a wake-up from a timer, a descriptor or a signal, which will be activity */
+    bool wake_pending; /* a timer, a descriptor or a signal may still wake somebody */
     bool active;
     long waiting_threads;
     uint64_t changes;
@@ -97,7 +97,8 @@ bool weft__look_for_deadlock(void)
 {
     static uint64_t reported;
     census before = take_census();
-    /* While the main thread is elsewhere, it will either come to wait, which is activity, or end the process. */
+    /* While the main thread is not waiting in weft, it will either do so, which wakes the keeper, or end the
+     * process. */
     if (!before.main_thread_waits || before.wake_pending || before.changes == reported)
         return false;
     long threads = before.active ? 0 : kernels_thread_count();

@@ -5,7 +5,7 @@
 #include "inspect/wording.h"
 #include <stdlib.h>
 
-enum { MOST_LINES = 20 };
+enum { MOST_LINES = 20 }; /* the summary should fit on a screen */
 
 /* Objects from one place in the code go together. Those that have no such place stand alone. */
 static int compare_objects(const weft__snapshot_entry *a, const weft__snapshot_entry *b)

@@ -15,9 +15,9 @@ int __sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile v
                                               void (*on_free)(const volatile void *block)) __attribute__((weak));
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#define MAX_WORDS ((size_t)1 << 32)
+#define MAX_WORDS ((size_t)1 << 32) /* only address space, until it is written */
 
-enum { MAX_TRIES = 200 };
+enum { MAX_TRIES = 200 }; /* milliseconds that an exit waits for running fibers to stop */
 
 typedef struct roots {
     uintptr_t *words;

@@ -6,8 +6,8 @@
  *                               v   |
  *                               sound
  *
- * A new wait counts as suspect unseen, so that passing contention costs no graph. A sound one can turn suspect only
- * through something that the keeper hears of, so it does not keep the keeper awake. */
+ * A new wait counts as suspect without a check, so that brief contention costs no graph. A sound one can turn suspect
+ * only through something that the keeper hears of, so it does not keep the keeper awake. */
 #include "inspect/lock_watch.h"
 #include "inspect/capture.h"
 #include "inspect/lock_wording.h"
@@ -68,7 +68,8 @@ static void judge_cycle(review *all, weft__lock_edge *start)
     while ((edge = edge->owner->wait) != start);
 }
 
-/* Those who come to an orphaned lock after its report are no news. Returns the first edge of the next lock. */
+/* Waits that begin on an orphaned lock after its report are not reported again. Returns the first edge of the next
+ * lock. */
 static weft__lock_edge *judge_lock(review *all, weft__lock_edge *first)
 {
     bool due = false, reported = false;

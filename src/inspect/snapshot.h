@@ -1,5 +1,6 @@
-/* A look at every fiber, unstarted task and waiting thread, taken while the program runs on. Each is seen whole, but
- * not all at the same instant. Dumps, profiles and reports are different ways to print one. */
+/* A record of every fiber, unstarted task and parked thread, taken while the program runs on (capture.h). Each entry is
+ * consistent in itself, but they are not all from the same instant. Dumps, profiles and reports are different ways to
+ * print a snapshot. */
 #ifndef WEFT_INSPECT_SNAPSHOT_H
 #define WEFT_INSPECT_SNAPSHOT_H
 
@@ -76,7 +77,7 @@ void weft__snapshot_free(weft__snapshot *snapshot);
 void weft__snapshot_filter(weft__snapshot *snapshot, bool (*wanted)(const weft__snapshot_entry *entry, void *arg),
                            void *arg);
 
-/* Neighbours that compare equal. */
+/* A run of sorted entries that compare equal. */
 typedef struct weft__entry_group {
     const weft__snapshot_entry *first, *longest; /* the latter by `waited` */
     size_t entries, total;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMED_MEMBERS = 8 };
+enum { NAMED_MEMBERS = 8 }; /* about one line; the rest are counted */
 
 int weft__compare_alike(const weft__snapshot_entry *a, const weft__snapshot_entry *b)
 {

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* A report comes at most two checks after the threshold, which is a quarter of it. */
 enum { CHECKS_PER_THRESHOLD = 8, NAMED_TASKS = 4 };
 
 /* Readers of descriptors are counted apart, since a server has idle ones all the time. */
@@ -40,7 +41,7 @@ static void time_blocked_threads(void)
     }
 }
 
-/* Sleepers and the library's idle fibers are where they want to be. */
+/* A sleep is not stuck, and neither is an idle fiber of the library. */
 static bool may_be_stuck(const weft__snapshot_entry *entry, void *unused)
 {
     (void)unused;

@@ -12,6 +12,7 @@
 #include <weft/debug.h>
 #include <weft/error.h>
 
+/* The record is mapped in advance, since turns are added inside the runtime. Only the part in use takes memory. */
 enum { MAX_TURNS = 1 << 20, WRITE_SIZE = 1 << 16 };
 
 typedef struct turn {

@@ -1,9 +1,9 @@
 /* The time spent in waits, by call site.
  *
- * While it is recorded every turn begins on the scheduler stack, so a wait is counted there, as its fiber is about to
- * run again. That of a thread is counted as it wakes. A snapshot at the stop adds the waits that go on. Some end while
- * that is taken, and may or may not be in it: they are counted as they end, and listed as `late` for the snapshot to
- * leave out. */
+ * While a profile is recorded, every turn begins on the scheduler stack. So a fiber's wait is counted there, as the
+ * fiber is about to run again. A thread's wait is counted as it wakes. A snapshot at the stop adds the waits that are
+ * still going on. Some end while that is taken, and may or may not be in it. Those are counted as they end, and listed
+ * in `late`, so that the snapshot's entries for them are skipped. */
 #include "inspect/capture.h"
 #include "inspect/snapshot.h"
 #include "inspect/wait_tally.h"
@@ -16,6 +16,7 @@
 #include <weft/debug.h>
 #include <weft/error.h>
 
+/* The record is mapped in advance, since waits are counted inside the runtime. Only the part in use takes memory. */
 enum { SHARDS = 16, MAX_LATE = 1 << 24 };
 enum { OFF, CHANGING, ON };
 

@@ -6,6 +6,7 @@
 #include "os/backtrace.h"
 #include "sched/park.h"
 
+/* The hash table is at most half full, and its indexes fit in 16 bits. */
 enum { WEFT__TALLY_BITS = 15, WEFT__TALLY_SITES = 1 << (WEFT__TALLY_BITS - 1) };
 
 /* Compared as bytes, up to its last frame. */

@@ -9,7 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define DEFAULT_GRACE WEFT_SECOND
+#define DEFAULT_GRACE WEFT_SECOND /* from SIGTERM to SIGKILL: time to clean up, without stalling a cancellation */
+
+/* Where it has to poll, the pauses double: a quick exit is seen soon, and a slow one costs little. */
 #define FIRST_PAUSE (250 * WEFT_US)
 #define LONGEST_PAUSE (20 * WEFT_MS)
 /* SIGKILL needs a moment, or much longer for a process that is stuck in the kernel. */

@@ -15,7 +15,7 @@
 #include <weft/error.h>
 #include <weft/lock.h>
 
-enum { MAX_TRIES = 1000 };
+enum { MAX_TRIES = 1000 }; /* the handler waits about a second for a child that is starting */
 
 /* Records are reused and never freed, since the handler reads them without a lock. */
 struct weft__forwarding {

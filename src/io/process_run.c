@@ -9,6 +9,7 @@
 #include <weft/task.h>
 #include <weft/waitgroup.h>
 
+/* The limit keeps a child that writes without end from using up the memory. */
 enum { DEFAULT_LIMIT = 16 << 20, FIRST_CAPACITY = 4096 };
 
 typedef struct run {

@@ -9,6 +9,7 @@
 /* From fill(). No stream returns it, so none of their errors can pass for the end. */
 #define ENDED INT_MIN
 
+/* The limit keeps a peer that never ends its line from using up the memory. The buffer starts at a page, and grows. */
 enum { DEFAULT_LIMIT = 1 << 20, FIRST_CAPACITY = 4096 };
 
 struct weft_reader {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <weft/buffered.h>
 
-enum { DEFAULT_CAPACITY = 4096 };
+enum { DEFAULT_CAPACITY = 4096 }; /* a page, and the most that a pipe takes in one piece */
 
 struct weft_writer {
     weft_write_function *write;

@@ -132,7 +132,7 @@ static int register_edges(weft__descriptor *descriptor)
     return err;
 }
 
-/* A new socket's number is seldom registered, so this begins with the other guess. */
+/* A new socket's number is seldom registered, so this tries to add it first. */
 static int register_new(weft__descriptor *descriptor)
 {
     int err = control(descriptor, EPOLL_CTL_ADD, descriptor->readiness.number, EVERY_EVENT | EPOLLET);

@@ -8,14 +8,14 @@
 typedef struct weft__descriptor {
     _Alignas(WEFT__CACHE_LINE) weft__readiness readiness; /* its lock guards the rest */
     uint32_t generation;
-    unsigned session;            /* of the runtime, in which a watched one was registered; or 0 */
-    unsigned awaited;            /* at least the events that the waiters of an unwatched one want */
-    bool edge_triggered;         /* by a socket, edge-triggered; otherwise it is registered only while somebody waits */
+    unsigned session;            /* of the runtime, in which an edge-triggered one was registered; or 0 */
+    unsigned awaited;            /* unless edge-triggered: at least the events that its waiters want */
+    bool edge_triggered;         /* a socket's; any other is registered only while somebody waits */
     _Atomic bool may_stop_early; /* an end, an error or urgent data has come: a short read may leave more to report */
 } weft__descriptor;
 
 /* Registers a socket's descriptor until it is closed. A listener is not registered yet, and needs no runtime, so that
- * it can be carried through a shutdown and a fork. Returns 0, -EBUSY if it is watched already, or -errno. */
+ * it can be carried through a shutdown and a fork. Returns 0, -EBUSY if a socket has it already, or -errno. */
 int weft__descriptor_attach(int fd, bool listens, weft__descriptor **descriptor);
 
 bool weft__descriptor_is_attached(int fd);
@@ -23,7 +23,7 @@ bool weft__descriptor_is_attached(int fd);
 /* Before a listener waits: starts the runtime, and registers it there. Returns 0 or -errno. */
 int weft__descriptor_register(weft__descriptor *descriptor);
 
-/* Undoes the watch, once nobody waits, before the descriptor is closed. */
+/* Undoes weft__descriptor_attach(), once nobody waits, before the descriptor is closed. */
 void weft__descriptor_detach(weft__descriptor *descriptor, bool listens);
 
 /* Before an open descriptor is queued on: starts the runtime, and makes the record. Returns 0 or -ENOMEM. */

@@ -7,8 +7,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#define DEFAULT_DELAY (250 * WEFT_MS)
-#define LEAST_DELAY (10 * WEFT_MS) /* between attempts that overlap */
+#define DEFAULT_DELAY (250 * WEFT_MS) /* as RFC 8305 recommends */
+#define LEAST_DELAY (10 * WEFT_MS)    /* between attempts that overlap; the least that RFC 8305 allows */
 
 typedef struct race {
     const weft_socket_options *options;

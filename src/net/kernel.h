@@ -6,7 +6,7 @@
 #include "net/socket.h"
 #include <weft/lock.h>
 
-enum { WEFT__READ_AHEAD = 256 };
+enum { WEFT__READ_AHEAD = 256 }; /* a small header and its body in one system call; every socket has this buffer */
 
 typedef struct weft__kernel_socket {
     weft_socket socket;

@@ -1,9 +1,9 @@
 /* Reading from a stream of the kernel with few system calls.
  *
- * A small read asks the kernel for a little more, which serves the next ones. And when TCP gives less than was asked
- * for, it has no more, so the next read waits for an edge without failing first. Once the kernel has run dry nobody
- * asks it again before that edge, which also wakes every waiter: so none sleeps beside bytes that were read ahead, here
- * or by a layer. A caller that cannot wait for the edge does ask, and signals one itself if it gets any bytes. */
+ * A small read asks the kernel for a little more, which serves the next reads. And when TCP gives less than was asked
+ * for, the socket is *drained*, so the next read waits for an edge without a failing call first. Nobody reads a drained
+ * socket before that edge, and the edge wakes every waiter. So no waiter sleeps while bytes lie in a buffer, here or in
+ * a layer. A caller that cannot wait for the edge does read, and signals an edge itself if it gets any bytes. */
 #include "net/kernel.h"
 #include <string.h>
 #include <weft/runtime.h>

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <weft/weft.h>
 
-#define LINGER (5 * WEFT_SECOND)
+#define LINGER (5 * WEFT_SECOND) /* bounds how long a silent peer keeps a closed socket's descriptor open */
 
 static void stop_using(weft__layered *self)
 {

@@ -22,7 +22,7 @@ const weft__network *weft__network_here(void);
  * weft_socket_dial(). The caller holds `ctx`, and frees `found` in either case. */
 int weft__resolve(weft_ctx *ctx, const char *text, bool to_listen, weft__addresses *found);
 
-/* This machine may lack one of a name's address families, which is the least telling of errors. */
+/* False for the errors of an address family that this machine lacks. Any other error says more. */
 static inline bool weft__is_informative(int err)
 {
     return err != -EAFNOSUPPORT && err != -EADDRNOTAVAIL && err != -ENETUNREACH;

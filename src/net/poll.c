@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { CASES_ON_STACK = 4 };
+enum { CASES_ON_STACK = 4 }; /* most calls have few descriptors, and need no malloc */
 
 /* A case's `item` is the descriptor, and its `sends` the poll() events, or INVALID. */
 enum { INVALID = -1 };

@@ -12,7 +12,7 @@
 /* In node of WEFT_EAGAIN from `connected` or an operation that writes, where no edge will come: the caller tries again
  * after a pause. */
 #define WEFT__TRY_LATER (-8200)
-#define WEFT__TRY_LATER_PAUSE (2 * WEFT_MS)
+#define WEFT__TRY_LATER_PAUSE (2 * WEFT_MS) /* short, since it delays the caller, and the case is rare */
 
 static inline bool weft__would_wait(int result)
 {
@@ -24,7 +24,8 @@ typedef struct weft__socket_ops {
     /* Streams. `size` is not 0, nor is that of the first of the parts, which are at most IOV_MAX. */
     int (*read)(void *state, void *buffer, size_t size, size_t *count);
     int (*write)(void *state, const struct iovec *parts, size_t n, size_t *count);
-    /* NULL unless `write` holds bytes back. The second sees to them when a write, which may have `failed`, cannot. */
+    /* NULL unless `write` holds bytes back. `flush_later` sends them in the background, after a write that cannot wait
+     * or has `failed`. */
     int (*flush)(void *state);
     int (*flush_later)(void *state, bool failed);
     int (*send_file)(void *state, int fd, uint64_t offset, size_t size, size_t *count); /* NULL or -EINVAL: by a copy */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* A file is sent in steps, so that a cancellation or a close is noticed between them. */
 enum { COPY_SIZE = 64 << 10, FILE_STEP = 1 << 20 };
 
 typedef struct writing {

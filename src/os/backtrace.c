@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* weft's own frames above a public function are fewer than this, so searches among them stop here. */
 enum { DEEPEST_OWN_CALL = 8 };
 
 static bool load(uintptr_t address, uintptr_t low, uintptr_t end, uintptr_t *word)
@@ -24,7 +25,7 @@ static bool step_out(weft__code_map *map, weft__registers *at, uintptr_t low, ui
     if (!rule.known || base < at->sp || base > end ||
         (rule.return_place && !load(base + (uintptr_t)rule.return_place, low, end, &returns_to)))
         return false;
-    /* If its place is no longer on the stack, the function has restored it already. */
+    /* If the saved frame pointer is no longer on the stack, the function has restored it already. */
     if (rule.fp_place)
         load(base + (uintptr_t)rule.fp_place, low, end, &at->fp);
     *at = (weft__registers){.pc = (returns_to & WEFT__ADDRESS_BITS) - 1, .sp = base, .fp = at->fp};
@@ -48,7 +49,8 @@ static bool is_in(weft__code_map *map, uintptr_t address, const char *prefix)
     return name && strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-/* A function's part, named as in "weft_chan_send.locked", stands for it only if the function's own frame is gone. */
+/* A part of a function, named as in "weft_chan_send.locked", is shown only if the function's own frame is gone. Returns
+ * the index of the frame to show. */
 static size_t whole_call(weft__code_map *map, const uintptr_t *frames, size_t count, size_t part)
 {
     const char *name = weft__symbol_at(map, frames[part]).name;

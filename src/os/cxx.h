@@ -1,5 +1,5 @@
-/* The C++ runtime, if the process has one. weft does not link to it, and dlopen() may bring it in at any time.
- * The first that is found serves for good, and is kept loaded. */
+/* The C++ runtime, if the process has one. weft does not link to it, and dlopen() may bring it in at any time. The
+ * first one that is found is used from then on, and is kept loaded. */
 #ifndef WEFT_OS_CXX_H
 #define WEFT_OS_CXX_H
 

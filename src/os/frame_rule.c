@@ -4,6 +4,7 @@
 #include "os/registers.h"
 #include <string.h>
 
+/* Three of DWARF's pointer encodings, and how deep REMEMBER_STATE may nest before this gives up. */
 enum { UNSIGNED_4 = 0x03, RELATIVE_4 = 0x1b, INDEX_RELATIVE_4 = 0x3b, MAX_REMEMBERED = 4 };
 
 enum opcode {

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The frame's base is the caller's stack pointer. Places are offsets from it, and 0 means "still in its register". */
+/* The frame's base is the caller's stack pointer. `fp_place` and `return_place` are the offsets from it at which the
+ * frame pointer and the return address were saved, or 0 for a value that is still in its register. */
 typedef struct weft__frame_rule {
     bool known; /* false at the outermost frame, and where the rule needs more than these registers */
     bool base_from_fp;

@@ -25,7 +25,7 @@ bool weft__event_wait(weft__event *event, weft_time deadline);
 
 void weft__nap(weft_duration duration);
 
-/* A lock for which thousands of threads may queue. Unlike the spin lock it wakes them one at a time, but its unlock is
+/* A mutex for which thousands of threads may queue. Unlike the spin lock it wakes them one at a time, but its unlock is
  * an atomic exchange, and it must outlive its users. Zeroed is unlocked. */
 typedef struct weft__waking_lock {
     _Atomic uint32_t state;

@@ -11,7 +11,7 @@
 #define sigev_notify_thread_id _sigev_un._tid
 #endif
 
-#define REPEAT_EVERY WEFT_MS
+#define REPEAT_EVERY WEFT_MS /* bounds the delay when a signal arrives just before the call */
 /* Programs count their signals up from SIGRTMIN. The three at the top are left to Valgrind, qemu and Java. */
 #define FIRST_CHOICE (SIGRTMAX - 3)
 
@@ -39,13 +39,14 @@ static bool try_to_take(int number)
     return is_free || current.sa_handler == do_nothing;
 }
 
-/* For every use, since the program may have reset all signals, or taken ours. Callers that race agree. */
+/* Chooses the signal anew for every use, since the program may have reset all signals, or taken ours. Callers that race
+ * choose the same one. */
 static int take_signal(void)
 {
     int number = FIRST_CHOICE;
     while (number >= SIGRTMIN && !try_to_take(number))
         number--;
-    /* A program that handles them all has no use for this one in particular. */
+    /* The program has a handler on every real-time signal, so it is unlikely to need this one in particular. */
     if (number < SIGRTMIN)
         install_handler(number = FIRST_CHOICE);
     chosen = number;

@@ -24,8 +24,9 @@ void AnnotateBenignRaceSized(const char *file, int line, const volatile void *ad
 
 enum { WITHOUT_ORDER = 1 /* the flag of a switch */ };
 
-/* A sanitizer thread is dear to make, but a task that gets a used one follows the task that had it. So it rests for a
- * while. */
+/* A sanitizer thread is costly to make, so they are reused. But a task that gets a used one follows the task that had
+ * it, which would hide a race between the two. So one is reused only after REUSE_DISTANCE others have ended. LATE_FREES
+ * is how many later objects are freed before one whose free was delayed. */
 enum { REUSE_DISTANCE = 128, MOST_RETIRED = 192, LATE_FREES = 1024 };
 
 typedef struct weft__tsan_thread {

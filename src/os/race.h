@@ -1,10 +1,10 @@
 /* What a program's ThreadSanitizer is told when the library was built without it. Otherwise all of this does nothing.
  *
- * Each task is a *sanitizer thread*: a thread of its own to the sanitizer, which nothing orders but a release and a
- * later acquire of the same address. The sanitizer cannot see the library's atomics, so each order that the interface
- * promises is stated here by the code that keeps the promise. It does see the library's calls to libc, so those are
- * hidden where they would order tasks or draw reports. Whatever runs outside a sanitizer thread, on a thread of the
- * runtime, is all hidden. */
+ * Each task runs as a *sanitizer thread*: the sanitizer takes it for a thread of its own. One task *follows* another if
+ * the other released an address that the first acquired later. This is the sanitizer's "happens before", and nothing
+ * else orders tasks. It cannot see the library's atomics, so the code that keeps each promise of order states it
+ * through this header. It does see the library's calls to libc, so those are *hidden* where they would order tasks or
+ * cause reports. All that a thread of the runtime does outside a task is hidden. */
 #ifndef WEFT_OS_RACE_H
 #define WEFT_OS_RACE_H
 
@@ -29,13 +29,13 @@ void __tsan_release(void *address) __attribute__((weak));
 #define weft__race_show() WEFT__IF_WATCHED(weft__race_change_hiding(-1))
 void weft__race_change_hiding(int change) WEFT__COLD;
 
-/* The same for a signal handler, which the sanitizer starts in plain view. */
+/* The same for a signal handler, which the sanitizer starts with nothing hidden. */
 #define weft__race_hide_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(true))
 #define weft__race_show_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(false))
 void weft__race_set_ignoring(bool ignores) WEFT__COLD;
 
-/* The sanitizer holds a signal back until the sanitizer thread that it met calls libc or has an atomic operation. This
- * stands for those, before the sanitizer thread stops and after a system call that it cannot see. */
+/* The sanitizer delays a signal until the interrupted code next calls libc or does an atomic operation. This call has
+ * the same effect. Make it before a task stops, and after a system call that the sanitizer cannot see. */
 void weft__race_take_signals(void) WEFT__COLD;
 
 /* A release that counts while the caller is hidden. */
@@ -62,9 +62,10 @@ typedef struct weft__race_names {
 
 const void *weft__race_address_for(const weft__race_names *names, const char *name) WEFT__COLD;
 
-/* A token is an address that was released once, for whoever ends up with it. It lets a third party put two others in
- * order, as a channel does. The first gives the caller one, and the second acquires and frees the one that it has by
- * then. The third is where it is kept meanwhile; NULL is no token. */
+/* A token is an address that was released once, to be acquired by whoever ends up with it. It lets a third party put
+ * two tasks in order, as a channel does. The first function gives the caller a token. The second frees the token that
+ * the caller has by then, and first acquires it if asked to. The third returns where the caller's token is kept; NULL
+ * there is no token. */
 void weft__race_release_token(void) WEFT__COLD;
 void weft__race_acquire_token(bool acquires) WEFT__COLD;
 void **weft__race_own_token(void) WEFT__COLD;

@@ -116,7 +116,7 @@ pid_t weft__spawn_program(const weft__program *program, int *pidfd)
         *pidfd = -1;
     if (self.report[1] >= 0)
         close(self.report[1]);
-    /* Only if need be: a fork() on another thread could keep the pipe open. */
+    /* Read the pipe only if memory is not shared: a fork() on another thread could keep it open. */
     if (id > 0 && !self.shares_memory)
         system_call(SYS_read, self.report[0], (long)&self.err, sizeof self.err, 0);
     close(self.report[0]);

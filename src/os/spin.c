@@ -1,17 +1,18 @@
-/* An unlock may not touch its lock after the store, so sleepers wait elsewhere: in a slot of a table, which holds the
- * tag of their lock.
+/* An unlock may not touch its lock after the store, so threads cannot sleep on the lock itself. They sleep on a slot of
+ * a table, which holds a tag that identifies their lock.
  *
- * No fence separates that store from the unlock's load of the count, since one would double the cost of every lock. So
- * an unlock and the sleeper that is filling the slot can miss each other. That one therefore looks again soon, and its
- * own unlock wakes the rest. */
+ * No fence separates the unlock's store from its load of weft__awaited_locks, since one would double the cost of every
+ * lock. So an unlock can miss the first sleeper while that is filling the slot. The first sleeper therefore has a short
+ * time-out, and its own unlock later wakes the rest. */
 #include "os/spin.h"
 #include "os/clock.h"
 #include "os/futex.h"
 
-#define FIRST_SLEEP (20 * WEFT_US)
+#define FIRST_SLEEP (20 * WEFT_US)         /* of weft__back_off(); it doubles up to 2.56 ms */
 #define SLEEP_WITHOUT_SLOT (200 * WEFT_US) /* another lock's sleepers have it, which is rare */
-#define FIRST_SLEEPER_TIMEOUT WEFT_MS
-#define SLEEPER_TIMEOUT (100 * WEFT_MS) /* long, or thousands of sleepers would use up the CPUs by waking */
+#define FIRST_SLEEPER_TIMEOUT WEFT_MS      /* bounds the delay when an unlock has missed it */
+#define SLEEPER_TIMEOUT (100 * WEFT_MS)    /* long, or thousands of sleepers would use up the CPUs by waking */
+/* Spinning is SPINS rounds of 16 to 128 pauses. That outlasts a short section, unless its holder is off the CPU. */
 enum {
     FIRST_PAUSES = 16,
     PAUSE_DOUBLINGS = 3,
@@ -24,9 +25,9 @@ enum {
 weft__lock_count weft__awaited_locks;
 static _Atomic uint32_t slots[1 << SLOT_BITS];
 
-/* Backing off hard lets one core do a run of operations while it has the cache line.
- * Then sleep, since the kernel may have descheduled the holder; and ever longer, or a crowd of waiters would use up the
- * CPUs that it needs by waking. */
+/* Long pauses let one core do a run of operations while it has the cache line. After SPINS rounds this sleeps, since
+ * the kernel may have descheduled the holder. The sleeps grow, or many waiters would use up the CPUs that the holder
+ * needs just by waking. */
 void weft__back_off(unsigned *attempt)
 {
     if (*attempt >= SPINS) {
@@ -110,7 +111,7 @@ void weft__spin_lock_contended(weft__spinlock *lock)
             weft__back_off(&attempt);
         else
             sleep_until_unlocked(lock);
-        /* A sleep is dear, so a lock that is merely busy must not cost another. */
+        /* After a sleep, look several times: a lock that is only busy must not cost another sleep. */
         for (int looks = attempt < SPINS ? 1 : LOOKS_BEFORE_SLEEP; looks; looks--) {
             if (!weft__load_relaxed(&lock->held) && weft__spin_try_lock(lock))
                 return;

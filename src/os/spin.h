@@ -1,7 +1,7 @@
 /* The runtime's own lock, for short sections inside the runtime (see sched/thread.h). Zeroed is unlocked.
  *
- * Unlocking is one store, and the last access to the lock: whoever takes it next may free it.
- * The order is: an object's lock (a parent context before its child), then the scheduler's, then a run queue's. */
+ * Unlocking is one store, and the last access to the lock, so whoever takes it next may free it. Locks are taken in
+ * this order: an object's (a parent context before its child), then the scheduler's, then a run queue's. */
 #ifndef WEFT_OS_SPIN_H
 #define WEFT_OS_SPIN_H
 

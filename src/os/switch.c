@@ -31,9 +31,9 @@ void weft__switch_sanitized(weft__coroutine *from, weft__coroutine *to, _Atomic 
     weft__finish_switch(from);
 }
 
-/* AddressSanitizer has no call for the two jobs below, but a switch that is announced and not made does both:
- * it reports the bounds of the stack that it leaves, and frees that stack's shadow frames if given nowhere to save
- * them. */
+/* The two functions below need the bounds of the running stack, and to free another stack's fake frames.
+ * AddressSanitizer has no call for either, but it does both for a switch that is announced and not made: it reports the
+ * bounds of the stack that is left, and frees that stack's fake frames if given nowhere to save them. */
 static void pretend_to_visit(void *fake_stack, const void **own_low, size_t *own_size)
 {
     void *own_fake_stack = NULL;

@@ -16,8 +16,9 @@
 void weft__swap_stacks(void **save, void *load, _Atomic bool *in_use) WEFT__HIDDEN;
 void *weft__first_frame(void *top, void (*entry)(void *), void *arg) WEFT__HIDDEN;
 
-/* Returns `function(a, b, c)`. For a function that is sure to switch, as the last act of a public one. After a switch
- * the CPU expects a return to where the other fiber came from, whereas it can learn where a jump goes. */
+/* Returns `function(a, b, c)`, but comes back by a jump and not by a return. Use it as the last act of a public
+ * function, for a `function` that is sure to switch. After a switch the CPU mispredicts a return, because it expects
+ * the other fiber's caller. It can learn where a jump goes. */
 #ifdef __x86_64__
 int weft__call_and_jump_back(void *a, void *b, void *c, int (*function)(void *, void *, void *)) WEFT__HIDDEN;
 extern const char weft__jump_back[] WEFT__HIDDEN;
@@ -53,8 +54,9 @@ extern bool weft__switches_sanitized WEFT__HIDDEN;
 
 void weft__switch_sanitized(weft__coroutine *from, weft__coroutine *to, _Atomic bool *in_use) WEFT__COLD;
 
-/* Clears `*in_use`, with release ordering, once it is off the stack of `from`. Nothing follows the swap, so a caller
- * that ends with this needs no frame of its own. */
+/* Saves the running coroutine in `from`, and continues `to`. It clears `*in_use` once it is off the stack of `from`.
+ * That store is a release, which pairs with is_free() in sched/fiber.c. Nothing follows the swap, so a caller that ends
+ * with this needs no stack frame of its own. */
 WEFT__INLINE void weft__switch(weft__coroutine *from, weft__coroutine *to, _Atomic bool *in_use)
 {
     if (weft__unlikely(weft__switches_sanitized)) {

@@ -2,7 +2,7 @@
 
 enum {
     SELECTIVE_AFTER = 3, /* failed trials in a row that make a key selective */
-    AVERAGE_OVER = 16,   /* of the moving averages */
+    AVERAGE_OVER = 16,   /* values in the moving averages */
 };
 
 /* `count` includes the new value. */
@@ -11,7 +11,7 @@ static void average_in(double *average, double value, uint64_t count)
     *average += (value - *average) / (double)(count < AVERAGE_OVER ? count : AVERAGE_OVER);
 }
 
-/* Each item served earns twice the refusals that hopeless items would bring, and savings ride out their bad luck. */
+/* Each item served earns twice the refusals that bad items would bring. Saved credit covers a run of bad ones. */
 static void earn_credit(weft__blame *blame, double served)
 {
     double expected = blame->usual_run * blame->bad_share;

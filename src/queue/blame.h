@@ -1,19 +1,19 @@
-/* Whether a refusal is about the key or about the item. No locks, no clock, no memory.
+/* Whether a refusal is the fault of the key or of the item. It uses no locks, no clock and no memory.
  *
- * One refusal cannot tell, and neither can their share. But a key that is pressed too hard refuses whichever item
- * comes, and serves it later, while a selective key refuses the same items again and serves others in between. So each
- * item that is served lets a refused one try again, and those trials show how many items are hopeless. A selective key
- * may refuse about that many new items without being slowed. Beyond that, it is taken at its word until it serves
- * again. */
+ * One refusal cannot tell, and neither can their share. But an *overloaded* key refuses whichever item comes, and
+ * serves it later. A *selective* key refuses the same items again, and serves others in between. So each item that is
+ * served lets a refused one try again. These *trials* show what share of the items is bad. A selective key may refuse
+ * about that many new items without being slowed. Beyond that, it counts as overloaded until it serves again. */
 #ifndef WEFT_QUEUE_BLAME_H
 #define WEFT_QUEUE_BLAME_H
 
 #include <weft/time.h>
 
-/* Refusals of an item that use no attempt, even if they are about it. */
+/* Refusals of an item that use no attempt, even if they are its fault. Some servers refuse every URL's first
+ * requests. */
 enum { WEFT__FREE_REFUSALS = 3 };
 
-/* What a key has done. A `number` is a start's place among the key's starts. */
+/* A key's history. A `number` is the ordinal of a start among the key's starts. */
 typedef struct weft__blame {
     uint64_t served;
     uint64_t latest_served;    /* the highest number among those */
@@ -23,7 +23,7 @@ typedef struct weft__blame {
     size_t run;                /* new items refused in this stall */
 
     bool served_new_item;   /* it has served a new item, and no failed trial has been set against that yet */
-    unsigned failed_trials; /* with a witness each, since it last relented */
+    unsigned failed_trials; /* since a refused item was last served; each came after a new item was served */
     bool selective;
     double usual_run, bad_share; /* moving averages; the second is of the items that it refuses */
     uint64_t trials;
@@ -34,8 +34,8 @@ typedef struct weft__blame {
 typedef struct weft__refusals {
     uint64_t latest; /* its number */
     unsigned count;
-    unsigned excused; /* those that were not blamed on the key */
-    bool skipped;     /* between two of them, the key served another item */
+    unsigned excused; /* refusals that were not blamed on the key */
+    bool skipped;     /* between two refusals, the key served another item */
 } weft__refusals;
 
 typedef enum weft__culprit {

@@ -1,9 +1,9 @@
-/* Whose turn it is. Keys that may start an entry wait in a line, which hands out a number of slots. The queue has one
- * line, and each group of keys has another, whose first keys also stand in the queue's. No locks, no clock, no memory.
+/* Fair queueing of keys for a limited number of slots. The work queue has one fair queue. Each group of keys has
+ * another, whose first keys also stand in the work queue's. It uses no locks, no clock and no memory.
  *
- * A key's place is a virtual time: the present one, plus how long its entries usually hold a slot. So all keys get
- * about the same time in slots. That cannot help once every slot is held by entries that hang, so the ranks keep some
- * back. */
+ * A key's position is a virtual time: the present one, plus how long its entries usually hold a slot. So all keys get
+ * about the same time in slots. That cannot help once entries that hang hold every slot, so keys also have ranks, and
+ * some slots are reserved for the better ones. */
 #ifndef WEFT_QUEUE_FAIR_QUEUE_H
 #define WEFT_QUEUE_FAIR_QUEUE_H
 

@@ -7,7 +7,7 @@
 /* Finds or makes the group; NULL without memory. */
 weft__group *weft__group_get(weft__queue_state *state, const char *name);
 
-/* After any change: puts the group where its state says, or frees it. */
+/* After any change: brings the group's positions and its timer up to date, or frees it. */
 void weft__group_update(weft__queue_state *state, weft__group *group, weft_time now);
 
 /* These two take and free the slot of `execution->group`. */

@@ -120,7 +120,7 @@ int weft__key_set_group(weft__queue_state *state, weft__key *key, const char *na
     if (name && !joined)
         return -ENOMEM;
     if (joined == key->group)
-        return 0; /* it keeps its place in the line */
+        return 0; /* it keeps its position */
     weft__slot_await(state, key, false, now);
     weft__group *left = key->group;
     key->group = joined;

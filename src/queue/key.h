@@ -12,10 +12,11 @@ weft__key *weft__key_get(weft__queue_state *state, const char *name);
 /* How many of its entries may run at once now. */
 size_t weft__key_concurrency(const weft__key *key);
 
-/* Gives the key an entry, ahead of its others or behind them, and places it. */
+/* Gives the key an entry, ahead of its others or behind them, and updates the key. */
 void weft__key_accept(weft__queue_state *state, weft__key *key, weft__entry *entry, bool ahead, weft_time now);
 
-/* After any change: puts the key where its state says, or frees it if nothing about it is worth keeping. */
+/* After any change: brings the key's position and its timer up to date, or frees it if nothing about it is worth
+ * keeping. */
 void weft__key_update(weft__queue_state *state, weft__key *key, weft_time now);
 
 /* Moves a delayed entry to the front of its key's waiting ones. Follow it with weft__key_update(). */

@@ -1,9 +1,10 @@
-/* A key's entries go in the order in which they came, until it refuses one. Then the order serves to find out why. */
+/* A key's entries go in the order in which they came, until it refuses one. From then on the order is chosen to find
+ * out why it refuses (see blame.h). */
 #include "queue/order.h"
 
-enum { STRETCHES = 64, STRIDE = 39 /* odd, and near their golden section */ };
+enum { STRETCHES = 64, STRIDE = 39 /* odd, so that it visits all; near the golden section, so that it jumps far */ };
 
-#define STALL WEFT_SECOND /* without an entry served, after which those that wait are mixed */
+#define STALL WEFT_SECOND /* without an entry served, after which the waiting ones are shuffled */
 
 weft__entry *weft__order_pop(weft__key *key)
 {
@@ -45,14 +46,14 @@ static void shuffle(weft__list *entries)
 void weft__order_put_back(weft__entry *entry, bool named_pause, weft_time now)
 {
     weft__key *key = entry->key;
-    /* The count keeps the cost of mixing constant for each entry. */
+    /* The count keeps the cost of shuffling constant for each entry. */
     if (now - key->blame.stalled_since >= STALL && key->unshuffled > key->queued / 4) {
         shuffle(&key->waiting);
         key->unshuffled = 0;
     }
     bool retries_at_once = weft__order_retries_at_once(key);
     key->immediate_retries += retries_at_once;
-    /* No trial is fairer than the one right after the pause that ended the key's serving. */
+    /* If this refusal began a stall and named a pause, the best moment to retry its entry is right after that pause. */
     if (retries_at_once || (named_pause && key->blame.served && key->blame.stalled_since == now))
         weft__list_prepend(&key->waiting, &entry->link);
     else

@@ -13,7 +13,7 @@ void weft__order_put_back(weft__entry *entry, bool named_pause, weft_time now);
 /* Lets the entry that was put back first go next. */
 void weft__order_grant_trial(weft__key *key);
 
-/* Whether an entry that is put back now is asked for again at once, to see if the key refuses each a few times. */
+/* Whether an entry that is put back now is retried at once, to see if the key refuses each item a few times. */
 bool weft__order_retries_at_once(const weft__key *key);
 
 #endif

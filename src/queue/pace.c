@@ -2,22 +2,23 @@
 
 #include <math.h>
 
+/* These values, and the factors below, are checked against the modelled servers of tests/queue/queue_adaptation.c. */
 enum {
-    FIRST_PROBE = 16,  /* served items before the concurrency is raised again, */
-    LAST_PROBE = 2048, /* doubling up to this */
-    MIN_SAMPLE = 4,    /* served items from which a rate can be estimated */
-    MIN_CYCLE = 16,    /* intervals */
-    MAX_FUTILE_CUTS = 6,
-    IGNORE_FOR = 2048,
-    MAX_CREDIT = 16,
+    FIRST_PROBE = 16,    /* served items before the concurrency is raised again, */
+    LAST_PROBE = 2048,   /* doubling up to this */
+    MIN_SAMPLE = 4,      /* served items from which a rate can be estimated */
+    MIN_CYCLE = 16,      /* intervals, so that a cycle has enough starts to estimate from */
+    MAX_FUTILE_CUTS = 6, /* then slowing down is taken not to help, and refusals are ignored... */
+    IGNORE_FOR = 2048,   /* ...for this many served items... */
+    MAX_CREDIT = 16,     /* ...unless they outnumber those by this many, as in an outage */
 };
 
 #define MAX_INTERVAL (4.0 * WEFT_SECOND) /* a key that serves nothing is still asked this often */
-#define SHORT_CYCLE (0.5 * WEFT_SECOND)
-#define LONG_CYCLE (20.0 * WEFT_SECOND)
-#define GUESSED_LATENCY (50.0 * WEFT_MS)
-#define MAX_SPREAD (100.0 * WEFT_MS)
-#define MARGIN 1.03 /* keeps the interval above the estimate */
+#define SHORT_CYCLE (0.5 * WEFT_SECOND)  /* the first, so that a needless cut is soon undone */
+#define LONG_CYCLE (20.0 * WEFT_SECOND)  /* the longest, so that a real limit causes few refusals */
+#define GUESSED_LATENCY (50.0 * WEFT_MS) /* until an item has been served */
+#define MAX_SPREAD (100.0 * WEFT_MS)     /* bounds the gap that keeps starts out of lockstep */
+#define MARGIN 1.03                      /* keeps the interval above the estimate */
 
 static double clamp(double value, double low, double high)
 {
@@ -36,7 +37,8 @@ weft_duration weft__pace_interval(const weft__pace *pace)
     if (!pace->cuts) /* it has learnt nothing */
         return pace->min_interval;
     double interval = clamp(pace->interval, pace->stall_interval, INFINITY);
-    /* Starts in lockstep would look like a burst, and make the concurrency seem the cause of what the rate is. */
+    /* Starts in lockstep would look like a burst. The concurrency would then be blamed for refusals that the rate
+     * caused. */
     if (pace->concurrency > 1 && pace->concurrency < pace->max_concurrency)
         interval = clamp(0.8 * clamp(pace->latency / (double)pace->concurrency, 0, MAX_SPREAD), interval, INFINITY);
     weft_duration learnt = (weft_duration)interval;
@@ -160,7 +162,7 @@ static void cut_rate(weft__pace *pace, const weft__start_info *started, bool pro
             pace->futile_cuts++;
         else if (pace->futile_cuts)
             pace->futile_cuts--;
-        /* A quota would have gone on serving as many as before. */
+        /* Under a real quota, as many items would have been served as before the last cut. */
         pace->futile_cuts += pace->estimate > 0 && estimate > pace->estimate * 1.2;
         pace->estimate = estimate;
         if (probe_failed)

@@ -1,9 +1,10 @@
-/* How hard to press one key: its limits, and what it has taught by refusing. No locks, no clock, no memory.
+/* Adaptive limits on one key's concurrency and rate, learnt from its refusals. It uses no locks, no clock and no
+ * memory.
  *
- * A server may limit requests at once or requests a second, and does not say which. A refusal in a crowd that has not
- * yet proved acceptable lowers the concurrency; any other lowers the rate to just under what was served. Both limits
- * then probe upwards, and more rarely each time that a probe fails. If slowing down keeps bringing no relief, the
- * refusals have another cause, and are ignored for a while. */
+ * A server may limit requests at once or requests a second, and does not say which. A refusal at a concurrency that has
+ * not yet proved acceptable lowers the concurrency. Any other lowers the rate to just under what was served. Either is
+ * a *cut*. Both limits then probe upwards, and more rarely each time that a probe fails. If refusals go on after
+ * several cuts, they have another cause, and are ignored for a while. */
 #ifndef WEFT_QUEUE_PACE_H
 #define WEFT_QUEUE_PACE_H
 
@@ -28,7 +29,7 @@ typedef struct weft__pace {
     unsigned probe_after; /* the streak at which to try a higher one */
     bool probing;         /* the concurrency was raised, and is not yet proved */
 
-    weft_time sample_start; /* a refusal, at which the server's allowance was spent */
+    weft_time sample_start; /* a refusal, at which the server's quota was used up */
     unsigned sample;        /* items served since */
     double cycle;           /* how long the rate takes to climb back to where it was refused */
     double climbed;         /* how long it has been climbing */
@@ -55,7 +56,7 @@ void weft__pace_served(weft__pace *pace, const weft__start_info *started, weft_t
 /* `others` of the key's items are still running. */
 void weft__pace_refused(weft__pace *pace, const weft__start_info *started, size_t others, weft_time now);
 
-/* For a refusal that seems to be about the item, and so has spent as much of the server's allowance as an answer. */
+/* For a refusal that seems to be the item's fault. It has used as much of the server's quota as an answer. */
 void weft__pace_excused(weft__pace *pace, const weft__start_info *started);
 
 /* Returns to the configured limits. */

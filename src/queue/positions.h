@@ -5,7 +5,7 @@
 #include "util/heap.h"
 #include "util/list.h"
 
-/* Zeroed is nowhere. */
+/* Zeroed is in no list. */
 typedef struct weft__position {
     weft__link link;
     bool listed;
@@ -30,7 +30,7 @@ static inline weft_time weft__position_due(const weft__position *position)
     return position && (position->listed || position->due.slot) ? position->due.when : WEFT_FOREVER;
 }
 
-/* Puts or moves the place. WEFT_FOREVER takes it out. */
+/* Inserts or moves the position. WEFT_FOREVER takes it out. */
 static inline void weft__positions_set(weft__positions *positions, weft__position *position, weft_time when)
 {
     if (weft__position_due(position) == when)

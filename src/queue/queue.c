@@ -71,7 +71,7 @@ static int refusal(const weft_queue *queue, bool from_inside)
 
 typedef enum { WAIT_BEHIND, TRY_BEHIND, TRY_AHEAD } add_mode;
 
-/* A cancellation that was seen while hidden. */
+/* For ThreadSanitizer: acquires a cancellation that the caller saw while it was hidden. */
 static void follow_cancellation(weft_ctx *ctx, const weft_queue *queue, int err)
 {
     weft__race_show();
@@ -97,7 +97,7 @@ static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, add
     if (!err)
         err = weft__queue_state_add(&queue->state, key, arg, mode == TRY_AHEAD, weft_now());
     if (err == -ENOMEM)
-        weft_cond_signal(&queue->room); /* the place is still free */
+        weft_cond_signal(&queue->room); /* the room is still free */
     if (weft__races_watched() && err)
         follow_cancellation(ctx, queue, err);
     weft__queue_unlock(queue);

@@ -1,9 +1,9 @@
-/* Which of a queue's items runs next, and what a verdict does to it. No locks, no clock and no fibers: the caller
- * passes the time in.
+/* The records of a queue's state machine (state.h).
  *
- * An entry is in one place: its key's `waiting`, `refused` or `delayed`, the state's `ended`, or a turn. A key stands
- * in a line while it may start an entry, and has a timer while time alone can change its state. So the next entry is
- * found without a search. A key outlives its entries. */
+ * An *entry* is the queue's record of one item, and an *execution* is one call of the handler or of `finish` on it. An
+ * entry is in exactly one of: its key's `waiting`, `refused` or `delayed` list, the state's `ended` list, or an
+ * execution. A key is in a fair queue while it may start an entry, and has a timer while time alone can change that. So
+ * the next entry is found without a search. A key outlives its entries. */
 #ifndef WEFT_QUEUE_RECORDS_H
 #define WEFT_QUEUE_RECORDS_H
 
@@ -18,7 +18,7 @@
 typedef struct weft__group {
     weft__named named;
     weft__fair_queue fair_queue;
-    weft__position positions[WEFT__RANKS]; /* in the queue's line, for its first key of each rank */
+    weft__position positions[WEFT__RANKS]; /* in the queue's fair queue, for its first key of each rank */
     weft__deadline timer;
     weft__pace pace;
     weft_time last_start; /* 0 before the first */
@@ -37,16 +37,16 @@ typedef struct weft__key {
     weft_duration hold; /* a moving average of how long its entries hold a slot; 0 before the first has ended */
     size_t earned;      /* entries that it may run beside a first one, however few slots are free */
 
-    /* These are set from outside, and keep the key from being forgotten. */
+    /* The user sets these, and they keep the key from being freed. */
     bool own_rate;
     size_t own_concurrency;
     weft__group *group;
     unsigned group_refusal; /* one more than the cuts of the group's pace, when it last refused */
 
     weft__list waiting, delayed;
-    weft__list refused; /* they go behind `waiting`, but for one each time that an entry is served */
+    weft__list refused; /* after `waiting`, except that one is retried for each entry served */
     size_t queued;      /* entries in those three */
-    size_t unshuffled;  /* entries added since `waiting` was mixed */
+    size_t unshuffled;  /* entries added since `waiting` was shuffled */
     size_t running;     /* entries that are being handled */
     size_t entries;     /* all that point here */
 
@@ -54,11 +54,11 @@ typedef struct weft__key {
     weft_time last_start; /* 0 before the first */
     weft_time last_verdict;
     weft_time paused_until;
-    weft_time drop_until; /* a pause that it asked for lasts longer than the patience */
+    weft_time drop_until; /* new entries are dropped until then: its pause exceeds the patience */
 
     uint64_t starts;
     weft__blame blame;
-    unsigned immediate_retries; /* times that a refused entry went first again, before any was served */
+    unsigned immediate_retries; /* of refused entries, before any was served */
 
     unsigned drops;
     int drop_error;
@@ -77,7 +77,7 @@ typedef struct weft__entry {
 
 typedef enum weft__verdict { WEFT__END, WEFT__RETRY, WEFT__DEFER, WEFT__THROTTLED, WEFT__MOVE } weft__verdict;
 
-/* An entry that is out for a callback. */
+/* An entry whose callback is running. */
 typedef struct weft__execution {
     weft__entry *entry;
     bool ended; /* only its final callback is left */
@@ -101,7 +101,7 @@ typedef struct weft__queue_state {
     int cancelled; /* the error with which every entry ends, or 0 */
 
     weft__fair_queue fair_queue;
-    weft_time virtual_now;    /* the place of the latest start; it also ticks, so that equal keys stay in order */
+    weft_time virtual_now;    /* the position of the latest start; it also ticks, to keep equal keys in order */
     weft_duration first_hold; /* what a new key is expected to take */
 
     weft__table keys, groups;

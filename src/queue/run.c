@@ -109,8 +109,9 @@ static int call_plain(weft_queue *queue, worker *self, weft_task *callback)
     return result;
 }
 
-/* A callback follows its item's past, the callback whose slot it gets, and the earlier handlers of a key or a group
- * that has a limit of its own. A wait for the queue follows them all. See os/race.h. */
+/* For ThreadSanitizer (os/race.h). A callback follows its item's add and earlier callbacks, the callback whose slot it
+ * gets, and the earlier handlers of a key or a group that has a limit of its own. A wait for the queue follows them
+ * all. */
 static void call_tsan(void *arg)
 {
     worker *self = arg;
@@ -192,7 +193,7 @@ static int start_fiber(weft_queue *queue, weft_task *function)
 
 static weft_task work;
 
-/* Starts a worker if there is a turn for one. Returns when the dispatcher must look again. */
+/* Starts a worker if an entry may start. Returns when the dispatcher must look again. */
 static weft_time start_worker_if_due(weft_queue *queue)
 {
     if (queue->starting || has_ended(queue))
@@ -254,7 +255,7 @@ static weft_time finish(weft_queue *queue, worker *self, weft_time now)
     return now;
 }
 
-/* A worker takes its first turn itself, so that an item's start is timed when it really starts. */
+/* A worker takes its first entry itself, so that an item's start is timed when it really starts. */
 static int work(weft_ctx *ctx, void *arg)
 {
     (void)ctx;

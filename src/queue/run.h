@@ -1,5 +1,6 @@
-/* A work queue is a state behind a mutex. Whoever leaves the state with a turn to take starts a worker, which takes
- * turns while there are any and then ends. A dispatcher fiber does the same for what time or a cancellation brings. */
+/* A work queue is a state machine (state.h) behind a mutex. Whoever unlocks it while an entry may start also starts a
+ * worker fiber, which runs entries while there are any and then ends. A dispatcher fiber does the same when time or a
+ * cancellation makes an entry ready. */
 #ifndef WEFT_QUEUE_RUN_H
 #define WEFT_QUEUE_RUN_H
 
@@ -20,7 +21,7 @@ struct weft_queue {
     weft__queue_state state;
     bool closed;
     bool starting;              /* a worker is on its way, and will start the next if need be */
-    weft_time dispatcher_wakes; /* when it will look at the state unasked; 0 if it is about to */
+    weft_time dispatcher_wakes; /* when it will next wake by itself; 0 if it is about to */
     weft_cond due, room, empty;
     size_t waiters; /* on the last two */
 
@@ -28,7 +29,8 @@ struct weft_queue {
     weft__race_names keys, groups;
 };
 
-/* The mutex promises users no order, so they hide while they hold it (os/race.h), until this. */
+/* Unlocks, and does nothing else. The mutex promises users no order, so callers hide from ThreadSanitizer while they
+ * hold it (os/race.h), and this ends that. */
 void weft__queue_unlock_only(weft_queue *queue);
 
 /* Unlocks after a change to the state, and sees to it that what is due gets done. */

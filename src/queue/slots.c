@@ -1,14 +1,14 @@
-/* Keys take turns: where a key stands in its line, and what holding a slot teaches about it. */
+/* A key's position and rank in its fair queue, and how they follow from the time for which it holds slots. */
 #include "queue/slots.h"
 #include "os/clock.h"
 #include "queue/group.h"
 
-#define QUICK_HOLD WEFT_SECOND
+#define QUICK_HOLD WEFT_SECOND /* a key whose entries take longer may be hanging, and gets no reserved slot */
 
 enum {
     AVERAGE_OVER = 4, /* of the moving averages, in entries */
-    LONG_LIST = 32,   /* entries that bring a new key forward by one turn */
-    TRUSTED_LEAD = 4, /* turns from which its first entry counts as quick, so that hanging keys cannot keep it out */
+    LONG_LIST = 32,   /* entries that bring a new key forward by one hold time */
+    TRUSTED_LEAD = 4, /* with this lead its first entry counts as quick, so hanging keys cannot keep it out */
 };
 
 static weft__fair_queue *fair_queue_of(weft__queue_state *state, const weft__key *key)
@@ -61,7 +61,8 @@ weft__key *weft__slot_take(weft__queue_state *state, weft__execution *execution,
     if (rank == WEFT__RANKS)
         return NULL;
     weft__position *first = state->fair_queue.positions[rank].first;
-    /* The turn is the group's to give away, or its quick keys would get them all while the queue prefers that rank. */
+    /* The group chooses among its own keys. Otherwise its quick keys would get every slot while the queue prefers that
+     * rank. */
     weft__rank preferred = first->group ? weft__fair_queue_choose(&first->group->fair_queue) : rank;
     if (preferred != rank && weft__fair_queue_has_room(&state->fair_queue, preferred)) {
         rank = preferred;

@@ -4,10 +4,10 @@
 
 #include "queue/records.h"
 
-/* Has the key wait in its line, where it keeps its place if it has one, or takes it out. */
+/* With `ready`, puts the key in its fair queue, where it keeps any earlier position. Otherwise takes it out. */
 void weft__slot_await(weft__queue_state *state, weft__key *key, bool ready, weft_time now);
 
-/* Takes the next key out of its line, and gives `*execution` its slot. Returns NULL if no key may start. */
+/* Takes the next key out of its fair queue, and gives `*execution` a slot. Returns NULL if no key may start. */
 weft__key *weft__slot_take(weft__queue_state *state, weft__execution *execution, weft_time now);
 
 /* Frees the slot. */

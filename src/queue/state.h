@@ -17,13 +17,13 @@ int weft__queue_state_add(weft__queue_state *state, const char *name, void *arg,
 /* Does whatever time has made due. */
 void weft__queue_state_advance(weft__queue_state *state, weft_time now);
 
-/* Fills `*execution` and returns true if an entry may start. */
+/* Starts an execution and returns true, if an entry may start. */
 bool weft__queue_state_take(weft__queue_state *state, weft__execution *execution, weft_time now);
 
 /* When weft__queue_state_take() next has something to do, unless another call comes first. */
 weft_time weft__queue_state_due(const weft__queue_state *state);
 
-/* Ends a turn after its final callback, and frees the entry. */
+/* Ends an execution after its final callback, and frees the entry. */
 void weft__queue_state_retire(weft__queue_state *state, weft__execution *execution, weft_time now);
 
 /* Drops every key, now and from now on. */

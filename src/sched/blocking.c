@@ -4,8 +4,8 @@
 #include "sched/runtime.h"
 #include <sys/resource.h>
 
-/* A needless hand-off costs about an eighth of the time that the monitor takes to find a blocked thread.
- * The credit is a hint, so a lost update is harmless. */
+/* A needless hand-off costs about an eighth of the time that the monitor takes to find a blocked thread, hence the 8.
+ * MOST_CREDIT bounds the waste once the blocking stops. The credit is a hint, so a lost update is harmless. */
 enum { CREDIT_FOR_BLOCKING = 8, MOST_CREDIT = 32 };
 
 void weft__note_blocking(weft__proc *proc)

@@ -68,7 +68,7 @@ void weft_pin(void)
     weft__fiber *fiber = real_fiber();
     if (!fiber || fiber->pins++)
         return;
-    /* Its thread no longer counts against the cap. */
+    /* Its thread no longer counts against `max_threads`, so another may now be allowed. */
     weft__sched.pinned++;
     if (weft__thread_is_wanted())
         weft__keeper_wake();

@@ -2,8 +2,11 @@
 #include "sched/monitor.h"
 #include "sched/sched.h"
 
-#define DELAY (100 * WEFT_US)
-enum { ENOUGH_BURSTS = 6, PENALTY = 200 /* further spells, after a wake-up was put off in vain */ };
+#define DELAY (100 * WEFT_US) /* the most that deferring adds to the wait of new work */
+
+/* Deferring begins after ENOUGH_BURSTS short bursts in a row. When work has waited out DELAY, it takes PENALTY more, so
+ * few wake-ups are late. */
+enum { ENOUGH_BURSTS = 6, PENALTY = 200 };
 
 static struct {
     _Alignas(WEFT__CACHE_LINE) _Atomic bool pending; /* whoever clears it has the claim */

@@ -57,7 +57,7 @@ WEFT__INLINE bool try_lock_own_queue(weft__thread *thread, weft__proc *proc)
     return false;
 }
 
-/* Here and below, whatever would need a stack frame is left to a call at the end. */
+/* Here and below, slow cases are tail calls, so that the fast case needs no stack frame. */
 void weft__resume(weft__fiber *fiber)
 {
     weft__thread *thread = weft__self();
@@ -124,7 +124,8 @@ WEFT__INLINE bool is_free(const weft__fiber *fiber)
     return !atomic_load_explicit(&fiber->on_cpu, memory_order_acquire);
 }
 
-/* Relaxed: whoever has an exception in flight has seen the runtime, and is_free() passes that on. */
+/* Relaxed: a fiber with an exception in flight has seen the C++ runtime, and the acquire in is_free() passes that
+ * on. */
 WEFT__INLINE bool needs_cxx_binding(const weft__thread *thread)
 {
     return weft__unlikely(thread->get_exceptions != weft__load_relaxed(&weft__get_exceptions));
@@ -420,7 +421,7 @@ void weft__trim_fiber_cache(weft__thread *thread, unsigned keep)
         for (; count < WEFT__STACK_BATCH && thread->cached > keep; thread->cached--) {
             weft__fiber *fiber = thread->cache;
             thread->cache = fiber->next;
-            fiber->simulation = NULL; /* or that would take the stack's next fiber for its own */
+            fiber->simulation = NULL; /* or the simulation would mistake the stack's next fiber for its own */
             weft__coroutine_destroy(&fiber->coroutine);
             stacks[count++] = fiber->stack;
         }

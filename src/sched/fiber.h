@@ -36,7 +36,7 @@ typedef struct weft__fiber {
     struct weft__scope *scope; /* see sync/scope.h */
     weft__task task;
 
-    /* For dumps, which read all of this while it changes, and try again if `stops` has. */
+    /* For dumps. They read these fields while the fiber may run, and try again if `stops` has changed. */
     struct weft__waiter *waiter; /* while it is parked */
     weft_time waiting_since;
     unsigned stops;
@@ -45,7 +45,7 @@ typedef struct weft__fiber {
     weft_task *function;  /* of its task, or its latest */
     uint64_t id;
     struct weft__simulation *simulation;
-    uint32_t host; /* in that; see simnet/world.h */
+    uint32_t host; /* in the simulation; see simnet/world.h */
     /* Read a word at a time, which arm64 does atomically only if it is aligned. */
     _Alignas(uintptr_t) char name[WEFT__NAME_SIZE];
 } weft__fiber;
@@ -84,13 +84,13 @@ _Noreturn void weft__abandon(void);
 /* Like weft__suspend(), with the running fiber put at the back of the queue. */
 void weft__yield_turn(weft__thread *thread);
 
-/* On the scheduler stack: runs `fiber`, and whichever follow it, until one of them comes to the scheduler stack. */
+/* On the scheduler stack: runs `fiber`, and the fibers that it switches to, until one of them switches back. */
 void weft__run_fiber(weft__thread *thread, weft__fiber *fiber);
 
 /* On the scheduler stack: a fiber that will run `task`, or NULL if there is no memory for its stack. */
 weft__fiber *weft__fiber_for(weft__thread *thread, const weft__task *task);
 
-/* On the scheduler stack: gives back its cached fibers, but for `keep` of them. */
+/* On the scheduler stack: frees the thread's cached fibers, except for `keep` of them. */
 void weft__trim_fiber_cache(weft__thread *thread, unsigned keep);
 
 #endif

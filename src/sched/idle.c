@@ -122,8 +122,8 @@ weft__thread_state weft__add_sleeper(weft__thread *thread)
     return as;
 }
 
-/* Returns what the thread was. A polling thread keeps its post until it has left the poller, so that there is only one.
- */
+/* Returns the state in which the thread slept. The polling thread stays in `polling_thread` until it has left the
+ * poller, so that there is never a second. */
 static weft__thread_state count_as_awake(weft__thread *thread)
 {
     weft__thread_state was = thread->state;
@@ -161,8 +161,8 @@ weft__wakeup weft__assign_sleeper(void)
         wakeup.thread->handed = weft__take_idle_proc(wakeup.thread);
         return wakeup;
     }
-    /* Others may have relied on the claim. It ends under the lock, so whoever next brings a processor or a thread
-     * sees no searcher, and looks for their work. */
+    /* Threads that added work may have relied on the claim. It ends under the lock, so whoever next adds a processor or
+     * a thread sees no searcher, and looks for that work. */
     if (weft__idle.procs.first)
         weft__idle.thread_wanted = true;
     remove_searcher();

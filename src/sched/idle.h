@@ -1,21 +1,22 @@
 /* The idle state: which processors have no thread, and which threads have no work. Only idle.c changes it.
  *
- *   searcher   has a processor, and looks for work on the others
+ *   sleeper          a thread without work or a processor
+ *   searcher         has a processor, and looks for work on the others
  *   polling thread   the one sleeper that waits in the poller, until the next timer
- *   spare      any other sleeper, on its own event
- *   watcher    the one sleeper of either kind that wakes soon by itself, to look at work that was left to its owner
+ *   spare            any other sleeper, on its own event
+ *   watcher          the one sleeper of either kind that wakes soon by itself, to check the busy threads' queues
  *
  *              start_searching                  add_sleeper
  *    running  ---------------->  searcher  ------------------->  polling thread or spare
  *             <----------------            <-------------------
- *               end_search                  call_sleeper, or by itself: remove_sleeper and take_proc_to_search
+ *               end_search                  assign_sleeper, or by itself: remove_sleeper and take_proc_to_search
  *
  * No work is left unattended. While a processor is idle:
  *  - queued work has a searcher or the watcher;
  *  - timers and descriptors have a searcher or the polling thread.
  * Whoever adds work checks this afterwards, and whoever stops searching or watching checks for work afterwards, both
  * with sequentially consistent accesses, so at least one of the two sees the other. With no idle processor and no
- * searcher, the monitor stands in. models/sleep.pml checks these rules. */
+ * searcher, the monitor does this job. models/sleep.pml checks these rules. */
 #ifndef WEFT_SCHED_IDLE_H
 #define WEFT_SCHED_IDLE_H
 
@@ -24,7 +25,7 @@
 typedef struct weft__idle_state {
     /* Read after every push. */
     _Alignas(WEFT__CACHE_LINE) _Atomic int proc_count;
-    _Atomic int searchers; /* with those that have been claimed or called, and are not awake yet */
+    _Atomic int searchers; /* with those that have been claimed or assigned, and are not awake yet */
     _Atomic bool watched;
     _Atomic bool thread_wanted;
     _Atomic weft_time polling_until;
@@ -88,21 +89,21 @@ void weft__start_searching(weft__thread *thread);
 /* True if the thread was searching, and so must now check for work that it leaves unattended. */
 bool weft__end_search(weft__thread *thread);
 
-/* Counts a searcher that is yet to be called, unless there is one already. Of many that add work at once, only the
- * winner goes on to take the scheduler's lock. It must then use weft__assign_sleeper(). */
+/* Counts a searcher that is yet to be woken, unless there is one already. Of many threads that add work at once, only
+ * the winner goes on to take the scheduler's lock. It must then call weft__assign_sleeper(). */
 bool weft__claim_search(void);
 
-/* The same, however many there are. */
+/* The same, even if there are searchers. */
 void weft__claim_extra_search(void);
 
 /* False if another sleeper is the watcher. */
 bool weft__start_watching(void);
 void weft__stop_watching(void);
 
-/* For the polling thread, before it sleeps. False if it has been called meanwhile. */
+/* For the polling thread, before it sleeps. False if another thread has woken it meanwhile. */
 bool weft__set_polling_until(weft_time until);
 
-/* For a new thread, which searches next unless no processor is idle. */
+/* For a thread that is new or has run out of work: it satisfies a pending request for a thread. */
 void weft__thread_is_available(void);
 
 /* These need the scheduler's lock. */
@@ -119,7 +120,7 @@ bool weft__take_proc_to_search(weft__thread *thread);
 /* Makes the calling thread a sleeper, which ends its search. Returns WEFT__POLLING or WEFT__SPARE. */
 weft__thread_state weft__add_sleeper(weft__thread *thread);
 
-/* For that thread, once it has woken. True if it was called, and not merely timed out. */
+/* For that thread, once it has woken. True if another thread woke it, and false if it woke by itself. */
 bool weft__remove_sleeper(weft__thread *thread);
 
 /* A sleeper that is now counted as awake. The caller must wake it. */
@@ -132,7 +133,7 @@ typedef struct weft__wakeup {
  * sleeper was missing, a new thread is wanted. */
 weft__wakeup weft__assign_sleeper(void);
 
-/* Calls a sleeper and hands it nothing. */
+/* Takes a sleeper to be woken, and hands it nothing. */
 weft__wakeup weft__dismiss_sleeper(void);
 
 /* At the shutdown, once all threads are gone. */

@@ -7,9 +7,10 @@
 #include "sched/sched.h"
 #include "sched/sizing.h"
 
-#define ROUND WEFT_SECOND
-#define RETRY_AFTER (10 * WEFT_MS)
+#define ROUND WEFT_SECOND          /* a round reads files, and nothing that it does is urgent */
+#define RETRY_AFTER (10 * WEFT_MS) /* when the system has refused a thread; work is waiting for it */
 
+/* QUIET: nothing has happened since the last round began. DORMANT: no further round is planned. */
 typedef enum { ACTIVE, QUIET, DORMANT } activity_level;
 
 static weft__event event;

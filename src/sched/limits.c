@@ -9,8 +9,8 @@
 #include <string.h>
 #include <weft/error.h>
 
-#define THREAD_TIMEOUT (10 * WEFT_SECOND)      /* with no thread to be had and no turn ending, until the abort */
-#define REPEAT_REPORT_AFTER (60 * WEFT_SECOND) /* without that limit, so that a busy program does not flood its log */
+#define THREAD_TIMEOUT (10 * WEFT_SECOND)      /* abort after this long with no new thread and no turn ending */
+#define REPEAT_REPORT_AFTER (60 * WEFT_SECOND) /* of absence, so that a busy program does not flood its log */
 
 /* Tasks start freely below `floor` fibers. Above it, one more is allowed every (count / scale)^3 milliseconds. */
 typedef struct throttle_rule {
@@ -31,7 +31,7 @@ static struct {
     bool too_many_blocked;  /* likewise */
     _Atomic int refusal;
     _Atomic uint64_t refusals, hits;
-    _Atomic weft_limit noted; /* by the keeper, when it last looked */
+    _Atomic weft_limit noted; /* what the keeper saw when it last looked */
 
     /* The keeper's own. */
     weft_time quiet_until[WEFT_LIMIT_MAX_PREEMPTED + 1];

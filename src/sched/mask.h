@@ -6,7 +6,7 @@
 #include "os/cpu.h"
 #include <stdint.h>
 
-enum { WEFT__MAX_PROCS = 1024 };
+enum { WEFT__MAX_PROCS = 1024 }; /* fixed, so that processors never move and a set is two cache lines */
 
 typedef struct weft__mask {
     _Alignas(WEFT__CACHE_LINE) _Atomic uint64_t words[WEFT__MAX_PROCS / 64];

@@ -16,15 +16,17 @@
 #include <unistd.h>
 #include <weft/error.h>
 
-/* Blocking calls come in bursts, so the ticks are short after one. */
+/* Blocking calls come in bursts, so the ticks are short after one. The longest tick bounds how late timers and
+ * descriptors are while all processors are busy. */
 #define SHORTEST_TICK (20 * WEFT_US)
 #define LONGEST_TICK WEFT_MS
-/* How long a fiber may run while others wait; the kernel's next tick comes on top. One that has been preempted before
- * makes way at once for a fiber that was woken and for work from outside, and otherwise gets longer turns. */
+/* How long a fiber may run while others wait; the kernel's next tick comes on top. FIRST_SLICE is long enough that
+ * ordinary requests are never preempted. A fiber that was preempted before gets HURRIED_SLICE if a woken fiber or work
+ * from outside waits, and otherwise LONG_SLICE, which saves switches of threads. */
 #define FIRST_SLICE (5 * WEFT_MS)
 #define HURRIED_SLICE WEFT_MS
 #define LONG_SLICE (10 * WEFT_MS)
-enum { IDLE_TICKS = 4 };
+enum { IDLE_TICKS = 4 }; /* before it sleeps, so that a load that comes and goes need not wake it each time */
 
 /* What a processor's thread was doing at earlier ticks. */
 typedef struct proc_sample {
@@ -78,7 +80,7 @@ void weft__monitor_wake(void)
 void weft__monitor_wake_after(weft_duration delay)
 {
     set_timer(delay);
-    /* That may have undone a weft__monitor_wake(), which clears the flag first. */
+    /* This may have overwritten the timer that weft__monitor_wake() set. That call clears `asleep` first. */
     if (!asleep)
         set_timer(1);
 }

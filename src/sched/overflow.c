@@ -7,9 +7,11 @@
 #include "sched/keeper.h"
 #include "sched/thread.h"
 
+/* In bytes: the start of weft__swap_stacks() that pushes registers, and what a function may use below the stack
+ * pointer. */
 enum { SAVING_CODE_SIZE = 64, RED_ZONE = 128 };
 
-#define KEEPER_TIMEOUT (2 * WEFT_SECOND)
+#define KEEPER_TIMEOUT (2 * WEFT_SECOND) /* then the keeper counts as stuck; see keeper_prints() */
 
 static weft__shared_signal fault;
 
@@ -27,8 +29,9 @@ static void print_demangled(void)
     overflow.printed = true;
 }
 
-/* The demangler calls malloc, and the fiber may have overflowed in there with a lock held. So the keeper does this,
- * and is given up on if it gets stuck too. A second overflow waits as well, lest it end the process meanwhile. */
+/* The demangler calls malloc, and the fiber may have overflowed in there with a lock held. So the keeper prints the
+ * stack, and this returns false if the keeper gets stuck too. A second overflow also waits, so that it does not end the
+ * process in the middle of the first one's report. */
 static bool keeper_prints(const weft__fiber *fiber, weft__registers at)
 {
     static weft__keeper_job job = {.function = print_demangled};

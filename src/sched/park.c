@@ -7,6 +7,8 @@
 #include "sched/sched.h"
 #include <unistd.h>
 
+/* If a thread's last wait was shorter than SHORT_WAIT, it spins for SPIN_TIME before it sleeps; see
+ * wait_for_event(). */
 #define SPIN_TIME (50 * WEFT_US)
 #define SHORT_WAIT (100 * WEFT_US)
 
@@ -34,8 +36,8 @@ static void park_fiber(weft__waiter *waiter, weft_time deadline)
     weft__timer_stop(&clock.timer);
 }
 
-/* A thread that trades with fibers quickly stays awake for long enough that theirs can wake up. Otherwise each would
- * always find the other asleep. */
+/* A plain thread that exchanges work with fibers in quick succession spins for as long as the fibers' thread needs to
+ * wake. Otherwise each side would always find the other asleep. */
 static bool wait_for_event(weft__event *event, weft_time since, weft_time deadline)
 {
     static _Thread_local bool last_wait_was_short;
@@ -69,7 +71,7 @@ void weft__parked_thread_remove(weft__parked_thread *parked)
 static void park_thread(weft__waiter *waiter, weft_time deadline)
 {
     weft__refuse_after_fork();
-    /* A wait with no end needs the keeper, who would notice a deadlock. */
+    /* A wait without a deadline may be part of a deadlock, which only the keeper would notice. */
     if (deadline == WEFT_FOREVER)
         weft__start();
     weft__parked_thread self = {.waiter = waiter,

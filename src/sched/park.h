@@ -1,7 +1,8 @@
 /* The one way to wait, for fibers and plain threads alike.
  *
- * A waiter lies on its owner's stack. The owner enters the runtime, shows the waiter to everyone who might end the
- * wait, and parks. Exactly one of them wins the claim, and must then wake it; the rest leave it alone. */
+ * A waiter is a record on the stack of its owner, the caller that waits. The owner enters the runtime, publishes the
+ * waiter to everyone who might end the wait, and parks. They race to claim it. Exactly one wins, and must then wake it;
+ * the others leave it alone. */
 #ifndef WEFT_SCHED_PARK_H
 #define WEFT_SCHED_PARK_H
 
@@ -10,10 +11,12 @@
 /* The result of a wait that reached its own deadline, as opposed to its context's. Never shown to the user. */
 #define WEFT__TIMED_OUT (-8192)
 
-/* A claim on a waiter that is still PREPARING is nobody's to act on: it only makes the owner start again. */
+/* A select is PREPARING until it has queued on all its cases. A claim meanwhile does not win, and makes it start
+ * again. */
 enum { WEFT__UNCLAIMED, WEFT__CLAIMED, WEFT__PREPARING };
 
-/* And of one that a simulation has given up on. Its owner leaves all queues, and calls weft__unless_abandoned(). */
+/* The result of a wait that a simulation has given up on. Its owner leaves all queues, and calls
+ * weft__unless_abandoned(). */
 #define WEFT__ABANDONED (-8193)
 
 /* What a waiter waits for. inspect/wording.c has the words. */
@@ -55,7 +58,7 @@ typedef struct weft__purpose {
     const void *origin; /* the code that made the object, if known; for a select, its weft__origins */
 } weft__purpose;
 
-/* Those of a select's first few channels. */
+/* Where a select's first few channels were made. */
 typedef struct weft__origins {
     size_t count;
     const void *at[4];
@@ -92,7 +95,7 @@ WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
 
 WEFT__INLINE bool weft__claim(weft__waiter *waiter)
 {
-    /* Acquire: pairs with the end of a select's preparation. The result goes with the wake. */
+    /* Acquire: pairs with the exchange to WEFT__UNCLAIMED in weft__select_wait(). The wake publishes the result. */
     return atomic_exchange_explicit(&waiter->claimed, WEFT__CLAIMED, memory_order_acquire) == WEFT__UNCLAIMED;
 }
 
@@ -160,7 +163,7 @@ typedef struct weft__parked_thread {
     weft__registers at;
 } weft__parked_thread;
 
-/* None of them can leave while the lock is held. */
+/* All parked threads, for dumps. None of them can end its wait while the lock is held. */
 typedef struct weft__parked_thread_list {
     weft__spinlock lock;
     weft__list all;

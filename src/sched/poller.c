@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <weft/error.h>
 
+/* A batch of events is an array on the stack. The shards keep processors from sharing one counter of waiters. */
 enum { BATCH = 128, SHARDS = 64 };
 
 static struct {

@@ -29,14 +29,15 @@ bool weft__poller_has_waiters(void);
 /* Whether there may be waiters, from a single load. Nobody polls otherwise. */
 bool weft__poller_in_use(void);
 
-/* For the keeper's round: ends that use if there are none. */
+/* For the keeper's round: clears weft__poller_in_use() if there are no waiters. */
 void weft__poller_review(void);
 
-/* Hands what is ready to the client, unless that was done within `age` or another thread is at it. Never waits.
+/* Hands ready events to the client, unless that was done within `age` or another thread is doing it. Never waits.
  * Returns the number of events. */
 int weft__poll_if_stale(weft_time now, weft_duration age);
 
-/* Sleeps until a descriptor is ready, `until` comes, or the sleep is interrupted, now or in advance. */
+/* Sleeps until a descriptor is ready, `until` comes, or weft__poller_interrupt() is called. An interrupt that comes
+ * before the sleep counts too. */
 void weft__poller_sleep(weft_time until);
 void weft__poller_interrupt(void);
 

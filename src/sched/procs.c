@@ -1,8 +1,6 @@
-/* Passing processors between threads.
- *
- * Besides queued work, two lines of threads wait with a fiber that cannot leave them: those returning from a blocking
- * call, which take turns with queued work, and those held after a preemption, which come last but for a turn now and
- * then. */
+/* Besides queued work, two lists of threads wait for a processor, each with a fiber that cannot leave it. Returning
+ * threads have come back from a blocking call, and alternate with queued work. Held threads were preempted, and come
+ * last, except for one turn every HELD_TURN_EVERY. */
 #include "sched/procs.h"
 #include "os/clock.h"
 #include "sched/keeper.h"
@@ -13,8 +11,8 @@
 #include "sched/sched.h"
 #include "sched/wake.h"
 
-#define HELD_TURN_EVERY (16 * WEFT_MS) /* for each processor */
-/* A held fiber may own a lock that everything else is stuck on. */
+#define HELD_TURN_EVERY (16 * WEFT_MS) /* for each processor; longer than a slice, so that other work gets a share */
+/* A held fiber may own a lock that everything else is stuck on. So one that is this overdue is forced to run. */
 #define LONGEST_STANDSTILL (100 * WEFT_MS)
 
 weft__scheduler weft__sched;
@@ -98,7 +96,7 @@ static void pass_on_and_unlock(weft__proc *proc, bool preempted)
     if (next)
         weft__event_set(&next->event);
     weft__wake_if_needed(); /* also if it was passed on: with one thread fewer held, tasks may start again */
-    /* The thread that should take an idle processor may never come, and then the line must not wait for it. */
+    /* The thread that should take an idle processor may never come, and the waiting threads must not depend on it. */
     if (has_waiting)
         weft__monitor_wake();
 }

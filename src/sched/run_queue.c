@@ -1,7 +1,7 @@
 #include "sched/run_queue.h"
 #include "os/memory.h"
 
-enum { FIRST_CAPACITY = 1024 };
+enum { FIRST_CAPACITY = 1024 }; /* growing costs system calls, and untouched pages cost nothing */
 
 weft__mask weft__listed_queues;
 

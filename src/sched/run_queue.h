@@ -1,13 +1,13 @@
-/* What waits for a processor: woken fibers, first in, first out, and unstarted tasks, mostly newest first
- * (see task_order.h). Thieves take the oldest of both.
+/* What waits for a processor: woken fibers, first in, first out, and unstarted tasks, mostly newest first (see
+ * task_order.h). Other processors steal the oldest of both.
  *
- * The two kinds take turns: a woken fiber lets some tasks go first (`tasks_ahead`) if they were waiting before it and
- * no earlier fiber has done so. `promised` is the sum of those.
+ * The two kinds alternate. A woken fiber lets some tasks go first (`tasks_ahead`), if they were waiting before it and
+ * no earlier fiber has let them. `promised` is the sum of those counts.
  *
  * A processor's queue is listed in weft__listed_queues from a push until somebody finds it empty. So a queue that keeps
  * filling and emptying writes nothing that is shared.
  *
- * Every function but the hints needs `lock`. */
+ * Every function needs `lock`, except those that are marked as hints. */
 #ifndef WEFT_SCHED_RUN_QUEUE_H
 #define WEFT_SCHED_RUN_QUEUE_H
 
@@ -15,7 +15,7 @@
 #include "sched/task_order.h"
 #include "sched/thread.h"
 
-enum { WEFT__MAX_TASKS_AHEAD = 32 };
+enum { WEFT__MAX_TASKS_AHEAD = 32 }; /* bounds how long a burst of new tasks delays a woken fiber */
 
 typedef struct weft__run_queue {
     weft__spinlock lock;
@@ -117,7 +117,7 @@ WEFT__INLINE weft__fiber *weft__run_queue_pop_fiber(weft__run_queue *queue)
     weft__fiber *fiber = queue->first;
     if (fiber) {
         queue->first = fiber->next;
-        /* Turns that it did not grant pass to the next fiber. */
+        /* Tasks that should have gone before this fiber now go before the next. */
         if (weft__unlikely(fiber->tasks_ahead)) {
             if (fiber->next)
                 fiber->next->tasks_ahead += fiber->tasks_ahead;

@@ -21,7 +21,7 @@ extern sigset_t weft__signal_mask WEFT__HIDDEN;
 /* Objects that need the runtime without having a task or a timer in it. While there are any, it cannot stop. */
 extern _Atomic size_t weft__runtime_users WEFT__HIDDEN;
 
-/* The same, and while there are any, a signal may still wake somebody. */
+/* Contexts that a signal cancels. They too keep the runtime from stopping, and they rule out a deadlock. */
 extern _Atomic size_t weft__signal_contexts WEFT__HIDDEN;
 
 void weft__start_from_plain_thread(void);

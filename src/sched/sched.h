@@ -1,7 +1,7 @@
 /* The state that the scheduler's files share: the processors, the global queue and the scheduler's lock.
  *
  * A processor is the right to run fibers, with a run queue and timers. A thread can lose its processor at any moment,
- * and finds out when it next locks that queue. idle.h says who looks after work that is waiting. */
+ * and finds out when it next locks that queue. idle.h says which thread is responsible for work that is waiting. */
 #ifndef WEFT_SCHED_SCHED_H
 #define WEFT_SCHED_SCHED_H
 
@@ -10,21 +10,20 @@
 #include "sched/timers.h"
 
 enum {
-    WEFT__LONG_QUEUE = 64, /* worth sharing, however fast it moves */
-    WEFT__CHECKS_EVERY = 128,
+    WEFT__LONG_QUEUE = 64,    /* worth sharing, however fast it moves */
+    WEFT__CHECKS_EVERY = 128, /* turns; spreads the cost of a switch to the scheduler stack and a clock read */
 };
 
 typedef struct weft__proc {
     _Alignas(WEFT__CACHE_LINE) weft__run_queue queue;
     _Atomic(weft__thread *) owner; /* changes under both the scheduler's lock and the queue's */
-    _Atomic int until_checks;      /* turns until its thread goes to the scheduler stack to look at timers, I/O and the
-                                      global queue */
+    _Atomic int until_checks;      /* turns until its thread checks timers, I/O and the global queue */
     weft_time fibers_due;          /* under the queue's lock; see keep_fair() */
     _Atomic int blocking_credit;   /* see blocking.h */
     _Atomic uint64_t steals;       /* by its owners */
     _Alignas(WEFT__CACHE_LINE) weft__timers timers;
     _Alignas(WEFT__CACHE_LINE) weft__link idle_link;
-    _Atomic unsigned skipped_steals; /* searches that have left it its work since the last theft; a hint */
+    _Atomic unsigned skipped_steals; /* searches that left its work alone since the last steal; a hint */
     _Atomic unsigned turns_seen;     /* its owner's, by the last search; a hint */
 } weft__proc;
 

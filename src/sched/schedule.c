@@ -1,4 +1,4 @@
-/* What a thread does on the scheduler stack: periodic checks, looking for work, and whatever is too slow or too deep
+/* What a thread does on its scheduler stack: periodic checks, looking for work, and whatever is too slow or too deep
  * for a fiber's stack. */
 #include "sched/schedule.h"
 #include "os/clock.h"
@@ -12,10 +12,10 @@
 #include "sched/steal.h"
 #include "sched/wake.h"
 
-#define POLL_EVERY (100 * WEFT_US)
-#define TASKS_AHEAD_FOR WEFT_MS
-#define STACK_TIMEOUT (10 * WEFT_SECOND)
-enum { KEPT_FIBERS = 32 };
+#define POLL_EVERY (100 * WEFT_US)       /* keeps busy threads from making a system call at every check */
+#define TASKS_AHEAD_FOR WEFT_MS          /* bounds how long new tasks keep a woken fiber waiting */
+#define STACK_TIMEOUT (10 * WEFT_SECOND) /* abort after this long with no stack and no task ending */
+enum { KEPT_FIBERS = 32 }; /* a thread caches up to twice this many, so that it seldom needs the stacks' lock */
 
 /* Takes the next fiber or task of the thread's queue. */
 static bool pick(weft__thread *thread)
@@ -32,7 +32,7 @@ static bool pick(weft__thread *thread)
     return thread->picked || thread->picked_task.main;
 }
 
-/* The queue shares out turns by counting them. When they are slow, it has to be done by the clock. */
+/* The queue keeps tasks and fibers fair by counting turns. When turns are slow, fairness needs the clock too. */
 static void keep_fair(weft__proc *proc, weft_time now)
 {
     weft__run_queue *queue = &proc->queue;

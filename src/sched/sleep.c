@@ -5,10 +5,14 @@
 #include "sched/sched.h"
 #include "sched/wake.h"
 
-#define RETIRE_AFTER (2 * WEFT_SECOND)
-#define LONG_SLEEP (200 * WEFT_US)
+#define RETIRE_AFTER (2 * WEFT_SECOND) /* an extra thread outlasts the gaps between blocking calls */
+#define LONG_SLEEP (200 * WEFT_US)     /* after a longer sleep, work counts as too rare to spin for */
+
+/* The watcher wakes after 25 µs, and then after up to 400 µs while it finds nothing worth stealing. */
 #define FIRST_RECHECK (25 * WEFT_US)
-enum { RECHECK_DOUBLINGS = 4, KEPT_TASK_SLOTS = 4096 };
+enum { RECHECK_DOUBLINGS = 4 };
+
+enum { KEPT_TASK_SLOTS = 4096 }; /* a ring that a burst has made larger is freed when its thread goes idle */
 
 static bool has_extra_threads(void)
 {
@@ -40,7 +44,7 @@ static bool sleep_once(weft__thread *thread, bool watch)
     else if (as == WEFT__SPARE && extra)
         until = now + RETIRE_AFTER;
 
-    /* A watcher keeps its stacks, but may find no processor after its nap and come back here for a long sleep. */
+    /* A watcher keeps its cached fibers. If it finds no processor when it wakes, it comes back here and frees them. */
     if (!watches && !stay_up)
         weft__trim_fiber_cache(thread, 0);
 
@@ -58,7 +62,7 @@ static bool sleep_once(weft__thread *thread, bool watch)
     if (watches)
         weft__stop_watching();
     if (assigned && as == WEFT__SPARE && !got_event) {
-        /* The caller is about to set the event, which must not be left over for a later wait. */
+        /* The waker is about to set the event, which must not be left over for a later wait. */
         weft__unlock_scheduler();
         weft__event_wait(&thread->event, WEFT_FOREVER);
         weft__lock_scheduler();

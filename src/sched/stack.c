@@ -6,6 +6,7 @@
 #include "util/list.h"
 #include <unistd.h>
 
+/* A slab has a bit for each slot in one word, and at most 16 MiB of stacks unless a single stack is larger. */
 enum { MAX_SLOTS = 64, SLAB_ORDER = 24, HEADER_SIZE = WEFT__GUARD_SIZE, CANARY_SIZE = 4096 };
 
 typedef struct weft__slab {
@@ -74,7 +75,8 @@ static slab *map_slab(int order)
     return made;
 }
 
-/* Guards that split a mapping may use three quarters of the process's allowance; the rest is the program's. */
+/* Guards that split a mapping may use three quarters of the process's limit on mappings, and each takes two. The rest
+ * is the program's. */
 static bool may_split(void)
 {
     if (!stacks.max_splits)
@@ -113,7 +115,7 @@ static bool refill(weft__stack_batch *batch, int order)
     slab *owner = WEFT__CONTAINER_OF(with_room->first, slab, link);
     batch->slab = owner;
     batch->size = !batch->size ? 1 : batch->size < WEFT__STACK_BATCH ? 2 * batch->size : WEFT__STACK_BATCH;
-    /* Those that still have their pages go first, and by themselves. */
+    /* Slots that still have their pages go first, and are not mixed with fresh ones. */
     uint64_t offered = owner->dirty ? owner->dirty : owner->free;
     unsigned count = 0;
     for (; offered && count < batch->size; offered &= offered - 1, count++)

@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Sizes are powers of two, named by their exponent: the order. */
+/* Sizes are powers of two, named by their exponent: the order. Only touched pages take memory, so the default can be
+ * large. */
 enum { WEFT__MIN_STACK_ORDER = 14, WEFT__DEFAULT_STACK_ORDER = 18, WEFT__MAX_STACK_ORDER = 30 };
 
 /* Wide, so that a function with large arrays cannot step over it, and a whole page on every CPU. */
@@ -26,7 +27,7 @@ typedef struct weft__stack_batch {
     unsigned size; /* it doubles with each refill, so a thread that needs one stack takes one */
 } weft__stack_batch;
 
-enum { WEFT__STACK_BATCH = 16 };
+enum { WEFT__STACK_BATCH = 16 }; /* stacks for one use of the lock */
 
 /* The order that holds `size` bytes, or -1 if that is too large. */
 int weft__stack_order(size_t size);

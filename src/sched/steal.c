@@ -1,22 +1,20 @@
-/* Moving work between run queues.
- *
- * Fibers that talk to each other all the time run several times faster on one core than on two. So a thief watches
- * its victim for a moment, and leaves a short queue alone if the victim is in and out of the runtime all the while.
- * Now and then it steals anyway: fibers that do talk will pull each other back, since a fiber wakes where its waker
+/* Fibers that talk to each other all the time run several times faster on one core than on two. So a thief samples its
+ * victim for a moment, and leaves a short queue alone if the victim is *chatty*: it keeps entering the runtime. Now and
+ * then the thief steals anyway. Fibers that do talk then pull each other back, since a fiber wakes where its waker
  * runs, and independent ones stay spread out. */
 #include "sched/steal.h"
 #include "os/clock.h"
 #include "sched/deferral.h"
 #include "sched/sched.h"
 
-#define SAMPLE_TIME (3 * WEFT_US)
-#define CHATTY_INTERVAL 300 /* nanoseconds between entries into the runtime */
+#define SAMPLE_TIME (3 * WEFT_US) /* ten entries of a victim that is only just chatty */
+#define CHATTY_INTERVAL 300       /* nanoseconds between entries into the runtime */
 enum {
-    SAMPLES = 6,
-    MAX_SKIPPED_STEALS = 12, /* searches that leave a victim its work, before one takes it */
-    MAX_FIBERS = 64,
+    SAMPLES = 6,             /* in one search, which bounds the spinning before a thread sleeps */
+    MAX_SKIPPED_STEALS = 12, /* about 5 ms of the watcher's searches; then a chatty victim is stolen from too */
+    MAX_FIBERS = 64,         /* in one steal, as are the next two; both queues are locked meanwhile */
     MAX_TASKS = 512,
-    MAX_WHILE_BUSY = 16,
+    MAX_WHILE_BUSY = 16, /* for a thread that has work of its own, so that it leaves most to others */
 };
 
 static size_t at_most(size_t count, size_t limit)
@@ -154,7 +152,7 @@ static verdict sample_and_steal(weft__thread *thread, weft__proc *victim)
 
 bool weft__steal_work(weft__thread *thread, bool *watch)
 {
-    /* After a nap, one look at each processor that is in use is enough. */
+    /* After a watcher's short sleep, one sample of each processor that is in use is enough. */
     int enough = thread->rechecks ? weft__busy_procs() - weft__searchers() : SAMPLES;
     for (int sample = 0, left_alone = 0; sample < SAMPLES && !weft__load_relaxed(&weft__sched.returning_count);
          sample++) {

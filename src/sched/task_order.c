@@ -1,6 +1,6 @@
 #include "sched/task_order.h"
 
-#define ROUND (10 * WEFT_MS)
+#define ROUND (10 * WEFT_MS) /* a task counts as a backlog after one to two of these */
 enum {
     CHAIN = 3,         /* choices in a row with unchanged offspring mean a task that replaces itself, and not a tree */
     FEW = 8,           /* with no more offspring than this, every start is a choice */

@@ -1,9 +1,9 @@
 /* Whether a run queue starts its newest task or its oldest.
  *
- * Newest first runs a tree of tasks depth first, on few stacks. By itself it would starve whatever lies below tasks
- * that keep coming. So when the oldest has waited for a whole round, the queue has a backlog, and starts that oldest
- * first. But the old tasks of a tree are its large branches, and starting them all would take a stack for each node. So
- * the tasks that an old one starts go ahead of the next old one, and with them theirs. Then only one branch is open. */
+ * Newest first runs a tree of tasks depth first, on few stacks. By itself it would starve old tasks while new ones keep
+ * coming. So when the oldest task has waited for a whole round of 10 ms, the queue has a *backlog*, and starts its
+ * oldest tasks first. But the old tasks of a tree are its large branches, and starting them all would take a stack for
+ * each node. So the descendants of an old task go ahead of the next old one, and only one branch is open at a time. */
 #ifndef WEFT_SCHED_TASK_ORDER_H
 #define WEFT_SCHED_TASK_ORDER_H
 
@@ -11,11 +11,11 @@
 #include <stdbool.h>
 #include <weft/time.h>
 
-enum { WEFT__OLDEST_TASK_EVERY = 4096 };
+enum { WEFT__OLDEST_TASK_EVERY = 4096 }; /* starts; rare, since each can open another branch of a tree */
 
 /* Under its queue's lock. Zeroed is ready. */
 typedef struct weft__task_order {
-    unsigned until_choice; /* starts that take the newest task without further thought */
+    unsigned until_choice; /* starts that take the newest task without the slow path */
     unsigned round;        /* each task notes the one in which it was queued */
     long offspring;        /* unstarted descendants of the latest old task; it means nothing without a backlog */
     bool in_branch;        /* the running turn is the first of that task or a descendant */

@@ -12,7 +12,7 @@
 #include <weft/error.h>
 #include <weft/task.h>
 
-enum { SIGNAL_STACK_SIZE = 64 << 10 };
+enum { SIGNAL_STACK_SIZE = 64 << 10 }; /* room for an overflow's report, and for the program's own handlers */
 
 /* "used": only assembly reads it. */
 _Thread_local weft__thread *weft__this_thread __attribute__((used));
@@ -42,7 +42,8 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     weft__coroutine_adopt_thread(&thread->scheduler);
     thread->takes_slow_paths = thread->simulation || weft__races_watched();
     weft__this_thread = thread;
-    /* A simulation follows its caller, who then follows all its tasks. weft_shutdown() follows all others. */
+    /* For ThreadSanitizer: a simulation follows its caller, and the caller then follows all its tasks. weft_shutdown()
+     * follows all other tasks. */
     if (thread->simulation)
         weft__race_release(thread->simulation);
     WEFT__IF_WATCHED(weft__race_thread_begins(thread->simulation ? (void *)thread->simulation : &weft__sched));

@@ -1,8 +1,8 @@
 /* The threads that run fibers.
  *
- * A thread is "on the scheduler stack" while it runs the scheduler on its own stack. It is "inside the runtime" on the
- * scheduler stack, and between weft__enter() and weft__leave(). There it is never preempted, so it may hold spin locks;
- * and it never calls malloc, free or stdio, whose locks a preempted fiber may hold. */
+ * Between fibers, a thread runs the scheduler on its own stack: the *scheduler stack*. It is *inside the runtime* while
+ * it is on that stack, and between weft__enter() and weft__leave(). Inside, it is never preempted, so it may hold spin
+ * locks. It must not call malloc, free or stdio there, because a preempted fiber may hold their locks. */
 #ifndef WEFT_SCHED_THREAD_H
 #define WEFT_SCHED_THREAD_H
 
@@ -23,8 +23,8 @@ typedef enum weft__thread_state {
     WEFT__EXITED,    /* to be joined */
 } weft__thread_state;
 
-/* A thread that runs one has a processor that is no part of the scheduler, and comes to the scheduler stack after every
- * turn. */
+/* One run of weft_sim(). Its thread has a processor that is no part of the scheduler, and switches to the scheduler
+ * stack after every turn. */
 typedef struct weft__simulation {
     _Atomic weft_time now;
     uint64_t seed;
@@ -47,21 +47,21 @@ struct weft__thread {
     weft__simulation *simulation;
     bool takes_slow_paths; /* in a simulation, or under ThreadSanitizer */
     _Atomic weft_time *coarse_now;
-    struct weft__proc *proc; /* the processor that it had last; only that one's `owner` says if it still has */
+    struct weft__proc *proc; /* its latest; it still has it only if it is that one's `owner` */
     weft__fiber *previous;   /* valid only in the switch away from it */
-    weft__fiber *picked;     /* what a fiber took from the queue and left for the scheduler stack to run... */
+    weft__fiber *picked;     /* taken from the queue for the scheduler stack to run... */
     weft__task picked_task;  /* ...or, if its `main` is set, to start */
     weft__fiber *cache;      /* finished fibers, the latest first */
     unsigned cached;
     unsigned index;
     int *errno_location;
     weft__exceptions *exceptions;
-    weft__exceptions_getter *get_exceptions; /* which gave those; while it is NULL they are a stand-in */
+    weft__exceptions_getter *get_exceptions; /* the source of `exceptions`; while NULL, that is a dummy */
     uint64_t random;
     bool searching;    /* counted among the searchers; see idle.h */
     unsigned rechecks; /* searches in a row that left work to others; see steal.c */
     weft_time woke_at;
-    bool slept_long;       /* the last time: work is rare, and not worth spinning for */
+    bool slept_long;       /* in its last sleep, so work is too rare to spin for */
     bool fed_from_outside; /* it has had work from the global queue since it last slept */
     bool expects_blocking; /* it gave up its processor before this turn; see blocking.h */
     weft__stack_batch stacks;
@@ -71,17 +71,17 @@ struct weft__thread {
     _Alignas(WEFT__CACHE_LINE) _Atomic weft__thread_state state;
     weft__link link;
     struct weft__proc *handed; /* given to it while it slept */
-    bool forced;               /* from a hold, to run without a processor */
+    bool forced;               /* it was held, and now runs without a processor */
     weft__event event;
 
     /* For the monitor and the keeper. */
     _Atomic unsigned overdue_turn; /* the value of `turns` that ran too long */
-    _Atomic unsigned resumed_turn; /* and the one that began with the end of a hold */
+    _Atomic unsigned resumed_turn; /* and the turn that began when it was last resumed */
     weft__spinlock timer_lock;
     bool has_timer, timer_armed;
     timer_t preempt_timer;
-    _Atomic bool pause_requested; /* by a dump: the preemption timer's handler waits until this is cleared */
-    _Atomic bool paused;          /* in that handler, having come from `paused_at` */
+    _Atomic bool pause_requested; /* by a dump: the signal's handler waits until this is cleared */
+    _Atomic bool paused;          /* it is in that handler, and was interrupted at `paused_at` */
     weft__registers paused_at;
     weft_duration still_cpu_time;  /* for WEFT_DEBUG=stuck: its CPU time has been this... */
     _Atomic weft_time still_since; /* ...since then; 0 is unknown */
@@ -153,7 +153,7 @@ static inline bool weft__is_inside(const weft__thread *thread)
     return weft__load_relaxed(&thread->entries) % WEFT__ONE_ENTRY != 0;
 }
 
-/* Its entries so far, modulo 2^24: how finely its fibers communicate. */
+/* Its entries into the runtime so far, modulo 2^24. Their rate shows how often its fibers communicate. */
 static inline unsigned weft__entry_count(const weft__thread *thread)
 {
     return weft__load_relaxed(&thread->entries) / WEFT__ONE_ENTRY;
@@ -188,7 +188,7 @@ WEFT__INLINE void weft__leave(void)
         weft__leave_on(thread);
 }
 
-/* Locks and unlocks, entering and leaving the runtime. */
+/* A spin lock may be held only inside the runtime, so these two combine the steps. */
 WEFT__INLINE void weft__enter_and_lock(weft__spinlock *lock)
 {
     weft__enter();
@@ -204,7 +204,7 @@ WEFT__INLINE void weft__unlock_and_leave(weft__spinlock *lock)
 /* The newest of all records; follow `older`. */
 weft__thread *weft__threads(void);
 
-/* Makes the calling thread the one of `thread`, on the scheduler stack, for the time of `body`. */
+/* Sets up the calling thread as `thread`, and runs `body` on its scheduler stack. */
 void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread));
 
 /* For the keeper: starts a thread. Returns 0 or an error number. */

@@ -7,8 +7,9 @@
 
 enum { LEAST_SHARE = 4 }; /* fibers that are worth waking a thread for, before anyone knows how long they run */
 
-/* A pusher locks the queue, lists it and then looks for searchers, with no fence after its push. So if it missed our
- * change to them, we see the queue listed, and either its lock or what it pushed. */
+/* A thread that pushes work locks the queue, lists it, and then reads the count of searchers, with no fence after its
+ * push. So if it missed our change to that count, we see the queue listed, and we see either its lock held or the new
+ * work. The load of the lock pairs with weft__spin_try_lock(). */
 static bool may_have_work(const weft__run_queue *queue)
 {
     return atomic_load(&queue->lock.held) || weft__runnable(queue);
@@ -43,7 +44,7 @@ static void wake(weft__wakeup wakeup)
         weft__event_set(&wakeup.thread->event);
 }
 
-/* Turns a claimed search into a searcher, and gives it up to `fibers` of those in `from`. False if there is none. */
+/* Wakes a sleeper for a claimed search, and moves at most `fibers` fibers from `from` to it. False if there is none. */
 static bool assign_searcher(weft__run_queue *from, size_t fibers)
 {
     weft__lock_scheduler();

@@ -10,7 +10,8 @@ void weft__wake_searcher(void);
 /* For the monitor: does so now if it was put off (see deferral.h). */
 void weft__wake_deferred_searcher(void);
 
-/* A watcher is enough for a short queue that a running thread is likely to get to. */
+/* Whether new work in `queue` needs a thread woken. A watcher is enough for a short queue that a running thread is
+ * likely to get to. */
 WEFT__INLINE bool weft__needs_searcher(const weft__run_queue *queue)
 {
     return weft__lacks_searcher() &&
@@ -27,7 +28,8 @@ WEFT__INLINE void weft__notify_work(const weft__run_queue *queue)
 /* After many fibers were added to `queue` at once: shares them out among the idle processors. */
 void weft__spread_fibers(weft__run_queue *queue);
 
-/* After a timer was set for `when`, or with WEFT_FOREVER a descriptor was registered. */
+/* Makes sure that a thread wakes by `when`. Call it after setting a timer, or with WEFT_FOREVER after registering a
+ * descriptor. */
 void weft__wake_by(weft_time when);
 
 /* After a processor became idle, or the last searcher stopped: wakes a thread if anything is unattended. */
@@ -42,7 +44,8 @@ void weft__wake_all_sleepers(void);
 /* Queued work, by whether its queue has a thread that may get to it. */
 typedef enum weft__work { WEFT__NO_WORK, WEFT__OWNED_WORK, WEFT__UNOWNED_WORK } weft__work;
 
-/* The check after a search has ended. It passes over one item in the queue of `except`, which may be NULL. */
+/* The last check for work, after a search has ended. It ignores one item in the queue of `except`, which may be
+ * NULL. */
 weft__work weft__look_for_work(const weft__thread *except);
 
 /* Whether timers or descriptors wait, and there is no polling thread. */

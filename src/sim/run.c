@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define FIRST_MOMENT (1000 * WEFT_SECOND)
+#define FIRST_MOMENT (1000 * WEFT_SECOND) /* far from 0, which often stands for no time */
 
 static void add_candidate(weft__simulator *sim, weft__candidate added)
 {

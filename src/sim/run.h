@@ -1,6 +1,6 @@
-/* The simulator is another scheduler for the same fibers: a thread with a private processor, to which every turn
- * comes to the scheduler stack. There it empties the run queue into a bag, and draws the next fiber or task from that.
- */
+/* The simulator is another scheduler for the same fibers: one thread with a private processor, which switches to the
+ * scheduler stack after every turn. There it moves the run queue into `candidates`, and picks the next fiber or task
+ * from those at random. */
 #ifndef WEFT_SIM_RUN_H
 #define WEFT_SIM_RUN_H
 

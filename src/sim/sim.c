@@ -9,7 +9,7 @@
 #include <string.h>
 #include <weft/runtime.h>
 
-enum { DEFAULT_PROCS = 4 };
+enum { DEFAULT_PROCS = 4 }; /* fixed, so that a seed replays on any machine */
 
 static void run_all(weft__thread *thread)
 {

@@ -1,4 +1,4 @@
-/* The network's clock, and its dice. All events share one timer, since a timer may not free itself. */
+/* All events share one timer, since a timer may not free itself. */
 #include "simnet/events.h"
 #include "os/clock.h"
 #include "simnet/world.h"
@@ -33,7 +33,8 @@ void weft__net_event_set(weft__net_event *event, weft_time when)
         weft__timer_start(&net->timer, next);
 }
 
-/* Some faults need a slow network or bytes in crumbs, and others a fast one and whole messages. */
+/* Chooses the run's speed and splitting. Some faults need a slow network or bytes in small pieces, and others a fast
+ * one and whole messages. */
 static const weft__simnet *with_conditions(void)
 {
     static const weft_duration speeds[] = {1, 1, 10, 100};

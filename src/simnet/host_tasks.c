@@ -32,7 +32,8 @@ static void note_result(const host_task *self, int result)
     weft__warn("a task of the host %s failed: %s (%d)", self->host->name, weft_strerror(result), result);
 }
 
-/* Neither a cancellation nor another crash ends this wait: two lives of a host may use the same variables. */
+/* Waits for the host's tasks from before its crashes. Neither a cancellation nor another crash ends this wait, since
+ * the old tasks and the new may use the same variables. */
 static void wait_for_earlier_lives(const host_task *self)
 {
     for (weft__link *link = self->link.prev; link && (self->host->old_tasks || weft__races_watched());

@@ -73,7 +73,7 @@ static weft__listener *next_listener(weft_ctx *ctx)
     return NULL;
 }
 
-/* Depth first, with the way back in the parent pointers. A child cannot be freed until it has been let go. */
+/* Depth first, and back up through the parent pointers. A child cannot be freed before release_listener() on it. */
 void weft__ctx_cancel(weft_ctx *ctx, int err, int cause)
 {
     if (!mark(ctx, err, cause))

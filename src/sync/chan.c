@@ -52,7 +52,8 @@ WEFT__INLINE int transfer_locked(weft_ctx *ctx, weft_chan *chan, void *item, boo
     return result;
 }
 
-/* The public functions jump to these and leave no frame, so they carry those names, as a compiler's own clones do. */
+/* The public functions tail-call these and leave no frame. So these carry the public names in dumps, as a compiler's
+ * own clones do. */
 static int send_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_send.locked");
 static int recv_locked(weft_ctx *ctx, weft_chan *chan, void *item) __asm__("weft_chan_recv.locked");
 static int send_tsan(weft_ctx *ctx, weft_chan *chan, void *item, bool waits) __asm__("weft_chan_send.watched");

@@ -58,8 +58,9 @@ WEFT__INLINE void weft__chan_pop(weft_chan *chan, void *item, size_t size)
     weft__chan_copy(item, slot, size);
 }
 
-/* Under the lock: whether a try would gain nothing, and only make selects start again. It must leave them alone, or
- * polling would keep a long select from ever getting through its cases. */
+/* Under the lock: whether the only partners are selects that are still preparing. A try must leave those alone. It
+ * would only make them start again, and a loop of tries could keep a long select from ever queueing on all its
+ * cases. */
 WEFT__INLINE bool weft__chan_try_is_early(const weft_chan *chan, bool sends)
 {
     return !chan->capacity && weft__waitq_is_preparing(sends ? &chan->receivers : &chan->senders);
@@ -68,7 +69,7 @@ WEFT__INLINE bool weft__chan_try_is_early(const weft_chan *chan, bool sends)
 /* Under ThreadSanitizer, an operation begins with weft__race_release_token() and ends with this. */
 void weft__chan_end_tsan(const weft_chan *chan, int result) WEFT__COLD;
 
-/* Under the lock, ahead of a transfer that will take place: trades the tokens of those in it. */
+/* Under the lock, before a transfer that is sure to happen: swaps the tokens of those who take part. */
 void weft__chan_swap_tokens(weft_chan *chan, const weft__wait_node *partner, bool sends) WEFT__COLD;
 
 /* These need the lock, and return 0, WEFT_ECLOSED or WEFT_EAGAIN. Wake `*partner`, if they set it, with 0. */

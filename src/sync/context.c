@@ -1,7 +1,7 @@
-/* Making contexts, and keeping them alive.
+/* Making contexts, and counting their references.
  *
- * Until its owner frees a context, holds and releases are only tallied in the shards, and `references` stays far from
- * zero. weft_ctx_free() moves the tallies there, and from then on it is an ordinary count. */
+ * Until its owner frees a context, holds and drops are counted only in the shards, and `references` stays at OWNED, far
+ * from zero. weft_ctx_free() closes the shards' counts and moves them there. From then on it is an ordinary count. */
 #include "sync/context.h"
 #include "os/clock.h"
 #include "sched/runtime.h"
@@ -14,7 +14,7 @@
 /* Shared by everyone who ran out of memory, and never freed. */
 static weft_ctx out_of_memory = {.err = WEFT_ECANCELED, .cause = -ENOMEM, .deadline = WEFT_FOREVER};
 
-/* False if the tally is closed. */
+/* False if the shard's count is closed, so that the caller must change `references`. */
 static bool count_in_shard(weft_ctx *ctx, long change)
 {
     /* Release: what a holder did comes before the free. Pairs with close_shard_count(). */
@@ -83,7 +83,7 @@ void weft_ctx_free(weft_ctx *ctx)
         destroy(ctx);
 }
 
-/* A child or a hook may yet be freed, and then needs it. A cancellation has made it forget them. */
+/* It must stay if a child or a hook may still be freed. A cancelled context no longer lists those, so it stays too. */
 void weft__ctx_discard(weft_ctx *ctx)
 {
     weft__ctx_shards *more = weft__load_relaxed(&ctx->more);

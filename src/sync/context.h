@@ -1,8 +1,8 @@
-/* The inside of a context.
+/* The inside of a context. context.c makes contexts and counts their references, and cancel.c cancels them.
  *
- * Every request hangs off one root, so a context that gets busy spreads its listeners and its reference count over
- * shards. A cancellation holds the lock of the first shard from start to end, and so whoever takes that lock after
- * seeing `err` knows that all below is cancelled too. */
+ * A program's contexts usually share one root, so a contended context spreads its listeners and its reference count
+ * over shards. A cancellation holds the lock of the first shard from start to end. So whoever takes that lock after
+ * seeing `err` knows that all descendants are cancelled too. */
 #ifndef WEFT_SYNC_CONTEXT_H
 #define WEFT_SYNC_CONTEXT_H
 
@@ -10,13 +10,14 @@
 #include <weft/context.h>
 #include <weft/error.h>
 
-enum { WEFT__CTX_SHARDS = 16, WEFT__CTX_CONTENDED_AT = 64 /* listeners, or dropped references, that make it busy */ };
+/* Shards take a cache line each, so a context gets them only after this many listeners or dropped references. */
+enum { WEFT__CTX_SHARDS = 16, WEFT__CTX_CONTENDED_AT = 64 };
 
 typedef struct weft__ctx_shard {
     weft__spinlock lock;
     unsigned uses;
     weft__list listeners;
-    _Atomic long holds; /* twice the holds less the releases; odd once the owner has moved that to `references` */
+    _Atomic long holds; /* 2 * (holds - drops); odd once weft_ctx_free() has moved that to `references` */
 } weft__ctx_shard;
 
 typedef struct weft__ctx_shards {
@@ -51,7 +52,7 @@ struct weft_ctx {
     weft__ctx_shard first;
 };
 
-/* For a caller that calls the next function if this gives an error. */
+/* weft__ctx_err() without telling ThreadSanitizer. If it gives an error, call that too. */
 WEFT__INLINE int weft__ctx_err_raw(const weft_ctx *ctx)
 {
     /* Acquire: the cause, and what the canceller did before. Pairs with mark() in cancel.c. */
@@ -92,7 +93,7 @@ WEFT__INLINE void weft__ctx_drop(weft_ctx *ctx)
         weft__ctx_remove_reference(ctx);
 }
 
-/* Outside the runtime, with a reference: gives a crowded context its shards. */
+/* Outside the runtime, with a reference: gives a context its shards if it is contended. */
 void weft__ctx_add_shards(weft_ctx *ctx);
 
 /* weft_ctx_free() at the end of a simulated run, whose discarded fibers never drop what they hold. */
@@ -103,7 +104,7 @@ void weft__ctx_discard(weft_ctx *ctx);
 /* Returns 0, or the context's error if it is too late: the listener then hears nothing. */
 int weft__ctx_listen(weft_ctx *ctx, weft__listener *listener);
 
-/* Returns true if the listener has not been notified; otherwise that call is over. */
+/* Returns true if the listener was not notified. Otherwise its `notify` has returned. */
 bool weft__ctx_unlisten(weft__listener *listener);
 
 void weft__ctx_cancel(weft_ctx *ctx, int err, int cause);

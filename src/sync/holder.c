@@ -2,7 +2,8 @@
 #include "sched/keeper.h"
 #include <unistd.h>
 
-/* The list is split by the waiter's address, so that the waiters of one lock do not all meet a second time here. */
+/* The list is sharded by the waiter's address, so that the waiters of one lock do not contend a second time here. The
+ * count is a prime, since those addresses are a power of two apart. */
 enum { SHARDS = 61 };
 
 typedef struct shard {

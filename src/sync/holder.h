@@ -11,7 +11,7 @@
  * zero for the fiber itself, as in a pool's worker_init(), whose locks may be held over many tasks. */
 typedef uint64_t weft__identity;
 
-enum { WEFT__TASK_BITS = 16 };
+enum { WEFT__TASK_BITS = 16 }; /* what a 48-bit address leaves of a word */
 
 /* `fiber` may be a copy of what lies at `address`. */
 WEFT__INLINE weft__identity weft__task_identity(const weft__fiber *address, const weft__fiber *fiber)
@@ -61,7 +61,7 @@ WEFT__INLINE void weft__set_holder(weft__holder *holder, weft__identity identity
     weft__store_relaxed(&holder->identity, identity);
 }
 
-/* What inspect/lock_watch.c remembers of a wait from one look to the next. */
+/* What inspect/lock_watch.c remembers of a wait from one round of the keeper to the next. */
 typedef struct weft__suspicion {
     weft__identity holder;
     weft_time since; /* 0 while the wait seems sound */

@@ -7,6 +7,7 @@ enum {
     QUEUED = 2, /* there are waiters */
     WOKEN = 4,  /* one is on its way to try again, so no other needs waking */
 };
+/* A few rounds of spinning cover a short section on another core. MAX_LOSSES bounds how often a waiter is overtaken. */
 enum { SPINS = 4, MAX_LOSSES = 4 };
 enum { TRY_AGAIN, HANDED_OVER };
 

@@ -1,7 +1,7 @@
 /* The inside of a mutex.
  *
- * An unlock frees the mutex for anyone and wakes one waiter to compete for it, so a running fiber keeps its pace.
- * A waiter that has lost several times is handed the mutex instead.
+ * An unlock frees the mutex for anyone, and wakes one waiter to compete for it. So a running fiber can take it again
+ * without a switch. A waiter that has lost several times is handed the mutex instead.
  *
  * QUEUED and WOKEN change under the inner lock. That is only touched while the mutex is held or somebody waits for it,
  * so the mutex may be freed as soon as its last user has unlocked it. */

@@ -1,8 +1,8 @@
 #include "sync/scope.h"
 #include <weft/lock.h>
 
-/* A caller that has returned may free the once, so the mutex is passed by only when the first caller has let go of it.
- * The second caller is the one to know that. */
+/* A caller that has returned may free the once. So callers may skip the mutex only after the first has unlocked it. The
+ * second caller knows that it has, and sets SETTLED. */
 typedef enum { NOT_RUN, RUN, SETTLED } once_phase;
 
 typedef struct once_state {

@@ -5,9 +5,9 @@
 
 #define EVERYTHING SIZE_MAX
 
-/* There is no room to note every reader. `holder` is one of them, and all are folded into one word, from which the last
- * to stay can be told. If somebody has unlocked for another, the checksum no longer fits, and the last is unknown.
- * All of this changes under the lock of the slots. */
+/* There is no room to record every reader. `holder` is one of them, and `folded` is the exclusive or of all, which
+ * equals the last one's identity once the others have left. If somebody has unlocked for another, the checksum no
+ * longer matches, and the last holder is unknown. All of this changes under the lock of the slots. */
 typedef struct rwlock {
     weft__slots slots;
     weft__holder holder;

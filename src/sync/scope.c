@@ -133,7 +133,7 @@ void weft_panic(const char *format, ...)
     weft__scope *scope = weft__current_scope();
     weft__landing *landing = scope ? scope->landing : NULL;
     weft__race_hide();
-    /* A second panic, in a clean-up, has nowhere else to be told. */
+    /* A second panic, in a clean-up, is printed here because the catcher reports only the first. */
     if (!landing || !landing->quiet || landing->panicked) {
         weft__warn("panic%s%s: %s", scope && scope->name ? " in " : "", weft_task_name(), message);
         weft__print_stack(weft__registers_here(), 0, UINTPTR_MAX, weft__demangle_here);

@@ -6,13 +6,13 @@
 /* The result of a wait that the select ended itself. */
 #define LOOK_AGAIN WEFT_EAGAIN
 
-/* Cases that do the same on one channel share a node, which one of them holds. */
+/* Cases that do the same operation on one channel share one node in its queue, which one of them holds. */
 typedef struct case_node {
     weft__wait_node node; /* its waiter is NULL if another case holds it */
     uint32_t sharers;
 } case_node;
 
-_Static_assert(sizeof(case_node) <= sizeof((weft_case *)0)->reserved, "a case has room for its seat");
+_Static_assert(sizeof(case_node) <= sizeof((weft_case *)0)->reserved, "a case has room for its node");
 
 static case_node *case_node_of(weft_case *each)
 {

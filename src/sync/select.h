@@ -1,7 +1,8 @@
-/* Select cases that are not channels, such as descriptors.
+/* Select cases that are not channels, such as descriptors. select_source.c has their part of a select.
  *
- * Such a case names a source, and has one of two stand-ins as its channel: a closed one while it may be ready, and an
- * empty one while it is not. So choosing among channels takes no extra step, and NULL switches it off as any other. */
+ * Such a case names a *source*. Its `chan` is one of two dummy channels: a closed one while the source may be ready,
+ * and an empty one while it is not. So a select among channels takes no extra step, and a NULL `chan` switches the case
+ * off like any other. */
 #ifndef WEFT_SYNC_SELECT_H
 #define WEFT_SYNC_SELECT_H
 
@@ -21,7 +22,7 @@ typedef struct weft__source {
     void (*unqueue)(weft_case *each, const weft__waiter *waiter);
 } weft__source;
 
-enum { WEFT__SOURCE_WORD = 6 };
+enum { WEFT__SOURCE_WORD = 6 }; /* the last of a case's `reserved` words, which points to its source */
 
 extern weft_chan weft__ready_source WEFT__HIDDEN, weft__idle_source WEFT__HIDDEN;
 

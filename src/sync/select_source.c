@@ -16,7 +16,8 @@ static bool probe(weft_case *each)
     return each->err != WEFT_EAGAIN;
 }
 
-/* The first draw was among more cases than are ready. Drawing again only if it missed keeps their chances equal. */
+/* The first random choice included sources that may not be ready. Choosing again only if it hit one of those keeps the
+ * chances of the ready cases equal. */
 static int select_held(weft_ctx *ctx, weft_case *cases, size_t n, int first, bool waits)
 {
     if (probe(&cases[first]))

@@ -3,7 +3,7 @@
 #include "sync/context.h"
 #include <weft/task.h>
 
-/* The deadline that limits a shutdown must not be what prevents it. */
+/* A pending timer keeps the runtime from stopping. That must not apply to the timer of the shutdown's own context. */
 static int try_stop_despite_deadline(weft_ctx *ctx)
 {
     int result = weft__try_stop();

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* timeout(1) signals its child and then the process group that it leads, so the child gets one request twice. */
+/* timeout(1) signals its child and then the process group that it leads, so the child gets one request twice. The
+ * handlers stay for this long, so that the second signal does not end the program. */
 #define ECHO_TIME (25 * WEFT_MS)
 
 typedef struct subscriber {

@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Stands in for `arg` when a detached task has a name, or under ThreadSanitizer. */
+/* Replaces `arg` when a detached task has a name, and under ThreadSanitizer. */
 typedef struct named {
     void *arg;
     char name[WEFT__NAME_SIZE];
 } named;
 
-/* And for a task whose caller waits. */
+/* Replaces `arg` for a task whose caller waits. */
 typedef struct joined {
     void *arg;
     const char *name;
@@ -66,7 +66,7 @@ WEFT__INLINE void run_joined(void *arg)
     end(task);
     weft__race_release(caller);
     weft__enter();
-    weft__claim(&caller->waiter); /* it has no rival, but reports go by the claim */
+    weft__claim(&caller->waiter); /* nobody competes for it, but reports read the claim */
     weft__wake(&caller->waiter, result);
     weft__leave();
 }

@@ -1,8 +1,8 @@
 /* Waits that a context can end, and the queues in which objects keep their waiters.
  *
- * A queue is guarded by its object's lock. A waker claims a node under that lock and wakes it afterwards, and the
- * woken caller never touches the object again. A caller whose wait ended otherwise comes back to remove its node,
- * and weft__waitq_drain() waits for that before the object is freed. */
+ * A queue is a list of nodes, guarded by its object's lock. A waker claims a node's waiter under that lock, completes
+ * the operation, and wakes it afterwards. So the woken caller never touches the object again. A caller whose wait ended
+ * otherwise comes back to remove its node, and weft__waitq_drain() waits for that before the object is freed. */
 #ifndef WEFT_SYNC_WAIT_H
 #define WEFT_SYNC_WAIT_H
 
@@ -12,7 +12,7 @@
 typedef struct weft__wait_node {
     weft__link link;
     weft__waiter *waiter;
-    void *data; /* the object's business */
+    void *data; /* for the object that owns the queue */
     bool skipped;
     bool uncontested; /* nothing but this queue can end the wait, so its lock settles the claim */
 } weft__wait_node;
@@ -21,7 +21,7 @@ typedef struct weft__wait_node {
 typedef struct weft__waitq {
     weft__list nodes;
     _Atomic unsigned length;
-    unsigned skipped; /* taken out of the list, with their owners still to come back */
+    unsigned skipped; /* nodes that a waker removed but failed to claim, until their owners come back */
 } weft__waitq;
 
 WEFT__INLINE void weft__waitq_add(weft__waitq *queue, weft__wait_node *node, bool in_front)
@@ -92,8 +92,8 @@ void weft__unlock_and_wake_all(weft__spinlock *lock, weft__list *chosen, int res
 
 int weft__wait_cancellably(weft_ctx *ctx, weft__waiter *waiter, weft_time deadline);
 
-/* weft__park() that `ctx` can end too, with its error. It leaves the runtime, and drops the context. The caller holds
- * that before anyone can end the wait, which may lead the context's owner to free it. */
+/* weft__park() that `ctx` can end too, with its error. It leaves the runtime, and drops a reference to `ctx`. Take that
+ * reference before anyone can end the wait, since the context's owner may then free it. */
 WEFT__INLINE int weft__wait(weft_ctx *ctx, weft__waiter *waiter, weft_time deadline)
 {
     if (ctx)

@@ -1,6 +1,6 @@
 /* `state` is twice the count, plus one while there may be waiters. That bit changes under the lock, and while it is
- * set the count reaches zero only under the lock: so a waiter, who always locks, can free the group once it sees zero.
- */
+ * set, the count reaches zero only under the lock. A waiter always takes the lock, so it can free the group once it
+ * sees zero. */
 #include "os/report.h"
 #include "sync/wait.h"
 #include <weft/waitgroup.h>

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <weft/error.h>
 
-enum { MIN_SIZE = 8 };
+enum { MIN_SIZE = 8 }; /* one cache line of buckets */
 
 static uint64_t hash_of(const weft__table *table, const char *name)
 {

@@ -1,4 +1,4 @@
-/* A hash table of named things, whose entries lie inside them. It grows and shrinks with its contents. */
+/* A hash table with strings as keys, whose nodes lie inside their owners. It grows and shrinks with its contents. */
 #ifndef WEFT_UTIL_TABLE_H
 #define WEFT_UTIL_TABLE_H
 

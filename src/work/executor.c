@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16 }; /* small, since a group may have only a few tasks; it doubles */
 
 void weft__executor_init(weft__executor *executor, const weft_pool_options *options, const void *site)
 {
@@ -20,7 +20,8 @@ void weft__executor_init(weft__executor *executor, const weft_pool_options *opti
     }
 }
 
-/* When the lineage is too long, the nearest and the outermost are kept: those are the ones that tasks know. */
+/* With too many ancestors, the nearest ones and the outermost are kept, since tasks are likeliest to submit to
+ * those. */
 void weft__executor_inherit(weft__executor *executor)
 {
     weft__scope *scope = weft__current_scope();

@@ -24,7 +24,7 @@ int weft__executor_wait(weft_ctx *ctx, weft__executor *executor);
 
 void weft__executor_close(weft__executor *executor);
 
-/* Closes the executor and waits for its workers; its memory can then go. `what` names it in a complaint. */
+/* Closes the executor and waits for its workers, after which it may be freed. `what` names it in a fatal error. */
 void weft__executor_destroy(weft__executor *executor, const char *what);
 
 #endif

@@ -1,8 +1,9 @@
-/* An executor is the engine of a pool or a group: a queue of accepted jobs, and the workers that drain it.
+/* An executor is the inside of a pool or a group: a queue of accepted tasks, called jobs, and the workers that run
+ * them.
  *
- * A worker is a fiber that runs one job after another, and there are never more than `limit`. Under the lock: while a
- * job is queued and the limit allows, some worker is `starting`, and will call the next when it takes a job. So short
- * jobs run back to back on one fiber, and jobs that wait or last get as many as they need. */
+ * A worker is a fiber that runs one job after another, and there are never more than `limit`. This holds under the
+ * lock: while a job is queued and the limit allows, some worker is `starting`, and it starts the next worker when it
+ * takes a job. So short jobs run back to back on one fiber, and jobs that wait or run long get as many as they need. */
 #ifndef WEFT_WORK_EXECUTOR_STATE_H
 #define WEFT_WORK_EXECUTOR_STATE_H
 
@@ -12,7 +13,7 @@
 #include "work/job_ring.h"
 #include <weft/pool.h>
 
-enum { WEFT__MAX_ANCESTORS = 8 };
+enum { WEFT__MAX_ANCESTORS = 8 }; /* one cache line of ids; see weft__executor_inherit() for deeper nesting */
 
 typedef struct weft__executor {
     weft__spinlock lock;
@@ -28,7 +29,7 @@ typedef struct weft__executor {
     weft__waitq done_waiters; /* wait until no job is left */
     weft__waitq exit_waiters; /* wait until no worker is left */
     bool closed;
-    uint64_t refused;  /* with the blocked submitters */
+    uint64_t refused;  /* includes the submitters that are blocked */
     size_t unadmitted; /* submitters that began to wait and have not been accepted */
     int first_refusal; /* of a submitter that did not wait, other than WEFT_EAGAIN */
     uint64_t failed, panicked;
@@ -39,7 +40,7 @@ typedef struct weft__executor {
     char name[WEFT__NAME_SIZE];
     const void *site;
     weft_ctx *group_ctx; /* of all its jobs, which a failure cancels; NULL in a pool, whose jobs hold their own */
-    /* Its own identity, then those of the executors whose tasks it works for, whose limits it must not wait on. */
+    /* Its own id, then those of the executors whose tasks made it. Its tasks must not wait on their limits. */
     uint64_t ancestors[WEFT__MAX_ANCESTORS];
 
     weft__race_slots running_order, accepting_order; /* see run_job_as_tsan_thread() in worker.c */
@@ -105,7 +106,7 @@ WEFT__INLINE int weft__executor_outcome(const weft__executor *executor)
         return 0;
     if (executor->first_error)
         return executor->first_error;
-    /* A submitter that waited cannot leave word of its refusal: the group may be gone by then. */
+    /* A submitter that waited cannot record its refusal, because the group may be gone by then. */
     return executor->first_refusal || !executor->unadmitted ? executor->first_refusal
                                                             : weft__ctx_err(executor->group_ctx);
 }

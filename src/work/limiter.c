@@ -11,7 +11,7 @@ struct weft_limiter {
     double rate;
     size_t burst;
     const void *site;
-    weft__spinlock lock; /* guards the rest; at a weft_mutex, the try form could change threads */
+    weft__spinlock lock; /* guards the rest; waiting for a weft_mutex could move the try form to another thread */
     double tokens;
     weft_time refilled;
     size_t waiters; /* a woken one comes back for the lock, so freeing waits until there are none */
@@ -70,7 +70,7 @@ static int sleep_and_take(weft_ctx *ctx, weft_limiter *limiter, size_t n)
     return err;
 }
 
-/* Entered and left with the lock held. The caller has its place before anyone can see that it waits. */
+/* Entered and left with the lock held, so the caller is queued before anyone can see that it waits. */
 static int wait_in_line(weft_ctx *ctx, weft_limiter *limiter, size_t n)
 {
     int err = 0;
@@ -126,7 +126,7 @@ void weft_limiter_free(weft_limiter *limiter)
     if (!limiter)
         return;
     weft__enter_and_lock(&limiter->lock);
-    /* Those that are cancelled leave, and any other comes to be the sleeper. */
+    /* Cancelled waiters leave. Any other becomes the first in line, where it is found. */
     while (limiter->waiters) {
         if (limiter->first_sleeps && !weft__ctx_err(limiter->first_ctx))
             weft__fatal("a limiter was freed while a call was waiting on it");

@@ -6,9 +6,11 @@
 #include "work/resource.h"
 #include <stdlib.h>
 
+/* The defaults that weft/resource.h promises. */
 enum { DEFAULT_LIMIT = 16 };
 #define DEFAULT_IDLE_TIMEOUT (60 * WEFT_SECOND)
-#define RETRY_DELAY (10 * WEFT_MS)
+
+#define RETRY_DELAY (10 * WEFT_MS) /* when there was no memory for the expiry's task, which is not urgent */
 
 /* Under the lock. */
 static weft_time next_expiry(const weft_resource_pool *pool)

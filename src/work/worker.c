@@ -4,8 +4,11 @@
 #include "sched/sched.h"
 #include <stdlib.h>
 
-#define DEFAULT_IDLE_TIMEOUT (10 * WEFT_SECOND)
-enum { KEPT_JOB_SLOTS = 4096, LOW_WATER = 4 /* jobs for each busy worker */ };
+#define DEFAULT_IDLE_TIMEOUT (10 * WEFT_SECOND) /* a worker's state outlasts a short lull */
+enum {
+    KEPT_JOB_SLOTS = 4096, /* a ring that a burst has made larger is freed with the last worker */
+    LOW_WATER = 4, /* queued jobs for each busy worker, below which a woken submitter gets to refill the queue */
+};
 
 static void worker_main(const weft__task *task);
 
@@ -36,7 +39,8 @@ int weft__start_workers(weft__executor *executor, unsigned most)
     return 0;
 }
 
-/* Every failing task cancels, so that none frees its slot for a blocked submitter while the group is live. */
+/* Every failing task cancels the group, not only the first. Otherwise a later one could free its slot for a blocked
+ * submitter before the cancellation. */
 static void fail_group(weft__executor *executor, int result)
 {
     int none = 0;
@@ -125,7 +129,7 @@ static void do_next_job(weft__worker *worker, bool is_first_job)
 {
     weft__executor *executor = worker->executor;
     weft__job job = weft__job_ring_take(&executor->jobs, executor->jobs.head);
-    /* Arriving while others are busy means that the jobs wait or last, so the executor grows by doubling. */
+    /* If others are still busy when a new worker arrives, the jobs wait or run long. So the workers double. */
     unsigned wanted = is_first_job && executor->running ? executor->starting + 2 : 1;
     if (executor->starting < wanted)
         weft__start_workers(executor, wanted);
@@ -204,7 +208,8 @@ static int serve(weft_ctx *ctx, void *arg)
     return 0;
 }
 
-/* Gives up a leaving worker's place, unless jobs have arrived for which nobody else could be called. */
+/* Ends an exiting worker. False if it must go on, because jobs have arrived for which no other worker could be
+ * started. */
 static bool try_exit(weft__executor *executor)
 {
     weft__job *unused = NULL;

@@ -15,10 +15,10 @@ WEFT__INLINE int weft__run_job(weft__worker *worker, const weft__job *job)
 
 /* The rest need the executor's lock. */
 
-/* Has up to `most` workers coming for the queued jobs. Returns 0 or -ENOMEM. */
+/* Wakes or starts workers for the queued jobs, until `most` are starting. Returns 0 or -ENOMEM. */
 int weft__start_workers(weft__executor *executor, unsigned most);
 
-/* Calls up to `most` idle workers, and returns how many. */
+/* Wakes up to `most` idle workers, and returns how many. */
 size_t weft__wake_idle_workers(weft__executor *executor, size_t most);
 
 #endif
