@@ -72,8 +72,8 @@ if(WEFT_EXTRAS)
         add_link_options(-fsanitize=thread)
         set(WEFT_SANITIZE thread)
     endif()
-    weft_add_part(cli PARTS http HEADERS csv.h mimalloc.h
-                  MODULES sqlite3>=3.35 libpq libcares libcrypto zlib jansson libidn2 expat
+    weft_add_part(cli PARTS http HEADERS csv.h
+                  MODULES sqlite3>=3.35 libcares libcrypto zlib jansson libidn2 expat
                           libarchive libpsl libpcre2-8)
     weft_add_part(examples)
     weft_add_part(bench)

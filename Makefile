@@ -10,8 +10,9 @@ SECONDS ?= 1200
 MAKEFLAGS += --no-print-directory
 
 # $(call build,ON or OFF for the tests,arguments for the build)
+# With the tests, a part whose libraries are missing is an error. Without them it is left out, with a message.
 define build
-	@cmake -S . -B "$(BUILD)" --log-level=WARNING -DWEFT_REQUIRE_ALL=ON -DBUILD_TESTING=$(1) \
+	@cmake -S . -B "$(BUILD)" --log-level=NOTICE -DWEFT_REQUIRE_ALL=$(1) -DBUILD_TESTING=$(1) \
 		-DCMAKE_INSTALL_PREFIX="$(PREFIX)" $(CMAKE_FLAGS) >&2
 	@cmake --build "$(BUILD)" --parallel $(JOBS) $(2) >&2
 endef
@@ -20,15 +21,17 @@ endef
 .NOTPARALLEL:
 
 all:
-	@scripts/need-packages build
+	@scripts/need-packages run build
 	$(call build,OFF)
 
 # Fetches the list URLS, or 50,000 URLs from the bundled server.
-run: all
+run:
+	@scripts/need-packages run
+	$(call build,OFF,--target weft_program weft_test_server)
 	@scripts/run "$(BUILD)" $(if $(URLS),"$(URLS)")
 
 test-programs:
-	@scripts/need-packages build test
+	@scripts/need-packages run build test
 	$(call build,ON)
 
 test: test-programs
@@ -41,12 +44,12 @@ races:
 
 # Runs the stress test for SECONDS in all, from SEED if that is given.
 soak:
-	@scripts/need-packages build test soak
+	@scripts/need-packages run build test soak
 	@scripts/soak "$(BUILD)/soak" $(SECONDS) $(SEED)
 
 # Runs the fuzzers, or those named in FUZZERS, for SECONDS in all.
 fuzz:
-	@scripts/need-packages build test soak
+	@scripts/need-packages run build test soak
 	@scripts/fuzz "$(BUILD)/fuzz" $(SECONDS) $(FUZZERS)
 
 models:
@@ -58,7 +61,7 @@ bench: all
 	python3 bench/run.py
 
 lint:
-	@scripts/need-packages build test lint
+	@scripts/need-packages run build test lint
 	@scripts/lint "$(BUILD)/lint"
 
 format:
@@ -72,7 +75,7 @@ docs:
 abi: export CC = gcc
 abi: override BUILD := $(BUILD)/abi
 abi:
-	@scripts/need-packages build test
+	@scripts/need-packages run build test
 	$(call build,OFF,--target weft_shared weft_curl_shared weft_posix_shared weft_tls_shared weft_http_shared)
 	scripts/abi store "$(BUILD)"/*/libweft*.so
 

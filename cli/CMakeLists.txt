@@ -13,15 +13,21 @@ weft_embed(weft_fetcher report_style report/html/report.css)
 weft_embed(weft_fetcher report_script report/html/report.js)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(weft_program ${sources})
+add_library(weft_program_objects OBJECT ${sources})
+target_link_libraries(weft_program_objects PRIVATE weft_fetcher)
+add_executable(weft_program $<TARGET_OBJECTS:weft_program_objects>)
 target_link_libraries(weft_program PRIVATE weft_fetcher)
 set_target_properties(weft_program PROPERTIES OUTPUT_NAME weft)
 
 # Each request allocates many times, often on one core to be freed on another, and this malloc() is quicker at that.
 # A sanitizer brings its own.
 if(NOT WEFT_SANITIZE)
-    find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-    target_link_libraries(weft_program PRIVATE ${MIMALLOC_LIBRARY})
+    find_library(MIMALLOC_LIBRARY mimalloc)
+    if(MIMALLOC_LIBRARY)
+        target_link_libraries(weft_program PRIVATE ${MIMALLOC_LIBRARY})
+    else()
+        message(NOTICE "weft: leaving out the program's quicker malloc(), which needs mimalloc")
+    endif()
 endif()
 
 add_executable(weft_test_server demo/server.c)

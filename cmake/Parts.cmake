@@ -1,6 +1,13 @@
 # The core library needs only a C compiler. Every other part is built if what it needs is there.
 find_package(PkgConfig QUIET)
 
+function(weft_leave_out part missing)
+    if(WEFT_REQUIRE_ALL)
+        message(FATAL_ERROR "weft: ${part} needs ${missing}. The packages are listed in scripts/packages.txt.")
+    endif()
+    message(NOTICE "weft: leaving out ${part}, which needs ${missing}")
+endfunction()
+
 # weft_add_part(<directory> [PARTS <directory>...] [MODULES <pkg-config module>...] [HEADERS <file>...]
 #               [PROGRAMS <name>...])
 # Adds the directory and sets WEFT_HAS_<directory>, or says what it lacks. WEFT_FOUND_<name> is a program's path.
@@ -38,10 +45,8 @@ function(weft_add_part directory)
     if(NOT missing)
         set(WEFT_HAS_${directory} TRUE PARENT_SCOPE)
         add_subdirectory(${directory})
-    elseif(WEFT_REQUIRE_ALL)
-        message(FATAL_ERROR "${path}/ needs ${missing}. The packages are listed in scripts/packages.txt.")
     else()
-        message(STATUS "weft: leaving out ${path}/, which needs ${missing}")
+        weft_leave_out(${path}/ "${missing}")
     endif()
 endfunction()
 

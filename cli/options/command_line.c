@@ -6,6 +6,7 @@
 #include "base/secret.h"
 #include "options/pattern_file.h"
 #include "store/postgres/url.h"
+#include "store/store.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -233,6 +234,8 @@ static const char *contradiction(const command_line *line)
     bool on_server = chosen->db && is_postgres_url(chosen->db);
     if (chosen->db && !on_server && is_meant_for_a_server(chosen->db))
         return "--db takes the path of a SQLite file, or a URL that starts with postgresql://";
+    if (on_server && !store_has_postgres())
+        return "this build cannot keep a job on PostgreSQL; install libpq (libpq-dev on Debian), and run make";
     if (chosen->job && !on_server)
         return "--job needs a postgresql:// URL as --db; a SQLite file holds one job";
     if (chosen->lease < 500 * WEFT_MS || chosen->lease > 3600 * WEFT_SECOND)

@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <weft/context.h>
 
+bool store_has_postgres(void)
+{
+    return postgres_backend.open != NULL;
+}
+
 store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode)
 {
     const store_backend *backend = is_postgres_url(location) ? &postgres_backend : &sqlite_backend;

@@ -21,6 +21,9 @@ typedef enum {
     STORE_SCRATCH, /**< A new one, which need not survive a power cut. */
 } store_mode;
 
+/** False in a build without libpq, where no URL may be given to store_open(). */
+bool store_has_postgres(void);
+
 /** `location` is a file or a URL, and `name` chooses among the jobs of a server; NULL is the default. Cancelling
  *  `stop_ctx` is "the stop" below: from then on, a call that takes more than a moment fails. Opening a job of an
  *  earlier format for writing upgrades it. Never NULL: see store_error(). */

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Starts and stops nothing.
+exit 0
