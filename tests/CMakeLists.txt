@@ -1,5 +1,6 @@
-enable_language(CXX)
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+if(NOT CMAKE_CXX_COMPILER)
+    weft_leave_out("each test of C++, of the further libraries and of the program" "a C++ compiler")
+endif()
 
 if(WEFT_SANITIZE OR CMAKE_CROSSCOMPILING)
     set(slowdown 10)
@@ -10,13 +11,21 @@ endif()
 add_library(test_support STATIC support/actor.c support/child.c support/main.c support/support.c)
 target_include_directories(test_support PUBLIC . "${PROJECT_SOURCE_DIR}/include")
 target_compile_definitions(test_support PRIVATE SLOWDOWN=${slowdown})
-target_link_libraries(test_support PUBLIC PkgConfig::CHECK)
+
+add_executable(endings support/endings.c)
+target_link_libraries(endings PRIVATE test_support weft::weft)
+add_test(NAME runner COMMAND ${WEFT_FOUND_python3} "${CMAKE_CURRENT_SOURCE_DIR}/support/test_runner.py"
+                             ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:endings>)
+set_tests_properties(runner PROPERTIES TIMEOUT 150)
 
 # weft_add_test_file(<file> [STATIC] [SOURCES <file>...] [LIBRARIES <library>...])
 # Builds <name>.c as the program test_<name>, and makes CTest tests of the cases in it (see support/test.h), named
 # <name>.<case>.p<processors>. STATIC links the static library, whose internal functions can be called and wrapped.
 function(weft_add_test_file file)
     cmake_parse_arguments(PARSE_ARGV 1 with "STATIC" "" "SOURCES;LIBRARIES")
+    if(file MATCHES "[.]cpp$" AND NOT CMAKE_CXX_COMPILER)
+        return()
+    endif()
     get_filename_component(name "${file}" NAME_WE)
     add_executable(test_${name} "${file}" ${with_SOURCES})
     target_link_libraries(test_${name} PRIVATE test_support ${with_LIBRARIES}
@@ -66,6 +75,7 @@ foreach(file IN LISTS files)
 endforeach()
 target_sources(test_buffered PRIVATE support/reader_model.c)
 target_compile_definitions(test_process PRIVATE EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}>)
+target_compile_options(test_process PRIVATE ${WEFT_KERNEL_HEADERS})
 target_link_libraries(test_rounding PRIVATE m)
 set_source_files_properties(lib/stack.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
 
@@ -103,11 +113,11 @@ add_subdirectory(stress)
 add_subdirectory(inspect)
 add_subdirectory(simnet)
 
-if(WEFT_INSTALL AND slowdown EQUAL 1)
+if(WEFT_INSTALL AND CMAKE_CXX_COMPILER AND slowdown EQUAL 1)
     weft_add_part(install PROGRAMS python3 nm git)
 endif()
 
-if(WEFT_EXTRAS)
+if(WEFT_EXTRAS AND CMAKE_CXX_COMPILER)
     weft_add_part(posix PARTS posix)
     weft_add_part(tls PARTS tls)
     weft_add_part(http PARTS http)

@@ -2,10 +2,12 @@
 #include "os/clock.h"
 #include "os/cpu.h"
 #include "os/race.h"
-#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <weft/error.h>
+
+/* From <linux/futex.h>, which a system with musl has only if the kernel's headers are installed. */
+enum { FUTEX_WAKE = 1, FUTEX_WAIT_BITSET = 9, FUTEX_PRIVATE_FLAG = 128, FUTEX_BITSET_MATCH_ANY = -1 };
 
 enum { CLEAR, SET, SLEEPING }; /* an event */
 enum { FREE, TAKEN, AWAITED }; /* a lock */

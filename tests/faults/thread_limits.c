@@ -142,5 +142,4 @@ SINGLE_TEST(spinning_fibers_without_preemption_timers_stop_nothing)
     EXPECT_OK(weft_group_go(group, release_the_others, NULL));
     finish(group);
     EXPECT_EQ(occurrences(release_errors(), "ulimit -i"), 1);
-    out_of_timers = false; /* Check makes a timer to choose its clock, before and after a case */
 }

@@ -86,7 +86,11 @@ SINGLE_TEST(unoptimised_code_is_unwound)
 
 SINGLE_TEST(cpp_names_are_demangled)
 {
+#ifdef WITH_CXX
     expect_in_order(dump_of(cpp_task), "    shop::till<int>::queue_up(weft_waitgroup*)", "    cpp_task (", NULL);
+#else
+    skip_test("there is no C++ compiler");
+#endif
 }
 
 TASK(inspect_everything)
@@ -96,7 +100,11 @@ TASK(inspect_everything)
     EXPECT_OK(weft_write_profile(fd));
     EXPECT_OK(weft_trace_stop(fd));
     free(weft_metrics_text());
+#ifdef WITH_CXX
     EXPECT_CONTAINS(dump_of(cpp_task), "    inspect_everything (");
+#else
+    EXPECT_CONTAINS(dump_of(unoptimised_task), "    inspect_everything (");
+#endif
     return 0;
 }
 

@@ -15,7 +15,7 @@ static weft_waitgroup rescue;
 /* In a forked process ThreadSanitizer has a second thread, which would pass for one of the program's. */
 __attribute__((constructor)) static void stay_in_this_process(void)
 {
-    setenv("CK_FORK", "no", 1);
+    cases_stay_in_process = true;
 }
 
 static void note_and_rescue(const char *text, void *user)

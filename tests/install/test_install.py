@@ -43,8 +43,8 @@ class Tests(Case):
     def test_core_builds_with_only_a_c_compiler(self):
         release = ["-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_C_FLAGS_RELEASE=-DNDEBUG"]  # without -g, and quick to compile
         said = self.configure_and_build(SOURCE, *release, "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON",
-                                        "-DCMAKE_DISABLE_FIND_PACKAGE_CURL=ON", CXX="/nonexistent")
-        for part in ("curl", "cli", "tests"):
+                                        "-DBUILD_TESTING=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_CURL=ON", CXX="/nonexistent")
+        for part in ("curl", "cli"):
             self.assertIn(f"leaving out {part}/", said)
         libraries = self.install(self.build)
         self.assertEqual(run(self.compile(libraries, "weft", "errno.c")), "0 mistakes\n")

@@ -116,8 +116,6 @@ SINGLE_TEST(the_lack_of_a_timer_is_reported)
     EXPECT_OK(join(waiting));
     weft_ctx_free(ctx);
     release_errors();
-    /* Check makes a timer to choose its clock, before and after a case. */
-    EXPECT_OK(setrlimit(RLIMIT_SIGPENDING, &usual));
 }
 
 static void *read_for_ever(void *ctx)

@@ -1,8 +1,9 @@
-/* What every test file includes. Cases run under Check, each in a new process with a time-out. After a case has
+/* What every test file includes. Each case runs in a new process with a time-out. After a case has
  * returned, weft_check_leaks() must find nothing and weft_shutdown() must succeed, so that the sanitizers can see
  * what memory was leaked.
  *
- *     WEFT_PROCS=2 build/tests/test_chan [CASE...]      CK_FORK=no keeps one case in the process, for a debugger
+ *     WEFT_PROCS=2 build/tests/test_chan [CASE...]
+ *     build/tests/test_chan --no-fork CASE              keeps the case in this process, for a debugger
  *     build/tests/test_chan --simulate SEEDS [CASE...]  runs each TEST and THREAD_TEST in weft_sim(), once a seed */
 #ifndef TESTS_SUPPORT_TEST_H
 #define TESTS_SUPPORT_TEST_H
@@ -53,6 +54,9 @@ extern "C" {
 
 /** Ends the case as skipped, when the machine lacks what it needs. */
 __attribute__((noreturn)) void skip_test(const char *reason);
+
+/** Set by --no-fork, or by a file's constructor. Such a case has no time-out but CTest's. */
+extern bool cases_stay_in_process;
 
 /** The number given to --simulate, or 0. */
 extern int simulated_seeds;
