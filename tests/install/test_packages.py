@@ -7,10 +7,11 @@ from installed import SOURCE, Case, attempt, run
 # As a package's script would, it runs the commands for its service on the PATH that apt gives to dpkg.
 APT_GET = """
 echo "apt-get $*" >>"$LOG"
-case " $* " in *" install "*) ;; *) exit ;; esac
+case " $* " in *" --download-only "*) exit ;; *" install "*) ;; *) exit ;; esac
 for word; do case $word in DPkg::Path=*) ahead=${word#*=} ;; esac; done
 PATH=${ahead%%:*}:$MOCKS
 set -e
+[ -z "$INTERRUPT" ] || kill -s INT -- "-$GROUP"
 update-rc.d postgresql defaults 19 21
 deb-systemd-helper --quiet was-enabled postgresql.service
 deb-systemd-helper enable postgresql.service
@@ -25,7 +26,7 @@ MOCKS = {"apt-get": APT_GET, "dpkg": "echo amd64", "sudo": 'exec "$@"',
 
 
 class Tests(Case):
-    def need(self, *groups, absent, scripts=SOURCE / "scripts"):
+    def need(self, *groups, absent, scripts=SOURCE / "scripts", interrupt=""):
         """Returns the script's result, and the commands that reached the machine."""
         mocks, log = self.scratch / "mocks", self.scratch / "log"
         mocks.mkdir(exist_ok=True)
@@ -33,17 +34,22 @@ class Tests(Case):
         for name, text in MOCKS.items():
             (mocks / name).write_text(f"#!/bin/sh\n{text}\n")
             (mocks / name).chmod(0o755)
-        result = attempt(scripts / "need-packages", *groups, PATH=f"{mocks}:{os.environ['PATH']}", MOCKS=mocks, LOG=log,
-                         ABSENT=absent)
+        result = attempt("env", "--default-signal=INT", "setsid", "sh", "-c", 'GROUP=$$ exec "$0" "$@"',
+                         scripts / "need-packages", *groups, PATH=f"{mocks}:{os.environ['PATH']}", MOCKS=mocks, LOG=log,
+                         ABSENT=absent, INTERRUPT=interrupt)
         return result, log.read_text().splitlines()
 
     def test_packages_come_without_their_services(self):
-        result, (update, install, *others) = self.need("run", "test", absent="nginx postgresql libpq-dev")
+        result, (update, download, install, *others) = self.need("run", "test", absent="nginx postgresql libpq-dev")
         self.assertEqual(result.returncode, 0, result.stdout)
         self.assertRegex(install, " --no-remove nginx postgresql$")
         self.assertEqual(others, ["update-rc.d postgresql defaults-disabled",
                                   "deb-systemd-helper --quiet was-enabled postgresql.service",
                                   "deb-systemd-helper update-state postgresql.service"])
+
+    def test_packages_are_installed_to_the_end_after_ctrl_c(self):
+        result, commands = self.need("test", absent="postgresql", interrupt="yes")
+        self.assertEqual((result.returncode, commands[-1]), (130, "deb-systemd-helper update-state postgresql.service"))
 
     def test_packages_are_not_installed_if_services_could_start(self):
         with_colon, without_mode = (shutil.copytree(SOURCE / "scripts", self.scratch / name) for name in ("a:b", "c"))
