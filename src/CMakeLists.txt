@@ -45,7 +45,8 @@ foreach(library weft_shared weft_static)
     set_target_properties(${library} PROPERTIES OUTPUT_NAME weft)
 endforeach()
 
-# Stack dumps need the index of unwinding tables, which gcc leaves out of a -static program.
+# Stack dumps need the index of unwinding tables, which gcc leaves out of a -static program, and musl-gcc out of all.
+target_link_options(weft_shared PUBLIC LINKER:--eh-frame-hdr)
 target_link_options(weft_static INTERFACE LINKER:--eh-frame-hdr)
 
 set_target_properties(weft_shared PROPERTIES EXPORT_NAME weft VERSION ${PROJECT_VERSION}

@@ -1,9 +1,9 @@
 #include "inspect/lock_graph.h"
 #include "inspect/compare.h"
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { LATECOMERS = 64 }; /* room for waits that begin between the count and the copy */
@@ -101,7 +101,7 @@ static void find_the_living(weft__lock_graph *graph)
     for (; owner < end && weft__is_thread(owner->identity); owner++) {
         pid_t id = weft__thread_id_of(owner->identity);
         owner->id = (uint64_t)id;
-        owner->lives = tgkill(getpid(), id, 0) == 0 || errno != ESRCH;
+        owner->lives = syscall(SYS_tgkill, (long)getpid(), (long)id, 0L) == 0 || errno != ESRCH;
     }
     if (owner < end)
         weft__stacks_each(look_for_owner, graph);

@@ -38,7 +38,10 @@ static int add_file(struct dl_phdr_info *info, size_t size, void *arg)
     (void)size;
     weft__code_map *map = arg;
     loaded_file *file = &map->files[map->count];
-    *file = (loaded_file){.code = {.path = info->dlpi_name, .bias = info->dlpi_addr}, .start = UINTPTR_MAX};
+    /* The program comes first. musl gives the path that started it, which may be relative to a folder that it has left.
+     */
+    const char *path = map->count == 0 ? "" : info->dlpi_name;
+    *file = (loaded_file){.code = {.path = path, .bias = info->dlpi_addr}, .start = UINTPTR_MAX};
     for (const Elf64_Phdr *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
         uintptr_t start = file->code.bias + segment->p_vaddr;
         if (segment->p_type == PT_GNU_EH_FRAME)
@@ -48,7 +51,7 @@ static int add_file(struct dl_phdr_info *info, size_t size, void *arg)
             file->end = start + segment->p_memsz;
         }
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X && !file->code.end)
-            file->code = (weft__code_segment){info->dlpi_name, start, file->end, segment->p_offset, info->dlpi_addr};
+            file->code = (weft__code_segment){path, start, file->end, segment->p_offset, info->dlpi_addr};
     }
     return ++map->count == MAX_FILES;
 }

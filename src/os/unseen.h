@@ -3,6 +3,7 @@
 #ifndef WEFT_OS_UNSEEN_H
 #define WEFT_OS_UNSEEN_H
 
+#include <sched.h> /* musl declares calloc() and free() here too */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* The stacks in dumps, panics and overflows. This program is not linked with -rdynamic. */
 #include "callers.h"
 #include <signal.h>
+#include <sys/auxv.h>
 
 /* The smallest there is, but for sanitizers, which pad every frame, and emulators. */
 #define SMALL_STACK (SLOWDOWN > 1 ? 64 << 10 : 16 << 10)
@@ -82,6 +83,14 @@ SINGLE_TEST(unoptimised_code_is_unwound)
 {
     expect_in_order(dump_of(unoptimised_task), "    unoptimised_inner (", "    unoptimised_outer (",
                     "    unoptimised_task (", NULL);
+}
+
+/* As after chdir() in a program that was started by a relative path. */
+SINGLE_TEST(names_do_not_depend_on_the_path_that_started_the_program)
+{
+    char *path = (char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+    path[0] = '?';
+    EXPECT_CONTAINS(dump_of(static_task), "    static_task (");
 }
 
 SINGLE_TEST(cpp_names_are_demangled)

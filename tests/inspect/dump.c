@@ -155,7 +155,9 @@ SINGLE_TEST(shows_a_system_call_without_interrupting_it)
     EXPECT_OK(pipe(ends));
     actor *reader = on_fiber(NULL, read_a_byte, ends);
     dump_with("1 fiber is blocked in a system call");
+#ifdef __GLIBC__ /* musl has no unwinding tables, so the stack ends within it */
     EVENTUALLY(occurrences(dump(), "read ("));
+#endif
     EXPECT_EQ(write(ends[1], "x", 1), 1);
     EXPECT_OK(join(reader));
 }

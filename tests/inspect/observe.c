@@ -96,6 +96,7 @@ SINGLE_TEST(fibers_in_pthread_locks_are_stuck_too)
 {
     if (EMULATED)
         skip_test("the kernel knows only the emulator's system calls");
+    skip_on_musl("without unwinding tables, a wait for its locks looks like any other system call");
     debug_with("stuck=40ms");
     EXPECT_OK(pthread_mutex_lock(&foreign_mutex));
     EXPECT_OK(pthread_rwlock_wrlock(&foreign_rwlock));

@@ -27,7 +27,8 @@ class Gdb(unittest.TestCase):
         self.assertRegex(parked, r"(?s)waitgroup_wait .* stand_in_line .* customer .* weft__fiber_entry [^\n]*\n\Z")
         self.assertNotIn("#0 ", parked)
         self.assertIn("kept_ticket = 4711", full)
-        self.assertRegex(running, r"(?s) hog \(.* weft__fiber_entry [^\n]*\n\Z")
+        if "ld-musl" not in running:  # a preempted fiber rests within libc, and musl has no unwinding tables
+            self.assertRegex(running, r"(?s) hog \(.* weft__fiber_entry [^\n]*\n\Z")
         self.assertIn("usage: fiber ID", unknown)
         self.assertIn(" main (", own)
 

@@ -128,6 +128,7 @@ static void accept_without_a_shutdown(void)
 
 SINGLE_TEST(a_daemon_that_cannot_go_on_tells_the_terminal)
 {
+    skip_on_musl("its daemon() lets go of standard error before it forks");
     EXPECT_CONTAINS(errors_of(accept_without_a_shutdown), "call weft_shutdown() before the fork");
 }
 
@@ -145,6 +146,7 @@ static void fork_beside_a_task(void)
 
 SINGLE_TEST(daemon_warns_of_lost_tasks_and_fork_does_not)
 {
+    skip_on_musl("its daemon() lets go of standard error before it forks");
     EXPECT_CONTAINS(errors_of(leave_a_task_behind), "daemon() leaves every unfinished task behind");
     EXPECT(!strstr(errors_of(fork_beside_a_task), "weft: "));
 }

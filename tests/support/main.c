@@ -24,7 +24,7 @@ static int case_count;
 static struct verdict {
     bool skipped;
     char failure[4000];
-} *verdict;
+} * verdict;
 
 bool cases_stay_in_process;
 
@@ -60,6 +60,15 @@ void skip_test(const char *reason)
     fprintf(stderr, "skipped: %s\n", reason);
     verdict->skipped = true;
     _exit(cases_stay_in_process ? EXIT_SKIPPED : EXIT_SUCCESS);
+}
+
+void skip_on_musl(const char *reason)
+{
+#ifdef __GLIBC__
+    (void)reason;
+#else
+    skip_test(reason);
+#endif
 }
 
 static void expect_nothing_left(void)

@@ -55,6 +55,9 @@ extern "C" {
 /** Ends the case as skipped, when the machine lacks what it needs. */
 __attribute__((noreturn)) void skip_test(const char *reason);
 
+/** The same, for what musl cannot do. With glibc it returns. */
+void skip_on_musl(const char *reason);
+
 /** Set by --no-fork, or by a file's constructor. Such a case has no time-out but CTest's. */
 extern bool cases_stay_in_process;
 
