@@ -22,7 +22,7 @@ weft_install_library(weft weft_shared weft_static)
 install(DIRECTORY include/weft TYPE INCLUDE REGEX "/(${further_headers})[.]h$" EXCLUDE)
 install(FILES share/weft-gdb.py DESTINATION "${CMAKE_INSTALL_DATADIR}/weft")
 # Laid out as in the source, so that the links between them hold.
-install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY SameMajorVersion)
