@@ -76,6 +76,17 @@ static void summarise(const finished_run *run)
             (long long)left_out, left_out == 1 ? "" : "s");
 }
 
+/* Of the run's options this keeps only --job, since an -o would give the report again. */
+static void advise_printing(const finished_run *run)
+{
+    command_line line = *run->line;
+    choice *job = (choice *)choice_find(&line.typed, option_named("job"));
+    line.typed = (choice_list){.items = job, .count = job != NULL};
+    finished_run plain = *run;
+    plain.line = &line;
+    advise(&plain, "only the new records were printed; to get them all", "export");
+}
+
 static void mention_unprinted(const finished_run *run)
 {
     const settings *settings = &run->line->settings;
@@ -83,7 +94,7 @@ static void mention_unprinted(const finished_run *run)
     bool has_unprinted = rows->rows - rows->by_outcome[OUTCOME_PENDING] > run->report.produced;
     if (has_unprinted && !run->printed_earlier && (!settings->output || output_is_report(settings)) &&
         stream_style_for(settings) == STREAM_JSON)
-        advise(run, "only the new records were printed; to get them all", "export");
+        advise_printing(run);
 }
 
 bool job_is_worth_keeping(const finished_run *run, int status)

@@ -45,6 +45,8 @@ class Resuming(Case):
         self.assertEqual([run.column("url") for run in runs], [[b], [c], [], []])
         for run in runs:
             self.assertIn("to get them all: weft export --db ", run.err)
+        self.assertNotRegex(self.fetch([a], "-o", "report.html").err, "to get them all: .*report")
+        self.assertIn("to get them all", self.last.err)
 
     def test_a_table_on_standard_output_is_not_mixed_with_records(self):
         url = self.site().url
