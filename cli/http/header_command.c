@@ -174,6 +174,7 @@ refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, con
     weft_duration wait = LEAST_WAIT + 2 * (refused - sent);
     weft_time deadline = refused + (wait < MOST_WAIT ? wait : MOST_WAIT);
     bool is_again = request->refusals++ > 0;
+    request->serial = used->serial;
     request->first_sent = is_again ? request->first_sent : sent;
 
     weft_mutex_lock(&command->lock);
@@ -206,7 +207,7 @@ refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, con
 token_standing header_command_standing(header_command *command)
 {
     weft_mutex_lock(&command->lock);
-    token_standing standing = {command->proven == command->present.serial, command->served};
+    token_standing standing = {command->proven, command->proven == command->present.serial, command->served};
     weft_mutex_unlock(&command->lock);
     return standing;
 }

@@ -46,6 +46,7 @@ refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, con
                                      token_history *request);
 
 typedef struct {
+    unsigned proven;  /**< The serial of the latest token that has served a request, or 0. */
     bool is_proven;   /**< The current token has served a request. */
     weft_time served; /**< When the latest request began that any token has served, or 0. */
 } token_standing;

@@ -35,6 +35,7 @@ typedef struct {
 /** What has happened to a request that was sent with tokens of --header-command. Starts zeroed. */
 typedef struct {
     unsigned refusals, renewals;
+    unsigned serial;      /**< Of the token that was refused last. */
     weft_time first_sent; /**< When the first of its refused hops was sent. */
     bool has_waited;      /**< For the command to run. */
     bool is_doubtful;     /**< Its result is a refusal, but the token has never worked and may be to blame. */

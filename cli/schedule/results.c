@@ -126,10 +126,19 @@ static void record_result(scheduler *self, request *request)
     request_free(request);
 }
 
+/* Takes requests that are no longer held. A later success says nothing about one that had a worse token. */
 static void record_all(scheduler *self, request_list *finished)
 {
-    for (request *each; (each = request_list_pop(finished));)
-        record_result(self, each);
+    for (request *each; (each = request_list_pop(finished));) {
+        if (!tokens_have_improved(self, each)) {
+            record_result(self, each);
+            continue;
+        }
+        result_clear(&each->result);
+        each->denial = (denial){0};
+        each->token.is_doubtful = false;
+        dispatch_request(self, each);
+    }
 }
 
 void results_take(scheduler *self, request *request)

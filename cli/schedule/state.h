@@ -128,6 +128,9 @@ bool tokens_attach(scheduler *self, request *request, hop *hop);
 /** Whether the request was refused for its token, and is to be sent again with another. May wait a moment. */
 bool tokens_resend(scheduler *self, request *request, const hop *hop, reply *reply);
 
+/** Whether a held request was refused by a token that may have been bad, and a later one has been seen to work. */
+bool tokens_have_improved(const scheduler *self, const request *held);
+
 /** Whether some of a host's held requests were refused because the command's tokens no longer work. */
 bool tokens_are_at_fault(const scheduler *self, const denials *denials);
 

@@ -92,6 +92,11 @@ bool tokens_resend(scheduler *self, request *request, const hop *hop, reply *rep
     return verdict == REFUSAL_RESEND;
 }
 
+bool tokens_have_improved(const scheduler *self, const request *held)
+{
+    return held->token.is_doubtful && header_command_standing(self->command).proven > held->token.serial;
+}
+
 /* With nothing left to try a new token on, the refusals are put down to the requests only if an earlier token has
  * served others, and the request is alone or was overtaken by those. */
 bool tokens_are_at_fault(const scheduler *self, const denials *denials)

@@ -164,6 +164,16 @@ class Tokens(Case):
         site = self.site(answer)
         self.fetch([site.url + "/unlucky", *site.urls(150)], "--header-command", COMMAND, "--per-host", "2")
 
+    def test_a_row_that_a_bad_token_cost_is_sent_with_the_next_good_one(self):
+        def answer(request):
+            token = request.headers["authorization"][-2:]
+            if token == "t2" and not self.gate.is_set():
+                self.gate.set()
+                time.sleep(1)  # a token that has served nothing is renewed only at this age
+            return reply(401 if token == "t2" or (token == "t1" and request.number > 1) else 200)
+        run = self.fetch(self.site(answer).urls(5), "--header-command", COMMAND, "--per-host", "1")
+        self.assertEqual(run.column("attempts"), [1] * 5)
+
     def test_a_command_that_fails_leaves_the_rows_pending_and_is_not_stored(self):
         site = self.api(1000)
         for command, message in [("echo 'X: SECRET'; exit 7", "exit status 7"), ("echo SECRET", "not of the form"),
@@ -239,6 +249,11 @@ class Pages(Case):
         site = self.site(answer)
         self.fetch([site.url + path for path in ("/none", "/few", "/deaf")], "--next", "/next", expect=2)
         self.assertEqual([outcome for _, _, outcome in self.pages()], ["ok"] * 5 + ["unverified"])
+
+    def test_the_pages_of_a_row_share_a_connection(self):
+        site = self.site(lambda request: reply(Link="</2>; rel=next"))
+        run = self.fetch([site.url], "--next", "link", "--keep-timings")
+        self.assertEqual([each["connect_ms"] is None for each in run.column("timings")], [False, True])
 
     def test_a_next_page_of_0_is_none(self):
         site = self.site(lambda request: as_json({"next_cursor": 0 if "?" in request.path else 7}))
