@@ -8,6 +8,7 @@
 #include "crawl/widening.h"
 #include "http/paging.h"
 #include "http/saved_body.h"
+#include "options/stored.h"
 #include "report/destination.h"
 #include "report/export.h"
 #include "report/output.h"

@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/exit_status.h"
+#include "options/stored.h"
 #include "report/destination.h"
 #include "report/export.h"
 #include "report/status_json.h"

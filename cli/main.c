@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/exit_status.h"
 #include "base/memory.h"
+#include "options/help.h"
 
 #include <fcntl.h>
 #include <jansson.h>

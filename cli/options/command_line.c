@@ -4,9 +4,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/secret.h"
+#include "options/conflicts.h"
 #include "options/pattern_file.h"
-#include "store/postgres/url.h"
-#include "store/store.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -20,16 +19,16 @@
 enum { MAX_OPTIONS = 128, FIRST_LONG_CODE = 256, FIRST_OFF_CODE = FIRST_LONG_CODE + MAX_OPTIONS };
 
 /* Records that the job has read this file, so that no later output overwrites it. */
-static void note_input_file(choice_list *list, const char *path)
+static void note_input_file(option_list *list, const char *path)
 {
     struct stat status;
     char *target = realpath(path, NULL);
     if (target && stat(target, &status) == 0 && S_ISREG(status.st_mode))
-        choice_add(list, option_named("input-file"), target, strlen(target));
+        option_list_add(list, option_named("input-file"), target, strlen(target));
     free(target);
 }
 
-static bool add_file(choice_list *list, const option_spec *spec, const char *path)
+static bool add_file(option_list *list, const option_spec *spec, const char *path)
 {
     strbuf contents = {0};
     size_t count_before = list->count;
@@ -40,9 +39,9 @@ static bool add_file(choice_list *list, const option_spec *spec, const char *pat
         char *rest = contents.data + (strncmp(contents.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
         for (char *text; (text = strsep(&rest, "\r\n"));)
             if (text[strspn(text, " \t")])
-                choice_add(list, spec, text, strlen(text));
+                option_list_add(list, spec, text, strlen(text));
     } else {
-        choice_add(list, spec, contents.data, contents.length);
+        option_list_add(list, spec, contents.data, contents.length);
     }
     bool has_value = list->count > count_before;
     if (!err && !has_value)
@@ -65,9 +64,9 @@ static bool add_typed(command_line *line, const option_spec *spec, bool off, con
         say("--%s%s is not an option of weft %s", off ? "no-" : "", spec->name, line->name);
         return false;
     }
-    choice_add(&line->typed, spec, value, strlen(value))->off = off;
+    option_list_add(&line->typed, spec, value, strlen(value))->off = off;
     if (off) {
-        choices_remove(&line->given, spec);
+        option_list_remove(&line->given, spec);
         return true;
     }
     if (spec == option_named("exclude-from")) {
@@ -84,10 +83,10 @@ static bool add_typed(command_line *line, const option_spec *spec, bool off, con
     size_t line_length = strcspn(value, "\r\n");
     /* "$(cat token)" keeps the CR of a file from Windows. */
     if (spec->traits & OPTION_SECRET && !value[line_length + strspn(value + line_length, "\r\n")]) {
-        choice_add(&line->given, spec, value, line_length);
+        option_list_add(&line->given, spec, value, line_length);
         return true;
     }
-    choice *earlier = spec->traits & OPTION_COMMAS ? choice_find(&line->given, spec) : NULL;
+    option_value *earlier = spec->traits & OPTION_COMMAS ? option_list_find(&line->given, spec) : NULL;
     if (earlier) {
         strbuf_printf(&earlier->value, ",%s", value);
         return true;
@@ -95,7 +94,7 @@ static bool add_typed(command_line *line, const option_spec *spec, bool off, con
 
     char *directory = spec->traits & OPTION_PATH && value[0] && value[0] != '/' ? get_current_dir_name() : NULL;
     char *full = directory ? formatted("%s/%s", directory, value) : copy_of(value);
-    choice_add(&line->given, spec, full, strlen(full));
+    option_list_add(&line->given, spec, full, strlen(full));
     free(full);
     free(directory);
     return true;
@@ -186,7 +185,7 @@ static bool take_starts(command_line *line)
             strbuf_free(&shown);
             return false;
         }
-        choice_add(&line->given, option_named("start"), url.text, strlen(url.text));
+        option_list_add(&line->given, option_named("start"), url.text, strlen(url.text));
         url_free(&url);
     }
     sources->count = 0;
@@ -203,63 +202,18 @@ static bool apply(settings *chosen, const option_spec *spec, strview value)
     return !expected;
 }
 
-static bool apply_all(settings *chosen, const choice_list *list, unsigned except)
+static bool apply_all(settings *chosen, const option_list *list, unsigned except)
 {
     for (size_t i = 0; i < list->count; i++) {
-        const choice *made = &list->items[i];
-        if (!(made->spec->traits & except) &&
-            !apply(chosen, made->spec, (strview){made->value.data, made->value.length}))
+        const option_value *option = &list->items[i];
+        if (!(option->spec->traits & except) &&
+            !apply(chosen, option->spec, (strview){option->value.data, option->value.length}))
             return false;
     }
     return true;
 }
 
-/* Whether --db looks like a mistyped server address. That may hold a password, which must not end up in a file's name
- * or in a message. */
-static bool is_meant_for_a_server(const char *db)
-{
-    return strstr(db, "://") || strstr(db, "password=") || starts_with(db, "postgres:") ||
-           starts_with(db, "postgresql:");
-}
-
-static const char *contradiction(const command_line *line)
-{
-    const settings *chosen = &line->settings;
-    if (chosen->sources.count && line->command != COMMAND_FETCH)
-        return "only weft fetch and weft crawl take URLs; name a job with --db";
-    if (line->command == COMMAND_CRAWL && !settings_is_crawl(chosen))
-        return "name a URL to start from; see weft crawl --help";
-    if (!chosen->db && !(line->command & (COMMANDS_THAT_START | COMMAND_PROCS)))
-        return "name the job with --db";
-    bool on_server = chosen->db && is_postgres_url(chosen->db);
-    if (chosen->db && !on_server && is_meant_for_a_server(chosen->db))
-        return "--db takes the path of a SQLite file, or a URL that starts with postgresql://";
-    if (on_server && !store_has_postgres())
-        return "this build cannot keep a job on PostgreSQL; install libpq (libpq-dev on Debian), and run make";
-    if (chosen->job && !on_server)
-        return "--job needs a postgresql:// URL as --db; a SQLite file holds one job";
-    if (chosen->lease < 500 * WEFT_MS || chosen->lease > 3600 * WEFT_SECOND)
-        return "--lease needs a time from 500ms to 1h";
-    if (chosen->skip_body && (chosen->keep_body || chosen->save))
-        return "--skip-body cannot go with --body or --save";
-    bool is_head = strcmp(settings_method(chosen), "HEAD") == 0;
-    if (settings_has_body(chosen) && is_head)
-        return chosen->data.data ? "--data cannot go with -X HEAD" : "a body cannot go with -X HEAD";
-    if (!!chosen->data.data + !!chosen->input.json.data + !!chosen->input.data_column > 1)
-        return "give only one of --data, --json and --data-column";
-    bool reads_pages = chosen->next && chosen->next[0] == '/';
-    if (reads_pages && (is_head || chosen->skip_body))
-        return "--next with a JSON pointer needs the body, so it cannot go with --skip-body or -X HEAD";
-    if (chosen->next && (chosen->input.file_name || chosen->input.checksum))
-        return "--name and --checksum are about one file, so they cannot go with --next";
-    if (chosen->cursor && !reads_pages)
-        return "--cursor needs --next with a JSON pointer to the cursor, such as /meta/next_cursor";
-    if (chosen->cursor && chosen->cursor[0] == '/' && !settings_has_body(chosen))
-        return "--cursor with a JSON pointer needs a JSON body, such as that of --json";
-    return NULL;
-}
-
-static void forget_lists(settings *old)
+static void free_lists(settings *old)
 {
     free(old->headers.items);
     free(old->host_headers.items);
@@ -281,7 +235,7 @@ static void forget_lists(settings *old)
 bool command_line_apply(command_line *line)
 {
     settings *chosen = &line->settings;
-    forget_lists(chosen);
+    free_lists(chosen);
     *chosen = (settings){.sources = chosen->sources,
                          .credential = chosen->credential,
                          .placeholders = chosen->placeholders,
@@ -289,15 +243,15 @@ bool command_line_apply(command_line *line)
     chosen->timeout = chosen->max_size = NOT_GIVEN;
     chosen->max_depth = chosen->max_pages = INT64_MAX;
     for (const option_spec *spec = option_table; spec->name; spec++)
-        if (spec->preset)
-            apply(chosen, spec, (strview){spec->preset, strlen(spec->preset)});
+        if (spec->default_value)
+            apply(chosen, spec, (strview){spec->default_value, strlen(spec->default_value)});
     /* Only an option that takes a list can be both given and stored. The given values come first, since the first
      * matching --resolve wins. */
     if (!apply_all(chosen, &line->given, 0) || !apply_all(chosen, &line->stored, OPTION_SECRET))
         return false;
-    if (!chosen->proxy && choice_find(&line->typed, option_named("proxy")))
+    if (!chosen->proxy && option_list_find(&line->typed, option_named("proxy")))
         chosen->proxy = ""; /* --no-proxy leaves out that of the environment too */
-    const char *problem = chosen->help ? NULL : contradiction(line);
+    const char *problem = chosen->help ? NULL : find_conflict(line->command, &line->settings);
     if (problem)
         say("%s", problem);
     return !problem;
@@ -335,23 +289,25 @@ char *command_line_again(const command_line *line, const char *name, const char 
     add_shell_word(&text, db);
     bool job_has_them = line->command & COMMANDS_THAT_START && !(which & COMMANDS_THAT_START);
     for (size_t i = 0; i < line->typed.count; i++) {
-        const choice *made = &line->typed.items[i];
+        const option_value *option = &line->typed.items[i];
         bool is_stored =
-            job_has_them && (made->spec->traits & OPTION_STORED || made->spec == option_named("exclude-from"));
-        bool is_filter = made->spec->traits & OPTION_FILTER; /* advice is about the whole job */
+            job_has_them && (option->spec->traits & OPTION_STORED || option->spec == option_named("exclude-from"));
+        bool is_filter = option->spec->traits & OPTION_FILTER; /* advice is about the whole job */
         /* --retry-post must be given to weft retry itself, so a suggested command does not carry it over. */
-        bool is_consent = made->spec == option_named("retry-post") && which == COMMAND_RETRY && line->command != which;
-        if (made->spec->commands & which && !is_stored && !is_filter && !is_consent && made->spec != option_named("db"))
-            choice_write(&text, made);
+        bool is_consent =
+            option->spec == option_named("retry-post") && which == COMMAND_RETRY && line->command != which;
+        if (option->spec->commands & which && !is_stored && !is_filter && !is_consent &&
+            option->spec != option_named("db"))
+            option_write(&text, option);
     }
     return text.data;
 }
 
 void command_line_free(command_line *line)
 {
-    forget_lists(&line->settings);
+    free_lists(&line->settings);
     free(line->settings.sources.items);
-    choices_free(&line->typed);
-    choices_free(&line->given);
-    choices_free(&line->stored);
+    option_list_free(&line->typed);
+    option_list_free(&line->given);
+    option_list_free(&line->stored);
 }

@@ -152,10 +152,10 @@ match pattern_search(const pattern *compiled, const char *text)
 
 pattern_list patterns_new(const char *const *texts, size_t count)
 {
-    pattern_list made = {allocate((count + 1) * sizeof(pattern *)), count};
+    pattern_list option = {allocate((count + 1) * sizeof(pattern *)), count};
     for (size_t i = 0; i < count; i++)
-        made.items[i] = allocated(pattern_new(texts[i], &(const char *){NULL}));
-    return made;
+        option.items[i] = allocated(pattern_new(texts[i], &(const char *){NULL}));
+    return option;
 }
 
 void patterns_free(pattern_list *old)

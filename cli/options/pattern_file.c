@@ -16,9 +16,9 @@ static strview without_comment(strview line)
     return strview_trim((strview){line.data, length});
 }
 
-static bool add_pattern(choice_list *list, strview text, const char *path, size_t number)
+static bool add_pattern(option_list *list, strview text, const char *path, size_t number)
 {
-    const char *added = choice_add(list, option_named("exclude"), text.data, text.length)->value.data;
+    const char *added = option_list_add(list, option_named("exclude"), text.data, text.length)->value.data;
     const char *expected;
     pattern_free(pattern_new(added, &expected));
     if (expected)
@@ -26,7 +26,7 @@ static bool add_pattern(choice_list *list, strview text, const char *path, size_
     return !expected;
 }
 
-bool pattern_file_read(choice_list *list, const char *path)
+bool pattern_file_read(option_list *list, const char *path)
 {
     strbuf contents = {0};
     const char *problem = text_file_read(&contents, path, true);

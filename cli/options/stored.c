@@ -1,5 +1,4 @@
-/* Carrying options from one run of a job to the next, without its secrets. */
-#include "options/command_line.h"
+#include "options/stored.h"
 
 #include "base/console.h"
 #include "base/memory.h"
@@ -10,26 +9,26 @@
 #include <strings.h>
 #include <unistd.h>
 
-static void load_choice(void *arg, const char *name, const char *value, size_t size)
+static void load_option(void *arg, const char *name, const char *value, size_t size)
 {
     const option_spec *spec = option_named(name);
     if (spec && spec->traits & (OPTION_STORED | OPTION_SECRET))
-        choice_add(arg, spec, value, size);
+        option_list_add(arg, spec, value, size);
 }
 
-static choice_list load_choices(store *store)
+static option_list load_options(store *store)
 {
-    choice_list loaded = {0};
-    store_each_setting(store, load_choice, &loaded);
+    option_list loaded = {0};
+    store_each_setting(store, load_option, &loaded);
     return loaded;
 }
 
 /* The header's name in the value of -H or --host-header, or in the label of one. */
-static strview header_name(const choice *secret)
+static strview header_name(const option_value *secret)
 {
     const char *text = secret->value.data;
     size_t start = secret->spec->parse == parse_host_header ? strcspn(text, "=") + 1 : 0;
-    return (strview){text + start, choice_label(secret).length - start};
+    return (strview){text + start, option_label(secret).length - start};
 }
 
 static bool is_same_text(strview left, strview right)
@@ -40,21 +39,21 @@ static bool is_same_text(strview left, strview right)
 /* Whether `given` supplies the secret that the job has stored as `label`. -H, --host-header and a wildcard host can
  * supply each other's headers, but the header of one host cannot supply that of another. --header-command supplies any
  * credential. */
-static bool supplies(const choice *given, const choice *label)
+static bool supplies(const option_value *given, const option_value *label)
 {
-    if (given->spec == option_named("header-command") && choice_is_header(label))
+    if (given->spec == option_named("header-command") && option_is_header(label))
         return header_name_is_credential(header_name(label));
-    if (!choice_is_header(given) || !choice_is_header(label))
+    if (!option_is_header(given) || !option_is_header(label))
         return given->spec == label->spec;
     if (given->spec != label->spec || given->value.data[0] == '*' || label->value.data[0] == '*')
         return is_same_text(header_name(given), header_name(label));
-    return is_same_text(choice_label(given), choice_label(label));
+    return is_same_text(option_label(given), option_label(label));
 }
 
-static bool is_supplied(const command_line *line, const choice *label)
+static bool is_supplied(const command_line *line, const option_value *label)
 {
     const text_list *unwanted = &line->settings.unwanted_headers;
-    for (size_t i = 0; choice_is_header(label) && i < unwanted->count; i++)
+    for (size_t i = 0; option_is_header(label) && i < unwanted->count; i++)
         if (strview_is(header_name(label), unwanted->items[i]))
             return true;
     for (size_t i = 0; i < line->given.count; i++)
@@ -63,10 +62,10 @@ static bool is_supplied(const command_line *line, const choice *label)
     return false;
 }
 
-static bool is_repeated(const command_line *line, const choice *stored)
+static bool is_repeated(const command_line *line, const option_value *stored)
 {
     for (size_t i = 0; i < line->given.count; i++) {
-        const choice *given = &line->given.items[i];
+        const option_value *given = &line->given.items[i];
         if (given->spec == stored->spec && given->value.length == stored->value.length &&
             memcmp(given->value.data, stored->value.data, given->value.length) == 0)
             return true;
@@ -140,18 +139,18 @@ static const char *change_of_requests(const settings *before, const settings *no
 }
 
 /* Fills `line->stored`, and `replaced` with the options that give way to others. */
-static void take_over(command_line *line, const choice_list *earlier, strbuf *replaced)
+static void inherit_options(command_line *line, const option_list *earlier, strbuf *replaced)
 {
     for (size_t i = 0; i < earlier->count; i++) {
-        const choice *stored = &earlier->items[i];
+        const option_value *stored = &earlier->items[i];
         bool is_secret = stored->spec->traits & OPTION_SECRET;
         bool is_gone = stored->spec == option_named("input-file") && access(stored->value.data, F_OK) != 0;
         if (is_gone || is_switched_off(line, stored->spec) || (is_secret ? is_supplied : is_repeated)(line, stored))
             continue;
         if (!is_secret && is_overridden(line, stored->spec))
-            choice_describe(replaced, stored);
+            option_describe(replaced, stored);
         else
-            choice_add(&line->stored, stored->spec, stored->value.data, stored->value.length);
+            option_list_add(&line->stored, stored->spec, stored->value.data, stored->value.length);
     }
 }
 
@@ -159,9 +158,9 @@ static void name_inherited(const command_line *line, const strbuf *replaced)
 {
     strbuf inherited = {0};
     for (size_t i = 0; i < line->stored.count; i++) {
-        const choice *stored = &line->stored.items[i];
+        const option_value *stored = &line->stored.items[i];
         if (stored->spec->commands && !(stored->spec->traits & OPTION_SECRET))
-            choice_describe(&inherited, stored);
+            option_describe(&inherited, stored);
     }
     if (inherited.length)
         say("using the job's stored options:%s", inherited.data);
@@ -172,12 +171,12 @@ static void name_inherited(const command_line *line, const strbuf *replaced)
 
 bool command_line_inherit(command_line *line, store *store)
 {
-    command_line earlier = {.command = COMMAND_FETCH, .stored = load_choices(store)};
-    bool was_crawl = choice_find(&earlier.stored, option_named("start")) != NULL;
+    command_line earlier = {.command = COMMAND_FETCH, .stored = load_options(store)};
+    bool was_crawl = option_list_find(&earlier.stored, option_named("start")) != NULL;
     bool is_other_kind = line->command & COMMANDS_THAT_START && was_crawl != (line->command == COMMAND_CRAWL);
     strbuf replaced = {0};
     if (!is_other_kind)
-        take_over(line, &earlier.stored, &replaced);
+        inherit_options(line, &earlier.stored, &replaced);
     bool fits = command_line_apply(&earlier) && command_line_apply(line);
 
     const char *change = fits ? change_of_requests(&earlier.settings, &line->settings) : NULL;
@@ -201,11 +200,11 @@ bool command_line_has_secrets(const command_line *line)
 {
     bool complete = true;
     for (size_t i = 0; i < line->stored.count; i++) {
-        const choice *label = &line->stored.items[i];
+        const option_value *label = &line->stored.items[i];
         if (!(label->spec->traits & OPTION_SECRET))
             continue;
         complete = false;
-        if (choice_is_header(label))
+        if (option_is_header(label))
             say("this job needs --%s '%s: ...', which is never stored; give it again, or add --without-header %s",
                 label->spec->name, label->value.data, header_name(label).data);
         else
@@ -215,14 +214,14 @@ bool command_line_has_secrets(const command_line *line)
     return complete;
 }
 
-static void save_choices(batch *changes, const choice_list *list)
+static void save_options(batch *changes, const option_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
-        const choice *made = &list->items[i];
-        if (made->spec->traits & OPTION_SECRET)
-            batch_add_setting(changes, made->spec->name, made->value.data, choice_label(made).length);
-        else if (made->spec->traits & OPTION_STORED)
-            batch_add_setting(changes, made->spec->name, made->value.data, made->value.length);
+        const option_value *option = &list->items[i];
+        if (option->spec->traits & OPTION_SECRET)
+            batch_add_setting(changes, option->spec->name, option->value.data, option_label(option).length);
+        else if (option->spec->traits & OPTION_STORED)
+            batch_add_setting(changes, option->spec->name, option->value.data, option->value.length);
     }
 }
 
@@ -230,17 +229,17 @@ void command_line_save(const command_line *line, store *store)
 {
     batch *changes = store_new_batch(store);
     batch_clear_settings(changes);
-    save_choices(changes, &line->given);
-    save_choices(changes, &line->stored);
+    save_options(changes, &line->given);
+    save_options(changes, &line->stored);
     store_commit(store, changes, (record_sink){0});
     batch_free(changes);
 }
 
 bool job_has_option(store *store, const char *name)
 {
-    choice_list stored = load_choices(store);
-    bool found = choice_find(&stored, option_named(name)) != NULL;
-    choices_free(&stored);
+    option_list stored = load_options(store);
+    bool found = option_list_find(&stored, option_named(name)) != NULL;
+    option_list_free(&stored);
     return found;
 }
 
@@ -252,9 +251,9 @@ bool job_is_crawl(store *store)
 void job_each_input_file(store *store, void (*visit)(void *arg, const char *path), void *arg)
 {
     static const char *const files[] = {"input-file", "cacert", "cookies", NULL};
-    choice_list stored = load_choices(store);
+    option_list stored = load_options(store);
     for (size_t i = 0; i < stored.count; i++)
         if (strview_is_one_of(strview_of(stored.items[i].spec->name), files))
             visit(arg, stored.items[i].value.data);
-    choices_free(&stored);
+    option_list_free(&stored);
 }

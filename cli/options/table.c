@@ -1,6 +1,5 @@
 #include "options/table.h"
 
-#include "base/memory.h"
 #include "options/filter.h"
 
 #include <string.h>
@@ -10,7 +9,7 @@
 enum {
     FETCH = COMMAND_FETCH,
     CRAWLS = COMMAND_CRAWL | COMMAND_WORK | COMMAND_RETRY,
-    RUNS = COMMAND_FETCH | COMMAND_REFRESH | CRAWLS,
+    RUNS = COMMANDS_THAT_RUN,
     WRITES = RUNS | COMMAND_EXPORT,
     JOBS = WRITES | COMMAND_STATUS,
     FILTERS = COMMAND_EXPORT | COMMAND_RETRY,
@@ -190,10 +189,7 @@ const option_spec option_table[] = {
     {0},
 };
 
-static const struct {
-    command which;
-    const char *name, *operands, *purpose;
-} commands[] = {
+const command_spec command_table[] = {
     {COMMAND_FETCH, "fetch", "[FILE | URL | -]...", "fetch every URL of a list: text, a table, JSON, a sitemap or HTML"},
     {COMMAND_CRAWL, "crawl", "URL...", "fetch these pages, and follow their links"},
     {COMMAND_WORK, "work", "--db JOB", "join or resume a stored job"},
@@ -202,21 +198,9 @@ static const struct {
     {COMMAND_STATUS, "status", "--db JOB", "show a job's progress, by host and by error"},
     {COMMAND_EXPORT, "export", "--db JOB", "print every row of a job, in input order"},
     {COMMAND_PROCS, "procs", "", "show the CPU quota, and whether it is throttling"},
+    {0},
 };
 /* clang-format on */
-
-static const char examples[] =
-    "\nExamples:\n"
-    "  weft fetch urls.txt --db job.db > results.jsonl\n"
-    "  weft fetch links.csv --skip-body -o report.csv\n"
-    "  weft fetch images.txt --db job.db --save images/\n"
-    "  weft fetch ids.csv --url 'https://api.example.com/orders/{id}' --body \\\n"
-    "      -H \"Authorization: Bearer $TOKEN\" --rate-per-host 600/m --db job.db\n"
-    "  weft crawl https://example.com/ --check-outside --check-anchors --skip-body --db site.db\n"
-    "  weft export --db site.db --broken-links -o broken.csv\n"
-    "  weft retry --db job.db --cause timeout --timeout 2m\n"
-    "\nExit status: 0 all ok or skipped; 1 bad usage or a fatal error; 2 finished, some not ok; "
-    "3 stopped with work left.\n";
 
 const option_spec *option_named(const char *name)
 {
@@ -242,56 +226,8 @@ bool option_can_be_switched_off(const option_spec *spec)
 
 command command_named(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(commands[i].name, name) == 0)
-            return commands[i].which;
+    for (const command_spec *spec = command_table; spec->name; spec++)
+        if (strcmp(spec->name, name) == 0)
+            return spec->which;
     return 0;
-}
-
-static void print_options(FILE *out, command which)
-{
-    const char *heading = "";
-    for (const option_spec *spec = option_table; spec->name; spec++) {
-        if (!(spec->commands & which))
-            continue;
-        if (strcmp(heading, spec->heading) != 0)
-            fprintf(out, "\n%s:\n", spec->heading);
-        heading = spec->heading;
-        char letter[] = {'-', spec->letter, ',', ' ', '\0'};
-        char usage[64];
-        snprintf(usage, sizeof usage, "%s--%s %s", spec->letter ? letter : "", spec->name,
-                 spec->value ? spec->value : "");
-        fprintf(out, "  %-32s  %s", usage, spec->help);
-        fprintf(out, spec->preset ? " [%s]\n" : "\n", spec->preset);
-    }
-}
-
-static void print_switches(FILE *out, command which)
-{
-    enum { WIDTH = 100 };
-    int column = WIDTH;
-    fputs("\nA job keeps its options for later runs, unless they are given anew, or switched off with", out);
-    for (const option_spec *spec = option_table; spec->name; spec++) {
-        if (!(spec->commands & which) || !option_can_be_switched_off(spec))
-            continue;
-        column = column < WIDTH ? column : fprintf(out, "\n   ");
-        column += fprintf(out, " --no-%s", spec->name);
-    }
-    fputs("\n", out);
-}
-
-void print_help(FILE *out, command which)
-{
-    fputs("Usage:\n", out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (!which || commands[i].which == which)
-            fprintf(out, "  weft %-7s %-21s %s\n", commands[i].name, commands[i].operands, commands[i].purpose);
-    if (which)
-        print_options(out, which);
-    else
-        fputs("\nweft COMMAND --help lists a command's options, and weft --version names this release.\n", out);
-    if (which & (command)RUNS)
-        print_switches(out, which);
-    if (!which || which & COMMANDS_THAT_START)
-        fputs(examples, out);
 }

@@ -18,6 +18,9 @@ typedef enum {
 /** Those that make a job, and store their options with it. */
 enum { COMMANDS_THAT_START = COMMAND_FETCH | COMMAND_CRAWL };
 
+/** Those that send requests. */
+enum { COMMANDS_THAT_RUN = COMMANDS_THAT_START | COMMAND_WORK | COMMAND_RETRY | COMMAND_REFRESH };
+
 typedef enum {
     OPTION_STORED = 1 << 0,  /**< Kept with the job, for its later runs. */
     OPTION_SECRET = 1 << 1,  /**< Never stored or printed; the job only remembers that it is needed. */
@@ -37,12 +40,20 @@ typedef struct {
     size_t field;      /**< Its offset in the settings. */
     unsigned commands; /**< The commands that take it. */
     unsigned traits;
-    const char *preset; /**< The default, as the user would write it. */
+    const char *default_value; /**< The default, as the user would write it. */
     const char *heading, *help;
 } option_spec;
 
 /** Ends with an option that has no name. */
 extern const option_spec option_table[];
+
+typedef struct {
+    command which;
+    const char *name, *operands, *purpose;
+} command_spec;
+
+/** Ends with a command that has no name. */
+extern const command_spec command_table[];
 
 /** NULL if there is none. Of two with one name, it is the one that a job stores. */
 const option_spec *option_named(const char *name);
@@ -55,8 +66,5 @@ bool option_can_be_switched_off(const option_spec *spec);
 
 /** 0 if there is none. */
 command command_named(const char *name);
-
-/** Prints the help of one command, or with 0 of the program. */
-void print_help(FILE *out, command which);
 
 #endif

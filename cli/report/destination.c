@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "options/command_line.h"
+#include "options/stored.h"
 #include "report/export.h"
 #include "report/output.h"
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "options/command_line.h"
 #include "options/filter.h"
+#include "options/stored.h"
 #include "report/by_page.h"
 #include "report/csv_table.h"
 #include "report/format.h"

@@ -80,8 +80,8 @@ static void summarise(const finished_run *run)
 static void advise_printing(const finished_run *run)
 {
     command_line line = *run->line;
-    choice *job = (choice *)choice_find(&line.typed, option_named("job"));
-    line.typed = (choice_list){.items = job, .count = job != NULL};
+    option_value *job = (option_value *)option_list_find(&line.typed, option_named("job"));
+    line.typed = (option_list){.items = job, .count = job != NULL};
     finished_run plain = *run;
     plain.line = &line;
     advise(&plain, "only the new records were printed; to get them all", "export");

@@ -121,7 +121,7 @@ int64_t retry_count_risky(const command_line *line, store *store)
 
 bool retry_takes_risk(const command_line *line)
 {
-    return line->command == COMMAND_RETRY && choice_find(&line->given, option_named("retry-post"));
+    return line->command == COMMAND_RETRY && option_list_find(&line->given, option_named("retry-post"));
 }
 
 static int kinds_to_send(const command_line *line)

@@ -4,6 +4,7 @@
 #define WEFT_CLI_RUN_RETRY_H
 
 #include "options/command_line.h"
+#include "store/store.h"
 
 /** The ok rows that could have a file under --save, or a body under --body, and have none, or whose file is gone. */
 int64_t retry_count_lacking(const command_line *line, store *store);

@@ -34,7 +34,7 @@ int weft__server_admit(weft__server *server, weft_socket *socket)
     connection->waiting_since = weft_now();
     connection->input.data = connection->buffer;
     add(server, connection);
-    if (weft_go(connection->ctx, weft__server_converse, connection) == 0)
+    if (weft_go(connection->ctx, weft__server_run_connection, connection) == 0)
         return 0;
     weft__server_release(connection);
     return -ENOMEM;
@@ -48,7 +48,7 @@ void weft__server_release(weft__server_connection *connection)
     *(connection->older ? &connection->older->newer : &server->oldest) = connection->newer;
     *(connection->newer ? &connection->newer->older : &server->newest) = connection->older;
     server->connections--;
-    weft_cond_signal(&server->has_left);
+    weft_cond_signal(&server->connection_ended);
     weft_mutex_unlock(&server->lock);
     weft_ctx_free(connection->alarm);
     weft_ctx_free(connection->reusable);
@@ -69,12 +69,12 @@ int weft__server_await_fewer(weft_ctx *ctx, weft__server *server, size_t limit)
     int err = 0;
     weft_mutex_lock(&server->lock);
     while (!err && server->connections >= limit)
-        err = weft_cond_wait(ctx, &server->has_left, &server->lock);
+        err = weft_cond_wait(ctx, &server->connection_ended, &server->lock);
     weft_mutex_unlock(&server->lock);
     return err;
 }
 
-/* A sixteenth at a time, so that the walk is not repeated for each client. */
+/* Evicts up to a sixteenth of the connections at once, so that the list is not walked again for each new client. */
 void weft__server_make_room(weft__server *server)
 {
     weft_time long_ago = weft_now() - EVICTION_AGE;

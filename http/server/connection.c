@@ -151,7 +151,7 @@ static void hang_up(weft__server_connection *connection, outcome last)
         linger(connection);
 }
 
-int weft__server_converse(weft_ctx *ctx, void *arg)
+int weft__server_run_connection(weft_ctx *ctx, void *arg)
 {
     (void)ctx;
     weft__server_connection *connection = arg;

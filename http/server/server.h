@@ -33,7 +33,7 @@ typedef struct weft__server {
     atomic_size_t unreported;
 
     weft_mutex lock; /* for the rest */
-    weft_cond has_left;
+    weft_cond connection_ended;
     weft__server_connection *oldest, *newest;
     size_t connections;
 } weft__server;
@@ -115,7 +115,7 @@ size_t weft__server_count(weft__server *server);
 void weft__server_make_room(weft__server *server);
 
 /* connection.c: the task of a connection's fiber, whose `arg` is the connection. */
-int weft__server_converse(weft_ctx *ctx, void *arg);
+int weft__server_run_connection(weft_ctx *ctx, void *arg);
 
 /* io.c. The first two return 0, -ETIMEDOUT, the context's error or the socket's. */
 

@@ -1,4 +1,4 @@
-#include "options/choice.h"
+#include "options/option_value.h"
 
 #include "base/memory.h"
 #include "base/secret.h"
@@ -6,16 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-choice *choice_add(choice_list *list, const option_spec *spec, const char *value, size_t size)
+option_value *option_list_add(option_list *list, const option_spec *spec, const char *value, size_t size)
 {
     list->items = allocated(reallocarray(list->items, list->count + 1, sizeof *list->items));
-    choice *added = &list->items[list->count++];
-    *added = (choice){.spec = spec};
+    option_value *added = &list->items[list->count++];
+    *added = (option_value){.spec = spec};
     strbuf_add(&added->value, value, size);
     return added;
 }
 
-choice *choice_find(const choice_list *list, const option_spec *spec)
+option_value *option_list_find(const option_list *list, const option_spec *spec)
 {
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].spec == spec)
@@ -23,7 +23,7 @@ choice *choice_find(const choice_list *list, const option_spec *spec)
     return NULL;
 }
 
-void choices_remove(choice_list *list, const option_spec *spec)
+void option_list_remove(option_list *list, const option_spec *spec)
 {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -35,23 +35,23 @@ void choices_remove(choice_list *list, const option_spec *spec)
     list->count = kept;
 }
 
-void choices_free(choice_list *list)
+void option_list_free(option_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         strbuf_free(&list->items[i].value);
     free(list->items);
 }
 
-bool choice_is_header(const choice *made)
+bool option_is_header(const option_value *option)
 {
-    return made->spec->parse == parse_header || made->spec->parse == parse_host_header;
+    return option->spec->parse == parse_header || option->spec->parse == parse_host_header;
 }
 
-strview choice_label(const choice *secret)
+strview option_label(const option_value *secret)
 {
     const char *text = secret->value.data;
     size_t host = secret->spec->parse == parse_host_header ? strcspn(text, "=") : 0;
-    return (strview){text, choice_is_header(secret) ? host + strcspn(text + host, ":") : 0};
+    return (strview){text, option_is_header(secret) ? host + strcspn(text + host, ":") : 0};
 }
 
 void add_shell_word(strbuf *text, const char *word)
@@ -67,25 +67,25 @@ void add_shell_word(strbuf *text, const char *word)
     strbuf_free(&scratch);
 }
 
-void choice_write(strbuf *text, const choice *made)
+void option_write(strbuf *text, const option_value *option)
 {
-    if (made->spec->letter && !made->off)
-        strbuf_printf(text, " -%c", made->spec->letter);
+    if (option->spec->letter && !option->off)
+        strbuf_printf(text, " -%c", option->spec->letter);
     else
-        strbuf_printf(text, " --%s%s", made->off ? "no-" : "", made->spec->name);
-    if (made->off || !made->spec->value)
+        strbuf_printf(text, " --%s%s", option->off ? "no-" : "", option->spec->name);
+    if (option->off || !option->spec->value)
         return;
-    if (!(made->spec->traits & OPTION_SECRET) || made->value.data[0] == '@' || !made->value.length) {
-        add_shell_word(text, made->value.data);
+    if (!(option->spec->traits & OPTION_SECRET) || option->value.data[0] == '@' || !option->value.length) {
+        add_shell_word(text, option->value.data);
         return;
     }
-    strview label = choice_label(made);
+    strview label = option_label(option);
     char *hidden = formatted("%.*s%s...", (int)label.length, label.data, label.length ? ": " : "");
     add_shell_word(text, hidden);
     free(hidden);
 }
 
-void choice_describe(strbuf *text, const choice *stored)
+void option_describe(strbuf *text, const option_value *stored)
 {
     strbuf_printf(text, " --%s", stored->spec->name);
     if (stored->spec->value)
