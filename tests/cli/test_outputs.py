@@ -45,8 +45,7 @@ class Resuming(Case):
         self.assertEqual([run.column("url") for run in runs], [[b], [c], [], []])
         for run in runs:
             self.assertIn("to get them all: weft export --db ", run.err)
-        self.assertNotRegex(self.fetch([a], "-o", "report.html").err, "to get them all: .*report")
-        self.assertIn("to get them all", self.last.err)
+        self.assertIn("to get them all: weft export --db job.db\n", self.fetch([a], "-o", "report.html").err)
 
     def test_a_table_on_standard_output_is_not_mixed_with_records(self):
         url = self.site().url
