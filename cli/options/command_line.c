@@ -1,9 +1,9 @@
 #include "options/command_line.h"
 
 #include "base/console.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/secret.h"
+#include "options/at_file.h"
 #include "options/conflicts.h"
 #include "options/pattern_file.h"
 
@@ -12,7 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <weft/error.h>
 
 /* getopt_long()'s code for an option is FIRST_LONG_CODE plus its index in the table. For --no-NAME it is FIRST_OFF_CODE
  * plus that index. */
@@ -26,29 +25,6 @@ static void note_input_file(option_list *list, const char *path)
     if (target && stat(target, &status) == 0 && S_ISREG(status.st_mode))
         option_list_add(list, option_named("input-file"), target, strlen(target));
     free(target);
-}
-
-static bool add_file(option_list *list, const option_spec *spec, const char *path)
-{
-    strbuf contents = {0};
-    size_t count_before = list->count;
-    int err = read_file(&contents, path);
-    if (err) {
-        say("--%s: cannot read %s: %s", spec->name, path, weft_strerror(err));
-    } else if (spec->traits & OPTION_SECRET) {
-        char *rest = contents.data + (strncmp(contents.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-        for (char *text; (text = strsep(&rest, "\r\n"));)
-            if (text[strspn(text, " \t")])
-                option_list_add(list, spec, text, strlen(text));
-    } else {
-        option_list_add(list, spec, contents.data, contents.length);
-    }
-    bool has_value = list->count > count_before;
-    if (!err && !has_value)
-        say("--%s: %s holds no header", spec->name, path);
-    note_input_file(list, path);
-    strbuf_free(&contents);
-    return has_value;
 }
 
 /* Whether the value is the "..." that a suggested command shows in place of a secret. */
@@ -74,8 +50,10 @@ static bool add_typed(command_line *line, const option_spec *spec, bool off, con
         if (!pattern_file_read(&line->given, value))
             return false;
     }
-    if (spec->traits & OPTION_AT_FILE && value[0] == '@')
-        return add_file(&line->given, spec, value + 1);
+    if (spec->traits & OPTION_AT_FILE && value[0] == '@') {
+        note_input_file(&line->given, value + 1);
+        return at_file_read(&line->given, spec, value + 1);
+    }
     if (spec->traits & OPTION_SECRET && is_masked(value)) {
         say("--%s: put the real value in place of the '...', since weft never stores or prints it", spec->name);
         return false;

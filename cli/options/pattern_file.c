@@ -35,12 +35,8 @@ bool pattern_file_read(option_list *list, const char *path)
     bool is_valid = !problem;
     const char *at = contents.data;
     for (size_t number = 1; is_valid && *at; number++) {
-        size_t length = strcspn(at, "\r\n");
-        strview text = without_comment(strview_trim((strview){at, length}));
+        strview text = without_comment(text_file_next_line(&at));
         is_valid = !text.length || add_pattern(list, text, path, number);
-        at += length;
-        at += *at == '\r';
-        at += *at == '\n';
     }
     strbuf_free(&contents);
     return is_valid;

@@ -20,3 +20,12 @@ const char *text_file_read(strbuf *text, const char *path, bool must_be_utf8)
     return must_be_utf8 && !is_utf8(strview_of(text->data)) ? "it is not text in UTF-8; save it in that encoding"
                                                             : NULL;
 }
+
+strview text_file_next_line(const char **rest)
+{
+    strview line = {*rest, strcspn(*rest, "\r\n")};
+    *rest += line.length;
+    *rest += **rest == '\r';
+    *rest += **rest == '\n';
+    return strview_trim(line);
+}

@@ -6,6 +6,7 @@ from harness import Case
 from servers import reply
 from test_crawl import Crawling, html, moved, page, text
 
+
 class Anchors(Crawling, Case):
     def broken(self, site):
         """Pairs of a page and the link that it has."""

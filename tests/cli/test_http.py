@@ -47,6 +47,22 @@ class Redirects(Case):
         self.weft("fetch", one.url, two.url, "-H", "@" + self.write(["Authorization: hush\r"], "headers"))
         self.assertEqual(two.requests[1].headers["authorization"], "hush")
 
+    def test_files_of_headers_and_of_json_are_read_as_people_save_them(self):
+        site = self.site()
+        headers, template = self.folder / "headers", self.folder / "template"
+        headers.write_bytes("# staging\r\n#X-Old: hush\r\n  X-New: 1\r\n".encode("utf-16"))
+        template.write_bytes('["é"]'.encode("utf-16"))
+        self.weft("fetch", site.url, "-H", "@headers", "--json", "@template")
+        self.assertEqual({name: value for name, value in site.requests[0].headers.items() if "x-" in name},
+                         {"x-new": "1"})
+        self.assertEqual(site.requests[0].body, '["é"]'.encode())
+        for option, contents, problem in [("-H", b"A: 1\0\nB: 2\n", "NUL"), ("-H", b"A: 1\n\nhush\n", "line 3 of bad"),
+                                          ("--json", '"é"'.encode("cp1252"), "not text in UTF-8")]:
+            (self.folder / "bad").write_bytes(contents)
+            message = self.weft("fetch", site.url, option, "@bad", expect=1).err
+            self.assertIn(problem, message)
+            self.assertNotIn("hush", message)
+
     def test_only_307_and_308_keep_a_post(self):
         site = self.site(lambda request: reply() if request.path.endswith("/to") else
                          reply(int(request.path[1:]), Location=request.path + "/to"))
