@@ -94,7 +94,7 @@ void weft__capture_thread(weft__snapshot *snapshot, weft__thread *thread, const 
     thread->pause_requested = true;
     weft__registers at = {0};
     system_call call = {0};
-    for (weft_time give_up = weft__clock() + PATIENCE;; weft__nap(PATIENCE / 100)) {
+    for (weft_time give_up = weft__clock() + PATIENCE;; weft__thread_sleep(PATIENCE / 100)) {
         /* In this order, since a paused thread is in a system call too. */
         bool blocked = where_blocked(thread, &at, &call);
         if (thread->paused) {

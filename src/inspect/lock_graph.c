@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { LATECOMERS = 64 }; /* room for waits that begin between the count and the copy */
+enum { EXTRA_ROOM = 64 }; /* room for waits that begin between the count and the copy */
 
 static void count_wait(weft__lock_wait *wait, void *arg)
 {
@@ -95,7 +95,7 @@ static void look_for_owner(const weft__stack *stack, void *arg)
     note_living(find_owner(graph, weft__fiber_identity(task)), &copy);
 }
 
-static void find_the_living(weft__lock_graph *graph)
+static void find_live_owners(weft__lock_graph *graph)
 {
     weft__lock_owner *owner = graph->owners, *end = owner + graph->owner_count;
     for (; owner < end && weft__is_thread(owner->identity); owner++) {
@@ -131,7 +131,7 @@ static weft__lock_owner *awaited_by(const weft__lock_owner *owner)
     return owner->wait ? owner->wait->owner : NULL;
 }
 
-/* Each waits for one holder at most, so a walk that meets its own track has found a cycle. */
+/* Each waits for one holder at most, so a walk that returns to an owner that it has visited has found a cycle. */
 static void find_cycles(weft__lock_graph *graph)
 {
     for (size_t walk = 1; walk <= graph->owner_count; walk++) {
@@ -152,7 +152,7 @@ bool weft__lock_graph_take(weft__lock_graph *graph)
     weft__lock_waits_each(count_wait, graph);
     if (!graph->capacity)
         return true;
-    graph->capacity += LATECOMERS;
+    graph->capacity += EXTRA_ROOM;
     graph->edges = calloc(graph->capacity, sizeof *graph->edges);
     graph->owners = calloc(graph->capacity, sizeof *graph->owners);
     if (!graph->edges || !graph->owners)
@@ -160,7 +160,7 @@ bool weft__lock_graph_take(weft__lock_graph *graph)
     weft__lock_waits_each(add_edge, graph);
     qsort(graph->edges, graph->count, sizeof *graph->edges, compare_edges);
     list_owners(graph);
-    find_the_living(graph);
+    find_live_owners(graph);
     for (weft__lock_edge *edge = graph->edges; edge < graph->edges + graph->count; edge++) {
         edge->owner = find_owner(graph, edge->holder);
         note_wait(graph, edge);

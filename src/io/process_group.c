@@ -53,7 +53,7 @@ static void forward(int number)
         if (each->parent != getpid())
             continue;
         for (int tries = 0; each->group == WEFT__STARTING && tries < MAX_TRIES; tries++)
-            weft__nap(WEFT_MS);
+            weft__thread_sleep(WEFT_MS);
         pid_t group = each->group;
         if (group > 0)
             kill(-group, number);

@@ -115,7 +115,7 @@ static int run_race(weft_ctx *ctx, race *self)
 static int dial(weft_ctx *ctx, const weft__addresses *addresses, const weft_socket_options *options,
                 weft_socket **socket)
 {
-    WEFT__IF_WATCHED(weft__order_dial());
+    WEFT__IF_TSAN(weft__order_dial());
     static const weft_socket_options defaults;
     race self = {.options = options ? options : &defaults, .addresses = addresses};
     int err = self.options->attempt_delay < 0 ? -EINVAL : parse_local_address(&self);

@@ -40,7 +40,7 @@ WEFT__INLINE ssize_t send_parts(int fd, const struct iovec *parts, size_t n, con
 static int kernel_write(void *state, const struct iovec *parts, size_t n, size_t *count)
 {
     weft__kernel_socket *self = state;
-    if (weft__races_watched() && !weft__order_shows_writes(self))
+    if (weft__tsan_active() && !weft__order_shows_writes(self))
         return counted(self, WEFT__UNORDERED(send_parts(self->fd, parts, n, NULL)), count);
     return counted(self, send_parts(self->fd, parts, n, NULL), count);
 }

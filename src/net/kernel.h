@@ -15,7 +15,7 @@ typedef struct weft__kernel_socket {
     bool listens; /* it is registered only once it has to wait: see weft__descriptor_attach() */
     weft__descriptor *descriptor;
     weft__address *pending; /* a Unix listener that had no room when it was dialled */
-    _Atomic enum { WEFT__UNKNOWN_PEER, WEFT__FOREIGN_PEER, WEFT__OTHER_PEER } peer_kind; /* see socket_order.c */
+    _Atomic enum { WEFT__UNKNOWN_PEER, WEFT__FOREIGN_PEER, WEFT__OTHER_PEER } peer_kind; /* see socket_tsan.c */
 
     weft_mutex reading;    /* guards the rest, and is never held during a wait for data */
     _Atomic bool may_hold; /* `ahead` may have bytes; this is read without the lock too */

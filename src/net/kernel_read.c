@@ -112,7 +112,7 @@ int weft__kernel_ready(void *state, int event)
 int weft__kernel_lend(void *state)
 {
     weft__kernel_socket *self = state;
-    WEFT__IF_WATCHED(weft__order_lend());
+    WEFT__IF_TSAN(weft__order_lend());
     lock_reading(self);
     self->lent = true;
     int result = self->ahead_start == self->ahead_end ? self->fd : -EBUSY;

@@ -27,7 +27,7 @@ static inline int attempt_read(weft_socket *socket, void *arg)
 {
     int result = read_once(socket, arg);
     if (result != WEFT_EAGAIN)
-        WEFT__IF_WATCHED(weft__order_input(socket));
+        WEFT__IF_TSAN(weft__order_input(socket));
     return result;
 }
 

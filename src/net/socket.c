@@ -70,7 +70,7 @@ int weft__socket_ready(weft_socket *socket, int events)
 {
     int result = events & WEFT_READABLE ? socket->ops->ready(socket->state, WEFT_READABLE) : WEFT_EAGAIN;
     if (result != WEFT_EAGAIN)
-        WEFT__IF_WATCHED(weft__order_input(socket));
+        WEFT__IF_TSAN(weft__order_input(socket));
     if (result == WEFT_EAGAIN && events & WEFT_WRITABLE)
         result = socket->ops->ready(socket->state, WEFT_WRITABLE);
     return result;
@@ -91,7 +91,7 @@ static int attempt_accept(weft_socket *listener, void *socket)
 {
     int err = listener->kind == WEFT__LISTENER ? listener->ops->accept(listener->state, socket) : -EINVAL;
     if (!err)
-        WEFT__IF_WATCHED(weft__order_input(listener));
+        WEFT__IF_TSAN(weft__order_input(listener));
     return err;
 }
 
@@ -107,7 +107,7 @@ int weft_socket_accept(weft_ctx *ctx, weft_socket *listener, weft_socket **socke
 static int attempt_close_write(weft_socket *socket, void *arg)
 {
     (void)arg;
-    WEFT__IF_WATCHED(weft__order_output(socket));
+    WEFT__IF_TSAN(weft__order_output(socket));
     return socket->ops->close_write(socket->state);
 }
 
@@ -162,7 +162,7 @@ int weft_socket_close(weft_socket *socket)
     int err = weft__socket_begin(NULL, socket);
     if (err)
         return err;
-    WEFT__IF_WATCHED(weft__order_output(socket));
+    WEFT__IF_TSAN(weft__order_output(socket));
     weft__race_release(&socket->kind); /* for the calls that find it closed */
     bool was_open = atomic_fetch_and(&socket->users, ~(unsigned)WEFT__SOCKET_OPEN) & WEFT__SOCKET_OPEN;
     weft__readiness_signal(socket->readiness, WEFT__EITHER);

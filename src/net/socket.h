@@ -76,7 +76,7 @@ weft_socket *weft__socket_new(const weft__socket_ops *ops, void *state, weft__re
 void weft__socket_init(weft_socket *socket, const weft__socket_ops *ops, void *state, weft__readiness *readiness,
                        weft__socket_kind kind);
 
-/* Under ThreadSanitizer; see socket_order.c. Within a use: before it sends anything, and after it has received. */
+/* Under ThreadSanitizer; see socket_tsan.c. Within a use: before it sends anything, and after it has received. */
 void weft__order_output(weft_socket *socket) WEFT__COLD;
 void weft__order_input(weft_socket *socket) WEFT__COLD;
 void weft__order_dial(void) WEFT__COLD;

@@ -43,7 +43,7 @@ static int send_datagram(weft_socket *socket, writing *call)
 static int attempt_write(weft_socket *socket, void *arg)
 {
     writing *call = arg;
-    WEFT__IF_WATCHED(weft__order_output(socket));
+    WEFT__IF_TSAN(weft__order_output(socket));
     if (socket->kind == WEFT__DATAGRAMS)
         return send_datagram(socket, call);
     if (socket->kind == WEFT__LISTENER)
@@ -159,7 +159,7 @@ static int attempt_send_file(weft_socket *socket, void *arg)
 {
     file_range *range = arg;
     size_t count = 0;
-    WEFT__IF_WATCHED(weft__order_output(socket));
+    WEFT__IF_TSAN(weft__order_output(socket));
     int err = socket->ops->send_file(socket->state, range->fd, range->offset + range->done, next_step(range, FILE_STEP),
                                      &count);
     range->done += count;

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Fixed sizes, so that a map needs no malloc. The caches are indexed by address, so their size is a prime. */
 enum { MAX_FILES = 1024, MEMO_SIZE = 1021 };
 
 typedef struct loaded_file {

@@ -11,7 +11,7 @@ enum { FUTEX_WAKE = 1, FUTEX_WAIT_BITSET = 9, FUTEX_PRIVATE_FLAG = 128, FUTEX_BI
 
 enum { CLEAR, SET, SLEEPING }; /* an event */
 enum { FREE, TAKEN, AWAITED }; /* a lock */
-enum { LOCK_SPINS = 200 };
+enum { LOCK_SPINS = 200 };     /* the lock is held briefly, so spinning usually saves a sleep */
 
 /* Returns 0 or the error number. */
 static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_time deadline)
@@ -20,11 +20,11 @@ static int futex(_Atomic uint32_t *word, int operation, uint32_t value, weft_tim
     struct timespec until = weft__timespec(deadline);
     /* ThreadSanitizer runs a signal's handler only after the call returns, and an untimed wait would be restarted. */
     bool timed = deadline != WEFT_FOREVER || __tsan_acquire;
-    WEFT__IF_WATCHED(weft__race_take_signals());
+    WEFT__IF_TSAN(weft__race_take_signals());
     long result = syscall(SYS_futex, word, operation | FUTEX_PRIVATE_FLAG, value, timed ? &until : NULL, NULL,
                           FUTEX_BITSET_MATCH_ANY);
     int error = result < 0 ? errno : 0;
-    WEFT__IF_WATCHED(weft__race_take_signals());
+    WEFT__IF_TSAN(weft__race_take_signals());
     errno = saved;
     return error;
 }
@@ -61,14 +61,14 @@ bool weft__event_wait(weft__event *event, weft_time deadline)
     return atomic_exchange(&event->state, CLEAR) == SET;
 }
 
-void weft__nap(weft_duration duration)
+void weft__thread_sleep(weft_duration duration)
 {
     weft__event never = {0};
     weft__event_wait(&never, weft__clock() + duration);
 }
 
 /* The exchanges pair with each other. A thread that has slept cannot tell if others still do, so it leaves AWAITED. */
-void weft__waking_lock_take(weft__waking_lock *lock)
+void weft__futex_lock(weft__futex_mutex *lock)
 {
     for (int spin = 0; spin < LOCK_SPINS; spin++) {
         uint32_t state = FREE;
@@ -80,7 +80,7 @@ void weft__waking_lock_take(weft__waking_lock *lock)
         futex(&lock->state, FUTEX_WAIT_BITSET, AWAITED, WEFT_FOREVER);
 }
 
-void weft__waking_lock_give_back(weft__waking_lock *lock)
+void weft__futex_unlock(weft__futex_mutex *lock)
 {
     if (atomic_exchange(&lock->state, FREE) == AWAITED)
         futex(&lock->state, FUTEX_WAKE, 1, WEFT_FOREVER);

@@ -23,15 +23,15 @@ bool weft__event_is_set(const weft__event *event);
 /* Sleeps until the event is set, and returns true, or until `deadline`. */
 bool weft__event_wait(weft__event *event, weft_time deadline);
 
-void weft__nap(weft_duration duration);
+void weft__thread_sleep(weft_duration duration);
 
 /* A mutex for which thousands of threads may queue. Unlike the spin lock it wakes them one at a time, but its unlock is
  * an atomic exchange, and it must outlive its users. Zeroed is unlocked. */
-typedef struct weft__waking_lock {
+typedef struct weft__futex_mutex {
     _Atomic uint32_t state;
-} weft__waking_lock;
+} weft__futex_mutex;
 
-void weft__waking_lock_take(weft__waking_lock *lock);
-void weft__waking_lock_give_back(weft__waking_lock *lock);
+void weft__futex_lock(weft__futex_mutex *lock);
+void weft__futex_unlock(weft__futex_mutex *lock);
 
 #endif

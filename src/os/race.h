@@ -18,20 +18,20 @@ void __tsan_acquire(void *address) __attribute__((weak));
 void __tsan_release(void *address) __attribute__((weak));
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-#define WEFT__IF_WATCHED(call) (weft__races_watched() ? (call) : (void)0)
+#define WEFT__IF_TSAN(call) (weft__tsan_active() ? (call) : (void)0)
 
 /* What came before a release comes before what follows a later acquire. Freeing the address forgets its releases. */
-#define weft__race_release(address) WEFT__IF_WATCHED(__tsan_release((void *)(address)))
-#define weft__race_acquire(address) WEFT__IF_WATCHED(__tsan_acquire((void *)(address)))
+#define weft__race_release(address) WEFT__IF_TSAN(__tsan_release((void *)(address)))
+#define weft__race_acquire(address) WEFT__IF_TSAN(__tsan_acquire((void *)(address)))
 
 /* Between these, which nest and may span a wait, the caller's accesses are not checked and its calls order nothing. */
-#define weft__race_hide() WEFT__IF_WATCHED(weft__race_change_hiding(1))
-#define weft__race_show() WEFT__IF_WATCHED(weft__race_change_hiding(-1))
+#define weft__race_hide() WEFT__IF_TSAN(weft__race_change_hiding(1))
+#define weft__race_show() WEFT__IF_TSAN(weft__race_change_hiding(-1))
 void weft__race_change_hiding(int change) WEFT__COLD;
 
 /* The same for a signal handler, which the sanitizer starts with nothing hidden. */
-#define weft__race_hide_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(true))
-#define weft__race_show_handler() WEFT__IF_WATCHED(weft__race_set_ignoring(false))
+#define weft__race_hide_handler() WEFT__IF_TSAN(weft__race_set_ignoring(true))
+#define weft__race_show_handler() WEFT__IF_TSAN(weft__race_set_ignoring(false))
 void weft__race_set_ignoring(bool ignores) WEFT__COLD;
 
 /* The sanitizer delays a signal until the interrupted code next calls libc or does an atomic operation. This call has
@@ -42,7 +42,7 @@ void weft__race_take_signals(void) WEFT__COLD;
 void weft__race_release_while_hidden(const void *address) WEFT__COLD;
 
 /* free() for an object that a woken caller has yet to acquire. */
-#define weft__race_free(object) (weft__races_watched() ? weft__race_free_later(object) : free(object))
+#define weft__race_free(object) (weft__tsan_active() ? weft__race_free_later(object) : free(object))
 void weft__race_free_later(void *object) WEFT__COLD;
 
 /* A limit of N orders its users as a channel of that capacity would: taking number K + N follows return number K.
@@ -77,7 +77,7 @@ void weft__race_run_tsan(const void *site, void (*body)(void *arg), void *arg) W
 
 WEFT__INLINE void weft__race_run(const void *site, void (*body)(void *arg), void *arg)
 {
-    if (weft__races_watched())
+    if (weft__tsan_active())
         weft__race_run_tsan(site, body, arg);
     else
         body(arg);

@@ -130,7 +130,7 @@ int weft__status_of_reaped(int pidfd)
 {
     enum { EXIT_INFO = 8, MAX_TRIES = 100 };
     /* The kernel records the status a moment after waitpid() has begun to fail. */
-    for (int tries = 0; tries < MAX_TRIES; tries++, weft__nap(WEFT_MS)) {
+    for (int tries = 0; tries < MAX_TRIES; tries++, weft__thread_sleep(WEFT_MS)) {
         struct pidfd_facts {
             uint64_t mask;
             uint32_t unused[13];

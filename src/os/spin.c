@@ -31,7 +31,7 @@ static _Atomic uint32_t slots[1 << SLOT_BITS];
 void weft__back_off(unsigned *attempt)
 {
     if (*attempt >= SPINS) {
-        weft__nap(FIRST_SLEEP << (*attempt - SPINS));
+        weft__thread_sleep(FIRST_SLEEP << (*attempt - SPINS));
         *attempt += *attempt < SPINS + SLEEP_DOUBLINGS;
         return;
     }
@@ -99,7 +99,7 @@ static void sleep_until_unlocked(weft__spinlock *lock)
     _Atomic uint32_t *slot = slot_of(lock);
     uint32_t tag = tag_of(lock), found = fill_slot(slot, tag);
     if (found && found != tag)
-        weft__nap(SLEEP_WITHOUT_SLOT);
+        weft__thread_sleep(SLEEP_WITHOUT_SLOT);
     else if (lock->held)
         weft__futex_wait(slot, tag, weft__clock() + (found ? SLEEPER_TIMEOUT : FIRST_SLEEPER_TIMEOUT));
 }

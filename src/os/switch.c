@@ -9,7 +9,7 @@ bool weft__switches_sanitized;
 /* Ahead of the program's constructors, which may start tasks. */
 __attribute__((constructor(101))) static void look_for_sanitizers(void)
 {
-    weft__switches_sanitized = __sanitizer_start_switch_fiber || weft__races_watched();
+    weft__switches_sanitized = __sanitizer_start_switch_fiber || weft__tsan_active();
 }
 
 void weft__coroutine_create(weft__coroutine *coroutine, char *low, size_t size, void (*entry)(void *), void *arg)
@@ -23,7 +23,7 @@ void weft__coroutine_create(weft__coroutine *coroutine, char *low, size_t size, 
 
 void weft__switch_sanitized(weft__coroutine *from, weft__coroutine *to, _Atomic bool *in_use)
 {
-    if (weft__races_watched())
+    if (weft__tsan_active())
         weft__race_switch_to(to);
     else
         __sanitizer_start_switch_fiber(&from->asan_fake_stack, to->low, to->size);
@@ -56,7 +56,7 @@ void weft__coroutine_adopt_thread(weft__coroutine *coroutine)
 void weft__coroutine_destroy(weft__coroutine *coroutine)
 {
     VALGRIND_STACK_DEREGISTER(coroutine->valgrind_id);
-    WEFT__IF_WATCHED(weft__race_abandon(coroutine));
+    WEFT__IF_TSAN(weft__race_abandon(coroutine));
     if (__asan_unpoison_memory_region)
         __asan_unpoison_memory_region(coroutine->sp,
                                       (size_t)(coroutine->low + coroutine->size - (char *)coroutine->sp));

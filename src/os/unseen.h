@@ -26,15 +26,15 @@ void *__tsan_create_fiber(unsigned flags) __attribute__((weak)); /* NOLINT(bugpr
 
 /* Whether the program has the sanitizer and the library has not. A library that has it is checked like any code. */
 #ifdef WEFT__TSAN
-#define weft__races_watched() 0
+#define weft__tsan_active() 0
 #else
-#define weft__races_watched() __builtin_expect(__tsan_create_fiber != NULL, 0)
+#define weft__tsan_active() __builtin_expect(__tsan_create_fiber != NULL, 0)
 #endif
 
 /* The value of `call`, whose reads and writes are not checked, and which does not wait. OpenSSL needs it too, for what
  * it keeps for each thread. One without a value goes in as `(call, 0)`. */
 #define WEFT__UNSEEN(call)                       \
-    (!weft__races_watched() ? (call) : ({        \
+    (!weft__tsan_active() ? (call) : ({          \
         AnnotateIgnoreReadsBegin(NULL, 0);       \
         __typeof__(call) weft__unseen_ = (call); \
         AnnotateIgnoreReadsEnd(NULL, 0);         \
@@ -43,7 +43,7 @@ void *__tsan_create_fiber(unsigned flags) __attribute__((weak)); /* NOLINT(bugpr
 
 /* The value of `call`, which orders nothing for the sanitizer, but whose reads and writes are checked. It may wait. */
 #define WEFT__UNORDERED(call)                       \
-    (!weft__races_watched() ? (call) : ({           \
+    (!weft__tsan_active() ? (call) : ({             \
         AnnotateIgnoreSyncBegin(NULL, 0);           \
         __typeof__(call) weft__unordered_ = (call); \
         AnnotateIgnoreSyncEnd(NULL, 0);             \
@@ -64,7 +64,7 @@ static __attribute__((cold, noinline, unused)) void weft__free_unseen(void *bloc
 #define realloc(block, size) WEFT__UNSEEN(realloc(block, size))
 #define aligned_alloc(alignment, size) WEFT__UNSEEN(aligned_alloc(alignment, size))
 #define strdup(text) WEFT__UNSEEN(strdup(text))
-#define free(block) (weft__races_watched() ? weft__free_unseen(block) : free(block))
+#define free(block) (weft__tsan_active() ? weft__free_unseen(block) : free(block))
 
 #endif
 

@@ -98,7 +98,7 @@ static int add(weft_ctx *ctx, weft_queue *queue, const char *key, void *arg, add
         err = weft__queue_state_add(&queue->state, key, arg, mode == TRY_AHEAD, weft_now());
     if (err == -ENOMEM)
         weft_cond_signal(&queue->room); /* the room is still free */
-    if (weft__races_watched() && err)
+    if (weft__tsan_active() && err)
         follow_cancellation(ctx, queue, err);
     weft__queue_unlock(queue);
     return err;

@@ -141,7 +141,7 @@ static void call_tsan(void *arg)
 
 static int call(weft_queue *queue, worker *self, weft_task *callback)
 {
-    if (!weft__races_watched())
+    if (!weft__tsan_active())
         return call_plain(queue, self, callback);
     self->item.queue = queue;
     self->callback = callback;

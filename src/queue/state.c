@@ -57,7 +57,7 @@ int weft__queue_state_add(weft__queue_state *state, const char *name, void *arg,
         return -ENOMEM;
     }
     *entry = (weft__entry){.arg = arg};
-    WEFT__IF_WATCHED(weft__race_release_while_hidden(entry));
+    WEFT__IF_TSAN(weft__race_release_while_hidden(entry));
     state->counters.accepted++;
     weft__key_accept(state, key, entry, ahead, now);
     return 0;

@@ -212,7 +212,7 @@ void *weft__monitor_main(void *unused)
             pause = LONGEST_TICK;
         }
         weft__wake_deferred_searcher();
-        weft__nap(pause);
+        weft__thread_sleep(pause);
         pause = tick() ? SHORTEST_TICK : weft__earlier_of(pause + pause / 4, LONGEST_TICK);
     }
     memset(samples, 0, sizeof samples);

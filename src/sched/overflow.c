@@ -42,7 +42,7 @@ static bool keeper_prints(const weft__fiber *fiber, weft__registers at)
         weft__keeper_request(&job);
     }
     for (weft_time give_up = weft__clock() + KEEPER_TIMEOUT; !overflow.printed && weft__clock() < give_up;)
-        weft__nap(WEFT_MS / 10);
+        weft__thread_sleep(WEFT_MS / 10);
     return first && overflow.printed;
 }
 

@@ -89,7 +89,7 @@ WEFT__INLINE void weft__waiter_init(weft__waiter *waiter, weft__purpose purpose)
 {
     weft__fiber *fiber = weft__current_fiber();
     weft__waiter_init_for(waiter, fiber && weft__can_move(fiber) ? fiber : NULL, purpose);
-    if (weft__races_watched())
+    if (weft__tsan_active())
         waiter->token = weft__race_own_token();
 }
 

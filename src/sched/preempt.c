@@ -61,7 +61,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     thread->paused_at = weft__registers_at_signal(context);
     thread->paused = true;
     while (thread->pause_requested)
-        weft__nap(TIMER_DELAY);
+        weft__thread_sleep(TIMER_DELAY);
     if (weft__has_proc(thread)) {
         if (weft__load_relaxed(&thread->turns) == thread->overdue_turn)
             weft__wait_for_proc(thread, WEFT__HELD);

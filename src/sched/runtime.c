@@ -166,7 +166,7 @@ static void stop(void)
     weft__idle_reset();
     weft__deferral_reset();
     weft__all_timers_reset();
-    WEFT__IF_WATCHED(weft__race_drop_retired());
+    WEFT__IF_TSAN(weft__race_drop_retired());
     state = STOPPED;
 }
 

@@ -41,7 +41,7 @@ typedef struct weft__scheduler {
 
     weft__mask owned; /* the processors that have an owner */
 
-    _Alignas(WEFT__CACHE_LINE) weft__waking_lock lock;
+    _Alignas(WEFT__CACHE_LINE) weft__futex_mutex lock;
     weft__list returning, held;
     _Atomic uint64_t preemptions, handoffs;
 
@@ -59,12 +59,12 @@ extern weft__proc weft__procs[WEFT__MAX_PROCS] WEFT__HIDDEN;
 
 static inline void weft__lock_scheduler(void)
 {
-    weft__waking_lock_take(&weft__sched.lock);
+    weft__futex_lock(&weft__sched.lock);
 }
 
 static inline void weft__unlock_scheduler(void)
 {
-    weft__waking_lock_give_back(&weft__sched.lock);
+    weft__futex_unlock(&weft__sched.lock);
 }
 
 WEFT__INLINE bool weft__has_proc(const weft__thread *thread)

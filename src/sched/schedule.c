@@ -136,7 +136,7 @@ static void wait_for_stack(weft__thread *thread, shortage *lack)
     weft__notify_work(queue);
     weft__trim_fiber_cache(thread, 0);
     if (!weft__load_relaxed(&queue->fiber_count))
-        weft__nap(WEFT_MS);
+        weft__thread_sleep(WEFT_MS);
 }
 
 static void end_forced_run(weft__thread *thread)

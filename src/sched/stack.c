@@ -54,7 +54,7 @@ int weft__stack_order(size_t size)
     /* AddressSanitizer's frames and interceptors can fill the smallest stack by themselves. */
     int least = WEFT__MIN_STACK_ORDER + (__sanitizer_start_switch_fiber ? 2 : 0);
     /* ThreadSanitizer writes its reports on the stack of the task. */
-    if (weft__races_watched())
+    if (weft__tsan_active())
         least = WEFT__DEFAULT_STACK_ORDER;
     /* A stack of less than a page would leave the guards off the page boundaries, where none can be made. */
     size_t page = (size_t)getpagesize();

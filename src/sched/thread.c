@@ -40,25 +40,25 @@ void weft__thread_run(weft__thread *thread, void (*body)(weft__thread *thread))
     thread->exceptions = &without_cxx;
     thread->get_exceptions = NULL;
     weft__coroutine_adopt_thread(&thread->scheduler);
-    thread->takes_slow_paths = thread->simulation || weft__races_watched();
+    thread->takes_slow_paths = thread->simulation || weft__tsan_active();
     weft__this_thread = thread;
     /* For ThreadSanitizer: a simulation follows its caller, and the caller then follows all its tasks. weft_shutdown()
      * follows all other tasks. */
     if (thread->simulation)
         weft__race_release(thread->simulation);
-    WEFT__IF_WATCHED(weft__race_thread_begins(thread->simulation ? (void *)thread->simulation : &weft__sched));
+    WEFT__IF_TSAN(weft__race_thread_begins(thread->simulation ? (void *)thread->simulation : &weft__sched));
 
     body(thread);
 
     weft__trim_fiber_cache(thread, 0);
-    WEFT__IF_WATCHED(weft__race_thread_ends());
+    WEFT__IF_TSAN(weft__race_thread_ends());
     if (thread->simulation) {
         weft__race_acquire(thread->simulation);
-        WEFT__IF_WATCHED(weft__race_drop_retired());
+        WEFT__IF_TSAN(weft__race_drop_retired());
     }
     weft__this_thread = NULL;
     sigaltstack(&earlier_stack, NULL);
-    WEFT__IF_WATCHED(weft__race_hide_exit());
+    WEFT__IF_TSAN(weft__race_hide_exit());
 }
 
 static void serve_scheduler(weft__thread *thread)

@@ -140,7 +140,7 @@ void weft__release_point_slowly(const void *address) WEFT__COLD;
 WEFT__INLINE void weft__release_point(const void *address)
 {
     weft__thread *thread = weft__self();
-    if (weft__unlikely(thread ? thread->takes_slow_paths : weft__races_watched()))
+    if (weft__unlikely(thread ? thread->takes_slow_paths : weft__tsan_active()))
         weft__release_point_slowly(address);
 }
 

@@ -36,7 +36,7 @@ static void note_result(const host_task *self, int result)
  * the old tasks and the new may use the same variables. */
 static void wait_for_earlier_lives(const host_task *self)
 {
-    for (weft__link *link = self->link.prev; link && (self->host->old_tasks || weft__races_watched());
+    for (weft__link *link = self->link.prev; link && (self->host->old_tasks || weft__tsan_active());
          link = link->prev) {
         host_task *each = WEFT__CONTAINER_OF(link, host_task, link);
         if (each->host != self->host || each->host_id == self->host_id)

@@ -10,7 +10,7 @@ weft_chan *weft_chan_new(size_t item_size, size_t capacity)
     if (!chan)
         return NULL;
     *chan = (weft_chan){.capacity = capacity, .item_size = item_size, .site = __builtin_return_address(0)};
-    if (weft__races_watched() && capacity && !(chan->tokens = calloc(capacity, sizeof *chan->tokens))) {
+    if (weft__tsan_active() && capacity && !(chan->tokens = calloc(capacity, sizeof *chan->tokens))) {
         free(chan);
         return NULL;
     }
@@ -107,7 +107,7 @@ static WEFT__NOINLINE int transfer(weft_ctx *ctx, weft_chan *chan, void *item, b
         return err;
     if (!chan)
         return waits ? weft_ctx_wait(ctx) : WEFT_EAGAIN;
-    if (weft__races_watched())
+    if (weft__tsan_active())
         return sends ? send_tsan(ctx, chan, item, waits) : recv_tsan(ctx, chan, item, waits);
     weft__enter_and_lock(&chan->lock);
     if (!waits)

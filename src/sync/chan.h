@@ -80,13 +80,13 @@ WEFT__INLINE int weft__chan_put(weft_chan *chan, const void *item, weft__wait_no
         return WEFT_ECLOSED;
     *partner = weft__waitq_claim(&chan->receivers);
     if (*partner) {
-        WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, *partner, true));
+        WEFT__IF_TSAN(weft__chan_swap_tokens(chan, *partner, true));
         weft__chan_copy((*partner)->data, item, chan->item_size);
         return 0;
     }
     if (weft__load_relaxed(&chan->count) == chan->capacity)
         return WEFT_EAGAIN;
-    WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, NULL, true));
+    WEFT__IF_TSAN(weft__chan_swap_tokens(chan, NULL, true));
     weft__chan_push(chan, item, chan->item_size);
     return 0;
 }
@@ -97,11 +97,11 @@ WEFT__INLINE int weft__chan_take(weft_chan *chan, void *item, weft__wait_node **
     if (!weft__load_relaxed(&chan->count)) {
         if (!*partner)
             return weft__load_relaxed(&chan->closed) ? WEFT_ECLOSED : WEFT_EAGAIN;
-        WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, *partner, false));
+        WEFT__IF_TSAN(weft__chan_swap_tokens(chan, *partner, false));
         weft__chan_copy(item, (*partner)->data, chan->item_size);
         return 0;
     }
-    WEFT__IF_WATCHED(weft__chan_swap_tokens(chan, *partner, false));
+    WEFT__IF_TSAN(weft__chan_swap_tokens(chan, *partner, false));
     weft__chan_pop(chan, item, chan->item_size);
     if (*partner)
         weft__chan_push(chan, (*partner)->data, chan->item_size);

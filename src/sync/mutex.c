@@ -76,7 +76,7 @@ void weft_mutex_lock(weft_mutex *mutex)
     weft__identity caller = 0;
     if (weft__likely(thread && !thread->takes_slow_paths))
         caller = weft__own_identity(thread);
-    else if (!thread && !weft__races_watched())
+    else if (!thread && !weft__tsan_active())
         caller = weft__known_thread_identity;
     if (weft__likely(caller && try_lock(self)))
         weft__set_holder(&self->holder, caller, __builtin_return_address(0));

@@ -233,14 +233,14 @@ static WEFT__COLD int end_tsan(const weft_case *cases, int chosen)
 
 int weft_try_select(weft_case *cases, size_t n)
 {
-    WEFT__IF_WATCHED(weft__race_release_token());
+    WEFT__IF_TSAN(weft__race_release_token());
     int chosen = try_select(cases, n);
-    return weft__races_watched() ? end_tsan(cases, chosen) : chosen;
+    return weft__tsan_active() ? end_tsan(cases, chosen) : chosen;
 }
 
 int weft_select(weft_ctx *ctx, weft_case *cases, size_t n)
 {
-    WEFT__IF_WATCHED(weft__race_release_token());
+    WEFT__IF_TSAN(weft__race_release_token());
     int chosen = select_waiting(ctx, cases, n);
-    return weft__races_watched() ? end_tsan(cases, chosen) : chosen;
+    return weft__tsan_active() ? end_tsan(cases, chosen) : chosen;
 }

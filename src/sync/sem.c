@@ -20,7 +20,7 @@ weft_sem *weft_sem_new(size_t slots)
 
 WEFT__INLINE int note_taking(weft_sem *sem, size_t n, int err)
 {
-    if (weft__races_watched() && !err)
+    if (weft__tsan_active() && !err)
         weft__race_take_slots(&sem->order, n, sem->size);
     return err;
 }
@@ -51,7 +51,7 @@ void weft_sem_release(weft_sem *sem, size_t n)
     weft__enter_and_lock(&sem->slots.lock);
     if (n > sem->slots.taken)
         weft__fatal("a semaphore was released more than it was acquired");
-    WEFT__IF_WATCHED(weft__race_return_slots(&sem->order, n));
+    WEFT__IF_TSAN(weft__race_return_slots(&sem->order, n));
     weft__slots_give_back(&sem->slots, sem->size, n);
 }
 

@@ -31,7 +31,7 @@ static void restore_handlers(void)
 static void cancel_subscribers(void)
 {
     if (may_echo)
-        weft__nap(ECHO_TIME);
+        weft__thread_sleep(ECHO_TIME);
     weft__enter_and_lock(&lock);
     int number = atomic_exchange(&caught, 0);
     if (number) {

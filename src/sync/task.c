@@ -169,14 +169,14 @@ static int run(weft__task task, const weft_task_options *options)
 
 int weft_go(weft_ctx *ctx, weft_task *task, void *arg)
 {
-    if (weft__races_watched())
+    if (weft__tsan_active())
         return go_tsan(ctx, task, arg, __builtin_return_address(0));
     return go(TASK(detached_main), NULL, false);
 }
 
 int weft_go_with(weft_ctx *ctx, weft_task *task, void *arg, const weft_task_options *options)
 {
-    return go(TASK(detached_main), options, weft__races_watched());
+    return go(TASK(detached_main), options, weft__tsan_active());
 }
 
 int weft_run(weft_ctx *ctx, weft_task *task, void *arg)

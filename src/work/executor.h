@@ -1,4 +1,4 @@
-/* An executor as its submitters and its owner see it. crew_state.h says what one is. */
+/* An executor as its submitters and its owner see it. executor_state.h says what one is. */
 #ifndef WEFT_WORK_EXECUTOR_H
 #define WEFT_WORK_EXECUTOR_H
 
@@ -15,9 +15,9 @@ int weft__executor_submit_plain(weft__executor *executor, weft__job *job, bool w
 int weft__executor_submit_tsan(weft__executor *executor, weft__job *job, bool waits, const void *site) WEFT__COLD;
 
 /* For a public function, whose caller is the site. */
-#define weft__executor_submit(executor, job, waits)                                                        \
-    (weft__races_watched() ? weft__executor_submit_tsan(executor, job, waits, __builtin_return_address(0)) \
-                           : weft__executor_submit_plain(executor, job, waits))
+#define weft__executor_submit(executor, job, waits)                                                      \
+    (weft__tsan_active() ? weft__executor_submit_tsan(executor, job, waits, __builtin_return_address(0)) \
+                         : weft__executor_submit_plain(executor, job, waits))
 
 /* As weft_pool_wait() or weft_group_wait(). */
 int weft__executor_wait(weft_ctx *ctx, weft__executor *executor);

@@ -66,7 +66,7 @@ int weft_future_wait(weft_ctx *ctx, weft_future *future)
         err = future->result;
         weft__unlock_and_leave(&future->lock);
     }
-    if (weft__races_watched() && future->done)
+    if (weft__tsan_active() && future->done)
         weft__race_acquire(future);
     return err;
 }

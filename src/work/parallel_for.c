@@ -50,7 +50,7 @@ int weft_parallel_for(weft_ctx *ctx, size_t count, size_t limit, int (*body)(wef
     size_t run_length = 1 + count / workers / RUNS_PER_WORKER;
     loop self = {
         .body = body, .arg = arg, .count = count, .run_length = run_length, .runs = (count - 1) / run_length + 1};
-    if (weft__races_watched() && limit != 1)
+    if (weft__tsan_active() && limit != 1)
         self.site = __builtin_return_address(0);
 
     weft_group *group = weft_group_new(ctx, 0);

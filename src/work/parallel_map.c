@@ -134,7 +134,7 @@ int weft_parallel_map(weft_ctx *ctx, weft_chan *in, weft_chan *out,
         return -ENOMEM;
 
     stream self = {.in = in, .out = out, .map = map, .arg = arg, .window = given.window > limit ? given.window : limit};
-    if (weft__races_watched() && given.limit != 1)
+    if (weft__tsan_active() && given.limit != 1)
         self.site = __builtin_return_address(0);
     self.result_offset = aligned(in->item_size);
     self.slot_size = sizeof(slot) + self.result_offset + aligned(out->item_size);

@@ -221,7 +221,7 @@ int weft_singleflight_do(weft_ctx *ctx, weft_singleflight *group, const char *ke
     err = join(group, key, &joined);
     if (!err) {
         err = wait_for_result(ctx, joined);
-        if (weft__races_watched() && joined->done)
+        if (weft__tsan_active() && joined->done)
             weft__race_acquire(joined);
         if (err)
             leave(joined);

@@ -10,7 +10,7 @@ int weft__run_job_tsan(weft__worker *worker, const weft__job *job) WEFT__COLD;
 
 WEFT__INLINE int weft__run_job(weft__worker *worker, const weft__job *job)
 {
-    return weft__races_watched() ? weft__run_job_tsan(worker, job) : weft__run_job_plain(worker, job);
+    return weft__tsan_active() ? weft__run_job_tsan(worker, job) : weft__run_job_plain(worker, job);
 }
 
 /* The rest need the executor's lock. */
