@@ -1,5 +1,8 @@
 /* One weft_http_do(): its hops, and the cookies and redirects between them. */
 #include "client/client.h"
+#include "client/exchange.h"
+#include "client/report.h"
+#include "client/response.h"
 #include <stdlib.h>
 #include <string.h>
 

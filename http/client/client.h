@@ -62,27 +62,4 @@ static inline bool weft__is_forwarded(const weft__call *call)
            (call->proxy->kind == WEFT_PROXY_HTTP || call->proxy->kind == WEFT_PROXY_HTTPS);
 }
 
-/* exchange.c: sends the hop, again if that is safe and useful, and waits for its head. */
-int weft__send_hop(weft_ctx *ctx, weft__call *call);
-/* Whether the request's body can be sent from its start. The second call rewinds it if necessary. */
-bool weft__can_send_body(const weft__call *call);
-int weft__rewind_body(weft__call *call);
-
-/* connect.c: waits for room for a stream on a pooled or new connection. With `must_be_alive`, a pooled one is
- * always checked first. */
-int weft__connect(weft_ctx *ctx, weft__call *call, bool must_be_alive, weft__pooled **pooled);
-
-/* response.c */
-void weft__close_stream(weft_http_response *response);
-/* Closes the stream after an error, and returns the error to report, which it describes. */
-int weft__fail_stream(weft_http_response *response, int err);
-/* Closes the stream after reading what is left of it, if that is quicker than a new connection. */
-void weft__drain_stream(weft_ctx *ctx, weft_http_response *response);
-
-/* report.c */
-void weft__enter_phase(weft__call *call, weft_http_phase phase, int fd, const weft__message *message);
-/* These write the text of the error into `info`, unless it has one already, and return the error. */
-int weft__describe(weft_http_info *info, int err, const char *format, ...) __attribute__((format(printf, 3, 4)));
-int weft__describe_timeout(weft_http_info *info, weft_duration timeout);
-
 #endif

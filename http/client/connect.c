@@ -1,5 +1,5 @@
-/* Getting a connection for a hop: from the pool, or by dialling, TLS and the choice of a protocol. */
-#include "client/client.h"
+#include "client/connect.h"
+#include "client/report.h"
 #include "client/timeout.h"
 #include "dial/dial.h"
 #include <string.h>

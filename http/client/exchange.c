@@ -1,5 +1,8 @@
-/* Sends one hop, and decides whether to send it again after a failure. */
+#include "client/exchange.h"
+#include "client/connect.h"
 #include "client/message.h"
+#include "client/report.h"
+#include "client/response.h"
 #include "client/timeout.h"
 #include <string.h>
 

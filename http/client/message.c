@@ -1,4 +1,6 @@
 #include "client/message.h"
+
+#include "client/report.h"
 #include <inttypes.h>
 #include <openssl/evp.h>
 #include <stdio.h>

@@ -1,5 +1,4 @@
-/* Reports a request's phases to its `trace` callback, and describes its errors. */
-#include "client/client.h"
+#include "client/report.h"
 #include "client/http1_format.h"
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* A response: its head, reading its body, and the end of its stream. */
-#include "client/client.h"
+#include "client/response.h"
+#include "client/report.h"
 #include "client/timeout.h"
 #include "wire/framing.h"
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Decides which clients may see diagnostics. Allowing only loopback keeps out other machines, but not the web pages in
  * a browser on this one. */
-#include "debug/debug.h"
+#include "debug/access.h"
 #include <string.h>
 #include <strings.h>
 #include <weft/ip.h>

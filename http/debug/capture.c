@@ -1,5 +1,5 @@
 /* Clients take turns: the core makes one recording of a kind at a time, and a snapshot of many fibers is large. */
-#include "debug/debug.h"
+#include "debug/capture.h"
 #include "server/server.h"
 
 #define BUSY_TIMEOUT \

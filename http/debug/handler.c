@@ -1,5 +1,6 @@
 /* The routes. Replies use the connection's context, since a recording may have outlasted the handler's. */
-#include "debug/debug.h"
+#include "debug/access.h"
+#include "debug/capture.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,8 @@
 #define TEXT "text/plain; charset=utf-8"
 #define JSON "application/json"
 #define PROFILE "application/octet-stream"
+
+extern const char weft__debug_page[]; /* page.html */
 
 enum { LONGEST_WAITS = 20 };
 

@@ -1,4 +1,5 @@
-/* The client's HTTP/2, on nghttp2. These are the parts' shared types; client/connection.h has the contract.
+/* The client's HTTP/2, on nghttp2. Its files are one state machine, and share this header. client/connection.h has the
+ * contract.
  *
  *     request.c ──> nghttp2 ──> writer ──> socket ──> reader ──> nghttp2 ──> events.c ──> answer.c ──> read.c
  *

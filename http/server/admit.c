@@ -1,5 +1,4 @@
-/* The list of a server's connections. */
-#include "server/server.h"
+#include "server/admit.h"
 #include <stdlib.h>
 
 #define EVICTION_AGE WEFT_SECOND /* A connection that has waited less is probably about to be used. */
@@ -20,7 +19,7 @@ static void add(weft__server *server, weft__server_connection *connection)
     weft_mutex_unlock(&server->lock);
 }
 
-int weft__server_admit(weft__server *server, weft_socket *socket)
+int weft__server_admit(weft__server *server, weft_socket *socket, weft_task *task)
 {
     weft__server_connection *connection = calloc(1, sizeof *connection);
     if (!connection) {
@@ -34,7 +33,7 @@ int weft__server_admit(weft__server *server, weft_socket *socket)
     connection->waiting_since = weft_now();
     connection->input.data = connection->buffer;
     add(server, connection);
-    if (weft_go(connection->ctx, weft__server_run_connection, connection) == 0)
+    if (weft_go(connection->ctx, task, connection) == 0)
         return 0;
     weft__server_release(connection);
     return -ENOMEM;

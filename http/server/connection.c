@@ -1,6 +1,11 @@
-/* A connection's fiber: the handshake, one request after another, and the close. */
+#include "server/connection.h"
 #include "deadline.h"
-#include "server/server.h"
+#include "server/admit.h"
+#include "server/exchange.h"
+#include "server/io.h"
+#include "server/receive.h"
+#include "server/reply.h"
+#include "server/report.h"
 #include <stdlib.h>
 #include <sys/socket.h>
 

@@ -1,5 +1,9 @@
-/* Runs the handler for one request, and sees to it that the client gets an answer whatever the handler does. */
-#include "server/server.h"
+#include "server/exchange.h"
+
+#include "server/reply.h"
+#include "server/report.h"
+#include "server/request.h"
+#include "server/watch.h"
 #include <string.h>
 
 static void leave_flight(weft_http_exchange *exchange)

@@ -1,5 +1,4 @@
-/* Reading and writing a connection, with time-outs. */
-#include "server/server.h"
+#include "server/io.h"
 #include <string.h>
 
 /* Frees `limited`, a child of `ctx`. If it ended the wait while `ctx` lives, the error becomes -ETIMEDOUT or

@@ -1,6 +1,7 @@
-/* Reading a request's body. */
+#include "server/receive.h"
 #include "deadline.h"
-#include "server/server.h"
+#include "server/io.h"
+#include "server/reply.h"
 #include <stdlib.h>
 #include <string.h>
 

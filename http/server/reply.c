@@ -2,7 +2,10 @@
  *
  *     UNREPLIED ── start() ──> REPLYING ── the last byte of its length, or weft__exchange_end_reply() ──> REPLIED
  */
+#include "server/reply.h"
+#include "server/io.h"
 #include "server/reply_head.h"
+#include "server/report.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

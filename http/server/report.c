@@ -1,5 +1,4 @@
-/* Telling the user of failures. */
-#include "server/server.h"
+#include "server/report.h"
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>

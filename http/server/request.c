@@ -1,5 +1,4 @@
-/* What a handler can ask about its request. */
-#include "server/server.h"
+#include "server/request.h"
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,7 @@
 /* A server's life: its options, the accept loop, and the shutdown. */
+#include "server/admit.h"
+#include "server/connection.h"
+#include "server/report.h"
 #include "server/server.h"
 
 #define ROOM_PAUSE (100 * WEFT_MS)   /* between tries to make room */
@@ -30,7 +33,7 @@ static int accept_one(weft_ctx *ctx, weft__server *server)
         return WEFT_EFULL;
     weft_socket *socket;
     int err = weft_socket_accept(ctx, server->listener, &socket);
-    return err ? err : weft__server_admit(server, socket);
+    return err ? err : weft__server_admit(server, socket, weft__server_run_connection);
 }
 
 /* Any other error is temporary: a shortage, or a fault of the network that Linux reports through accept(). */

@@ -2,7 +2,9 @@
  *
  * Only a read shows that, and it needs a fiber. So a timer starts one once the handler has run for a while, and a quick
  * handler pays only for the timer. What the fiber reads stays in the connection's input. */
-#include "server/server.h"
+#include "server/watch.h"
+
+#include "server/io.h"
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 

@@ -1,5 +1,5 @@
 /* Who may ask for diagnostics. No test can be a client on another machine, so these call the rule itself. */
-#include "debug/debug.h"
+#include "debug/access.h"
 #include "support/test.h"
 
 static bool admits(weft_http_debug_options options, const char *address, const char *host)
