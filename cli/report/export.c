@@ -98,8 +98,10 @@ static bool each_record(void *arg, record_sink sink)
 {
     source *from = arg;
     from->sink = sink;
-    return (from->broken_links ? store_each_broken_link : store_each_record)(
+    bool whole = (from->broken_links ? store_each_broken_link : store_each_record)(
         from->ctx, from->store, from->filter ? (record_sink){take_if_matching, from} : sink);
+    from->sink = (record_sink){0};
+    return whole;
 }
 
 static bool write_table(writer *out, source *from)

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-bool output_is_stdout(const char *path)
-{
-    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
 strview output_extension(const settings *settings)
 {
     const char *dot = settings->output ? strrchr(settings->output, '.') : NULL;

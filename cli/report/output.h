@@ -4,8 +4,13 @@
 
 #include "options/settings.h"
 
+#include <string.h>
+
 /** Whether this value of -o, which may be NULL, means standard output. */
-bool output_is_stdout(const char *path);
+static inline bool output_is_stdout(const char *path)
+{
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
 
 /** The extension of -o, with its dot; empty if there is none. */
 strview output_extension(const settings *settings);
