@@ -207,11 +207,13 @@ void windows_prepare_exchange(scheduler *self, exchange *exchange, bool has_new_
 }
 
 /* A connection costs as much CPU as many requests. While the CPU is short and other hosts can fill the slots, a host
- * with few rows therefore sends them one after the other. */
+ * with few rows therefore sends them one after the other. Once no more hosts are to come, those that are left must fill
+ * half of the slots that way, or the slow ones among them would end long after the shortage. */
 static void limit_for_cpu(scheduler *self, host *host)
 {
     const window *window = &host->window;
-    if (!self->cpu_short_ticks || self->busy <= self->concurrency / 8 || window->has_more)
+    bool has_many_hosts = self->busy > self->concurrency / (self->may_lease ? 8 : 2);
+    if (!self->cpu_short_ticks || !has_many_hosts || window->has_more)
         host_set_cpu_limit(self, host, 0);
     else if (!host->hops && window->outstanding > 1)
         host_set_cpu_limit(self, host, 1 + window->outstanding / ROWS_PER_CONNECTION);

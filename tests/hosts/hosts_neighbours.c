@@ -133,11 +133,21 @@ SINGLE_TEST(a_fast_name_passes_those_that_hang_on_its_address)
 SINGLE_TEST(short_hosts_get_one_connection_only_while_the_cpu_is_short)
 {
     for (int seconds = 1; seconds <= 100; seconds += 99) {
-        EACH_WORLD (web, {.hosts = 60, .rows = 12, .latency = SECONDS(2)}) {
+        EACH_WORLD (web, {.hosts = 160, .rows = 12, .latency = SECONDS(2)}) {
             web->short_of_cpu = (period){0, SECONDS(seconds)};
             run(web);
-            EXPECT_EQ(web->total.ok, 60 * 12);
-            EXPECT_EQ(web->took >= SECONDS(20), seconds == 100);
+            EXPECT_EQ(web->total.ok, 160 * 12);
+            EXPECT_EQ(web->took >= SECONDS(23), seconds == 100);
         }
+    }
+}
+
+SINGLE_TEST(too_few_hosts_to_fill_the_slots_keep_their_connections)
+{
+    EACH_WORLD (web, {.hosts = 40, .rows = 12, .latency = SECONDS(2)}) {
+        web->short_of_cpu = (period){0, SECONDS(100)};
+        run(web);
+        EXPECT_EQ(web->total.ok, 40 * 12);
+        EXPECT_LT(web->took, SECONDS(12));
     }
 }
