@@ -1,4 +1,4 @@
-/* The context switch for arm64; flow.h declares these functions.
+/* The context switch for arm64; switch.h declares these functions.
  * A saved frame, from its lowest address: x19 to x30, d8 to d15, FPCR, padding. */
 
 /* Spelled as hints, which every assembler knows and older CPUs ignore. */

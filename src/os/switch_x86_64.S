@@ -1,4 +1,4 @@
-/* The context switch for x86-64; flow.h declares these functions.
+/* The context switch for x86-64; switch.h declares these functions.
  * A saved frame, from its lowest address: MXCSR, the x87 control word, r15, r14, r13, r12, rbx, rbp, return address. */
 
     .text

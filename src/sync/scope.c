@@ -57,6 +57,7 @@ WEFT__INLINE void close_scope(weft__fiber *fiber, weft__scope *scope)
 {
     if (scope->own.cleanups || scope->own.locals)
         run_cleanups(&scope->own);
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a panic lands only in an open scope */
     while (weft__unlikely(fiber->blocking > scope->outer_blocking))
         weft_blocking_end();
     while (weft__unlikely(fiber->pins > scope->outer_pins))
