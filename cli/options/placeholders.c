@@ -91,7 +91,7 @@ bool placeholders_admit_column(const placeholders *found, strview column)
             "--data-column %.*s; for an empty body, add -d ''",
             (int)column.length, column.data, (int)column.length, column.data);
     else if (where)
-        say("%s names the column {%.*s}, but only --url fills in columns: %s. If the braces are meant as they stand, "
+        say("%s names the column {%.*s}, but nothing fills it in there: %s. If the braces are meant as they stand, "
             "put a space inside them, or rename the column",
             places[json_integer_value(where)].option, (int)column.length, column.data,
             places[json_integer_value(where)].advice);

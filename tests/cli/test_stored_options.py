@@ -97,7 +97,7 @@ class Placeholders(Case):
         for options in [["-d", '{"id":"{Id}"}'], ["-d", "@body.json"], ["-H", "X-Id: {+id}"], ["--save", "out/{id}"],
                         ["--host-header", "*=X: {{id}}"], ["-d", "link={url}"], ["-d", "{id}", "--dry-run"]]:
             with self.subTest(options):
-                self.assertIn("only --url fills in columns", self.weft("fetch", "list.csv", *options, expect=1).err)
+                self.assertIn("nothing fills it in there", self.weft("fetch", "list.csv", *options, expect=1).err)
         self.assertEqual((self.host.requests, (self.folder / "out").exists()), ([], False))
 
     def test_so_is_the_column_of_the_urls(self):
