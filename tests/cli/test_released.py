@@ -25,7 +25,8 @@ def page(*links):
 PAGES = {"/robots.txt": reply(body=b"User-agent: *\nDisallow: /private\n"),
          "/": page("/done", "/gone", "/private/a", "/moved", HELD), "/done": page("/", "/gone"),
          "/moved": reply(301, Location=HELD), HELD: page("/done", "/gone", "/late", "/private/b"), "/late": page(),
-         "/away": reply(302, Location=OTHER + HELD), ":81" + HELD: reply(body=bytes(range(256)))}
+         "/away": reply(302, Location=OTHER + HELD), ":81" + HELD: reply(body=bytes(range(256))),
+         "/first": reply(Link=f"<{HELD}>; rel=next"), "/file": reply(body=b"text", ETag='"1"')}
 HALF = {"/": "ok", "/done": "ok", "/gone": "broken", "/private/a": "skipped", "/moved": "pending", HELD: "pending"}
 WHOLE = {**HALF, "/moved": "ok", HELD: "ok", "/late": "ok", "/private/b": "skipped"}
 
@@ -58,7 +59,7 @@ class Jobs:
 
     def each_format(self, name):
         """Makes that job of each format the test's own in turn, and yields what its release exported."""
-        folders = sorted(JOBS.glob("format-*"))
+        folders = sorted(path.parent for path in JOBS.glob(f"format-*/{name}.{self.store}.jsonl"))
         self.assertTrue(folders)
         for folder in folders:
             self.open_job(folder, name)
@@ -140,6 +141,20 @@ class Jobs:
             self.check_kept(before)
             self.assertEqual(outcomes(self.export()), WHOLE)
 
+    def test_half_the_pages_of_a_row_with_a_body(self):
+        for before in self.each_format("half-pages"):
+            self.check_has(before)
+            self.assertEqual(self.resume("work", expect=0), [HELD])
+            sent, = self.proxy.requests
+            self.assertEqual((json.loads(sent.body), sent.headers["x-id"]), ({"id": "7"}, "7"))
+            self.check_kept(before)
+
+    def test_named_files_are_refreshed(self):
+        for before in self.each_format("whole-files"):
+            self.check_has(before)
+            self.assertEqual(self.resume("refresh", "--save", "files", expect=0), ["/file"])
+            self.assertEqual((self.folder / "files/7/text").read_text(), "text")
+
     def open_odd_job(self, name):
         self.open_job(JOBS / "old-spellings", name)
         self.proxy = self.site(odd_answer)
@@ -161,10 +176,15 @@ class Jobs:
         return self.after_gate(request) if request.path.endswith(HELD) else answer(request)
 
     def write_jobs(self, folder):
-        """Yields the name of each job once it is made. Half a list is killed, and half a crawl is stopped."""
+        """Yields the name of each job once it is made. Half a crawl is stopped, and other halves are killed."""
         listing = ["fetch", self.write(LIST, "list.csv")]
+        by_id = ["fetch", self.write(["id", "7"], "ids.csv"), "--url"]
+        pages = [*by_id, ORIGIN + "/first", "--json", '{"id": "{id}"}', "--header-column", "X-Id=id", "--next", "link",
+                 "--keep-header", "link"]
+        files = [*by_id, ORIGIN + "/file", "--save", "files", "--name", "{id}/text"]
         for name, command in {"whole-list": listing, "whole-crawl": ["crawl", ORIGIN, "--max-depth", "1"],
-                              "half-crawl": ["crawl", ORIGIN], "half-list": listing}.items():
+                              "whole-files": files, "half-pages": pages, "half-crawl": ["crawl", ORIGIN],
+                              "half-list": listing}.items():
             self.begin_job(name)
             site = self.site(self.answer_or_hold if "half" in name else answer)
             run = self.start(*command, "--db", "job.db", "--proxy", site.url, "--body", "-A", "stored-agent")
@@ -176,7 +196,10 @@ class Jobs:
                 self.wait_until(lambda: len(site.counts) == 5
                                 and self.export().column("outcome") == [outcome for _, outcome in ROWS])
                 run.kill()
-            self.finish(run, {"half-crawl": 3, "half-list": -signal.SIGKILL}.get(name, 2))
+            if name == "half-pages":
+                self.wait_until(lambda: len(site.counts) == 2 and self.export().column("outcome") == ["ok", "pending"])
+                run.kill()
+            self.finish(run, {"whole-files": 0, "half-crawl": 3}.get(name, -signal.SIGKILL if "half" in name else 2))
             (folder() / f"{name}.{self.store}.jsonl").write_text(self.export().out)
             yield name
 
