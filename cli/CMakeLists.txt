@@ -6,7 +6,7 @@ add_subdirectory(store)
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
                   jansson libcrypto libpcre2-8 libpsl zlib)
 file(GLOB sources CONFIGURE_DEPENDS crawl/*.c host/*.c http/*.c model/link.c model/request.c options/*.c report/*.c run/*.c
-     report/html/*.c schedule/*.c)
+     paging/*.c save/*.c report/html/*.c schedule/*.c)
 add_library(weft_fetcher STATIC ${sources})
 target_link_libraries(weft_fetcher PUBLIC weft_input weft_markup weft_store weft::http_static PkgConfig::PROGRAM_LIBRARIES)
 weft_embed(weft_fetcher report_style report/html/report.css)

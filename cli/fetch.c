@@ -6,9 +6,8 @@
 #include "base/memory.h"
 #include "crawl/anchor_check.h"
 #include "crawl/widening.h"
-#include "http/paging.h"
-#include "http/saved_body.h"
 #include "options/stored.h"
+#include "paging/paging.h"
 #include "report/destination.h"
 #include "report/export.h"
 #include "report/output.h"
@@ -20,6 +19,7 @@
 #include "run/preflight.h"
 #include "run/refresh.h"
 #include "run/retry.h"
+#include "save/saved_body.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -17,14 +17,16 @@ from pathlib import Path
 LAYERS = {
     "src": ["os", "util", "sched", "sync", "work queue net", "io simnet", "inspect", "sim"],
     "http": [".", "url wire", "cookies dial", "client server", "h2 debug"],
+    "cli": ["base", "model markup", "host input store", "options", "save", "http", "paging crawl",
+            "schedule report", "run", "demo ."],
 }
 # Each of these may include only its own headers and the public ones. The tests may include any.
 PARTS = ["src", "tls", "posix", "http", "curl", "cli", "include", "examples", "bench"]
 # It counts the runtime's own locks and wake-ups, which no public header shows.
 MAY_INCLUDE_SRC = "bench/counts"
-# The scheduler is one state machine: a fiber that is woken wakes a thread, which runs fibers. Its .c files call
-# each other, so there only the headers must form no cycle.
-HEADERS_ONLY = "src/sched"
+# Each scheduler is one state machine: a fiber that is woken wakes a thread, which runs fibers; a request that ends
+# frees a window, which claims requests. Their .c files call each other, so there only the headers must form no cycle.
+HEADERS_ONLY = ("src/sched", "cli/schedule")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 
@@ -57,7 +59,7 @@ def findings(part: str) -> Iterator[str]:
         elif not layer:
             continue
         elif here == there:
-            exempt = source.suffix == ".c" and source.is_relative_to(HEADERS_ONLY)
+            exempt = source.suffix == ".c" and any(map(source.is_relative_to, HEADERS_ONLY))
             if source.with_suffix("") != header.with_suffix("") and not exempt:
                 uses[source.with_suffix("")].append(header.with_suffix(""))
         elif here not in layer or there not in layer:

@@ -166,7 +166,7 @@ static bool are_all_outside(const outlinks *found)
 static bool has_credential(const settings *settings, const char *url)
 {
     clean_url parts;
-    bool found = url_resolve(url, NULL, &parts) && credential_is_in_play(settings, parts.text, parts.host);
+    bool found = url_resolve(url, NULL, &parts) && carries_credential(settings, parts.text, parts.host);
     url_free(&parts);
     return found;
 }

@@ -66,20 +66,20 @@ static bool explains(const request *later, const request *denied)
     return is_real_answer(later) && later->sent > denied->answered && !are_alike(later->denial, denied->denial);
 }
 
-void denials_take(denials *denials, request *back, request_list *freed)
+void denials_take(denials *denials, request *finished, request_list *freed)
 {
-    if (!are_alike(back->denial, denials->latest) && (back->denial.location_hash || is_real_answer(back)))
+    if (!are_alike(finished->denial, denials->latest) && (finished->denial.location_hash || is_real_answer(finished)))
         denials->released = 0;
-    if (back->denial.location_hash && !denials_are_a_streak(denials))
-        denials->latest = back->denial;
+    if (finished->denial.location_hash && !denials_are_a_streak(denials))
+        denials->latest = finished->denial;
 
     request_list all = STAILQ_HEAD_INITIALIZER(all);
     STAILQ_CONCAT(&all, &denials->held);
-    STAILQ_INSERT_TAIL(&all, back, link);
+    STAILQ_INSERT_TAIL(&all, finished, link);
     denials->held_count = 0;
     denials->streak = denials->released;
     for (request *each; (each = request_list_pop(&all));) {
-        bool is_held = each->denial.location_hash && !explains(back, each);
+        bool is_held = each->denial.location_hash && !explains(finished, each);
         STAILQ_INSERT_TAIL(is_held ? &denials->held : freed, each, link);
         denials->held_count += is_held;
         denials->streak += is_held && are_alike(each->denial, denials->latest);

@@ -32,21 +32,21 @@ static int narrowest(const address_ranges *ranges, const weft_ip *ip)
     return best;
 }
 
-address_verdict address_judge(const settings *chosen, const weft_ip *ip, bool is_guarded)
+address_verdict address_judge(const settings *settings, const weft_ip *ip, bool is_guarded)
 {
-    int allowed = narrowest(&chosen->allowed_addresses, ip);
-    int denied = narrowest(&chosen->denied_addresses, ip);
+    int allowed = narrowest(&settings->allowed_addresses, ip);
+    int denied = narrowest(&settings->denied_addresses, ip);
     if (denied != NO_MATCH && denied >= allowed)
         return ADDRESS_DENIED;
     return is_guarded && allowed == NO_MATCH && address_is_internal(ip) ? ADDRESS_GUARDED : ADDRESS_ALLOWED;
 }
 
-result address_refusal(const settings *chosen, const weft_ip *ip)
+result address_refusal(const settings *settings, const weft_ip *ip)
 {
     static const char cause[] = "address not allowed";
     char text[WEFT_ADDRESS_SIZE];
     weft_ip_format(ip, text);
-    char *error = address_judge(chosen, ip, true) == ADDRESS_DENIED
+    char *error = address_judge(settings, ip, true) == ADDRESS_DENIED
                       ? formatted("%s: --deny-address forbids %s", cause, text)
                       : formatted("%s: a public address led to the %s address %s; --allow-address permits it", cause,
                                   weft_ip_kind_name(weft_ip_get_kind(ip)), text);

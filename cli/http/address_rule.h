@@ -17,15 +17,15 @@ bool address_is_internal(const weft_ip *ip);
 /** A request is guarded if a public address led to it, and the user has not named its host. The user's narrowest range
  *  that holds the address decides, and --deny-address wins a tie. Without such a range, a guarded request may not go to
  *  an internal address. */
-address_verdict address_judge(const settings *chosen, const weft_ip *ip, bool is_guarded);
+address_verdict address_judge(const settings *settings, const weft_ip *ip, bool is_guarded);
 
 /** Whether no address can be refused. */
-static inline bool address_rule_is_idle(const settings *chosen, bool is_guarded)
+static inline bool address_rule_is_idle(const settings *settings, bool is_guarded)
 {
-    return !is_guarded && !chosen->denied_addresses.count;
+    return !is_guarded && !settings->denied_addresses.count;
 }
 
 /** The result of a request that may not connect to `ip`. */
-result address_refusal(const settings *chosen, const weft_ip *ip);
+result address_refusal(const settings *settings, const weft_ip *ip);
 
 #endif

@@ -2,9 +2,11 @@
 #include "http/transfer.h"
 
 #include "base/memory.h"
-#include "http/expect.h"
-#include "http/own_files.h"
+#include "http/client.h"
+#include "http/resume.h"
 #include "model/url.h"
+#include "save/expect.h"
+#include "save/own_files.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -12,7 +14,7 @@
 #include <weft/weft.h>
 
 enum {
-    PIECE_SIZE = 32 << 10,
+    PIECE_SIZE = 32 << 10, /* the buffer is on the fiber's stack */
     SMALL_BODY = 16 << 10, /* reading so much of a body that nobody needs is cheaper than a new connection */
 };
 
@@ -21,9 +23,9 @@ typedef struct {
     int64_t bytes; /* at that time */
 } pace;
 
-static bool drops_body(const transfer *running)
+static bool drops_body(const transfer *transfer)
 {
-    return running->client->settings->skip_body || running->step->drops_body;
+    return transfer->client->settings->skip_body || transfer->step->drops_body;
 }
 
 static bool has_gzip_name(const char *url)
@@ -37,76 +39,77 @@ static bool has_gzip_name(const char *url)
 
 /* Many servers label a .tar.gz as an encoded .tar, but its checksum was published for the packed bytes. A page about
  * such a file may have its name, and a crawl must be able to read that. */
-static bool keeps_gzip(const transfer *running)
+static bool keeps_gzip(const transfer *transfer)
 {
-    const hop *step = running->step;
-    if (!running->is_accepted || running->status == 206 || !weft_http_header(running->response, "Content-Encoding"))
+    const hop *hop = transfer->step;
+    if (!transfer->is_accepted || transfer->status == 206 || !weft_http_header(transfer->response, "Content-Encoding"))
         return false;
-    const char *type = weft_http_header(running->response, "Content-Type");
-    bool is_page = settings_is_crawl(running->client->settings) && type && starts_with(type, "text/html");
-    return !is_page && (has_gzip_name(step->url) || has_gzip_name(step->first_url));
+    const char *type = weft_http_header(transfer->response, "Content-Type");
+    bool is_page = settings_is_crawl(transfer->client->settings) && type && starts_with(type, "text/html");
+    return !is_page && (has_gzip_name(hop->url) || has_gzip_name(hop->first_url));
 }
 
-/* Whether the last stall limit has brought less than a byte a second. A body that stops is the library's to notice. */
-static bool is_trickling(const transfer *running, pace *lately)
+/* Whether the body has come at less than a byte a second for a whole stall limit. weft-http notices a body that stops
+ * altogether. */
+static bool is_trickling(const transfer *transfer, pace *lately)
 {
-    weft_duration limit = running->client->stall_limit;
+    weft_duration limit = transfer->client->stall_limit;
     if (limit == WEFT_FOREVER || weft_now() - lately->since < limit)
         return false;
-    bool is_slow = lately->since && running->bytes - lately->bytes < limit / WEFT_SECOND;
-    *lately = (pace){weft_now(), running->bytes};
+    bool is_slow = lately->since && transfer->bytes - lately->bytes < limit / WEFT_SECOND;
+    *lately = (pace){weft_now(), transfer->bytes};
     return is_slow;
 }
 
 /* Returns whether the text has room for more. */
-static bool look_at_piece(transfer *running, const char *data, size_t size)
+static bool look_at_piece(transfer *transfer, const char *data, size_t size)
 {
-    size_t room = running->bytes_to_read ? running->bytes_to_read + 1 - running->text.size : 0;
+    size_t room = transfer->bytes_to_read ? transfer->bytes_to_read + 1 - transfer->text.size : 0;
     if (room)
-        running->spool_error = spool_add(&running->text, data, size < room ? size : room);
-    return size < room && !running->spool_error;
+        transfer->spool_error = spool_add(&transfer->text, data, size < room ? size : room);
+    return size < room && !transfer->spool_error;
 }
 
-static void keep_piece(transfer *running, const char *data, size_t size)
+static void keep_piece(transfer *transfer, const char *data, size_t size)
 {
-    if (running->client->settings->keep_body && !running->spool_error)
-        running->spool_error = spool_add(&running->body, data, size);
-    if (running->saved.digest)
-        saved_body_digest(&running->saved, data, size);
+    if (transfer->client->settings->keep_body && !transfer->spool_error)
+        transfer->spool_error = spool_add(&transfer->body, data, size);
+    if (transfer->saved.digest)
+        saved_body_digest(&transfer->saved, data, size);
 }
 
-/* Returns whether more of the body is wanted. The rest of a body goes only to its file, which is read once it is whole.
- */
-static bool take_piece(transfer *running, const char *data, size_t size)
+/* Returns whether more of the body is wanted. A resumed body goes only to its file, which is read back once it is
+ * whole. */
+static bool take_piece(transfer *transfer, const char *data, size_t size)
 {
-    running->bytes += (int64_t)size;
-    atomic_fetch_add_explicit(&running->client->bytes_read, (int64_t)size, memory_order_relaxed);
-    if (running->client->settings->verbose && running->status >= 400)
-        verbose_keep_piece(&running->log, data, size);
-    if (drops_body(running))
-        return look_at_piece(running, data, size);
-    running->is_too_large = running->bytes > running->client->max_size;
-    if (running->is_too_large)
+    transfer->bytes += (int64_t)size;
+    atomic_fetch_add_explicit(&transfer->client->bytes_read, (int64_t)size, memory_order_relaxed);
+    if (transfer->client->settings->verbose && transfer->status >= 400)
+        verbose_keep_piece(&transfer->log, data, size);
+    if (drops_body(transfer))
+        return look_at_piece(transfer, data, size);
+    transfer->is_too_large = transfer->bytes > transfer->client->max_size;
+    if (transfer->is_too_large)
         return false;
-    if (!running->resume.is_resumed) {
-        look_at_piece(running, data, size);
-        keep_piece(running, data, size);
+    if (!transfer->resume.is_resumed) {
+        look_at_piece(transfer, data, size);
+        keep_piece(transfer, data, size);
     }
-    if (running->saved.digest)
-        running->save_error = resume_write(running, data, size);
-    return !running->save_error && !running->spool_error && !running->resume.is_misfit;
+    if (transfer->saved.digest)
+        transfer->save_error = resume_write(transfer, data, size);
+    return !transfer->save_error && !transfer->spool_error && !transfer->resume.is_mismatch;
 }
 
-static int read_pieces(weft_ctx *ctx, transfer *running)
+static int read_pieces(weft_ctx *ctx, transfer *transfer)
 {
     char piece[PIECE_SIZE];
     pace lately = {0};
     for (size_t size;;) {
-        int err = weft_http_read(ctx, running->response, piece, sizeof piece, &size);
-        allocated(err == -ENOMEM ? NULL : running);
-        if (err || !size || !take_piece(running, piece, size))
+        int err = weft_http_read(ctx, transfer->response, piece, sizeof piece, &size);
+        allocated(err == -ENOMEM ? NULL : transfer);
+        if (err || !size || !take_piece(transfer, piece, size))
             return err;
-        if (is_trickling(running, &lately))
+        if (is_trickling(transfer, &lately))
             return -ETIMEDOUT;
     }
 }
@@ -122,70 +125,71 @@ static void drain_if_small(weft_ctx *ctx, weft_http_response *response)
 }
 
 /* Returns whether the body is to be read. */
-static bool open_file(transfer *running)
+static bool open_file(transfer *transfer)
 {
-    const hop *step = running->step;
-    const settings *chosen = running->client->settings;
-    running->has_wrong_type = !type_is_expected(chosen->expected_types, answer_header(running, "Content-Type"));
-    int err = would_replace_own_file(chosen, step->data) ? -EEXIST : 0;
-    if (!err && !running->has_wrong_type)
-        err = saved_body_open(&running->saved, step->first_url, step->data);
+    const hop *hop = transfer->step;
+    const settings *settings = transfer->client->settings;
+    transfer->has_wrong_type = !type_is_expected(settings->expected_types, answer_header(transfer, "Content-Type"));
+    int err = would_replace_own_file(settings, hop->data) ? -EEXIST : 0;
+    if (!err && !transfer->has_wrong_type)
+        err = saved_body_open(&transfer->saved, hop->first_url, hop->data);
     bool is_about_name =
-        json_object_get(step->data, "name") && (err == -ENOTDIR || err == -EEXIST || err == -ENAMETOOLONG);
-    *(is_about_name ? &running->name_error : &running->save_error) = err;
-    if (!running->saved.digest)
-        return !running->save_error && !running->resume.is_resumed && (running->bytes_to_read || chosen->keep_body);
-    resume_open_body(running);
+        json_object_get(hop->data, "name") && (err == -ENOTDIR || err == -EEXIST || err == -ENAMETOOLONG);
+    *(is_about_name ? &transfer->name_error : &transfer->save_error) = err;
+    if (!transfer->saved.digest)
+        return !transfer->save_error && !transfer->resume.is_resumed &&
+               (transfer->bytes_to_read || settings->keep_body);
+    resume_open_body(transfer);
     return true;
 }
 
-int transfer_read_body(weft_ctx *ctx, transfer *running)
+int transfer_read_body(weft_ctx *ctx, transfer *transfer)
 {
-    const hop *step = running->step;
-    const settings *chosen = running->client->settings;
-    weft_http_response *response = running->response;
-    if (running->resume.is_misfit)
+    const hop *hop = transfer->step;
+    const settings *settings = transfer->client->settings;
+    weft_http_response *response = transfer->response;
+    if (transfer->resume.is_mismatch)
         return 0;
-    if (step->bytes_to_read && running->is_accepted)
-        running->bytes_to_read = step->bytes_to_read(chosen, step->url, answer_header(running, "Content-Type"));
-    if (drops_body(running) && !running->bytes_to_read) {
+    if (hop->bytes_to_read && transfer->is_accepted)
+        transfer->bytes_to_read = hop->bytes_to_read(settings, hop->url, answer_header(transfer, "Content-Type"));
+    if (drops_body(transfer) && !transfer->bytes_to_read) {
         drain_if_small(ctx, response);
         return 0;
     }
-    bool is_head = strcmp(hop_method(running->client, step), "HEAD") == 0;
+    bool is_head = strcmp(hop_method(transfer->client, hop), "HEAD") == 0;
     int64_t length = is_head ? 0 : weft_http_content_length(response);
-    int64_t size = running->resume.is_resumed ? running->resume.range.total : length;
-    running->is_too_large = !drops_body(running) && size > running->client->max_size;
-    if (running->is_too_large)
+    int64_t size = transfer->resume.is_resumed ? transfer->resume.range.total : length;
+    transfer->is_too_large = !drops_body(transfer) && size > transfer->client->max_size;
+    if (transfer->is_too_large)
         return 0;
-    bool saves =
-        chosen->save && !drops_body(running) && running->is_accepted && status_has_content(running->status) && !is_head;
-    if (saves && !open_file(running)) {
+    bool saves = settings->save && !drops_body(transfer) && transfer->is_accepted &&
+                 status_has_content(transfer->status) && !is_head;
+    if (saves && !open_file(transfer)) {
         drain_if_small(ctx, response);
         return 0;
     }
-    if (running->bytes_to_read && length > 0)
-        spool_expect(&running->text, (size_t)length);
-    if (keeps_gzip(running))
+    if (transfer->bytes_to_read && length > 0)
+        spool_expect(&transfer->text, (size_t)length);
+    if (keeps_gzip(transfer))
         weft_http_set_decoding(response, WEFT_HTTP_DECODE_KEEP_GZIP);
-    return resume_end_body(running, read_pieces(ctx, running));
+    return resume_end_body(transfer, read_pieces(ctx, transfer));
 }
 
-int transfer_reread_body(weft_ctx *ctx, transfer *running)
+int transfer_reread_body(weft_ctx *ctx, transfer *transfer)
 {
-    const partial *part = &running->resume.part;
-    if (!running->saved.digest || !part->path || running->save_error || running->is_too_large)
+    const partial *part = &transfer->resume.part;
+    if (!transfer->saved.digest || !part->path || transfer->save_error || transfer->is_too_large)
         return 0;
     char piece[PIECE_SIZE];
     weft_blocking_begin();
-    for (off_t at = 0; at < part->size && !running->save_error && !running->spool_error && !weft_ctx_err(ctx);) {
+    for (off_t at = 0; at < part->size && !transfer->save_error && !transfer->spool_error && !weft_ctx_err(ctx);) {
         ssize_t size = pread(part->fd, piece, sizeof piece, at);
         if (size <= 0) {
-            running->save_error = -EIO;
+            transfer->save_error = -EIO;
             break;
         }
-        look_at_piece(running, piece, (size_t)size);
-        keep_piece(running, piece, (size_t)size);
+        look_at_piece(transfer, piece, (size_t)size);
+        keep_piece(transfer, piece, (size_t)size);
         at += size;
     }
     weft_blocking_end();

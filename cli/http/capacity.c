@@ -47,21 +47,21 @@ static size_t open_descriptors(void)
 
 bool share_descriptors(http_client *client, weft_http_client_options *pool)
 {
-    const settings *chosen = client->settings;
+    const settings *settings = client->settings;
     size_t limit = raise_descriptor_limit();
-    size_t watching = chosen->diagnostics ? 2 * DIAGNOSTICS_CLIENTS : 0; /* a socket and a file each */
+    size_t watching = settings->diagnostics ? 2 * DIAGNOSTICS_CLIENTS : 0; /* a socket and a file each */
     size_t available = limit - smaller(limit, open_descriptors() + SPARE_DESCRIPTORS + watching);
-    size_t per_request = 1 + (chosen->save ? 2 : 0) + chosen->keep_body; /* a saved file, and its partial file */
+    size_t per_request = 1 + (settings->save ? 2 : 0) + settings->keep_body; /* a saved file, and its partial file */
 
     /* A third is kept for idle connections, for probes, and for the second socket of a dual-stack connect. */
-    size_t concurrency = smaller(chosen->concurrency, available * 2 / 3 / per_request);
+    size_t concurrency = smaller(settings->concurrency, available * 2 / 3 / per_request);
     if (concurrency == 0) {
         say("the limit of %zu open files is too low to fetch anything; raise it with ulimit -n", limit);
         return false;
     }
-    if (concurrency < chosen->concurrency)
+    if (concurrency < settings->concurrency)
         say("lowering the concurrency from %zu to %zu, since only %zu files may be open; raise that with ulimit -n",
-            chosen->concurrency, concurrency, limit);
+            settings->concurrency, concurrency, limit);
 
     size_t spare = available - concurrency * per_request;
     size_t wanted = concurrency > IDLE_CONNECTIONS ? concurrency : IDLE_CONNECTIONS;

@@ -3,6 +3,7 @@
 
 #include "base/console.h"
 #include "base/memory.h"
+#include "http/client.h"
 #include "model/url.h"
 
 #include <stdlib.h>
@@ -23,17 +24,17 @@ static bool check_certificates(const char *path)
     return usable;
 }
 
-static void choose_limits(http_client *client, const settings *chosen)
+static void choose_limits(http_client *client, const settings *settings)
 {
-    bool only_stalls = chosen->save && chosen->timeout == NOT_GIVEN;
-    weft_duration timeout = chosen->timeout == NOT_GIVEN ? DEFAULT_TIMEOUT : chosen->timeout;
+    bool only_stalls = settings->save && settings->timeout == NOT_GIVEN;
+    weft_duration timeout = settings->timeout == NOT_GIVEN ? DEFAULT_TIMEOUT : settings->timeout;
     client->attempt_limit = only_stalls ? WEFT_FOREVER : timeout;
     client->stall_limit = only_stalls ? timeout : WEFT_FOREVER;
-    client->connect_limit = chosen->connect_timeout < timeout ? chosen->connect_timeout : timeout;
+    client->connect_limit = settings->connect_timeout < timeout ? settings->connect_timeout : timeout;
 
-    int64_t usual_size = chosen->save ? INT64_MAX : DEFAULT_MAX_SIZE;
-    client->max_size = chosen->max_size == NOT_GIVEN ? usual_size : chosen->max_size;
-    if (chosen->keep_body && client->max_size > MAX_KEPT_BODY)
+    int64_t usual_size = settings->save ? INT64_MAX : DEFAULT_MAX_SIZE;
+    client->max_size = settings->max_size == NOT_GIVEN ? usual_size : settings->max_size;
+    if (settings->keep_body && client->max_size > MAX_KEPT_BODY)
         client->max_size = MAX_KEPT_BODY;
 }
 
@@ -48,17 +49,17 @@ static bool make_resolver(http_client *client)
 
 static bool make_pool(http_client *client)
 {
-    const settings *chosen = client->settings;
+    const settings *settings = client->settings;
     char error[WEFT_HTTP_ERROR_SIZE];
     weft_http_client_options options = {
         .connect_timeout = client->connect_limit,
         .stall_timeout = client->stall_limit,
-        .user_agent = chosen->user_agent,
-        .tls = &(weft_tls_options){.ca_file = chosen->cacert, .insecure = chosen->insecure},
-        .proxies = chosen->proxies,
+        .user_agent = settings->user_agent,
+        .tls = &(weft_tls_options){.ca_file = settings->cacert, .insecure = settings->insecure},
+        .proxies = settings->proxies,
         .resolver = resolver_shared(client->dns),
         .error = error};
-    if ((chosen->cacert && !check_certificates(chosen->cacert)) || !share_descriptors(client, &options))
+    if ((settings->cacert && !check_certificates(settings->cacert)) || !share_descriptors(client, &options))
         return false;
     if (weft_http_client_new(&options, &client->pool) != 0)
         say("%s", error);
@@ -68,23 +69,23 @@ static bool make_pool(http_client *client)
 /* A crawl is one visit to its site, so it has one jar even without a file. */
 static bool make_jar(http_client *client)
 {
-    const settings *chosen = client->settings;
+    const settings *settings = client->settings;
     char error[WEFT_COOKIES_ERROR_SIZE];
-    if (chosen->cookies || settings_is_crawl(chosen))
+    if (settings->cookies || settings_is_crawl(settings))
         client->jar = allocated(weft_cookies_new(NULL));
-    int err = chosen->cookies ? weft_cookies_load(client->jar, chosen->cookies, error) : 0;
+    int err = settings->cookies ? weft_cookies_load(client->jar, settings->cookies, error) : 0;
     if (err)
-        say("--cookies %s: %s", chosen->cookies, error);
+        say("--cookies %s: %s", settings->cookies, error);
     return !err;
 }
 
-http_client *http_client_new(const settings *chosen)
+http_client *http_client_new(const settings *settings)
 {
     http_client *client = allocate(sizeof *client);
-    client->settings = chosen;
-    choose_limits(client, chosen);
+    client->settings = settings;
+    choose_limits(client, settings);
     if (!make_jar(client) || !make_resolver(client) || !make_pool(client) ||
-        (chosen->save && !saved_body_prepare(chosen->save))) {
+        (settings->save && !saved_body_prepare(settings->save))) {
         http_client_free(client);
         return NULL;
     }

@@ -31,42 +31,43 @@ bool header_is_credential(const char *header)
            (header_name_is_credential(name) || starts_with(value.data, "Bearer ") || starts_with(value.data, "Basic "));
 }
 
-credential *credential_new(const settings *chosen)
+credential *credential_new(const settings *settings)
 {
     const char *header = NULL;
-    for (size_t i = 0; !header && i < chosen->headers.count; i++)
-        header = header_is_credential(chosen->headers.items[i]) ? chosen->headers.items[i] : NULL;
-    if (!header && !chosen->header_command)
+    for (size_t i = 0; !header && i < settings->headers.count; i++)
+        header = header_is_credential(settings->headers.items[i]) ? settings->headers.items[i] : NULL;
+    if (!header && !settings->header_command)
         return NULL;
-    credential *guarded = allocate(sizeof *guarded);
-    guarded->header = header ? allocated(strndup(header, strcspn(header, ":"))) : NULL;
-    guarded->is_crawl = settings_is_crawl(chosen);
-    return guarded;
+    credential *credential = allocate(sizeof *credential);
+    credential->header = header ? allocated(strndup(header, strcspn(header, ":"))) : NULL;
+    credential->is_crawl = settings_is_crawl(settings);
+    return credential;
 }
 
-void credential_free(credential *guarded)
+void credential_free(credential *credential)
 {
-    if (!guarded)
+    if (!credential)
         return;
-    for (size_t i = 0; i < guarded->count; i++)
-        free(guarded->destinations[i].name);
-    free(guarded->destinations);
-    free(guarded->header);
-    free(guarded);
+    for (size_t i = 0; i < credential->count; i++)
+        free(credential->destinations[i].name);
+    free(credential->destinations);
+    free(credential->header);
+    free(credential);
 }
 
 /* Returns the earlier destination that this one conflicts with, or NULL once it is among them. */
-static const destination *add_destination(credential *guarded, strview name, bool secure)
+static const destination *add_destination(credential *credential, strview name, bool secure)
 {
-    for (size_t i = 0; i < guarded->count; i++) {
-        const destination *earlier = &guarded->destinations[i];
+    for (size_t i = 0; i < credential->count; i++) {
+        const destination *earlier = &credential->destinations[i];
         if (strview_is(name, earlier->name))
             return earlier->secure == secure ? NULL : earlier;
-        if (!guarded->is_crawl)
+        if (!credential->is_crawl)
             return earlier;
     }
-    guarded->destinations = allocated(reallocarray(guarded->destinations, guarded->count + 1, sizeof(destination)));
-    guarded->destinations[guarded->count++] = (destination){allocated(strndup(name.data, name.length)), secure};
+    credential->destinations =
+        allocated(reallocarray(credential->destinations, credential->count + 1, sizeof(destination)));
+    credential->destinations[credential->count++] = (destination){allocated(strndup(name.data, name.length)), secure};
     return NULL;
 }
 
@@ -90,21 +91,22 @@ static void advise(const char *header, const destination *earlier, strview name)
             header, earlier->name, (int)name.length, name.data, earlier->name, header);
 }
 
-bool credential_admits(credential *guarded, const char *url, const char *host)
+bool credential_admits(credential *credential, const char *url, const char *host)
 {
-    if (!guarded)
+    if (!credential)
         return true;
     strview name = host_name(host);
-    weft_mutex_lock(&guarded->lock);
-    const destination *conflict = add_destination(guarded, name, url_is_https(url));
-    if (conflict && !guarded->has_advised)
-        advise(guarded->header, conflict, name);
-    guarded->has_advised |= conflict != NULL;
-    weft_mutex_unlock(&guarded->lock);
+    weft_mutex_lock(&credential->lock);
+    const destination *conflict = add_destination(credential, name, url_is_https(url));
+    if (conflict && !credential->has_advised)
+        advise(credential->header, conflict, name);
+    credential->has_advised |= conflict != NULL;
+    weft_mutex_unlock(&credential->lock);
     return !conflict;
 }
 
-bool credential_may_go(credential *guarded, const char *header, const char *url, const char *host)
+bool credential_may_go(credential *credential, const char *header, const char *url, const char *host)
 {
-    return !guarded || guarded->is_crawl || !header_is_credential(header) || credential_admits(guarded, url, host);
+    return !credential || credential->is_crawl || !header_is_credential(header) ||
+           credential_admits(credential, url, host);
 }

@@ -11,15 +11,15 @@ bool header_is_credential(const char *header);
 /** Tracks where the credential goes. NULL stands for no credential, which every call accepts. */
 typedef struct credential credential;
 
-credential *credential_new(const settings *chosen);
-void credential_free(credential *guarded);
+credential *credential_new(const settings *settings);
+void credential_free(credential *credential);
 
 /** Takes note of a cleaned URL of the job. Returns false, and advises the user once, if the credential cannot go both
  *  there and to the earlier ones. */
-bool credential_admits(credential *guarded, const char *url, const char *host);
+bool credential_admits(credential *credential, const char *url, const char *host);
 
 /** Whether a header of -H may go out with this request. That was settled when its row was admitted, unless another
  *  process added the row. */
-bool credential_may_go(credential *guarded, const char *header, const char *url, const char *host);
+bool credential_may_go(credential *credential, const char *header, const char *url, const char *host);
 
 #endif

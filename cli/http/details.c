@@ -97,15 +97,15 @@ static void add_timings(strbuf *to, const weft_http_info *info)
     strbuf_add_string(to, "}");
 }
 
-char *details_of_hop(const settings *chosen, const weft_http_response *response, const weft_http_info *info)
+char *details_of_hop(const settings *settings, const weft_http_response *response, const weft_http_info *info)
 {
-    if (!chosen->kept_headers.count && !chosen->keep_timings)
+    if (!settings->kept_headers.count && !settings->keep_timings)
         return NULL;
     strbuf details = {0};
     strbuf_add_string(&details, "{");
-    if (chosen->kept_headers.count)
-        add_headers(&details, &chosen->kept_headers, response);
-    if (chosen->keep_timings)
+    if (settings->kept_headers.count)
+        add_headers(&details, &settings->kept_headers, response);
+    if (settings->keep_timings)
         add_timings(&details, info);
     strbuf_add_string(&details, "}");
     return details.data;

@@ -8,7 +8,7 @@
 
 /** The headers and timings of a hop that has just ended. `response` may be NULL. The caller frees the JSON object,
  * which is NULL if neither is asked for. */
-char *details_of_hop(const settings *chosen, const weft_http_response *response, const weft_http_info *info);
+char *details_of_hop(const settings *settings, const weft_http_response *response, const weft_http_info *info);
 
 /** The values of all headers of that name, joined by commas, for the caller to free; or NULL. */
 char *joined_header(const weft_http_response *response, const char *name);

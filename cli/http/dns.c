@@ -15,7 +15,7 @@ enum { PAUSES = 2 };
 struct resolver {
     weft_resolver *for_hosts; /* Without a cache: hosts keep their addresses, and an answer must show that DNS works. */
     weft_resolver *for_client;
-    weft_mutex turn; /* makes look-ups start one by one; held during the wait */
+    weft_mutex start_lock; /* makes look-ups start one by one; held during the wait */
     weft_time last_start;
 
     weft_mutex lock; /* guards the rest */
@@ -26,13 +26,13 @@ struct resolver {
 static void wait_for_pace(weft_ctx *ctx, void *arg)
 {
     resolver *dns = arg;
-    weft_mutex_lock(&dns->turn);
+    weft_mutex_lock(&dns->start_lock);
     weft_mutex_lock(&dns->lock);
     weft_time due = dns->last_start + dns_pace_interval(&dns->pace, weft_now());
     weft_mutex_unlock(&dns->lock);
     weft_sleep(ctx, due - weft_now());
     dns->last_start = weft_now();
-    weft_mutex_unlock(&dns->turn);
+    weft_mutex_unlock(&dns->start_lock);
 }
 
 static bool is_temporary(int err)

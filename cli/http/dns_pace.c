@@ -1,6 +1,6 @@
 #include "http/dns_pace.h"
 
-#define LEAST_RATE 10.0      /* look-ups a second, so that a job always makes progress */
+#define MIN_RATE 10.0        /* look-ups a second, so that a job always makes progress */
 #define DOUBLING_SECONDS 3.0 /* this and the next shape the curve that dns_pace.h describes */
 #define UNLIMITED_SECONDS 15.0
 #define CUT 0.8 /* each further overload keeps at most this part of the rate, so that it converges */
@@ -47,6 +47,6 @@ void dns_pace_cut(dns_pace *pace, weft_time now)
     double allowed = CUT * rate_at(pace, now);
     double answered = answers_at(pace, now);
     double rate = allowed > 0 && allowed < answered ? allowed : answered;
-    pace->rate = rate > LEAST_RATE ? rate : LEAST_RATE;
+    pace->rate = rate > MIN_RATE ? rate : MIN_RATE;
     pace->cut = now;
 }

@@ -9,11 +9,11 @@
 #include <weft/process.h>
 #include <weft/weft.h>
 
-#define FRESH WEFT_SECOND         /* a token that is refused at this age has not just expired */
-#define LATELY (10 * WEFT_SECOND) /* after a renewal that did not help, the next is put off for this long */
-#define LEAST_WAIT (50 * WEFT_MS) /* These two bound the wait to see whether the token still serves other requests. */
-#define MOST_WAIT (2 * WEFT_SECOND)
-#define GLANCE (5 * WEFT_MS) /* between two checks in that wait; short beside its least length */
+#define FRESH WEFT_SECOND                   /* a token that is refused at this age has not just expired */
+#define RENEWAL_HOLD_OFF (10 * WEFT_SECOND) /* after a renewal that did not help, the next is put off for this long */
+#define MIN_WAIT (50 * WEFT_MS) /* These two bound the wait to see whether the token still serves other requests. */
+#define MAX_WAIT (2 * WEFT_SECOND)
+#define POLL_INTERVAL (5 * WEFT_MS) /* between two checks in that wait; short beside its least length */
 
 enum {
     MAX_OUTPUT = 64 << 10, /* far more than servers accept as headers */
@@ -23,11 +23,11 @@ enum {
 
 struct header_command {
     const char *text;
-    weft_sem *turn;  /* held by whoever runs the command */
-    weft_mutex lock; /* for the rest, and never held for long */
-    token present;   /* without headers while a run is due */
+    weft_sem *run_permit; /* held by whoever runs the command */
+    weft_mutex lock;      /* for the rest, and never held for long */
+    token current;        /* without headers while a run is due */
     char *failure;
-    weft_time issued, served, renewed_in_vain;
+    weft_time issued, served, last_useless_renewal;
     unsigned proven; /* the serial of the latest token that has served a request */
 };
 
@@ -37,7 +37,7 @@ header_command *header_command_new(const char *text)
         return NULL;
     header_command *command = allocate(sizeof *command);
     command->text = text;
-    command->turn = allocated(weft_sem_new(1));
+    command->run_permit = allocated(weft_sem_new(1));
     return command;
 }
 
@@ -45,8 +45,8 @@ void header_command_free(header_command *command)
 {
     if (!command)
         return;
-    json_decref(command->present.headers);
-    weft_sem_free(command->turn);
+    json_decref(command->current.headers);
+    weft_sem_free(command->run_permit);
     free(command->failure);
     free(command);
 }
@@ -108,24 +108,24 @@ static token copy_of_token(const token *original)
 token header_command_token(header_command *command)
 {
     weft_mutex_lock(&command->lock);
-    token copy = copy_of_token(&command->present);
+    token copy = copy_of_token(&command->current);
     weft_mutex_unlock(&command->lock);
     return copy;
 }
 
 bool header_command_run(weft_ctx *ctx, header_command *command, weft_duration limit)
 {
-    if (weft_sem_acquire(ctx, command->turn, 1) != 0)
+    if (weft_sem_acquire(ctx, command->run_permit, 1) != 0)
         return false;
     weft_mutex_lock(&command->lock);
-    bool is_due = !command->present.headers && !command->failure;
+    bool is_due = !command->current.headers && !command->failure;
     weft_mutex_unlock(&command->lock);
     if (is_due) {
         json_t *headers = allocated(json_array());
         char *problem = run(ctx, command->text, limit, headers);
         weft_mutex_lock(&command->lock);
         if (!problem) {
-            command->present = copy_of_token(&(token){headers, command->present.serial + 1});
+            command->current = copy_of_token(&(token){headers, command->current.serial + 1});
             command->issued = weft_now();
         } else if (!weft_ctx_err(ctx)) {
             command->failure = copy_of(problem);
@@ -134,7 +134,7 @@ bool header_command_run(weft_ctx *ctx, header_command *command, weft_duration li
         json_decref(headers);
         free(problem);
     }
-    weft_sem_release(command->turn, 1);
+    weft_sem_release(command->run_permit, 1);
     return is_due;
 }
 
@@ -154,15 +154,15 @@ void header_command_note_served(header_command *command, const token *used, weft
     weft_mutex_unlock(&command->lock);
 }
 
-static bool is_present(const header_command *command, const token *used)
+static bool is_current(const header_command *command, const token *used)
 {
-    return command->present.headers && command->present.serial == used->serial;
+    return command->current.headers && command->current.serial == used->serial;
 }
 
 /* The first token may have come from a cache, and any may have expired during a pause. */
 static bool is_worth_renewing(const header_command *command, weft_time sent)
 {
-    unsigned serial = command->present.serial;
+    unsigned serial = command->current.serial;
     return command->proven == serial || serial == 1 ||
            (sent - command->issued > FRESH && serial - command->proven < MAX_UNPROVEN);
 }
@@ -171,43 +171,44 @@ refusal_verdict header_command_judge(weft_ctx *ctx, header_command *command, con
                                      token_history *request)
 {
     weft_time refused = weft_now();
-    weft_duration wait = LEAST_WAIT + 2 * (refused - sent);
-    weft_time deadline = refused + (wait < MOST_WAIT ? wait : MOST_WAIT);
+    weft_duration wait = MIN_WAIT + 2 * (refused - sent);
+    weft_time deadline = refused + (wait < MAX_WAIT ? wait : MAX_WAIT);
     bool is_again = request->refusals++ > 0;
     request->serial = used->serial;
     request->first_sent = is_again ? request->first_sent : sent;
 
     weft_mutex_lock(&command->lock);
-    bool may_be_meant = is_again || (command->renewed_in_vain && refused - command->renewed_in_vain < LATELY);
-    bool must_see = may_be_meant || !is_worth_renewing(command, sent);
-    while (must_see && is_present(command, used) && command->served <= refused && weft_now() < deadline) {
+    bool may_be_genuine =
+        is_again || (command->last_useless_renewal && refused - command->last_useless_renewal < RENEWAL_HOLD_OFF);
+    bool must_see = may_be_genuine || !is_worth_renewing(command, sent);
+    while (must_see && is_current(command, used) && command->served <= refused && weft_now() < deadline) {
         weft_mutex_unlock(&command->lock);
-        must_see = weft_sleep(ctx, GLANCE) == 0;
+        must_see = weft_sleep(ctx, POLL_INTERVAL) == 0;
         weft_mutex_lock(&command->lock);
     }
     refusal_verdict verdict;
-    if (!is_present(command, used) || weft_ctx_err(ctx)) {
+    if (!is_current(command, used) || weft_ctx_err(ctx)) {
         verdict = REFUSAL_RESEND; /* however often, since the renewals themselves are bounded */
-    } else if (may_be_meant && command->served > refused) {
-        verdict = REFUSAL_MEANT;
+    } else if (may_be_genuine && command->served > refused) {
+        verdict = REFUSAL_GENUINE;
     } else if (is_worth_renewing(command, sent) && request->renewals < MAX_RENEWALS) {
         request->renewals++;
-        json_decref(command->present.headers);
-        command->present.headers = NULL;
+        json_decref(command->current.headers);
+        command->current.headers = NULL;
         verdict = REFUSAL_RESEND;
     } else {
-        verdict = command->proven == used->serial ? REFUSAL_MEANT : REFUSAL_DOUBTFUL;
+        verdict = command->proven == used->serial ? REFUSAL_GENUINE : REFUSAL_DOUBTFUL;
     }
     if (verdict != REFUSAL_RESEND && is_again)
-        command->renewed_in_vain = refused;
+        command->last_useless_renewal = refused;
     weft_mutex_unlock(&command->lock);
     return verdict;
 }
 
-token_standing header_command_standing(header_command *command)
+token_status header_command_status(header_command *command)
 {
     weft_mutex_lock(&command->lock);
-    token_standing standing = {command->proven, command->proven == command->present.serial, command->served};
+    token_status status = {command->proven, command->proven == command->current.serial, command->served};
     weft_mutex_unlock(&command->lock);
-    return standing;
+    return status;
 }

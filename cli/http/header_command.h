@@ -37,7 +37,7 @@ void header_command_note_served(header_command *command, const token *used, weft
 
 typedef enum {
     REFUSAL_RESEND,   /**< Send it again with the next token. */
-    REFUSAL_MEANT,    /**< The refusal is about the request, not the token. */
+    REFUSAL_GENUINE,  /**< The refusal is about the request, not the token. */
     REFUSAL_DOUBTFUL, /**< The token has served nothing yet, so it may be to blame. */
 } refusal_verdict;
 
@@ -49,8 +49,8 @@ typedef struct {
     unsigned proven;  /**< The serial of the latest token that has served a request, or 0. */
     bool is_proven;   /**< The current token has served a request. */
     weft_time served; /**< When the latest request began that any token has served, or 0. */
-} token_standing;
+} token_status;
 
-token_standing header_command_standing(header_command *command);
+token_status header_command_status(header_command *command);
 
 #endif

@@ -42,10 +42,10 @@ static size_t closeness(const char *scoped, const char *host)
 }
 
 /* Whether a --host-header of the same name fits `host` more closely than `fit`. */
-static bool is_overridden(const settings *chosen, const char *header, size_t fit, const char *host)
+static bool is_overridden(const settings *settings, const char *header, size_t fit, const char *host)
 {
-    for (size_t i = 0; i < chosen->host_headers.count; i++) {
-        const char *scoped = chosen->host_headers.items[i];
+    for (size_t i = 0; i < settings->host_headers.count; i++) {
+        const char *scoped = settings->host_headers.items[i];
         if (strncasecmp(header_of(scoped), header, strcspn(header, ":") + 1) == 0 && closeness(scoped, host) > fit)
             return true;
     }
@@ -53,18 +53,18 @@ static bool is_overridden(const settings *chosen, const char *header, size_t fit
 }
 
 /* The user's headers, for an origin that the user named. */
-static header_list headers_for(const settings *chosen, const char *url, const char *host)
+static header_list headers_for(const settings *settings, const char *url, const char *host)
 {
     header_list all = {0};
-    for (size_t i = 0; i < chosen->headers.count; i++) {
-        const char *header = chosen->headers.items[i];
-        if (!is_overridden(chosen, header, 0, host) && credential_may_go(chosen->credential, header, url, host))
+    for (size_t i = 0; i < settings->headers.count; i++) {
+        const char *header = settings->headers.items[i];
+        if (!is_overridden(settings, header, 0, host) && credential_may_go(settings->credential, header, url, host))
             APPEND(all) = header;
     }
-    for (size_t i = 0; i < chosen->host_headers.count; i++) {
-        const char *scoped = chosen->host_headers.items[i];
+    for (size_t i = 0; i < settings->host_headers.count; i++) {
+        const char *scoped = settings->host_headers.items[i];
         size_t fit = closeness(scoped, host);
-        if (fit && !is_overridden(chosen, header_of(scoped), fit, host))
+        if (fit && !is_overridden(settings, header_of(scoped), fit, host))
             APPEND(all) = header_of(scoped);
     }
     return all;
@@ -96,12 +96,12 @@ static void add_default(header_list *list, const char *header)
 }
 
 /* A body is useless without the headers that say what it is, whichever option gave them. */
-static void add_body_headers(header_list *list, const settings *chosen, const char *first_url)
+static void add_body_headers(header_list *list, const settings *settings, const char *first_url)
 {
     clean_url first;
     if (!url_resolve(first_url, NULL, &first))
         return;
-    header_list all = headers_for(chosen, first.text, first.host);
+    header_list all = headers_for(settings, first.text, first.host);
     for (size_t i = 0; i < all.count; i++)
         if (starts_with_any(all.items[i], about_the_body))
             APPEND(*list) = all.items[i];
@@ -110,18 +110,18 @@ static void add_body_headers(header_list *list, const settings *chosen, const ch
 }
 
 /* For any other origin, only the headers that say which content is wanted, and hold no secret. */
-static header_list headers_for_other_origin(const settings *chosen, const hop *step, bool has_body)
+static header_list headers_for_other_origin(const settings *settings, const hop *hop, bool has_body)
 {
     header_list kept = {0};
-    for (size_t i = 0; i < chosen->headers.count; i++) {
-        const char *header = chosen->headers.items[i];
+    for (size_t i = 0; i < settings->headers.count; i++) {
+        const char *header = settings->headers.items[i];
         bool follows =
             starts_with_any(header, about_the_content) || (!has_body && starts_with(header, "Content-Type:"));
         if (follows && !header_is_credential(header))
             APPEND(kept) = header;
     }
     if (has_body)
-        add_body_headers(&kept, chosen, step->first_url);
+        add_body_headers(&kept, settings, hop->first_url);
     return kept;
 }
 
@@ -145,62 +145,62 @@ static void override(header_list *list, const json_t *headers, bool left_origin)
     list->count = kept;
 }
 
-strview body_for_hop(const settings *chosen, const hop *step)
+strview body_for_hop(const settings *settings, const hop *hop)
 {
-    const json_t *own = step->data ? json_object_get(step->data, "body") : NULL;
-    if (step->turned_to_get)
+    const json_t *own = hop->data ? json_object_get(hop->data, "body") : NULL;
+    if (hop->turned_to_get)
         return (strview){0};
-    return own ? (strview){json_string_value(own), json_string_length(own)} : chosen->data;
+    return own ? (strview){json_string_value(own), json_string_length(own)} : settings->data;
 }
 
-header_list headers_for_hop(const settings *chosen, const hop *step)
+header_list headers_for_hop(const settings *settings, const hop *hop)
 {
     /* These could bring part of a robots.txt, or something else in its place. */
     static const char *const about_the_rows[] = {
         "Accept",    "If-",     "Range:",         "A-IM:",         "Prefer:",   "Content-",
         "Transfer-", "Expect:", "Cache-Control:", "X-HTTP-Method", "X-Method-", NULL};
-    bool has_body = body_for_hop(chosen, step).data;
-    header_list all = step->left_origin ? headers_for_other_origin(chosen, step, has_body)
-                                        : headers_for(chosen, step->url, step->host);
-    if (step->token.headers &&
-        (settings_is_crawl(chosen) || credential_admits(chosen->credential, step->url, step->host)))
-        override(&all, step->token.headers, false);
-    if (step->data)
-        override(&all, json_object_get(step->data, "headers"), step->left_origin);
-    if (step->is_robots)
+    bool has_body = body_for_hop(settings, hop).data;
+    header_list all = hop->left_origin ? headers_for_other_origin(settings, hop, has_body)
+                                       : headers_for(settings, hop->url, hop->host);
+    if (hop->token.headers &&
+        (settings_is_crawl(settings) || credential_admits(settings->credential, hop->url, hop->host)))
+        override(&all, hop->token.headers, false);
+    if (hop->data)
+        override(&all, json_object_get(hop->data, "headers"), hop->left_origin);
+    if (hop->is_robots)
         remove_any(&all, about_the_rows);
-    else if (has_body && json_object_get(step->data, "type"))
+    else if (has_body && json_object_get(hop->data, "type"))
         add_default(&all, "Content-Type: application/json");
     else if (has_body)
         add_default(&all, "Content-Type: application/x-www-form-urlencoded");
-    else if (settings_has_body(chosen))
+    else if (settings_has_body(settings))
         remove_any(&all, (const char *const[]){"Content-", NULL});
     /* Links are for browsers, and some sites show their pages only to a client that names HTML. */
-    if (!step->is_robots && !settings_has_body(chosen) && (chosen->skip_body || settings_is_crawl(chosen)))
+    if (!hop->is_robots && !settings_has_body(settings) && (settings->skip_body || settings_is_crawl(settings)))
         add_default(&all, "Accept: text/html, */*;q=0.8");
     if (all.items)
         APPEND(all) = NULL;
     return all;
 }
 
-bool headers_include(const settings *chosen, const char *name)
+bool headers_include(const settings *settings, const char *name)
 {
     bool found = false;
-    for (size_t i = 0; i < chosen->headers.count; i++)
-        found |= starts_with(chosen->headers.items[i], name);
-    for (size_t i = 0; i < chosen->host_headers.count; i++)
-        found |= starts_with(header_of(chosen->host_headers.items[i]), name);
-    for (size_t i = 0; i < chosen->input.header_columns.count; i++) {
-        const char *given = chosen->input.header_columns.items[i];
+    for (size_t i = 0; i < settings->headers.count; i++)
+        found |= starts_with(settings->headers.items[i], name);
+    for (size_t i = 0; i < settings->host_headers.count; i++)
+        found |= starts_with(header_of(settings->host_headers.items[i]), name);
+    for (size_t i = 0; i < settings->input.header_columns.count; i++) {
+        const char *given = settings->input.header_columns.items[i];
         found |= strncasecmp(given, name, strlen(name) - 1) == 0 && given[strlen(name) - 1] == '=';
     }
     return found;
 }
 
-bool credential_is_in_play(const settings *chosen, const char *url, const char *host)
+bool carries_credential(const settings *settings, const char *url, const char *host)
 {
-    bool found = chosen->header_command || url_has_userinfo(url);
-    header_list headers = headers_for(chosen, url, host);
+    bool found = settings->header_command || url_has_userinfo(url);
+    header_list headers = headers_for(settings, url, host);
     for (size_t i = 0; i < headers.count && !found; i++)
         found = header_is_credential(headers.items[i]);
     free(headers.items);

@@ -6,10 +6,10 @@
 #include <weft/http.h>
 
 /* No quota lasts for 30 years, so a larger reset is a date: in seconds, or from the second limit on in milliseconds. */
-#define LEAST_DATE 1e9
-#define LEAST_DATE_MS 1e12
+#define MIN_DATE 1e9
+#define MIN_DATE_MS 1e12
 
-#define LONGEST_WAIT 1e9 /* seconds; it keeps sums of times from overflowing */
+#define MAX_WAIT 1e9 /* seconds; it keeps sums of times from overflowing */
 
 /* Returns what follows `prefix`, or NULL. */
 static const char *after(const char *text, const char *prefix)
@@ -45,9 +45,9 @@ static named_time read_time(const char *text)
 static named_time read_reset(const char *text)
 {
     named_time reset = read_time(text);
-    if (reset.seconds >= LEAST_DATE_MS)
+    if (reset.seconds >= MIN_DATE_MS)
         reset.seconds /= 1000;
-    reset.is_date |= reset.seconds >= LEAST_DATE;
+    reset.is_date |= reset.seconds >= MIN_DATE;
     return reset;
 }
 
@@ -87,47 +87,48 @@ static bool is_named(const char *name, const char *word)
     return name && strcasecmp(name, word) == 0;
 }
 
-void rate_headers_read(rate_headers *seen, const char *name, const char *value)
+void rate_headers_read(rate_headers *rate_headers, const char *name, const char *value)
 {
     if (!strchr("RrXxDd", name[0]))
         return;
     const char *bare = after(name, "X-") ? name + strlen("X-") : name;
     const char *rest = after(bare, "RateLimit") ? after(bare, "RateLimit") : after(bare, "Rate-Limit");
     if (is_named(name, "Date"))
-        seen->date = value;
+        rate_headers->date = value;
     else if (is_named(name, "Retry-After"))
-        seen->retry = read_time(value);
+        rate_headers->retry = read_time(value);
     else if (is_named(rest, ""))
-        read_fields(seen, value);
+        read_fields(rate_headers, value);
     else if (is_named(rest, "-Remaining"))
-        seen->has_remaining = read_number(value, &seen->remaining);
+        rate_headers->has_remaining = read_number(value, &rate_headers->remaining);
     else if (is_named(rest, "-Reset") || is_named(rest, "-Reset-After"))
-        seen->reset = read_reset(value);
+        rate_headers->reset = read_reset(value);
 }
 
-static weft_duration wait_until(const rate_headers *seen, named_time moment, time_t now)
+static weft_duration wait_until(const rate_headers *rate_headers, named_time moment, time_t now)
 {
     double seconds = moment.seconds;
     if (moment.is_date) {
         int64_t date = now;
-        if (seen->date)
-            weft_http_parse_date(seen->date, &date);
+        if (rate_headers->date)
+            weft_http_parse_date(rate_headers->date, &date);
         seconds -= (double)date;
     }
-    return seconds > 0 ? (weft_duration)((seconds < LONGEST_WAIT ? seconds : LONGEST_WAIT) * WEFT_SECOND) : 0;
+    return seconds > 0 ? (weft_duration)((seconds < MAX_WAIT ? seconds : MAX_WAIT) * WEFT_SECOND) : 0;
 }
 
-weft_duration rate_headers_retry_after(const rate_headers *seen, time_t now)
+weft_duration rate_headers_retry_after(const rate_headers *rate_headers, time_t now)
 {
-    return wait_until(seen, seen->retry, now);
+    return wait_until(rate_headers, rate_headers->retry, now);
 }
 
-quota rate_headers_quota(const rate_headers *seen, bool refused, time_t now)
+quota rate_headers_quota(const rate_headers *rate_headers, bool refused, time_t now)
 {
-    if (!seen->reset.is_given || !(seen->has_remaining || refused))
+    if (!rate_headers->reset.is_given || !(rate_headers->has_remaining || refused))
         return (quota){0};
     /* A reset that was rounded down to nothing is still to come. */
-    weft_duration reset = wait_until(seen, seen->reset, now);
-    return (quota){.remaining = seen->remaining < (double)UINT32_MAX ? (size_t)seen->remaining : UINT32_MAX,
+    weft_duration reset = wait_until(rate_headers, rate_headers->reset, now);
+    return (quota){.remaining =
+                       rate_headers->remaining < (double)UINT32_MAX ? (size_t)rate_headers->remaining : UINT32_MAX,
                    .reset = reset ? reset : WEFT_SECOND};
 }

@@ -22,14 +22,14 @@ typedef struct {
 } rate_headers;
 
 /** Takes any header of an answer, and borrows its value. */
-void rate_headers_read(rate_headers *seen, const char *name, const char *value);
+void rate_headers_read(rate_headers *rate_headers, const char *name, const char *value);
 
 /* Dates count from the answer's own Date, since the two clocks may differ. Without one they count from `now`. */
 
 /** How long Retry-After asks to wait; 0 if it does not. */
-weft_duration rate_headers_retry_after(const rate_headers *seen, time_t now);
+weft_duration rate_headers_retry_after(const rate_headers *rate_headers, time_t now);
 
 /** `refused` says that the answer is a 429, which spends a quota that names only its reset. */
-quota rate_headers_quota(const rate_headers *seen, bool refused, time_t now);
+quota rate_headers_quota(const rate_headers *rate_headers, bool refused, time_t now);
 
 #endif

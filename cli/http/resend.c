@@ -17,18 +17,18 @@ bool cause_precedes_sending(const char *cause)
     return cause && strview_is_one_of(strview_of(cause), causes);
 }
 
-bool result_may_be_sent(const result *ending)
+bool result_may_be_sent(const result *result)
 {
-    return ending->status || (ending->attempts && !cause_precedes_sending(ending->cause));
+    return result->status || (result->attempts && !cause_precedes_sending(result->cause));
 }
 
-void result_mark_sent(result *ending)
+void result_mark_sent(result *result)
 {
-    if (result_may_be_sent(ending))
+    if (result_may_be_sent(result))
         return;
-    ending->attempts += !ending->attempts;
-    replace(&ending->cause, copy_of("sent, and then failed"));
-    replace(&ending->error, formatted("%s: %s", ending->cause, ending->error));
+    result->attempts += !result->attempts;
+    replace(&result->cause, copy_of("sent, and then failed"));
+    replace(&result->error, formatted("%s: %s", result->cause, result->error));
 }
 
 result result_of_stop(void)

@@ -11,10 +11,10 @@ bool method_is_idempotent(const char *method);
 bool cause_precedes_sending(const char *cause);
 
 /** Whether the request that came to this may have reached a server. */
-bool result_may_be_sent(const result *ending);
+bool result_may_be_sent(const result *result);
 
-/** For a request that was sent before it came to `ending`: makes result_may_be_sent() say so. */
-void result_mark_sent(result *ending);
+/** For a request that was sent before it came to `result`: makes result_may_be_sent() say so. */
+void result_mark_sent(result *result);
 
 /** The result for a request that was sent, and must not stay pending although the run cannot finish it. */
 result result_of_stop(void);

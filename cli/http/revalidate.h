@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_HTTP_REVALIDATE_H
 #define WEFT_CLI_HTTP_REVALIDATE_H
 
-#include "http/client.h"
+#include "http/messages.h"
 
 /** Lines of headers, each of which may be NULL. The caller frees them. */
 typedef struct {
@@ -11,11 +11,11 @@ typedef struct {
 } conditions;
 
 /** There are none unless the old result is from the hop's URL, and still has all that the user asks for. */
-conditions conditions_for(const settings *chosen, const hop *step);
+conditions conditions_for(const settings *settings, const hop *hop);
 
 /** A site that is down, or has dropped a file, often says so in a page with the status 200. If an answer of this `type`
  *  is HTML and would replace a file or body that is not, returns the type of that; otherwise NULL. An --expect-type
  *  decides instead. */
-const char *type_lost_to_html(const settings *chosen, const hop *step, const char *type);
+const char *type_lost_to_html(const settings *settings, const hop *hop, const char *type);
 
 #endif

@@ -28,17 +28,17 @@ static char *name_of(const char *host)
     return allocated(strndup(host, host_name(host).length));
 }
 
-bool route_is_proxied(const settings *chosen, const char *url, const char *host)
+bool route_is_proxied(const settings *settings, const char *url, const char *host)
 {
     char *name = name_of(host);
-    bool is_proxied = chosen->proxies && weft_proxies_choose(chosen->proxies, url_is_https(url), name);
+    bool is_proxied = settings->proxies && weft_proxies_choose(settings->proxies, url_is_https(url), name);
     free(name);
     return is_proxied;
 }
 
-bool route_is_given(const settings *chosen, const char *host)
+bool route_is_given(const settings *settings, const char *host)
 {
-    return given_addresses(&chosen->resolve, host);
+    return given_addresses(&settings->resolve, host);
 }
 
 size_t route_parse(const char *addresses, weft_ip parsed[MAX_ADDRESSES])
@@ -64,11 +64,11 @@ bool route_is_internal(const char *addresses)
     return count > 0;
 }
 
-char *route_fixed_addresses(const settings *chosen, const char *host)
+char *route_fixed_addresses(const settings *settings, const char *host)
 {
     char *name = name_of(host);
     const char *last_label = strrchr(name, '.');
-    const char *fixed = given_addresses(&chosen->resolve, host);
+    const char *fixed = given_addresses(&settings->resolve, host);
     if (!fixed && weft_ip_parse(name, &(weft_ip){0}) == 0)
         fixed = name;
     if (!fixed && strcmp(last_label ? last_label + 1 : name, "localhost") == 0)

@@ -5,13 +5,13 @@
 
 #include "options/settings.h"
 
-enum { MAX_ADDRESSES = 32 };
+enum { MAX_ADDRESSES = 32 }; /**< Of one host. Arrays of this size are on the stack. */
 
 /** Whether `url`, which is on `host`, goes through a proxy. */
-bool route_is_proxied(const settings *chosen, const char *url, const char *host);
+bool route_is_proxied(const settings *settings, const char *url, const char *host);
 
 /** Whether --resolve has addresses for `host`. */
-bool route_is_given(const settings *chosen, const char *host);
+bool route_is_given(const settings *settings, const char *host);
 
 /** Returns how many it wrote. These two accept NULL, which holds none. */
 size_t route_parse(const char *addresses, weft_ip parsed[MAX_ADDRESSES]);
@@ -22,7 +22,7 @@ bool route_is_internal(const char *addresses);
 /* The caller frees what these return. */
 
 /** The addresses that `host` has without a look-up, or NULL. */
-char *route_fixed_addresses(const settings *chosen, const char *host);
+char *route_fixed_addresses(const settings *settings, const char *host);
 
 /** The name to look up. It keeps a dot that ends it in `url`, which `host` lacks. */
 char *route_name(const char *url, const char *host);

@@ -7,14 +7,14 @@
 
 /* A connection is silent after four times the usual time, within these bounds. The lower one covers most of the world;
  * a host that is further away pays for a second connection. */
-#define SHORTEST_SILENCE (200 * WEFT_MS)
-#define LONGEST_SILENCE WEFT_SECOND
+#define MIN_SILENCE (200 * WEFT_MS)
+#define MAX_SILENCE WEFT_SECOND
 /* Extra time for a host with more addresses, by when weft-http has begun to try the next. */
 #define NEXT_ADDRESS (300 * WEFT_MS)
 
 enum {
-    MEMORY = 16,  /* the moving average covers about this many connections */
-    SYN_SENT = 2, /* the kernel's number for that state, which its header does not give */
+    AVERAGE_SPAN = 16, /* the moving average covers about this many connections */
+    SYN_SENT = 2,      /* the kernel's number for that state, which its header does not give */
 };
 
 void silence_begin(silence_watch *watch, connecting *hop, int socket)
@@ -43,8 +43,8 @@ void silence_end(silence_watch *watch, connecting *hop)
 void silence_learn(silence_watch *watch, weft_duration took)
 {
     pthread_mutex_lock(&watch->lock);
-    weft_duration usual = watch->usual_time ? watch->usual_time : LONGEST_SILENCE / 4;
-    watch->usual_time = usual + ((took < LONGEST_SILENCE ? took : LONGEST_SILENCE) - usual) / MEMORY;
+    weft_duration usual = watch->usual_time ? watch->usual_time : MAX_SILENCE / 4;
+    watch->usual_time = usual + ((took < MAX_SILENCE ? took : MAX_SILENCE) - usual) / AVERAGE_SPAN;
     pthread_mutex_unlock(&watch->lock);
 }
 
@@ -56,15 +56,15 @@ static bool is_silent(const connecting *hop, weft_duration waited)
     if (getsockopt(hop->socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0)
         return false;
     bool greeting_is_ignored = info.tcpi_data_segs_out && !info.tcpi_data_segs_in; /* of TLS, or to a proxy */
-    return info.tcpi_state == SYN_SENT || (greeting_is_ignored && waited >= LONGEST_SILENCE);
+    return info.tcpi_state == SYN_SENT || (greeting_is_ignored && waited >= MAX_SILENCE);
 }
 
 void silence_check(silence_watch *watch)
 {
     pthread_mutex_lock(&watch->lock);
     weft_time now = weft_now();
-    weft_duration limit = watch->usual_time ? 4 * watch->usual_time : LONGEST_SILENCE;
-    limit = limit < SHORTEST_SILENCE ? SHORTEST_SILENCE : limit < LONGEST_SILENCE ? limit : LONGEST_SILENCE;
+    weft_duration limit = watch->usual_time ? 4 * watch->usual_time : MAX_SILENCE;
+    limit = limit < MIN_SILENCE ? MIN_SILENCE : limit < MAX_SILENCE ? limit : MAX_SILENCE;
     for (connecting *hop = LIST_FIRST(&watch->watched); hop; hop = LIST_NEXT(hop, link)) {
         weft_duration waited = now - hop->since;
         if (hop->socket >= 0 && waited >= limit + hop->has_other_addresses * NEXT_ADDRESS && is_silent(hop, waited)) {

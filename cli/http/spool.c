@@ -7,16 +7,16 @@
 #include <unistd.h>
 
 enum {
-    MEMORY_BUDGET = 32 << 20,  /* for all spools */
-    SMALL_BODY = 32 << 10,     /* is not worth a file, whatever the others hold */
-    MOST_EXPECTED = 256 << 10, /* the most that is allocated on the strength of a Content-Length alone */
+    MEMORY_BUDGET = 32 << 20, /* for all spools */
+    SMALL_BODY = 32 << 10,    /* is not worth a file, whatever the others hold */
+    MAX_EXPECTED = 256 << 10, /* the most that is allocated on the strength of a Content-Length alone */
 };
 
 static atomic_size_t held_in_memory;
 
 void spool_expect(spool *body, size_t size)
 {
-    if (size && size <= MOST_EXPECTED && held_in_memory + size <= MEMORY_BUDGET)
+    if (size && size <= MAX_EXPECTED && held_in_memory + size <= MEMORY_BUDGET)
         strbuf_room(&body->start, size);
 }
 

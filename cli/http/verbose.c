@@ -81,7 +81,7 @@ static void add_without_keys(strbuf *to, const char *text, verbose_log *log)
     strbuf_add_string(to, text);
 }
 
-void verbose_say(const hop *step, const char *format, ...)
+void verbose_say(const hop *hop, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -89,7 +89,7 @@ void verbose_say(const hop *step, const char *format, ...)
     va_end(arguments);
     strbuf line = {0};
     add_without_keys(&line, text, NULL);
-    say("[%lld] %s", (long long)step->request, line.data);
+    say("[%lld] %s", (long long)hop->request, line.data);
     strbuf_free(&line);
     free(text);
 }
@@ -100,16 +100,16 @@ static bool has_name(const char *header, strview name, char end)
 }
 
 /* --host-header is the way to give a secret whose name does not show it. */
-static bool is_secret(const settings *chosen, const hop *step, const char *header)
+static bool is_secret(const settings *settings, const hop *hop, const char *header)
 {
     strview name = {header, strcspn(header, ":")};
     bool found = header_is_credential(header);
-    for (size_t i = 0; i < json_array_size(step->token.headers); i++)
-        found |= has_name(json_string_value(json_array_get(step->token.headers, i)), name, ':');
-    for (size_t i = 0; i < chosen->host_headers.count; i++)
-        found |= has_name(strchr(chosen->host_headers.items[i], '=') + 1, name, ':');
-    for (size_t i = 0; i < chosen->input.header_columns.count; i++) {
-        const char *given = chosen->input.header_columns.items[i];
+    for (size_t i = 0; i < json_array_size(hop->token.headers); i++)
+        found |= has_name(json_string_value(json_array_get(hop->token.headers, i)), name, ':');
+    for (size_t i = 0; i < settings->host_headers.count; i++)
+        found |= has_name(strchr(settings->host_headers.items[i], '=') + 1, name, ':');
+    for (size_t i = 0; i < settings->input.header_columns.count; i++) {
+        const char *given = settings->input.header_columns.items[i];
         found |= has_name(given, name, '=') && name_is_secret(strview_of(given + name.length + 1));
     }
     return found;
@@ -125,74 +125,74 @@ static const char *protocol_of(const weft_http_info *info)
     return info->version == 20 ? "HTTP/2" : info->version == 10 ? "HTTP/1.0" : "HTTP/1.1";
 }
 
-static void show_connection(const hop *step, const weft_http_info *info)
+static void show_connection(const hop *hop, const weft_http_info *info)
 {
     char address[WEFT_ADDRESS_SIZE] = "the proxy";
     if (info->has_address)
         weft_ip_format(&info->address, address);
     if (info->reused)
-        verbose_say(step, "using an open connection to %s", address);
+        verbose_say(hop, "using an open connection to %s", address);
     else
-        verbose_say(step, "connected to %s in %.1f ms", address, milliseconds(info->started, info->connected));
+        verbose_say(hop, "connected to %s in %.1f ms", address, milliseconds(info->started, info->connected));
 }
 
 /* A body has no fixed place for a secret, so one that names any is left out whole. */
-static void show_body(const hop *step, const verbose_log *log, char direction, strview body)
+static void show_body(const hop *hop, const verbose_log *log, char direction, strview body)
 {
     char *kept = allocated(strndup(body.data, strview_cut(body, BODY_KEPT).length));
     char *masked = without_secrets(log, kept);
     strview shown = strview_trim(strview_cut(strview_of(masked), BODY_SHOWN));
     if (log->hides_bodies || text_names_secret(body))
-        verbose_say(step, "%c (a body that may hold a credential)", direction);
+        verbose_say(hop, "%c (a body that may hold a credential)", direction);
     else if (memchr(body.data, 0, body.length) || !is_utf8(shown))
-        verbose_say(step, "%c (a body that is not text)", direction);
+        verbose_say(hop, "%c (a body that is not text)", direction);
     else
-        verbose_say(step, "%c %.*s%s", direction, (int)shown.length, shown.data,
+        verbose_say(hop, "%c %.*s%s", direction, (int)shown.length, shown.data,
                     strlen(masked) > BODY_SHOWN ? " (and more)" : "");
     free(masked);
     free(kept);
 }
 
-static void show_request_body(const settings *chosen, const hop *step, verbose_log *log)
+static void show_request_body(const settings *settings, const hop *hop, verbose_log *log)
 {
-    strview body = body_for_hop(chosen, step);
-    const char *column = chosen->input.data_column;
-    log->hides_bodies = text_names_secret(body) || text_names_secret(chosen->input.json) ||
+    strview body = body_for_hop(settings, hop);
+    const char *column = settings->input.data_column;
+    log->hides_bodies = text_names_secret(body) || text_names_secret(settings->input.json) ||
                         (column && name_is_secret(strview_of(column)));
     if (body.length)
-        show_body(step, log, '>', body);
+        show_body(hop, log, '>', body);
 }
 
-static void show_request(const settings *chosen, const hop *step, verbose_log *log, const weft_http_event *event)
+static void show_request(const settings *settings, const hop *hop, verbose_log *log, const weft_http_event *event)
 {
     const weft_http_info *info = event->info;
     if (info->reused || !info->secured)
-        show_connection(step, info);
+        show_connection(hop, info);
     else
-        verbose_say(step, "TLS is up after %.1f ms, for %s; the certificate is %s",
+        verbose_say(hop, "TLS is up after %.1f ms, for %s; the certificate is %s",
                     milliseconds(info->connected, info->secured), protocol_of(info),
-                    chosen->insecure ? "not checked" : "verified");
+                    settings->insecure ? "not checked" : "verified");
     char *head = allocated(weft_http_event_head(event));
     for (char *rest = head, *line; (line = strsep(&rest, "\r\n"));) {
         strbuf shown = {0};
-        if (line != head && strchr(line, ':') && is_secret(chosen, step, line)) {
+        if (line != head && strchr(line, ':') && is_secret(settings, hop, line)) {
             note_secret(log, strview_of(strchr(line, ':') + 1));
             strbuf_printf(&shown, "%.*s: ...", (int)strcspn(line, ":"), line);
         } else {
             add_without_keys(&shown, line, log);
         }
         if (shown.length)
-            verbose_say(step, "> %s", shown.data);
+            verbose_say(hop, "> %s", shown.data);
         strbuf_free(&shown);
     }
     free(head);
-    show_request_body(chosen, step, log);
+    show_request_body(settings, hop, log);
 }
 
-static void show_answer(const hop *step, verbose_log *log, const weft_http_event *event)
+static void show_answer(const hop *hop, verbose_log *log, const weft_http_event *event)
 {
     const weft_http_info *info = event->info;
-    verbose_say(step, "< %s %d, after %.1f ms", protocol_of(info), weft_http_status(event->response),
+    verbose_say(hop, "< %s %d, after %.1f ms", protocol_of(info), weft_http_status(event->response),
                 milliseconds(info->started, weft_now()));
     const char *name;
     const char *value;
@@ -201,21 +201,21 @@ static void show_answer(const hop *step, verbose_log *log, const weft_http_event
         if (is_masked)
             note_secret(log, (strview){value, strcspn(value, ";")});
         char *shown = without_secrets(log, is_masked ? "..." : value);
-        verbose_say(step, "< %s: %s", name, shown);
+        verbose_say(hop, "< %s: %s", name, shown);
         free(shown);
     }
 }
 
-void verbose_event(const settings *chosen, const hop *step, verbose_log *log, const weft_http_event *event)
+void verbose_event(const settings *settings, const hop *hop, verbose_log *log, const weft_http_event *event)
 {
     if (event->phase == WEFT_HTTP_RESOLVING)
-        verbose_say(step, "connecting to %s, at %s", step->host, step->addresses ? step->addresses : "the proxy");
+        verbose_say(hop, "connecting to %s, at %s", hop->host, hop->addresses ? hop->addresses : "the proxy");
     else if (event->phase == WEFT_HTTP_HANDSHAKING)
-        show_connection(step, event->info);
+        show_connection(hop, event->info);
     else if (event->phase == WEFT_HTTP_SENDING)
-        show_request(chosen, step, log, event);
+        show_request(settings, hop, log, event);
     else if (event->phase == WEFT_HTTP_RECEIVING)
-        show_answer(step, log, event);
+        show_answer(hop, log, event);
 }
 
 void verbose_keep_piece(verbose_log *log, const char *data, size_t size)
@@ -224,28 +224,28 @@ void verbose_keep_piece(verbose_log *log, const char *data, size_t size)
         strbuf_add(&log->body, data, size);
 }
 
-void verbose_reply(const hop *step, verbose_log *log, const reply *seen)
+void verbose_reply(const hop *hop, verbose_log *log, const reply *reply)
 {
-    const result *ending = &seen->result;
+    const result *result = &reply->result;
     if (log->body.length)
-        show_body(step, log, '<', (strview){log->body.data, log->body.length});
+        show_body(hop, log, '<', (strview){log->body.data, log->body.length});
     FOR_EACH (secret, log->secrets)
         free(*secret);
     free(log->secrets.items);
     strbuf_free(&log->body);
-    if (ending->status)
-        verbose_say(step, "read %lld bytes of the body", (long long)ending->bytes);
-    if (ending->error && !starts_with(ending->error, "HTTP "))
-        verbose_say(step, "failed: %s", ending->error);
+    if (result->status)
+        verbose_say(hop, "read %lld bytes of the body", (long long)result->bytes);
+    if (result->error && !starts_with(result->error, "HTTP "))
+        verbose_say(hop, "failed: %s", result->error);
 }
 
-void verbose_probe(const probe *trial)
+void verbose_probe(const probe *probe)
 {
-    if (trial->was_resolved)
-        say("[%s] looked up: %s", trial->host, trial->addresses);
-    if (trial->failure.error)
-        say("[%s] %s failed: %s", trial->host,
-            trial->ending == PROBE_NO_CONNECTION ? "a trial connection" : "the look-up", trial->failure.error);
-    else if (trial->connects && trial->ending == PROBE_OK)
-        say("[%s] a trial connection worked", trial->host);
+    if (probe->was_resolved)
+        say("[%s] looked up: %s", probe->host, probe->addresses);
+    if (probe->failure.error)
+        say("[%s] %s failed: %s", probe->host,
+            probe->ending == PROBE_NO_CONNECTION ? "a trial connection" : "the look-up", probe->failure.error);
+    else if (probe->connects && probe->ending == PROBE_OK)
+        say("[%s] a trial connection worked", probe->host);
 }

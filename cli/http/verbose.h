@@ -3,7 +3,7 @@
 #define WEFT_CLI_HTTP_VERBOSE_H
 
 #include "base/vector.h"
-#include "http/client.h"
+#include "http/messages.h"
 
 #include <weft/http_client.h>
 
@@ -15,16 +15,16 @@ typedef struct {
 } verbose_log;
 
 /** One line, after the number of the hop's request. */
-void verbose_say(const hop *step, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void verbose_say(const hop *hop, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-void verbose_event(const settings *chosen, const hop *step, verbose_log *log, const weft_http_event *event);
+void verbose_event(const settings *settings, const hop *hop, verbose_log *log, const weft_http_event *event);
 
 /** Takes a piece of an error's body, which often says what is wrong. */
 void verbose_keep_piece(verbose_log *log, const char *data, size_t size);
 
 /** Says how a hop ended, and frees what its log holds. */
-void verbose_reply(const hop *step, verbose_log *log, const reply *seen);
+void verbose_reply(const hop *hop, verbose_log *log, const reply *reply);
 
-void verbose_probe(const probe *trial);
+void verbose_probe(const probe *probe);
 
 #endif

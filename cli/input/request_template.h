@@ -5,7 +5,7 @@
  *   headers      an array of "Name: value"
  *   name         of the saved file
  *   checksum     of that file, as hex digits in lower case
- *   page         of a page after the first; see http/paging.h */
+ *   page         of a page after the first; see paging/paging.h */
 #ifndef WEFT_CLI_INPUT_REQUEST_TEMPLATE_H
 #define WEFT_CLI_INPUT_REQUEST_TEMPLATE_H
 

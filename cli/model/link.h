@@ -4,7 +4,7 @@
 
 #include "model/result.h"
 
-enum { MAX_REDIRECTS = 20 };
+enum { MAX_REDIRECTS = 20 }; /**< As in the Fetch Standard. */
 
 #define LOOP_CAUSE "redirect loop"
 #define LOOP_ERROR LOOP_CAUSE ": it leads back to itself, or is still redirected after 20 hops"

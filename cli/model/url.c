@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LABEL_LENGTH = 63 };
+enum { MAX_LABEL_LENGTH = 63 }; /* as in the DNS */
 
 static const char too_long[] = "the URL is longer than 16384 bytes";
 

@@ -4,7 +4,7 @@
 
 #include "base/strbuf.h"
 
-#define MAX_HOST_LENGTH 253
+#define MAX_HOST_LENGTH 253 /**< As in the DNS. */
 #define BAD_PORT "the port is not a number from 1 to 65535"
 
 /** Sets `out` to the entry with a scheme, and returns NULL; or returns a static string that says why it is no URL. */

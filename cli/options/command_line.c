@@ -170,9 +170,9 @@ static bool take_starts(command_line *line)
     return true;
 }
 
-static bool apply(settings *chosen, const option_spec *spec, strview value)
+static bool apply(settings *settings, const option_spec *spec, strview value)
 {
-    const char *expected = spec->parse((char *)chosen + spec->field, value);
+    const char *expected = spec->parse((char *)settings + spec->field, value);
     if (expected && spec->traits & OPTION_SECRET)
         say("--%s needs %s", spec->name, expected);
     else if (expected)
@@ -180,12 +180,12 @@ static bool apply(settings *chosen, const option_spec *spec, strview value)
     return !expected;
 }
 
-static bool apply_all(settings *chosen, const option_list *list, unsigned except)
+static bool apply_all(settings *settings, const option_list *list, unsigned except)
 {
     for (size_t i = 0; i < list->count; i++) {
         const option_value *option = &list->items[i];
         if (!(option->spec->traits & except) &&
-            !apply(chosen, option->spec, (strview){option->value.data, option->value.length}))
+            !apply(settings, option->spec, (strview){option->value.data, option->value.length}))
             return false;
     }
     return true;

@@ -5,11 +5,11 @@
 #include "base/console.h"
 #include "base/memory.h"
 #include "crawl/anchor_check.h"
-#include "http/saved_body.h"
 #include "report/stream.h"
 #include "run/lists.h"
 #include "run/printer.h"
 #include "run/stack_watch.h"
+#include "save/saved_body.h"
 #include "schedule/scheduler.h"
 
 #include <stdlib.h>
@@ -101,9 +101,9 @@ static void serve_exchange(writer *self, exchange *exchange)
     exchange->receipt = commit(self, exchange->changes);
     exchange_run(exchange, self->store);
     /* After the claims, since another worker commits a site together with its first page. */
-    if (self->crawler && exchange->looks && store_is_shared(self->store))
+    if (self->crawler && exchange->wants_leases && store_is_shared(self->store))
         crawler_load_sites(self->crawler, self->store);
-    if (exchange->outlook.finished)
+    if (exchange->lease_status.finished)
         self->report.totals = store_totals(self->store);
     exchange->is_reading = self->is_reading;
     stop_if_store_failed(self);
@@ -158,7 +158,7 @@ static bool run_term(writer *self, http_client *http)
                                    allocated(weft_chan_new(sizeof(exchange *), 1)), allocated(weft_chan_new(0, 1))};
     scheduler *scheduler = scheduler_new(self->settings, self->store, http, self->crawler, self->stop, channels);
     printer_start(&self->printer, self->stop, scheduler_queue(scheduler), &self->bar, &self->output_failed);
-    store_join(self->store, (worker_terms){self->settings->lease, http_client_capacity(http).hops, halt, scheduler});
+    store_join(self->store, (worker_options){self->settings->lease, http_client_capacity(http).hops, halt, scheduler});
     weft_group *running = allocated(weft_group_new(NULL, 0));
     allocated(weft_group_go(running, schedule, scheduler) == 0 ? running : NULL);
     serve(self, channels);

@@ -2,10 +2,10 @@
 
 #include "crawl/anchor_check.h"
 #include "crawl/scope.h"
-#include "http/expect.h"
 #include "http/resend.h"
-#include "http/saved_body.h"
 #include "options/filter.h"
+#include "save/expect.h"
+#include "save/saved_body.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,10 +3,10 @@
 
 #include "base/memory.h"
 #include "http/headers.h"
-#include "http/paging.h"
 #include "http/resend.h"
 #include "http/verbose.h"
 #include "model/url.h"
+#include "paging/paging.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ bool request_has_credential(const scheduler *self, const request *request)
     bool found = !request->is_robots && !self->rules.keep_going && !paging_has_left_origin(request) &&
                  url_resolve(request->url, NULL, &first);
     if (found) {
-        found = credential_is_in_play(self->settings, first.text, first.host) ||
+        found = carries_credential(self->settings, first.text, first.host) ||
                 (self->settings->cookies && http_client_has_cookies(self->http, first.text));
         url_free(&first);
     }
@@ -236,7 +236,7 @@ static int handle(weft_ctx *ctx, weft_item *item, void *user)
     weft_mutex_lock(&host->lock);
     bool is_open = host->history.state == HOST_OPEN;
     char *addresses = is_open ? copy_of(host->addresses) : NULL;
-    hop.is_patient = host->history.connects_slowly;
+    hop.waits_for_connect = host->history.connects_slowly;
     weft_mutex_unlock(&host->lock);
     if (!is_open || !tokens_attach(self, request, &hop)) {
         free(addresses);

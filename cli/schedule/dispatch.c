@@ -2,7 +2,7 @@
 #include "schedule/state.h"
 
 #include "base/memory.h"
-#include "http/paging.h"
+#include "paging/paging.h"
 
 static void count_rows(host *host)
 {

@@ -8,10 +8,10 @@ enum { AVERAGE_SPAN = 16 }; /* the moving average of backlogs covers about this 
 
 /* How many extra requests to claim at first for a host that has far more than the usual backlog. The work queue favours
  * the hosts with most requests, and this one takes longest. */
-static size_t head_start_of(exchange *asked, int64_t backlog)
+static size_t head_start_of(exchange *exchange, int64_t backlog)
 {
-    bool is_long = (double)backlog > 2 * asked->usual_backlog;
-    asked->usual_backlog += ((double)backlog - asked->usual_backlog) / AVERAGE_SPAN;
+    bool is_long = (double)backlog > 2 * exchange->usual_backlog;
+    exchange->usual_backlog += ((double)backlog - exchange->usual_backlog) / AVERAGE_SPAN;
     return !is_long ? 0 : backlog / 8 < MAX_HEAD_START ? (size_t)backlog / 8 : MAX_HEAD_START;
 }
 
@@ -42,9 +42,9 @@ static void add_request(void *arg, size_t index, claim_id id, const char *url, c
 
 void exchange_run(exchange *exchange, store *store)
 {
-    if (exchange->looks)
-        exchange->outlook = store_look(
-            store, &(look_query){exchange->more_hosts, exchange->rate_share, add_lease, add_refilled, exchange});
+    if (exchange->wants_leases)
+        exchange->lease_status = store_lease(
+            store, &(lease_query){exchange->more_hosts, exchange->rate_share, add_lease, add_refilled, exchange});
     exchange->claimed = allocate((exchange->claims.count + 1) * sizeof *exchange->claimed);
     for (size_t i = 0; i < exchange->claims.count; i++)
         STAILQ_INIT(&exchange->claimed[i]);

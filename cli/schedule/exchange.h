@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     batch *changes;
-    bool looks; /**< If false, no hosts are leased. */
+    bool wants_leases; /**< If false, no hosts are leased. */
     size_t more_hosts;
     double rate_share;
     VECTOR(claim) claims; /**< The writer adds one for each new lease. */
@@ -29,7 +29,7 @@ typedef struct {
     VECTOR(robots_query) robots;
 
     receipt receipt;
-    outlook outlook;
+    lease_status lease_status;
     VECTOR(lease) leases; /**< They own their names. */
     VECTOR(int64_t) refilled;
     request_list *claimed; /**< One for each claim. */

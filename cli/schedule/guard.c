@@ -3,9 +3,9 @@
 #include "schedule/state.h"
 
 #include "http/address_rule.h"
-#include "http/paging.h"
 #include "http/route.h"
 #include "model/url.h"
+#include "paging/paging.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,9 +5,8 @@
 #include "base/memory.h"
 #include "http/details.h"
 #include "http/resend.h"
-#include "http/resume.h"
-#include "http/saved_body.h"
 #include "model/url.h"
+#include "save/saved_body.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +104,7 @@ static void record_result(scheduler *self, request *request)
     if (request->draft)
         saved_body_confirm(&request->draft, result->path);
     if (self->settings->save && !request->is_robots && !may_go_on_later(request))
-        resume_forget(request->url, request->data);
+        saved_body_remove_partial(request->url, request->data);
     if (result->attempts || request->progress.redirects)
         result->final_url = copy_of(request->progress.url);
     if (self->settings->keep_redirects && !self->crawler)

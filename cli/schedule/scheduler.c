@@ -1,5 +1,4 @@
-/* The scheduler's loop. It never stops receiving while the writer is idle, so nothing that sends to it can get stuck.
- */
+/* The scheduler's loop. It keeps receiving while the writer is idle, so nothing that sends to it can get stuck. */
 #include "schedule/state.h"
 
 #include "base/console.h"
@@ -194,8 +193,8 @@ static void begin_exchange(scheduler *self, loop *state)
         self->changes = empty;
         state->committed = weft_now();
     }
-    exchange->looks = !self->is_stopping;
-    exchange->rate_share = self->is_shared && self->settings->rate > 0 ? self->outlook.rate_share : NO_RATE;
+    exchange->wants_leases = !self->is_stopping;
+    exchange->rate_share = self->is_shared && self->settings->rate > 0 ? self->lease_status.rate_share : NO_RATE;
     self->is_exchanging = true;
     *state = (loop){.ticker = state->ticker, .gap_timer = state->gap_timer, .committed = state->committed};
     weft_timer_reset(state->gap_timer, EXCHANGE_GAP);
@@ -207,11 +206,11 @@ static void end_exchange(scheduler *self, loop *state, exchange *exchange)
     self->is_exchanging = false;
     self->is_reading = exchange->is_reading;
     self->report.more_to_admit = exchange->receipt.more_to_admit;
-    if (exchange->looks)
-        self->outlook = exchange->outlook;
+    if (exchange->wants_leases)
+        self->lease_status = exchange->lease_status;
     if (exchange->rate_share != NO_RATE)
-        weft_queue_set_rate(self->queue, self->settings->rate * (self->outlook.rate_share + MIN_SHARE));
-    state->saw_the_end = exchange->outlook.finished && !exchange->is_reading;
+        weft_queue_set_rate(self->queue, self->settings->rate * (self->lease_status.rate_share + MIN_SHARE));
+    state->saw_the_end = exchange->lease_status.finished && !exchange->is_reading;
     /* A tick that came during the commit is ignored, or a distant database would get no time between commits. */
     state->is_due &= batch_is_empty(exchange->changes) && !self->is_shared;
     notice_stop(self);
@@ -237,13 +236,13 @@ static void take_returns(scheduler *self)
 
 static void take_events(scheduler *self, loop *state)
 {
-    enum { RETURN, PROBE, ANSWER, ROWS_ADDED, TICKED, GAP_OVER, CASES };
+    enum { RETURN, PROBE, EXCHANGE, ROWS_ADDED, TICKED, GAP_OVER, CASES };
     request *request = NULL;
     host_probe *probed = NULL;
     exchange *exchange = NULL;
     weft_case cases[CASES] = {[RETURN] = weft_case_recv(batch_is_full(self->changes) ? NULL : self->returns, &request),
                               [PROBE] = weft_case_recv(self->probe_returns, &probed),
-                              [ANSWER] = weft_case_recv(self->channels.from_writer, &exchange),
+                              [EXCHANGE] = weft_case_recv(self->channels.from_writer, &exchange),
                               [ROWS_ADDED] = weft_case_recv(self->channels.rows_added, NULL),
                               [TICKED] = weft_case_recv(weft_timer_chan(state->ticker), NULL),
                               [GAP_OVER] = weft_case_recv(weft_timer_chan(state->gap_timer), NULL)};
@@ -253,7 +252,7 @@ static void take_events(scheduler *self, loop *state)
         dispatch_return(self, request);
     else if (fired == PROBE)
         probe_return(self, probed);
-    else if (fired == ANSWER)
+    else if (fired == EXCHANGE)
         end_exchange(self, state, exchange);
     else if (fired == TICKED)
         tick(self);
@@ -282,7 +281,7 @@ void scheduler_run(scheduler *self)
     }
     self->report.was_halted = self->is_stopping && !state.saw_the_end && !weft_ctx_err(self->stop->work);
     if (state.saw_the_end && self->is_shared)
-        self->report.hosts_set_aside = self->outlook.hosts_set_aside;
+        self->report.hosts_set_aside = self->lease_status.hosts_set_aside;
 
     weft_ctx_cancel(self->work, 0);
     notice_stop(self);

@@ -52,7 +52,7 @@ struct scheduler {
 
     batch *changes;
     bool is_stopping, is_exchanging, is_reading;
-    outlook outlook;
+    lease_status lease_status;
     scheduler_report report;
     size_t requests, queued, probing; /**< Requests in memory; those in the work queue; and probes under way. */
 

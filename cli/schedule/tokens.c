@@ -2,9 +2,9 @@
 #include "schedule/state.h"
 
 #include "base/memory.h"
-#include "http/paging.h"
 #include "http/verbose.h"
 #include "model/url.h"
+#include "paging/paging.h"
 
 #include <string.h>
 
@@ -94,7 +94,7 @@ bool tokens_resend(scheduler *self, request *request, const hop *hop, reply *rep
 
 bool tokens_have_improved(const scheduler *self, const request *held)
 {
-    return held->token.is_doubtful && header_command_standing(self->command).proven > held->token.serial;
+    return held->token.is_doubtful && header_command_status(self->command).proven > held->token.serial;
 }
 
 /* With nothing left to try a new token on, the refusals are put down to the requests only if an earlier token has
@@ -103,13 +103,13 @@ bool tokens_are_at_fault(const scheduler *self, const denials *denials)
 {
     if (!self->command || !denials->held_count)
         return false;
-    token_standing standing = header_command_standing(self->command);
+    token_status status = header_command_status(self->command);
     size_t unexplained = 0;
-    for (const request *each = STAILQ_FIRST(&denials->held); each && !standing.is_proven;
+    for (const request *each = STAILQ_FIRST(&denials->held); each && !status.is_proven;
          each = STAILQ_NEXT(each, link)) {
-        if (!each->token.is_doubtful || standing.served > each->token.first_sent)
+        if (!each->token.is_doubtful || status.served > each->token.first_sent)
             continue;
-        if (unexplained++ || !standing.served || paging_number(each->data) > 1)
+        if (unexplained++ || !status.served || paging_number(each->data) > 1)
             return true;
     }
     return false;

@@ -61,15 +61,15 @@ static size_t room_in(const scheduler *self, const host *host)
 
 static void move_to(scheduler *self, host *host, host_list *list)
 {
-    window *open = &host->window;
-    if (open->list == list)
+    window *window = &host->window;
+    if (window->list == list)
         return;
-    if (open->list)
-        TAILQ_REMOVE(open->list, host, window.link);
+    if (window->list)
+        TAILQ_REMOVE(window->list, host, window.link);
     if (list)
         TAILQ_INSERT_TAIL(list, host, window.link);
-    self->kept_count += (size_t)(list == &self->kept) - (size_t)(open->list == &self->kept);
-    open->list = list;
+    self->kept_count += (size_t)(list == &self->kept) - (size_t)(window->list == &self->kept);
+    window->list = list;
 }
 
 /* Whether the host waits for something other than a slot. One that sends nothing while slots are free may be waiting
@@ -275,7 +275,7 @@ void windows_apply_exchange(scheduler *self, exchange *exchange)
     self->may_lease = exchange->leases.count == exchange->more_hosts;
     for (size_t i = 0; i < exchange->claims.count; i++)
         fill(self, &exchange->claims.items[i], &exchange->claimed[i]);
-    give_up_hosts(self, exchange->outlook.surplus);
+    give_up_hosts(self, exchange->lease_status.surplus);
 }
 
 /* Whether fibers queue for the CPU. Slots are then free for lack of time, and more hosts would only take memory. */

@@ -9,7 +9,7 @@
 enum { STORE_FORMAT = 2 };
 
 /** How long a call may take once `stop_ctx` is cancelled: time for a full batch, and for a few calls within a stop. */
-#define LAST_CHANCE (300 * WEFT_MS)
+#define STOP_GRACE (300 * WEFT_MS)
 
 /** One value of a row. A number has no text, and NULL is zeroed. A NUL follows the `size` bytes of `text`. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     size_t size;
 } cell;
 
-enum { MAX_CELLS = 24 };
+enum { MAX_CELLS = 24 }; /**< More than the widest query has columns. */
 
 /** Gets rows, which are valid during the call. `take` returns false to ask for no more. */
 typedef struct {
@@ -62,15 +62,15 @@ typedef enum {
 typedef struct {
     bool is_shared;
     size_t full_batch; /**< The changes that it commits in about a tenth of a second. */
-    store *(*open)(weft_ctx *patience, const char *location, const char *name, store_mode mode);
+    store *(*open)(weft_ctx *stop_ctx, const char *location, const char *name, store_mode mode);
     /** Frees all but the error and the struct itself. */
     void (*close)(store *store, bool destroy);
     /** Brings the members of `store` up to date. */
     void (*commit)(store *store, const batch *changes, record_sink sink);
-    void (*join)(store *store, worker_terms terms);
+    void (*join)(store *store, worker_options options);
     void (*leave)(store *store);
     bool (*term_holds)(const store *store);
-    outlook (*look)(store *store, const look_query *query);
+    lease_status (*lease)(store *store, const lease_query *query);
     void (*claim)(store *store, claim *claims, size_t count, request_visitor *visit, void *arg);
     /** Returns false if the sink, a failure or the context cut it short. */
     bool (*select)(weft_ctx *ctx, store *store, query_id which, const char *argument, row_sink sink);
@@ -80,7 +80,7 @@ extern const store_backend sqlite_backend, postgres_backend;
 
 struct store {
     const store_backend *backend;
-    weft_ctx *patience;
+    weft_ctx *stop_ctx;
     char *error;
     struct spellings *spellings;
     totals rows;

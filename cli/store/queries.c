@@ -134,7 +134,7 @@ void store_each_paused_host(store *store, pause_visitor *visit, void *arg)
 bool store_each_origin(store *store, origin_visitor *visit, void *arg)
 {
     listing out = {QUERY_ORIGINS, .visit.origin = visit, .arg = arg};
-    return store->backend->select(store->patience, store, out.which, NULL, (row_sink){give_row, &out});
+    return store->backend->select(store->stop_ctx, store, out.which, NULL, (row_sink){give_row, &out});
 }
 
 bool store_each_page(weft_ctx *ctx, store *store, page_visitor *visit, void *arg)
@@ -156,12 +156,12 @@ void store_each_cause(store *store, cause_visitor *visit, void *arg)
 int64_t store_each_host(store *store, int count, host_visitor *visit, void *arg)
 {
     return list_first(store, (size_t)count,
-                      (listing){QUERY_HOSTS, .visit.host = visit, .arg = arg, .ctx = store->patience});
+                      (listing){QUERY_HOSTS, .visit.host = visit, .arg = arg, .ctx = store->stop_ctx});
 }
 
 void store_each_slow_host(store *store, size_t count, slow_host_visitor *visit, void *arg)
 {
-    list_first(store, count, (listing){QUERY_SLOW_HOSTS, .visit.slow_host = visit, .arg = arg, .ctx = store->patience});
+    list_first(store, count, (listing){QUERY_SLOW_HOSTS, .visit.slow_host = visit, .arg = arg, .ctx = store->stop_ctx});
 }
 
 static int64_t format_of(store *store)

@@ -13,17 +13,17 @@ typedef struct {
 } findings;
 
 /* Both an anchor and a request with data have a fragment. Only an anchor can be ok without a status. */
-static bool is_of_anchor(const char *url, const result *ending)
+static bool is_of_anchor(const char *url, const result *result)
 {
     if (!strchr(url, '#'))
         return false;
-    return ending->outcome == OUTCOME_OK ? !ending->status : ending->cause && strcmp(ending->cause, ANCHOR_CAUSE) == 0;
+    return result->outcome == OUTCOME_OK ? !result->status : result->cause && strcmp(result->cause, ANCHOR_CAUSE) == 0;
 }
 
 static bool consider(void *arg, const cell *row)
 {
     findings *found = arg;
-    result ending = {.outcome = outcome_named(row[4].text),
+    result result = {.outcome = outcome_named(row[4].text),
                      .status = (int)row[5].number,
                      .attempts = (unsigned)row[6].number,
                      .final_url = row[7].text,
@@ -31,10 +31,10 @@ static bool consider(void *arg, const cell *row)
                      .cause = row[8].text,
                      .path = row[9].text,
                      .body = row[10].text};
-    if (is_of_anchor(row[3].text, &ending))
+    if (is_of_anchor(row[3].text, &result))
         return true;
     *strchrnul(row[3].text, '#') = '\0'; /* the digest of its data */
-    if (found->which->wanted && !found->which->wanted(found->which->arg, row[3].text, &ending))
+    if (found->which->wanted && !found->which->wanted(found->which->arg, row[3].text, &result))
         return true;
     found->rows += row[2].number;
     if (found->keeps_requests)
@@ -49,7 +49,7 @@ static bool find(store *store, findings *found)
     snprintf(kinds, sizeof kinds, "%d",
              which->failed + 2 * which->without_file + 4 * which->without_body + 8 * which->with_file +
                  16 * which->skipped + 32 * which->ok);
-    return store->backend->select(store->patience, store, QUERY_FINISHED, kinds, (row_sink){consider, found});
+    return store->backend->select(store->stop_ctx, store, QUERY_FINISHED, kinds, (row_sink){consider, found});
 }
 
 int64_t store_count(store *store, const selection *which)
@@ -62,7 +62,7 @@ static void change_each(store *store, const selection *which, void (*change)(bat
 {
     findings found = {.which = which, .keeps_requests = true};
     find(store, &found);
-    for (size_t done = 0; done < found.requests.count && !weft_ctx_err(store->patience);) {
+    for (size_t done = 0; done < found.requests.count && !weft_ctx_err(store->stop_ctx);) {
         batch *changes = store_new_batch(store);
         while (done < found.requests.count && !batch_is_full(changes))
             change(changes, found.requests.items[done++]);

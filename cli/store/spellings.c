@@ -1,10 +1,13 @@
 #include "store/spellings.h"
 
+#include "base/arena.h"
+#include "base/memory.h"
+#include "base/strbuf.h"
 #include "model/url.h"
-#include "store/backend.h"
 
 #include <ctype.h>
 #include <search.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -17,6 +20,11 @@ struct spellings {
     void *rows, *pages; /* trees */
     arena memory;
 };
+
+spellings *spellings_new(void)
+{
+    return allocate(sizeof(spellings));
+}
 
 static int compare_keys(const void *left, const void *right)
 {
@@ -54,19 +62,16 @@ static bool is_problem_of_url(const char *problem)
            starts_with(problem, "the URL has no host") || starts_with(problem, "the URL is longer ");
 }
 
-static bool take_row(void *arg, const cell *row)
+void spellings_add_row(spellings *old, const char *given, const char *url, const char *host, const char *problem)
 {
-    enum { GIVEN, URL, HOST, PROBLEM };
-    spellings *old = arg;
     clean_url now;
-    url_clean(row[GIVEN].text, NULL, &now);
-    if (!is_same_text(now.text, row[URL].text) && (row[URL].text || is_problem_of_url(row[PROBLEM].text))) {
-        spelling *added = add(old, &old->rows, row[GIVEN].text, row[URL].text, row[HOST].text);
-        added->problem = added->url ? NULL : keep(old, row[PROBLEM].text);
+    url_clean(given, NULL, &now);
+    if (!is_same_text(now.text, url) && (url || is_problem_of_url(problem))) {
+        spelling *added = add(old, &old->rows, given, url, host);
+        added->problem = added->url ? NULL : keep(old, problem);
         added->problem_now = now.problem;
     }
     url_free(&now);
-    return true;
 }
 
 /* A crawl does not keep how a link was written, so its page "100%25" stands for a link to "100%" as well. */
@@ -79,44 +84,28 @@ static const char *key_of_page(const char *url, strbuf *key)
     return strbuf_string(key);
 }
 
-static bool take_page(void *arg, const cell *row)
+void spellings_add_page(spellings *old, const char *url, const char *host)
 {
-    spellings *old = arg;
     clean_url now;
     strbuf key = {0};
-    if (url_resolve(row[0].text, NULL, &now) && (strcmp(now.text, row[0].text) != 0 || strstr(now.text, "%25")))
-        add(old, &old->pages, key_of_page(now.text, &key), row[0].text, row[1].text);
+    if (url_resolve(url, NULL, &now) && (strcmp(now.text, url) != 0 || strstr(now.text, "%25")))
+        add(old, &old->pages, key_of_page(now.text, &key), url, host);
     strbuf_free(&key);
     url_free(&now);
-    return true;
 }
 
-/* Where two pages now have one spelling, links lead to the one that had it before. */
-static bool prefer_unchanged_page(void *arg, const cell *row)
+void spellings_prefer_page(spellings *old, const char *url, const char *host)
 {
-    spellings *old = arg;
-    spelling *twin = find(&old->pages, row[0].text);
+    spelling *twin = find(&old->pages, url);
     if (twin) {
         twin->url = twin->key;
-        twin->host = keep(old, row[1].text);
+        twin->host = keep(old, host);
     }
-    return true;
 }
 
-static bool scan(store *store, query_id which, row_sink sink)
+bool spellings_have_pages(const spellings *old)
 {
-    return store->backend->select(store->patience, store, which, NULL, sink);
-}
-
-spellings *spellings_load(store *store, bool with_rows)
-{
-    spellings *old = allocate(sizeof *old);
-    bool is_whole = (!with_rows || scan(store, QUERY_OLD_ROWS, (row_sink){take_row, old})) &&
-                    scan(store, QUERY_OLD_PAGES, (row_sink){take_page, old}) &&
-                    (!old->pages || scan(store, QUERY_OLD_PAGES, (row_sink){prefer_unchanged_page, old}));
-    if (!is_whole)
-        store_fail(store, "stopped before anything was sent; run the same command again");
-    return old;
+    return old->pages != NULL;
 }
 
 static void leave_to_arena(void *node)

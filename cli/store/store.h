@@ -27,7 +27,7 @@ bool store_has_postgres(void);
 /** `location` is a file or a URL, and `name` chooses among the jobs of a server; NULL is the default. Cancelling
  *  `stop_ctx` is "the stop" below: from then on, a call that takes more than a moment fails. Opening a job of an
  *  earlier format for writing upgrades it. Never NULL: see store_error(). */
-store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode);
+store *store_open(weft_ctx *stop_ctx, const char *location, const char *name, store_mode mode);
 
 /** With `destroy`, the job is removed too. */
 void store_close(store *store, bool destroy);
@@ -111,12 +111,12 @@ typedef struct {
     /** Called at most once, on another fiber, when the leases may no longer be relied on. */
     void (*lapsed)(void *arg);
     void *arg;
-} worker_terms;
+} worker_options;
 
 /** Begins a term: the period for which this process's leases hold. The store renews them by itself, unless the caller
  *  makes no call for the length of a lease while other workers could go on. In a job that is not shared, a term never
  *  lapses. */
-void store_join(store *store, worker_terms terms);
+void store_join(store *store, worker_options options);
 
 /** Ends the term, with any lease that is left. */
 void store_leave(store *store);
@@ -142,7 +142,7 @@ typedef struct {
     /** Gets each held host that may have gained requests since the last call. */
     void (*refilled)(void *arg, int64_t host);
     void *arg;
-} look_query;
+} lease_query;
 
 #define NO_RATE (-1.0)
 
@@ -151,10 +151,10 @@ typedef struct {
     size_t hosts_set_aside; /**< Set only if it is finished. */
     size_t surplus;         /**< Leases that other workers are waiting for. */
     double rate_share;      /**< The fraction of the job's rate that this worker may use. */
-} outlook;
+} lease_status;
 
 /** Leases hosts that have pending requests, and tells the worker where it stands. */
-outlook store_look(store *store, const look_query *query);
+lease_status store_lease(store *store, const lease_query *query);
 
 /** Where the claims of one lease have got to. Zeroed is the beginning. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* The parts are a --json template, a cell, and a Link header. */
 #include "base/json.h"
 #include "fuzz.h"
-#include "http/next_link.h"
 #include "input/request_template.h"
+#include "paging/next_link.h"
 
 static json_t *parsed(const char *text)
 {

@@ -80,7 +80,7 @@ STORE_TEST(leaving_ends_the_leases)
     read_list("list", "a/1");
     claim_all();
     store_leave(job);
-    store_join(job, (worker_terms){.lease = MINUTE, .capacity = 1});
+    store_join(job, (worker_options){.lease = MINUTE, .capacity = 1});
     EXPECT_STR(look(9), "a");
     EXPECT_STR(claim_from("a", 9), "a/1");
 }
@@ -171,7 +171,7 @@ STORE_TEST(a_rest_outlasts_the_run)
 STORE_TEST(after_a_stop_the_leases_end_together)
 {
     store_leave(job);
-    store_join(job, (worker_terms){.lease = 5 * WEFT_SECOND, .capacity = 1, .lapsed = ignore_lapse});
+    store_join(job, (worker_options){.lease = 5 * WEFT_SECOND, .capacity = 1, .lapsed = ignore_lapse});
     read_list("list", "a/1 b/1");
     look(9);
     weft_ctx_cancel(patience, 0);

@@ -13,7 +13,7 @@ batch *changes;
 weft_ctx *patience;
 char location[256];
 receipt last_receipt;
-outlook last_outlook;
+lease_status last_outlook;
 
 static char job_name[64];
 static strbuf text, returned;
@@ -44,7 +44,7 @@ store *open_job(store_mode mode)
     if (store_error(opened))
         FAIL("%s", store_error(opened));
     if (mode != STORE_READ)
-        store_join(opened, (worker_terms){.lease = 600 * WEFT_SECOND, .capacity = 8, .lapsed = ignore_lapse});
+        store_join(opened, (worker_options){.lease = 600 * WEFT_SECOND, .capacity = 8, .lapsed = ignore_lapse});
     return opened;
 }
 
@@ -216,7 +216,7 @@ static void note_refill(void *arg, int64_t host)
 
 const char *look(size_t more_hosts)
 {
-    last_outlook = store_look(job, &(look_query){more_hosts, NO_RATE, keep_lease, note_refill, NULL});
+    last_outlook = store_lease(job, &(lease_query){more_hosts, NO_RATE, keep_lease, note_refill, NULL});
     if (store_error(job))
         FAIL("%s", store_error(job));
     return noted();

@@ -56,7 +56,7 @@ extern receipt last_receipt;
 
 /** Returns the names of the new leases, after "+name" for each refilled host. */
 const char *look(size_t more_hosts);
-extern outlook last_outlook;
+extern lease_status last_outlook;
 
 /** The latest lease on a host. */
 const lease *lease_of(const char *host);

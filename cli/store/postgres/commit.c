@@ -73,27 +73,27 @@ static void put_next_page(message *out, const page_change *next)
 
 static void put_result(message *out, const result_change *change)
 {
-    const result *ending = &change->ending;
+    const result *result = &change->ending;
     put_request(out, &change->id);
-    add_json_text(&out->json, "outcome", outcome_name(ending->outcome));
-    add_json_number(&out->json, "status", ending->status);
-    add_json_number(&out->json, "attempts", ending->attempts);
-    add_json_number(&out->json, "bytes", ending->bytes);
-    add_json_number(&out->json, "elapsed_ms", ending->elapsed_ms);
-    add_json_text(&out->json, "final_url", ending->final_url);
-    add_json_text(&out->json, "content_type", ending->content_type);
-    add_json_text(&out->json, "cause", ending->cause);
-    add_json_text(&out->json, "error", ending->error);
-    add_json_text(&out->json, "path", ending->path);
-    add_json_text(&out->json, "sha256", ending->sha256);
-    if (ending->etag)
-        add_json_text(&out->json, "etag", ending->etag);
-    if (ending->last_modified)
-        add_json_text(&out->json, "last_modified", ending->last_modified);
-    if (ending->details)
-        add_json_text(&out->json, "details", ending->details);
-    if (ending->body)
-        put_bytes(out, (strview){ending->body, ending->body_size});
+    add_json_text(&out->json, "outcome", outcome_name(result->outcome));
+    add_json_number(&out->json, "status", result->status);
+    add_json_number(&out->json, "attempts", result->attempts);
+    add_json_number(&out->json, "bytes", result->bytes);
+    add_json_number(&out->json, "elapsed_ms", result->elapsed_ms);
+    add_json_text(&out->json, "final_url", result->final_url);
+    add_json_text(&out->json, "content_type", result->content_type);
+    add_json_text(&out->json, "cause", result->cause);
+    add_json_text(&out->json, "error", result->error);
+    add_json_text(&out->json, "path", result->path);
+    add_json_text(&out->json, "sha256", result->sha256);
+    if (result->etag)
+        add_json_text(&out->json, "etag", result->etag);
+    if (result->last_modified)
+        add_json_text(&out->json, "last_modified", result->last_modified);
+    if (result->details)
+        add_json_text(&out->json, "details", result->details);
+    if (result->body)
+        put_bytes(out, (strview){result->body, result->body_size});
 }
 
 static void put_note(message *out, const host_note *note)
@@ -241,5 +241,5 @@ void postgres_commit(store *store, const batch *changes, record_sink sink)
         pg_each_row(NULL, self, SELECT_RECORDS("r.referrer") " FROM weft.produced($1) r", self->worker, NULL,
                     as_records(&sink));
     if (has_changes || !self->saw_the_end)
-        pg_load_standing(self);
+        pg_load_status(self);
 }

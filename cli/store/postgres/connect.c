@@ -16,7 +16,7 @@ typedef struct {
     char *url;
     pg_server server;
     int socket;
-} order;
+} connect_task;
 
 static atomic_int threads; /* that may be inside libpq */
 
@@ -43,18 +43,18 @@ pg_server pg_server_of(const PGconn *db)
 
 static void *connect_and_send(void *arg)
 {
-    order *own = arg;
+    connect_task *task = arg;
     /* A later value overrides an earlier one, unless it is empty. The URL stands for all that it holds. */
     const char *parameters[][2] = {{"fallback_application_name", "weft"},
                                    {"connect_timeout", getenv("PGCONNECT_TIMEOUT") ? "" : "10"},
                                    {"keepalives_idle", "10"},
                                    {"keepalives_interval", "5"},
                                    {"tcp_user_timeout", "30000"},
-                                   {"dbname", own->url},
+                                   {"dbname", task->url},
                                    {"client_encoding", "UTF8"},
-                                   {"host", own->server.host},
-                                   {"hostaddr", own->server.address},
-                                   {"port", own->server.port}};
+                                   {"host", task->server.host},
+                                   {"hostaddr", task->server.address},
+                                   {"port", task->server.port}};
     const char *names[COUNT_OF(parameters) + 1] = {0};
     const char *values[COUNT_OF(parameters) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(parameters); i++) {
@@ -62,11 +62,11 @@ static void *connect_and_send(void *arg)
         values[i] = parameters[i][1];
     }
     void *db = allocated(PQconnectdbParams(names, values, 1));
-    if (send(own->socket, &db, sizeof db, MSG_NOSIGNAL) < 0)
+    if (send(task->socket, &db, sizeof db, MSG_NOSIGNAL) < 0)
         PQfinish(db);
-    close(own->socket);
-    free(own->url);
-    free(own);
+    close(task->socket);
+    free(task->url);
+    free(task);
     threads--;
     return NULL;
 }
@@ -76,13 +76,13 @@ int pg_connect(weft_ctx *ctx, const char *url, const pg_server *server, PGconn *
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0)
         return -errno;
-    order *given = allocate(sizeof *given);
-    *given = (order){.url = copy_of(url), .socket = ends[1]};
+    connect_task *task = allocate(sizeof *task);
+    *task = (connect_task){.url = copy_of(url), .socket = ends[1]};
     if (server)
-        given->server = *server;
+        task->server = *server;
     pthread_t thread;
     threads++;
-    allocated(pthread_create(&thread, NULL, connect_and_send, given) == 0 ? given : NULL);
+    allocated(pthread_create(&thread, NULL, connect_and_send, task) == 0 ? task : NULL);
 
     int err = weft_fd_wait(ctx, ends[0], WEFT_READABLE);
     shutdown(ends[0], SHUT_RD); /* the connection has either arrived by now, or stays with the thread */

@@ -37,11 +37,11 @@ void pg_bind(pg_statement *statement, const char *sql, const char *types, ...)
     va_end(arguments);
 }
 
-void pg_disconnect(pg_connection *link)
+void pg_disconnect(pg_connection *connection)
 {
-    PQfinish(link->db);
-    link->db = NULL;
-    replace(&link->problem, NULL);
+    PQfinish(connection->db);
+    connection->db = NULL;
+    replace(&connection->problem, NULL);
 }
 
 /* libpq writes a line for each host that it has tried, and indents its hints. */
@@ -58,81 +58,82 @@ static char *as_one_line(const char *message)
 }
 
 /* Returns false. */
-static bool fail(pg_connection *link, const char *message, const char *state)
+static bool fail(pg_connection *connection, const char *message, const char *state)
 {
     char *problem = as_one_line(message);
-    snprintf(link->state, sizeof link->state, "%s", state ? state : "");
-    pg_disconnect(link);
-    link->problem = problem;
+    snprintf(connection->state, sizeof connection->state, "%s", state ? state : "");
+    pg_disconnect(connection);
+    connection->problem = problem;
     return false;
 }
 
-static bool fail_as_libpq(pg_connection *link)
+static bool fail_as_libpq(pg_connection *connection)
 {
-    return fail(link, PQerrorMessage(link->db), NULL);
+    return fail(connection, PQerrorMessage(connection->db), NULL);
 }
 
-static bool fail_as_server(pg_connection *link, const PGresult *refusal)
+static bool fail_as_server(pg_connection *connection, const PGresult *refusal)
 {
     const char *message = PQresultErrorField(refusal, PG_DIAG_MESSAGE_PRIMARY);
-    return message ? fail(link, message, PQresultErrorField(refusal, PG_DIAG_SQLSTATE)) : fail_as_libpq(link);
+    return message ? fail(connection, message, PQresultErrorField(refusal, PG_DIAG_SQLSTATE))
+                   : fail_as_libpq(connection);
 }
 
-bool pg_failure_may_pass(const pg_connection *link)
+bool pg_failure_may_pass(const pg_connection *connection)
 {
     /* The connection; a shutdown; a deadlock; a standby that is not promoted yet; a wait for a lock cut short. */
     static const char *const passing[] = {"08", "57P0", "40", "25006", "55P03"};
-    bool may_pass = !*link->state;
+    bool may_pass = !*connection->state;
     for (size_t i = 0; i < COUNT_OF(passing); i++)
-        may_pass |= starts_with(link->state, passing[i]);
+        may_pass |= starts_with(connection->state, passing[i]);
     return may_pass;
 }
 
-static bool fail_to_wait(weft_ctx *ctx, pg_connection *link, int err)
+static bool fail_to_wait(weft_ctx *ctx, pg_connection *connection, int err)
 {
-    return fail(link, weft_ctx_err(ctx) ? "the server does not answer" : weft_strerror(err), NULL);
+    return fail(connection, weft_ctx_err(ctx) ? "the server does not answer" : weft_strerror(err), NULL);
 }
 
-static bool read_more(weft_ctx *ctx, pg_connection *link, int events)
+static bool read_more(weft_ctx *ctx, pg_connection *connection, int events)
 {
-    int err = weft_fd_wait(ctx, PQsocket(link->db), events);
-    return err ? fail_to_wait(ctx, link, err) : PQconsumeInput(link->db) || fail_as_libpq(link);
+    int err = weft_fd_wait(ctx, PQsocket(connection->db), events);
+    return err ? fail_to_wait(ctx, connection, err) : PQconsumeInput(connection->db) || fail_as_libpq(connection);
 }
 
-static bool send_statement(weft_ctx *ctx, pg_connection *link, const pg_statement *statement)
+static bool send_statement(weft_ctx *ctx, pg_connection *connection, const pg_statement *statement)
 {
-    int sent = statement->count ? PQsendQueryParams(link->db, statement->sql, statement->count, NULL, statement->values,
-                                                    statement->sizes, statement->formats, 1)
-                                : PQsendQuery(link->db, statement->sql);
-    if (!sent || (statement->take_row && !PQsetSingleRowMode(link->db)))
-        return fail_as_libpq(link);
-    for (int unsent; (unsent = PQflush(link->db));)
-        if (unsent < 0 ? !fail_as_libpq(link) : !read_more(ctx, link, WEFT_READABLE | WEFT_WRITABLE))
+    int sent = statement->count ? PQsendQueryParams(connection->db, statement->sql, statement->count, NULL,
+                                                    statement->values, statement->sizes, statement->formats, 1)
+                                : PQsendQuery(connection->db, statement->sql);
+    if (!sent || (statement->take_row && !PQsetSingleRowMode(connection->db)))
+        return fail_as_libpq(connection);
+    for (int unsent; (unsent = PQflush(connection->db));)
+        if (unsent < 0 ? !fail_as_libpq(connection) : !read_more(ctx, connection, WEFT_READABLE | WEFT_WRITABLE))
             return false;
     return true;
 }
 
 /* Returns NULL at the end, and after a failure. */
-static PGresult *next_result(weft_ctx *ctx, pg_connection *link)
+static PGresult *next_result(weft_ctx *ctx, pg_connection *connection)
 {
-    while (link->db && PQisBusy(link->db))
-        read_more(ctx, link, WEFT_READABLE);
-    return link->db ? PQgetResult(link->db) : NULL;
+    while (connection->db && PQisBusy(connection->db))
+        read_more(ctx, connection, WEFT_READABLE);
+    return connection->db ? PQgetResult(connection->db) : NULL;
 }
 
-static PGresult *exchange(weft_ctx *ctx, pg_connection *link, const pg_statement *statement)
+static PGresult *exchange(weft_ctx *ctx, pg_connection *connection, const pg_statement *statement)
 {
     PGresult *last = NULL;
-    send_statement(ctx, link, statement);
+    send_statement(ctx, connection, statement);
     /* Rows come before the commit, which is known to have succeeded only at the end. */
-    for (PGresult *next; (next = next_result(ctx, link)); last = next) {
+    for (PGresult *next; (next = next_result(ctx, connection)); last = next) {
         PQclear(last);
         if (PQresultStatus(next) == PGRES_FATAL_ERROR)
-            fail_as_server(link, next);
+            fail_as_server(connection, next);
         else if (statement->take_row && PQntuples(next) && !statement->take_row(statement->arg, next))
-            fail(link, "no more rows were wanted", NULL);
+            fail(connection, "no more rows were wanted", NULL);
     }
-    if (link->db)
+    if (connection->db)
         return last;
     PQclear(last);
     return NULL;
@@ -144,7 +145,7 @@ static void ignore_notice(void *arg, const char *message)
     (void)message;
 }
 
-static bool open_session(weft_ctx *ctx, pg_connection *link)
+static bool open_session(weft_ctx *ctx, pg_connection *connection)
 {
     /* What the functions rely on, whatever the server's defaults; and the server must notice a cut connection too. */
     static const pg_statement settings = {
@@ -155,21 +156,21 @@ static bool open_session(weft_ctx *ctx, pg_connection *link)
                "SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
                "SELECT set_config('synchronous_commit', 'on', false)"
                " WHERE current_setting('synchronous_commit') = 'off'"};
-    int err = pg_connect(ctx, link->url, link->server, &link->db);
+    int err = pg_connect(ctx, connection->url, connection->server, &connection->db);
     if (err)
-        return fail_to_wait(ctx, link, err);
-    if (PQstatus(link->db) != CONNECTION_OK || PQsetnonblocking(link->db, 1) != 0)
-        return fail_as_libpq(link);
-    PQsetNoticeProcessor(link->db, ignore_notice, NULL);
+        return fail_to_wait(ctx, connection, err);
+    if (PQstatus(connection->db) != CONNECTION_OK || PQsetnonblocking(connection->db, 1) != 0)
+        return fail_as_libpq(connection);
+    PQsetNoticeProcessor(connection->db, ignore_notice, NULL);
     weft_ctx *limited = weft_ctx_with_timeout(ctx, SET_UP_TIMEOUT);
-    PQclear(exchange(limited, link, &settings));
+    PQclear(exchange(limited, connection, &settings));
     weft_ctx_free(limited);
-    return link->db != NULL;
+    return connection->db != NULL;
 }
 
-PGresult *pg_execute(weft_ctx *ctx, pg_connection *link, const pg_statement *statement)
+PGresult *pg_execute(weft_ctx *ctx, pg_connection *connection, const pg_statement *statement)
 {
-    return link->db || open_session(ctx, link) ? exchange(ctx, link, statement) : NULL;
+    return connection->db || open_session(ctx, connection) ? exchange(ctx, connection, statement) : NULL;
 }
 
 char *pg_text(const PGresult *rows, int row, int column)

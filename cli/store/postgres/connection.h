@@ -38,12 +38,12 @@ typedef struct {
 
 /** Returns the result, in binary if there were parameters, for the caller to clear. Returns NULL after a failure, when
  *  the statement may yet take effect, or if `take_row` has had enough. */
-PGresult *pg_execute(weft_ctx *ctx, pg_connection *link, const pg_statement *statement);
+PGresult *pg_execute(weft_ctx *ctx, pg_connection *connection, const pg_statement *statement);
 
 /** Whether the latest failure says nothing against the statement. */
-bool pg_failure_may_pass(const pg_connection *link);
+bool pg_failure_may_pass(const pg_connection *connection);
 
-void pg_disconnect(pg_connection *link);
+void pg_disconnect(pg_connection *connection);
 
 /* Binary values. A NULL, and a row that is not there, read as 0 or NULL. Text belongs to the result. */
 

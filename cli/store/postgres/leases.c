@@ -1,7 +1,7 @@
 /* Leasing hosts, and claiming their requests. */
 #include "store/postgres/postgres.h"
 
-static void report_news(postgres_store *self, const look_query *query, bool has_gained, bool has_additions)
+static void report_news(postgres_store *self, const lease_query *query, bool has_gained, bool has_additions)
 {
     enum { IS_GAINED, HOST, NAME, BACKLOG, PAUSE, ANSWERED };
     PGresult *hosts = pg_read(self, "SELECT * FROM weft.news($1, $2, nullif($3::bigint, -1))", "iii", self->worker,
@@ -22,18 +22,18 @@ static void report_news(postgres_store *self, const look_query *query, bool has_
 }
 
 /* The stored function is called weft.look() since format 1. */
-outlook postgres_look(store *store, const look_query *query)
+lease_status postgres_lease(store *store, const lease_query *query)
 {
     enum { FENCED, FINISHED, SURPLUS, SHARE, ADDITIONS, SET_ASIDE, GAINED, HELD };
     postgres_store *self = (postgres_store *)store;
     int64_t wanted = self->held + (int64_t)(query->more_hosts < INT32_MAX / 2 ? query->more_hosts : INT32_MAX / 2);
     PGresult *seen = pg_write(self, "SELECT * FROM weft.look($1, $2, $3, $4, nullif($5::float8, -1))", "iiiif",
                               self->worker, self->token, ++self->serial, wanted, query->rate_share);
-    self->saw_the_end = pg_integer(seen, 0, FINISHED) && pg_load_standing(self);
-    outlook found = {.finished = self->saw_the_end,
-                     .hosts_set_aside = (size_t)pg_integer(seen, 0, SET_ASIDE),
-                     .surplus = (size_t)pg_integer(seen, 0, SURPLUS),
-                     .rate_share = query->rate_share < 0 ? 1 : pg_real(seen, 0, SHARE)};
+    self->saw_the_end = pg_integer(seen, 0, FINISHED) && pg_load_status(self);
+    lease_status found = {.finished = self->saw_the_end,
+                          .hosts_set_aside = (size_t)pg_integer(seen, 0, SET_ASIDE),
+                          .surplus = (size_t)pg_integer(seen, 0, SURPLUS),
+                          .rate_share = query->rate_share < 0 ? 1 : pg_real(seen, 0, SHARE)};
     bool has_additions = self->held && pg_integer(seen, 0, ADDITIONS) != self->additions;
     if (pg_integer(seen, 0, GAINED) || has_additions)
         report_news(self, query, pg_integer(seen, 0, GAINED), has_additions);

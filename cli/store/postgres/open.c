@@ -29,7 +29,7 @@ static void find_job(postgres_store *self, const char *name, store_mode mode)
             self->id = pg_value(pg_read(self, "SELECT id FROM weft.jobs WHERE name = $1 AND is_started", "t", name));
         if (self->id || self->base.error)
             return;
-        if (weft_now() >= end || weft_sleep(self->base.patience, 50 * WEFT_MS) != 0)
+        if (weft_now() >= end || weft_sleep(self->base.stop_ctx, 50 * WEFT_MS) != 0)
             break;
     }
     PGresult *others = has_schema ? pg_read(self,
@@ -56,11 +56,11 @@ static void register_worker(postgres_store *self)
     free(name);
 }
 
-static store *postgres_open(weft_ctx *patience, const char *url, const char *name, store_mode mode)
+static store *postgres_open(weft_ctx *stop_ctx, const char *url, const char *name, store_mode mode)
 {
     postgres_store *self = allocate(sizeof *self);
-    self->base = (struct store){.backend = &postgres_backend, .patience = patience};
-    self->link.url = self->url = copy_of(url);
+    self->base = (struct store){.backend = &postgres_backend, .stop_ctx = stop_ctx};
+    self->connection.url = self->url = copy_of(url);
     if (!postgres_url_is_sound(url))
         store_fail(&self->base, "--db is not a URL like postgresql://USER:PASSWORD@HOST:PORT/DATABASE?PARAMETER=VALUE; "
                                 "in a password, write @ as %%40, / as %%2F and %% as %%25");
@@ -74,7 +74,7 @@ static store *postgres_open(weft_ctx *patience, const char *url, const char *nam
         find_job(self, name, mode);
     if (mode != STORE_READ)
         register_worker(self);
-    pg_load_standing(self);
+    pg_load_status(self);
     self->is_open = true;
     return &self->base;
 }
@@ -88,7 +88,7 @@ static void postgres_close(store *store, bool destroy)
         PQclear(pg_write(self, "SELECT weft.drop_job(name) FROM weft.jobs WHERE id = $1", "i", self->id));
     if (self->worker)
         PQclear(pg_write(self, "DELETE FROM weft.workers WHERE id = $1 AND token IS NULL", "i", self->worker));
-    pg_disconnect(&self->link);
+    pg_disconnect(&self->connection);
     free(self->url);
 }
 
@@ -101,7 +101,7 @@ const store_backend postgres_backend = {
     .join = postgres_join,
     .leave = postgres_leave,
     .term_holds = postgres_term_holds,
-    .look = postgres_look,
+    .lease = postgres_lease,
     .claim = postgres_claim,
     .select = postgres_select,
 };

@@ -10,7 +10,7 @@
 
 typedef struct {
     store base;
-    pg_connection link;
+    pg_connection connection;
     char *url;
     bool is_open;     /* from then on, an outage is waited out */
     bool in_snapshot; /* reads are to share one snapshot */
@@ -21,7 +21,7 @@ typedef struct {
     /* The job was found finished, and the totals stay as they were then, whatever a later worker begins. */
     bool saw_the_end;
 
-    worker_terms terms;
+    worker_options options;
     int64_t token;
     pg_server server; /* the server that gave the token */
     weft_ctx *term;   /* cancelled when it lapses or ends; NULL outside one */
@@ -58,13 +58,13 @@ bool pg_each_row(weft_ctx *ctx, postgres_store *self, const char *sql, int64_t i
 bool pg_prepare_schema(postgres_store *self, store_mode mode);
 
 /** Brings the members of `self->base` up to date. Returns whether the job was finished at that same instant. */
-bool pg_load_standing(postgres_store *self);
+bool pg_load_status(postgres_store *self);
 
 void postgres_commit(store *store, const batch *changes, record_sink sink);
-void postgres_join(store *store, worker_terms terms);
+void postgres_join(store *store, worker_options options);
 void postgres_leave(store *store);
 bool postgres_term_holds(const store *store);
-outlook postgres_look(store *store, const look_query *query);
+lease_status postgres_lease(store *store, const lease_query *query);
 void postgres_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg);
 bool postgres_select(weft_ctx *ctx, store *store, query_id which, const char *argument, row_sink sink);
 

@@ -1,17 +1,17 @@
 /* Reading a job. What STORE_READ allows uses only what format 1 has. */
 #include "store/postgres/postgres.h"
 
-#define SELECT_STANDING(more)                                                               \
+#define SELECT_STATUS(more)                                                                 \
     "SELECT pass_is_open OR EXISTS (SELECT FROM weft.workers"                               \
     "  WHERE job = $1 AND pass IS NOT NULL AND expires > now()), outcome, rows, " more      \
     " FROM weft.jobs LEFT JOIN (SELECT outcome, sum(count)::bigint AS rows FROM weft.tally" \
     "  WHERE job = $1 GROUP BY outcome) AS counted ON true WHERE id = $1"
 
-bool pg_load_standing(postgres_store *self)
+bool pg_load_status(postgres_store *self)
 {
     enum { PASS_IS_OPEN, OUTCOME, ROWS, MORE_TO_ADMIT, FINISHED };
-    const char *sql = self->worker ? SELECT_STANDING("more_to_admit, (SELECT weft.is_finished($1::integer))")
-                                   : SELECT_STANDING("false, false");
+    const char *sql = self->worker ? SELECT_STATUS("more_to_admit, (SELECT weft.is_finished($1::integer))")
+                                   : SELECT_STATUS("false, false");
     PGresult *rows = pg_read(self, sql, "i", self->id);
     if (!rows)
         return false;

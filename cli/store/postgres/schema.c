@@ -78,7 +78,7 @@ static bool workers_are_gone(postgres_store *self, int64_t *latest_expiry)
 static void bring_up_to_date(postgres_store *self, int64_t state)
 {
     static const char *const formats[STORE_FORMAT] = {postgres_format1, postgres_format2};
-    const char *encoding = PQparameterStatus(self->link.db, "server_encoding");
+    const char *encoding = PQparameterStatus(self->connection.db, "server_encoding");
     if (strcmp(encoding, "UTF8") != 0 && strcmp(encoding, "SQL_ASCII") != 0) {
         store_fail(&self->base, "this database's encoding is %s, and weft needs UTF8", encoding);
         return;
@@ -91,13 +91,13 @@ static void bring_up_to_date(postgres_store *self, int64_t state)
     for (int64_t version = state > 0 ? state : 0; version < STORE_FORMAT; version++)
         strbuf_add_string(&script, formats[version]);
     strbuf_add_string(&script, postgres_routines);
-    PQclear(pg_execute(self->base.patience, &self->link, &(pg_statement){.sql = script.data}));
+    PQclear(pg_execute(self->base.stop_ctx, &self->connection, &(pg_statement){.sql = script.data}));
     strbuf_free(&script);
 
-    if (!self->link.db && weft_ctx_err(self->base.patience))
+    if (!self->connection.db && weft_ctx_err(self->base.stop_ctx))
         store_fail(&self->base, "stopped before weft's tables were ready");
-    bool may_pass = self->link.db || (*self->link.state && pg_failure_may_pass(&self->link));
-    char *problem = may_pass ? NULL : copy_of(self->link.problem);
+    bool may_pass = self->connection.db || (*self->connection.state && pg_failure_may_pass(&self->connection));
+    char *problem = may_pass ? NULL : copy_of(self->connection.problem);
     if (problem && examine(self) == state)
         store_fail(&self->base, "cannot %s weft's tables: %s", state > 0 ? "upgrade" : "create", problem);
     free(problem);
@@ -111,7 +111,7 @@ bool pg_prepare_schema(postgres_store *self, store_mode mode)
         if (self->base.error || state == STORE_FORMAT || mode < (state > 0 ? STORE_WRITE : STORE_CREATE))
             return state > 0;
         if (state > 0 && !workers_are_gone(self, &latest_expiry)) {
-            if (weft_sleep(self->base.patience, 50 * WEFT_MS) != 0)
+            if (weft_sleep(self->base.stop_ctx, 50 * WEFT_MS) != 0)
                 store_fail(&self->base, "stopped before weft's tables were ready");
         } else if (!self->base.error) {
             bring_up_to_date(self, state);

@@ -7,29 +7,30 @@
 /* The delay between attempts doubles. It starts short, for a connection that was merely cut, and stays short enough for
  * a worker to return well within a lease. */
 #define FIRST_RETRY (20 * WEFT_MS)
-#define SLOWEST_RETRY (500 * WEFT_MS)
+#define MAX_RETRY (500 * WEFT_MS)
 
 /* A connection that was cut may never say so. The term's lapse is the sign to try a new one. */
 static weft_ctx *limit_of_attempt(const postgres_store *self)
 {
-    if (weft_ctx_err(self->base.patience))
-        return weft_ctx_with_timeout(NULL, LAST_CHANCE);
-    return weft_ctx_new(self->term && !weft_ctx_err(self->term) ? self->term : self->base.patience);
+    if (weft_ctx_err(self->base.stop_ctx))
+        return weft_ctx_with_timeout(NULL, STOP_GRACE);
+    return weft_ctx_new(self->term && !weft_ctx_err(self->term) ? self->term : self->base.stop_ctx);
 }
 
 static bool settle_snapshot(weft_ctx *ctx, postgres_store *self)
 {
-    if (self->in_snapshot == (PQtransactionStatus(self->link.db) == PQTRANS_INTRANS))
+    if (self->in_snapshot == (PQtransactionStatus(self->connection.db) == PQTRANS_INTRANS))
         return true;
     pg_statement change = {.sql = self->in_snapshot ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" : "ROLLBACK"};
-    PQclear(pg_execute(ctx, &self->link, &change));
-    return self->link.db != NULL;
+    PQclear(pg_execute(ctx, &self->connection, &change));
+    return self->connection.db != NULL;
 }
 
 static PGresult *attempt(postgres_store *self, const pg_statement *statement)
 {
     weft_ctx *ctx = limit_of_attempt(self);
-    PGresult *rows = !self->base.error && settle_snapshot(ctx, self) ? pg_execute(ctx, &self->link, statement) : NULL;
+    PGresult *rows =
+        !self->base.error && settle_snapshot(ctx, self) ? pg_execute(ctx, &self->connection, statement) : NULL;
     weft_ctx_free(ctx);
     return rows;
 }
@@ -42,17 +43,17 @@ typedef struct {
 /* After a failed attempt. Returns whether to make another. */
 static bool wait_out(postgres_store *self, outage *away)
 {
-    const char *problem = self->link.problem;
-    if (!self->is_open || !pg_failure_may_pass(&self->link) || away->was_last_chance)
+    const char *problem = self->connection.problem;
+    if (!self->is_open || !pg_failure_may_pass(&self->connection) || away->was_last_chance)
         store_fail(&self->base, "PostgreSQL: %s", problem);
     if (self->base.error)
         return false;
     if (away->delay && !away->is_announced)
         say("waiting for the database: %s", problem);
     away->is_announced = away->delay != 0;
-    weft_sleep(self->base.patience, away->delay);
-    away->delay = away->delay < SLOWEST_RETRY / 2 ? FIRST_RETRY + 2 * away->delay : SLOWEST_RETRY;
-    away->was_last_chance = weft_ctx_err(self->base.patience) != 0;
+    weft_sleep(self->base.stop_ctx, away->delay);
+    away->delay = away->delay < MAX_RETRY / 2 ? FIRST_RETRY + 2 * away->delay : MAX_RETRY;
+    away->was_last_chance = weft_ctx_err(self->base.stop_ctx) != 0;
     return true;
 }
 
@@ -68,7 +69,7 @@ typedef struct {
 /* `out` is zeroed unless the statement takes its rows one by one. */
 static PGresult *persist(postgres_store *self, const pg_statement *statement, stream *out)
 {
-    outage away = {.was_last_chance = weft_ctx_err(self->base.patience) != 0};
+    outage away = {.was_last_chance = weft_ctx_err(self->base.stop_ctx) != 0};
     PGresult *rows;
     self->last_used = WEFT_FOREVER;
     while (!(rows = attempt(self, statement)) && !self->base.error && !out->had_enough && !weft_ctx_err(out->ctx) &&

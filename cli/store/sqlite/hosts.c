@@ -3,7 +3,7 @@
 
 enum { MAX_NAMES_SIZE = 4 << 20 }; /* bytes; bounds the cache of host ids */
 /* The least change of a backlog that is worth an update. Most hosts of a wide list never have more rows. */
-enum { LEAST_CHANGE = 8 };
+enum { MIN_CHANGE = 8 };
 
 static void save_backlog(sqlite_store *self, cached_host *host)
 {
@@ -42,7 +42,7 @@ int64_t sql_host(sqlite_store *self, const char *name, int state)
 static void change_backlog(sqlite_store *self, cached_host *host, int change)
 {
     host->unsaved += change;
-    if (abs(host->unsaved) >= LEAST_CHANGE + host->saved / 2)
+    if (abs(host->unsaved) >= MIN_CHANGE + host->saved / 2)
         save_backlog(self, host);
 }
 
@@ -95,11 +95,11 @@ static void release(sqlite_store *self, const host_note *note)
 void sql_note_host(sqlite_store *self, const host_note *note)
 {
     int64_t id = note->host ? note->host : sql_host(self, note->name, HOST_IDLE);
-    weft_duration rest = note->pause > note->gap ? note->pause : note->gap;
-    /* Both the clock and the rest are rounded down to milliseconds, and a rest must not end early. */
-    if (rest > 0)
+    weft_duration pause = note->pause > note->gap ? note->pause : note->gap;
+    /* Both the clock and the pause are rounded down to milliseconds, and a pause must not end early. */
+    if (pause > 0)
         SQL_RUN(self, "UPDATE hosts SET rest = ?2, rest_ends = ?2 + ?3 WHERE id = ?1 AND rest_ends < ?2 + ?3", "iii",
-                id, rest / WEFT_MS + 2, sql_now());
+                id, pause / WEFT_MS + 2, sql_now());
     if (note->refusals)
         SQL_RUN(self, "UPDATE hosts SET refusals = refusals + ? WHERE id = ?", "ii", note->refusals, id);
     if (note->released && note->host)
@@ -111,6 +111,6 @@ void sql_note_host(sqlite_store *self, const host_note *note)
 void sql_save_backlogs(sqlite_store *self)
 {
     for (size_t i = 0; i < CACHED_HOSTS; i++)
-        if (abs(self->hosts[i].unsaved) >= LEAST_CHANGE)
+        if (abs(self->hosts[i].unsaved) >= MIN_CHANGE)
             save_backlog(self, &self->hosts[i]);
 }

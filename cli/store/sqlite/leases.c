@@ -23,7 +23,7 @@ static int compare_ids(const void *left, const void *right)
     return (*(const int64_t *)left > *(const int64_t *)right) - (*(const int64_t *)left < *(const int64_t *)right);
 }
 
-static void report_refilled(sqlite_store *self, const look_query *query)
+static void report_refilled(sqlite_store *self, const lease_query *query)
 {
     if (self->refilled.count)
         qsort(self->refilled.items, self->refilled.count, sizeof(int64_t), compare_ids);
@@ -38,7 +38,7 @@ static void report_refilled(sqlite_store *self, const look_query *query)
     self->refilled.count = 0;
 }
 
-static void lease_hosts(sqlite_store *self, const look_query *query)
+static void lease_hosts(sqlite_store *self, const lease_query *query)
 {
     int64_t now = sql_now();
     if (SQL_RUN(self, "SELECT 1 FROM hosts WHERE rest_ends > 0 AND rest_ends <= ?", "i", now))
@@ -69,13 +69,13 @@ static void lease_hosts(sqlite_store *self, const look_query *query)
     free(leased.items);
 }
 
-outlook sqlite_look(store *store, const look_query *query)
+lease_status sqlite_lease(store *store, const lease_query *query)
 {
     sqlite_store *self = sql_enter(store);
     report_refilled(self, query);
     if (query->more_hosts)
         lease_hosts(self, query);
-    outlook found = {.rate_share = 1};
+    lease_status found = {.rate_share = 1};
     found.finished = !self->is_reading && !store->more_to_admit &&
                      !SQL_RUN(self, "SELECT 1 FROM hosts WHERE state > 0 AND state < 3", "") && !store->error;
     if (found.finished)

@@ -138,11 +138,11 @@ static void load(sqlite_store *self)
     sql_commit(self);
 }
 
-static store *sqlite_open(weft_ctx *patience, const char *location, const char *name, store_mode mode)
+static store *sqlite_open(weft_ctx *stop_ctx, const char *location, const char *name, store_mode mode)
 {
     (void)name;
     sqlite_store *self = sql_enter(allocate(sizeof *self));
-    self->base = (struct store){.backend = &sqlite_backend, .patience = patience};
+    self->base = (struct store){.backend = &sqlite_backend, .stop_ctx = stop_ctx};
     self->path = copy_of(location);
     self->writes = mode != STORE_READ;
     open_file(self, mode);
@@ -200,10 +200,10 @@ static void sqlite_close(store *store, bool destroy)
     free(self->path);
 }
 
-static void join(store *store, worker_terms terms)
+static void join(store *store, worker_options options)
 {
     (void)store;
-    (void)terms;
+    (void)options;
 }
 
 static bool term_holds(const store *store)
@@ -220,7 +220,7 @@ const store_backend sqlite_backend = {
     .join = join,
     .leave = sqlite_leave,
     .term_holds = term_holds,
-    .look = sqlite_look,
+    .lease = sqlite_lease,
     .claim = sqlite_claim,
     .select = sqlite_select,
 };

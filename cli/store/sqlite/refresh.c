@@ -34,15 +34,15 @@ static void emit_again(sqlite_store *self, int64_t request)
 bool sql_end_refresh(sqlite_store *self, const result_change *change)
 {
     int64_t request = change->id.request;
-    const result *ending = &change->ending;
+    const result *result = &change->ending;
     if (!sql_is_refreshing(self, request))
         return true;
     sql_tally(self, OUTCOME_PENDING, NULL, -1);
     sql_tally(self, OUTCOME_OK, NULL, 1);
-    bool has_failed = ending->outcome != OUTCOME_OK;
-    if (has_failed || ending->status == 304) {
+    bool has_failed = result->outcome != OUTCOME_OK;
+    if (has_failed || result->status == 304) {
         SQL_RUN(self, "UPDATE refreshes SET verdict = ?, error = ? WHERE request = ?", "tti",
-                has_failed ? "failed" : "unchanged", ending->error, request);
+                has_failed ? "failed" : "unchanged", result->error, request);
         emit_again(self, request);
         return false;
     }
@@ -50,8 +50,8 @@ bool sql_end_refresh(sqlite_store *self, const result_change *change)
             "UPDATE refreshes SET verdict = (SELECT iif(status <> ? OR bytes <> ? OR"
             " coalesce(sha256 <> ?, body <> ?, etag <> ?, last_modified <> ?), 'changed', 'unchanged')"
             " FROM answers WHERE answers.request = refreshes.request) WHERE request = ?",
-            "iitbtti", (int64_t)ending->status, ending->bytes, ending->sha256, ending->body, ending->body_size,
-            ending->etag, ending->last_modified, request);
+            "iitbtti", (int64_t)result->status, result->bytes, result->sha256, result->body, result->body_size,
+            result->etag, result->last_modified, request);
     sql_remove_answer(self, request);
     return true;
 }

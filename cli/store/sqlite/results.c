@@ -15,15 +15,15 @@ static void emit_rows(sqlite_store *self, const result_change *results, size_t c
         self->may_have_repeats ? SELECT_ROWS "id = a UNION ALL " SELECT_ROWS "repeats = a" : SELECT_ROWS "id = a";
     for (sqlite3_stmt *rows = sql_query(self, sql, ""); sql_next(self, rows);) {
         int index = sqlite3_column_int(rows, 0);
-        const result *ending = &results[index].ending;
+        const result *result = &results[index].ending;
         const char *url = sql_text(rows, 1);
         const char *given = sql_text(rows, 2);
         if (url)
-            has_stayed[index] = ending->final_url && strcmp(ending->final_url, url) == 0;
+            has_stayed[index] = result->final_url && strcmp(result->final_url, url) == 0;
         self->sink.take(self->sink.arg, &(record){given ? given : url, sqlite3_column_int64(rows, 3), sql_text(rows, 4),
-                                                  ending, sql_text(rows, 5), sqlite3_column_int64(rows, 6)});
+                                                  result, sql_text(rows, 5), sqlite3_column_int64(rows, 6)});
         sql_tally(self, OUTCOME_PENDING, NULL, -1);
-        sql_tally(self, ending->outcome, ending->cause, 1);
+        sql_tally(self, result->outcome, result->cause, 1);
     }
     self->arguments.count = 0;
 }
@@ -34,12 +34,12 @@ static void record_some(sqlite_store *self, const result_change *results, size_t
     bool has_stayed[MAX_ARGUMENT_ROWS] = {0};
     emit_rows(self, results, count, has_stayed);
     for (size_t i = 0; i < count; i++) {
-        const result *ending = &results[i].ending;
-        sql_add_arguments(self, "itiiiittttttbttt", results[i].id.request, outcome_name(ending->outcome),
-                          (int64_t)ending->status, (int64_t)ending->attempts, ending->bytes, ending->elapsed_ms,
-                          has_stayed[i] ? "" : ending->final_url, ending->content_type, ending->cause, ending->error,
-                          ending->path, ending->sha256, ending->body, ending->body_size, ending->details, ending->etag,
-                          ending->last_modified);
+        const result *result = &results[i].ending;
+        sql_add_arguments(self, "itiiiittttttbttt", results[i].id.request, outcome_name(result->outcome),
+                          (int64_t)result->status, (int64_t)result->attempts, result->bytes, result->elapsed_ms,
+                          has_stayed[i] ? "" : result->final_url, result->content_type, result->cause, result->error,
+                          result->path, result->sha256, result->body, result->body_size, result->details, result->etag,
+                          result->last_modified);
     }
     sql_run_arguments(
         self,

@@ -77,7 +77,7 @@ typedef struct {
 
 /* statement.c. After a failure sql_query() returns NULL, which the others accept. */
 
-/** From now until sql_unwatch(), an operation that is still running LAST_CHANCE after the stop is interrupted. */
+/** From now until sql_unwatch(), an operation that is still running STOP_GRACE after the stop is interrupted. */
 void sql_watch(sqlite_store *self);
 void sql_unwatch(sqlite_store *self);
 
@@ -204,7 +204,7 @@ void sql_save_backlogs(sqlite_store *self);
 /** For a new run: frees every host, and shortens the pauses that a clock set back has lengthened. */
 void sql_reset_hosts(sqlite_store *self);
 
-outlook sqlite_look(store *store, const look_query *query);
+lease_status sqlite_lease(store *store, const lease_query *query);
 void sqlite_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg);
 void sqlite_leave(store *store);
 
@@ -214,7 +214,7 @@ void sql_add_links(sqlite_store *self, const link_change *links, size_t count);
 void sql_add_redirect(sqlite_store *self, const link_change *redirect);
 
 /** Copies the result of `request` to the requests that were redirected to it. */
-void sql_pass_on(sqlite_store *self, int64_t request, const result *ending);
+void sql_pass_on(sqlite_store *self, int64_t request, const result *result);
 
 /** Passes some new depths on, nearest first. Returns whether every depth is now right. */
 bool sql_spread_depths(sqlite_store *self);

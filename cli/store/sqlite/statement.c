@@ -13,21 +13,21 @@ enum { BUSY_TICKS = 1000 }; /* ten seconds, to wait for another program's lock o
 static void interrupt_when_late(void *arg)
 {
     sqlite_store *self = arg;
-    for (weft_duration delay = LAST_CHANCE; weft_sleep(self->closing, delay) == 0; delay = TICK)
-        if (self->began < weft_now() - LAST_CHANCE)
+    for (weft_duration delay = STOP_GRACE; weft_sleep(self->closing, delay) == 0; delay = TICK)
+        if (self->began < weft_now() - STOP_GRACE)
             sqlite3_interrupt(self->db);
 }
 
-static int wait_while_busy(void *patience, int ticks)
+static int wait_while_busy(void *stop_ctx, int ticks)
 {
-    return ticks < BUSY_TICKS && weft_sleep(patience, TICK) == 0;
+    return ticks < BUSY_TICKS && weft_sleep(stop_ctx, TICK) == 0;
 }
 
 void sql_watch(sqlite_store *self)
 {
-    sqlite3_busy_handler(self->db, wait_while_busy, self->base.patience);
+    sqlite3_busy_handler(self->db, wait_while_busy, self->base.stop_ctx);
     self->closing = weft_ctx_new(NULL);
-    self->watchdog = allocated(weft_ctx_on_cancel(self->base.patience, interrupt_when_late, self));
+    self->watchdog = allocated(weft_ctx_on_cancel(self->base.stop_ctx, interrupt_when_late, self));
 }
 
 void sql_unwatch(sqlite_store *self)

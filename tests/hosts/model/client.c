@@ -81,9 +81,9 @@ static bool sleep_at_most(weft_ctx *ctx, weft_duration wanted, weft_time ends)
 }
 
 /* Returns HOP_FINAL for a connection. A lost packet is sent again after 1, 3, 7 and so on seconds. */
-static hop_ending connect_to(weft_ctx *ctx, const site *asked, bool is_patient)
+static hop_ending connect_to(weft_ctx *ctx, const site *asked, bool waits_for_connect)
 {
-    weft_time ends = weft_now() + (is_patient ? the_world->settings.connect_timeout : SILENCE);
+    weft_time ends = weft_now() + (waits_for_connect ? the_world->settings.connect_timeout : SILENCE);
     for (weft_duration gap = WEFT_SECOND; sleep_at_most(ctx, ROUND_TRIP, ends); gap *= 2) {
         if (takes_connections(asked))
             return HOP_FINAL;
@@ -91,7 +91,7 @@ static hop_ending connect_to(weft_ctx *ctx, const site *asked, bool is_patient)
             return HOP_UNREACHABLE;
         sleep_at_most(ctx, gap, ends);
     }
-    return is_patient ? HOP_UNREACHABLE : HOP_SILENT;
+    return waits_for_connect ? HOP_UNREACHABLE : HOP_SILENT;
 }
 
 static reply judge(const site *asked, response got, const char *path)
@@ -206,7 +206,7 @@ reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
         asked->idle_connections = 0;
     bool is_new = !asked->idle_connections;
     asked->idle_connections -= !is_new;
-    hop_ending connection = is_new ? connect_to(ctx, asked, step->is_patient) : HOP_FINAL;
+    hop_ending connection = is_new ? connect_to(ctx, asked, step->waits_for_connect) : HOP_FINAL;
     reply judged = connection == HOP_FINAL
                        ? exchange_with(ctx, asked, step)
                        : (reply){connection, .result = failure(OUTCOME_UNVERIFIED, "cannot connect")};

@@ -75,10 +75,10 @@ static int compare_sites(const void *left, const void *right)
     return a->pending != b->pending ? b->pending - a->pending : (int)(a - b);
 }
 
-outlook store_look(store *store, const look_query *query)
+lease_status store_lease(store *store, const lease_query *query)
 {
     (void)store;
-    outlook found = {.finished = true, .rate_share = 1};
+    lease_status found = {.finished = true, .rate_share = 1};
     VECTOR(site *) offered = {0};
     EACH_SITE (each) {
         bool is_offered = each->state == SITE_FREE && each->pending;

@@ -1,10 +1,10 @@
-#include "http/paging.h"
+#include "paging/paging.h"
 
 #include "base/console.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "http/next_link.h"
 #include "input/json/row.h"
+#include "paging/next_link.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -50,20 +50,20 @@ bool paging_has_left_origin(const request *page)
     return paging_first_url(page) != page->url && !is_same_origin(paging_first_url(page), page->url);
 }
 
-static size_t page_limit(const settings *chosen, const char *url, const char *content_type)
+static size_t page_limit(const settings *settings, const char *url, const char *content_type)
 {
-    (void)chosen, (void)url, (void)content_type;
+    (void)settings, (void)url, (void)content_type;
     return MAX_PAGE_SIZE;
 }
 
-void paging_prepare(const settings *chosen, const request *page, hop *step)
+void paging_prepare(const settings *settings, const request *page, hop *hop)
 {
-    if (chosen->next[0] == '/')
-        step->bytes_to_read = page_limit;
+    if (settings->next[0] == '/')
+        hop->bytes_to_read = page_limit;
     bool is_elsewhere = paging_has_left_origin(page);
-    step->left_origin |= is_elsewhere;
+    hop->left_origin |= is_elsewhere;
     /* A body may hold a secret too. */
-    step->turned_to_get |= (is_elsewhere && settings_has_body(chosen)) || json_is_true(member(page->data, "is_get"));
+    hop->turned_to_get |= (is_elsewhere && settings_has_body(settings)) || json_is_true(member(page->data, "is_get"));
 }
 
 /* Takes `detail`. */
@@ -76,10 +76,10 @@ static void fail(request *page, const char *cause, char *detail)
 }
 
 /* The store finds the loops that do not lead back to the first page. */
-static bool is_read_already(const request *page, const hop *step, const char *url)
+static bool is_read_already(const request *page, const hop *hop, const char *url)
 {
     const char *home = json_string_value(member(page->data, "home"));
-    return strcmp(url, step->url) == 0 || strcmp(url, paging_first_url(page)) == 0 || (home && strcmp(url, home) == 0);
+    return strcmp(url, hop->url) == 0 || strcmp(url, paging_first_url(page)) == 0 || (home && strcmp(url, home) == 0);
 }
 
 /* The "user:password@" of a cleaned URL, which is empty if it has none. */
@@ -106,15 +106,15 @@ typedef struct {
 } page_cursor;
 
 /* `body` is NULL to keep the request's own, and `cursor` if there is none. */
-static void go_on(request *page, const hop *step, const char *target, const char *body, const page_cursor *cursor)
+static void go_on(request *page, const hop *hop, const char *target, const char *body, const page_cursor *cursor)
 {
     next_page *next = &page->next_page;
-    if (!url_clean(target, step->url, &next->url)) {
+    if (!url_clean(target, hop->url, &next->url)) {
         fail(page, "bad next page", copy_of(next->url.problem));
         return;
     }
     inherit_user_info(paging_first_url(page), &next->url.text);
-    if (!body && is_read_already(page, step, next->url.text)) {
+    if (!body && is_read_already(page, hop, next->url.text)) {
         url_free(&next->url);
         return;
     }
@@ -126,8 +126,8 @@ static void go_on(request *page, const hop *step, const char *target, const char
     next->number = paging_number(page->data) + 1;
     json_t *state = json_pack(
         "{sI sI ss ss sb sb ss* sI sI}", "number", (json_int_t)next->number, "chain", chain, "first",
-        paging_first_url(page), "home", is_first ? step->url : json_string_value(member(page->data, "home")),
-        "is_public", page->progress.from_public, "is_get", step->turned_to_get && !cursor, "cursor",
+        paging_first_url(page), "home", is_first ? hop->url : json_string_value(member(page->data, "home")),
+        "is_public", page->progress.from_public, "is_get", hop->turned_to_get && !cursor, "cursor",
         cursor ? cursor->text : NULL, "items", cursor ? cursor->items : 0, "size", (json_int_t)page->result.bytes);
     json_object_set_new(data, "page", allocated(state));
     next->data = allocated(json_dumps(data, JSON_COMPACT));
@@ -160,11 +160,12 @@ static void end_on_same_cursor(request *page, const page_cursor *cursor, const c
              formatted("the first page came again; say with --cursor where the cursor goes, which was %s", place));
 }
 
-static void follow_cursor(const settings *chosen, request *page, const hop *step, const page_cursor *cursor)
+static void follow_cursor(const settings *settings, request *page, const hop *hop, const page_cursor *cursor)
 {
     const char *own_body = json_string_value(json_object_get(page->data, "body"));
-    const char *old_body = own_body ? own_body : chosen->data.data;
-    char *place = chosen->cursor ? copy_of(chosen->cursor) : usual_cursor_place(chosen->next, page->url, old_body);
+    const char *old_body = own_body ? own_body : settings->data.data;
+    char *place =
+        settings->cursor ? copy_of(settings->cursor) : usual_cursor_place(settings->next, page->url, old_body);
     const char *earlier = json_string_value(member(page->data, "cursor"));
     bool is_in_body = place[0] == '/';
     char *changed =
@@ -174,7 +175,7 @@ static void follow_cursor(const settings *chosen, request *page, const hop *step
     else if (!changed)
         fail(page, "bad next page", formatted("the request's body is not JSON with a place for %s", place));
     else
-        go_on(page, step, is_in_body ? page->url : changed, is_in_body ? changed : NULL, cursor);
+        go_on(page, hop, is_in_body ? page->url : changed, is_in_body ? changed : NULL, cursor);
     free(changed);
     free(place);
 }
@@ -188,21 +189,21 @@ static bool is_the_end(const char *pointer, const char *json)
 }
 
 /* `value` is what --next points to in `body`, and `json` its text. */
-static void follow_value(const settings *chosen, request *page, const hop *step, json_t *body, const json_t *value,
+static void follow_value(const settings *settings, request *page, const hop *hop, json_t *body, const json_t *value,
                          const char *json)
 {
     const char *string = json_row_string(value);
-    bool goes_in_body = chosen->cursor && chosen->cursor[0] == '/';
+    bool goes_in_body = settings->cursor && settings->cursor[0] == '/';
     bool is_usable = !json_is_true(value) && (goes_in_body || !(json_is_object(value) || json_is_array(value)));
     if (!is_usable)
-        fail(page, "unreadable page", formatted("%s is neither a URL nor a cursor", chosen->next));
-    else if (string && !chosen->cursor && is_next_url(chosen->next, string))
-        go_on(page, step, string, NULL, NULL);
+        fail(page, "unreadable page", formatted("%s is neither a URL nor a cursor", settings->next));
+    else if (string && !settings->cursor && is_next_url(settings->next, string))
+        go_on(page, hop, string, NULL, NULL);
     else
-        follow_cursor(chosen, page, step, &(page_cursor){string ? string : json, json, count_items(body)});
+        follow_cursor(settings, page, hop, &(page_cursor){string ? string : json, json, count_items(body)});
 }
 
-static void read_json(const settings *chosen, request *page, const hop *step, const strbuf *text)
+static void read_json(const settings *settings, request *page, const hop *hop, const strbuf *text)
 {
     json_row parsed = {0};
     strbuf problem = {0};
@@ -210,7 +211,7 @@ static void read_json(const settings *chosen, request *page, const hop *step, co
         strbuf_add_string(&problem, "it is over 100 MiB");
     else
         json_row_parse(&parsed, strview_trim((strview){strbuf_string(text), text->length}), &problem);
-    const json_t *value = json_at_pointer(parsed.value, chosen->next);
+    const json_t *value = json_at_pointer(parsed.value, settings->next);
     strbuf json = {0};
     if (value) {
         has_found_the_place = true;
@@ -218,35 +219,35 @@ static void read_json(const settings *chosen, request *page, const hop *step, co
     }
     if (problem.length)
         fail(page, "unreadable page", copy_of(problem.data));
-    else if (value && !is_the_end(chosen->next, json.data))
-        follow_value(chosen, page, step, parsed.value, value, json.data);
+    else if (value && !is_the_end(settings->next, json.data))
+        follow_value(settings, page, hop, parsed.value, value, json.data);
     json_decref(parsed.value);
     strbuf_free(&problem);
     strbuf_free(&json);
 }
 
-void paging_read(const settings *chosen, request *page, const hop *step, const reply *seen)
+void paging_read(const settings *settings, request *page, const hop *hop, const reply *reply)
 {
     int status = page->result.status;
     if (page->result.outcome != OUTCOME_OK || status / 100 != 2 || page->is_robots)
         return;
     has_read_a_page = true;
-    if (chosen->next[0] == '/') {
+    if (settings->next[0] == '/') {
         if (status != 204)
-            read_json(chosen, page, step, &seen->text);
+            read_json(settings, page, hop, &reply->text);
         return;
     }
-    char *target = seen->links ? next_in_links(seen->links) : NULL;
-    if (seen->links)
+    char *target = reply->links ? next_in_links(reply->links) : NULL;
+    if (reply->links)
         has_found_the_place = true;
     if (target)
-        go_on(page, step, target, NULL, NULL);
+        go_on(page, hop, target, NULL, NULL);
     free(target);
 }
 
-bool paging_refuses(const settings *chosen, request *page)
+bool paging_refuses(const settings *settings, request *page)
 {
-    int64_t limit = chosen->max_pages == INT64_MAX ? DEFAULT_MAX_PAGES : chosen->max_pages;
+    int64_t limit = settings->max_pages == INT64_MAX ? DEFAULT_MAX_PAGES : settings->max_pages;
     if (paging_number(page->data) <= limit || page->is_robots)
         return false;
     fail(page, "more pages than --max-pages",
@@ -254,9 +255,9 @@ bool paging_refuses(const settings *chosen, request *page)
     return true;
 }
 
-void paging_check(const settings *chosen)
+void paging_check(const settings *settings)
 {
     if (has_read_a_page && !has_found_the_place)
         say("no page of this run had %s, so each was taken for the last; if there are more, check --next",
-            chosen->next[0] == '/' ? chosen->next : "a Link header");
+            settings->next[0] == '/' ? settings->next : "a Link header");
 }

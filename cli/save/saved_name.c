@@ -1,4 +1,4 @@
-#include "http/saved_name.h"
+#include "save/saved_name.h"
 
 #include "base/memory.h"
 

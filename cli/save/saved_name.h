@@ -1,6 +1,6 @@
 /* What a saved file is called. */
-#ifndef WEFT_CLI_HTTP_SAVED_NAME_H
-#define WEFT_CLI_HTTP_SAVED_NAME_H
+#ifndef WEFT_CLI_SAVE_SAVED_NAME_H
+#define WEFT_CLI_SAVE_SAVED_NAME_H
 
 #include "base/strbuf.h"
 

@@ -1,4 +1,4 @@
-#include "http/expect.h"
+#include "save/expect.h"
 
 #include "base/memory.h"
 #include "base/strbuf.h"

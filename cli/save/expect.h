@@ -1,6 +1,6 @@
 /* What the user expects of a saved file: --expect-type and --checksum. */
-#ifndef WEFT_CLI_HTTP_EXPECT_H
-#define WEFT_CLI_HTTP_EXPECT_H
+#ifndef WEFT_CLI_SAVE_EXPECT_H
+#define WEFT_CLI_SAVE_EXPECT_H
 
 #include <openssl/evp.h>
 #include <stdbool.h>

@@ -1,5 +1,7 @@
+/* Fills a batch, as batch.h describes. */
 #include "store/changes.h"
 
+#include "base/strbuf.h"
 #include "store/spellings.h"
 
 #include <openssl/sha.h>

@@ -4,8 +4,8 @@
  * It is two hidden files: STEM.part has the bytes, and STEM.resume describes the URL and version that they are from.
  * Only the holder of its lock appends to STEM.part. That file is created before the description and removed after it,
  * so a description never stands beside the bytes of another version. */
-#ifndef WEFT_CLI_HTTP_PARTIAL_H
-#define WEFT_CLI_HTTP_PARTIAL_H
+#ifndef WEFT_CLI_SAVE_PARTIAL_H
+#define WEFT_CLI_SAVE_PARTIAL_H
 
 #include <jansson.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "http/partial.h"
+#include "save/partial.h"
 
 #include "base/file.h"
 #include "base/memory.h"

@@ -1,7 +1,7 @@
-#include "http/own_files.h"
+#include "save/own_files.h"
 
 #include "base/memory.h"
-#include "http/saved_body.h"
+#include "save/saved_body.h"
 
 #include <stdlib.h>
 
@@ -24,15 +24,15 @@ static bool is_any_file(const char *path, const text_list *own)
     return false;
 }
 
-bool would_replace_own_file(const settings *chosen, const json_t *data)
+bool would_replace_own_file(const settings *settings, const json_t *data)
 {
     if (!json_object_get(data, "name"))
         return false;
     char *path = saved_body_path(NULL, data);
-    bool found = is_file(path, chosen->db, "") || is_file(path, chosen->db, "-wal") ||
-                 is_file(path, chosen->db, "-shm") || is_file(path, chosen->output, "") ||
-                 is_file(path, chosen->cacert, "") || is_file(path, chosen->cookies, "") ||
-                 is_any_file(path, &chosen->sources) || is_any_file(path, &chosen->input_files);
+    bool found = is_file(path, settings->db, "") || is_file(path, settings->db, "-wal") ||
+                 is_file(path, settings->db, "-shm") || is_file(path, settings->output, "") ||
+                 is_file(path, settings->cacert, "") || is_file(path, settings->cookies, "") ||
+                 is_any_file(path, &settings->sources) || is_any_file(path, &settings->input_files);
     free(path);
     return found;
 }

@@ -13,12 +13,45 @@ bool store_has_postgres(void)
     return postgres_backend.open != NULL;
 }
 
-store *store_open(weft_ctx *patience, const char *location, const char *name, store_mode mode)
+static bool add_old_row(void *old, const cell *row)
+{
+    spellings_add_row(old, row[0].text, row[1].text, row[2].text, row[3].text);
+    return true;
+}
+
+static bool add_old_page(void *old, const cell *row)
+{
+    spellings_add_page(old, row[0].text, row[1].text);
+    return true;
+}
+
+static bool prefer_old_page(void *old, const cell *row)
+{
+    spellings_prefer_page(old, row[0].text, row[1].text);
+    return true;
+}
+
+static bool scan(store *store, query_id which, row_sink sink)
+{
+    return store->backend->select(store->stop_ctx, store, which, NULL, sink);
+}
+
+static void load_spellings(store *store, bool with_rows)
+{
+    spellings *old = store->spellings = spellings_new();
+    bool is_whole = (!with_rows || scan(store, QUERY_OLD_ROWS, (row_sink){add_old_row, old})) &&
+                    scan(store, QUERY_OLD_PAGES, (row_sink){add_old_page, old}) &&
+                    (!spellings_have_pages(old) || scan(store, QUERY_OLD_PAGES, (row_sink){prefer_old_page, old}));
+    if (!is_whole)
+        store_fail(store, "stopped before anything was sent; run the same command again");
+}
+
+store *store_open(weft_ctx *stop_ctx, const char *location, const char *name, store_mode mode)
 {
     const store_backend *backend = is_postgres_url(location) ? &postgres_backend : &sqlite_backend;
-    store *opened = backend->open(patience, location, name ? name : "default", mode);
+    store *opened = backend->open(stop_ctx, location, name ? name : "default", mode);
     if (!opened->error && (mode == STORE_WRITE || mode == STORE_CREATE))
-        opened->spellings = spellings_load(opened, mode == STORE_CREATE);
+        load_spellings(opened, mode == STORE_CREATE);
     return opened;
 }
 
@@ -72,7 +105,7 @@ static bool ignore_record(void *arg, const record *row)
 static void commit_links_ahead(store *store, batch *rest)
 {
     size_t part = store->backend->full_batch;
-    while (rest->links.count >= 2 * part && !weft_ctx_err(store->patience)) {
+    while (rest->links.count >= 2 * part && !weft_ctx_err(store->stop_ctx)) {
         batch ahead = {.links = {.items = rest->links.items, .count = part}, .count = part};
         store->backend->commit(store, &ahead, (record_sink){ignore_record, NULL});
         rest->links.items += part;
@@ -80,7 +113,8 @@ static void commit_links_ahead(store *store, batch *rest)
     }
 }
 
-/* Any number of pages may be waiting to be recorded at a stop. They stay pending, and are fetched again. */
+/* Leaves out a crawl's pages and links, since committing any number of them could outlast a stop. The pages stay
+ * pending, and are fetched again. */
 static void drop_findings(batch *rest)
 {
     if (rest->links.count)
@@ -93,19 +127,19 @@ receipt store_commit(store *store, const batch *changes, record_sink sink)
 {
     batch rest = *changes; /* borrows all that it points to */
     commit_links_ahead(store, &rest);
-    if (weft_ctx_err(store->patience))
+    if (weft_ctx_err(store->stop_ctx))
         drop_findings(&rest);
     if (store->is_late) /* tens of thousands of leases may be left, which store_leave() ends at once */
         rest.notes.count = rest.postponed.count = rest.handed_on.count = 0;
     store->backend->commit(store, &rest, sink.take ? sink : (record_sink){ignore_record, NULL});
-    store->is_late = weft_ctx_err(store->patience) != 0;
+    store->is_late = weft_ctx_err(store->stop_ctx) != 0;
     bool more_to_admit = store->more_to_admit || rest.admits != changes->admits;
     return (receipt){.committed = !store->error, .more_to_admit = !store->error && more_to_admit};
 }
 
-void store_join(store *store, worker_terms terms)
+void store_join(store *store, worker_options options)
 {
-    store->backend->join(store, terms);
+    store->backend->join(store, options);
 }
 
 void store_leave(store *store)
@@ -118,9 +152,9 @@ bool store_term_holds(const store *store)
     return store->backend->term_holds(store);
 }
 
-outlook store_look(store *store, const look_query *query)
+lease_status store_lease(store *store, const lease_query *query)
 {
-    return store->backend->look(store, query);
+    return store->backend->lease(store, query);
 }
 
 void store_claim(store *store, claim *claims, size_t count, request_visitor *visit, void *arg)

@@ -1,10 +1,11 @@
-#include "http/saved_body.h"
+#include "save/saved_body.h"
 
 #include "base/console.h"
 #include "base/json.h"
 #include "base/memory.h"
-#include "http/expect.h"
-#include "http/saved_name.h"
+#include "save/expect.h"
+#include "save/partial.h"
+#include "save/saved_name.h"
 
 #include <fcntl.h>
 #include <openssl/sha.h>
@@ -249,4 +250,13 @@ void saved_body_discard(saved_body *saved)
     EVP_MD_CTX_free(saved->digest);
     EVP_MD_CTX_free(saved->check);
     saved->digest = saved->check = NULL;
+}
+
+void saved_body_remove_partial(const char *url, const json_t *data)
+{
+    char *stem = saved_body_stem(url, data);
+    partial part = {0};
+    partial_open(&part, stem);
+    partial_remove(&part);
+    free(stem);
 }

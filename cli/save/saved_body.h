@@ -4,8 +4,8 @@
  * A power cut must neither cost an older file nor leave a result without its file. So the order is: write the body
  * without a name; publish it, under a hidden name if an older file has its own; sync the data of all such files; rename
  * the hidden ones; sync the directories; and only then commit the results. */
-#ifndef WEFT_CLI_HTTP_SAVED_BODY_H
-#define WEFT_CLI_HTTP_SAVED_BODY_H
+#ifndef WEFT_CLI_SAVE_SAVED_BODY_H
+#define WEFT_CLI_SAVE_SAVED_BODY_H
 
 #include "base/file.h"
 #include "model/result.h"
@@ -57,6 +57,9 @@ char *saved_body_verify(saved_body *saved);
 int saved_body_publish(saved_body *saved, const char *method, bool redirected, result *answer, char **draft);
 void saved_body_confirm(char **draft, const char *path);
 void saved_body_withdraw(char **draft);
+
+/** Removes what the attempts of a request that has ended have left. */
+void saved_body_remove_partial(const char *url, const json_t *data);
 
 /** Leaves nothing of a body that is open. */
 void saved_body_discard(saved_body *saved);

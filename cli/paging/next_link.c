@@ -1,4 +1,4 @@
-#include "http/next_link.h"
+#include "paging/next_link.h"
 
 #include "base/memory.h"
 #include "input/json/row.h"

@@ -1,7 +1,7 @@
 /* Finding the link or cursor of the next page, and building its request. Pure functions; the caller frees the strings
  * that they return. */
-#ifndef WEFT_CLI_HTTP_NEXT_LINK_H
-#define WEFT_CLI_HTTP_NEXT_LINK_H
+#ifndef WEFT_CLI_PAGING_NEXT_LINK_H
+#define WEFT_CLI_PAGING_NEXT_LINK_H
 
 #include <jansson.h>
 #include <stdbool.h>

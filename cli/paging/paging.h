@@ -8,8 +8,8 @@
  *   is_get       an earlier page has dropped the method and the body
  *   cursor       the cursor that led here
  *   size, items  the bytes of the page that named it, and the elements of its arrays */
-#ifndef WEFT_CLI_HTTP_PAGING_H
-#define WEFT_CLI_HTTP_PAGING_H
+#ifndef WEFT_CLI_PAGING_PAGING_H
+#define WEFT_CLI_PAGING_PAGING_H
 
 #include "http/client.h"
 #include "model/request.h"
@@ -28,15 +28,15 @@ const char *paging_first_url(const request *page);
 bool paging_has_left_origin(const request *page);
 
 /** Sets up the hop to read what paging_read() needs, and to send no secret to another origin. */
-void paging_prepare(const settings *chosen, const request *page, hop *step);
+void paging_prepare(const settings *settings, const request *page, hop *hop);
 
 /** Gives an ok request its `next_page`, if it has one. If that cannot be told, its result is no longer ok. */
-void paging_read(const settings *chosen, request *page, const hop *step, const reply *seen);
+void paging_read(const settings *settings, request *page, const hop *hop, const reply *reply);
 
 /** Whether the request is past the limit on pages. It then has its result. */
-bool paging_refuses(const settings *chosen, request *page);
+bool paging_refuses(const settings *settings, request *page);
 
 /** Call this at the end of a run. It warns if no page had what --next names, which is likely a typing mistake. */
-void paging_check(const settings *chosen);
+void paging_check(const settings *settings);
 
 #endif
