@@ -14,6 +14,8 @@ weft_hide_own_memory(weft_objects)
 set_target_properties(weft_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
 set_source_files_properties(os/spawn.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+# Across files, the `flatten` of weft_socket_write() would take in half of the library, and the link a minute.
+set_source_files_properties(net/write.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 # share/weft-gdb.py reads the types and variables of these, so they keep them in every kind of build.
 set_source_files_properties(sched/fiber.c sched/park.c sched/stack.c PROPERTIES COMPILE_OPTIONS -g2)
 
