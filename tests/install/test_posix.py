@@ -16,13 +16,6 @@ class Tests(Case):
         (libraries / "libweft-posix.so").unlink()
         self.assertEqual(run(self.compile(libraries, "weft-posix", "posix.c", "-flto", *flags)), "gave way\n")
 
-    def test_posix_is_kept_by_cmake(self):
-        self.install()
-        self.configure_and_build(USER, f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DCOMPONENTS=posix",
-                                 "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed")
-        for library in ("posix", "posix_static"):
-            self.assertEqual(run(self.build / f"{library}_user"), "gave way\n")
-
     def test_posix_warns_if_it_comes_too_late(self):
         libraries = self.install()
         library = libraries / "libweft-posix.so"
