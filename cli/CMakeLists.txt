@@ -1,12 +1,13 @@
 add_subdirectory(base)
+add_subdirectory(model)
 add_subdirectory(markup)
 add_subdirectory(input)
 add_subdirectory(store)
 
 pkg_check_modules(PROGRAM_LIBRARIES REQUIRED IMPORTED_TARGET
                   jansson libcrypto libpcre2-8 libpsl zlib)
-file(GLOB sources CONFIGURE_DEPENDS crawl/*.c host/*.c http/*.c model/link.c model/request.c options/*.c report/*.c run/*.c
-     paging/*.c save/*.c report/html/*.c schedule/*.c)
+file(GLOB sources CONFIGURE_DEPENDS crawl/*.c host/*.c http/*.c options/*.c paging/*.c report/*.c report/html/*.c
+     run/*.c save/*.c schedule/*.c)
 add_library(weft_fetcher STATIC ${sources})
 target_link_libraries(weft_fetcher PUBLIC weft_input weft_markup weft_store weft::http_static PkgConfig::PROGRAM_LIBRARIES)
 weft_embed(weft_fetcher report_style report/html/report.css)

@@ -6,10 +6,10 @@
 
 enum { UNAUTHORIZED = 1, LOGIN_FORM = 1 }; /* Stand in for hashes. A real hash is assumed never to be 1. */
 
-void denials_init(denials *seen)
+void denials_init(denials *empty)
 {
-    *seen = (denials){0};
-    STAILQ_INIT(&seen->held);
+    *empty = (denials){0};
+    STAILQ_INIT(&empty->held);
 }
 
 denial denial_by_status(void)

@@ -16,7 +16,7 @@ typedef struct {
     size_t released; /**< How many of those are no longer held. */
 } denials;
 
-void denials_init(denials *denials);
+void denials_init(denials *empty);
 
 /** The fingerprint of a 401. */
 denial denial_by_status(void);
@@ -29,7 +29,7 @@ bool denials_are_a_streak(const denials *denials);
 
 /** Takes a request that has its result. Adds to `freed` every request that need not be held, which may include this
  *  one. */
-void denials_take(denials *denials, request *request, request_list *freed);
+void denials_take(denials *denials, request *finished, request_list *freed);
 
 /** Adds all held requests to `freed`. They still count towards a streak. */
 void denials_release(denials *denials, request_list *freed);

@@ -25,7 +25,7 @@ typedef struct {
 
 static bool drops_body(const transfer *transfer)
 {
-    return transfer->client->settings->skip_body || transfer->step->drops_body;
+    return transfer->client->settings->skip_body || transfer->hop->drops_body;
 }
 
 static bool has_gzip_name(const char *url)
@@ -41,7 +41,7 @@ static bool has_gzip_name(const char *url)
  * such a file may have its name, and a crawl must be able to read that. */
 static bool keeps_gzip(const transfer *transfer)
 {
-    const hop *hop = transfer->step;
+    const hop *hop = transfer->hop;
     if (!transfer->is_accepted || transfer->status == 206 || !weft_http_header(transfer->response, "Content-Encoding"))
         return false;
     const char *type = weft_http_header(transfer->response, "Content-Type");
@@ -127,7 +127,7 @@ static void drain_if_small(weft_ctx *ctx, weft_http_response *response)
 /* Returns whether the body is to be read. */
 static bool open_file(transfer *transfer)
 {
-    const hop *hop = transfer->step;
+    const hop *hop = transfer->hop;
     const settings *settings = transfer->client->settings;
     transfer->has_wrong_type = !type_is_expected(settings->expected_types, answer_header(transfer, "Content-Type"));
     int err = would_replace_own_file(settings, hop->data) ? -EEXIST : 0;
@@ -145,7 +145,7 @@ static bool open_file(transfer *transfer)
 
 int transfer_read_body(weft_ctx *ctx, transfer *transfer)
 {
-    const hop *hop = transfer->step;
+    const hop *hop = transfer->hop;
     const settings *settings = transfer->client->settings;
     weft_http_response *response = transfer->response;
     if (transfer->resume.is_mismatch)

@@ -35,8 +35,8 @@ const char *hop_method(const http_client *client, const hop *hop);
 /** Whether it may be sent again when it is unknown if the first took effect. */
 bool hop_is_repeatable(const http_client *client, const hop *hop);
 
-/** Waits for the hop, and for room for its body. The caller owns the reply's strings and jar, and releases its memory.
- */
+/** Waits for the hop, and for room for its body. The caller owns the reply's strings and jar, and gives its `memory` to
+ *  http_release_memory(). */
 reply http_hop(weft_ctx *ctx, http_client *client, const hop *hop);
 
 void http_release_memory(http_client *client, size_t memory);

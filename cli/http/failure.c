@@ -69,7 +69,7 @@ static meaning meaning_of(const transfer *transfer, int err, bool was_sent)
         return (meaning){err, info->proxy_status == 407 ? HOP_FINAL : HOP_UNREACHABLE, OUTCOME_UNVERIFIED,
                          "proxy failure"};
     /* Earlier hops may have used up the attempt's time, which says nothing about this host. */
-    if (err == WEFT_EDEADLINE && transfer->step->spent)
+    if (err == WEFT_EDEADLINE && transfer->hop->spent)
         return after_sending[0];
     if (was_sent && !info->maybe_processed && !transfer->response && err != WEFT_EDEADLINE)
         return (meaning){err, HOP_LOST, OUTCOME_UNVERIFIED, "not processed"};

@@ -31,7 +31,7 @@ bool hop_is_repeatable(const http_client *client, const hop *hop)
 static bool allow_address(const weft_ip *address, void *user)
 {
     const transfer *transfer = user;
-    return address_judge(transfer->client->settings, address, transfer->step->is_guarded) == ADDRESS_ALLOWED;
+    return address_judge(transfer->client->settings, address, transfer->hop->is_guarded) == ADDRESS_ALLOWED;
 }
 
 static void watch_for_silence(const weft_http_event *event, void *user)
@@ -40,7 +40,7 @@ static void watch_for_silence(const weft_http_event *event, void *user)
     silence_watch *watch = &transfer->client->silence;
     if (event->phase == WEFT_HTTP_CONNECTING && !event->info->maybe_processed)
         silence_begin(watch, &transfer->connecting, event->fd);
-    else if (event->phase == WEFT_HTTP_SENDING && hop_is_repeatable(transfer->client, transfer->step))
+    else if (event->phase == WEFT_HTTP_SENDING && hop_is_repeatable(transfer->client, transfer->hop))
         silence_begin(watch, &transfer->connecting, -1);
     else if (event->phase == WEFT_HTTP_SENDING)
         silence_end(watch, &transfer->connecting);
@@ -50,7 +50,7 @@ static void watch_and_log(const weft_http_event *event, void *user)
 {
     transfer *transfer = user;
     watch_for_silence(event, user);
-    verbose_event(transfer->client->settings, transfer->step, &transfer->log, event);
+    verbose_event(transfer->client->settings, transfer->hop, &transfer->log, event);
 }
 
 static void add_header(header_list *list, const char *header)
@@ -67,7 +67,7 @@ static int send_request(weft_ctx *ctx, transfer *transfer, bool only_connects)
 {
     http_client *client = transfer->client;
     const settings *settings = client->settings;
-    const hop *hop = transfer->step;
+    const hop *hop = transfer->hop;
     weft_ip addresses[MAX_ADDRESSES];
     strview body = body_for_hop(settings, hop);
     header_list headers = only_connects ? (header_list){0} : headers_for_hop(settings, hop);
@@ -107,7 +107,7 @@ static int send_request(weft_ctx *ctx, transfer *transfer, bool only_connects)
 static int run_in_time(weft_ctx *ctx, transfer *transfer, bool only_connects)
 {
     weft_duration limit = only_connects ? WEFT_FOREVER : transfer->client->attempt_limit;
-    weft_ctx *bounded = weft_ctx_with_timeout(ctx, limit == WEFT_FOREVER ? limit : limit - transfer->step->spent);
+    weft_ctx *bounded = weft_ctx_with_timeout(ctx, limit == WEFT_FOREVER ? limit : limit - transfer->hop->spent);
     allocated(weft_ctx_cause(bounded) == -ENOMEM ? NULL : bounded);
     int err = send_request(bounded, transfer, only_connects);
     if (transfer->response) {
@@ -154,12 +154,12 @@ static weft_cookies *first_cookies(const weft_http_response *redirect)
 static bool was_internal(const transfer *transfer)
 {
     return transfer->info.has_address ? address_is_internal(&transfer->info.address)
-                                      : route_is_internal(transfer->step->addresses);
+                                      : route_is_internal(transfer->hop->addresses);
 }
 
 reply http_hop(weft_ctx *ctx, http_client *client, const hop *hop)
 {
-    transfer transfer = {.client = client, .step = hop, .conditions = conditions_for(client->settings, hop)};
+    transfer transfer = {.client = client, .hop = hop, .conditions = conditions_for(client->settings, hop)};
     resume_begin(&transfer);
     int err = transfer_run(ctx, &transfer, false);
     if (!err && transfer.resume.is_resumed)

@@ -26,14 +26,14 @@ char *printable_copy(const char *text)
 static bool is_retried(const transfer *transfer, int status)
 {
     return status_set_has(&transfer->client->settings->retry_on, status) &&
-           (!transfer->step->is_robots || status >= 400);
+           (!transfer->hop->is_robots || status >= 400);
 }
 
 /* A part that nobody asked for will do only to show that a link works. */
 static bool is_unwanted_part(const transfer *transfer)
 {
     const settings *settings = transfer->client->settings;
-    bool wants_body = !transfer->step->drops_body && (!settings->skip_body || transfer->step->bytes_to_read);
+    bool wants_body = !transfer->hop->drops_body && (!settings->skip_body || transfer->hop->bytes_to_read);
     return transfer->status == 206 && wants_body && !headers_include(settings, "Range:");
 }
 
@@ -42,7 +42,7 @@ bool status_is_accepted(const transfer *transfer)
     int status = transfer->status;
     if (status == 304 && (transfer->conditions.headers[0] || transfer->conditions.headers[1]))
         return true;
-    return (!transfer->step->is_robots && status_set_has(&transfer->client->settings->accept, status)) ||
+    return (!transfer->hop->is_robots && status_set_has(&transfer->client->settings->accept, status)) ||
            (status / 100 == 2 && !is_retried(transfer, status) && !is_unwanted_part(transfer));
 }
 
@@ -85,7 +85,7 @@ static char *validator_of(const transfer *transfer, const char *name)
 
 static void judge_success(transfer *transfer, reply *reply)
 {
-    const char *old_type = type_lost_to_html(transfer->client->settings, transfer->step, reply->result.content_type);
+    const char *old_type = type_lost_to_html(transfer->client->settings, transfer->hop, reply->result.content_type);
     if (old_type && transfer->status / 100 == 2) {
         reply_fail(reply, HOP_FINAL, OUTCOME_UNVERIFIED, "HTML in place of the data", formatted("it was %s", old_type));
         return;
@@ -93,7 +93,7 @@ static void judge_success(transfer *transfer, reply *reply)
     reply->result.outcome = OUTCOME_OK;
     reply->result.etag = validator_of(transfer, "ETag");
     reply->result.last_modified = validator_of(transfer, "Last-Modified");
-    if (transfer->client->settings->save && !transfer->step->drops_body)
+    if (transfer->client->settings->save && !transfer->hop->drops_body)
         judge_file(transfer, reply);
 }
 
@@ -112,7 +112,7 @@ static void describe_answer(const transfer *transfer, rate_headers *rates, reply
 /* Waits until the budget has room for what was kept of a whole body. Returns false if the context ended first. */
 static bool take_body(weft_ctx *ctx, transfer *transfer, reply *reply)
 {
-    bool keeps_body = transfer->client->settings->keep_body && !transfer->step->drops_body;
+    bool keeps_body = transfer->client->settings->keep_body && !transfer->hop->drops_body;
     size_t size = transfer->body.size + transfer->text.size;
     size = size < BODY_BUDGET ? size : BODY_BUDGET;
     if (size && weft_sem_acquire(ctx, transfer->client->body_budget, size) != 0)
@@ -133,7 +133,7 @@ static bool take_body(weft_ctx *ctx, transfer *transfer, reply *reply)
  * stop. */
 static reply abandon(const transfer *transfer)
 {
-    if ((transfer->response || transfer->info.maybe_processed) && !hop_is_repeatable(transfer->client, transfer->step))
+    if ((transfer->response || transfer->info.maybe_processed) && !hop_is_repeatable(transfer->client, transfer->hop))
         return (reply){.ending = HOP_FINAL, .result = result_of_stop()};
     return (reply){.ending = HOP_ABANDONED};
 }

@@ -19,7 +19,7 @@ static void refuse(reply *reply, outcome which, const char *cause, char *detail)
 
 static bool expects_content(const transfer *transfer)
 {
-    const json_t *data = transfer->step->data;
+    const json_t *data = transfer->hop->data;
     return transfer->client->settings->expected_types || json_object_get(data, "checksum") ||
            json_string_value(json_object_get(json_object_get(data, "old"), "path"));
 }
@@ -41,7 +41,7 @@ static void explain_absence(const transfer *transfer, reply *reply)
 
 static int publish(transfer *transfer, reply *reply)
 {
-    const hop *hop = transfer->step;
+    const hop *hop = transfer->hop;
     partial *part = &transfer->resume.part;
     int err = 0;
     if (part->path) {
@@ -67,7 +67,7 @@ void judge_file(transfer *transfer, reply *reply)
         weft_blocking_begin();
         transfer->save_error = publish(transfer, reply);
         weft_blocking_end();
-    } else if (transfer->resume.is_resumed && !transfer->step->has_restarted) {
+    } else if (transfer->resume.is_resumed && !transfer->hop->has_restarted) {
         /* The server may have changed the file, and not its validator. That is worth one new start. */
         resume_reject(&transfer->resume);
         reply_fail(reply, HOP_LOST, OUTCOME_UNVERIFIED, "wrong checksum", mismatch);

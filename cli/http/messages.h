@@ -36,7 +36,7 @@ typedef struct {
     bool has_restarted;     /**< An earlier hop has given up a partial file. */
     bool wants_identity;    /**< An earlier hop was cut within an encoded body. */
     /** How much of an ok body the reply is to hold as its text. NULL is none. */
-    size_t (*bytes_to_read)(const settings *chosen, const char *url, const char *content_type);
+    size_t (*bytes_to_read)(const settings *settings, const char *url, const char *content_type);
 } hop;
 
 /** What came of a hop. */

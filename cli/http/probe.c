@@ -75,7 +75,7 @@ static void connect_to(weft_ctx *ctx, http_client *client, probe *probe)
                .is_guarded = probe->is_guarded,
                .turned_to_get = true,
                .waits_for_connect = true};
-    transfer transfer = {.client = client, .step = &hop};
+    transfer transfer = {.client = client, .hop = &hop};
     weft_time began = weft_now();
     judge_connection(&transfer, transfer_run(ctx, &transfer, true), probe);
     probe->took = weft_now() - began;

@@ -29,7 +29,7 @@ static int64_t described_total(const resumption *resume)
 /* A checksum shows in the end whether the parts belong together, so less has to be known about them. */
 static bool has_checksum(const transfer *transfer)
 {
-    return json_object_get(transfer->step->data, "checksum");
+    return json_object_get(transfer->hop->data, "checksum");
 }
 
 static void ask_for_rest(transfer *transfer)
@@ -39,7 +39,7 @@ static void ask_for_rest(transfer *transfer)
     const char *etag = described(resume, "ETag");
     const char *validator = etag ? etag : described(resume, "Last-Modified");
     if (!url || !validator_is_usable(validator) ||
-        !(has_checksum(transfer) || is_same_resource(url, transfer->step->url, etag)))
+        !(has_checksum(transfer) || is_same_resource(url, transfer->hop->url, etag)))
         return;
     /* If it is whole already, its last byte shows whether it is still the right one. */
     if (resume->part.size == described_total(resume) && partial_shorten(&resume->part, resume->part.size - 1) != 0)
@@ -51,7 +51,7 @@ static void ask_for_rest(transfer *transfer)
 void resume_begin(transfer *transfer)
 {
     const settings *settings = transfer->client->settings;
-    const hop *hop = transfer->step;
+    const hop *hop = transfer->hop;
     if (!settings->save || hop->drops_body || strcmp(hop_method(transfer->client, hop), "GET") != 0 ||
         headers_include(settings, "Range:") || headers_include(settings, "If-Range:"))
         return;
@@ -178,7 +178,7 @@ static int begin_partial(transfer *transfer)
     static const char *const names[] = {"ETag", "Last-Modified", "Content-Type"};
     resumption *resume = &transfer->resume;
     json_t *description =
-        allocated(json_pack("{ss sI}", "url", transfer->step->url, "total", (json_int_t)resume->range.total));
+        allocated(json_pack("{ss sI}", "url", transfer->hop->url, "total", (json_int_t)resume->range.total));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         char *value = printable_copy(answer_header(transfer, names[i]));
         json_object_set_new(description, names[i], value ? json_string(value) : json_null());

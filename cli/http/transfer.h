@@ -46,7 +46,7 @@ typedef struct {
 /* One hop on its way. */
 typedef struct {
     http_client *client;
-    const hop *step;
+    const hop *hop;
     connecting connecting;
     conditions conditions;
     resumption resume;

@@ -5,8 +5,8 @@
 
 #include "input/source.h"
 
-/** Wraps `*source` until it gives what is not packed. Returns false as source_read() does, but not at the end of the
+/** Wraps `*outermost` until it gives what is not packed. Returns false as source_read() does, but not at the end of the
  *  bytes. A file of a kind that cannot be read fails, with advice. */
-bool unpack(list_source **source, bool may_wait);
+bool unpack(list_source **outermost, bool may_wait);
 
 #endif

@@ -39,7 +39,7 @@ typedef struct {
 } result;
 
 /** Frees the strings of a result that owns them, and zeroes it. */
-void result_clear(result *result);
+void result_clear(result *owned);
 
 typedef struct {
     const char *url; /**< As given. */

@@ -105,22 +105,22 @@ static void notice_quiet(scheduler *self, weft_time now)
     }
 }
 
-void network_note_probe(scheduler *self, const host_probe *back)
+void network_note_probe(scheduler *self, const host_probe *finished)
 {
-    const probe *probe = &back->probe;
+    const probe *probe = &finished->probe;
     weft_time now = weft_now();
     notice_freeze(self, now);
     if (probe->was_resolved)
-        outage_note_success(&self->layers[LAYER_NAMES].watch, back->began, now);
+        outage_note_success(&self->layers[LAYER_NAMES].watch, finished->began, now);
     if (probe->ending == PROBE_OK && probe->connects)
-        outage_note_success(&self->layers[LAYER_CONNECTIONS].watch, back->began, now);
+        outage_note_success(&self->layers[LAYER_CONNECTIONS].watch, finished->began, now);
 
-    if (probe->ending == PROBE_OK && !back->host && self->canaries[0].name)
+    if (probe->ending == PROBE_OK && !finished->host && self->canaries[0].name)
         network_add_canary(self, probe->host, probe->addresses);
-    else if (probe->ending != PROBE_OK && !back->host)
-        outage_note_canary_failure(&layer_of(self, probe)->watch, back->began);
+    else if (probe->ending != PROBE_OK && !finished->host)
+        outage_note_canary_failure(&layer_of(self, probe)->watch, finished->began);
     else if (probe->ending != PROBE_OK)
-        outage_note_failure(&layer_of(self, probe)->watch, back->ended, now);
+        outage_note_failure(&layer_of(self, probe)->watch, finished->ended, now);
 }
 
 bool network_excuses(scheduler *self, const host_probe *probe)

@@ -178,11 +178,11 @@ void probe_route(scheduler *self, host *host, const char *url)
         join_address(self, host);
 }
 
-static decision ask_policy(scheduler *self, host_probe *back)
+static decision ask_policy(scheduler *self, host_probe *finished)
 {
-    host *host = back->host;
-    probe *probe = &back->probe;
-    probe_answer answer = {probe->ending, probe->took, host->rows_left, network_excuses(self, back)};
+    host *host = finished->host;
+    probe *probe = &finished->probe;
+    probe_answer answer = {probe->ending, probe->took, host->rows_left, network_excuses(self, finished)};
     bool is_new = !host->addresses;
     weft_mutex_lock(&host->lock);
     replace(&host->addresses, probe->addresses);

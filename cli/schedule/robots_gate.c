@@ -22,15 +22,15 @@ static char *origin_name(const host *host, bool secure)
 }
 
 /* The Crawl-delay still applies, until another file has been read. */
-void robots_forget(scheduler *self, origin *place)
+void robots_forget(scheduler *self, origin *forgotten)
 {
-    if (place->rules)
-        TAILQ_REMOVE(&self->parsed, place, link);
-    self->parsed_size -= robots_size(place->rules);
-    robots_free(place->rules);
-    replace(&place->cause, NULL);
-    replace(&place->error, NULL);
-    *place = (origin){.delay = place->delay};
+    if (forgotten->rules)
+        TAILQ_REMOVE(&self->parsed, forgotten, link);
+    self->parsed_size -= robots_size(forgotten->rules);
+    robots_free(forgotten->rules);
+    replace(&forgotten->cause, NULL);
+    replace(&forgotten->error, NULL);
+    *forgotten = (origin){.delay = forgotten->delay};
 }
 
 static void set_delay(scheduler *self, host *host, origin *origin, double delay)

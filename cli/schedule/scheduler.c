@@ -85,8 +85,7 @@ scheduler *scheduler_new(const settings *settings, store *store, http_client *ht
     for (layer which = 0; which < LAYERS; which++)
         STAILQ_INIT(&self->layers[which].unconfirmed);
 
-    /* Hosts may have gone in the months before a refresh, so their silence is no sign of an outage until one answers.
-     */
+    /* Hosts may have gone in the months before a refresh, so they are no canaries until one has answered. */
     refresh_totals refresh = store_refresh_totals(store);
     if (!refresh.waiting || refresh.changed || refresh.unchanged)
         store_each_answered_host(store, CANARIES, add_canary, self);

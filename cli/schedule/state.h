@@ -222,7 +222,7 @@ void robots_tick(scheduler *self, host *each);
 
 void robots_prepare_exchange(scheduler *self, exchange *exchange);
 void robots_apply_exchange(scheduler *self, exchange *exchange);
-void robots_forget(scheduler *self, origin *origin);
+void robots_forget(scheduler *self, origin *forgotten);
 
 /* probes.c: look-ups and trial connections. */
 
@@ -261,7 +261,7 @@ bool canary_has_name(const scheduler *self, const struct canary *asked);
 
 void network_add_canary(scheduler *self, const char *name, const char *addresses);
 void network_note_answer(scheduler *self, weft_time when);
-void network_note_probe(scheduler *self, const host_probe *probe);
+void network_note_probe(scheduler *self, const host_probe *finished);
 bool network_excuses(scheduler *self, const host_probe *probe);
 
 /** Sets aside a host that the proxy fails to reach, so that its rows stay pending. Needs the host's lock. */

@@ -19,9 +19,9 @@ static void restart_gap(const scheduler *self, const host *host)
             weft_queue_pause_key(self->queue, host->name, (weft_duration)(WEFT_SECOND / rates[i]));
 }
 
-/* The requests that waited for another's run queue again, or they would all leave at once, whatever the rate or the
- * host's pause. The one that ran the command goes on, since at a low rate the token might not last until its next turn.
- */
+/* A request that waited while another ran the command is queued again, or all would be sent at once, whatever the rate
+ * or the host's pause. The one that ran the command goes on, since at a low rate the token might expire before it got
+ * another slot. */
 bool tokens_attach(scheduler *self, request *request, hop *hop)
 {
     const settings *settings = self->settings;

@@ -2,8 +2,8 @@ pkg_check_modules(STORE_LIBRARIES REQUIRED IMPORTED_TARGET libcrypto sqlite3)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c sqlite/*.c)
 list(FILTER sources EXCLUDE REGEX "/no_postgres[.]c$")
-add_library(weft_store STATIC ${sources} postgres/url.c ../model/result.c)
-target_link_libraries(weft_store PUBLIC weft_base weft::weft_static PRIVATE weft_input PkgConfig::STORE_LIBRARIES)
+add_library(weft_store STATIC ${sources} postgres/url.c)
+target_link_libraries(weft_store PUBLIC weft_model weft::weft_static PRIVATE PkgConfig::STORE_LIBRARIES)
 
 set(formats 1 2)
 foreach(format IN LISTS formats)
@@ -25,6 +25,3 @@ else()
     target_sources(weft_store PRIVATE no_postgres.c)
     weft_leave_out("the program's store on PostgreSQL" libpq)
 endif()
-
-# gcc counts `store *store` as shadowing its type.
-target_compile_options(weft_store PUBLIC "$<$<C_COMPILER_ID:GNU>:-Wno-shadow;-Wshadow=local>")

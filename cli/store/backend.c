@@ -1,4 +1,4 @@
-/* Hands each call to the kind of database that holds the job. */
+/* Hands each call of store.h to the kind of database that holds the job. */
 #include "store/backend.h"
 
 #include "store/postgres/url.h"

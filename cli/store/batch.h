@@ -51,8 +51,8 @@ void batch_abandon_pass(batch *changes);
 
 /* Doing the work. These changes are dropped if another worker has taken over this one's leases. */
 
-/** Records the one result of a request. Takes the strings of `*result`, and zeroes it. */
-void batch_add_result(batch *changes, claim_id id, result *result);
+/** Records the one result of a request. Takes the strings of `*taken`, and zeroes it. */
+void batch_add_result(batch *changes, claim_id id, result *taken);
 
 /** Adds the page that follows the request `id`, with an entry for each of that request's rows. Of `page`, the URL,
  * host, data and number count. Nothing is added if those rows have a page of that number, or the job has a request with

@@ -26,7 +26,7 @@ void batch_free(batch *changes)
     if (!changes)
         return;
     FOR_EACH (ended, changes->results)
-        result_clear(&ended->ending);
+        result_clear(&ended->result);
     void *vectors[] = {changes->settings.items,        changes->reopened.items,   changes->sites.items,
                        changes->starts.items,          changes->links.items,      changes->results.items,
                        changes->redirects.items,       changes->handed_on.items,  changes->postponed.items,
@@ -149,12 +149,12 @@ void batch_abandon_pass(batch *changes)
     changes->abandons_pass = true;
 }
 
-void batch_add_result(batch *changes, claim_id id, result *ending)
+void batch_add_result(batch *changes, claim_id id, result *taken)
 {
-    changes->size += ending->body_size + (ending->final_url ? strlen(ending->final_url) : 0);
-    changes->size += ending->details ? strlen(ending->details) : 0;
-    ADD(changes, results) = (result_change){id, *ending};
-    *ending = (result){0};
+    changes->size += taken->body_size + (taken->final_url ? strlen(taken->final_url) : 0);
+    changes->size += taken->details ? strlen(taken->details) : 0;
+    ADD(changes, results) = (result_change){id, *taken};
+    *taken = (result){0};
 }
 
 void batch_add_next_page(batch *changes, claim_id id, const input_row *page, const char *identity)

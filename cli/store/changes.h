@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     claim_id id;
-    result ending;
+    result result;
 } result_change;
 
 typedef struct {

@@ -73,7 +73,7 @@ static void put_next_page(message *out, const page_change *next)
 
 static void put_result(message *out, const result_change *change)
 {
-    const result *result = &change->ending;
+    const result *result = &change->result;
     put_request(out, &change->id);
     add_json_text(&out->json, "outcome", outcome_name(result->outcome));
     add_json_number(&out->json, "status", result->status);

@@ -21,7 +21,7 @@ ALTER TABLE weft.workers
 
 DROP INDEX weft.hosts_ready;
 ALTER TABLE weft.hosts SET (fillfactor = 70),
-    ALTER not_before DROP NOT NULL, ALTER not_before DROP DEFAULT, -- NULL once its rest is over
+    ALTER not_before DROP NOT NULL, ALTER not_before DROP DEFAULT, -- NULL once its pause is over
     ADD backlog bigint NOT NULL DEFAULT 0, -- its pending requests
     ADD refusals bigint NOT NULL DEFAULT 0,
     ADD priority smallint NOT NULL DEFAULT 0,

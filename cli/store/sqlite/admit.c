@@ -11,8 +11,8 @@ typedef struct {
 
 #define SELECT_CANDIDATES "SELECT id, host, verdict, cause, roles FROM pages WHERE request IS NULL AND "
 
-/* Takes back the verdict that a page is outside, if a site has moved to its host: what follows the "//" of its origin.
- */
+/* Takes back the verdict that a page is out of scope, if a site has moved to its host. The host is what follows the
+ * "//" of the site's origin. */
 static bool include_if_site_has_moved(sqlite_store *self, int64_t page)
 {
     return SQL_RUN(self,

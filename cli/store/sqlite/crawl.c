@@ -109,7 +109,7 @@ bool sql_spread_depths(sqlite_store *self)
     return false;
 }
 
-void sql_pass_on(sqlite_store *self, int64_t request, const result *ending)
+void sql_pass_on(sqlite_store *self, int64_t request, const result *original)
 {
     VECTOR(int64_t) ended = {0};
     APPEND(ended) = request;
@@ -119,7 +119,7 @@ void sql_pass_on(sqlite_store *self, int64_t request, const result *ending)
             APPEND(ended) = sqlite3_column_int64(waiting, 0);
     }
     sqlite3_stmt *own = ended.count > 1 ? sql_query(self, "SELECT url FROM entries WHERE id = ?", "i", request) : NULL;
-    result copy = *ending;
+    result copy = *original;
     if (sql_next(self, own) && !copy.final_url)
         copy.final_url = sql_text(own, 0);
     for (size_t i = 1; i < ended.count; i++) {

@@ -6,7 +6,7 @@ UPDATE job SET positions = (SELECT coalesce(max(id), 0) FROM entries);
 ALTER TABLE pending RENAME request TO position;
 ALTER TABLE pending ADD request INTEGER; -- NULL if it is the position, as it mostly is
 
--- A host's rest was `rest` milliseconds long, and ends at a Unix time in milliseconds, or 0 if it is over.
+-- A host's pause was `rest` milliseconds long, and ends at a Unix time in milliseconds, or 0 if it is over.
 ALTER TABLE hosts ADD backlog INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE hosts ADD rest INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE hosts ADD rest_ends INTEGER NOT NULL DEFAULT 0;

@@ -34,7 +34,7 @@ static void emit_again(sqlite_store *self, int64_t request)
 bool sql_end_refresh(sqlite_store *self, const result_change *change)
 {
     int64_t request = change->id.request;
-    const result *result = &change->ending;
+    const result *result = &change->result;
     if (!sql_is_refreshing(self, request))
         return true;
     sql_tally(self, OUTCOME_PENDING, NULL, -1);

@@ -15,7 +15,7 @@ static void emit_rows(sqlite_store *self, const result_change *results, size_t c
         self->may_have_repeats ? SELECT_ROWS "id = a UNION ALL " SELECT_ROWS "repeats = a" : SELECT_ROWS "id = a";
     for (sqlite3_stmt *rows = sql_query(self, sql, ""); sql_next(self, rows);) {
         int index = sqlite3_column_int(rows, 0);
-        const result *result = &results[index].ending;
+        const result *result = &results[index].result;
         const char *url = sql_text(rows, 1);
         const char *given = sql_text(rows, 2);
         if (url)
@@ -34,7 +34,7 @@ static void record_some(sqlite_store *self, const result_change *results, size_t
     bool has_stayed[MAX_ARGUMENT_ROWS] = {0};
     emit_rows(self, results, count, has_stayed);
     for (size_t i = 0; i < count; i++) {
-        const result *result = &results[i].ending;
+        const result *result = &results[i].result;
         sql_add_arguments(self, "itiiiittttttbttt", results[i].id.request, outcome_name(result->outcome),
                           (int64_t)result->status, (int64_t)result->attempts, result->bytes, result->elapsed_ms,
                           has_stayed[i] ? "" : result->final_url, result->content_type, result->cause, result->error,
@@ -85,5 +85,5 @@ void sql_add_results(sqlite_store *self, const result_change *results, size_t co
         if (sql_end_refresh(self, &results[i]))
             sql_record(self, &results[i], 1);
     for (size_t i = 0; i < count && self->may_have_redirects; i++)
-        sql_pass_on(self, results[i].id.request, &results[i].ending);
+        sql_pass_on(self, results[i].id.request, &results[i].result);
 }

@@ -214,7 +214,7 @@ void sql_add_links(sqlite_store *self, const link_change *links, size_t count);
 void sql_add_redirect(sqlite_store *self, const link_change *redirect);
 
 /** Copies the result of `request` to the requests that were redirected to it. */
-void sql_pass_on(sqlite_store *self, int64_t request, const result *result);
+void sql_pass_on(sqlite_store *self, int64_t request, const result *original);
 
 /** Passes some new depths on, nearest first. Returns whether every depth is now right. */
 bool sql_spread_depths(sqlite_store *self);

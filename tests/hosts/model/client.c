@@ -43,15 +43,15 @@ void http_release_memory(http_client *client, size_t memory)
     EXPECT_EQ(memory, 0);
 }
 
-const char *hop_method(const http_client *client, const hop *step)
+const char *hop_method(const http_client *client, const hop *hop)
 {
     (void)client;
-    return step->turned_to_get ? "GET" : settings_method(&the_world->settings);
+    return hop->turned_to_get ? "GET" : settings_method(&the_world->settings);
 }
 
-bool hop_is_repeatable(const http_client *client, const hop *step)
+bool hop_is_repeatable(const http_client *client, const hop *hop)
 {
-    return strcmp(hop_method(client, step), "POST") != 0;
+    return strcmp(hop_method(client, hop), "POST") != 0;
 }
 
 static result failure(outcome which, const char *cause)
@@ -96,19 +96,19 @@ static hop_ending connect_to(weft_ctx *ctx, const site *asked, bool waits_for_co
 
 static reply judge(const site *asked, response got, const char *path)
 {
-    reply judged = {.retry_after = got.retry_after, .quota = {(size_t)got.remaining, got.reset}};
+    reply reply = {.retry_after = got.retry_after, .quota = {(size_t)got.remaining, got.reset}};
     bool names_pause = got.retry_after || (got.reset && !got.remaining);
     bool is_retried = got.status == 429 || got.status >= 500 || (got.status == 403 && names_pause);
     if (is_retried)
-        judged.ending = got.status == 429 || got.status == 503 || names_pause ? HOP_REFUSED : HOP_FAILED;
+        reply.ending = got.status == 429 || got.status == 503 || names_pause ? HOP_REFUSED : HOP_FAILED;
     if (got.status == 302) {
-        judged.ending = HOP_REDIRECT;
-        judged.location = formatted("http://%s%s", the_world->sites[asked->kind->redirect - 1].name, path);
+        reply.ending = HOP_REDIRECT;
+        reply.location = formatted("http://%s%s", the_world->sites[asked->kind->redirect - 1].name, path);
     }
-    judged.result = got.status == 200 ? (result){.outcome = OUTCOME_OK}
-                                      : failure(got.status == 404 ? OUTCOME_BROKEN : OUTCOME_UNVERIFIED, "HTTP");
-    judged.result.status = got.status;
-    return judged;
+    reply.result = got.status == 200 ? (result){.outcome = OUTCOME_OK}
+                                     : failure(got.status == 404 ? OUTCOME_BROKEN : OUTCOME_UNVERIFIED, "HTTP");
+    reply.result.status = got.status;
+    return reply;
 }
 
 /* A path is "/SITE/ROW", where the site is the one that has the row. */
@@ -158,14 +158,14 @@ static bool outlast_dropped_packets(weft_ctx *ctx, weft_time ends)
     return !was_cut;
 }
 
-static reply exchange_with(weft_ctx *ctx, site *asked, const hop *step)
+static reply exchange_with(weft_ctx *ctx, site *asked, const hop *hop)
 {
     server *kind = asked->kind;
-    const char *path = strchr(step->url + strlen("http://"), '/');
-    weft_time ends = weft_now() + the_world->settings.timeout - step->spent;
+    const char *path = strchr(hop->url + strlen("http://"), '/');
+    weft_time ends = weft_now() + the_world->settings.timeout - hop->spent;
     kind->seen.requests++;
-    kind->seen.robots += step->is_robots;
-    response got = step->is_robots ? (response){.status = 200} : ask_for_row(asked, path);
+    kind->seen.robots += hop->is_robots;
+    response got = hop->is_robots ? (response){.status = 200} : ask_for_row(asked, path);
     weft_duration latency = kind->latency + kind->latency / 1000 * random_below(&the_world->random, 200);
     bool hangs = condition_of(asked) == HANGING;
     asked->address->serving += !got.is_refusal;
@@ -179,36 +179,36 @@ static reply exchange_with(weft_ctx *ctx, site *asked, const hop *step)
     if (got.pauses_host && pause_ends > asked->pause.till)
         asked->pause = (period){world_now() + 1, pause_ends};
     reply judged = judge(asked, got, path);
-    if (step->is_robots)
+    if (hop->is_robots)
         add_text(&judged.text, formatted("User-agent: *\nCrawl-delay: %g\n", kind->crawl_delay));
     return judged;
 }
 
-static void count_start(site *asked, const hop *step)
+static void count_start(site *asked, const hop *hop)
 {
-    const settings *chosen = &the_world->settings;
+    const settings *settings = &the_world->settings;
     tally *seen = &asked->kind->seen;
-    EXPECT_LE(++the_world->active, chosen->concurrency);
-    EXPECT_LE(++asked->active, chosen->per_host);
-    EXPECT_LE(++asked->address->active, settings_per_address(chosen));
+    EXPECT_LE(++the_world->active, settings->concurrency);
+    EXPECT_LE(++asked->active, settings->per_host);
+    EXPECT_LE(++asked->address->active, settings_per_address(settings));
     seen->peak = asked->address->active > seen->peak ? asked->address->active : seen->peak;
     bool is_too_soon = asked->last_start && world_now() - asked->last_start < SECONDS(asked->kind->crawl_delay);
     seen->early += is_within(asked->pause, world_now()) || is_too_soon;
-    asked->last_start = step->is_robots ? 0 : world_now();
+    asked->last_start = hop->is_robots ? 0 : world_now();
 }
 
-reply http_hop(weft_ctx *ctx, http_client *client, const hop *step)
+reply http_hop(weft_ctx *ctx, http_client *client, const hop *hop)
 {
     (void)client;
-    site *asked = site_named(step->host);
-    count_start(asked, step);
+    site *asked = site_named(hop->host);
+    count_start(asked, hop);
     if (!takes_connections(asked))
         asked->idle_connections = 0;
     bool is_new = !asked->idle_connections;
     asked->idle_connections -= !is_new;
-    hop_ending connection = is_new ? connect_to(ctx, asked, step->waits_for_connect) : HOP_FINAL;
+    hop_ending connection = is_new ? connect_to(ctx, asked, hop->waits_for_connect) : HOP_FINAL;
     reply judged = connection == HOP_FINAL
-                       ? exchange_with(ctx, asked, step)
+                       ? exchange_with(ctx, asked, hop)
                        : (reply){connection, .result = failure(OUTCOME_UNVERIFIED, "cannot connect")};
     judged.has_connected = is_new && connection == HOP_FINAL;
     judged.is_internal = true; /* as all addresses of the model are */
@@ -239,22 +239,22 @@ static probe_ending ask_resolver(weft_ctx *ctx, const site *asked)
     return condition_of(asked) == NO_NAME ? PROBE_NO_NAME : PROBE_OK;
 }
 
-static void look_up(weft_ctx *ctx, const site *asked, probe *trial)
+static void look_up(weft_ctx *ctx, const site *asked, probe *probe)
 {
     world *web = the_world;
-    if (!trial->is_urgent) {
+    if (!probe->is_urgent) {
         weft_mutex_lock(&web->look_up_turn);
         weft_sleep(ctx, dns_pace_interval(&web->pace, weft_now()));
         weft_mutex_unlock(&web->look_up_turn);
     }
     probe_ending ending = ask_resolver(ctx, asked);
-    trial->was_resolved = ending == PROBE_OK;
+    probe->was_resolved = ending == PROBE_OK;
     int number = asked->address->number;
-    if (trial->was_resolved) {
-        replace(&trial->addresses, formatted("127.%d.%d.%d", number >> 16, number >> 8 & 255, number & 255));
-    } else if (!trial->addresses) {
-        trial->ending = ending;
-        trial->failure = failure(ending == PROBE_NO_NAME ? OUTCOME_BROKEN : OUTCOME_UNVERIFIED, "no address");
+    if (probe->was_resolved) {
+        replace(&probe->addresses, formatted("127.%d.%d.%d", number >> 16, number >> 8 & 255, number & 255));
+    } else if (!probe->addresses) {
+        probe->ending = ending;
+        probe->failure = failure(ending == PROBE_NO_NAME ? OUTCOME_BROKEN : OUTCOME_UNVERIFIED, "no address");
     }
 }
 
@@ -266,21 +266,21 @@ static void count_probe(world *web)
     web->last_probe = is_down ? world_now() : 0;
 }
 
-void http_probe(weft_ctx *ctx, http_client *client, probe *trial)
+void http_probe(weft_ctx *ctx, http_client *client, probe *probe)
 {
     (void)client;
-    const site *asked = site_named(trial->host);
-    if (trial->is_urgent)
+    const site *asked = site_named(probe->host);
+    if (probe->is_urgent)
         count_probe(the_world);
-    trial->ending = PROBE_OK;
-    if (trial->looks_up)
-        look_up(ctx, asked, trial);
+    probe->ending = PROBE_OK;
+    if (probe->looks_up)
+        look_up(ctx, asked, probe);
     weft_time began = weft_now();
-    if (trial->connects && trial->ending == PROBE_OK && connect_to(ctx, asked, true) != HOP_FINAL) {
-        trial->ending = PROBE_NO_CONNECTION;
-        trial->failure = failure(OUTCOME_UNVERIFIED, "cannot connect");
+    if (probe->connects && probe->ending == PROBE_OK && connect_to(ctx, asked, true) != HOP_FINAL) {
+        probe->ending = PROBE_NO_CONNECTION;
+        probe->failure = failure(OUTCOME_UNVERIFIED, "cannot connect");
     }
-    trial->took = weft_now() - began;
+    probe->took = weft_now() - began;
     if (weft_ctx_err(ctx))
-        trial->ending = PROBE_ABANDONED;
+        probe->ending = PROBE_ABANDONED;
 }

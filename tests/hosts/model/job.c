@@ -159,7 +159,7 @@ static void note_host(const host_note *note)
 void job_commit(const batch *changes)
 {
     FOR_EACH (each, changes->results)
-        record_result(&the_world->sites[each->id.host - 1], (int)each->id.request, each->ending.outcome);
+        record_result(&the_world->sites[each->id.host - 1], (int)each->id.request, each->result.outcome);
     FOR_EACH (each, changes->postponed)
         job_enqueue(&the_world->sites[each->host - 1], (int)each->request);
     FOR_EACH (each, changes->notes)
