@@ -3,10 +3,12 @@
 #include <weft/weft.hpp>
 
 int main()
-{
+try {
     weft::channel<int> answers(1);
     weft::group tasks;
     tasks.go([&] { answers.send(42); });
     tasks.wait();
     std::printf("%d\n", answers.recv().value_or(0));
+} catch (...) {
+    return 1;
 }
