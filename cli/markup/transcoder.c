@@ -45,7 +45,7 @@ static strview pass_on(transcoder *self, strview bytes)
     strbuf text = {0};
     for (bool goes_on = true; goes_on && bytes.length; strbuf_resize(&text, 0)) {
         goes_on = convert_piece(self, &bytes, &text);
-        self->on_text(self->arg, (strview){text.data, text.length});
+        self->on_text(self->arg, (strview){strbuf_string(&text), text.length});
     }
     strbuf_free(&text);
     return bytes;

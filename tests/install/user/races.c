@@ -328,8 +328,8 @@ TASK(in_queue)
     weft_queue_options options = {.handle = touch_item, .key_concurrency = ((crowd *)arg)->limit};
     weft_queue *queue = weft_queue_new(NULL, &options);
     touch();
-    int err = weft_queue_add(NULL, queue, "key", NULL) || weft_queue_add(NULL, queue, "key", NULL) ||
-              weft_queue_wait(NULL, queue);
+    int err = weft_queue_add(NULL, queue, "key", NULL);
+    err = err || weft_queue_add(NULL, queue, "key", NULL) || weft_queue_wait(NULL, queue);
     touch();
     weft_queue_free(queue);
     return err;
