@@ -6,6 +6,8 @@
 #include "os/signals.h"
 #include "sched/keeper.h"
 #include "sched/thread.h"
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* In bytes: the start of weft__swap_stacks() that pushes registers, and what a function may use below the stack
  * pointer. */
@@ -52,8 +54,9 @@ static void report(const weft__fiber *fiber, weft__registers at)
                "weft_pool_options, or for all fibers in weft_config",
                (unsigned long long)fiber->id, fiber->name[0] ? " \"" : "", fiber->name, fiber->name[0] ? "\"" : "",
                ((size_t)1 << fiber->stack.order) >> 10);
-    /* A simulation may have no keeper. */
-    if (weft__simulated() || !keeper_prints(fiber, at))
+    /* A simulation may have no keeper. A keeper that is stuck under ThreadSanitizer waits for a lock that the fiber
+     * holds in there, and so would any call to libc from here. */
+    if (weft__simulated() || (!keeper_prints(fiber, at) && !__tsan_acquire))
         weft__print_stack(at, (uintptr_t)fiber->stack.low, (uintptr_t)fiber, NULL);
 }
 
@@ -61,6 +64,13 @@ void weft__name_failed_seed(void)
 {
     if (weft__simulated())
         weft__warn("the simulation failed with seed %llu", (unsigned long long)weft__simulated()->seed);
+}
+
+/* Not signal(), which ThreadSanitizer answers with locks that the fiber may hold. All zeros is the default action. */
+static void stop_catching_faults(void)
+{
+    static const uint64_t action[4];
+    syscall(SYS_rt_sigaction, SIGSEGV, action, NULL, sizeof(uint64_t));
 }
 
 static void die_of_fault(void)
@@ -82,6 +92,7 @@ static bool stepped_over_guard(const weft__fiber *fiber, const void *address, ui
 
 static void on_fault(int number, siginfo_t *info, void *context)
 {
+    (void)number;
     weft__thread *thread = weft__self();
     bool from_cpu = info->si_code > 0;
     weft__registers at = weft__registers_at_signal(context);
@@ -97,7 +108,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
     if (!overflowed && from_cpu && stepped_over_guard(fiber, info->si_addr, at.sp))
         report(fiber, at);
     if (from_cpu)
-        (void)signal(number, SIG_DFL); /* the instruction runs again, and the core file shows it */
+        stop_catching_faults(); /* the instruction runs again, and the core file shows it */
     else if (fault.earlier.sa_handler == SIG_DFL)
         die_of_fault();
 }

@@ -40,7 +40,10 @@ static void overflow()
 SINGLE_TEST(in_an_overflow)
 {
     struct ending ending = run_in_child(overflow);
+    EXPECT_CONTAINS(ending.errors, "stack overflow");
+#ifndef __SANITIZE_THREAD__ /* there all threads share malloc's lock, so the report may have no stack */
     EXPECT_CONTAINS(ending.errors, "long shop::descend<long>(long)");
+#endif
     EXPECT_EQ(ending.signal, SIGSEGV);
 }
 
