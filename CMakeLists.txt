@@ -14,7 +14,7 @@ option(WEFT_INSTALL "Add the rules for installing" ${WEFT_IS_TOP_LEVEL})
 option(WEFT_REQUIRE_ALL "Fail, rather than leave a part out, when a library that it needs is missing" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 set(WEFT_SANITIZE "" CACHE STRING "Build everything with these sanitizers: address,undefined or thread")
-option(WEFT_FIND_RACES "Build all but the libraries with ThreadSanitizer, as a user would" OFF)
+option(WEFT_FIND_RACES "Build the examples and tests, but not the libraries, with ThreadSanitizer" OFF)
 
 if(WEFT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -89,10 +89,11 @@ if(WEFT_EXTRAS)
         add_compile_options(-fsanitize=thread)
         add_link_options(-fsanitize=thread)
         set(WEFT_SANITIZE thread)
+    else()
+        weft_add_part(cli PARTS http HEADERS csv.h
+                      MODULES sqlite3>=3.35 libcares libcrypto zlib jansson libidn2 expat
+                              libarchive libpsl libpcre2-8)
     endif()
-    weft_add_part(cli PARTS http HEADERS csv.h
-                  MODULES sqlite3>=3.35 libcares libcrypto zlib jansson libidn2 expat
-                          libarchive libpsl libpcre2-8)
     weft_add_part(examples)
     weft_add_part(bench)
 endif()

@@ -10,6 +10,6 @@ foreach(name IN LISTS names)
     if(TARGET example_${name})
         add_test(NAME examples.${name} COMMAND "${PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py" ${name}
                                                ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:example_${name}>)
-        set_tests_properties(examples.${name} PROPERTIES TIMEOUT 120)
+        set_tests_properties(examples.${name} PROPERTIES TIMEOUT 120 LABELS shared)
     endif()
 endforeach()

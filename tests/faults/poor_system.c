@@ -120,14 +120,14 @@ __attribute__((noinline, no_sanitize_address)) static void scribble(size_t size)
 
 TASK(overflow_a_little_and_wait)
 {
-    scribble(65 << 10);
+    scribble(257 << 10);
     return weft_sleep(NULL, WEFT_MS);
 }
 
 static void overflow_without_a_guard(void)
 {
     old_kernel = out_of_mappings = true;
-    weft_run_with(NULL, overflow_a_little_and_wait, NULL, &(weft_task_options){.stack_size = 64 << 10});
+    weft_run_with(NULL, overflow_a_little_and_wait, NULL, &(weft_task_options){.stack_size = 256 << 10});
 }
 
 SINGLE_TEST(canary_catches_an_overflow)

@@ -215,13 +215,13 @@ TASK(grow_slow_tree)
     return 0;
 }
 
-/* Its 21,845 inner nodes would all be open at once if its old tasks simply went first. */
+/* Its 21,845 inner nodes, or 5,461 in a slow build, would all be open at once if its old tasks simply went first. */
 SINGLE_TEST(tree_that_outlasts_many_rounds_stays_on_few_stacks)
 {
     EXPECT_OK(weft_configure(&(weft_config){.procs = 1}));
     weft_waitgroup whole = {0};
     weft_waitgroup_add(&whole, 1);
-    EXPECT_OK(weft_go(NULL, grow_slow_tree, &(node){8, &whole}));
+    EXPECT_OK(weft_go(NULL, grow_slow_tree, &(node){scaled(100) < 100 ? 7 : 8, &whole}));
     EXPECT_OK(weft_waitgroup_wait(NULL, &whole));
     EXPECT_LT(open_nodes.peak, 2000);
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 static int failing_call, calls;
-static bool armed;
+static _Atomic bool armed;
 
 /* The server's allocations are left alone. Its tasks are the ones without a name. */
 static bool fails(void)
