@@ -30,7 +30,63 @@
     <class-decl name='weft_tls' is-struct='yes' visibility='default' is-declaration-only='yes' id='050f6d65'/>
   </abi-instr>
   <abi-instr address-size='64' path='config.c' language='LANG_C11'>
+    <type-decl name='void' id='48b5725f'/>
+    <function-decl name='weft_tls_free' mangled-name='weft_tls_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_tls_free@@WEFT_1'>
+      <parameter type-id='a2a1d9f5'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='info.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
+    <class-decl name='weft_tls_info' size-in-bits='960' is-struct='yes' visibility='default' id='73c8d58e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='version' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cipher' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='protocol' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='peer' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='peer_certificate' type-id='66fd8155' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='resumed' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
+    <typedef-decl name='weft_tls_info' type-id='73c8d58e' id='49511eb5'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='512' id='c5d13f42'>
+      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
+    </array-type-def>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
+    <pointer-type-def type-id='49511eb5' size-in-bits='64' id='6c006114'/>
+    <pointer-type-def type-id='704a7505' size-in-bits='64' id='66fd8155'/>
+    <class-decl name='weft_socket' is-struct='yes' visibility='default' is-declaration-only='yes' id='e1abb576'/>
+    <class-decl name='x509_st' is-struct='yes' visibility='default' is-declaration-only='yes' id='704a7505'/>
+    <function-decl name='weft_tls_strerror' mangled-name='weft_tls_strerror' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_tls_strerror@@WEFT_1'>
+      <parameter type-id='db1d20a5'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='weft_tls_get_info' mangled-name='weft_tls_get_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_tls_get_info@@WEFT_1'>
+      <parameter type-id='db1d20a5'/>
+      <parameter type-id='6c006114'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='options.c' language='LANG_C11'>
     <enum-decl name='weft_tls_client_auth' id='a6d7e1e9'>
       <underlying-type type-id='9cac1fee'/>
       <enumerator name='WEFT_TLS_NO_CERTIFICATE' value='0'/>
@@ -94,18 +150,12 @@
       </data-member>
     </class-decl>
     <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <typedef-decl name='weft_duration' type-id='9da381c4' id='23b0fc07'/>
     <typedef-decl name='weft_tls_client_auth' type-id='a6d7e1e9' id='017891dd'/>
     <typedef-decl name='weft_tls_options' type-id='617789c0' id='acee9655'/>
     <typedef-decl name='weft_tls_version' type-id='cdb1fb4b' id='072dd607'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='512' id='c5d13f42'>
-      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
-    </array-type-def>
     <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
@@ -118,15 +168,10 @@
     <pointer-type-def type-id='a2a1d9f5' size-in-bits='64' id='e3c9fa0d'/>
     <class-decl name='ssl_ctx_st' is-struct='yes' visibility='default' is-declaration-only='yes' id='f30a2633'/>
     <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f82'/>
-    <type-decl name='void' id='48b5725f'/>
     <function-decl name='weft_tls_new' mangled-name='weft_tls_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_tls_new@@WEFT_1'>
       <parameter type-id='12aaf63d'/>
       <parameter type-id='e3c9fa0d'/>
       <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_tls_free' mangled-name='weft_tls_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_tls_free@@WEFT_1'>
-      <parameter type-id='a2a1d9f5'/>
-      <return type-id='48b5725f'/>
     </function-decl>
     <function-type size-in-bits='64' id='f0c47b81'>
       <parameter type-id='f4761213'/>
@@ -140,49 +185,6 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5e'/>
     </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='connection.c' language='LANG_C11'>
-    <class-decl name='weft_tls_info' size-in-bits='960' is-struct='yes' visibility='default' id='73c8d58e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='version' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cipher' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='protocol' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='peer' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='peer_certificate' type-id='66fd8155' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='resumed' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='reserved' type-id='c5d13f42' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='weft_tls_info' type-id='73c8d58e' id='49511eb5'/>
-    <pointer-type-def type-id='49511eb5' size-in-bits='64' id='6c006114'/>
-    <pointer-type-def type-id='704a7505' size-in-bits='64' id='66fd8155'/>
-    <class-decl name='weft_socket' is-struct='yes' visibility='default' is-declaration-only='yes' id='e1abb576'/>
-    <class-decl name='x509_st' is-struct='yes' visibility='default' is-declaration-only='yes' id='704a7505'/>
-    <function-decl name='weft_tls_strerror' mangled-name='weft_tls_strerror' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_tls_strerror@@WEFT_1'>
-      <parameter type-id='db1d20a5'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='weft_tls_get_info' mangled-name='weft_tls_get_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_tls_get_info@@WEFT_1'>
-      <parameter type-id='db1d20a5'/>
-      <parameter type-id='6c006114'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='server.c' language='LANG_C11'>
     <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f83'/>

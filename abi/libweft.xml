@@ -43,7 +43,7 @@
     <elf-symbol name='weft_future_done' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_future_free' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_future_wait' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_get_caller' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_get_caller' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_get_queue_lengths' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_get_stats' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_go' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -55,9 +55,9 @@
     <elf-symbol name='weft_group_try_go' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_group_wait' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_hook_free' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_interrupt_signal' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_interruptible' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_item_defer' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_interrupt_signal' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_interruptible' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_item_defer' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_move' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_retry' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_item_throttled' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -105,7 +105,7 @@
     <elf-symbol name='weft_process_wait' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_procs' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_add' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_queue_add_ahead' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_queue_add_ahead' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_close' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_drop_key' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_each_throttled' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -114,8 +114,8 @@
     <elf-symbol name='weft_queue_get_key' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_new' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_pause_key' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_queue_set_key_concurrency' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_queue_set_key_group' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_queue_set_key_concurrency' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_queue_set_key_group' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_set_key_rate' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_set_rate' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_queue_try_add' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -193,8 +193,8 @@
     <elf-symbol name='weft_socket_writev' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_strerror' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_task_name' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_thread_lock_released' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_thread_lock_taken' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_thread_lock_released' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_thread_lock_taken' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_ticker_new' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_timer_chan' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_timer_free' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -205,10 +205,13 @@
     <elf-symbol name='weft_trace_stop' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_try_select' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_unpin' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='weft_use_cxx_runtime' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_use_cxx_runtime' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_wait_profile_start' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_wait_profile_stop' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_waitgroup_add' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_waitgroup_done' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_waitgroup_wait' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='weft_write_longest_waits' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_write_profile' version='WEFT_1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_writer_buffered' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='weft_writer_flush' version='WEFT_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -262,6 +265,13 @@
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='longest_waits.c' language='LANG_C11'>
+    <function-decl name='weft_write_longest_waits' mangled-name='weft_write_longest_waits' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_write_longest_waits@@WEFT_1.1'>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='metrics.c' language='LANG_C11'>
     <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
     <function-decl name='weft_metrics_text' mangled-name='weft_metrics_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_metrics_text@@WEFT_1'>
@@ -273,62 +283,6 @@
       <parameter type-id='95e97e5e'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='sim.c' language='LANG_C11'>
-    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
-    <class-decl name='weft_sim_options' size-in-bits='704' is-struct='yes' visibility='default' id='0d2494b2'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='runs' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='procs' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='time_limit' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='max_delay' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='socket_buffer' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='datagram_loss' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='datagram_reorder' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='reserved' type-id='c5bff621' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
-    <typedef-decl name='weft_ctx' type-id='34918f81' id='1803723c'/>
-    <typedef-decl name='weft_sim_options' type-id='0d2494b2' id='4f3b6623'/>
-    <typedef-decl name='weft_task' type-id='7a3b28cf' id='612e5e72'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='192' id='c5bff621'>
-      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
-    </array-type-def>
-    <qualified-type-def type-id='4f3b6623' const='yes' id='26e42ab3'/>
-    <pointer-type-def type-id='26e42ab3' size-in-bits='64' id='d22f0edb'/>
-    <pointer-type-def type-id='1803723c' size-in-bits='64' id='15a681e9'/>
-    <pointer-type-def type-id='612e5e72' size-in-bits='64' id='0aee9a59'/>
-    <function-decl name='weft_sim' mangled-name='weft_sim' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_sim@@WEFT_1'>
-      <parameter type-id='0aee9a59'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='d22f0edb'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f81'/>
-    <function-type size-in-bits='64' id='7a3b28cf'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='stats.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
@@ -437,6 +391,8 @@
         <var-decl name='reserved' type-id='af0e79fc' visibility='default'/>
       </data-member>
     </class-decl>
+    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <typedef-decl name='weft_cpu_stats' type-id='819bd89e' id='78e2bd83'/>
     <typedef-decl name='weft_limit' type-id='72b18422' id='63eb6bee'/>
     <typedef-decl name='weft_stats' type-id='9938b98f' id='70560eee'/>
@@ -464,6 +420,15 @@
       <return type-id='95e97e5e'/>
     </function-decl>
     <function-decl name='weft_trace_stop' mangled-name='weft_trace_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_trace_stop@@WEFT_1'>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='wait_profile.c' language='LANG_C11'>
+    <function-decl name='weft_wait_profile_start' mangled-name='weft_wait_profile_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_wait_profile_start@@WEFT_1.1'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_wait_profile_stop' mangled-name='weft_wait_profile_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_wait_profile_stop@@WEFT_1.1'>
       <parameter type-id='95e97e5e'/>
       <return type-id='95e97e5e'/>
     </function-decl>
@@ -547,6 +512,7 @@
     <typedef-decl name='__pid_t' type-id='95e97e5e' id='3629bad8'/>
     <typedef-decl name='pid_t' type-id='3629bad8' id='587f89d2'/>
     <typedef-decl name='weft_capture' type-id='c6493c46' id='f026bc6b'/>
+    <typedef-decl name='weft_ctx' type-id='34918f81' id='1803723c'/>
     <typedef-decl name='weft_process' type-id='a6afb2f9' id='bac78ba8'/>
     <typedef-decl name='weft_process_options' type-id='71e337dc' id='b94729f5'/>
     <typedef-decl name='weft_stdio' type-id='ce9c7a41' id='5d820454'/>
@@ -561,8 +527,11 @@
     <pointer-type-def type-id='3cea2f65' size-in-bits='64' id='33a8795d'/>
     <pointer-type-def type-id='95e97e5e' size-in-bits='64' id='7292109c'/>
     <pointer-type-def type-id='f026bc6b' size-in-bits='64' id='a7448dac'/>
+    <pointer-type-def type-id='1803723c' size-in-bits='64' id='15a681e9'/>
     <pointer-type-def type-id='bac78ba8' size-in-bits='64' id='e046aca1'/>
     <pointer-type-def type-id='e046aca1' size-in-bits='64' id='9a419ed1'/>
+    <class-decl name='weft_process' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6afb2f9'/>
+    <class-decl name='weft_ctx' is-struct='yes' visibility='default' is-declaration-only='yes' id='34918f81'/>
     <function-decl name='weft_process_start' mangled-name='weft_process_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_process_start@@WEFT_1.1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='13956559'/>
@@ -604,7 +573,6 @@
       <parameter type-id='e046aca1'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <class-decl name='weft_process' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6afb2f9'/>
   </abi-instr>
   <abi-instr address-size='64' path='process_run.c' language='LANG_C11'>
     <function-decl name='weft_process_run' mangled-name='weft_process_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_process_run@@WEFT_1.1'>
@@ -980,6 +948,7 @@
     </array-type-def>
     <pointer-type-def type-id='b440e872' size-in-bits='64' id='3ac36db0'/>
     <pointer-type-def type-id='8360dcdf' size-in-bits='64' id='bc020ea2'/>
+    <class-decl name='weft_chan' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc27d2c4'/>
     <function-decl name='weft_case_fd' mangled-name='weft_case_fd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_case_fd@@WEFT_1.1'>
       <parameter type-id='95e97e5e'/>
       <parameter type-id='95e97e5e'/>
@@ -997,7 +966,6 @@
       <parameter type-id='95e97e5e'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <class-decl name='weft_chan' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc27d2c4'/>
   </abi-instr>
   <abi-instr address-size='64' path='read.c' language='LANG_C11'>
     <function-decl name='weft_socket_read' mangled-name='weft_socket_read' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_socket_read@@WEFT_1'>
@@ -1132,7 +1100,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='cxx.c' language='LANG_C11'>
     <pointer-type-def type-id='afb1917e' size-in-bits='64' id='0cfacb48'/>
-    <function-decl name='weft_use_cxx_runtime' mangled-name='weft_use_cxx_runtime' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_use_cxx_runtime@@WEFT_1'>
+    <function-decl name='weft_use_cxx_runtime' mangled-name='weft_use_cxx_runtime' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_use_cxx_runtime@@WEFT_1.1'>
       <parameter type-id='0cfacb48'/>
       <return type-id='48b5725f'/>
     </function-decl>
@@ -1150,7 +1118,292 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='interrupt.c' language='LANG_C11'>
-    <function-decl name='weft_interrupt_signal' mangled-name='weft_interrupt_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_interrupt_signal@@WEFT_1'>
+    <function-decl name='weft_interrupt_signal' mangled-name='weft_interrupt_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_interrupt_signal@@WEFT_1.1'>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='queue.c' language='LANG_C11'>
+    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
+    <class-decl name='weft_item' size-in-bits='512' is-struct='yes' visibility='default' id='e15a803b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='queue' type-id='5adfe3fb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='key' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='attempts' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='weft_key_state' size-in-bits='576' is-struct='yes' visibility='default' id='b5d6c9a9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='waiting' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='pause' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='weft_queue_counters' size-in-bits='1024' is-struct='yes' visibility='default' id='b686c569'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='pending' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='delayed' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='keys' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='throttled_keys' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='accepted' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='completed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='failed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='retries' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='throttles' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='weft_queue_options' size-in-bits='1408' is-struct='yes' visibility='default' id='e3bf8002'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='handle' type-id='0c4a17f1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='finish' type-id='6c63cde8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='key_concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='key_rate' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='capacity' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='attempts' type-id='f0981eec' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='backoff' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='max_backoff' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='patience' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='stack_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='group_concurrency' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='share_by_time' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='weft_item' type-id='e15a803b' id='0da49194'/>
+    <typedef-decl name='weft_key_state' type-id='b5d6c9a9' id='f0ddeae0'/>
+    <typedef-decl name='weft_queue' type-id='f8b63d0b' id='9e217cb2'/>
+    <typedef-decl name='weft_queue_counters' type-id='b686c569' id='59809b1e'/>
+    <typedef-decl name='weft_queue_options' type-id='e3bf8002' id='277d8863'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='256' id='85c64d26'>
+      <subrange length='4' type-id='f0981eeb' id='16fe7105'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='384' id='81cc5708'>
+      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
+    </array-type-def>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
+    <pointer-type-def type-id='a6e6d4c0' size-in-bits='64' id='81431782'/>
+    <qualified-type-def type-id='0da49194' const='yes' id='34077ac4'/>
+    <pointer-type-def type-id='34077ac4' size-in-bits='64' id='d5c684aa'/>
+    <qualified-type-def type-id='f0ddeae0' const='yes' id='384dab70'/>
+    <pointer-type-def type-id='384dab70' size-in-bits='64' id='fc44beae'/>
+    <qualified-type-def type-id='277d8863' const='yes' id='6648ddf3'/>
+    <pointer-type-def type-id='6648ddf3' size-in-bits='64' id='ddb53c9b'/>
+    <pointer-type-def type-id='bab76e6d' size-in-bits='64' id='0c4a17f1'/>
+    <pointer-type-def type-id='84dc6806' size-in-bits='64' id='6c63cde8'/>
+    <pointer-type-def type-id='0da49194' size-in-bits='64' id='efbe879b'/>
+    <pointer-type-def type-id='f0ddeae0' size-in-bits='64' id='fcb2cef1'/>
+    <pointer-type-def type-id='9e217cb2' size-in-bits='64' id='5adfe3fb'/>
+    <pointer-type-def type-id='59809b1e' size-in-bits='64' id='fa688381'/>
+    <class-decl name='weft_queue' is-struct='yes' visibility='default' is-declaration-only='yes' id='f8b63d0b'/>
+    <function-decl name='weft_queue_new' mangled-name='weft_queue_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_new@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='ddb53c9b'/>
+      <return type-id='5adfe3fb'/>
+    </function-decl>
+    <function-decl name='weft_queue_add' mangled-name='weft_queue_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_add@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_try_add' mangled-name='weft_queue_try_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_try_add@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_add_ahead' mangled-name='weft_queue_add_ahead' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_add_ahead@@WEFT_1.1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_close' mangled-name='weft_queue_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_close@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_wait' mangled-name='weft_queue_wait' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_wait@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='5adfe3fb'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_free' mangled-name='weft_queue_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_free@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_drop_key' mangled-name='weft_queue_drop_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_drop_key@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_pause_key' mangled-name='weft_queue_pause_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_pause_key@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='23b0fc07'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_key_rate' mangled-name='weft_queue_set_key_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_rate@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_key_concurrency' mangled-name='weft_queue_set_key_concurrency' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_concurrency@@WEFT_1.1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_key_group' mangled-name='weft_queue_set_key_group' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_group@@WEFT_1.1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_set_rate' mangled-name='weft_queue_set_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_rate@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_queue_get_counters' mangled-name='weft_queue_get_counters' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_counters@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='fa688381'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_get_key' mangled-name='weft_queue_get_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_key@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='fcb2cef1'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='weft_queue_each_throttled' mangled-name='weft_queue_each_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_each_throttled@@WEFT_1'>
+      <parameter type-id='5adfe3fb'/>
+      <parameter type-id='81431782'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='a6e6d4c0'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='fc44beae'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='c894953d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='bab76e6d'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='84dc6806'>
+      <parameter type-id='d5c684aa'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='run.c' language='LANG_C11'>
+    <function-decl name='weft_item_retry' mangled-name='weft_item_retry' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_retry@@WEFT_1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='95e97e5e'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_item_defer' mangled-name='weft_item_defer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_defer@@WEFT_1.1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='23b0fc07'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_item_throttled' mangled-name='weft_item_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_throttled@@WEFT_1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='95e97e5e'/>
+      <parameter type-id='23b0fc07'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='weft_item_move' mangled-name='weft_item_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_move@@WEFT_1'>
+      <parameter type-id='efbe879b'/>
+      <parameter type-id='80f4b756'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
@@ -1223,6 +1476,56 @@
     <function-decl name='weft_fiber_count' mangled-name='weft_fiber_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_fiber_count@@WEFT_1'>
       <return type-id='b59d7dce'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='sim.c' language='LANG_C11'>
+    <class-decl name='weft_sim_options' size-in-bits='704' is-struct='yes' visibility='default' id='0d2494b2'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='runs' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='procs' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='time_limit' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='max_delay' type-id='23b0fc07' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='socket_buffer' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='datagram_loss' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='datagram_reorder' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='reserved' type-id='c5bff621' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='weft_sim_options' type-id='0d2494b2' id='4f3b6623'/>
+    <typedef-decl name='weft_task' type-id='7a3b28cf' id='612e5e72'/>
+    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='192' id='c5bff621'>
+      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
+    </array-type-def>
+    <qualified-type-def type-id='4f3b6623' const='yes' id='26e42ab3'/>
+    <pointer-type-def type-id='26e42ab3' size-in-bits='64' id='d22f0edb'/>
+    <pointer-type-def type-id='612e5e72' size-in-bits='64' id='0aee9a59'/>
+    <function-decl name='weft_sim' mangled-name='weft_sim' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_sim@@WEFT_1'>
+      <parameter type-id='0aee9a59'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='d22f0edb'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='7a3b28cf'>
+      <parameter type-id='15a681e9'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='95e97e5e'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='faults.c' language='LANG_C11'>
     <function-decl name='weft_sim_partition' mangled-name='weft_sim_partition' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_sim_partition@@WEFT_1.1'>
@@ -1417,25 +1720,22 @@
     </class-decl>
     <typedef-decl name='weft_caller' type-id='838a2f4c' id='e3aa0e40'/>
     <typedef-decl name='weft_interruptible_options' type-id='67c9d282' id='71c9a34b'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='256' id='85c64d26'>
-      <subrange length='4' type-id='f0981eeb' id='16fe7105'/>
-    </array-type-def>
     <qualified-type-def type-id='71c9a34b' const='yes' id='6addc0fb'/>
     <pointer-type-def type-id='6addc0fb' size-in-bits='64' id='0c168903'/>
-    <function-decl name='weft_get_caller' mangled-name='weft_get_caller' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_get_caller@@WEFT_1'>
+    <function-decl name='weft_get_caller' mangled-name='weft_get_caller' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_get_caller@@WEFT_1.1'>
       <return type-id='e3aa0e40'/>
     </function-decl>
-    <function-decl name='weft_interruptible' mangled-name='weft_interruptible' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_interruptible@@WEFT_1'>
+    <function-decl name='weft_interruptible' mangled-name='weft_interruptible' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_interruptible@@WEFT_1.1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='0aee9a59'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='0c168903'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-    <function-decl name='weft_thread_lock_taken' mangled-name='weft_thread_lock_taken' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_thread_lock_taken@@WEFT_1'>
+    <function-decl name='weft_thread_lock_taken' mangled-name='weft_thread_lock_taken' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_thread_lock_taken@@WEFT_1.1'>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='weft_thread_lock_released' mangled-name='weft_thread_lock_released' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_thread_lock_released@@WEFT_1'>
+    <function-decl name='weft_thread_lock_released' mangled-name='weft_thread_lock_released' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_thread_lock_released@@WEFT_1.1'>
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
@@ -1597,6 +1897,12 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='shutdown.c' language='LANG_C11'>
+    <function-decl name='weft_shutdown' mangled-name='weft_shutdown' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_shutdown@@WEFT_1'>
+      <parameter type-id='15a681e9'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='signal_context.c' language='LANG_C11'>
     <function-decl name='weft_ctx_with_signals' mangled-name='weft_ctx_with_signals' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_ctx_with_signals@@WEFT_1'>
       <parameter type-id='15a681e9'/>
@@ -1616,9 +1922,6 @@
       </data-member>
     </class-decl>
     <typedef-decl name='weft_task_options' type-id='81dff2f4' id='24f10023'/>
-    <array-type-def dimensions='1' type-id='9c313c2d' size-in-bits='384' id='81cc5708'>
-      <subrange length='6' type-id='f0981eeb' id='52fa524b'/>
-    </array-type-def>
     <qualified-type-def type-id='24f10023' const='yes' id='f26654f3'/>
     <pointer-type-def type-id='f26654f3' size-in-bits='64' id='7017919b'/>
     <function-decl name='weft_go' mangled-name='weft_go' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_go@@WEFT_1'>
@@ -1686,10 +1989,6 @@
     <function-decl name='weft_sleep' mangled-name='weft_sleep' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_sleep@@WEFT_1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='23b0fc07'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_shutdown' mangled-name='weft_shutdown' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_shutdown@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
       <return type-id='95e97e5e'/>
     </function-decl>
   </abi-instr>
@@ -2010,284 +2309,6 @@
       <return type-id='eaa32e2f'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='queue.c' language='LANG_C11'>
-    <class-decl name='weft_item' size-in-bits='512' is-struct='yes' visibility='default' id='e15a803b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='queue' type-id='5adfe3fb' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='key' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='attempts' type-id='f0981eec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='weft_key_state' size-in-bits='576' is-struct='yes' visibility='default' id='b5d6c9a9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='waiting' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='pause' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='reserved' type-id='85c64d26' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='weft_queue_counters' size-in-bits='1024' is-struct='yes' visibility='default' id='b686c569'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='pending' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='delayed' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='running' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='keys' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='throttled_keys' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='accepted' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='completed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='failed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='retries' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='throttles' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='weft_queue_options' size-in-bits='1408' is-struct='yes' visibility='default' id='e3bf8002'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='handle' type-id='0c4a17f1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='finish' type-id='6c63cde8' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='concurrency' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='key_concurrency' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='rate' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='key_rate' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='capacity' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='attempts' type-id='f0981eec' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='backoff' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='max_backoff' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='patience' type-id='23b0fc07' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='stack_size' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='group_concurrency' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='share_by_time' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='reserved' type-id='81cc5708' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='weft_item' type-id='e15a803b' id='0da49194'/>
-    <typedef-decl name='weft_key_state' type-id='b5d6c9a9' id='f0ddeae0'/>
-    <typedef-decl name='weft_queue' type-id='f8b63d0b' id='9e217cb2'/>
-    <typedef-decl name='weft_queue_counters' type-id='b686c569' id='59809b1e'/>
-    <typedef-decl name='weft_queue_options' type-id='e3bf8002' id='277d8863'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
-    <pointer-type-def type-id='a6e6d4c0' size-in-bits='64' id='81431782'/>
-    <qualified-type-def type-id='0da49194' const='yes' id='34077ac4'/>
-    <pointer-type-def type-id='34077ac4' size-in-bits='64' id='d5c684aa'/>
-    <qualified-type-def type-id='f0ddeae0' const='yes' id='384dab70'/>
-    <pointer-type-def type-id='384dab70' size-in-bits='64' id='fc44beae'/>
-    <qualified-type-def type-id='277d8863' const='yes' id='6648ddf3'/>
-    <pointer-type-def type-id='6648ddf3' size-in-bits='64' id='ddb53c9b'/>
-    <pointer-type-def type-id='bab76e6d' size-in-bits='64' id='0c4a17f1'/>
-    <pointer-type-def type-id='84dc6806' size-in-bits='64' id='6c63cde8'/>
-    <pointer-type-def type-id='0da49194' size-in-bits='64' id='efbe879b'/>
-    <pointer-type-def type-id='f0ddeae0' size-in-bits='64' id='fcb2cef1'/>
-    <pointer-type-def type-id='9e217cb2' size-in-bits='64' id='5adfe3fb'/>
-    <pointer-type-def type-id='59809b1e' size-in-bits='64' id='fa688381'/>
-    <function-decl name='weft_queue_new' mangled-name='weft_queue_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_new@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='ddb53c9b'/>
-      <return type-id='5adfe3fb'/>
-    </function-decl>
-    <function-decl name='weft_queue_add' mangled-name='weft_queue_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_add@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_try_add' mangled-name='weft_queue_try_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_try_add@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_add_ahead' mangled-name='weft_queue_add_ahead' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_add_ahead@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_close' mangled-name='weft_queue_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_close@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_wait' mangled-name='weft_queue_wait' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_wait@@WEFT_1'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='5adfe3fb'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_free' mangled-name='weft_queue_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_free@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_drop_key' mangled-name='weft_queue_drop_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_drop_key@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_pause_key' mangled-name='weft_queue_pause_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_pause_key@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='23b0fc07'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_set_key_rate' mangled-name='weft_queue_set_key_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_rate@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_set_key_concurrency' mangled-name='weft_queue_set_key_concurrency' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_concurrency@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_set_key_group' mangled-name='weft_queue_set_key_group' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_key_group@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_set_rate' mangled-name='weft_queue_set_rate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_set_rate@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_queue_get_counters' mangled-name='weft_queue_get_counters' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_counters@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='fa688381'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_get_key' mangled-name='weft_queue_get_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_get_key@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='fcb2cef1'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='weft_queue_each_throttled' mangled-name='weft_queue_each_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_queue_each_throttled@@WEFT_1'>
-      <parameter type-id='5adfe3fb'/>
-      <parameter type-id='81431782'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <class-decl name='weft_queue' is-struct='yes' visibility='default' is-declaration-only='yes' id='f8b63d0b'/>
-    <function-type size-in-bits='64' id='a6e6d4c0'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='fc44beae'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='c894953d'/>
-    </function-type>
-    <function-type size-in-bits='64' id='bab76e6d'>
-      <parameter type-id='15a681e9'/>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='95e97e5e'/>
-    </function-type>
-    <function-type size-in-bits='64' id='84dc6806'>
-      <parameter type-id='d5c684aa'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='queue_run.c' language='LANG_C11'>
-    <function-decl name='weft_item_retry' mangled-name='weft_item_retry' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_retry@@WEFT_1'>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='95e97e5e'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_item_defer' mangled-name='weft_item_defer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_defer@@WEFT_1'>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='23b0fc07'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_item_throttled' mangled-name='weft_item_throttled' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_throttled@@WEFT_1'>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='95e97e5e'/>
-      <parameter type-id='23b0fc07'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='weft_item_move' mangled-name='weft_item_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_item_move@@WEFT_1'>
-      <parameter type-id='efbe879b'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='resource.c' language='LANG_C11'>
     <typedef-decl name='weft_resource' type-id='d6613fd8' id='8a7e5a9f'/>
     <typedef-decl name='weft_resource_pool' type-id='ee458943' id='c0e53b7e'/>
@@ -2296,6 +2317,8 @@
     <pointer-type-def type-id='8a7e5a9f' size-in-bits='64' id='c826287e'/>
     <pointer-type-def type-id='c826287e' size-in-bits='64' id='68117c3c'/>
     <pointer-type-def type-id='c0e53b7e' size-in-bits='64' id='951512c3'/>
+    <class-decl name='weft_resource' is-struct='yes' visibility='default' is-declaration-only='yes' id='d6613fd8'/>
+    <class-decl name='weft_resource_pool' is-struct='yes' visibility='default' is-declaration-only='yes' id='ee458943'/>
     <function-decl name='weft_resource_acquire' mangled-name='weft_resource_acquire' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='weft_resource_acquire@@WEFT_1.1'>
       <parameter type-id='15a681e9'/>
       <parameter type-id='951512c3'/>
@@ -2314,8 +2337,6 @@
       <parameter type-id='c826287e'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <class-decl name='weft_resource' is-struct='yes' visibility='default' is-declaration-only='yes' id='d6613fd8'/>
-    <class-decl name='weft_resource_pool' is-struct='yes' visibility='default' is-declaration-only='yes' id='ee458943'/>
   </abi-instr>
   <abi-instr address-size='64' path='resource_pool.c' language='LANG_C11'>
     <class-decl name='weft_resource_pool_counters' size-in-bits='704' is-struct='yes' visibility='default' id='2d9bdc61'>
