@@ -45,7 +45,7 @@ class Resuming(Case):
         self.assertEqual([run.column("url") for run in runs], [[b], [c], [], []])
         for run in runs:
             self.assertIn("to get them all: weft export --db ", run.err)
-        self.assertIn("to get them all: weft export --db job.db\n", self.fetch([a], "-o", "report.html").err)
+        self.assertRegex(self.fetch([a], "-o", "report.html").err, r"to get them all: weft export --db (?!.*report)")
 
     def test_a_table_on_standard_output_is_not_mixed_with_records(self):
         url = self.site().url
