@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures workers on a private PostgreSQL with its default settings. docs/many-machines.md explains each benchmark."""
+"""Measures workers on a private PostgreSQL with its default settings. docs/fetch-benchmarks.md explains them."""
 
 import argparse
 import os

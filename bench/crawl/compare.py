@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Crawls a site on loopback with weft and with other crawlers. docs/crawl.md explains the figures."""
+"""Crawls a site on loopback with weft and with other crawlers. docs/fetch-benchmarks.md explains the figures."""
 
 import argparse
 import contextlib
