@@ -45,7 +45,9 @@ static int step(weft__tls_connection *self)
 {
     weft_mutex_lock(&self->lock);
     weft__tls_clear_errors();
-    int outcome = self->failure ? self->failure : weft__tls_outcome(self, WEFT__UNSEEN(SSL_do_handshake(self->ssl)));
+    /* The first handshake that needs a trusted certificate fills in its cached fields, behind an atomic flag. */
+    int outcome =
+        self->failure ? self->failure : weft__tls_outcome(self, WEFT__ALWAYS_UNSEEN(SSL_do_handshake(self->ssl)));
     weft_mutex_unlock(&self->lock);
     return outcome;
 }

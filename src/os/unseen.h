@@ -33,8 +33,13 @@ void *__tsan_create_fiber(unsigned flags) __attribute__((weak)); /* NOLINT(bugpr
 
 /* The value of `call`, whose reads and writes are not checked, and which does not wait. OpenSSL needs it too, for what
  * it keeps for each thread. One without a value goes in as `(call, 0)`. */
-#define WEFT__UNSEEN(call)                       \
-    (!weft__tsan_active() ? (call) : ({          \
+#define WEFT__UNSEEN(call) WEFT__UNSEEN_IF(weft__tsan_active(), call)
+
+/* The same, also in a library that has the sanitizer: for foreign code whose own atomics it cannot see. */
+#define WEFT__ALWAYS_UNSEEN(call) WEFT__UNSEEN_IF(__tsan_create_fiber != NULL, call)
+
+#define WEFT__UNSEEN_IF(condition, call)         \
+    (!(condition) ? (call) : ({                  \
         AnnotateIgnoreReadsBegin(NULL, 0);       \
         __typeof__(call) weft__unseen_ = (call); \
         AnnotateIgnoreReadsEnd(NULL, 0);         \
