@@ -68,18 +68,27 @@ void weft__ctx_remove_reference(weft_ctx *ctx)
         destroy(ctx);
 }
 
+/* A cancellation holds the lock from before it sets the error until it has reached all listeners. */
+static bool is_wholly_cancelled(const weft_ctx *ctx)
+{
+    /* Acquire: pairs with that unlock. */
+    return weft__ctx_err_raw(ctx) && !atomic_load_explicit(&ctx->first.lock.held, memory_order_acquire);
+}
+
 void weft_ctx_free(weft_ctx *ctx)
 {
     if (!ctx || ctx == &out_of_memory)
         return;
-    weft_ctx_cancel(ctx, 0);
+    if (!is_wholly_cancelled(ctx))
+        weft_ctx_cancel(ctx, 0);
     if (ctx->on_free)
         ctx->on_free(ctx);
     weft__ctx_shards *more = weft__load_relaxed(&ctx->more); /* final, now that it is cancelled */
     long holds = close_shard_count(&ctx->first);
     for (int i = 0; more && i < WEFT__CTX_SHARDS; i++)
         holds += close_shard_count(&more->at[i].shard);
-    if (atomic_fetch_add(&ctx->references, holds - OWNED) == OWNED - holds)
+    /* Mostly nobody else holds it, and then the load spares a locked instruction. */
+    if (ctx->references == OWNED - holds || atomic_fetch_add(&ctx->references, holds - OWNED) == OWNED - holds)
         destroy(ctx);
 }
 
