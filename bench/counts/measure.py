@@ -22,8 +22,8 @@ ROUNDS = 300
 def build(source: Path, folder: Path) -> Path:
     compiler = ["cc", "-std=c11", "-O2", "-D_GNU_SOURCE", "-fno-strict-aliasing", f"-I{source / 'include'}"]
     scheduler = [each for each in source.glob("src/*/*.c") if each.parent.name != "os"]
-    subprocess.run([*compiler, f"-I{source / 'src'}", "-include", HERE / "count_locks.h", "-c", *scheduler],
-                   cwd=folder, check=True)
+    subprocess.run([*compiler, f"-I{source / 'src'}", "-include", HERE / "count_locks.h", "-r", *scheduler,
+                    "-o", folder / "scheduler.o"], check=True)
     subprocess.run([*compiler, f"-I{source / 'src'}", *source.glob("src/os/*.c"),
                     *source.glob(f"src/os/*{os.uname().machine.replace('aarch64', 'arm64')}.S"), *folder.glob("*.o"),
                     HERE / "counts.c", "-pthread", "-o", folder / "counts"], check=True)
