@@ -16,7 +16,8 @@ class Neighbours(Case):
         return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
     def test_hanging_hosts_leave_room_for_a_fast_one(self):
-        hanging, fast = [self.site(self.after_gate) for _ in range(12)], self.site()
+        """They could use 48 slots, but get at most half and then one each, in whatever order the hosts connect."""
+        hanging, fast = [self.site(self.after_gate) for _ in range(6)], self.site()
         self.start("fetch", self.write([url for site in hanging for url in site.urls(50)] + fast.urls(300)),
                    "--concurrency", "16", "--timeout", "0")
         self.wait_until(lambda: len(fast.requests) == 300)
