@@ -11,7 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_CASES = 256, TIMEOUT_SECONDS = 60, EXIT_SKIPPED = 77 };
+enum { MAX_CASES = 256, EXIT_SKIPPED = 77 };
+
+/* Only for ending a hang, ahead of CTest's limit. Under emulation some models compute for most of a minute. */
+enum { TIMEOUT_SECONDS = SLOWDOWN > 1 ? 140 : 60 };
 
 static struct test_case {
     const char *name;
